@@ -1,0 +1,112 @@
+/*
+ * One object, opened with its debug files for the length of a round. A reader belongs to one
+ * thread. The strings that it hands out live until it is closed, unless said otherwise.
+ *
+ * No call here fails: what cannot be read is recorded as a gap of the object (see scope.h), and
+ * the caller gets the rest.
+ */
+#pragma once
+
+#include "symtab/scope.h"
+#include "symtab/sieve.h"
+
+typedef struct Reader Reader;
+
+/* NULL if nothing of the object can be read. */
+Reader *reader_open(const Scope *scope, Object *object);
+void reader_close(Reader *reader);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reader, reader_close)
+
+/* ---- Symbol tables ---- */
+
+typedef enum {
+    SYMBOL_FUNCTION,
+    SYMBOL_DATA,
+    SYMBOL_LABEL, /* has no type */
+    SYMBOL_FILE,  /* the name of a source file */
+    SYMBOL_IMPORT,
+} SymbolKind;
+
+typedef enum {
+    TABLE_DYNSYM = 1 << 0,
+    TABLE_SYMTAB = 1 << 1,
+    TABLE_DEBUG_FILE = 1 << 2,
+    TABLE_MINI_DEBUG = 1 << 3, /* .gnu_debugdata */
+} SymbolTable;
+
+typedef struct {
+    const char *name; /* as the table spells it, with any @version */
+    uint64_t address, size;
+    SymbolKind kind;
+    unsigned tables; /* SymbolTable bits: all that hold this name at this address */
+    bool in_code, is_local;
+} Symbol;
+
+/* The Symbols whose names pass `sieve` (NULL: all), by address and name. The caller frees. */
+GArray *reader_symbols(Reader *reader, const Sieve *sieve);
+
+/* Likewise, all defined Symbols at the addresses of `symbols`: these and their aliases. */
+GArray *reader_aliases(Reader *reader, const GArray *symbols);
+
+typedef struct {
+    unsigned all;   /* that have a size */
+    unsigned local; /* none in a stripped object */
+} FunctionCount;
+
+FunctionCount reader_count_functions(Reader *reader);
+
+/* ---- DWARF ---- */
+
+typedef struct {
+    const char *name;         /* DW_AT_name; may be NULL if there is a linkage name */
+    const char *linkage_name; /* may be NULL */
+    bool is_inlined;
+} DwarfFunction;
+
+typedef void (*FunctionVisitor)(const DwarfFunction *function, void *data);
+
+/* Visits every function and inlined call that has code. */
+void reader_each_function(Reader *reader, FunctionVisitor visit, void *data);
+
+/* These strings last for the visit only. */
+typedef struct {
+    const char *path;        /* directory entry and file name; may be relative */
+    const char *compile_dir; /* may be NULL */
+    const char *file_name;   /* the tail of `path` after the longest directory entry */
+    bool from_gcc;
+    const GArray *lines; /* unsigned: those that have code; empty if it only holds inlined calls */
+} DwarfSource;
+
+typedef void (*SourceVisitor)(const DwarfSource *source, void *data);
+
+/* Visits, once per unit, each source file that has code and passes `sieve` (NULL: all). */
+void reader_each_source(Reader *reader, const Sieve *sieve, SourceVisitor visit, void *data);
+
+typedef bool (*NameFilter)(const char *text, void *data);
+
+/*
+ * Cheap tests that spare the two walks above. False only if no function name passes both `sieve`
+ * and `filter`, or no path passes `sieve`. The filter may be shown a text that merely ends in the
+ * name. A token of a path must not hold a '/'.
+ */
+bool reader_may_name_function(Reader *reader, const Sieve *sieve, NameFilter filter, void *data);
+bool reader_may_name_source(Reader *reader, const Sieve *sieve);
+
+/* How many of these Symbols lie in code that DWARF describes. */
+unsigned reader_count_described(Reader *reader, const GArray *symbols);
+
+/* ---- Data and code ---- */
+
+typedef void (*StringVisitor)(const char *text, void *data);
+
+/* Visits the constant strings that the object's data points to, as compiler-made records do. */
+void reader_each_recorded_string(Reader *reader, StringVisitor visit, void *data);
+
+/* The `size` bytes that the file holds for `address`; NULL if it does not hold them all. */
+const uint8_t *reader_bytes(Reader *reader, uint64_t address, uint64_t size);
+
+/* May the object's code hold these bytes? True also if it cannot be read. */
+bool reader_code_may_hold(Reader *reader, const uint8_t *bytes, size_t length);
+
+/* Did clang compile any of it? */
+bool reader_has_clang_code(Reader *reader);

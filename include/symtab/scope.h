@@ -1,0 +1,85 @@
+/*
+ * The objects under audit: what --libs and --bin name, and all that they need. A scope keeps a
+ * few facts about each object; the contents are read again by every round (see reader.h).
+ *
+ * Paths are as the audited system sees them, that is without the sysroot, unless called "host".
+ */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* What could not be read. A name that may lie in a gap is "cannot tell", never "not there". */
+typedef enum {
+    GAP_SYMBOLS = 1 << 0,
+    GAP_DWARF = 1 << 1,       /* inlined functions and source paths */
+    GAP_SPLIT_DWARF = 1 << 2, /* a .dwo file; line tables are not in it */
+    GAP_PATHS = 1 << 3,       /* a directory, which may hold any object */
+    GAP_CONTENTS = GAP_SYMBOLS | GAP_DWARF | GAP_SPLIT_DWARF,
+} Gap;
+
+/* Tells a file from another that took its place. */
+typedef struct {
+    uint64_t device, inode, size;
+    int64_t modified_ns;
+} FileStamp;
+
+typedef struct Object {
+    unsigned index;        /* in Scope.objects */
+    char *host_path;       /* what to open */
+    char *real_path;       /* absolute, links resolved */
+    GPtrArray *real_paths; /* char *: real_path and its hard links */
+    GPtrArray *paths; /* char *: each absolute path that it may be loaded by, real_path first */
+    char *name;       /* for messages: the soname, or else the file's name */
+    FileStamp stamp;
+    unsigned machine; /* EM_*; 0 if the header could not be read */
+    bool is_64_bit, is_big_endian;
+
+    bool is_requested; /* under --libs or --bin, and not merely needed */
+    bool is_bin;       /* given with --bin */
+    bool is_program;   /* can be run, and is no library */
+    GPtrArray *needs;  /* Object *, borrowed: what its DT_NEEDED entries found, in order */
+    bool lacks_needed; /* one of them found nothing */
+
+    bool has_symtab, has_dwarf; /* in itself or in its debug file */
+    char *debug_host_path;      /* the separate debug file; may be NULL */
+    FileStamp debug_stamp;
+    bool debug_is_private; /* from --debug-dir or debuginfod, where a runtime may not look */
+
+    unsigned gaps; /* Gap bits; they grow as rounds meet damage */
+    char *trouble; /* the first cause of a gap, naming the file; NULL without gaps */
+} Object;
+
+typedef struct {
+    char *name; /* as in DT_NEEDED */
+    const Object *needed_by;
+} MissingLibrary;
+
+/* All borrowed, and must outlive the scope. Any pointer may be NULL. */
+typedef struct {
+    char **libs, **bins, **debug_dirs; /* NULL-terminated */
+    const char *sysroot;
+    bool debuginfod;
+    unsigned jobs;
+} ScopeRequest;
+
+typedef struct {
+    ScopeRequest request;
+    char *sysroot;       /* host path with links resolved; "" for none */
+    GPtrArray *roots;    /* char *: the --libs directories, absolute */
+    GPtrArray *objects;  /* Object *: requested ones in path order, then needed ones */
+    GArray *missing;     /* MissingLibrary, sorted by name */
+    GPtrArray *warnings; /* char *: files passed over that looked as if they mattered */
+} Scope;
+
+/* Fails if a path is not there or holds no object. With no paths, the scope is empty. */
+Scope *scope_open(const ScopeRequest *request, GError **error);
+void scope_free(Scope *scope);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scope, scope_free)
+
+/* Records that part of the object could not be read. Safe from any thread. */
+void object_note_gap(Object *object, unsigned gaps, const char *cause);
+
+/* The last component of `path`, pointing into it. */
+const char *path_base(const char *path);

@@ -1,0 +1,46 @@
+/*
+ * Finds any of many literal tokens in one pass over a text, at a cost that does not grow with
+ * their number. It is what lets a round skip almost every name without demangling it.
+ */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* A shorter token occurs nearly everywhere, and is treated as if it did. */
+enum {
+    SIEVE_SHORTEST_TOKEN = 3
+};
+
+typedef struct Sieve Sieve;
+
+Sieve *sieve_new(void);
+void sieve_free(Sieve *sieve);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sieve, sieve_free)
+
+/* Copies `token`. `item` is the caller's, and comes back from sieve_items(). */
+void sieve_add(Sieve *sieve, const char *token, void *item);
+
+/* Ends the adding. From here on the sieve is read-only and may be shared between threads. */
+void sieve_seal(Sieve *sieve);
+
+bool sieve_is_empty(const Sieve *sieve);
+
+/* Does it hold a token too short to search for, so that every text passes? */
+bool sieve_passes_all(const Sieve *sieve);
+
+/* The length of the shortest token; 0 if every text passes. */
+size_t sieve_shortest(const Sieve *sieve);
+
+/* Returns false to end the scan. */
+typedef bool (*SieveVisitor)(size_t offset, void *data);
+
+/* Visits the offset of each token in `text`, in no fixed order. False if the visitor ended it. */
+bool sieve_scan(const Sieve *sieve, const char *text, size_t length, SieveVisitor visit,
+                void *data);
+
+/* Does `text` pass? */
+bool sieve_passes(const Sieve *sieve, const char *text, size_t length);
+
+/* Replaces the contents of `items` with the items whose token is in `text`, each once. */
+void sieve_items(const Sieve *sieve, const char *text, GPtrArray *items);

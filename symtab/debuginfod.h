@@ -1,0 +1,11 @@
+/* Fetches debug files from the servers in DEBUGINFOD_URLS. The client is loaded at first use. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* Fails if the client is not installed or no server is named. */
+bool debuginfod_check(GError **error);
+
+/* The file's path in the client's cache. NULL without an error if no server has it. */
+char *debuginfod_fetch(const char *build_id, GError **error);

@@ -1,0 +1,314 @@
+#include "discover.h"
+
+#include "elf_file.h"
+#include "object.h"
+#include "symtab/parallel.h"
+#include "sysroot.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+/* A file that may turn out to be a module. */
+typedef struct {
+    Module *module;
+    GError *refusal; /* why it is none */
+} Candidate;
+
+/* A directory by the path that led to it and by its real one. */
+typedef struct {
+    char *path, *real;
+} Place;
+
+/* One --libs or --bin. */
+typedef struct {
+    const char *option, *typed;
+    Place place;
+    bool is_directory;
+    GPtrArray *reached; /* Candidate *, borrowed */
+} Root;
+
+typedef struct {
+    Scope *scope;
+    GPtrArray *candidates;
+    GHashTable *by_real_path; /* to Candidate *, borrowed */
+    Root *root;
+    GHashTable *entered; /* real paths of the directories walked under this root */
+    GArray *links;       /* Place: links to directories, which wait for the real ones */
+} Walk;
+
+static void candidate_free(void *data)
+{
+    Candidate *candidate = data;
+    g_clear_pointer(&candidate->module, module_free);
+    g_clear_error(&candidate->refusal);
+    g_free(candidate);
+}
+
+static void place_clear(void *data)
+{
+    g_free(((Place *)data)->path);
+    g_free(((Place *)data)->real);
+}
+
+static void root_clear(void *data)
+{
+    place_clear(&((Root *)data)->place);
+    g_ptr_array_unref(((Root *)data)->reached);
+}
+
+static Object *add_file(Walk *walk, const char *path, const char *real)
+{
+    Candidate *candidate = g_hash_table_lookup(walk->by_real_path, real);
+    if (!candidate) {
+        candidate = g_new0(Candidate, 1);
+        candidate->module = module_new(walk->scope, real);
+        g_ptr_array_add(walk->candidates, candidate);
+        g_hash_table_insert(walk->by_real_path, candidate->module->object.real_path, candidate);
+    }
+    g_ptr_array_add(walk->root->reached, candidate);
+    object_add_path(&candidate->module->object, path);
+    return &candidate->module->object;
+}
+
+static void warn(Walk *walk, const char *path, const char *cause)
+{
+    g_ptr_array_add(walk->scope->warnings,
+                    g_strdup_printf("%s%s: %s; passed over", walk->scope->sysroot, path, cause));
+}
+
+/* The rest of `path` from the slash after `dir`; NULL if it does not lie there. */
+static const char *path_below(const char *path, const char *dir)
+{
+    size_t length = strcmp(dir, "/") == 0 ? 0 : strlen(dir);
+    return strncmp(path, dir, length) == 0 && path[length] == '/' ? path + length : NULL;
+}
+
+static void note_unreadable(Walk *walk, const Place *place, int cause)
+{
+    Object *object = add_file(walk, place->path, place->real);
+    g_autofree char *trouble = g_strdup_printf("%s: %s", object->host_path, g_strerror(cause));
+    object_note_gap(object, GAP_CONTENTS | GAP_PATHS, trouble);
+}
+
+static void walk_directory(Walk *walk, const Place *dir);
+
+static void walk_entry(Walk *walk, const Place *dir, const struct dirent *entry)
+{
+    g_autofree char *path = g_build_filename(dir->path, entry->d_name, NULL);
+    g_autofree char *own = g_build_filename(dir->real, entry->d_name, NULL);
+    if (entry->d_type == DT_REG) {
+        add_file(walk, path, own);
+        return;
+    }
+    g_autofree char *real = sysroot_real_path(walk->scope->sysroot, own);
+    int cause = errno;
+    g_autofree char *host_path = real ? g_strconcat(walk->scope->sysroot, real, NULL) : NULL;
+    struct stat status;
+    if (!real || stat(host_path, &status) != 0) {
+        if (cause == EACCES)
+            note_unreadable(walk, &(Place){path, own}, cause);
+        else if (cause == ELOOP)
+            warn(walk, path, "a loop of symbolic links");
+    } else if (S_ISREG(status.st_mode)) {
+        object_add_path(add_file(walk, path, real), own);
+    } else if (!S_ISDIR(status.st_mode)) {
+        warn(walk, path, "not a regular file");
+    } else if (strcmp(real, own) == 0) {
+        walk_directory(walk, &(Place){path, real});
+    } else {
+        Place link = {g_steal_pointer(&path), g_steal_pointer(&real)};
+        g_array_append_val(walk->links, link);
+    }
+}
+
+static int compare_entries(const struct dirent **a, const struct dirent **b)
+{
+    return strcmp((*a)->d_name, (*b)->d_name);
+}
+
+static void walk_directory(Walk *walk, const Place *dir)
+{
+    if (!g_hash_table_add(walk->entered, g_strdup(dir->real)))
+        return;
+    g_autofree char *host_path = g_strconcat(walk->scope->sysroot, dir->real, NULL);
+    g_autofree struct dirent **entries = NULL;
+    int count = scandir(host_path, &entries, NULL, compare_entries);
+    if (count < 0)
+        note_unreadable(walk, dir, errno);
+    for (int i = 0; i < count; i++) {
+        g_autofree struct dirent *entry = entries[i];
+        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+            walk_entry(walk, dir, entry);
+    }
+}
+
+/* A link to a directory that was walked already only gives its files further paths. */
+static void follow_link(Walk *walk, const Place *link)
+{
+    if (path_below(walk->root->place.real, link->real))
+        return; /* it leads up, to everything beside the tree */
+    if (!g_hash_table_contains(walk->entered, link->real)) {
+        walk_directory(walk, link);
+        return;
+    }
+    for (unsigned i = 0; i < walk->root->reached->len; i++) {
+        Object *object = &((Candidate *)walk->root->reached->pdata[i])->module->object;
+        for (unsigned n = 0, known = object->paths->len; n < known; n++) {
+            const char *rest = path_below(object->paths->pdata[n], link->real);
+            if (rest && path_names_library(rest) && !path_below(link->path, link->real)) {
+                g_autofree char *path = g_strconcat(link->path, rest, NULL);
+                object_add_path(object, path);
+            }
+        }
+    }
+}
+
+/* Inside a sysroot a path starts at its top; one that spells the sysroot out is taken too. */
+static char *absolute_path(const Scope *scope, const char *typed)
+{
+    if (!*scope->sysroot)
+        return g_canonicalize_filename(typed, NULL);
+    g_autofree char *on_host = g_canonicalize_filename(typed, NULL);
+    g_autofree char *sysroot = g_canonicalize_filename(scope->request.sysroot, NULL);
+    if (strcmp(on_host, sysroot) == 0)
+        return g_strdup("/");
+    return g_canonicalize_filename(path_below(on_host, sysroot) ?: typed, "/");
+}
+
+static bool root_fail(const Root *root, const char *cause, GError **error)
+{
+    g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_NOENT, "%s '%s': %s", root->option, root->typed,
+                cause);
+    return false;
+}
+
+static bool walk_root(Walk *walk, Root *root, GError **error)
+{
+    const char *sysroot = walk->scope->sysroot;
+    if (!*root->typed)
+        return root_fail(root, "the path is empty", error);
+    root->place.path = absolute_path(walk->scope, root->typed);
+    root->place.real = sysroot_real_path(sysroot, *sysroot ? root->place.path : root->typed);
+    if (!root->place.real)
+        return root_fail(root, g_strerror(errno), error);
+
+    walk->root = root;
+    bool is_bin = strcmp(root->option, "--bin") == 0;
+    g_autofree char *host_path = g_strconcat(sysroot, root->place.real, NULL);
+    root->is_directory = g_file_test(host_path, G_FILE_TEST_IS_DIR);
+    if (!root->is_directory) {
+        add_file(walk, root->place.path, root->place.real)->is_bin |= is_bin;
+        return true;
+    }
+    if (is_bin)
+        return root_fail(root, "is a directory; use --libs for a directory", error);
+
+    g_ptr_array_add(walk->scope->roots, g_strdup(root->place.path));
+    g_ptr_array_add(walk->scope->roots, g_strdup(root->place.real));
+    g_autoptr(GHashTable) entered = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GArray) links = g_array_new(false, false, sizeof(Place));
+    g_array_set_clear_func(links, place_clear);
+    walk->entered = entered;
+    walk->links = links;
+    walk_directory(walk, &root->place);
+    for (unsigned i = 0; i < links->len; i++) {
+        Place link = g_array_index(links, Place, i); /* a copy: the array may grow */
+        follow_link(walk, &link);
+    }
+    return true;
+}
+
+static void survey_candidate(unsigned index, void *data)
+{
+    const Walk *walk = data;
+    Candidate *candidate = walk->candidates->pdata[index];
+    if (!candidate->module->object.gaps)
+        module_survey(walk->scope, candidate->module, &candidate->refusal);
+}
+
+static bool check_root(const Root *root, GError **error)
+{
+    for (unsigned i = 0; i < root->reached->len; i++) {
+        const Candidate *candidate = root->reached->pdata[i];
+        const Object *object = &candidate->module->object;
+        bool is_root = strcmp(object->real_path, root->place.real) == 0;
+        if (is_root && (candidate->refusal || (object->gaps & GAP_PATHS)))
+            return root_fail(
+                root, candidate->refusal ? candidate->refusal->message : object->trouble, error);
+        if (!candidate->refusal)
+            return true;
+    }
+    return root_fail(root, "holds no program or shared library", error);
+}
+
+static int compare_candidates(const void *a, const void *b)
+{
+    return strcmp((*(Candidate *const *)a)->module->object.real_path,
+                  (*(Candidate *const *)b)->module->object.real_path);
+}
+
+static unsigned stamp_hash(const void *stamp)
+{
+    return g_int64_hash(&((const FileStamp *)stamp)->inode);
+}
+
+static gboolean stamp_equal(const void *a, const void *b)
+{
+    return memcmp(a, b, sizeof(FileStamp)) == 0;
+}
+
+/* Moves the modules into the scope. Hard links are one object with several paths. */
+static void keep_modules(Walk *walk)
+{
+    g_autoptr(GHashTable) by_stamp = g_hash_table_new(stamp_hash, stamp_equal);
+    g_ptr_array_sort(walk->candidates, compare_candidates);
+    for (unsigned i = 0; i < walk->candidates->len; i++) {
+        Candidate *candidate = walk->candidates->pdata[i];
+        Object *object = &candidate->module->object;
+        if (candidate->refusal)
+            continue;
+        Object *twin = object->machine ? g_hash_table_lookup(by_stamp, &object->stamp) : NULL;
+        if (twin) {
+            for (unsigned n = 0; n < object->paths->len; n++)
+                object_add_path(twin, object->paths->pdata[n]);
+            g_ptr_array_add(twin->real_paths, g_strdup(object->real_path));
+            twin->is_bin |= object->is_bin;
+            continue;
+        }
+        object->is_requested = true;
+        object->index = walk->scope->objects->len;
+        g_hash_table_insert(by_stamp, &object->stamp, object);
+        g_ptr_array_add(walk->scope->objects, g_steal_pointer(&candidate->module));
+    }
+}
+
+static void add_roots(GArray *roots, const char *option, char **paths)
+{
+    for (; paths && *paths; paths++) {
+        Root root = {.option = option, .typed = *paths, .reached = g_ptr_array_new()};
+        g_array_append_val(roots, root);
+    }
+}
+
+bool discover_requested(Scope *scope, GError **error)
+{
+    g_autoptr(GArray) roots = g_array_new(false, false, sizeof(Root));
+    g_array_set_clear_func(roots, root_clear);
+    add_roots(roots, "--bin", scope->request.bins);
+    add_roots(roots, "--libs", scope->request.libs);
+
+    g_autoptr(GPtrArray) candidates = g_ptr_array_new_with_free_func(candidate_free);
+    g_autoptr(GHashTable) by_real_path = g_hash_table_new(g_str_hash, g_str_equal);
+    Walk walk = {.scope = scope, .candidates = candidates, .by_real_path = by_real_path};
+    for (unsigned i = 0; i < roots->len; i++)
+        if (!walk_root(&walk, &g_array_index(roots, Root, i), error))
+            return false;
+    parallel_for(candidates->len, scope->request.jobs, survey_candidate, &walk);
+    for (unsigned i = 0; i < roots->len; i++)
+        if (!check_root(&g_array_index(roots, Root, i), error))
+            return false;
+    keep_modules(&walk);
+    return true;
+}

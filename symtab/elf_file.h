@@ -1,0 +1,87 @@
+/*
+ * One ELF file, opened so that nothing in it can hang or crash the reader: it must be a regular
+ * file, it is read and not mapped, and its sections are measured before they are inflated.
+ */
+#pragma once
+
+#include "symtab/scope.h"
+
+#include <gelf.h>
+
+#define ELF_FILE_ERROR (g_quark_from_static_string("elf-file"))
+
+typedef enum {
+    ELF_FILE_ABSENT,
+    ELF_FILE_NOT_REGULAR,
+    ELF_FILE_NOT_ELF,
+    ELF_FILE_UNREADABLE,
+    ELF_FILE_DAMAGED,
+} ElfFileError;
+
+typedef struct {
+    char *path; /* on the host */
+    int fd;     /* -1 for an image in memory */
+    void *image;
+    Elf *elf;
+    GElf_Ehdr header;
+    FileStamp stamp;
+    GArray *segments; /* GElf_Phdr */
+    size_t section_names;
+} ElfFile;
+
+/* Bytes that belong to the ElfFile. */
+typedef struct {
+    const char *data;
+    size_t size;
+} Bytes;
+
+ElfFile *elf_file_open(const char *path, GError **error);
+
+/* Takes `image`, even on failure. `name` is for messages. */
+ElfFile *elf_file_open_image(const char *name, void *image, size_t size, GError **error);
+
+void elf_file_close(ElfFile *file);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ElfFile, elf_file_close)
+
+/* Sets ELF_FILE_DAMAGED, with the file's name in front. Returns false. */
+bool elf_file_fail(const ElfFile *file, GError **error, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
+
+/* Fails if the open file is not, or is no longer, the one that `stamp` was taken of. */
+bool elf_file_check_stamp(const ElfFile *file, const FileStamp *stamp, GError **error);
+
+/* The first section of that name or type that has contents; NULL if there is none. */
+Elf_Scn *elf_file_section(const ElfFile *file, const char *name);
+Elf_Scn *elf_file_section_of_type(const ElfFile *file, GElf_Word type);
+
+/* "" for a section whose name cannot be read. */
+const char *elf_file_section_name(const ElfFile *file, const GElf_Shdr *header);
+
+/* Fails if the section would inflate past the limits. */
+bool elf_file_check_inflation(const ElfFile *file, Elf_Scn *section, GError **error);
+
+/* The section's contents, inflated. */
+Elf_Data *elf_file_data(const ElfFile *file, Elf_Scn *section, GError **error);
+
+/* Likewise by name; `out` is empty if there is no such section. */
+bool elf_file_bytes(const ElfFile *file, const char *name, Bytes *out, GError **error);
+
+/* The PT_LOAD segment that holds `address` in memory; NULL if none does. */
+const GElf_Phdr *elf_file_segment_at(const ElfFile *file, uint64_t address);
+bool elf_file_is_code(const ElfFile *file, uint64_t address);
+
+/* What the file holds for `size` bytes at `address`; NULL if it does not hold them all. */
+Elf_Data *elf_file_data_at(const ElfFile *file, uint64_t address, uint64_t size, Elf_Type type);
+
+/* The string at a file offset, without reading the table around it. The caller frees. */
+char *elf_file_string_at(const ElfFile *file, uint64_t offset);
+
+/* The GElf_Dyn entries, none for a static program; NULL if unreadable. The caller frees. */
+GArray *elf_file_dynamic(const ElfFile *file);
+
+/* The value of the first entry with this tag, or 0. */
+uint64_t dynamic_value(const GArray *dynamic, int64_t tag);
+
+/* In hexadecimal; NULL if it has none. The caller frees. */
+char *elf_file_build_id(const ElfFile *file);
+char *build_id_to_hex(const void *id, size_t length);

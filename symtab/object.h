@@ -1,0 +1,28 @@
+/* The first look at a file: is it a module, and what does it ask of the loader? */
+#pragma once
+
+#include "symtab/scope.h"
+
+/* An Object together with what only the search for needed libraries uses. */
+typedef struct {
+    Object object;
+    char *soname, *rpath, *runpath, *interpreter; /* each may be NULL */
+    GPtrArray *needed;                            /* char * */
+} Module;
+
+/* `real_path` has its links resolved. */
+Module *module_new(const Scope *scope, const char *real_path);
+void module_free(Module *module);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Module, module_free)
+
+/*
+ * Reads the headers and finds the debug file. False, with the reason, for a file that can never
+ * be on a host's stack. A damaged module is still a module, with gaps.
+ */
+bool module_survey(const Scope *scope, Module *module, GError **error);
+
+/* Adds a path that it may be loaded by, unless it is known. */
+void object_add_path(Object *object, const char *path);
+
+/* Is it named like a shared library? */
+bool path_names_library(const char *path);

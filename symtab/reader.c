@@ -1,0 +1,85 @@
+#include "reader_private.h"
+
+#include <string.h>
+
+bool reader_note_gap(Reader *reader, unsigned gaps, GError **error)
+{
+    object_note_gap(reader->object, gaps, (*error)->message);
+    g_clear_error(error);
+    return false;
+}
+
+static ElfFile *reopen(Reader *reader, const char *path, const FileStamp *stamp)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(ElfFile) file = elf_file_open(path, &error);
+    if (file && elf_file_check_stamp(file, stamp, &error))
+        return g_steal_pointer(&file);
+    reader_note_gap(reader, GAP_CONTENTS, &error);
+    return NULL;
+}
+
+Reader *reader_open(const Scope *scope, Object *object)
+{
+    if (!object->machine)
+        return NULL;
+    g_autoptr(Reader) reader = g_new0(Reader, 1);
+    reader->scope = scope;
+    reader->object = object;
+    reader->main = reopen(reader, object->host_path, &object->stamp);
+    if (!reader->main)
+        return NULL;
+    if (object->debug_host_path)
+        reader->debug = reopen(reader, object->debug_host_path, &object->debug_stamp);
+    return g_steal_pointer(&reader);
+}
+
+/* What was read from a file that was rewritten meanwhile proves nothing. */
+static void close_checked(Reader *reader, ElfFile *file)
+{
+    g_autoptr(GError) error = NULL;
+    if (!file)
+        return;
+    if (!elf_file_check_stamp(file, &file->stamp, &error))
+        reader_note_gap(reader, GAP_CONTENTS, &error);
+    elf_file_close(file);
+}
+
+void reader_close(Reader *reader)
+{
+    dwarf_end(reader->dwarf);
+    dwarf_end(reader->common_dwarf);
+    g_clear_pointer(&reader->tables, g_array_unref);
+    g_clear_pointer(&reader->mini, elf_file_close);
+    close_checked(reader, reader->common);
+    close_checked(reader, reader->debug);
+    close_checked(reader, reader->main);
+    g_free(reader);
+}
+
+const uint8_t *reader_bytes(Reader *reader, uint64_t address, uint64_t size)
+{
+    const Elf_Data *data = elf_file_data_at(reader->main, address, size, ELF_T_BYTE);
+    return data ? data->d_buf : NULL;
+}
+
+bool reader_code_may_hold(Reader *reader, const uint8_t *bytes, size_t length)
+{
+    const GArray *segments = reader->main->segments;
+    for (unsigned i = 0; i < segments->len; i++) {
+        const GElf_Phdr *segment = &g_array_index(segments, GElf_Phdr, i);
+        if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_X))
+            continue;
+        const uint8_t *code = reader_bytes(reader, segment->p_vaddr, segment->p_filesz);
+        if (!code || memmem(code, segment->p_filesz, bytes, length))
+            return true;
+    }
+    return false;
+}
+
+bool reader_has_clang_code(Reader *reader)
+{
+    Bytes comment;
+    return elf_file_bytes(reader->debug ?: reader->main, ".comment", &comment, NULL) &&
+           memmem(comment.data, comment.size, "clang", strlen("clang"));
+}

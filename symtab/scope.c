@@ -1,0 +1,65 @@
+#include "symtab/scope.h"
+
+#include "debuginfod.h"
+#include "discover.h"
+#include "object.h"
+#include "sysroot.h"
+
+#include <libelf.h>
+#include <string.h>
+
+static void missing_clear(void *data)
+{
+    g_free(((MissingLibrary *)data)->name);
+}
+
+static bool check_directory(const char *option, const char *path, GError **error)
+{
+    if (g_file_test(path, G_FILE_TEST_IS_DIR))
+        return true;
+    g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_NOTDIR, "%s '%s': no such directory", option,
+                path);
+    return false;
+}
+
+static bool check_request(const ScopeRequest *request, GError **error)
+{
+    for (char **dir = request->debug_dirs; dir && *dir; dir++)
+        if (!check_directory("--debug-dir", *dir, error))
+            return false;
+    return (!request->sysroot || check_directory("--sysroot", request->sysroot, error)) &&
+           (!request->debuginfod || debuginfod_check(error));
+}
+
+Scope *scope_open(const ScopeRequest *request, GError **error)
+{
+    if (!check_request(request, error))
+        return NULL;
+    elf_version(EV_CURRENT);
+
+    g_autofree char *sysroot = sysroot_real_path("", request->sysroot ?: "/");
+    g_autoptr(Scope) scope = g_new0(Scope, 1);
+    scope->request = *request;
+    scope->sysroot = g_strdup(sysroot && strcmp(sysroot, "/") != 0 ? sysroot : "");
+    scope->roots = g_ptr_array_new_with_free_func(g_free);
+    scope->objects = g_ptr_array_new_with_free_func((GDestroyNotify)module_free);
+    scope->warnings = g_ptr_array_new_with_free_func(g_free);
+    scope->missing = g_array_new(false, false, sizeof(MissingLibrary));
+    g_array_set_clear_func(scope->missing, missing_clear);
+
+    if (!discover_requested(scope, error))
+        return NULL;
+    if (scope->objects->len > 0)
+        discover_needed(scope);
+    return g_steal_pointer(&scope);
+}
+
+void scope_free(Scope *scope)
+{
+    g_free(scope->sysroot);
+    g_ptr_array_unref(scope->roots);
+    g_ptr_array_unref(scope->objects);
+    g_ptr_array_unref(scope->warnings);
+    g_array_unref(scope->missing);
+    g_free(scope);
+}

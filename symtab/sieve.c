@@ -1,0 +1,296 @@
+/*
+ * Each token is anchored by its rarest few bytes (a gram), and the text's grams are looked up in
+ * a hashed filter. A token long enough to hold several neighbouring grams is found even if only
+ * every second or fourth position is tried, so tokens are sorted into tiers by length.
+ */
+#include "symtab/sieve.h"
+
+#include <stdint.h>
+#include <string.h>
+
+typedef struct {
+    size_t gram, stride;
+} TierShape;
+
+static const TierShape tier_shapes[] = {{8, 4}, {4, 2}, {SIEVE_SHORTEST_TOKEN, 1}};
+
+enum {
+    TIERS = G_N_ELEMENTS(tier_shapes),
+    FILTER_BITS_PER_BUCKET = 4
+};
+
+typedef struct {
+    char *text;
+    size_t length;
+    GPtrArray *items;
+} Token;
+
+typedef struct {
+    const Token *token;
+    uint32_t offset; /* of the gram in the token */
+    uint32_t next;   /* in the same bucket, counted from 1 */
+} Anchor;
+
+typedef struct {
+    unsigned shift;
+    uint8_t *filter;
+    uint32_t *buckets;
+    GArray *anchors;
+} Tier;
+
+struct Sieve {
+    GHashTable *by_text;
+    GPtrArray *tokens;
+    GPtrArray *everywhere; /* items of tokens too short to search for */
+    size_t shortest;
+    Tier tiers[TIERS];
+};
+
+typedef bool (*TokenVisitor)(const Token *token, size_t offset, void *data);
+
+static void token_free(void *data)
+{
+    Token *token = data;
+    g_free(token->text);
+    g_ptr_array_unref(token->items);
+    g_free(token);
+}
+
+Sieve *sieve_new(void)
+{
+    Sieve *sieve = g_new0(Sieve, 1);
+    sieve->by_text = g_hash_table_new(g_str_hash, g_str_equal);
+    sieve->tokens = g_ptr_array_new_with_free_func(token_free);
+    sieve->everywhere = g_ptr_array_new();
+    sieve->shortest = SIZE_MAX;
+    return sieve;
+}
+
+void sieve_free(Sieve *sieve)
+{
+    for (Tier *tier = sieve->tiers; tier < sieve->tiers + TIERS; tier++) {
+        g_free(tier->filter);
+        g_free(tier->buckets);
+        g_clear_pointer(&tier->anchors, g_array_unref);
+    }
+    g_hash_table_unref(sieve->by_text);
+    g_ptr_array_unref(sieve->tokens);
+    g_ptr_array_unref(sieve->everywhere);
+    g_free(sieve);
+}
+
+void sieve_add(Sieve *sieve, const char *text, void *item)
+{
+    size_t length = strlen(text);
+    if (length < SIEVE_SHORTEST_TOKEN) {
+        g_ptr_array_add(sieve->everywhere, item);
+        sieve->shortest = 0;
+        return;
+    }
+    Token *token = g_hash_table_lookup(sieve->by_text, text);
+    if (!token) {
+        token = g_new(Token, 1);
+        *token = (Token){g_strdup(text), length, g_ptr_array_sized_new(1)};
+        g_hash_table_insert(sieve->by_text, token->text, token);
+        g_ptr_array_add(sieve->tokens, token);
+        sieve->shortest = MIN(sieve->shortest, length);
+    }
+    g_ptr_array_add(token->items, item);
+}
+
+static inline size_t gram_hash(const char *text, size_t gram, unsigned shift)
+{
+    uint64_t word = 0;
+    memcpy(&word, text, gram);
+    return (size_t)((word * UINT64_C(0x9e3779b97f4a7c15)) >> shift);
+}
+
+static unsigned tier_of(const Token *token)
+{
+    unsigned tier = 0;
+    while (token->length < tier_shapes[tier].gram + tier_shapes[tier].stride - 1)
+        tier++;
+    return tier;
+}
+
+/* Where the `stride` neighbouring grams begin that the fewest other tokens share. */
+static size_t rarest_window(const Token *token, TierShape shape, const Tier *tier,
+                            const uint32_t *uses)
+{
+    size_t best = 0;
+    uint64_t fewest = UINT64_MAX;
+    for (size_t at = 0; at + shape.gram + shape.stride - 1 <= token->length; at++) {
+        uint64_t count = 0;
+        for (size_t i = at; i < at + shape.stride; i++)
+            count += uses[gram_hash(token->text + i, shape.gram, tier->shift)];
+        if (count < fewest) {
+            fewest = count;
+            best = at;
+        }
+    }
+    return best;
+}
+
+static void tier_build(Tier *tier, TierShape shape, const GPtrArray *tokens)
+{
+    unsigned bits = CLAMP(g_bit_storage(tokens->len * shape.stride) + 4, 14, 24);
+    size_t size = (size_t)1 << bits;
+    tier->shift = 64 - bits;
+    tier->filter = g_malloc0(size);
+    tier->buckets = g_new0(uint32_t, size >> FILTER_BITS_PER_BUCKET);
+    tier->anchors = g_array_new(false, false, sizeof(Anchor));
+
+    g_autofree uint32_t *uses = g_new0(uint32_t, size);
+    for (unsigned i = 0; i < tokens->len; i++) {
+        const Token *token = tokens->pdata[i];
+        for (size_t at = 0; at + shape.gram <= token->length; at++)
+            uses[gram_hash(token->text + at, shape.gram, tier->shift)]++;
+    }
+    for (unsigned i = 0; i < tokens->len; i++) {
+        const Token *token = tokens->pdata[i];
+        size_t window = rarest_window(token, shape, tier, uses);
+        for (size_t at = window; at < window + shape.stride; at++) {
+            size_t hash = gram_hash(token->text + at, shape.gram, tier->shift);
+            uint32_t *bucket = &tier->buckets[hash >> FILTER_BITS_PER_BUCKET];
+            Anchor anchor = {token, (uint32_t)at, *bucket};
+            g_array_append_val(tier->anchors, anchor);
+            *bucket = tier->anchors->len;
+            tier->filter[hash] = 1;
+        }
+    }
+}
+
+void sieve_seal(Sieve *sieve)
+{
+    for (unsigned tier = 0; tier < TIERS; tier++) {
+        g_autoptr(GPtrArray) tokens = g_ptr_array_new();
+        for (unsigned i = 0; i < sieve->tokens->len; i++)
+            if (tier_of(sieve->tokens->pdata[i]) == tier)
+                g_ptr_array_add(tokens, sieve->tokens->pdata[i]);
+        if (tokens->len > 0)
+            tier_build(&sieve->tiers[tier], tier_shapes[tier], tokens);
+    }
+}
+
+bool sieve_is_empty(const Sieve *sieve)
+{
+    return sieve->shortest == SIZE_MAX;
+}
+
+bool sieve_passes_all(const Sieve *sieve)
+{
+    return sieve->shortest == 0;
+}
+
+size_t sieve_shortest(const Sieve *sieve)
+{
+    return sieve->shortest;
+}
+
+typedef struct {
+    const char *text;
+    size_t length;
+    TokenVisitor visit;
+    void *data;
+} Scan;
+
+static bool visit_bucket(const Tier *tier, size_t hash, size_t at, const Scan *scan)
+{
+    for (uint32_t link = tier->buckets[hash >> FILTER_BITS_PER_BUCKET]; link != 0;) {
+        const Anchor *anchor = &g_array_index(tier->anchors, Anchor, link - 1);
+        const Token *token = anchor->token;
+        size_t start = at - anchor->offset;
+        if (anchor->offset <= at && token->length <= scan->length - start &&
+            memcmp(scan->text + start, token->text, token->length) == 0 &&
+            !scan->visit(token, start, scan->data))
+            return false;
+        link = anchor->next;
+    }
+    return true;
+}
+
+/* Inlined once per tier, so that the hot loop sees its shape as constants. */
+static inline __attribute__((always_inline)) bool tier_scan(const Sieve *sieve, unsigned index,
+                                                            const Scan *scan)
+{
+    const Tier *tier = &sieve->tiers[index];
+    const TierShape shape = tier_shapes[index];
+    const uint8_t *filter = tier->filter;
+    const char *text = scan->text;
+    const unsigned shift = tier->shift;
+    if (!filter || scan->length < shape.gram)
+        return true;
+    for (size_t at = 0, last = scan->length - shape.gram; at <= last; at += shape.stride) {
+        size_t hash = gram_hash(text + at, shape.gram, shift);
+        if (G_UNLIKELY(filter[hash]) && !visit_bucket(tier, hash, at, scan))
+            return false;
+    }
+    return true;
+}
+
+static bool scan_tokens(const Sieve *sieve, const Scan *scan)
+{
+    G_STATIC_ASSERT(TIERS == 3);
+    return tier_scan(sieve, 0, scan) && tier_scan(sieve, 1, scan) && tier_scan(sieve, 2, scan);
+}
+
+typedef struct {
+    SieveVisitor visit;
+    void *data;
+} OffsetVisit;
+
+static bool visit_offset(const Token *token G_GNUC_UNUSED, size_t offset, void *data)
+{
+    const OffsetVisit *caller = data;
+    return caller->visit(offset, caller->data);
+}
+
+bool sieve_scan(const Sieve *sieve, const char *text, size_t length, SieveVisitor visit, void *data)
+{
+    return scan_tokens(sieve, &(Scan){text, length, visit_offset, &(OffsetVisit){visit, data}});
+}
+
+static bool stop_at_first(size_t offset G_GNUC_UNUSED, void *data G_GNUC_UNUSED)
+{
+    return false;
+}
+
+bool sieve_passes(const Sieve *sieve, const char *text, size_t length)
+{
+    return sieve_passes_all(sieve) || !sieve_scan(sieve, text, length, stop_at_first, NULL);
+}
+
+static bool collect_token(const Token *token, size_t offset G_GNUC_UNUSED, void *data)
+{
+    GPtrArray *tokens = data;
+    if (!g_ptr_array_find(tokens, token, NULL))
+        g_ptr_array_add(tokens, (void *)token);
+    return true;
+}
+
+static int compare_addresses(const void *a, const void *b)
+{
+    uintptr_t left = (uintptr_t) * (void *const *)a, right = (uintptr_t) * (void *const *)b;
+    return (left > right) - (left < right);
+}
+
+void sieve_items(const Sieve *sieve, const char *text, GPtrArray *items)
+{
+    /* `items` holds the tokens first, which spares an allocation for every name. */
+    g_ptr_array_set_size(items, 0);
+    scan_tokens(sieve, &(Scan){text, strlen(text), collect_token, items});
+    unsigned tokens = items->len;
+    for (unsigned i = 0; i < tokens; i++)
+        g_ptr_array_extend(items, ((const Token *)items->pdata[i])->items, NULL, NULL);
+    g_ptr_array_remove_range(items, 0, tokens);
+    g_ptr_array_extend(items, sieve->everywhere, NULL, NULL);
+    if (items->len < 2)
+        return;
+
+    g_ptr_array_sort(items, compare_addresses);
+    unsigned kept = 1;
+    for (unsigned i = 1; i < items->len; i++)
+        if (items->pdata[i] != items->pdata[kept - 1])
+            items->pdata[kept++] = items->pdata[i];
+    g_ptr_array_set_size(items, (int)kept);
+}

@@ -1,0 +1,123 @@
+/* Finds and loads an object's symbol tables, wherever they are kept. */
+#include "debug_file.h"
+#include "reader_private.h"
+
+static bool add_table(Reader *reader, Table table, const Elf_Data *names, GError **error)
+{
+    if (names->d_size == 0 || ((const char *)names->d_buf)[names->d_size - 1] != '\0')
+        return elf_file_fail(table.file, error, "damaged symbol names");
+    table.names = (Bytes){names->d_buf, names->d_size};
+    table.count = table.entries->d_size / gelf_fsize(table.file->elf, ELF_T_SYM, 1, EV_CURRENT);
+    g_array_append_val(reader->tables, table);
+    return true;
+}
+
+static bool add_section(Reader *reader, const ElfFile *file, GElf_Word type, SymbolTable origin,
+                        GError **error)
+{
+    Elf_Scn *section = file ? elf_file_section_of_type(file, type) : NULL;
+    if (!section)
+        return true;
+    GElf_Shdr header, names_header;
+    Elf_Scn *names = gelf_getshdr(section, &header) ? elf_getscn(file->elf, header.sh_link) : NULL;
+    if (!names || !gelf_getshdr(names, &names_header) || names_header.sh_type != SHT_STRTAB)
+        return elf_file_fail(file, error, "a symbol table has no names");
+    Table table = {.origin = origin, .file = file, .entries = elf_file_data(file, section, error)};
+    const Elf_Data *data = table.entries ? elf_file_data(file, names, error) : NULL;
+    return data && add_table(reader, table, data, error);
+}
+
+static bool read_word(const ElfFile *file, uint64_t address, uint32_t *word)
+{
+    const Elf_Data *data = elf_file_data_at(file, address, sizeof *word, ELF_T_WORD);
+    if (data)
+        *word = *(const uint32_t *)data->d_buf;
+    return data != NULL;
+}
+
+/* Only the loader's hash table tells how long .dynsym is: it ends with the last chain. */
+static uint64_t count_by_gnu_hash(const ElfFile *file, uint64_t address)
+{
+    const Elf_Data *head = elf_file_data_at(file, address, 4 * sizeof(uint32_t), ELF_T_WORD);
+    if (!head)
+        return 0;
+    const uint32_t *fields = head->d_buf;
+    uint64_t bucket_bytes = fields[0] * sizeof(uint32_t);
+    uint64_t first = fields[1], last = 0;
+    address += head->d_size + fields[2] * gelf_fsize(file->elf, ELF_T_ADDR, 1, EV_CURRENT);
+    const Elf_Data *buckets = elf_file_data_at(file, address, bucket_bytes, ELF_T_WORD);
+    if (!buckets)
+        return 0;
+    for (uint32_t i = 0; i < fields[0]; i++)
+        last = MAX(last, ((const uint32_t *)buckets->d_buf)[i]);
+    if (last < first)
+        return first;
+
+    enum {
+        LONGEST_CHAIN = 4096
+    };
+    uint64_t chains = address + bucket_bytes;
+    uint32_t hash = 0;
+    for (uint64_t n = last; n < last + LONGEST_CHAIN; n++)
+        if (read_word(file, chains + (n - first) * sizeof hash, &hash) && (hash & 1))
+            return n + 1;
+    return 0;
+}
+
+/* For a file without section headers. */
+static bool add_dynamic_segment(Reader *reader, GError **error)
+{
+    const ElfFile *file = reader->main;
+    g_autoptr(GArray) dynamic = elf_file_dynamic(file);
+    if (!dynamic || !dynamic_value(dynamic, DT_SYMTAB))
+        return true;
+    uint32_t chains = 0;
+    uint64_t hash = dynamic_value(dynamic, DT_HASH);
+    uint64_t count = hash && read_word(file, hash + sizeof chains, &chains)
+                         ? chains
+                         : count_by_gnu_hash(file, dynamic_value(dynamic, DT_GNU_HASH));
+    Table table = {.origin = TABLE_DYNSYM, .file = file};
+    table.entries =
+        elf_file_data_at(file, dynamic_value(dynamic, DT_SYMTAB),
+                         gelf_fsize(file->elf, ELF_T_SYM, count, EV_CURRENT), ELF_T_SYM);
+    const Elf_Data *names = elf_file_data_at(file, dynamic_value(dynamic, DT_STRTAB),
+                                             dynamic_value(dynamic, DT_STRSZ), ELF_T_BYTE);
+    if (!table.entries || !names)
+        return elf_file_fail(file, error, "damaged dynamic symbols");
+    return add_table(reader, table, names, error);
+}
+
+static bool add_dynamic(Reader *reader, GError **error)
+{
+    if (elf_file_section_of_type(reader->main, SHT_DYNSYM))
+        return add_section(reader, reader->main, SHT_DYNSYM, TABLE_DYNSYM, error);
+    return add_dynamic_segment(reader, error);
+}
+
+static bool add_full(Reader *reader, GError **error)
+{
+    const ElfFile *file = reader->main;
+    if (elf_file_section(file, ".symtab") && !elf_file_section_of_type(file, SHT_SYMTAB))
+        return elf_file_fail(file, error, "damaged .symtab");
+    return add_section(reader, file, SHT_SYMTAB, TABLE_SYMTAB, error);
+}
+
+const GArray *reader_tables(Reader *reader)
+{
+    if (reader->tables)
+        return reader->tables;
+    reader->tables = g_array_new(false, false, sizeof(Table));
+
+    /* The fullest table comes first. */
+    g_autoptr(GError) error = NULL;
+    if (!add_section(reader, reader->debug, SHT_SYMTAB, TABLE_DEBUG_FILE, &error))
+        reader_note_gap(reader, GAP_SYMBOLS, &error);
+    if (!add_full(reader, &error))
+        reader_note_gap(reader, GAP_SYMBOLS, &error);
+    if (!add_dynamic(reader, &error))
+        reader_note_gap(reader, GAP_SYMBOLS, &error);
+    if (!debug_file_open_mini(reader->main, &reader->mini, &error) ||
+        !add_section(reader, reader->mini, SHT_SYMTAB, TABLE_MINI_DEBUG, &error))
+        reader_note_gap(reader, GAP_SYMBOLS, &error);
+    return reader->tables;
+}

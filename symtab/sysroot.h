@@ -1,0 +1,11 @@
+/* Paths inside a sysroot, where an absolute link leads to the image's root and not the host's. */
+#pragma once
+
+/*
+ * realpath() of an absolute `path` as seen from inside `sysroot` ("" for none). NULL, with errno
+ * set, if it does not exist. The caller frees.
+ */
+char *sysroot_real_path(const char *sysroot, const char *path);
+
+/* The same, as a path on the host. */
+char *sysroot_host_path(const char *sysroot, const char *path);
