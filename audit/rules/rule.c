@@ -1,0 +1,194 @@
+/* Building, asking about and freeing rules. */
+#include "dialect.h"
+
+#include <string.h>
+
+static const struct {
+    const char *id, *title;
+} tools[TOOL_COUNT] = {
+    [TOOL_NONE] = {"none", "the runtime"}, [TOOL_VALGRIND] = {"valgrind", "Valgrind"},
+    [TOOL_LSAN] = {"lsan", "LSan"},        [TOOL_ASAN] = {"asan", "ASan"},
+    [TOOL_TSAN] = {"tsan", "TSan"},        [TOOL_UBSAN] = {"ubsan", "UBSan"},
+};
+
+const char *tool_id(Tool tool)
+{
+    return tools[tool].id;
+}
+
+const char *tool_title(Tool tool)
+{
+    return tools[tool].title;
+}
+
+Tool tool_from_id(const char *id)
+{
+    for (unsigned tool = 0; tool < TOOL_COUNT; tool++)
+        if (g_ascii_strcasecmp(id, tools[tool].id) == 0)
+            return (Tool)tool;
+    return TOOL_NONE;
+}
+
+static void edit_clear(void *edit)
+{
+    g_free(((Edit *)edit)->text);
+}
+
+void edits_add(GArray **edits, size_t start, size_t end, const char *text)
+{
+    if (!*edits) {
+        *edits = g_array_new(false, false, sizeof(Edit));
+        g_array_set_clear_func(*edits, edit_clear);
+    }
+    Edit edit = {start, end, g_strdup(text)};
+    g_array_append_val(*edits, edit);
+}
+
+static void frame_clear(void *frame)
+{
+    g_free(((Frame *)frame)->pattern);
+}
+
+static void flaw_clear(void *data)
+{
+    Flaw *flaw = data;
+    g_free(flaw->message);
+    g_clear_pointer(&flaw->edits, g_array_unref);
+}
+
+void rule_file_free(RuleFile *file)
+{
+    for (unsigned i = 0; i < file->rules->len; i++) {
+        Rule *rule = file->rules->pdata[i];
+        g_free(rule->name);
+        g_free(rule->type);
+        g_free(rule->extra);
+        g_array_unref(rule->frames);
+        g_clear_pointer(&rule->flaws, g_array_unref);
+        g_free(rule);
+    }
+    g_ptr_array_unref(file->rules);
+    g_free(file->path);
+    g_free(file->text);
+    g_free(file);
+}
+
+char *rule_file_slice(const RuleFile *file, Span span)
+{
+    return g_strndup(file->text + span.start, span.end - span.start);
+}
+
+Span rule_file_line(const RuleFile *file, Span span)
+{
+    const char *before = memrchr(file->text, '\n', span.start);
+    const char *after = memchr(file->text + span.start, '\n', file->length - span.start);
+    Span line = {before ? (size_t)(before - file->text) + 1 : 0,
+                 after ? (size_t)(after - file->text) : file->length, span.line};
+    if (line.end > span.start && file->text[line.end - 1] == '\r')
+        line.end--;
+    return line;
+}
+
+Rule *rule_begin(RuleFile *file, Line line)
+{
+    Rule *rule = g_new0(Rule, 1);
+    rule->file = file;
+    rule->span = rule_file_line(file, line.span);
+    rule->name = line_copy(line);
+    rule->name_line = line.span.line;
+    rule->type = g_strdup("");
+    rule->frames = g_array_new(false, false, sizeof(Frame));
+    g_array_set_clear_func(rule->frames, frame_clear);
+    rule_extend(rule, line);
+    g_ptr_array_add(file->rules, rule);
+    return rule;
+}
+
+void rule_extend(Rule *rule, Line line)
+{
+    const RuleFile *file = rule->file;
+    const char *newline = memchr(file->text + line.span.end, '\n', file->length - line.span.end);
+    rule->span.end = newline ? (size_t)(newline - file->text) + 1 : file->length;
+}
+
+void rule_add_frame(Rule *rule, FrameKind kind, Line line, Line pattern)
+{
+    Frame frame = {kind, line_copy(pattern), 0, pattern.span, line.span};
+    g_array_append_val(rule->frames, frame);
+}
+
+Flaw *rule_add_flaw(Rule *rule, FlawKind kind, Span span, const char *format, ...)
+{
+    if (!rule->flaws) {
+        rule->flaws = g_array_new(false, false, sizeof(Flaw));
+        g_array_set_clear_func(rule->flaws, flaw_clear);
+    }
+    va_list arguments;
+    va_start(arguments, format);
+    Flaw flaw = {.kind = kind, .span = span, .message = g_strdup_vprintf(format, arguments)};
+    va_end(arguments);
+    g_array_append_val(rule->flaws, flaw);
+    return &g_array_index(rule->flaws, Flaw, rule->flaws->len - 1);
+}
+
+void rule_refuse_bom(Rule *rule, Line line)
+{
+    Span mark = line_prefix(line, strlen(UTF8_BOM)).span;
+    Flaw *flaw = rule_add_flaw(rule, FLAW_REFUSED, mark, "the line begins with a byte-order mark");
+    flaw->help = "save the file as UTF-8 without a BOM";
+    flaw->is_safe = true;
+    edits_add(&flaw->edits, mark.start, mark.end, "");
+}
+
+bool rule_flaw_lone_cr(Rule *rule, FlawKind kind, Line line)
+{
+    Line inner = line_trim_end(line, " \t\r");
+    if (line_find(inner, '\r') == inner.length)
+        return false;
+    Flaw *flaw = rule_add_flaw(rule, kind, line_prefix(line, line_find(line, '\r')).span,
+                               "a carriage return alone does not end a line, so %s reads all that "
+                               "follows it as part of this one",
+                               tool_title(rule->file->reading.tool));
+    flaw->help = "save the file with LF line endings";
+    flaw->is_mendable = true;
+    const char *text = rule->file->text;
+    for (size_t at = line.span.start; at < rule->file->length && text[at] != '\n'; at++)
+        if (text[at] == '\r' && text[at + 1] != '\n')
+            edits_add(&flaw->edits, at, at + 1, "\n");
+    return true;
+}
+
+bool rule_has_flaw(const Rule *rule, FlawKind kind)
+{
+    for (unsigned i = 0; rule->flaws && i < rule->flaws->len; i++)
+        if (g_array_index(rule->flaws, Flaw, i).kind == kind)
+            return true;
+    return false;
+}
+
+bool rule_is_leak(const Rule *rule)
+{
+    return g_ascii_strcasecmp(rule->type, "leak") == 0;
+}
+
+char *rule_meaning(const Rule *rule)
+{
+    static const char *const prefixes[] = {[FRAME_PATTERN] = "",
+                                           [FRAME_FUN] = "fun:",
+                                           [FRAME_OBJ] = "obj:",
+                                           [FRAME_SRC] = "src:",
+                                           [FRAME_ELLIPSIS] = "..."};
+    if (rule->frames->len == 0)
+        return g_strdup(rule->name);
+    GString *meaning = g_string_new(NULL);
+    g_string_printf(meaning, "%s %x %x %s", rule->type, rule->tools, rule->leak_kinds,
+                    rule->extra ?: "");
+    for (unsigned i = 0; i < rule->frames->len; i++) {
+        const Frame *frame = rule_frame(rule, i);
+        g_string_append_c(meaning, '\n');
+        g_string_append(g_string_append(meaning, prefixes[frame->kind]), frame->pattern);
+        if (frame->source_line)
+            g_string_append_printf(meaning, ":%u", frame->source_line);
+    }
+    return g_string_free(meaning, false);
+}

@@ -1,0 +1,218 @@
+/* From bytes to a dialect, and the faults that spoil a file as a whole. */
+#include "dialect.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const Dialect *const dialects[] = {&valgrind_dialect, &sanitizer_dialect};
+
+#define ELF_MAGIC "\177ELF"
+enum {
+    LARGEST_TEXT_FILE = 64 << 20,
+    SNIFFED_BYTES = 4096
+};
+
+static char *fail_to_read(const char *path, const char *cause, GError **error)
+{
+    g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_FAILED, "%s: %s", path, cause);
+    return NULL;
+}
+
+static char *read_all(int fd, const char *path, size_t *length, GError **error)
+{
+    static const char too_large[] = "larger than the limit of 64 MiB";
+    struct stat status;
+    if (fstat(fd, &status) != 0 || fcntl(fd, F_SETFL, 0) != 0)
+        return fail_to_read(path, g_strerror(errno), error);
+    if (!S_ISREG(status.st_mode) && !S_ISFIFO(status.st_mode) && strcmp(path, "/dev/null") != 0)
+        return fail_to_read(path, "not a regular file", error);
+    if (status.st_size > LARGEST_TEXT_FILE)
+        return fail_to_read(path, too_large, error);
+
+    g_autoptr(GString) text = g_string_sized_new((size_t)status.st_size);
+    char chunk[1 << 16];
+    for (ssize_t got; (got = read(fd, chunk, sizeof chunk)) != 0;) {
+        if (got < 0 || text->len + (size_t)got > LARGEST_TEXT_FILE)
+            return fail_to_read(path, got < 0 ? g_strerror(errno) : too_large, error);
+        g_string_append_len(text, chunk, got);
+    }
+    if (S_ISFIFO(status.st_mode) && text->len == 0)
+        return fail_to_read(path, "a pipe that nothing was written to", error);
+    *length = text->len;
+    return g_string_free(g_steal_pointer(&text), false);
+}
+
+char *text_file_read(const char *path, size_t *length, GError **error)
+{
+    /* A pipe from the shell is welcome, but opening one that has no writer must not wait. */
+    int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC | O_NOCTTY);
+    if (fd < 0)
+        return fail_to_read(path, g_strerror(errno), error);
+    char *text = read_all(fd, path, length, error);
+    close(fd);
+    return text;
+}
+
+static bool is_wide_text(const char *text, size_t length)
+{
+    if (length < 2)
+        return false;
+    if (memcmp(text, "\xff\xfe", 2) == 0 || memcmp(text, "\xfe\xff", 2) == 0)
+        return true;
+    size_t checked = MIN(length, 16), zero = text[0] != '\0';
+    for (size_t i = 0; i < checked; i++)
+        if (i % 2 == zero ? text[i] != '\0'
+                          : !g_ascii_isprint(text[i]) && !g_ascii_isspace(text[i]))
+            return false;
+    return length >= 4;
+}
+
+static bool is_binary(const char *text, size_t length)
+{
+    size_t checked = MIN(length, SNIFFED_BYTES), controls = 0;
+    for (size_t i = 0; i < checked; i++)
+        controls += g_ascii_iscntrl(text[i]) && !g_ascii_isspace(text[i]);
+    return g_str_has_prefix(text, ELF_MAGIC) ||
+           (!is_wide_text(text, length) && controls > 8 && controls > checked / 16);
+}
+
+/* How many lines speak for each tool. */
+typedef struct {
+    unsigned votes[TOOL_COUNT]; /* under TOOL_NONE, the lines that are no rule's */
+    unsigned recognised, bars;
+    Tool first;
+} Census;
+
+static Census take_census(const char *text, size_t length)
+{
+    Census census = {0};
+    for (Line whole = {0}; line_next(text, length, &whole);) {
+        /* The ends of lines that are no ends, in a page or an old Mac file, still part rules. */
+        for (Line rest = whole; rest.length > 0;) {
+            size_t end = MIN(line_find(line_prefix(rest, SNIFFED_BYTES), '|'),
+                             line_find(line_prefix(rest, SNIFFED_BYTES), '\r'));
+            Line line = line_trim_start(line_prefix(rest, end), " \t" UTF8_BOM);
+            line = line_trim_end(line, " \t");
+            bool is_comment = line_starts(line, "#");
+            census.bars += end < rest.length && rest.text[end] == '|' && !is_comment;
+            rest = line_from(rest, end + 1);
+            if (line.length == 0 || is_comment)
+                continue;
+            Tool tool = TOOL_NONE;
+            for (size_t i = 0; i < G_N_ELEMENTS(dialects) && !tool; i++)
+                tool = dialects[i]->recognise(line);
+            census.votes[tool]++;
+            census.recognised += tool != TOOL_NONE;
+            census.first = census.first ?: tool;
+        }
+    }
+    return census;
+}
+
+/* A page's table leaves a bar at the start or the end of lines, or between all that it joins. */
+static bool find_pasted_bar(const RuleFile *file, const Census *census, Line *first)
+{
+    unsigned lines = 0, barred = 0;
+    for (Line whole = {0}; line_next(file->text, file->length, &whole);) {
+        Line line = line_trim_end(line_trim_start(whole, " \t"), " \t\r");
+        const char *inner = memmem(line.text, line.length, " | ", 3);
+        bool joins =
+            inner && memmem(inner + 2, line.length - (size_t)(inner + 2 - line.text), "| ", 2);
+        bool is_barred = line_starts(line, "|") || line_is(line_from(line, line.length - 1), "|");
+        lines += line.length > 0;
+        if (!line_starts(line, "#") && (is_barred || joins) && barred++ == 0)
+            *first = line;
+    }
+    return census->recognised > 0 && census->bars >= 2 && barred > 0 &&
+           (barred * 4 >= lines || census->bars >= census->recognised);
+}
+
+static Tool tool_in_name(const char *path)
+{
+    static const struct {
+        const char *word;
+        Tool tool;
+    } hints[] = {{"lsan", TOOL_LSAN},   {"leak", TOOL_LSAN},    {"tsan", TOOL_TSAN},
+                 {"thread", TOOL_TSAN}, {"ubsan", TOOL_UBSAN},  {"undefined", TOOL_UBSAN},
+                 {"asan", TOOL_ASAN},   {"address", TOOL_ASAN}, {"valgrind", TOOL_VALGRIND}};
+    g_autofree char *name = g_path_get_basename(path);
+    for (size_t i = 0; i < G_N_ELEMENTS(hints); i++)
+        if (strcasestr(name, hints[i].word))
+            return hints[i].tool;
+    return TOOL_NONE;
+}
+
+static Tool choose_tool(const Census *census, const char *path)
+{
+    Tool named = tool_in_name(path);
+    if (census->recognised == 0)
+        return named;
+    Tool best = named && census->votes[named] ? named : census->first;
+    for (unsigned tool = TOOL_NONE + 1; tool < TOOL_COUNT; tool++)
+        if (census->votes[tool] > census->votes[best])
+            best = (Tool)tool;
+    return best;
+}
+
+static void refuse_whole(RuleFile *file, Line line, const char *message, const char *help)
+{
+    Rule *rule = rule_begin(file, line);
+    rule_add_flaw(rule, FLAW_REFUSED, line.span, "%s", message)->help = help;
+}
+
+RuleFile *rule_file_parse(const char *path, const char *text, size_t length, RuleReading reading)
+{
+    RuleFile *file = g_new0(RuleFile, 1);
+    file->path = g_strdup(path);
+    file->text = g_string_free(g_string_new_len(text, (gssize)length), false);
+    file->length = length;
+    file->rules = g_ptr_array_new();
+    Census census = take_census(file->text, length);
+    file->reading.tool = reading.tool ?: choose_tool(&census, path);
+    file->reading.num_callers = reading.num_callers ?: DEFAULT_NUM_CALLERS;
+
+    Line line = {file->text, 0, {.line = 1}};
+    if (is_wide_text(text, length)) {
+        refuse_whole(file, line, "the file is saved as UTF-16 or UTF-32", "save it as UTF-8");
+    } else if (find_pasted_bar(file, &census, &line)) {
+        refuse_whole(file, line,
+                     "the file was pasted from a web page: a '|' stands between its lines",
+                     "download the raw file, which has neither the bars nor the page's own text");
+    } else {
+        size_t i = 0;
+        while (!dialects[i]->reads_for(file->reading.tool))
+            i++;
+        dialects[i]->parse(file);
+    }
+    return file;
+}
+
+RuleFile *rule_file_load(const char *path, RuleReading reading, GError **error)
+{
+    size_t length = 0;
+    g_autofree char *text = text_file_read(path, &length, error);
+    if (text && is_binary(text, length)) {
+        fail_to_read(
+            path,
+            g_str_has_prefix(text, ELF_MAGIC)
+                ? "a binary, not a rule file; give programs with --bin, libraries with --libs"
+                : "a binary file, not a rule file",
+            error);
+        return NULL;
+    }
+    return text ? rule_file_parse(path, text, length, reading) : NULL;
+}
+
+bool text_looks_like_rules(const char *text, size_t length)
+{
+    if (is_wide_text(text, length))
+        return true;
+    if (is_binary(text, length) || g_str_has_prefix(text, "#!"))
+        return false;
+    Census census = take_census(text, length);
+    return census.recognised * 2 >= census.votes[TOOL_NONE] ||
+           (census.recognised > 0 && census.bars >= census.recognised);
+}

@@ -1,0 +1,225 @@
+#include "valgrind_kind.h"
+
+#include <string.h>
+
+typedef struct {
+    const char *name;
+    ValgrindTool tool;
+    const char *kinds;
+    const char *newer_kinds; /* which 3.19 refuses */
+} ToolKinds;
+
+static const ToolKinds tool_kinds[] = {
+    {"Memcheck", VALGRIND_MEMCHECK,
+     "Cond Value0 Value1 Value2 Value4 Value8 Value16 Value32 Addr1 Addr2 Addr4 Addr8 Addr16 "
+     "Addr32 "
+     "Jump Free Overlap Mempool User CoreMem Param Leak FishyValue",
+     "ReallocZero BadAlign BadSize SizeMismatch AlignMismatch UnsafeZeroSize"},
+    {"Helgrind", VALGRIND_HELGRIND,
+     "Race UnlockUnlocked UnlockForeign UnlockBogus PthAPIerror LockOrder Misc FreeMemLock",
+     "Dubious"},
+    {"drd", VALGRIND_DRD,
+     "ConflictingAccess MutexErr CondErr CondDestrErr CondRaceErr CondWaitErr SemaphoreErr "
+     "BarrierErr RwlockErr HoldtimeErr GenericErr InvalidThreadId UnimpHgClReq UnimpDrdClReq",
+     ""},
+    {"CoreError", VALGRIND_CORE, "FdNotClosed FdBadClose FdBadUse", ""},
+};
+
+static const ToolKinds *const tool_kinds_end = tool_kinds + G_N_ELEMENTS(tool_kinds);
+
+/* Valgrind tests only the first place where the name occurs. */
+static bool list_names(const char *list, const char *name)
+{
+    const char *at = strstr(list, name);
+    size_t length = strlen(name);
+    return at && (at == list || at[-1] == ',') && (at[length] == ',' || at[length] == '\0');
+}
+
+static bool knows_kind(const ToolKinds *row, const char *kind)
+{
+    return words_hold(row->kinds, kind) || words_hold(row->newer_kinds, kind);
+}
+
+bool valgrind_is_kind_line(Line line)
+{
+    Line tools = line_prefix(line, line_find(line, ':'));
+    g_autofree char *kind = line_copy(line_from(line, tools.length + 1));
+    for (const ToolKinds *row = tool_kinds; row < tool_kinds_end; row++)
+        if (knows_kind(row, kind))
+            return true;
+    return false;
+}
+
+static void refuse_kind(Rule *rule, const ToolKinds *row, Line kind)
+{
+    if (row->tool == VALGRIND_CORE) {
+        rule_add_flaw(rule, FLAW_DEAD, kind.span,
+                      "CoreError has no kind '%s': Valgrind 3.19 skips the rule, and 3.23 or "
+                      "later refuses the whole file",
+                      rule->type);
+        return;
+    }
+    Flaw *flaw =
+        rule_add_flaw(rule, FLAW_REFUSED, kind.span, "%s has no kind '%s'", row->name, rule->type);
+    g_autofree char *typed = g_strstrip(g_strndup(rule->type, strcspn(rule->type, "#")));
+    g_auto(GStrv) kinds = g_strsplit(row->kinds, " ", -1);
+    for (char **known = kinds; *known; known++)
+        if (g_ascii_strcasecmp(*known, typed) == 0 && !strchr(rule->type, '#'))
+            edits_add(&flaw->edits, kind.span.start, kind.span.end, *known);
+    if (strchr(rule->type, '#'))
+        flaw->help = "a comment needs a line of its own";
+}
+
+static void flaw_unloaded(Rule *rule, const char *list, Line tools, Line kind)
+{
+    if (list_names(list, "core")) {
+        rule_add_flaw(rule, FLAW_REFUSED, tools.span,
+                      "Valgrind 3.19 refuses 'core:' rules, and "
+                      "later versions skip them")
+            ->help = "the tool is called CoreError";
+        return;
+    }
+    Flaw *flaw = rule_add_flaw(rule, FLAW_DEAD, tools.span,
+                               "no tool is called '%s', so Valgrind skips the rule", list);
+    g_autofree char *type = line_copy(kind);
+    for (const ToolKinds *row = tool_kinds; row < tool_kinds_end; row++)
+        if (strcasestr(list, row->name) && knows_kind(row, type) && !flaw->edits) {
+            flaw->help = "tool names are case-sensitive, and parted by a comma alone";
+            edits_add(&flaw->edits, tools.span.start, tools.span.end, row->name);
+        }
+}
+
+static void flaw_useless_kind(Rule *rule, Line kind)
+{
+    if (strcmp(rule->type, "CoreMem") == 0)
+        rule_add_flaw(rule, FLAW_DEAD, kind.span, "no error is ever of the kind CoreMem");
+    if (strcmp(rule->type, "FreeMemLock") == 0)
+        rule_add_flaw(
+            rule, FLAW_DEAD, kind.span,
+            "no error is of the kind FreeMemLock, and Helgrind aborts when it tries the rule");
+}
+
+void valgrind_read_kind(Rule *rule, Line line)
+{
+    Line tools = line_prefix(line, line_find(line, ':')), kind = line_from(line, tools.length + 1);
+    if (tools.length == line.length) {
+        rule_add_flaw(rule, FLAW_REFUSED, line.span, "expected TOOL:KIND, such as Memcheck:Leak");
+        return;
+    }
+    g_autofree char *list = line_copy(tools);
+    g_free(rule->type);
+    rule->type = line_copy(kind);
+
+    const ToolKinds *refuser = NULL;
+    for (const ToolKinds *row = tool_kinds; row < tool_kinds_end; row++) {
+        if (!list_names(list, row->name))
+            continue;
+        if (knows_kind(row, rule->type))
+            rule->tools |= row->tool;
+        else if (!refuser)
+            refuser = row;
+        if (words_hold(row->newer_kinds, rule->type))
+            rule_add_flaw(rule, FLAW_FRAGILE, kind.span,
+                          "Valgrind 3.19 does not know the kind %s, and refuses the whole file",
+                          rule->type);
+    }
+    if (refuser && !rule->tools)
+        refuse_kind(rule, refuser, kind);
+    else if (refuser)
+        rule_add_flaw(rule, FLAW_FRAGILE, kind.span,
+                      "%s has no kind '%s', and refuses the whole file when it is the tool",
+                      refuser->name, rule->type);
+    else if (!rule->tools)
+        flaw_unloaded(rule, list, tools, kind);
+    if (rule->tools)
+        flaw_useless_kind(rule, kind);
+    if (rule->tools && rule_is_leak(rule))
+        rule->leak_kinds = LEAK_ALL;
+}
+
+static bool parse_leak_kinds(const char *list, unsigned *kinds)
+{
+    static const char *const names[] = {"definite", "indirect", "possible", "reachable"};
+    g_auto(GStrv) words = g_strsplit(list, ",", -1);
+    unsigned count = 0;
+    bool is_alone = false;
+    *kinds = 0;
+    for (char **word = words; *word; word++) {
+        unsigned bit = 0;
+        while (bit < G_N_ELEMENTS(names) && strcmp(*word, names[bit]) != 0)
+            bit++;
+        if (bit < G_N_ELEMENTS(names))
+            *kinds |= 1U << bit;
+        else if (words_hold("all none", *word))
+            is_alone = true;
+        else if (**word)
+            return false;
+        *kinds |= strcmp(*word, "all") == 0 ? LEAK_ALL : 0;
+        count += **word != '\0';
+    }
+    return is_alone ? count == 1 : count > 0;
+}
+
+static void read_leak_kinds(Rule *rule, Line list)
+{
+    g_autofree char *text = line_copy(list);
+    if (!parse_leak_kinds(text, &rule->leak_kinds)) {
+        Flaw *flaw =
+            rule_add_flaw(rule, FLAW_REFUSED, list.span, "'%s' is no list of leak kinds", text);
+        flaw->help =
+            "write all, none, or some of definite,indirect,possible,reachable with no spaces";
+        g_autoptr(GString) closed_up = g_string_new(text);
+        g_string_replace(closed_up, " ", "", 0);
+        if (parse_leak_kinds(closed_up->str, &rule->leak_kinds))
+            edits_add(&flaw->edits, list.span.start, list.span.end, closed_up->str);
+    } else if (!rule->leak_kinds) {
+        rule_add_flaw(rule, FLAW_DEAD, list.span, "no leak is of the kind 'none'");
+    }
+}
+
+/* The name of an argument may hold a star, for what it points to, but is never one alone. */
+static bool cannot_name_argument(Line line)
+{
+    return line_is(line, "*") || line_starts(line, "src:") ||
+           memmem(line.text, line.length, "(*)", 3) || memmem(line.text, line.length, ") #", 3);
+}
+
+bool valgrind_read_extra(Rule *rule, Line line)
+{
+    static const char leak_kinds[] = "match-leak-kinds:";
+    /* This test of Valgrind's is older than src:, which it takes for an extra line. */
+    bool is_frame = line_starts(line, "fun:") || line_starts(line, "obj:") || line_is(line, "...");
+    if (!(rule->tools & VALGRIND_MEMCHECK))
+        return false;
+
+    if (rule_is_leak(rule) && line_starts(line, leak_kinds)) {
+        read_leak_kinds(rule, line_trim_start(line_from(line, strlen(leak_kinds)), " \t"));
+        return true;
+    }
+    if (rule_is_leak(rule) && line_starts(line, "src:"))
+        rule_add_flaw(rule, FLAW_REFUSED, line.span,
+                      "Valgrind takes a src: line straight after "
+                      "Leak for a bad list of leak kinds")
+            ->help = "put 'match-leak-kinds: all' before it";
+    if (!words_hold("Param FishyValue", rule->type))
+        return false;
+
+    bool is_param = strcmp(rule->type, "Param") == 0;
+    if (is_frame && is_param)
+        rule_add_flaw(
+            rule, FLAW_REFUSED, line.span,
+            "Param needs a line that names the system call's argument, such as write(buf)");
+    else if (is_frame)
+        rule_add_flaw(rule, FLAW_DEAD, line.span,
+                      "FishyValue needs a line such as malloc(size); "
+                      "without one Memcheck crashes when it tries the rule")
+            ->is_mendable = true;
+    else if (is_param && cannot_name_argument(line))
+        rule_add_flaw(rule, FLAW_DEAD, line.span,
+                      "this line must be the name of a system call's "
+                      "argument, such as write(buf), and is compared byte for byte")
+            ->is_mendable = true;
+    if (!is_frame)
+        rule->extra = line_copy(line);
+    return !is_frame;
+}

@@ -1,0 +1,12 @@
+/* The TOOLS:KIND line of a Valgrind rule, and the extra line that some kinds have. */
+#pragma once
+
+#include "dialect.h"
+
+/* Sets the rule's tools and type. If no tool would load it, Valgrind skips the rest unchecked. */
+void valgrind_read_kind(Rule *rule, Line line);
+
+/* Reads the line after the kind, if the kind takes it for an extra line. */
+bool valgrind_read_extra(Rule *rule, Line line);
+
+bool valgrind_is_kind_line(Line line);

@@ -1,0 +1,156 @@
+/* What Valgrind and the sanitizers compare a pattern with, and what they call a frame. */
+#pragma once
+
+#include "audit/pattern.h"
+#include "audit/rules.h"
+#include "symtab/demangle.h"
+#include "symtab/reader.h"
+
+/* The strings that a pattern meets. */
+typedef enum {
+    SEES_FUNCTION = 1 << 0,    /* as a symbolizer spells it */
+    SEES_SOURCE = 1 << 1,      /* a source file's path */
+    SEES_MODULE = 1 << 2,      /* an object's path as it was loaded */
+    SEES_GLOBAL = 1 << 3,      /* a variable's symbol */
+    SEES_STRAY = 1 << 4,       /* the same, but only where the unwinder has gone wrong */
+    SEES_INTERCEPTOR = 1 << 5, /* the plain name of an intercepted function */
+    SEES_ODR_NAME = 1 << 6,    /* a global's name in ASan's record of it */
+    SEES_CHECK_FILE = 1 << 7,  /* the file name compiled into a UBSan check */
+    SEES_TYPE_NAME = 1 << 8,   /* a mangled type, from its type_info */
+    SEES_WHOLE_STACK = 1 << 9, /* every frame, the runtime's and the callers' too */
+    SEES_OWN_FRAMES = 1 << 10, /* the sanitizer runtime's frames */
+
+    SEES_FUN = 1 << 11, /* Valgrind's three */
+    SEES_OBJ = 1 << 12,
+    SEES_SRC = 1 << 13,
+    SEES_HELGRIND = 1 << 14, /* that tool's wrappers */
+    SEES_DRD = 1 << 15,
+
+    SEES_IMPORT = 1 << 16, /* no runtime does: who calls a function */
+} Sees;
+
+/* Sees bits; 0 for "...". */
+unsigned frame_sees(const Rule *rule, const Frame *frame);
+Pattern frame_pattern(const Frame *frame);
+
+/* "function, source file or library", for messages. */
+const char *sees_description(unsigned sees);
+
+/* ---- Slips: patterns that do not say what their author meant ---- */
+
+typedef struct {
+    const char *cause; /* NULL if there is no slip */
+    char *intended;    /* the pattern that was meant; may be NULL. Owned */
+    char *comment;     /* what was meant as a comment; may be NULL. Owned */
+    bool is_certain;   /* nothing could match; otherwise a rare name might */
+} Slip;
+
+Slip slip_find(const Frame *frame, unsigned sees);
+void slip_clear(Slip *slip);
+
+/* ---- The sanitizers' spellings ---- */
+
+/* Who shows a name in a given spelling. */
+typedef enum {
+    SHOWN_LIBBACKTRACE = 1 << 0,
+    SHOWN_LLVM_14 = 1 << 1,
+    SHOWN_LLVM_19 = 1 << 2,
+    SHOWN_ADDR2LINE = 1 << 3,
+    SHOWN_BY_OPTION = 1 << 4, /* demangle=0, --functions=short, --basenames */
+    SHOWN_PERHAPS = 1 << 5,   /* in a spelling that cannot be worked out here */
+    SHOWN_BY_LOADER = 1 << 6, /* if the library is loaded by a relative or roundabout path */
+    SHOWN_BY_CHANCE = 1 << 7, /* through a false frame */
+
+    SHOWN_LLVM = SHOWN_LLVM_14 | SHOWN_LLVM_19,
+    SHOWN_ALWAYS = SHOWN_LIBBACKTRACE | SHOWN_LLVM,
+} Shown;
+
+/* One symbol in all its spellings, worked out when first needed. Reusable; one per thread. */
+typedef struct {
+    const char *raw;
+    bool is_spelt;
+    Demangled how;
+    GString *gnu, *llvm_14, *llvm_19;
+} Spellings;
+
+void spellings_set(Spellings *spellings, const char *symbol);
+void spellings_clear(Spellings *spellings);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Spellings, spellings_clear)
+
+/* The Shown bits of the spellings that match; `*shown` is one of them, until the next set. */
+unsigned spellings_match(Spellings *spellings, Pattern pattern, const char **shown);
+
+/* Words that a mangled name must hold if any spelling of it matches. The caller frees. */
+char **spelling_tokens(Pattern pattern);
+
+/* The pattern rewritten to match under every symbolizer; NULL if it is as good as it gets. */
+char *spelling_portable(const char *pattern);
+
+/* ---- Valgrind's names ---- */
+
+/* Can Valgrind name a frame after this symbol at all? */
+bool valgrind_reads_symbol(const Symbol *symbol);
+
+/*
+ * The alias that Valgrind shows in place of `symbol`; NULL if it may show `symbol` itself.
+ * `aliases` is from reader_aliases(); only those in `tables` (SymbolTable bits) count.
+ */
+const Symbol *valgrind_preferred_alias(const Symbol *symbol, const GArray *aliases,
+                                       unsigned tables);
+
+/* Does the pattern match an allocator that Memcheck replaces, or what Valgrind calls its place? */
+bool valgrind_may_be_allocator(const Frame *frame);
+
+/* The instructions that open a client request; NULL for a machine whose are not known here. */
+const uint8_t *valgrind_request_preamble(const Object *object, size_t *length);
+
+/* ---- Frames that the runtimes add, which are in no audited tree ---- */
+
+typedef struct {
+    const char *name;
+    unsigned needs; /* Sees bits, all of which a pattern must have to meet it */
+    const char *what;
+} OwnFrame;
+
+typedef void (*OwnFrameVisitor)(const OwnFrame *frame, void *data);
+
+void valgrind_each_own_frame(OwnFrameVisitor visit, void *data);
+
+/* `runtime_in_scope`: leave out those that a scope which holds the real runtime has itself. */
+void sanitizer_each_own_frame(bool runtime_in_scope, OwnFrameVisitor visit, void *data);
+
+/* For names too many or too varied to list: what the pattern names, or NULL. */
+const char *valgrind_own_family(Pattern pattern, unsigned sees);
+const char *sanitizer_own_family(Pattern pattern, unsigned sees);
+
+/* What the runtimes put before the name of an intercepted function; NULL-terminated. */
+extern const char *const interceptor_prefixes[];
+
+/* Could the sanitizers intercept what this object exports? */
+bool sanitizer_intercepts_library(const Object *object);
+
+/* ---- Code that is on the stacks of other people's reports ---- */
+
+typedef enum {
+    ROLE_ENTRY,      /* every report of a kind begins here, as a leak does in malloc */
+    ROLE_WRAPPER,    /* an allocator built on another */
+    ROLE_BOTTOM,     /* below nearly every stack */
+    ROLE_DISPATCHER, /* calls code that is not its own */
+} Role;
+
+typedef struct {
+    const char *name;
+    Role role;
+    unsigned needs;     /* one of these Sees bits */
+    const char *types;  /* of rule, space-separated; NULL for all that see a whole stack */
+    const char *reason; /* completes "hides ..." */
+} KnownCode;
+
+/* A project's own, from its configuration. NULL-terminated lists; each may be NULL. */
+typedef struct {
+    char **allocators, **dispatchers;
+} ProjectCode;
+
+/* Finds the gravest that the frame matches. The strings of `known` are static or the project's. */
+bool known_code_find(const Rule *rule, const Frame *frame, const ProjectCode *project,
+                     KnownCode *known);
