@@ -1,0 +1,127 @@
+/*
+ * Puts the rules' patterns to the objects, in rounds. A round streams the objects past its
+ * questions, one per worker, and keeps only the answers: there is no index of symbols.
+ */
+#pragma once
+
+#include "audit/runtime.h"
+
+typedef enum {
+    HIT_MODULE,
+    HIT_FUNCTION, /* a symbol, or DWARF's name for a function that is not inlined */
+    HIT_INLINED,
+    HIT_SOURCE,
+    HIT_GLOBAL,
+    HIT_RECORD,  /* a string that the compiler recorded for the sanitizer */
+    HIT_RUNTIME, /* a frame that the runtime adds; may have no object */
+    HIT_IMPORT,
+    HIT_SHADOWED, /* no match: the name is there, but the runtime never shows it so */
+} HitKind;
+
+/* Where in the name the pattern fell. */
+typedef enum {
+    FIT_NAME,       /* at the start of a word; of a path, in its last component */
+    FIT_MID_WORD,   /* inside a word, as realloc does in preallocate */
+    FIT_DIRECTORY,  /* in a path's directories alone */
+    FIT_BUILD_ROOT, /* in the directory where all was compiled, or where all is installed */
+} Fit;
+
+typedef struct {
+    const Object *object;
+    char *name;    /* as the runtime would show it */
+    char *detail;  /* why it is shadowed, or what a runtime frame is; may be NULL */
+    char *instead; /* of HIT_SHADOWED: the pattern that would match; may be NULL */
+} Hit;
+
+typedef struct {
+    HitKind kind;
+    Fit fit;
+    unsigned count;
+    GArray *examples; /* Hit: the first few, in an order that no thread decides */
+} HitGroup;
+
+/*
+ * DWARF is searched only while it could change a finding, unless the resolver is exhaustive. So
+ * "no match" is final, but the matches of a pattern that has some may not be all that there are.
+ */
+typedef struct {
+    unsigned count;              /* of matches */
+    unsigned shown;              /* Shown bits of all matches together; SHOWN_ALWAYS for Valgrind */
+    bool needs_debug_file;       /* every match is known only through a separate debug file */
+    bool shadowed_by_debug_file; /* it would match if a debug file were not installed */
+    GArray *groups;              /* HitGroup, by kind and fit; may be NULL */
+    GArray *objects; /* unsigned: the indexes of those that match, ascending; may be NULL */
+} Answer;
+
+/* NULL if there is none. */
+const HitGroup *answer_group(const Answer *answer, HitKind kind, Fit fit);
+
+/* The match that best stands for all; NULL if there is none. `kind` may be NULL. */
+const Hit *answer_example(const Answer *answer, HitKind *kind);
+
+typedef struct Surroundings Surroundings;
+
+/* One for all frames that ask the same. It belongs to the resolver. */
+typedef struct {
+    Pattern pattern;
+    unsigned sees;        /* Sees bits */
+    unsigned source_line; /* of src: */
+    char **tokens;        /* a symbol that matches holds every one */
+    Answer answer;
+    Surroundings *surroundings; /* of a pattern without a match (surroundings.h); else NULL */
+} Question;
+
+typedef struct {
+    Question *question; /* NULL for "..." and for a frame that the runtime does not read */
+    Slip slip;
+    Question *intended; /* the slip's intended pattern; may be NULL */
+    bool is_known;
+    KnownCode known;   /* what it matches that is on other people's stacks */
+    Question *callers; /* who imports that, if it is an allocator; may be NULL */
+} FrameResolution;
+
+/* What is known of one rule. */
+typedef struct {
+    const Rule *rule;
+    FrameResolution *frames; /* one for each of the rule's */
+} Resolution;
+
+/* Called from any thread, as a round finishes each object. */
+typedef void (*Progress)(unsigned done, unsigned total, void *data);
+
+typedef struct {
+    bool complete;   /* --complete */
+    bool exhaustive; /* find every match and keep many examples, as --why wants */
+    bool plain;      /* take no shortcut: no sieve, no gate. For tests that hold the shortcuts */
+    ProjectCode project;
+    Progress progress; /* may be NULL */
+    void *progress_data;
+} ResolveSettings;
+
+typedef struct Resolver Resolver;
+
+/* `scope` must outlive it. `settings` is copied. */
+Resolver *resolver_new(Scope *scope, const ResolveSettings *settings);
+void resolver_free(Resolver *resolver);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Resolver, resolver_free)
+
+const Scope *resolver_scope(const Resolver *resolver);
+const ResolveSettings *resolver_settings(const Resolver *resolver);
+
+/* Queues a rule's questions. The resolution is the resolver's, and is whole after the next run. */
+Resolution *resolver_add_rule(Resolver *resolver, const Rule *rule);
+
+/* Queues one question, unless it was asked before. Copies the pattern. */
+Question *resolver_ask(Resolver *resolver, Pattern pattern, unsigned sees, unsigned source_line);
+
+/* Answers all that is queued. May be called again after more is. */
+void resolver_run(Resolver *resolver);
+
+/* Called on a worker thread, for one object at a time. */
+typedef void (*ObjectVisitor)(Reader *reader, const Object *object, void *data);
+
+/* A round: opens each of `objects` (Object *; NULL for all) that can be read, and visits it. */
+void resolver_round(Resolver *resolver, const GPtrArray *objects, ObjectVisitor visit, void *data);
+
+/* The first object with a gap in which a match could lie; NULL if the answer is sure. */
+const Object *resolver_gap(const Resolver *resolver, const Question *question);
