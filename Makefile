@@ -28,8 +28,11 @@ AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
 
 all: $(BUILD)/suppaudit
 
+# The test tools are large, and goals that only build have no use for them.
+BUILD_GOALS = all demo install dist deb
+OTHER_GOALS := $(filter-out deps,$(MAKECMDGOALS))
 deps:
-	@.ci/deps
+	@.ci/deps $(if $(OTHER_GOALS),$(if $(filter-out $(BUILD_GOALS),$(OTHER_GOALS)),test,build),test)
 
 $(BUILD)/%.o: %.c | $(AFTER_DEPS)
 	@mkdir -p $(@D)
