@@ -57,6 +57,8 @@ test-unit: $(UNIT_TESTS)
 test-cli: $(BUILD)/suppaudit
 	SUPPAUDIT=$(abspath $<) $(PYTHON) -B -m unittest discover -t tests -s tests/cli
 
+include tests/develop.mk
+
 clean:
 	rm -rf $(BUILD)
 

@@ -1,0 +1,79 @@
+# The slower checks; docs/testing.md describes them. Included by the Makefile.
+
+CLANG = clang-19
+CLANG_FORMAT = clang-format-14
+CLANG_TIDY = clang-tidy-14
+FUZZ_SECONDS = 30
+
+.PHONY: oracle test-conformance lint lint-format lint-scripts lint-layers lint-warnings lint-tidy \
+	compile fuzz fuzzers bench
+
+test check: test-conformance
+
+test-conformance: $(BUILD)/suppaudit
+	$(PYTHON) -B tests/conformance/run --auditor $< fixtures/conformance
+
+# ---- The real runtimes as the judge ----
+
+PROBE := $(BUILD)/tests/oracle/probe
+
+$(PROBE): %: %.o $(LIBRARY_OBJECTS)
+	$(CC) $(OWN_CFLAGS) $(CFLAGS) $(LDFLAGS) $^ $(OWN_LIBS) $(LDLIBS) -o $@
+
+oracle: $(BUILD)/suppaudit $(PROBE)
+	$(PYTHON) -B tests/conformance/run --runtime fixtures/conformance
+	SUPPAUDIT=$(abspath $<) $(PYTHON) -B -m unittest discover -t tests -s tests/oracle
+
+# ---- Linters ----
+
+LINTED := $(SOURCES) $(wildcard tests/*/*.c)
+HEADERS := $(wildcard include/*/*.h symtab/*.h audit/*.h audit/*/*.h tests/*/*.h)
+scripts_for = $(shell grep -rlIE '^.!.*[/ ]$(1)$$' .ci tests)
+
+lint: lint-format lint-scripts lint-layers lint-warnings lint-tidy
+
+lint-format:
+	@$(CLANG_FORMAT) --dry-run -Werror $(LINTED) $(HEADERS)
+
+lint-scripts:
+	shellcheck $(call scripts_for,(ba)?sh)
+	flake8 tests $(filter-out %.py,$(call scripts_for,python3))
+
+lint-layers:
+	tests/lint/layers
+
+compile: $(LINTED:%.c=$(BUILD)/%.o)
+
+lint-warnings:
+	@$(MAKE) -s compile BUILD=$(BUILD)/lint-gcc CC=gcc CFLAGS='-O2 -Werror'
+	@$(MAKE) -s compile BUILD=$(BUILD)/lint-clang CC=$(CLANG) CFLAGS='-O0 -Werror'
+
+lint-tidy: $(LINTED:%.c=$(BUILD)/lint-tidy/%.ok)
+
+$(BUILD)/lint-tidy/%.ok: %.c $(HEADERS) .clang-tidy
+	@mkdir -p $(@D)
+	@$(CLANG_TIDY) --quiet $< -- $(OWN_CPPFLAGS) -std=gnu11 -fno-caret-diagnostics
+	@touch $@
+
+# ---- Fuzzing: FUZZERS picks the targets, FUZZ_FLAGS goes to libFuzzer ----
+
+FUZZERS = $(patsubst tests/fuzz/fuzz_%.c,%,$(sort $(wildcard tests/fuzz/fuzz_*.c)))
+FUZZ_FLAGS = -max_total_time=$(FUZZ_SECONDS)
+FUZZ_CFLAGS = -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
+
+$(BUILD)/fuzz_%: $(BUILD)/tests/fuzz/fuzz_%.o $(LIBRARY_OBJECTS)
+	$(CC) $(OWN_CFLAGS) $(CFLAGS) -fsanitize=fuzzer $(LDFLAGS) $^ $(OWN_LIBS) $(LDLIBS) -o $@
+
+fuzzers:
+	@$(MAKE) -s $(FUZZERS:%=$(BUILD)/fuzz/fuzz_%) BUILD=$(BUILD)/fuzz CC=$(CLANG) CFLAGS='$(FUZZ_CFLAGS)'
+
+fuzz: fuzzers
+	@set -e; for name in $(FUZZERS); do tests/fuzz/run $(BUILD)/fuzz $$name $(FUZZ_FLAGS); done
+
+# ---- Speed ----
+
+bench: $(BUILD)/suppaudit
+	$(PYTHON) -B tests/bench/run --auditor $< $(addprefix --tree ,$(TREE)) $(BENCH_FLAGS) $(RULES)
+
+.PRECIOUS: $(BUILD)/%.o
+-include $(wildcard $(BUILD)/tests/fuzz/*.d $(BUILD)/tests/oracle/*.d)
