@@ -1,0 +1,171 @@
+#include "option_table.h"
+
+#include <string.h>
+
+enum {
+    MOST_JOBS = 1024
+};
+
+void list_add(char ***list, const char *value)
+{
+    unsigned length = *list ? g_strv_length(*list) : 0;
+    *list = g_renew(char *, *list, length + 2);
+    (*list)[length] = g_strdup(value);
+    (*list)[length + 1] = NULL;
+}
+
+static bool set_flag(void *field, G_GNUC_UNUSED const char *value, G_GNUC_UNUSED GError **error)
+{
+    *(bool *)field = true;
+    return true;
+}
+
+static bool set_text(void *field, const char *value, G_GNUC_UNUSED GError **error)
+{
+    g_free(*(char **)field);
+    *(char **)field = g_strdup(value);
+    return true;
+}
+
+static bool add_text(void *field, const char *value, G_GNUC_UNUSED GError **error)
+{
+    list_add(field, value);
+    return true;
+}
+
+static bool read_number(const char *text, unsigned most, unsigned *number, GError **error)
+{
+    guint64 value = 0;
+    if (!g_ascii_string_to_unsigned(text, 10, 1, most, &value, NULL))
+        return usage_error(error, "'%s' is not a number from 1 to %u", text, most);
+    *number = (unsigned)value;
+    return true;
+}
+
+static bool set_jobs(void *field, const char *value, GError **error)
+{
+    return read_number(value, MOST_JOBS, field, error);
+}
+
+static bool set_num_callers(void *field, const char *value, GError **error)
+{
+    return read_number(value, MOST_NUM_CALLERS, field, error);
+}
+
+/* `choices` are separated by ", ". */
+static bool read_choice(const char *text, const char *choices, unsigned *index, GError **error)
+{
+    g_auto(GStrv) words = g_strsplit(choices, ", ", -1);
+    for (*index = 0; words[*index]; ++*index)
+        if (g_ascii_strcasecmp(words[*index], text) == 0)
+            return true;
+    return usage_error(error, "'%s' is not one of %s", text, choices);
+}
+
+static bool set_tool(void *field, const char *value, GError **error)
+{
+    g_autofree char *id = g_ascii_strdown(value, -1);
+    *(Tool *)field = tool_from_id(id);
+    if (*(Tool *)field != TOOL_NONE)
+        return true;
+    g_autoptr(GString) ids = g_string_new(NULL);
+    for (unsigned tool = TOOL_NONE + 1; tool < TOOL_COUNT; tool++)
+        g_string_append_printf(ids, "%s%s", ids->len ? ", " : "", tool_id((Tool)tool));
+    return usage_error(error, "'%s' is not one of %s", value, ids->str);
+}
+
+static bool set_color(void *field, const char *value, GError **error)
+{
+    return read_choice(value, "auto, always, never", field, error);
+}
+
+static bool set_fail_on(void *field, const char *value, GError **error)
+{
+    ReportStyle *style = field;
+    unsigned choice = 0;
+    if (!read_choice(value, "note, warning, error, never", &choice, error))
+        return false;
+    style->never_fails = choice > LEVEL_ERROR;
+    style->fail_on = MIN(choice, LEVEL_ERROR);
+    return true;
+}
+
+static bool set_format(void *field, const char *value, GError **error)
+{
+    *(const Format **)field = format_find(value, error);
+    return *(const Format **)field != NULL;
+}
+
+static bool set_check(void *field, const char *value, GError **error)
+{
+    *(const Check **)field = check_find(value);
+    if (*(const Check **)field)
+        return true;
+    g_autoptr(GString) ids = g_string_new(NULL);
+    for (const Check *const *check = all_checks; *check; check++)
+        g_string_append_printf(ids, "%s%s", ids->len ? ", " : "", (*check)->id);
+    return usage_error(error, "'%s' is not a check; the checks are %s", value, ids->str);
+}
+
+static bool set_why(void *field, const char *value, GError **error)
+{
+    Options *options = field;
+    const char *colon = strrchr(value, ':');
+    if (!colon || colon == value || !read_number(colon + 1, G_MAXINT, &options->why_line, NULL))
+        return usage_error(error, "'%s' is not FILE:LINE", value);
+    g_free(options->why_path);
+    options->why_path = g_strndup(value, (size_t)(colon - value));
+    return true;
+}
+
+#define AT(member) offsetof(Options, member)
+
+const Option all_options[] = {
+    {.help = "What the rules are resolved against"},
+    {"libs", "PATH", "a library, or a directory of them; repeatable", add_text, AT(libs)},
+    {"bin", "PATH", "a program; repeatable", add_text, AT(bins)},
+    {"complete", NULL, "these are all that the rules are for", set_flag, AT(complete)},
+    {"sysroot", "DIR", "an unpacked image that --libs and --bin lie in", set_text, AT(sysroot)},
+    {"debug-dir", "DIR", "one more place for debug files; repeatable", add_text, AT(debug_dirs)},
+    {"debuginfod", NULL, "fetch debug files from $DEBUGINFOD_URLS", set_flag, AT(debuginfod)},
+
+    {.help = "How the rules are read"},
+    {"tool", "TOOL", "valgrind, lsan, asan, tsan or ubsan (by content)", set_tool,
+     AT(reading.tool)},
+    {"num-callers", "N", "Valgrind's stack depth (12)", set_num_callers, AT(reading.num_callers)},
+
+    {.help = "What fails the run"},
+    {"fail-on", "LEVEL", "error, warning, note or never (error)", set_fail_on, AT(style)},
+
+    {.help = "Reports"},
+    {"format", "FORMAT", "text, json, sarif, junit, gitlab or html (text)", set_format, AT(format)},
+    {"output", "FORMAT:PATH", "also write a report to PATH; repeatable", add_text, AT(outputs)},
+    {"why", "FILE:LINE", "show all the evidence for one rule", set_why, 0},
+    {"explain", "CHECK", "say what a check finds, and how to mend it", set_check, AT(explain)},
+    {"color", "WHEN", "auto, always or never (auto)", set_color, AT(color)},
+    {"verbose", NULL, "show every finding in full, and every verdict", set_flag, AT(style.verbose),
+     'v'},
+    {"quiet", NULL, "show one line for each error or warning", set_flag, AT(style.quiet), 'q'},
+
+    {.help = "Other options"},
+    {"jobs", "N", "threads (one for each core, at most 4)", set_jobs, AT(jobs), 'j'},
+    {"help", NULL, "show this help", set_flag, AT(help), 'h'},
+    {"version", NULL, "show the version", set_flag, AT(version)},
+    {0},
+};
+
+const Option *option_find(const char *name)
+{
+    for (const Option *option = all_options; option->help; option++)
+        if (g_strcmp0(option->name, name) == 0)
+            return option;
+    return NULL;
+}
+
+bool option_set(const Option *option, Options *options, const char *value, GError **error)
+{
+    /* An unset variable in a script must not pass for the current directory. */
+    if (value && !*value)
+        return usage_error(error, "the value is empty");
+    return option->set((char *)options + option->field, value, error);
+}

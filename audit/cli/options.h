@@ -1,0 +1,41 @@
+/* What the user asked for. One table of options feeds the command line, --help and the config. */
+#pragma once
+
+#include "audit/report.h"
+
+typedef enum {
+    COLOR_AUTO,
+    COLOR_ALWAYS,
+    COLOR_NEVER
+} ColorWhen;
+
+/* Owns all that it holds. Lists are NULL-terminated, or NULL when empty. */
+typedef struct {
+    char **files;
+    RuleReading reading;
+
+    char **libs, **bins, **debug_dirs;
+    char *sysroot;
+    bool complete, debuginfod;
+    unsigned jobs;
+
+    const Format *format;
+    char **outputs;
+    ReportStyle style;
+    ColorWhen color;
+
+    char *why_path;
+    unsigned why_line;
+    const Check *explain;
+    bool help, version;
+} Options;
+
+/* Fails on bad usage. */
+Options *options_read(char **argv, GError **error);
+void options_free(Options *options);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Options, options_free)
+
+void options_write_help(FILE *out);
+
+/* Sets an error, and returns false. */
+bool usage_error(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
