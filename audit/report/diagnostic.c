@@ -1,0 +1,145 @@
+#include "diagnostic.h"
+
+#include <string.h>
+
+enum {
+    NUMBER_WIDTH = 5
+};
+
+void terminal_put(const Terminal *terminal, Ink ink, const char *text)
+{
+    static const char *const codes[] = {[INK_BOLD] = "1",
+                                        [INK_RED] = "1;31",
+                                        [INK_MAGENTA] = "1;35",
+                                        [INK_CYAN] = "1;36",
+                                        [INK_GREEN] = "1;32"};
+    g_autofree char *safe = printable(text);
+    if (terminal->color && ink != INK_PLAIN)
+        fprintf(terminal->out, "\033[%sm%s\033[m", codes[ink], safe);
+    else
+        fputs(safe, terminal->out);
+}
+
+void terminal_put_labelled(const Terminal *terminal, Ink ink, const char *label, const char *text)
+{
+    terminal_put(terminal, ink, label);
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    for (unsigned i = 0; lines[i] && (*lines[i] || lines[i + 1]); i++) {
+        if (i > 0)
+            fprintf(terminal->out, "\n%*s", (int)strlen(label), "");
+        fputc(' ', terminal->out);
+        terminal_put(terminal, INK_PLAIN, lines[i]);
+    }
+    fputc('\n', terminal->out);
+}
+
+/* Returns the width of the line number. */
+static int put_excerpt(const Terminal *terminal, unsigned line, const Excerpt *excerpt, Ink ink)
+{
+    int width = fprintf(terminal->out, "%*u", NUMBER_WIDTH, line);
+    fprintf(terminal->out, " | %s", excerpt->before);
+    terminal_put(terminal, ink, excerpt->marked);
+    fputs(excerpt->after, terminal->out);
+    return width;
+}
+
+unsigned terminal_put_source_line(const Terminal *terminal, const RuleFile *file, Span span)
+{
+    g_auto(Excerpt) excerpt = excerpt_new(file, rule_file_line(file, span));
+    put_excerpt(terminal, span.line, &excerpt, INK_PLAIN);
+    return printable_width(excerpt.marked);
+}
+
+static Ink level_ink(Level level)
+{
+    static const Ink inks[] = {INK_CYAN, INK_MAGENTA, INK_RED};
+    return inks[level];
+}
+
+static void put_place(const Terminal *terminal, const char *path, unsigned line, unsigned column)
+{
+    g_autoptr(GString) place = g_string_new(path ?: "suppaudit");
+    if (line)
+        g_string_append_printf(place, ":%u", line);
+    if (column)
+        g_string_append_printf(place, ":%u", column);
+    terminal_put(terminal, INK_BOLD, g_string_append_c(place, ':')->str);
+    fputc(' ', terminal->out);
+}
+
+static void put_word(const Terminal *terminal, Ink ink, const char *word)
+{
+    g_autofree char *label = g_strconcat(word, ":", NULL);
+    terminal_put(terminal, ink, label);
+    fputc(' ', terminal->out);
+}
+
+void diagnostic_put_headline(const Terminal *terminal, const Finding *finding)
+{
+    static const char *const acceptances[] = {"", " (waived)", " (in the baseline)"};
+    Ink ink = level_ink(finding->level);
+    put_place(terminal, finding_path(finding), finding->span.line, finding_columns(finding).start);
+    put_word(terminal, ink, level_id(finding->level));
+    terminal_put(terminal, INK_PLAIN, finding->message);
+    fputs(" [", terminal->out);
+    terminal_put(terminal, ink, finding->check->id);
+    fprintf(terminal->out, "]%s\n", acceptances[finding->acceptance]);
+}
+
+/* A frame alone does not tell which Valgrind rule is meant. */
+static void put_name_line(const Terminal *terminal, const Rule *rule, unsigned marked_line)
+{
+    if (rule->name_line >= marked_line)
+        return;
+    g_autoptr(GArray) lines = rule_lines(rule);
+    unsigned index = rule->name_line - rule->span.line;
+    if (index >= lines->len)
+        return;
+    terminal_put_source_line(terminal, rule->file, g_array_index(lines, Span, index));
+    fputc('\n', terminal->out);
+}
+
+static void put_caret(const Terminal *terminal, const Finding *finding)
+{
+    Ink ink = level_ink(finding->level);
+    g_auto(Excerpt) excerpt = excerpt_new(finding->file, finding->span);
+    int number_width = put_excerpt(terminal, finding->span.line, &excerpt, ink);
+    fprintf(terminal->out, "\n%*s | %*s", number_width, "", (int)printable_width(excerpt.before),
+            "");
+    unsigned width = printable_width(excerpt.marked);
+    g_autofree char *underline = g_strnfill(width ?: 1, '~');
+    underline[0] = '^';
+    terminal_put(terminal, ink, underline);
+    fputc('\n', terminal->out);
+}
+
+void diagnostic_put(const Terminal *terminal, Listed listed)
+{
+    const Finding *finding = listed.finding;
+    diagnostic_put_headline(terminal, finding);
+    if (finding->file) {
+        if (listed.result)
+            put_name_line(terminal, listed.result->rule, finding->span.line);
+        put_caret(terminal, finding);
+    }
+    for (unsigned i = 0; finding->notes && i < finding->notes->len; i++)
+        terminal_put_labelled(terminal, INK_CYAN, "note:", finding->notes->pdata[i]);
+    if (finding->help)
+        terminal_put_labelled(terminal, INK_GREEN, "help:", finding->help);
+    if (finding->suggestion && *finding->suggestion)
+        terminal_put_labelled(terminal, INK_GREEN, "help:", finding->suggestion);
+}
+
+void diagnostic_put_verdict(const Terminal *terminal, const Result *result)
+{
+    static const Ink inks[VERDICT_COUNT] = {[VERDICT_LIVE] = INK_GREEN,
+                                            [VERDICT_UNKNOWN] = INK_CYAN,
+                                            [VERDICT_DORMANT] = INK_MAGENTA,
+                                            [VERDICT_STALE] = INK_RED,
+                                            [VERDICT_INVALID] = INK_RED};
+    const Rule *rule = result->rule;
+    put_place(terminal, rule->file->path, rule->span.line, 0);
+    put_word(terminal, inks[result->verdict], verdict_id(result->verdict));
+    terminal_put(terminal, INK_PLAIN, rule->name);
+    fputc('\n', terminal->out);
+}

@@ -1,0 +1,35 @@
+/* Findings as a compiler would print them. All text goes through printable() here. */
+#pragma once
+
+#include "view.h"
+
+typedef struct {
+    FILE *out;
+    bool color;
+} Terminal;
+
+typedef enum {
+    INK_PLAIN,
+    INK_BOLD,
+    INK_RED,
+    INK_MAGENTA,
+    INK_CYAN,
+    INK_GREEN,
+} Ink;
+
+void terminal_put(const Terminal *terminal, Ink ink, const char *text);
+
+/* "label: text". Further lines of the text are indented to stand under its first. */
+void terminal_put_labelled(const Terminal *terminal, Ink ink, const char *label, const char *text);
+
+/* "  44 | text", without a newline. Returns the width of the text. */
+unsigned terminal_put_source_line(const Terminal *terminal, const RuleFile *file, Span span);
+
+/* The one line that gives place, level, message and check. */
+void diagnostic_put_headline(const Terminal *terminal, const Finding *finding);
+
+/* The headline, the source with a caret, the notes and the help. */
+void diagnostic_put(const Terminal *terminal, Listed listed);
+
+/* "file:line: verdict: name". */
+void diagnostic_put_verdict(const Terminal *terminal, const Result *result);

@@ -1,0 +1,155 @@
+/* --format json. docs/reports.md describes every field, and --since and --with read it back. */
+#include "json_stream.h"
+
+static void set(json_t *object, const char *key, json_t *value)
+{
+    json_object_set_new_nocheck(object, key, value);
+}
+
+static json_t *number_or_null(unsigned number)
+{
+    return number ? json_integer(number) : json_null();
+}
+
+static json_t *paths_json(char *const *paths)
+{
+    json_t *array = json_array();
+    for (; paths && *paths; paths++)
+        json_array_append_new(array, json_text(*paths));
+    return array;
+}
+
+static void set_objects(json_t *entry, const Scope *scope)
+{
+    json_t *stripped = json_array(), *unreadable = json_array(), *troubles = json_array();
+    for (unsigned i = 0; i < scope->objects->len; i++) {
+        const Object *object = scope->objects->pdata[i];
+        if (object_is_stripped(object))
+            json_array_append_new(stripped, json_text(object->real_path));
+        if (object->gaps) {
+            json_array_append_new(unreadable, json_text(object->real_path));
+            json_array_append_new(troubles, json_text(object->trouble));
+        }
+    }
+    set(entry, "stripped_paths", stripped);
+    set(entry, "unreadable", unreadable);
+    set(entry, "unreadable_causes", troubles);
+}
+
+static void set_missing(json_t *entry, const Scope *scope)
+{
+    json_t *names = json_array(), *needers = json_array();
+    for (unsigned i = 0; i < scope->missing->len; i++) {
+        const MissingLibrary *missing = &g_array_index(scope->missing, MissingLibrary, i);
+        if (missing_is_first(scope, i)) {
+            json_array_append_new(names, json_text(missing->name));
+            json_array_append_new(needers, json_text(missing->needed_by->real_path));
+        }
+    }
+    set(entry, "missing", names);
+    set(entry, "missing_needed_by", needers);
+}
+
+static json_t *scope_json(const Report *report)
+{
+    const Scope *scope = report->scope;
+    ScopeTally tally = tally_scope(scope);
+    json_t *entry = json_object();
+    set(entry, "objects", json_integer(tally.objects));
+    set(entry, "stripped", json_integer(tally.stripped));
+    set(entry, "complete", json_boolean(resolver_settings(report->resolver)->complete));
+    set(entry, "libs", paths_json(scope->request.libs));
+    set(entry, "bins", paths_json(scope->request.bins));
+    set(entry, "sysroot", json_text(scope->request.sysroot));
+    set_objects(entry, scope);
+    set_missing(entry, scope);
+    set(entry, "warnings", json_texts(scope->warnings));
+    return entry;
+}
+
+static json_t *summary_json(const Report *report)
+{
+    Tally tally = tally_report(report);
+    json_t *entry = json_object();
+    set(entry, "rules", json_integer(tally.rules));
+    for (unsigned i = 0; i < VERDICT_COUNT; i++) {
+        Verdict verdict = verdicts_as_shown[i];
+        set(entry, verdict_id(verdict), json_integer(tally.verdicts[verdict]));
+    }
+    set(entry, "too_broad", json_integer(tally.too_broad));
+    set(entry, "errors", json_integer(tally.levels[LEVEL_ERROR]));
+    set(entry, "warnings", json_integer(tally.levels[LEVEL_WARNING]));
+    set(entry, "notes", json_integer(tally.levels[LEVEL_NOTE]));
+    set(entry, "waived", json_integer(tally.waived));
+    set(entry, "baseline", json_integer(tally.in_baseline));
+    return entry;
+}
+
+static json_t *file_json(const RuleFile *file)
+{
+    json_t *entry = json_object();
+    set(entry, "file", json_text(file->path));
+    set(entry, "tool", json_text(tool_id(file->reading.tool)));
+    set(entry, "rules", json_integer(file->rules->len));
+    set(entry, "embedded", json_boolean(file->is_embedded));
+    return entry;
+}
+
+static json_t *finding_json(const Finding *finding)
+{
+    Columns columns = finding_columns(finding);
+    json_t *entry = json_object();
+    set(entry, "check", json_text(finding->check->id));
+    set(entry, "level", json_text(level_id(finding->level)));
+    set(entry, "file", json_text(finding_path(finding)));
+    set(entry, "line", number_or_null(finding->span.line));
+    set(entry, "column", number_or_null(columns.start));
+    set(entry, "end_column", number_or_null(columns.end));
+    set(entry, "message", json_text(finding->message));
+    set(entry, "notes", json_texts(finding->notes));
+    set(entry, "help", json_text(finding->help));
+    set(entry, "suggestion", json_text(finding->suggestion));
+    set(entry, "fix", json_text(!finding->edits ? NULL : finding->is_safe ? "safe" : "unsafe"));
+    set(entry, "cause", json_text(finding->cause));
+    set(entry, "acceptance", json_text(acceptance_id(finding->acceptance)));
+    return entry;
+}
+
+static json_t *rule_json(const Result *result)
+{
+    const Rule *rule = result->rule;
+    json_t *entry = json_object(), *findings = json_array();
+    set(entry, "file", json_text(rule->file->path));
+    set(entry, "line", json_integer(rule->span.line));
+    set(entry, "tool", json_text(tool_id(rule->file->reading.tool)));
+    set(entry, "name", json_text(rule->name));
+    set(entry, "id", json_text(result->id));
+    set(entry, "verdict", json_text(verdict_id(result->verdict)));
+    set(entry, "match_count", json_integer(result->match_count));
+    set(entry, "matches", json_texts(result->matches));
+    set(entry, "evidence", json_texts(result->evidence));
+    for (unsigned i = 0; i < result->findings->len; i++)
+        json_array_append_new(findings, finding_json(result->findings->pdata[i]));
+    set(entry, "findings", findings);
+    return entry;
+}
+
+static void write_json(const Report *report, const ReportStyle *style G_GNUC_UNUSED, FILE *out)
+{
+    json_put(out, "{\"schema\": ", json_integer(REPORT_SCHEMA));
+    json_put(out, ",\n \"version\": ", json_text(VERSION));
+    json_put(out, ",\n \"summary\": ", summary_json(report));
+    json_put(out, ",\n \"scope\": ", scope_json(report));
+    fputs(",\n \"files\": [", out);
+    for (unsigned i = 0; i < report->files->len; i++)
+        json_put_element(out, i, file_json(report->files->pdata[i]));
+    fputs("],\n \"rules\": [", out);
+    for (unsigned i = 0; i < report->results->len; i++)
+        json_put_element(out, i, rule_json(report->results->pdata[i]));
+    fputs("],\n \"findings\": [", out);
+    for (unsigned i = 0; i < report->findings->len; i++)
+        json_put_element(out, i, finding_json(report->findings->pdata[i]));
+    fputs("]}\n", out);
+}
+
+const Format format_json = {"json", write_json};

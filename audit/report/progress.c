@@ -1,0 +1,49 @@
+/* The line that shows a long scan to be alive. */
+#include "audit/report.h"
+
+#include <unistd.h>
+
+#define ERASE_LINE "\r\033[K"
+
+struct ProgressLine {
+    FILE *terminal; /* NULL if the stream is none */
+    GMutex lock;
+    int64_t next_draw; /* monotonic time */
+    bool is_drawn;
+};
+
+ProgressLine *progress_line_new(FILE *terminal)
+{
+    ProgressLine *line = g_new0(ProgressLine, 1);
+    if (isatty(fileno(terminal)) && g_strcmp0(g_getenv("TERM"), "dumb") != 0)
+        line->terminal = terminal;
+    g_mutex_init(&line->lock);
+    line->next_draw = g_get_monotonic_time() + G_USEC_PER_SEC;
+    return line;
+}
+
+void progress_line_update(unsigned done, unsigned total, void *data)
+{
+    ProgressLine *line = data;
+    if (!line->terminal)
+        return;
+    g_mutex_lock(&line->lock);
+    int64_t now = g_get_monotonic_time();
+    if (now >= line->next_draw) {
+        fprintf(line->terminal, ERASE_LINE "reading objects: %u of %u", done, total);
+        fflush(line->terminal);
+        line->next_draw = now + G_USEC_PER_SEC / 10;
+        line->is_drawn = true;
+    }
+    g_mutex_unlock(&line->lock);
+}
+
+void progress_line_free(ProgressLine *line)
+{
+    if (line->is_drawn) {
+        fputs(ERASE_LINE, line->terminal);
+        fflush(line->terminal);
+    }
+    g_mutex_clear(&line->lock);
+    g_free(line);
+}

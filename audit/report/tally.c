@@ -1,0 +1,101 @@
+/* The totals of a report, as numbers and as the sentences of its summary. */
+#include "view.h"
+
+#include "audit/checks.h"
+
+#include <string.h>
+
+const Verdict verdicts_as_shown[VERDICT_COUNT] = {VERDICT_LIVE, VERDICT_STALE, VERDICT_DORMANT,
+                                                  VERDICT_UNKNOWN, VERDICT_INVALID};
+
+static void tally_findings(Tally *tally, const GPtrArray *findings)
+{
+    for (unsigned i = 0; i < findings->len; i++) {
+        const Finding *finding = findings->pdata[i];
+        tally->levels[finding->level] += finding->acceptance == FINDING_NEW;
+        tally->waived += finding->acceptance == FINDING_WAIVED;
+        tally->in_baseline += finding->acceptance == FINDING_IN_BASELINE;
+    }
+}
+
+void tally_add(Tally *tally, const Result *result)
+{
+    tally->rules++;
+    tally->verdicts[result->verdict]++;
+    tally->too_broad += result_finding(result, &check_too_broad) != NULL;
+    tally_findings(tally, result->findings);
+}
+
+Tally tally_report(const Report *report)
+{
+    Tally tally = {0};
+    for (unsigned i = 0; i < report->results->len; i++)
+        tally_add(&tally, report->results->pdata[i]);
+    tally_findings(&tally, report->findings);
+    return tally;
+}
+
+bool object_is_stripped(const Object *object)
+{
+    return !object->has_symtab && !(object->gaps & (GAP_SYMBOLS | GAP_PATHS));
+}
+
+bool missing_is_first(const Scope *scope, unsigned index)
+{
+    const MissingLibrary *missing = &g_array_index(scope->missing, MissingLibrary, index);
+    return index == 0 || strcmp(missing[-1].name, missing->name) != 0;
+}
+
+ScopeTally tally_scope(const Scope *scope)
+{
+    ScopeTally tally = {0};
+    for (unsigned i = 0; i < scope->objects->len; i++) {
+        const Object *object = scope->objects->pdata[i];
+        tally.objects += !(object->gaps & GAP_PATHS);
+        tally.stripped += object_is_stripped(object);
+        tally.unreadable += object->gaps != 0;
+    }
+    for (unsigned i = 0; i < scope->missing->len; i++)
+        tally.missing += missing_is_first(scope, i);
+    return tally;
+}
+
+char *rules_sentence(const Tally *tally)
+{
+    GString *line = g_string_new(NULL);
+    g_string_printf(line, "%u rule%s", tally->rules, plural(tally->rules));
+    const char *joint = ": ";
+    for (unsigned i = 0; i < VERDICT_COUNT; i++) {
+        Verdict verdict = verdicts_as_shown[i];
+        if (tally->verdicts[verdict] == 0)
+            continue;
+        g_string_append_printf(line, "%s%u %s", joint, tally->verdicts[verdict],
+                               verdict_id(verdict));
+        joint = ", ";
+    }
+    if (tally->too_broad)
+        g_string_append_printf(line, "; %u too broad", tally->too_broad);
+    if (tally->waived)
+        g_string_append_printf(line, "; %u finding%s waived", tally->waived, plural(tally->waived));
+    if (tally->in_baseline)
+        g_string_append_printf(line, "; %u finding%s in the baseline", tally->in_baseline,
+                               plural(tally->in_baseline));
+    return g_string_free(line, false);
+}
+
+char *scope_sentence(const Scope *scope)
+{
+    if (scope->objects->len == 0)
+        return g_strdup("read no objects: give --libs or --bin to learn which rules still match");
+    ScopeTally tally = tally_scope(scope);
+    GString *line = g_string_new(NULL);
+    g_string_printf(line, "read %u object%s", tally.objects, plural(tally.objects));
+    if (tally.stripped)
+        g_string_append_printf(line, " (%u stripped)", tally.stripped);
+    if (tally.unreadable)
+        g_string_append_printf(line, "; %u could not be read in full", tally.unreadable);
+    if (tally.missing)
+        g_string_append_printf(line, "; %u needed %s not found", tally.missing,
+                               tally.missing == 1 ? "library" : "libraries");
+    return g_string_free(line, false);
+}

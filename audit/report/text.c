@@ -1,0 +1,136 @@
+/* --format text */
+#include "diagnostic.h"
+
+#include <string.h>
+
+enum {
+    REPAIR_COLUMN = 36 /* where the repairs of findings with one cause line up */
+};
+
+static unsigned cause_hash(const void *key)
+{
+    const Finding *finding = key;
+    return g_str_hash(finding->cause) ^ g_direct_hash(finding->file);
+}
+
+static gboolean cause_equal(const void *left, const void *right)
+{
+    const Finding *a = left, *b = right;
+    return a->check == b->check && a->level == b->level && a->file == b->file &&
+           strcmp(a->cause, b->cause) == 0;
+}
+
+static bool has_cause(const Finding *finding)
+{
+    return finding->cause && finding->file;
+}
+
+/* Maps a finding to a GPtrArray of all that have its cause. */
+static GHashTable *group_by_cause(const GArray *list)
+{
+    GHashTable *groups =
+        g_hash_table_new_full(cause_hash, cause_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+    for (unsigned i = 0; i < list->len; i++) {
+        Finding *finding = (Finding *)g_array_index(list, Listed, i).finding;
+        if (!has_cause(finding))
+            continue;
+        GPtrArray *group = g_hash_table_lookup(groups, finding);
+        if (!group) {
+            group = g_ptr_array_new();
+            g_hash_table_insert(groups, finding, group);
+        }
+        g_ptr_array_add(group, finding);
+    }
+    return groups;
+}
+
+static void put_follower(const Terminal *terminal, const Finding *finding)
+{
+    unsigned width = terminal_put_source_line(terminal, finding->file, finding->span);
+    const char *suggestion = finding->suggestion ?: "";
+    if (*suggestion && !strchr(suggestion, '\n'))
+        fprintf(terminal->out, "%*s  ", (int)(REPAIR_COLUMN - MIN(width, REPAIR_COLUMN)), "");
+    else
+        fputc('\n', terminal->out);
+    if (*suggestion)
+        terminal_put_labelled(terminal, INK_GREEN, "help:", suggestion);
+}
+
+static void put_followers(const Terminal *terminal, const GPtrArray *group)
+{
+    g_autofree char *note = g_strdup_printf("%u more with the same cause:", group->len - 1);
+    terminal_put_labelled(terminal, INK_CYAN, "note:", note);
+    for (unsigned i = 1; i < group->len; i++)
+        put_follower(terminal, group->pdata[i]);
+}
+
+static void put_findings(const Terminal *terminal, const GArray *list, bool groups_causes)
+{
+    g_autoptr(GHashTable) groups = groups_causes ? group_by_cause(list) : NULL;
+    for (unsigned i = 0; i < list->len; i++) {
+        Listed listed = g_array_index(list, Listed, i);
+        const GPtrArray *group = groups && has_cause(listed.finding)
+                                     ? g_hash_table_lookup(groups, listed.finding)
+                                     : NULL;
+        if (group && group->pdata[0] != listed.finding)
+            continue;
+        diagnostic_put(terminal, listed);
+        if (group && group->len > 1)
+            put_followers(terminal, group);
+        fputc('\n', terminal->out);
+    }
+}
+
+static void put_headlines(const Terminal *terminal, const GArray *list, const ReportStyle *style)
+{
+    for (unsigned i = 0; i < list->len; i++) {
+        const Finding *finding = g_array_index(list, Listed, i).finding;
+        if (finding->level > LEVEL_NOTE || finding_fails(finding, style))
+            diagnostic_put_headline(terminal, finding);
+    }
+}
+
+static void put_scope_details(const Terminal *terminal, const Scope *scope)
+{
+    for (unsigned i = 0; i < scope->objects->len; i++) {
+        const Object *object = scope->objects->pdata[i];
+        if (object->trouble)
+            terminal_put_labelled(terminal, INK_CYAN, "unreadable:", object->trouble);
+    }
+    for (unsigned i = 0; i < scope->missing->len; i++) {
+        const MissingLibrary *missing = &g_array_index(scope->missing, MissingLibrary, i);
+        if (!missing_is_first(scope, i))
+            continue;
+        g_autofree char *text =
+            g_strdup_printf("%s, needed by %s", missing->name, missing->needed_by->name);
+        terminal_put_labelled(terminal, INK_CYAN, "not found:", text);
+    }
+}
+
+static void put_summary(const Terminal *terminal, const Report *report)
+{
+    Tally tally = tally_report(report);
+    g_autofree char *rules = rules_sentence(&tally), *scope = scope_sentence(report->scope);
+    terminal_put(terminal, INK_BOLD, rules);
+    fprintf(terminal->out, "\n%s\n", scope);
+}
+
+static void write_text(const Report *report, const ReportStyle *style, FILE *out)
+{
+    Terminal terminal = {out, style->color};
+    g_autoptr(GArray) list = list_findings(report, style->verbose && !style->quiet);
+    if (style->quiet) {
+        put_headlines(&terminal, list, style);
+        return;
+    }
+    put_findings(&terminal, list, !style->verbose);
+    if (style->verbose) {
+        for (unsigned i = 0; i < report->results->len; i++)
+            diagnostic_put_verdict(&terminal, report->results->pdata[i]);
+        put_scope_details(&terminal, report->scope);
+        fputc('\n', out);
+    }
+    put_summary(&terminal, report);
+}
+
+const Format format_text = {"text", write_text};

@@ -1,0 +1,91 @@
+/* What several formats show alike: the list of findings, places, source lines and totals. */
+#pragma once
+
+#include "audit/report.h"
+
+static inline const char *plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+/* ---- Safe text (printable.c) ---- */
+
+/* Appends the first character of `text` as printable() would. Returns how many bytes it took. */
+size_t printable_append_character(GString *out, const char *text, size_t length);
+
+/* As printable(), but newlines stay. The caller frees. */
+char *printable_lines(const char *text);
+
+/* How many columns of a terminal a printable text takes. */
+unsigned printable_width(const char *text);
+
+/* ---- Findings (listing.c) ---- */
+
+typedef struct {
+    const Result *result; /* NULL for a finding that belongs to no rule */
+    const Finding *finding;
+} Listed;
+
+/* Listed: those of each rule in turn, then those of none. The caller frees. */
+GArray *list_findings(const Report *report, bool with_accepted);
+
+/* "new", "waived" or "baseline". */
+const char *acceptance_id(Acceptance acceptance);
+
+/* Would it make the exit status 1? */
+bool finding_fails(const Finding *finding, const ReportStyle *style);
+
+/* The message, notes, help and repair as printable lines. The caller frees. */
+char *finding_in_full(const Finding *finding);
+
+/* ---- Source lines (excerpt.c) ---- */
+
+/* In characters from 1, on the finding's first line; `end` is past the last. */
+typedef struct {
+    unsigned start, end;
+} Columns;
+
+/* Both are 0 for a finding outside the rule files. */
+Columns finding_columns(const Finding *finding);
+
+/* One line in three printable parts, with tabs expanded and a very long part cut short. */
+typedef struct {
+    char *before, *marked, *after;
+} Excerpt;
+
+/* The line on which `span` starts. */
+Excerpt excerpt_new(const RuleFile *file, Span span);
+void excerpt_clear(Excerpt *excerpt);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Excerpt, excerpt_clear)
+
+/* Span: each line of the rule, without its line ending. The caller frees. */
+GArray *rule_lines(const Rule *rule);
+
+/* ---- Totals (tally.c) ---- */
+
+typedef struct {
+    unsigned rules, verdicts[VERDICT_COUNT];
+    unsigned too_broad;               /* rules */
+    unsigned levels[LEVEL_ERROR + 1]; /* findings that are not accepted */
+    unsigned waived, in_baseline;     /* findings */
+} Tally;
+
+/* The verdicts in the order in which people read them. */
+extern const Verdict verdicts_as_shown[VERDICT_COUNT];
+
+void tally_add(Tally *tally, const Result *result);
+Tally tally_report(const Report *report);
+
+typedef struct {
+    unsigned objects, stripped, unreadable, missing;
+} ScopeTally;
+
+ScopeTally tally_scope(const Scope *scope);
+bool object_is_stripped(const Object *object);
+
+/* Several objects may lack one library: is this the first entry of Scope.missing for it? */
+bool missing_is_first(const Scope *scope, unsigned index);
+
+/* The lines of the summary. The caller frees. */
+char *rules_sentence(const Tally *tally);
+char *scope_sentence(const Scope *scope);

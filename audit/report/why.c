@@ -1,0 +1,38 @@
+/* --why: all that is known of one rule. */
+#include "diagnostic.h"
+
+static const char *const meanings[VERDICT_COUNT] = {
+    [VERDICT_LIVE] = "all that it names is there, and nothing shows that it cannot match",
+    [VERDICT_UNKNOWN] = "what was read does not settle whether it can match",
+    [VERDICT_DORMANT] = "it cannot match as installed here, but may elsewhere",
+    [VERDICT_STALE] = "it cannot match, and what it names is gone, likely gone or impossible",
+    [VERDICT_INVALID] = "the runtime would refuse the file because of it",
+};
+
+void report_write_why(const Report *report, const Result *result, const ReportStyle *style,
+                      FILE *out)
+{
+    Terminal terminal = {out, style->color};
+    diagnostic_put_verdict(&terminal, result);
+    g_autoptr(GArray) lines = rule_lines(result->rule);
+    for (unsigned i = 0; i < lines->len; i++) {
+        terminal_put_source_line(&terminal, result->rule->file, g_array_index(lines, Span, i));
+        fputc('\n', out);
+    }
+    g_autofree char *verdict = g_strconcat(verdict_id(result->verdict), ":", NULL);
+    terminal_put_labelled(&terminal, INK_BOLD, verdict, meanings[result->verdict]);
+
+    if (result->evidence->len > 0) {
+        fputc('\n', out);
+        terminal_put_labelled(&terminal, INK_BOLD, "evidence:", "");
+    }
+    for (unsigned i = 0; i < result->evidence->len; i++)
+        terminal_put_labelled(&terminal, INK_PLAIN, " ", result->evidence->pdata[i]);
+
+    for (unsigned i = 0; i < result->findings->len; i++) {
+        fputc('\n', out);
+        diagnostic_put(&terminal, (Listed){result, result->findings->pdata[i]});
+    }
+    g_autofree char *scope = scope_sentence(report->scope);
+    fprintf(out, "\n%s\n", scope);
+}
