@@ -7,7 +7,7 @@ CFLAGS = -O2 -g
 PKG_CONFIG = pkg-config
 PYTHON = python3
 
-PACKAGES = glib-2.0 jansson libdw libelf liblzma
+PACKAGES = capstone glib-2.0 jansson libdw libelf liblzma
 WARNINGS = -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wformat=2 -Wvla \
 	-Wmissing-prototypes -Wstrict-prototypes -Wwrite-strings -Wundef -Wno-missing-field-initializers
 # These are expanded in recipes only, so that `make deps all` works before pkg-config is there.
