@@ -58,6 +58,7 @@ void report_free(Report *report)
         g_ptr_array_unref(result->evidence);
         g_ptr_array_unref(result->matches);
         g_free(result->id);
+        g_free(result->repaired);
         g_free(result);
     }
     findings_free(report->findings);

@@ -87,6 +87,10 @@ struct Result {
     /* For comparing one release with the next. */
     unsigned match_count;
     GPtrArray *matches; /* char *: a few, such as "orte_init in libopen-rte.so.40" */
+
+    /* For repairs. */
+    bool is_vouched_for; /* live in a --with report or used in a --log, so its meaning must stay */
+    char *repaired;      /* the rule's text with its unsafe repairs, once verified; else NULL */
 };
 
 struct Report {

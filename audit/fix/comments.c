@@ -1,0 +1,123 @@
+/*
+ * A comment belongs to the rules that follow it without a gap, and goes when all of them do. In
+ * doubt it stays: one that is left over misleads less than one that is lost.
+ */
+#include "comments.h"
+
+#include "audit/words.h"
+
+#include <string.h>
+
+typedef enum {
+    LINE_OTHER,
+    LINE_COMMENT,
+    LINE_WAIVER, /* which would cover the next rule if it stayed */
+    LINE_FIXED,  /* a comment that is not about one rule: bare, ruled, or a rule switched off */
+} LineKind;
+
+static bool holds_any(const char *text, const char *const *words)
+{
+    while (*words && !strcasestr(text, *words))
+        words++;
+    return *words != NULL;
+}
+
+static bool is_switched_off(const RuleFile *file, const char *words)
+{
+    if (file->reading.tool == TOOL_VALGRIND)
+        return words_hold("{ }", words);
+    g_autoptr(RuleFile) alone = rule_file_parse("", words, strlen(words), file->reading);
+    return alone->rules->len == 1 && !strstr(words, ": ") &&
+           !rule_has_flaw(alone->rules->pdata[0], FLAW_REFUSED);
+}
+
+static LineKind line_kind(const RuleFile *file, Span span)
+{
+    g_autofree char *line = g_strstrip(rule_file_slice(file, span));
+    if (*line != '#')
+        return LINE_OTHER;
+    const char *words = line + strspn(line, "# \t");
+    if (g_str_has_prefix(words, "suppaudit:"))
+        return strstr(words, "ignore-file") ? LINE_FIXED : LINE_WAIVER;
+    return !words[strspn(words, "#-=*_~ \t")] || is_switched_off(file, words) ? LINE_FIXED
+                                                                              : LINE_COMMENT;
+}
+
+/* The whole line that ends at `end`, which is not 0. */
+static Span line_above(const RuleFile *file, size_t end)
+{
+    const char *newline = memrchr(file->text, '\n', end - 1);
+    return (Span){newline ? (size_t)(newline - file->text) + 1 : 0, end};
+}
+
+/* Where the lines above the rule begin that are of a kind from `lowest` to LINE_WAIVER. */
+static size_t start_of_lines_above(const RuleFile *file, unsigned index, LineKind lowest)
+{
+    size_t start = ((const Rule *)file->rules->pdata[index])->span.start;
+    size_t limit = index > 0 ? ((const Rule *)file->rules->pdata[index - 1])->span.end : 0;
+    while (start > limit) {
+        Span line = line_above(file, start);
+        LineKind kind = line_kind(file, line);
+        if (kind < lowest || kind > LINE_WAIVER)
+            break;
+        start = line.start;
+    }
+    return start;
+}
+
+/* Does no blank line or comment part this rule from the one above? */
+static bool continues_group(const RuleFile *file, unsigned index)
+{
+    return start_of_lines_above(file, index, LINE_WAIVER) ==
+           ((const Rule *)file->rules->pdata[index - 1])->span.end;
+}
+
+/* A licence, the title of the file or the heading of a section. */
+static bool speaks_for_more(const char *comment, bool opens_file)
+{
+    static const char *const always[] = {"copyright", "SPDX-", "license", "licence", "###",
+                                         "# ---",     "#---",  "# ==",    "#==",     "# ***",
+                                         "following", "below", NULL};
+    static const char *const in_title[] = {"suppressions", "suppression file", "this file", NULL};
+    return holds_any(comment, always) || (opens_file && holds_any(comment, in_title));
+}
+
+static void remove_waivers(const RuleFile *file, Span comment, GArray **edits)
+{
+    for (Span line = {comment.end}; line.start > comment.start;) {
+        line = line_above(file, line.start);
+        if (line_kind(file, line) == LINE_WAIVER)
+            edits_add(edits, line.start, line.end, "");
+    }
+}
+
+/* The worst that befalls the rules under one comment: FATE_STAYS if any of them stays. */
+static Fate fate_of_group(const RuleFile *file, const Fate *fates, unsigned first)
+{
+    Fate fate = fates[first];
+    for (unsigned i = first + 1; fate && i < file->rules->len && continues_group(file, i); i++)
+        fate = fates[i] == FATE_STAYS ? FATE_STAYS : MAX(fate, fates[i]);
+    return fate;
+}
+
+void remove_rules(const RuleFile *file, const Fate *fates, GArray **edits)
+{
+    g_autoptr(GHashTable) staying = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (unsigned i = 0; i < file->rules->len; i++) {
+        const Rule *rule = file->rules->pdata[i];
+        Span span = {start_of_lines_above(file, i, LINE_COMMENT), rule->span.start};
+        g_autofree char *comment = rule_file_slice(file, span);
+        bool heads_group = i == 0 || !continues_group(file, i);
+        Fate fate = heads_group ? fate_of_group(file, fates, i) : FATE_STAYS;
+        bool goes = fate == FATE_MERGED
+                        ? g_hash_table_contains(staying, comment)
+                        : fate == FATE_REMOVED && !speaks_for_more(comment, span.start == 0);
+
+        if (fates[i] != FATE_STAYS)
+            edits_add(edits, goes ? span.start : rule->span.start, rule->span.end, "");
+        if (fates[i] != FATE_STAYS && !goes)
+            remove_waivers(file, span, edits);
+        if (!goes)
+            g_hash_table_add(staying, g_steal_pointer(&comment));
+    }
+}
