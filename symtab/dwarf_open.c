@@ -28,6 +28,16 @@ const ElfFile *reader_dwarf_file(Reader *reader)
     return file;
 }
 
+/* libdw hands out a string without looking for its end. */
+static bool check_strings_end(const ElfFile *file, const char *name, GError **error)
+{
+    Bytes strings;
+    if (!elf_file_bytes(file, name, &strings, error))
+        return false;
+    return strings.size == 0 || strings.data[strings.size - 1] == '\0' ||
+           elf_file_fail(file, error, "damaged %s", name);
+}
+
 /*
  * libdw inflates every section that it knows, drops in silence those that fail, and opens a dwz
  * file by any path that the link holds. So load what is needed here, and hide the rest from it.
@@ -50,7 +60,8 @@ static bool prepare_sections(const ElfFile *file, GError **error)
             gelf_update_shdr(section, &header);
         }
     }
-    return true;
+    return check_strings_end(file, ".debug_str", error) &&
+           check_strings_end(file, ".debug_line_str", error);
 }
 
 bool reader_note_dwarf_error(Reader *reader)
@@ -128,7 +139,7 @@ static bool check_split_candidate(const char *path, GError **error)
     for (Elf_Scn *section = NULL; file && (section = elf_nextscn(file->elf, section));)
         if (!elf_file_check_inflation(file, section, error))
             return false;
-    return true;
+    return !file || check_strings_end(file, ".debug_str.dwo", error);
 }
 
 static bool find_split_unit(Reader *reader, Dwarf_CU *unit, Dwarf_Die *skeleton, Dwarf_Die *split,

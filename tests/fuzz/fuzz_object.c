@@ -79,17 +79,26 @@ static void read_object(Reader *reader)
     reader_has_clang_code(reader);
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+static bool read_path(const char *path)
 {
-    /* The working directory is the sysroot: it holds the seeds' dwz and .dwo files, and no libc. */
-    g_assert_true(g_file_set_contents_full("input.so", (const char *)data, (gssize)size,
-                                           G_FILE_SET_CONTENTS_NONE, 0600, NULL));
-    char path[] = "/input.so";
-    char *libs[] = {path, NULL};
+    char *libs[] = {(char *)path, NULL};
     g_autoptr(Scope) scope =
         scope_open(&(ScopeRequest){.libs = libs, .sysroot = ".", .jobs = 1}, NULL);
     g_autoptr(Reader) reader = scope ? reader_open(scope, scope->objects->pdata[0]) : NULL;
     if (reader)
         read_object(reader);
+    return scope != NULL;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    /* The working directory is the sysroot: it holds the seeds' dwz and .dwo files, and no libc. */
+    g_assert_true(g_file_set_contents_full("input.so", (const char *)data, (gssize)size,
+                                           G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+    /* What is no module may be the .dwo file or the dwz file of one. */
+    if (!read_path("/input.so")) {
+        read_path("/needs-dwo");
+        read_path("/needs-dwz");
+    }
     return 0;
 }
