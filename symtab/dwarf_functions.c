@@ -40,7 +40,7 @@ static bool walk_children(const DieWalk *walk, Dwarf_Die *parent, bool is_droppe
         /* Calls inlined into a dropped function lie at small addresses, which may be code too. */
         if ((tag == DW_TAG_subprogram && !drops_children) ||
             (tag == DW_TAG_inlined_subroutine && !is_dropped && has_code(walk->reader, &die)))
-            walk->visit(walk->reader, &die, walk->data);
+            walk->visit(walk->reader, &die, depth, walk->data);
         if (tag != DW_TAG_enumeration_type && dwarf_haschildren(&die) > 0 &&
             !walk_children(walk, &die, drops_children, depth + 1))
             return false;
@@ -68,7 +68,7 @@ static bool has_broken_origin(Dwarf_Die *die)
            (!dwarf_formref_die(&attribute, &origin) || dwarf_tag(&origin) == DW_TAG_invalid);
 }
 
-static void visit_function(Reader *reader, Dwarf_Die *die, void *data)
+static void visit_function(Reader *reader, Dwarf_Die *die, unsigned depth G_GNUC_UNUSED, void *data)
 {
     const FunctionWalk *walk = data;
     DwarfFunction function = {
@@ -95,22 +95,43 @@ void reader_each_function(Reader *reader, FunctionVisitor visit, void *data)
 }
 
 typedef struct {
+    InliningVisitor visit;
+    void *data;
+} InliningWalk;
+
+static void collect_ranges(Reader *reader, Dwarf_Die *die, unsigned depth, void *ranges)
+{
+    if (dwarf_tag(die) != DW_TAG_inlined_subroutine)
+        return;
+    InlinedRange range = {.depth = depth, .name = reader_die_string(reader, die, DW_AT_name) ?: ""};
+    Dwarf_Addr base = 0;
+    ptrdiff_t next = 0;
+    while ((next = dwarf_ranges(die, next, &base, &range.start, &range.end)) > 0)
+        if (range.start < range.end)
+            g_array_append_val(ranges, range);
+    if (next < 0)
+        reader_note_dwarf_error(reader);
+}
+
+static void visit_inlining(Reader *reader, Dwarf_Die *skeleton G_GNUC_UNUSED, Dwarf_Die *entries,
+                           void *data)
+{
+    const InliningWalk *walk = data;
+    g_autoptr(GArray) ranges = g_array_new(false, false, sizeof(InlinedRange));
+    reader_each_code_die(reader, entries, collect_ranges, ranges);
+    if (ranges->len > 0)
+        walk->visit(ranges, walk->data);
+}
+
+void reader_each_inlining(Reader *reader, InliningVisitor visit, void *data)
+{
+    reader_each_unit(reader, visit_inlining, &(InliningWalk){visit, data});
+}
+
+typedef struct {
     const GArray *symbols; /* by address */
     bool *is_described;
 } Coverage;
-
-static unsigned first_at_or_after(const GArray *symbols, uint64_t address)
-{
-    unsigned low = 0, high = symbols->len;
-    while (low < high) {
-        unsigned middle = low + (high - low) / 2;
-        if (g_array_index(symbols, Symbol, middle).address < address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
 
 static void mark_described(Reader *reader G_GNUC_UNUSED, Dwarf_Die *skeleton, Dwarf_Die *entries,
                            void *data)
@@ -121,17 +142,14 @@ static void mark_described(Reader *reader G_GNUC_UNUSED, Dwarf_Die *skeleton, Dw
     if (entries == skeleton && dwarf_tag(skeleton) == DW_TAG_skeleton_unit)
         return;
     for (ptrdiff_t next = 0; (next = dwarf_ranges(skeleton, next, &base, &start, &end)) > 0;)
-        for (unsigned i = first_at_or_after(symbols, start);
+        for (unsigned i = symbols_first_at(symbols, start);
              start > 1 && i < symbols->len && g_array_index(symbols, Symbol, i).address < end; i++)
             coverage->is_described[i] = true;
 }
 
-unsigned reader_count_described(Reader *reader, const GArray *symbols)
+bool *reader_find_described(Reader *reader, const GArray *symbols)
 {
-    g_autofree bool *is_described = g_new0(bool, symbols->len);
+    bool *is_described = g_new0(bool, symbols->len + 1);
     reader_each_unit(reader, mark_described, &(Coverage){symbols, is_described});
-    unsigned count = 0;
-    for (unsigned i = 0; i < symbols->len; i++)
-        count += is_described[i];
-    return count;
+    return is_described;
 }

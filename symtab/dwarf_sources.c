@@ -47,7 +47,8 @@ static bool collect_lines(Dwarf_Die *unit, const UnitFiles *files)
 }
 
 /* A frame that only calls an inlined function shows a file that may have no row of its own. */
-static void collect_call_file(Reader *reader G_GNUC_UNUSED, Dwarf_Die *die, void *data)
+static void collect_call_file(Reader *reader G_GNUC_UNUSED, Dwarf_Die *die,
+                              unsigned depth G_GNUC_UNUSED, void *data)
 {
     const UnitFiles *files = data;
     Dwarf_Attribute attribute;

@@ -31,6 +31,9 @@ bool reader_note_gap(Reader *reader, unsigned gaps, GError **error);
 /* The symbol tables that could be read. */
 const GArray *reader_tables(Reader *reader);
 
+/* Of those, .dynsym alone, without loading the others. The caller frees. */
+GArray *reader_dynamic_table(Reader *reader);
+
 /* The file that holds the DWARF, with `reader->common` opened; NULL if there is none to be had. */
 const ElfFile *reader_dwarf_file(Reader *reader);
 
@@ -46,7 +49,7 @@ typedef void (*UnitVisitor)(Reader *reader, Dwarf_Die *skeleton, Dwarf_Die *entr
 /* Visits each unit that has code. */
 void reader_each_unit(Reader *reader, UnitVisitor visit, void *data);
 
-typedef void (*DieVisitor)(Reader *reader, Dwarf_Die *die, void *data);
+typedef void (*DieVisitor)(Reader *reader, Dwarf_Die *die, unsigned depth, void *data);
 
 /* Visits the functions and inlined calls below `unit` that have code, outer ones first. */
 void reader_each_code_die(Reader *reader, Dwarf_Die *unit, DieVisitor visit, void *data);

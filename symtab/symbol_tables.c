@@ -2,17 +2,17 @@
 #include "debug_file.h"
 #include "reader_private.h"
 
-static bool add_table(Reader *reader, Table table, const Elf_Data *names, GError **error)
+static bool add_table(GArray *tables, Table table, const Elf_Data *names, GError **error)
 {
     if (names->d_size == 0 || ((const char *)names->d_buf)[names->d_size - 1] != '\0')
         return elf_file_fail(table.file, error, "damaged symbol names");
     table.names = (Bytes){names->d_buf, names->d_size};
     table.count = table.entries->d_size / gelf_fsize(table.file->elf, ELF_T_SYM, 1, EV_CURRENT);
-    g_array_append_val(reader->tables, table);
+    g_array_append_val(tables, table);
     return true;
 }
 
-static bool add_section(Reader *reader, const ElfFile *file, GElf_Word type, SymbolTable origin,
+static bool add_section(GArray *tables, const ElfFile *file, GElf_Word type, SymbolTable origin,
                         GError **error)
 {
     Elf_Scn *section = file ? elf_file_section_of_type(file, type) : NULL;
@@ -24,7 +24,7 @@ static bool add_section(Reader *reader, const ElfFile *file, GElf_Word type, Sym
         return elf_file_fail(file, error, "a symbol table has no names");
     Table table = {.origin = origin, .file = file, .entries = elf_file_data(file, section, error)};
     const Elf_Data *data = table.entries ? elf_file_data(file, names, error) : NULL;
-    return data && add_table(reader, table, data, error);
+    return data && add_table(tables, table, data, error);
 }
 
 static bool read_word(const ElfFile *file, uint64_t address, uint32_t *word)
@@ -65,9 +65,8 @@ static uint64_t count_by_gnu_hash(const ElfFile *file, uint64_t address)
 }
 
 /* For a file without section headers. */
-static bool add_dynamic_segment(Reader *reader, GError **error)
+static bool add_dynamic_segment(GArray *tables, const ElfFile *file, GError **error)
 {
-    const ElfFile *file = reader->main;
     g_autoptr(GArray) dynamic = elf_file_dynamic(file);
     if (!dynamic || !dynamic_value(dynamic, DT_SYMTAB))
         return true;
@@ -84,14 +83,23 @@ static bool add_dynamic_segment(Reader *reader, GError **error)
                                              dynamic_value(dynamic, DT_STRSZ), ELF_T_BYTE);
     if (!table.entries || !names)
         return elf_file_fail(file, error, "damaged dynamic symbols");
-    return add_table(reader, table, names, error);
+    return add_table(tables, table, names, error);
 }
 
-static bool add_dynamic(Reader *reader, GError **error)
+static void add_dynamic(Reader *reader, GArray *tables)
 {
-    if (elf_file_section_of_type(reader->main, SHT_DYNSYM))
-        return add_section(reader, reader->main, SHT_DYNSYM, TABLE_DYNSYM, error);
-    return add_dynamic_segment(reader, error);
+    g_autoptr(GError) error = NULL;
+    if (elf_file_section_of_type(reader->main, SHT_DYNSYM)
+            ? !add_section(tables, reader->main, SHT_DYNSYM, TABLE_DYNSYM, &error)
+            : !add_dynamic_segment(tables, reader->main, &error))
+        reader_note_gap(reader, GAP_SYMBOLS, &error);
+}
+
+GArray *reader_dynamic_table(Reader *reader)
+{
+    GArray *tables = g_array_new(false, false, sizeof(Table));
+    add_dynamic(reader, tables);
+    return tables;
 }
 
 static bool add_full(Reader *reader, GError **error)
@@ -99,7 +107,7 @@ static bool add_full(Reader *reader, GError **error)
     const ElfFile *file = reader->main;
     if (elf_file_section(file, ".symtab") && !elf_file_section_of_type(file, SHT_SYMTAB))
         return elf_file_fail(file, error, "damaged .symtab");
-    return add_section(reader, file, SHT_SYMTAB, TABLE_SYMTAB, error);
+    return add_section(reader->tables, file, SHT_SYMTAB, TABLE_SYMTAB, error);
 }
 
 const GArray *reader_tables(Reader *reader)
@@ -110,14 +118,13 @@ const GArray *reader_tables(Reader *reader)
 
     /* The fullest table comes first. */
     g_autoptr(GError) error = NULL;
-    if (!add_section(reader, reader->debug, SHT_SYMTAB, TABLE_DEBUG_FILE, &error))
+    if (!add_section(reader->tables, reader->debug, SHT_SYMTAB, TABLE_DEBUG_FILE, &error))
         reader_note_gap(reader, GAP_SYMBOLS, &error);
     if (!add_full(reader, &error))
         reader_note_gap(reader, GAP_SYMBOLS, &error);
-    if (!add_dynamic(reader, &error))
-        reader_note_gap(reader, GAP_SYMBOLS, &error);
+    add_dynamic(reader, reader->tables);
     if (!debug_file_open_mini(reader->main, &reader->mini, &error) ||
-        !add_section(reader, reader->mini, SHT_SYMTAB, TABLE_MINI_DEBUG, &error))
+        !add_section(reader->tables, reader->mini, SHT_SYMTAB, TABLE_MINI_DEBUG, &error))
         reader_note_gap(reader, GAP_SYMBOLS, &error);
     return reader->tables;
 }

@@ -65,6 +65,7 @@ static void collect(Reader *reader, const Table *table, EntryFilter wanted, cons
             .kind = kind_of(&entry),
             .tables = table->origin,
             .is_local = GELF_ST_BIND(entry.st_info) == STB_LOCAL,
+            .is_resolver = GELF_ST_TYPE(entry.st_info) == STT_GNU_IFUNC,
         };
         /* A function descriptor, as on ppc64, stands for code although it lies in data. */
         symbol.in_code = symbol.kind == SYMBOL_FUNCTION ||
@@ -132,10 +133,9 @@ static bool has_marked_name(const GElf_Sym *entry, const void *marks)
     return is_marked(marks, entry->st_name);
 }
 
-GArray *reader_symbols(Reader *reader, const Sieve *sieve)
+static GArray *sift_tables(Reader *reader, const GArray *tables, const Sieve *sieve)
 {
     GArray *symbols = g_array_new(false, false, sizeof(Symbol));
-    const GArray *tables = reader_tables(reader);
     for (unsigned i = 0; i < tables->len; i++) {
         const Table *table = &g_array_index(tables, Table, i);
         if (!sieve || sieve_passes_all(sieve)) {
@@ -149,6 +149,17 @@ GArray *reader_symbols(Reader *reader, const Sieve *sieve)
         g_free(marks.bits);
     }
     return merge_tables(symbols);
+}
+
+GArray *reader_symbols(Reader *reader, const Sieve *sieve)
+{
+    return sift_tables(reader, reader_tables(reader), sieve);
+}
+
+GArray *reader_exports(Reader *reader, const Sieve *sieve)
+{
+    g_autoptr(GArray) tables = reader_dynamic_table(reader);
+    return sift_tables(reader, tables, sieve);
 }
 
 static bool shares_an_address(const GElf_Sym *entry, const void *data)
@@ -166,6 +177,19 @@ GArray *reader_aliases(Reader *reader, const GArray *symbols)
     for (unsigned i = 0; i < tables->len && symbols->len > 0; i++)
         collect(reader, &g_array_index(tables, Table, i), shares_an_address, symbols, aliases);
     return merge_tables(aliases);
+}
+
+unsigned symbols_first_at(const GArray *symbols, uint64_t address)
+{
+    unsigned low = 0, high = symbols->len;
+    while (low < high) {
+        unsigned middle = low + (high - low) / 2;
+        if (g_array_index(symbols, Symbol, middle).address < address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
 }
 
 FunctionCount reader_count_functions(Reader *reader)

@@ -40,13 +40,20 @@ typedef struct {
     SymbolKind kind;
     unsigned tables; /* SymbolTable bits: all that hold this name at this address */
     bool in_code, is_local;
+    bool is_resolver; /* of an IFUNC: calls go to the function that it returns */
 } Symbol;
 
 /* The Symbols whose names pass `sieve` (NULL: all), by address and name. The caller frees. */
 GArray *reader_symbols(Reader *reader, const Sieve *sieve);
 
+/* Likewise, of .dynsym alone: what the object exports and imports. */
+GArray *reader_exports(Reader *reader, const Sieve *sieve);
+
 /* Likewise, all defined Symbols at the addresses of `symbols`: these and their aliases. */
 GArray *reader_aliases(Reader *reader, const GArray *symbols);
+
+/* In such an array, the index of the first Symbol at or after `address`. */
+unsigned symbols_first_at(const GArray *symbols, uint64_t address);
 
 typedef struct {
     unsigned all;   /* that have a size */
@@ -67,6 +74,18 @@ typedef void (*FunctionVisitor)(const DwarfFunction *function, void *data);
 
 /* Visits every function and inlined call that has code. */
 void reader_each_function(Reader *reader, FunctionVisitor visit, void *data);
+
+/* A stretch of code that belongs to an inlined call. */
+typedef struct {
+    uint64_t start, end;
+    unsigned depth;   /* greater than that of any call that it is inlined into */
+    const char *name; /* DW_AT_name; "" if it has none */
+} InlinedRange;
+
+typedef void (*InliningVisitor)(GArray *ranges, void *data);
+
+/* Visits the InlinedRanges of each unit that has some. The visitor may reorder them. */
+void reader_each_inlining(Reader *reader, InliningVisitor visit, void *data);
 
 /* These strings last for the visit only. */
 typedef struct {
@@ -92,8 +111,8 @@ typedef bool (*NameFilter)(const char *text, void *data);
 bool reader_may_name_function(Reader *reader, const Sieve *sieve, NameFilter filter, void *data);
 bool reader_may_name_source(Reader *reader, const Sieve *sieve);
 
-/* How many of these Symbols lie in code that DWARF describes. */
-unsigned reader_count_described(Reader *reader, const GArray *symbols);
+/* For each of these Symbols: does it lie in code that DWARF describes? The caller frees. */
+bool *reader_find_described(Reader *reader, const GArray *symbols);
 
 /* ---- Data and code ---- */
 

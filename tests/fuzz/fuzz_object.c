@@ -58,7 +58,7 @@ static void read_symbols(Reader *reader, const Sieve *sieve, GString *scratch)
             g_string_append_len(scratch, (const char *)code, (gssize)symbol->size);
     }
     g_assert_cmpuint(sifted->len, ==, passing);
-    g_assert_cmpuint(reader_count_described(reader, all), <=, all->len);
+    g_free(reader_find_described(reader, all));
     reader_count_functions(reader);
 }
 

@@ -1,0 +1,120 @@
+/* Decodes functions into their calls and their jumps out. */
+#include "code_private.h"
+
+#include <pthread.h>
+
+enum {
+    LARGEST_FUNCTION = 16 << 20,
+    LONGEST_STUB = 20,
+};
+
+/* A stretch of instructions that is being decoded. */
+typedef struct {
+    const uint8_t *bytes;
+    size_t size;
+    uint64_t address;
+    Trail trail;
+} Cursor;
+
+/* Capstone 4 fills and sorts static tables when they are first used, with no lock. */
+static void warm_up_capstone(void)
+{
+    static const uint8_t x86_64[] = {0x48, 0x01, 0xd0, 0xec, 0x48, 0x87, 0xc0};
+    csh decoder = 0;
+    cs_insn *instructions = NULL;
+    if (cs_open(CS_ARCH_X86, CS_MODE_64, &decoder) != CS_ERR_OK)
+        return;
+    cs_option(decoder, CS_OPT_DETAIL, CS_OPT_ON);
+    size_t count = cs_disasm(decoder, x86_64, sizeof x86_64, 0, 0, &instructions);
+    cs_free(instructions, count);
+    cs_close(&decoder);
+}
+
+static bool cursor_open(Code *code, Bounds bounds, Cursor *cursor)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    const Object *object = code->reader->object;
+    bool is_x86 = object->machine == EM_X86_64;
+    if (!object_is_decodable(object) || bounds.end - bounds.start > LARGEST_FUNCTION)
+        return false;
+    pthread_once(&once, warm_up_capstone);
+    if (!code->decoder && cs_open(is_x86 ? CS_ARCH_X86 : CS_ARCH_ARM64,
+                                  is_x86 ? CS_MODE_64 : CS_MODE_ARM, &code->decoder) == CS_ERR_OK) {
+        cs_option(code->decoder, CS_OPT_DETAIL, CS_OPT_ON);
+        code->instruction = cs_malloc(code->decoder);
+    }
+    *cursor = (Cursor){reader_bytes(code->reader, bounds.start, bounds.end - bounds.start),
+                       bounds.end - bounds.start, bounds.start};
+    return code->instruction && cursor->bytes;
+}
+
+static bool cursor_step(Code *code, Cursor *cursor, Step *step)
+{
+    if (!cs_disasm_iter(code->decoder, &cursor->bytes, &cursor->size, &cursor->address,
+                        code->instruction))
+        return false;
+    bool is_x86 = code->reader->object->machine == EM_X86_64;
+    *step = (is_x86 ? step_x86_64 : step_aarch64)(code->instruction, &cursor->trail);
+    return true;
+}
+
+bool code_read_stub(Code *code, uint64_t address, Branch *jump)
+{
+    g_autoptr(GArray) symbols = code_symbols_in(code, (Bounds){address, address + 1});
+    Cursor cursor;
+    if (symbols->len > 0 || !cursor_open(code, (Bounds){address, address + LONGEST_STUB}, &cursor))
+        return false;
+    Step step = {FLOW_ON};
+    while (step.flow == FLOW_ON && cursor_step(code, &cursor, &step))
+        continue;
+    *jump = (Branch){.site = cursor.address - 1};
+    return step.flow == FLOW_JUMP && step.slot && code_read_slot(code, step.slot, jump);
+}
+
+static bool is_inside(Bounds bounds, uint64_t address)
+{
+    return bounds.start <= address && address < bounds.end;
+}
+
+/* A case may lie in the function's cold part. A table with no case inside is not understood. */
+static void add_cases(Code *code, Bounds bounds, const Step *step, uint64_t site, GArray *branches)
+{
+    const uint8_t *table = reader_bytes(code->reader, step->table, step->entries * sizeof(int32_t));
+    bool is_understood = step->entries == 0;
+    for (unsigned i = 0; table && i < step->entries; i++) {
+        Branch jump = {site, step->table + read_le32(table + i * sizeof(int32_t))};
+        is_understood |= is_inside(bounds, jump.target);
+        if (!is_inside(bounds, jump.target))
+            g_array_append_val(branches, jump);
+    }
+    if (!is_understood)
+        g_array_append_val(branches, ((Branch){.site = site}));
+}
+
+const char *code_read_branches(Code *code, Bounds bounds, GArray *branches)
+{
+    Cursor cursor;
+    if (!cursor_open(code, bounds, &cursor))
+        return object_is_decodable(code->reader->object) ? "its code cannot be read"
+                                                         : "its machine's code is not decoded";
+    Flow last = FLOW_ON;
+    for (Step step; cursor.size > 0; last = step.flow == FLOW_PADDING ? last : step.flow) {
+        if (!cursor_step(code, &cursor, &step))
+            return "an instruction of it does not decode";
+        Branch branch = {cursor.address - 1, step.target, .is_call = step.flow == FLOW_CALL};
+        if (step.flow == FLOW_SWITCH)
+            add_cases(code, bounds, &step, branch.site, branches);
+        if (step.flow != FLOW_CALL && step.flow != FLOW_JUMP && step.flow != FLOW_BRANCH)
+            continue;
+        if (branch.is_call && is_inside(bounds, step.target) && step.target != bounds.start)
+            return "it calls into its own body, as a retpoline does";
+        if (step.slot)
+            code_read_slot(code, step.slot, &branch);
+        if (branch.is_call || !is_inside(bounds, step.target))
+            g_array_append_val(branches, branch);
+    }
+    /* Assembly may run on into the next function. A last call is one that does not return. */
+    if (last == FLOW_ON || last == FLOW_BRANCH)
+        g_array_append_val(branches, ((Branch){bounds.end - 1, bounds.end}));
+    return NULL;
+}
