@@ -152,3 +152,21 @@ void finding_suggest_pattern(Finding *finding, const Frame *frame, const char *p
     finding->suggestion = g_strconcat(prefix, pattern, NULL);
     edits_add(&finding->edits, frame->span.start, frame->span.end, pattern);
 }
+
+void finding_suggest_rule(Finding *finding, const Rule *rule, size_t start, size_t end,
+                          const char *text)
+{
+    finding_drop_repair(finding);
+    g_autofree char *before = rule_file_slice(rule->file, (Span){rule->span.start, start});
+    g_autofree char *after = rule_file_slice(rule->file, (Span){end, rule->span.end});
+    GString *whole = g_string_append(g_string_append(g_string_new(before), text), after);
+    g_string_replace(whole, "\r\n", "\n", 0);
+    finding->suggestion = g_strchomp(g_string_free(whole, false));
+    edits_add(&finding->edits, start, end, text);
+}
+
+void finding_cause(Finding *finding, const char *format, ...)
+{
+    g_free(finding->cause);
+    finding->cause = FORMATTED(format);
+}

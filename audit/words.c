@@ -10,3 +10,21 @@ bool words_hold(const char *words, const char *word)
             return !strchr(word, ' ');
     return false;
 }
+
+int compare_strings(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+char *words_listed(const GPtrArray *words, unsigned most, unsigned total)
+{
+    GString *list = g_string_new(NULL);
+    unsigned shown = MIN(words->len, most);
+    for (unsigned i = 0; i < shown; i++) {
+        g_string_append(list, i == 0 ? "" : i + 1 == total ? " and " : ", ");
+        g_string_append(list, words->pdata[i]);
+    }
+    if (total > shown)
+        g_string_append_printf(list, " and %u more", total - shown);
+    return g_string_free(list, false);
+}

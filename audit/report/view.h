@@ -2,11 +2,7 @@
 #pragma once
 
 #include "audit/report.h"
-
-static inline const char *plural(uint64_t count)
-{
-    return count == 1 ? "" : "s";
-}
+#include "audit/words.h"
 
 /* ---- Safe text (printable.c) ---- */
 

@@ -30,11 +30,6 @@ static bool holds_rules(const char *path)
     return text ? text_looks_like_rules(text, length) : g_str_has_suffix(path, ".supp");
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 static bool search(const char *dir, bool holds_only_rules, GPtrArray *paths, GError **error)
 {
     g_autoptr(GDir) listing = g_dir_open(dir, 0, error);
@@ -43,7 +38,7 @@ static bool search(const char *dir, bool holds_only_rules, GPtrArray *paths, GEr
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     for (const char *name; (name = g_dir_read_name(listing));)
         g_ptr_array_add(names, g_strdup(name));
-    g_ptr_array_sort(names, compare_names);
+    g_ptr_array_sort(names, compare_strings);
 
     for (unsigned i = 0; i < names->len; i++) {
         const char *name = names->pdata[i];

@@ -206,3 +206,16 @@ bool known_code_find(const Rule *rule, const Frame *frame, const ProjectCode *pr
     return find_in_project(project->allocators, allocator, rule, frame, known) ||
            find_in_project(project->dispatchers, dispatcher, rule, frame, known);
 }
+
+bool known_function_role(const char *name, const ProjectCode *project, Role *role)
+{
+    for (const KnownCode *row = table; row < table + G_N_ELEMENTS(table); row++) {
+        if (*row->name == *name && strcmp(row->name, name) == 0 &&
+            (!row->types || strcmp(row->types, LEAKS) == 0)) {
+            *role = row->role;
+            return true;
+        }
+    }
+    *role = ROLE_WRAPPER;
+    return project->allocators && g_strv_contains((const char *const *)project->allocators, name);
+}

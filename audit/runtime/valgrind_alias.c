@@ -26,25 +26,12 @@ static bool beats(const char *name, const char *other)
     return strcmp(name, other) < 0;
 }
 
-static unsigned first_at(const GArray *aliases, uint64_t address)
-{
-    unsigned low = 0, high = aliases->len;
-    while (low < high) {
-        unsigned middle = low + (high - low) / 2;
-        if (g_array_index(aliases, Symbol, middle).address < address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 const Symbol *valgrind_preferred_alias(const Symbol *symbol, const GArray *aliases, unsigned tables)
 {
     const Symbol *best = symbol;
     unsigned rivals = 0;
     bool has_profiling_name = false;
-    for (unsigned i = first_at(aliases, symbol->address); i < aliases->len; i++) {
+    for (unsigned i = symbols_first_at(aliases, symbol->address); i < aliases->len; i++) {
         const Symbol *alias = &g_array_index(aliases, Symbol, i);
         if (alias->address != symbol->address)
             break;

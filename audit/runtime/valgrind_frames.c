@@ -4,6 +4,8 @@
  */
 #include "audit/runtime.h"
 
+#include "audit/words.h"
+
 #include <string.h>
 
 /* Every stem, with every ending. */
@@ -12,6 +14,7 @@ typedef struct {
     const char *endings; /* space-separated; the empty one is always there */
     unsigned needs;
     const char *what;
+    OwnKind kind;
 } NameGroup;
 
 #define ALLOCATOR_ENDINGS "RKSt9nothrow_t St11align_val_t St11align_val_tRKSt9nothrow_t"
@@ -19,8 +22,9 @@ typedef struct {
 static const NameGroup allocators[] = {
     {"malloc calloc realloc reallocarray memalign posix_memalign aligned_alloc valloc pvalloc "
      "builtin_new __builtin_new __builtin_vec_new",
-     "", SEES_FUN, "Valgrind's allocator"},
-    {"_Znwm _Znam _Znwj _Znaj", ALLOCATOR_ENDINGS, SEES_FUN, "Valgrind's operator new"},
+     "", SEES_FUN, "Valgrind's allocator", OWN_ALLOCATOR},
+    {"_Znwm _Znam _Znwj _Znaj", ALLOCATOR_ENDINGS, SEES_FUN, "Valgrind's operator new",
+     OWN_ALLOCATOR},
     {"vg_replace_malloc.c m_replacemalloc/vg_replace_malloc.c", "", SEES_SRC,
      "Valgrind's allocator"},
 };
@@ -47,14 +51,14 @@ static const NameGroup others[] = {
     {"free cfree free_sized free_aligned_sized __builtin_delete __builtin_vec_delete mallinfo "
      "mallinfo2 mallopt malloc_trim malloc_stats malloc_size malloc_usable_size malloc_get_state "
      "malloc_set_state",
-     "", SEES_FUN, "Valgrind's allocator"},
+     "", SEES_FUN, "Valgrind's allocator", OWN_REPLACEMENT},
     {"_ZdlPv _ZdaPv", ALLOCATOR_ENDINGS " m j mSt11align_val_t jSt11align_val_t", SEES_FUN,
-     "Valgrind's operator delete"},
+     "Valgrind's operator delete", OWN_REPLACEMENT},
     {"bcmp bcopy index rindex memccpy memchr memcmp memcpy memcpy@@GLIBC_2.14 memcpy@GLIBC_2.2.5 "
      "memmove mempcpy memrchr memset memmem rawmemchr stpcpy stpncpy strcasecmp strcasecmp_l "
      "strcasestr strcat strchr strchrnul strcmp strcpy strcspn strlcat strlcpy strlen strncasecmp "
      "strncasecmp_l strncat strncmp strncpy strnlen strpbrk strrchr strspn strstr wcpncpy wcschr "
-     "wcscmp wcscpy wcslen wcsncmp wcsncpy wcsnlen wcsrchr wmemchr wmemcmp putenv setenv unsetenv "
+     "wcscmp wcscpy wcslen wcsncmp wcsncpy wcsnlen wcsrchr wmemchr wmemcmp "
      "_intel_fast_memcpy __memcpy_chk __memmove_chk __stpcpy_chk __strcpy_chk __wcscat_avx2 "
      "__GI___rawmemchr __GI___strcasecmp_l __GI___strncasecmp_l __GI_memchr __GI_memcmp "
      "__GI_memcpy __GI_memmove __GI_mempcpy __GI_stpcpy __GI_strcasecmp __GI_strcasecmp_l "
@@ -65,7 +69,8 @@ static const NameGroup others[] = {
      "__strcmp_sse42 __strlen_sse2 __strlen_sse2_no_bsf __strlen_sse42 __strncmp_sse2 "
      "__strncmp_sse42 __strncpy_sse2 __strncpy_sse2_unaligned __strrchr_sse2 "
      "__strrchr_sse2_no_bsf __strrchr_sse42 __strstr_sse2 __strstr_sse42",
-     "", SEES_FUN, "Valgrind's replacement"},
+     "", SEES_FUN, "Valgrind's replacement", OWN_REPLACEMENT},
+    {"putenv setenv unsetenv", "", SEES_FUN, "Memcheck's wrapper"},
     {"_vgnU_freeres _vgnU_ifunc_wrapper is_overlap my_exit umulHW VALGRIND_PRINTF "
      "VALGRIND_PRINTF_BACKTRACE VALGRIND_INTERNAL_PRINTF",
      "", SEES_FUN, "a helper of Valgrind's"},
@@ -108,10 +113,10 @@ static void each_name(const NameGroup *groups, size_t count, OwnFrameVisitor vis
         g_auto(GStrv) stems = g_strsplit(group->stems, " ", -1);
         g_auto(GStrv) endings = g_strsplit(group->endings, " ", -1);
         for (char **stem = stems; *stem; stem++) {
-            visit(&(OwnFrame){*stem, group->needs, group->what}, data);
+            visit(&(OwnFrame){*stem, group->needs, group->what, group->kind}, data);
             for (char **ending = endings; *ending; ending++) {
                 g_autofree char *name = g_strconcat(*stem, *ending, NULL);
-                visit(&(OwnFrame){name, group->needs, group->what}, data);
+                visit(&(OwnFrame){name, group->needs, group->what, group->kind}, data);
             }
         }
     }
@@ -168,7 +173,6 @@ const char *valgrind_own_family(Pattern pattern, unsigned sees)
 
 typedef struct {
     Pattern pattern;
-    unsigned sees;
     bool matches;
 } AllocatorSearch;
 
@@ -176,12 +180,12 @@ static void try_allocator(const OwnFrame *frame, void *data)
 {
     AllocatorSearch *search = data;
     search->matches |=
-        frame->needs == search->sees && pattern_matches(search->pattern, frame->name, NULL);
+        frame->needs == SEES_FUN && pattern_matches(search->pattern, frame->name, NULL);
 }
 
-bool valgrind_may_be_allocator(const Frame *frame)
+static bool may_be_allocator(const Frame *frame)
 {
-    AllocatorSearch search = {frame_pattern(frame), frame->kind == FRAME_SRC ? SEES_SRC : SEES_FUN};
+    AllocatorSearch search = {frame_pattern(frame)};
     if (frame->kind == FRAME_ELLIPSIS || pattern_matches(search.pattern, "???", NULL) ||
         pattern_matches(search.pattern, "malloc", NULL))
         return true;
@@ -189,6 +193,33 @@ bool valgrind_may_be_allocator(const Frame *frame)
         return matches_preload(frame->pattern, "memcheck");
     each_name(allocators, G_N_ELEMENTS(allocators), try_allocator, &search);
     return search.matches || pattern_matches(search.pattern, "UnknownInlinedFun", NULL);
+}
+
+bool leak_top_is_no_allocator(const Rule *rule)
+{
+    return (rule->tools & VALGRIND_MEMCHECK) && rule_is_leak(rule) && rule->depth > 0 &&
+           rule_frame(rule, 0)->kind != FRAME_SRC && !may_be_allocator(rule_frame(rule, 0));
+}
+
+bool valgrind_frame_needs_no_call(Pattern pattern)
+{
+    /* The lazy binder, the signal trampolines, and whatever has no name. */
+    static const char *const names[] = {"???", "__restore_rt", "__restore", "__kernel_rt_sigreturn",
+                                        "UnknownInlinedFun"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        if (pattern_matches(pattern, names[i], NULL))
+            return true;
+    return strstr(pattern.text, "_dl_runtime") ||
+           pattern_matches(pattern, "_dl_runtime_resolve_xsave", NULL) ||
+           pattern_matches(pattern, "_dl_runtime_resolve_xsavec", NULL) ||
+           pattern_matches(pattern, "_dl_runtime_resolve", NULL);
+}
+
+bool function_leaves_stack(const char *name)
+{
+    return words_hold("_Unwind_Resume _Unwind_RaiseException _Unwind_ForcedUnwind "
+                      "_Unwind_Resume_or_Rethrow __longjmp ____longjmp_chk",
+                      name);
 }
 
 const uint8_t *valgrind_request_preamble(const Object *object, size_t *length)

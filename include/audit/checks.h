@@ -10,6 +10,7 @@
     row(dead_pattern)                                                                              \
     row(gone)                                                                                      \
     row(likely_gone)                                                                               \
+    row(impossible_stack)                                                                          \
     row(hidden)                                                                                    \
     row(absent)                                                                                    \
     row(unreadable)                                                                                \

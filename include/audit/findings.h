@@ -130,5 +130,12 @@ void finding_help(Finding *finding, const char *format, ...) G_GNUC_PRINTF(2, 3)
 /* Offers `pattern` in the place of the frame's, as an unsafe repair. */
 void finding_suggest_pattern(Finding *finding, const Frame *frame, const char *pattern);
 
+/* Offers `text` for the bytes from `start` to `end`, and shows the whole rule as it would read. */
+void finding_suggest_rule(Finding *finding, const Rule *rule, size_t start, size_t end,
+                          const char *text);
+
+/* Sets the cause that findings are grouped by. */
+void finding_cause(Finding *finding, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
 /* Takes back the repair. */
 void finding_drop_repair(Finding *finding);

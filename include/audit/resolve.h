@@ -37,7 +37,8 @@ typedef struct {
     HitKind kind;
     Fit fit;
     unsigned count;
-    GArray *examples; /* Hit: the first few, in an order that no thread decides */
+    GArray *examples; /* Hit: the shortest few names, in an order that no thread decides */
+    GArray *objects;  /* unsigned: the indexes of those that hold the hits, ascending */
 } HitGroup;
 
 /*
@@ -47,6 +48,8 @@ typedef struct {
 typedef struct {
     unsigned count;              /* of matches */
     unsigned shown;              /* Shown bits of all matches together; SHOWN_ALWAYS for Valgrind */
+    unsigned own_kinds;          /* a bit for each OwnKind among the runtime's frames that match */
+    bool is_exported;            /* some match is in a .dynsym */
     bool needs_debug_file;       /* every match is known only through a separate debug file */
     bool shadowed_by_debug_file; /* it would match if a debug file were not installed */
     GArray *groups;              /* HitGroup, by kind and fit; may be NULL */
@@ -59,7 +62,11 @@ const HitGroup *answer_group(const Answer *answer, HitKind kind, Fit fit);
 /* The match that best stands for all; NULL if there is none. `kind` may be NULL. */
 const Hit *answer_example(const Answer *answer, HitKind *kind);
 
+/* Is the object among those that match? */
+bool answer_holds(const Answer *answer, const Object *object);
+
 typedef struct Surroundings Surroundings;
+typedef struct Calls Calls;
 
 /* One for all frames that ask the same. It belongs to the resolver. */
 typedef struct {
@@ -67,23 +74,42 @@ typedef struct {
     unsigned sees;        /* Sees bits */
     unsigned source_line; /* of src: */
     char **tokens;        /* a symbol that matches holds every one */
+    bool wants_all;       /* DWARF is searched even if a symbol matches */
+    bool wants_surroundings;
     Answer answer;
     Surroundings *surroundings; /* of a pattern without a match (surroundings.h); else NULL */
 } Question;
+
+/* Can one frame stand directly above another? */
+typedef enum {
+    LINK_UNSURE,
+    LINK_CAN,
+    LINK_CANNOT,
+} Link;
 
 typedef struct {
     Question *question; /* NULL for "..." and for a frame that the runtime does not read */
     Slip slip;
     Question *intended; /* the slip's intended pattern; may be NULL */
     bool is_known;
-    KnownCode known;   /* what it matches that is on other people's stacks */
-    Question *callers; /* who imports that, if it is an allocator; may be NULL */
+    KnownCode known;    /* what it matches that is on other people's stacks */
+    Question *callers;  /* who imports that, if it is an allocator; may be NULL */
+    Question *unpinned; /* of a fun: that names one clone: the function and all its clones */
+
+    /* From the call graph, for Valgrind. The frame above is the one that this one would call. */
+    const Calls *calls; /* what it calls (calls.h); may be NULL */
+    Link link;          /* to the frame above */
+    char **path;        /* what stands between them instead, innermost first; may be NULL */
+    bool has_other_paths;
+    bool is_bridged; /* without it, the frames around it would be caller and callee */
 } FrameResolution;
 
 /* What is known of one rule. */
 typedef struct {
     const Rule *rule;
     FrameResolution *frames; /* one for each of the rule's */
+    unsigned frame_count;
+    bool has_false_top; /* a leak's top frame is no allocator, and makes no client request */
 } Resolution;
 
 /* Called from any thread, as a round finishes each object. */
@@ -122,6 +148,9 @@ typedef void (*ObjectVisitor)(Reader *reader, const Object *object, void *data);
 
 /* A round: opens each of `objects` (Object *; NULL for all) that can be read, and visits it. */
 void resolver_round(Resolver *resolver, const GPtrArray *objects, ObjectVisitor visit, void *data);
+
+/* Could the unread part of `object` hold a match? */
+bool gap_affects(const Object *object, const Question *question);
 
 /* The first object with a gap in which a match could lie; NULL if the answer is sure. */
 const Object *resolver_gap(const Resolver *resolver, const Question *question);

@@ -98,18 +98,31 @@ bool valgrind_reads_symbol(const Symbol *symbol);
 const Symbol *valgrind_preferred_alias(const Symbol *symbol, const GArray *aliases,
                                        unsigned tables);
 
-/* Does the pattern match an allocator that Memcheck replaces, or what Valgrind calls its place? */
-bool valgrind_may_be_allocator(const Frame *frame);
+/* Is it a leak rule whose top frame could only be a function that makes a client request? */
+bool leak_top_is_no_allocator(const Rule *rule);
+
+/* Does the pattern match a frame that may stand above any function, as the lazy binder's does? */
+bool valgrind_frame_needs_no_call(Pattern pattern);
+
+/* Does this function end in a jump down the stack, where others would make a tail call? */
+bool function_leaves_stack(const char *name);
 
 /* The instructions that open a client request; NULL for a machine whose are not known here. */
 const uint8_t *valgrind_request_preamble(const Object *object, size_t *length);
 
 /* ---- Frames that the runtimes add, which are in no audited tree ---- */
 
+typedef enum {
+    OWN_OTHER,       /* may call anything, and be called from anywhere */
+    OWN_ALLOCATOR,   /* stands in for a function that allocates, and calls none of the program's */
+    OWN_REPLACEMENT, /* likewise for any other function */
+} OwnKind;
+
 typedef struct {
     const char *name;
     unsigned needs; /* Sees bits, all of which a pattern must have to meet it */
     const char *what;
+    OwnKind kind;
 } OwnFrame;
 
 typedef void (*OwnFrameVisitor)(const OwnFrame *frame, void *data);
@@ -150,6 +163,9 @@ typedef struct {
 typedef struct {
     char **allocators, **dispatchers;
 } ProjectCode;
+
+/* The role of a function of exactly this name on the stack of a leak; false if it has none. */
+bool known_function_role(const char *name, const ProjectCode *project, Role *role);
 
 /* Finds the gravest that the frame matches. The strings of `known` are static or the project's. */
 bool known_code_find(const Rule *rule, const Frame *frame, const ProjectCode *project,

@@ -1,0 +1,191 @@
+/* Gathers matches into answers that are the same in whatever order the workers report them. */
+#include "resolver_private.h"
+
+#include <string.h>
+
+enum {
+    FEW_EXAMPLES = 6,
+    MANY_EXAMPLES = 40
+};
+
+static unsigned index_set_place(const GArray *set, unsigned index)
+{
+    unsigned low = 0, high = set->len;
+    while (low < high) {
+        unsigned middle = low + (high - low) / 2;
+        if (g_array_index(set, unsigned, middle) < index)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+bool index_set_holds(const GArray *set, unsigned index)
+{
+    unsigned place = set ? index_set_place(set, index) : 0;
+    return set && place < set->len && g_array_index(set, unsigned, place) == index;
+}
+
+void index_set_add(GArray **set, unsigned index)
+{
+    if (!*set)
+        *set = g_array_new(false, false, sizeof(unsigned));
+    if (!index_set_holds(*set, index))
+        g_array_insert_val(*set, index_set_place(*set, index), index);
+}
+
+static void hit_clear(void *data)
+{
+    Hit *hit = data;
+    g_free(hit->name);
+    g_free(hit->detail);
+    g_free(hit->instead);
+}
+
+static void group_clear(void *data)
+{
+    HitGroup *group = data;
+    g_array_unref(group->examples);
+    g_clear_pointer(&group->objects, g_array_unref);
+}
+
+void answer_clear(Answer *answer)
+{
+    g_clear_pointer(&answer->groups, g_array_unref);
+    g_clear_pointer(&answer->objects, g_array_unref);
+}
+
+static HitGroup *group_for(Answer *answer, HitKind kind, Fit fit)
+{
+    if (!answer->groups) {
+        answer->groups = g_array_new(false, false, sizeof(HitGroup));
+        g_array_set_clear_func(answer->groups, group_clear);
+    }
+    unsigned place = 0;
+    for (; place < answer->groups->len; place++) {
+        HitGroup *group = &g_array_index(answer->groups, HitGroup, place);
+        if (group->kind == kind && group->fit == fit)
+            return group;
+        if (group->kind > kind || (group->kind == kind && group->fit > fit))
+            break;
+    }
+    HitGroup group = {kind, fit, 0, g_array_new(false, false, sizeof(Hit))};
+    g_array_set_clear_func(group.examples, hit_clear);
+    g_array_insert_val(answer->groups, place, group);
+    return &g_array_index(answer->groups, HitGroup, place);
+}
+
+static int compare_numbers(size_t left, size_t right)
+{
+    return (left > right) - (left < right);
+}
+
+static int compare_to_hit(const Match *match, const Hit *hit)
+{
+    return compare_numbers(strlen(match->name), strlen(hit->name))
+               ?: compare_numbers(match->object ? match->object->index + 1 : 0,
+                                  hit->object ? hit->object->index + 1 : 0)
+               ?: strcmp(match->name, hit->name)
+               ?: g_strcmp0(match->instead, hit->instead) ?: g_strcmp0(match->detail, hit->detail);
+}
+
+static void keep_example(GArray *examples, const Match *match, unsigned most)
+{
+    unsigned place = examples->len;
+    int order = 1;
+    while (place > 0 &&
+           (order = compare_to_hit(match, &g_array_index(examples, Hit, place - 1))) < 0)
+        place--;
+    if (order == 0 || place == most)
+        return;
+    Hit hit = {match->object, g_strdup(match->name), g_strdup(match->detail),
+               g_strdup(match->instead)};
+    g_array_insert_val(examples, place, hit);
+    g_array_set_size(examples, MIN(examples->len, most));
+}
+
+void answer_record(Resolver *resolver, Question *question, const Match *match)
+{
+    Answer *answer = &question->answer;
+    pthread_mutex_lock(&resolver->lock);
+    HitGroup *group = group_for(answer, match->kind, match->fit);
+    group->count++;
+    keep_example(group->examples, match,
+                 resolver->settings.exhaustive ? MANY_EXAMPLES : FEW_EXAMPLES);
+    if (match->object)
+        index_set_add(&group->objects, match->object->index);
+
+    if (match->kind == HIT_SHADOWED) {
+        answer->shadowed_by_debug_file |= match->from_debug_file;
+    } else {
+        answer->needs_debug_file =
+            match->from_debug_file && (answer->count == 0 || answer->needs_debug_file);
+        answer->count++;
+        answer->shown |= match->shown;
+        answer->own_kinds |= match->own_kinds;
+        answer->is_exported |= match->is_exported;
+        if (match->object)
+            index_set_add(&answer->objects, match->object->index);
+    }
+    pthread_mutex_unlock(&resolver->lock);
+}
+
+const HitGroup *answer_group(const Answer *answer, HitKind kind, Fit fit)
+{
+    for (unsigned i = 0; answer->groups && i < answer->groups->len; i++) {
+        const HitGroup *group = &g_array_index(answer->groups, HitGroup, i);
+        if (group->kind == kind && group->fit == fit)
+            return group;
+    }
+    return NULL;
+}
+
+const Hit *answer_example(const Answer *answer, HitKind *kind)
+{
+    const HitGroup *best = NULL;
+    for (unsigned i = 0; answer->groups && i < answer->groups->len; i++) {
+        const HitGroup *group = &g_array_index(answer->groups, HitGroup, i);
+        if (group->kind != HIT_SHADOWED && (!best || group->fit < best->fit))
+            best = group;
+    }
+    if (best && kind)
+        *kind = best->kind;
+    return best ? &g_array_index(best->examples, Hit, 0) : NULL;
+}
+
+bool answer_holds(const Answer *answer, const Object *object)
+{
+    return index_set_holds(answer->objects, object->index);
+}
+
+static bool splits_word(const char *name, size_t at)
+{
+    return at > 0 && g_ascii_isalpha(name[at - 1]) && g_ascii_isalpha(name[at]) &&
+           !(g_ascii_islower(name[at - 1]) && g_ascii_isupper(name[at]));
+}
+
+Fit fit_in_name(Pattern pattern, const char *name)
+{
+    Extent extent;
+    bool is_placed = pattern.syntax == PATTERN_SUBSTRING && pattern_matches(pattern, name, &extent);
+    return is_placed && splits_word(name, extent.start) ? FIT_MID_WORD : FIT_NAME;
+}
+
+Fit fit_in_path(Pattern pattern, const char *path, const char *root)
+{
+    Extent extent;
+    const char *base = path_base(path);
+    if (pattern.syntax == PATTERN_GLOB || !pattern_matches(pattern, path, &extent))
+        return FIT_NAME;
+    if (pattern_matches(pattern, base, NULL)) {
+        /* The name of libfoo.so begins at its foo. */
+        const char *name = base + (g_str_has_prefix(base, "lib") ? strlen("lib") : 0);
+        return pattern_matches(pattern, name, NULL) ? fit_in_name(pattern, name)
+                                                    : fit_in_name(pattern, base);
+    }
+    if (extent.end > (size_t)(base - path))
+        return FIT_NAME;
+    return root && g_str_has_prefix(path, root) && extent.end <= strlen(root) + 1 ? FIT_BUILD_ROOT
+                                                                                  : FIT_DIRECTORY;
+}

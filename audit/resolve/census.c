@@ -1,0 +1,250 @@
+/* Counts the families of unmatched names in each object, and collects the names near them. */
+#include "census.h"
+
+#include <string.h>
+
+enum {
+    MOST_RIVALS = 128, /* patterns that one symbol is compared with; it keeps the time linear */
+    LEAST_LIKENESS = 45,
+};
+
+bool family_key(const NameShape *shape, char key[static FAMILY_KEY_SIZE])
+{
+    size_t length = name_family_length(shape);
+    name_key(shape, length, key);
+    if (shape->is_scoped)
+        g_strlcat(key, "::", FAMILY_KEY_SIZE);
+    return length > 0;
+}
+
+static void family_free(void *data)
+{
+    Family *family = data;
+    g_array_unref(family->holdings);
+    g_hash_table_unref(family->subfamilies);
+    g_ptr_array_unref(family->questions);
+    g_free(family->key);
+    g_free(family);
+}
+
+static Family *family_for(Census *census, const char *key)
+{
+    Family *family = g_hash_table_lookup(census->families, key);
+    if (family)
+        return family;
+    family = g_new(Family, 1);
+    *family = (Family){
+        g_strdup(key), g_array_new(false, false, sizeof(Holding)),
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref),
+        g_ptr_array_new()};
+    g_hash_table_insert(census->families, family->key, family);
+    return family;
+}
+
+static void add_token(Census *census, const char *token)
+{
+    sieve_add(census->sieve, census->resolver->settings.plain ? "" : token, NULL);
+}
+
+/* Every member of the family holds one of these, whichever case it is in. */
+static void add_family_tokens(Census *census, const NameShape *shape)
+{
+    Extent word = shape->words[0];
+    g_autofree char *name = g_strndup(shape->stem + word.start, word.end - word.start);
+    g_autofree char *token = shape->is_scoped ? g_strdup_printf("%zu%s", strlen(name), name)
+                             : shape->stem[word.end] == '_' ? g_strconcat(name, "_", NULL)
+                                                            : g_strdup(name);
+    g_autofree char *lower = g_ascii_strdown(token, -1), *upper = g_ascii_strup(token, -1);
+    add_token(census, token);
+    add_token(census, lower);
+    if (!shape->is_scoped)
+        add_token(census, upper);
+}
+
+static void index_question(GHashTable *index, const char *key, Question *question)
+{
+    GPtrArray *questions = g_hash_table_lookup(index, key);
+    if (!questions) {
+        questions = g_ptr_array_sized_new(1);
+        g_hash_table_insert(index, g_strdup(key), questions);
+    }
+    if (questions->len < MOST_RIVALS)
+        g_ptr_array_add(questions, question);
+}
+
+/* What a symbol of this name holds as it stands, mangled or not. */
+static const char *last_component(const char *stem)
+{
+    const char *scope = strrchr(stem, ':');
+    return scope && strlen(scope + 1) >= SIEVE_SHORTEST_TOKEN ? scope + 1 : stem;
+}
+
+/* Could it be about a function or a source file, as against a library? */
+static bool question_names_code(const Question *question)
+{
+    const char *text = question->pattern.text;
+    return (question->sees & (SEES_FUNCTION | SEES_FUN | SEES_SRC | SEES_ODR_NAME)) &&
+           !strstr(text, ".so") && (!strchr(text, '/') || name_is_source_file(text));
+}
+
+static void add_question(Census *census, Question *question)
+{
+    Surroundings *surroundings = question->surroundings = g_new0(Surroundings, 1);
+    g_ptr_array_add(census->questions, question);
+    NameShape shape;
+    name_shape_of_pattern(question->pattern, &shape);
+    if (shape.length == 0 || shape.is_generic || !question_names_code(question))
+        return;
+
+    surroundings->stem = g_strdup(shape.stem);
+    surroundings->tail =
+        surroundings->stem + (shape.word_count > 1 ? shape.words[1].start : shape.length);
+    char key[FAMILY_KEY_SIZE];
+    if (family_key(&shape, key)) {
+        Family *family = family_for(census, key);
+        g_ptr_array_add(family->questions, question);
+        add_family_tokens(census, &shape);
+        surroundings->family = g_strndup(shape.stem, name_family_length(&shape));
+        size_t length = name_subfamily_length(&shape);
+        name_key(&shape, length, key);
+        if (length > 0) {
+            surroundings->subfamily = g_strndup(shape.stem, length);
+            g_hash_table_insert(family->subfamilies, g_strdup(key),
+                                g_array_new(false, false, sizeof(unsigned)));
+        }
+    } else if (shape.length > SIEVE_SHORTEST_TOKEN) {
+        add_token(census, shape.stem);
+    }
+    if (name_is_source_file(question->pattern.text))
+        return;
+    index_question(census->by_stem, shape.stem, question);
+    if (!shape.is_open && name_is_distinctive(&shape, 1)) {
+        const char *tail = shape.stem + shape.words[0].end;
+        index_question(census->by_tail, tail, question);
+        add_token(census, last_component(tail));
+    }
+}
+
+Census *census_new(Resolver *resolver, const GPtrArray *questions)
+{
+    Census *census = NULL;
+    for (unsigned i = 0; i < questions->len; i++) {
+        Question *question = questions->pdata[i];
+        if (!question->wants_surroundings || question->answer.count > 0)
+            continue;
+        if (!census) {
+            GDestroyNotify unref = (GDestroyNotify)g_ptr_array_unref;
+            census = g_new(Census, 1);
+            *census = (Census){resolver,
+                               g_ptr_array_new(),
+                               sieve_new(),
+                               g_hash_table_new_full(g_str_hash, g_str_equal, NULL, family_free),
+                               g_hash_table_new_full(g_str_hash, g_str_equal, g_free, unref),
+                               g_hash_table_new_full(g_str_hash, g_str_equal, g_free, unref)};
+        }
+        add_question(census, question);
+    }
+    if (census)
+        sieve_seal(census->sieve);
+    return census;
+}
+
+/* How much of the longer of two names is left when their one differing stretch is taken out. */
+static unsigned likeness_of(const char *a, const char *b)
+{
+    size_t a_length = strlen(a), b_length = strlen(b), shorter = MIN(a_length, b_length), same = 0;
+    while (same < shorter && g_ascii_tolower(a[same]) == g_ascii_tolower(b[same]))
+        same++;
+    for (size_t back = 1; same < shorter && a[a_length - back] == b[b_length - back]; back++)
+        same++;
+    return shorter ? (unsigned)(100 * same / MAX(a_length, b_length)) : 0;
+}
+
+static void offer(Census *census, const GPtrArray *questions, const Near *near)
+{
+    for (unsigned i = 0; questions && i < questions->len; i++)
+        surroundings_add_near(census->resolver, ((Question *)questions->pdata[i])->surroundings,
+                              near);
+}
+
+static void offer_as_rename(Census *census, const Family *family, const NameShape *shape, Near near)
+{
+    near.kind = NEAR_RENAME;
+    for (unsigned i = 0; i < MIN(family->questions->len, MOST_RIVALS); i++) {
+        Surroundings *surroundings = ((Question *)family->questions->pdata[i])->surroundings;
+        near.likeness = likeness_of(surroundings->tail, shape->stem + shape->words[1].start);
+        if (near.likeness >= LEAST_LIKENESS && strcmp(surroundings->stem, shape->stem) != 0)
+            surroundings_add_near(census->resolver, surroundings, &near);
+    }
+}
+
+static void count_member(Census *census, Family *family, const NameShape *shape,
+                         const Object *object, GHashTable *counts)
+{
+    unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, family));
+    g_hash_table_insert(counts, family, GUINT_TO_POINTER(count + 1));
+    char key[FAMILY_KEY_SIZE];
+    name_key(shape, shape->words[1].end, key);
+    GArray *holders = g_hash_table_lookup(family->subfamilies, key);
+    if (holders) {
+        pthread_mutex_lock(&census->resolver->lock);
+        index_set_add(&holders, object->index);
+        pthread_mutex_unlock(&census->resolver->lock);
+    }
+}
+
+void census_visit(Census *census, Reader *reader, const Object *object)
+{
+    if (sieve_is_empty(census->sieve))
+        return;
+    g_autoptr(GArray) symbols = reader_symbols(reader, census->sieve);
+    g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
+    for (unsigned i = 0; i < symbols->len; i++) {
+        const Symbol *symbol = &g_array_index(symbols, Symbol, i);
+        NameShape shape;
+        if (symbol->kind != SYMBOL_FUNCTION)
+            continue;
+        name_shape_of_symbol(symbol->name, &shape);
+        Near near = {NEAR_VARIANT, object, (char *)symbol->name, shape.stem, 100};
+        if (!shape.is_generic)
+            offer(census, g_hash_table_lookup(census->by_stem, shape.stem), &near);
+        char key[FAMILY_KEY_SIZE];
+        if (!family_key(&shape, key) || shape.word_count < 2)
+            continue;
+        near.kind = NEAR_TWIN;
+        offer(census, g_hash_table_lookup(census->by_tail, shape.stem + shape.words[0].end), &near);
+        Family *family = g_hash_table_lookup(census->families, key);
+        if (family)
+            count_member(census, family, &shape, object, counts);
+        if (family && !shape.is_generic)
+            offer_as_rename(census, family, &shape, near);
+    }
+
+    unsigned functions = g_hash_table_size(counts) > 0 ? reader_count_functions(reader).all : 0;
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, counts);
+    pthread_mutex_lock(&census->resolver->lock);
+    for (void *family = NULL, *count = NULL; g_hash_table_iter_next(&each, &family, &count);) {
+        Holding holding = {object, GPOINTER_TO_UINT(count), functions};
+        g_array_append_val(((Family *)family)->holdings, holding);
+    }
+    pthread_mutex_unlock(&census->resolver->lock);
+}
+
+void census_finish(Census *census)
+{
+    census_choose_owners(census);
+    census_follow_renamed_families(census);
+    find_near_libraries(census->resolver, census->questions);
+    for (unsigned i = 0; i < census->questions->len; i++) {
+        Question *question = census->questions->pdata[i];
+        if (question->answer.count > 0)
+            g_clear_pointer(&question->surroundings, surroundings_free);
+    }
+    g_hash_table_unref(census->by_stem);
+    g_hash_table_unref(census->by_tail);
+    g_hash_table_unref(census->families);
+    sieve_free(census->sieve);
+    g_ptr_array_unref(census->questions);
+    g_free(census);
+}

@@ -1,0 +1,245 @@
+/* Matches patterns with what only DWARF knows: inlined functions and the paths of sources. */
+#include "resolver_private.h"
+
+#include <string.h>
+
+struct DwarfSearch {
+    Resolver *resolver;
+    Sieve *functions;
+    Sieve *sources;
+    /* Patterns that have a match are compared with some objects' sources only, for their breadth.
+     */
+    Sieve *sources_of_requested, *sources_of_bins;
+};
+
+typedef struct {
+    const DwarfSearch *search;
+    const Sieve *sieve;
+    const Object *object;
+    GPtrArray *candidates;
+    GHashTable *seen;
+    Spellings spellings;
+} Visit;
+
+DwarfSearch *dwarf_search_new(Resolver *resolver, const GPtrArray *questions)
+{
+    DwarfSearch *search = g_new(DwarfSearch, 1);
+    *search = (DwarfSearch){resolver, sieve_new(), sieve_new(), sieve_new(), sieve_new()};
+    for (unsigned i = 0; i < questions->len; i++) {
+        Question *question = questions->pdata[i];
+        bool is_open = question_is_open(question);
+        if (is_open && (question->sees & (SEES_FUNCTION | SEES_FUN)))
+            sieve_add_question(search->functions, resolver, question, TOKENS_OF_NAMES);
+        if (!(question->sees & (SEES_SOURCE | SEES_SRC)))
+            continue;
+        bool names_library = answer_group(&question->answer, HIT_MODULE, FIT_NAME) &&
+                             !strstr(question->pattern.text, ".so");
+        Sieve *sieves[] = {search->sources_of_bins, search->sources_of_requested, search->sources};
+        for (unsigned n = 0; n < (is_open ? 3U : names_library ? 2U : 1U); n++)
+            sieve_add_question(sieves[n], resolver, question, TOKENS_OF_PATHS);
+    }
+    sieve_seal(search->functions);
+    sieve_seal(search->sources);
+    sieve_seal(search->sources_of_requested);
+    sieve_seal(search->sources_of_bins);
+
+    bool has_bins = resolver->scope->request.bins != NULL;
+    if (sieve_is_empty(search->functions) &&
+        sieve_is_empty(has_bins ? search->sources_of_bins : search->sources_of_requested))
+        g_clear_pointer(&search, dwarf_search_free);
+    return search;
+}
+
+void dwarf_search_free(DwarfSearch *search)
+{
+    sieve_free(search->functions);
+    sieve_free(search->sources);
+    sieve_free(search->sources_of_requested);
+    sieve_free(search->sources_of_bins);
+    g_free(search);
+}
+
+static void record(const Visit *visit, Question *question, Match match)
+{
+    match.object = visit->object;
+    match.from_debug_file = visit->object->debug_host_path && match.kind != HIT_SHADOWED;
+    answer_record(visit->search->resolver, question, &match);
+}
+
+/* ---- Functions ---- */
+
+/* `text` may only end in the name, so where the pattern must begin says nothing. */
+static bool may_end_in_match(Visit *visit, const Question *question, const char *text)
+{
+    if (!question_may_match(visit->search->resolver, question, text))
+        return false;
+    const char *pattern = question->pattern.text;
+    bool is_glob = question->pattern.syntax == PATTERN_GLOB;
+    g_autofree char *loose =
+        is_glob ? g_strconcat("*", pattern, NULL) : g_strndup(pattern, strcspn(pattern, "$"));
+    Pattern anywhere = {question->pattern.syntax, loose + (*loose == '^')};
+    if (pattern_matches(anywhere, text, NULL))
+        return true;
+    for (const char *name = text, *shown = NULL; !is_glob && (name = strstr(name, "_Z")); name++) {
+        spellings_set(&visit->spellings, name);
+        if (spellings_match(&visit->spellings, question->pattern, &shown))
+            return true;
+    }
+    return false;
+}
+
+static bool may_name_function(const char *text, void *data)
+{
+    Visit *visit = data;
+    sieve_items(visit->sieve, text, visit->candidates);
+    for (unsigned i = 0; i < visit->candidates->len; i++)
+        if (may_end_in_match(visit, visit->candidates->pdata[i], text))
+            return true;
+    return false;
+}
+
+static void try_name(Visit *visit, const DwarfFunction *function)
+{
+    sieve_items(visit->sieve, function->name, visit->candidates);
+    for (unsigned i = 0; i < visit->candidates->len; i++) {
+        Question *question = visit->candidates->pdata[i];
+        bool is_valgrind = question->sees & SEES_FUN;
+        if ((is_valgrind && !function->is_inlined) ||
+            !pattern_matches(question->pattern, function->name, NULL))
+            continue;
+        /* LLVM names a real frame after its symbol. */
+        unsigned shown = function->is_inlined ? SHOWN_ALWAYS : SHOWN_LIBBACKTRACE;
+        if (!is_valgrind && function->linkage_name && name_is_mangled(function->linkage_name))
+            shown = SHOWN_BY_OPTION;
+        record(visit, question,
+               (Match){function->is_inlined ? HIT_INLINED : HIT_FUNCTION,
+                       fit_in_name(question->pattern, function->name), shown, NULL,
+                       function->name});
+    }
+}
+
+static void try_linkage_name(Visit *visit, const DwarfFunction *function)
+{
+    const char *name = function->linkage_name;
+    spellings_set(&visit->spellings, name);
+    sieve_items(visit->sieve, name, visit->candidates);
+    for (unsigned i = 0; i < visit->candidates->len; i++) {
+        Question *question = visit->candidates->pdata[i];
+        Match match = {.kind = function->is_inlined ? HIT_INLINED : HIT_FUNCTION, .name = name};
+        if (!question_may_match(visit->search->resolver, question, name))
+            continue;
+        if (!(question->sees & SEES_FUN)) {
+            match.shown = spellings_match(&visit->spellings, question->pattern, &match.name);
+            match.fit = fit_in_name(question->pattern, match.name);
+        } else if (function->is_inlined && pattern_matches(question->pattern, name, NULL)) {
+            match.kind = HIT_SHADOWED;
+            match.detail = "it is inlined, and Valgrind gives an inlined call its bare name";
+            match.instead = function->name;
+        }
+        if (match.shown || match.kind == HIT_SHADOWED)
+            record(visit, question, match);
+    }
+}
+
+static void try_function(const DwarfFunction *function, void *data)
+{
+    Visit *visit = data;
+    /* One function is inlined in many places; its strings are the same ones in all. */
+    uintptr_t key =
+        (uintptr_t)(function->linkage_name ?: function->name) * 2 + function->is_inlined;
+    if (!g_hash_table_add(visit->seen, GSIZE_TO_POINTER(key)))
+        return;
+    if (function->name)
+        try_name(visit, function);
+    if (function->linkage_name)
+        try_linkage_name(visit, function);
+}
+
+/* ---- Sources ---- */
+
+static bool has_line(const DwarfSource *source, unsigned line)
+{
+    for (unsigned i = 0; i < source->lines->len; i++)
+        if (g_array_index(source->lines, unsigned, i) == line)
+            return true;
+    return false;
+}
+
+static bool valgrind_source_matches(const Question *question, const DwarfSource *source,
+                                    Match *match)
+{
+    /* Other compilers than gcc may leave directories in the file's entry. */
+    const char *name = source->from_gcc ? source->file_name : source->path;
+    while (name && !pattern_matches(question->pattern, name, NULL))
+        name = (name = strchr(name, '/')) ? name + 1 : NULL;
+    *match = (Match){HIT_SOURCE, FIT_NAME, SHOWN_ALWAYS, NULL, name};
+    if (name && question->source_line && !has_line(source, question->source_line)) {
+        match->kind = HIT_SHADOWED;
+        match->detail = "no code is on that line";
+    }
+    return name != NULL;
+}
+
+static bool sanitizer_source_matches(const Question *question, const DwarfSource *source,
+                                     const char *whole, Match *match)
+{
+    const char *root = source->compile_dir;
+    bool is_below = root && g_str_has_prefix(whole, root) && whole[strlen(root)] == '/';
+    const struct {
+        const char *path;
+        unsigned shown;
+    } forms[] = {
+        {whole, whole == source->path ? SHOWN_ALWAYS : SHOWN_LLVM},
+        {source->path, SHOWN_LIBBACKTRACE},
+        {is_below ? whole + strlen(root) + 1 : "",
+         question->sees & SEES_CHECK_FILE ? SHOWN_ALWAYS : SHOWN_BY_OPTION},
+        {path_base(whole), SHOWN_BY_OPTION},
+    };
+    *match = (Match){.kind = HIT_SOURCE};
+    for (size_t i = 0; i < G_N_ELEMENTS(forms); i++) {
+        if (pattern_matches(question->pattern, forms[i].path, NULL)) {
+            match->name = match->name ?: forms[i].path;
+            match->shown |= forms[i].shown;
+        }
+    }
+    match->fit = match->name ? fit_in_path(question->pattern, match->name, root) : FIT_NAME;
+    return match->name != NULL;
+}
+
+static void try_source(const DwarfSource *source, void *data)
+{
+    Visit *visit = data;
+    g_autofree char *joined = *source->path != '/' && source->compile_dir
+                                  ? g_strconcat(source->compile_dir, "/", source->path, NULL)
+                                  : NULL;
+    const char *whole = joined ?: source->path;
+    bool is_new = g_hash_table_add(visit->seen, g_strdup(whole));
+    sieve_items(visit->sieve, whole, visit->candidates);
+    for (unsigned i = 0; i < visit->candidates->len; i++) {
+        Question *question = visit->candidates->pdata[i];
+        Match match;
+        /* Each unit has its own lines of a header. */
+        if ((is_new || question->source_line) &&
+            (question->sees & SEES_SRC ? valgrind_source_matches(question, source, &match)
+                                       : sanitizer_source_matches(question, source, whole, &match)))
+            record(visit, question, match);
+    }
+}
+
+void dwarf_search_visit(const DwarfSearch *search, Reader *reader, const Object *object)
+{
+    g_autoptr(GPtrArray) candidates = g_ptr_array_new();
+    g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
+    Visit visit = {search, search->functions, object, candidates, names};
+    if (reader_may_name_function(reader, visit.sieve, may_name_function, &visit))
+        reader_each_function(reader, try_function, &visit);
+
+    g_autoptr(GHashTable) paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    visit.seen = paths;
+    visit.sieve = object->is_bin         ? search->sources_of_bins
+                  : object->is_requested ? search->sources_of_requested
+                                         : search->sources;
+    if (reader_may_name_source(reader, visit.sieve))
+        reader_each_source(reader, visit.sieve, try_source, &visit);
+    spellings_clear(&visit.spellings);
+}

@@ -1,0 +1,68 @@
+/* Matches patterns with the paths of objects, which takes no reading. */
+#include "resolver_private.h"
+
+#include <string.h>
+
+/* The --libs directory that holds the path, or else a program's own. The caller frees. */
+static char *root_of(const Scope *scope, const Object *object, const char *path)
+{
+    for (unsigned i = 0; i < scope->roots->len; i++)
+        if (g_str_has_prefix(path, scope->roots->pdata[i]))
+            return g_strdup(scope->roots->pdata[i]);
+    return object->is_bin ? g_path_get_dirname(path) : NULL;
+}
+
+/* The loader keeps a path as it was given: relative, or with the ".." of an rpath in it. */
+static bool matches_as_loaded(const char *text, const char *path)
+{
+    bool is_relative = text[0] == '^' && text[1] != '/' && text[1] != '*';
+    if (!is_relative && !strstr(text, "./") && !strstr(text, "//"))
+        return false;
+    g_autofree char *file = g_strconcat("^", path_base(text + (*text == '^')), NULL);
+    return file[1] && pattern_matches((Pattern){PATTERN_SUBSTRING, file}, path_base(path), NULL);
+}
+
+/* Of an object's paths, the one that the pattern fits best. */
+static bool match_object(const Scope *scope, const Question *question, const Object *object,
+                         Match *best)
+{
+    const GPtrArray *paths = question->sees & SEES_OBJ ? object->real_paths : object->paths;
+    *best = (Match){.kind = HIT_MODULE, .object = object};
+    for (unsigned i = 0; i < paths->len; i++) {
+        const char *path = paths->pdata[i];
+        if (pattern_matches(question->pattern, path, NULL)) {
+            g_autofree char *root = root_of(scope, object, path);
+            Fit fit = fit_in_path(question->pattern, path, root);
+            if (best->shown != SHOWN_ALWAYS || fit < best->fit)
+                *best = (Match){HIT_MODULE, fit, SHOWN_ALWAYS, object, path};
+        } else if (!best->name && (question->sees & SEES_MODULE) && !object->is_program &&
+                   matches_as_loaded(question->pattern.text, path)) {
+            *best = (Match){HIT_MODULE, FIT_NAME, SHOWN_BY_LOADER, object, path};
+        }
+    }
+    return best->name != NULL;
+}
+
+void resolve_modules(Resolver *resolver, const GPtrArray *questions)
+{
+    g_autoptr(Sieve) sieve =
+        sieve_of_questions(resolver, questions, SEES_MODULE | SEES_OBJ, TOKENS_OF_PATHS);
+    g_autoptr(GPtrArray) candidates = g_ptr_array_new();
+    g_autoptr(GString) all_paths = g_string_new(NULL);
+    for (unsigned i = 0; i < resolver->scope->objects->len && !sieve_is_empty(sieve); i++) {
+        const Object *object = resolver->scope->objects->pdata[i];
+        if (object->gaps & GAP_PATHS)
+            continue;
+        g_string_truncate(all_paths, 0);
+        for (unsigned n = 0; n < object->paths->len; n++)
+            g_string_append(all_paths, object->paths->pdata[n]);
+        for (unsigned n = 0; n < object->real_paths->len; n++)
+            g_string_append(all_paths, object->real_paths->pdata[n]);
+        sieve_items(sieve, all_paths->str, candidates);
+        for (unsigned n = 0; n < candidates->len; n++) {
+            Match match;
+            if (match_object(resolver->scope, candidates->pdata[n], object, &match))
+                answer_record(resolver, candidates->pdata[n], &match);
+        }
+    }
+}

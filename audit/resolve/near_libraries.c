@@ -1,0 +1,50 @@
+/* Finds the library that a pattern names, under another version or in another place. */
+#include "census.h"
+
+#include <string.h>
+
+static void index_paths(GHashTable *by_stem, const Object *object)
+{
+    for (unsigned i = 0; i < object->paths->len; i++) {
+        char *stem = library_stem(object->paths->pdata[i]);
+        if (stem && !g_hash_table_contains(by_stem, stem))
+            g_hash_table_insert(by_stem, stem, (void *)object);
+        else
+            g_free(stem);
+    }
+}
+
+static bool names_a_file(const Question *question)
+{
+    const char *text = question->pattern.text;
+    return (question->sees & SEES_OBJ) ||
+           ((question->sees & SEES_MODULE) &&
+            (strstr(text, ".so") || g_str_has_prefix(path_base(text + strspn(text, "^*")), "lib")));
+}
+
+void find_near_libraries(Resolver *resolver, const GPtrArray *questions)
+{
+    g_autoptr(GHashTable) by_stem = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (unsigned i = 0; i < questions->len; i++) {
+        const Question *question = questions->pdata[i];
+        g_autofree char *stem =
+            names_a_file(question) ? library_stem(question->pattern.text) : NULL;
+        if (!stem)
+            continue;
+        if (g_hash_table_size(by_stem) == 0)
+            for (unsigned n = 0; n < resolver->scope->objects->len; n++)
+                index_paths(by_stem, resolver->scope->objects->pdata[n]);
+
+        Near near = {NEAR_LIBRARY, g_hash_table_lookup(by_stem, stem), .stem = stem};
+        if (!near.object) {
+            /* A package is named after its library and that library's version: libpfm4. */
+            for (size_t end = strlen(stem); end > 0 && strchr("0123456789.", stem[end - 1]);)
+                stem[--end] = '\0';
+            near = (Near){NEAR_PACKAGE, g_hash_table_lookup(by_stem, stem), .stem = stem};
+        }
+        if (near.object) {
+            near.symbol = near.object->real_path;
+            surroundings_add_near(resolver, question->surroundings, &near);
+        }
+    }
+}

@@ -1,0 +1,122 @@
+/* Matches patterns with the frames that the runtimes add, which no audited object holds. */
+#include "resolver_private.h"
+
+#include <string.h>
+
+typedef struct {
+    Resolver *resolver;
+    const Sieve *sieve;
+    GPtrArray *candidates;
+} OwnSearch;
+
+static void record(Resolver *resolver, Question *question, const OwnFrame *frame)
+{
+    Match match = {HIT_RUNTIME,
+                   fit_in_name(question->pattern, frame->name),
+                   SHOWN_ALWAYS,
+                   NULL,
+                   frame->name,
+                   frame->what,
+                   .own_kinds = 1U << frame->kind};
+    answer_record(resolver, question, &match);
+}
+
+static void try_own_frame(const OwnFrame *frame, void *data)
+{
+    const OwnSearch *search = data;
+    sieve_items(search->sieve, frame->name, search->candidates);
+    for (unsigned i = 0; i < search->candidates->len; i++) {
+        Question *question = search->candidates->pdata[i];
+        if ((question->sees & frame->needs) == frame->needs &&
+            pattern_matches(question->pattern, frame->name, NULL))
+            record(search->resolver, question, frame);
+    }
+}
+
+static bool scope_holds_runtime(const Scope *scope)
+{
+    for (unsigned i = 0; i < scope->objects->len; i++) {
+        const Object *object = scope->objects->pdata[i];
+        if (object->has_dwarf && g_regex_match_simple("^lib[alt]san\\.so", object->name, 0, 0))
+            return true;
+    }
+    return false;
+}
+
+/* Could the pattern's first literal begin inside an interceptor's prefix? */
+static bool may_reach_into_prefix(const Question *question)
+{
+    g_auto(GStrv) pieces = pattern_pieces(question->pattern);
+    for (const char *const *prefix = interceptor_prefixes; pieces[0] && *prefix; prefix++)
+        for (const char *tail = *prefix; *tail; tail++)
+            if (strncmp(tail, pieces[0], MIN(strlen(tail), strlen(pieces[0]))) == 0)
+                return true;
+    return false;
+}
+
+static void try_interceptors(Reader *reader, const Object *object G_GNUC_UNUSED, void *data)
+{
+    g_autoptr(GPtrArray) candidates = g_ptr_array_new();
+    OwnSearch search = *(const OwnSearch *)data;
+    search.candidates = candidates;
+    g_autoptr(GArray) exports = reader_exports(reader, NULL);
+    g_autoptr(GString) name = g_string_new(NULL);
+    for (unsigned i = 0; i < exports->len; i++) {
+        const Symbol *symbol = &g_array_index(exports, Symbol, i);
+        if (symbol->kind != SYMBOL_FUNCTION || name_is_mangled(symbol->name))
+            continue;
+        try_own_frame(&(OwnFrame){symbol->name, SEES_INTERCEPTOR, "an intercepted function"},
+                      &search);
+        for (const char *const *prefix = interceptor_prefixes; *prefix; prefix++) {
+            g_string_append(g_string_assign(name, *prefix), symbol->name);
+            try_own_frame(&(OwnFrame){name->str, SEES_OWN_FRAMES | SEES_FUNCTION,
+                                      "the sanitizer's interceptor"},
+                          &search);
+        }
+    }
+}
+
+/* Any function of the C library may have an interceptor, in some version of the runtime. */
+static void resolve_interceptors(Resolver *resolver, const GPtrArray *questions)
+{
+    g_autoptr(GPtrArray) libraries = g_ptr_array_new();
+    for (unsigned i = 0; i < resolver->scope->objects->len; i++)
+        if (sanitizer_intercepts_library(resolver->scope->objects->pdata[i]))
+            g_ptr_array_add(libraries, resolver->scope->objects->pdata[i]);
+
+    g_autoptr(Sieve) sieve = sieve_new();
+    for (unsigned i = 0; i < questions->len; i++) {
+        Question *question = questions->pdata[i];
+        bool sees_frames = (question->sees & SEES_OWN_FRAMES) && (question->sees & SEES_FUNCTION);
+        bool sees_names = question->sees & SEES_INTERCEPTOR;
+        if (!sees_names && !(sees_frames && may_reach_into_prefix(question)))
+            continue;
+        if (libraries->len == 0 && (sees_names || strstr(question->pattern.text, "interceptor")))
+            record(resolver, question,
+                   &(OwnFrame){question->pattern.text, 0, "perhaps an interceptor"});
+        sieve_add_question(sieve, resolver, question, TOKENS_OF_PATHS);
+    }
+    sieve_seal(sieve);
+    if (!sieve_is_empty(sieve))
+        resolver_round(resolver, libraries, try_interceptors, &(OwnSearch){resolver, sieve});
+}
+
+void resolve_own_frames(Resolver *resolver, const GPtrArray *questions)
+{
+    g_autoptr(Sieve) sieve = sieve_of_questions(resolver, questions, ~0U, TOKENS_OF_PATHS);
+    g_autoptr(GPtrArray) candidates = g_ptr_array_new();
+    OwnSearch search = {resolver, sieve, candidates};
+    valgrind_each_own_frame(try_own_frame, &search);
+    sanitizer_each_own_frame(resolver->settings.complete && scope_holds_runtime(resolver->scope),
+                             try_own_frame, &search);
+    for (unsigned i = 0; i < questions->len; i++) {
+        Question *question = questions->pdata[i];
+        const char *what = valgrind_own_family(question->pattern, question->sees)
+                               ?: sanitizer_own_family(question->pattern, question->sees);
+        if (pattern_matches_everything(question->pattern) && !question->source_line)
+            what = "any frame";
+        if (what && question->answer.count == 0)
+            record(resolver, question, &(OwnFrame){question->pattern.text, 0, what});
+    }
+    resolve_interceptors(resolver, questions);
+}

@@ -1,0 +1,234 @@
+/* Keeps the questions, and runs the rounds that answer them. */
+#include "resolver_private.h"
+
+#include "audit/calls.h"
+#include "audit/names.h"
+#include "symtab/parallel.h"
+
+#include <stdatomic.h>
+#include <string.h>
+
+static unsigned question_hash(const void *key)
+{
+    const Question *question = key;
+    return g_str_hash(question->pattern.text) * 31 + question->sees + question->source_line;
+}
+
+static gboolean question_equal(const void *left, const void *right)
+{
+    const Question *a = left, *b = right;
+    return a->sees == b->sees && a->source_line == b->source_line &&
+           a->pattern.syntax == b->pattern.syntax && strcmp(a->pattern.text, b->pattern.text) == 0;
+}
+
+static void question_free(void *data)
+{
+    Question *question = data;
+    answer_clear(&question->answer);
+    g_clear_pointer(&question->surroundings, surroundings_free);
+    g_strfreev(question->tokens);
+    g_free((char *)question->pattern.text);
+    g_free(question);
+}
+
+static void resolution_free(void *data)
+{
+    Resolution *resolution = data;
+    for (unsigned i = 0; i < resolution->frame_count; i++) {
+        slip_clear(&resolution->frames[i].slip);
+        g_strfreev(resolution->frames[i].path);
+    }
+    g_free(resolution->frames);
+    g_free(resolution);
+}
+
+Resolver *resolver_new(Scope *scope, const ResolveSettings *settings)
+{
+    Resolver *resolver = g_new(Resolver, 1);
+    *resolver = (Resolver){
+        .scope = scope,
+        .settings = *settings,
+        .questions = g_hash_table_new_full(question_hash, question_equal, question_free, NULL),
+        .queued = g_ptr_array_new(),
+        .resolutions = g_ptr_array_new_with_free_func(resolution_free),
+        .calls = g_ptr_array_new_with_free_func((GDestroyNotify)calls_free),
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+    };
+    return resolver;
+}
+
+void resolver_free(Resolver *resolver)
+{
+    g_ptr_array_unref(resolver->calls);
+    g_ptr_array_unref(resolver->resolutions);
+    g_ptr_array_unref(resolver->queued);
+    g_hash_table_unref(resolver->questions);
+    g_free(resolver);
+}
+
+const Scope *resolver_scope(const Resolver *resolver)
+{
+    return resolver->scope;
+}
+
+const ResolveSettings *resolver_settings(const Resolver *resolver)
+{
+    return &resolver->settings;
+}
+
+Question *resolver_ask(Resolver *resolver, Pattern pattern, unsigned sees, unsigned source_line)
+{
+    Question key = {.pattern = pattern, .sees = sees, .source_line = source_line};
+    Question *question = g_hash_table_lookup(resolver->questions, &key);
+    if (question)
+        return question;
+    question = g_memdup2(&key, sizeof key);
+    question->pattern.text = g_strdup(pattern.text);
+    question->tokens = (pattern.syntax == PATTERN_GLOB ? pattern_pieces : spelling_tokens)(pattern);
+    question->wants_all = resolver->settings.exhaustive;
+    g_hash_table_add(resolver->questions, question);
+    g_ptr_array_add(resolver->queued, question);
+    return question;
+}
+
+static void ask_about_frame(Resolver *resolver, const Rule *rule, const Frame *frame,
+                            FrameResolution *resolved)
+{
+    unsigned sees = frame_sees(rule, frame);
+    Pattern pattern = frame_pattern(frame);
+    resolved->question = resolver_ask(resolver, pattern, sees, frame->source_line);
+    resolved->slip = slip_find(frame, sees);
+    resolved->question->wants_surroundings |= !resolved->slip.is_certain;
+    if (resolved->slip.intended)
+        resolved->intended = resolver_ask(
+            resolver, (Pattern){pattern.syntax, resolved->slip.intended}, sees, frame->source_line);
+
+    resolved->is_known =
+        known_code_find(rule, frame, &resolver->settings.project, &resolved->known);
+    if (resolved->is_known && resolved->known.role <= ROLE_WRAPPER &&
+        (rule->depth == 1 || frame->kind == FRAME_PATTERN))
+        resolved->callers =
+            resolver_ask(resolver, (Pattern){PATTERN_GLOB, resolved->known.name}, SEES_IMPORT, 0);
+
+    const char *suffix = frame->kind == FRAME_FUN ? name_clone_suffix(frame->pattern) : NULL;
+    if (suffix) {
+        g_autofree char *all =
+            g_strdup_printf("%.*s*", (int)(suffix - frame->pattern), frame->pattern);
+        resolved->unpinned = resolver_ask(resolver, (Pattern){PATTERN_GLOB, all}, sees, 0);
+    }
+}
+
+Resolution *resolver_add_rule(Resolver *resolver, const Rule *rule)
+{
+    Resolution *resolution = g_new0(Resolution, 1);
+    resolution->rule = rule;
+    resolution->frame_count = rule->frames->len;
+    resolution->frames = g_new0(FrameResolution, rule->frames->len);
+    g_ptr_array_add(resolver->resolutions, resolution);
+    if (rule_has_flaw(rule, FLAW_DEAD))
+        return resolution;
+    for (unsigned i = 0; i < rule->depth; i++)
+        if (rule_frame(rule, i)->kind != FRAME_ELLIPSIS)
+            ask_about_frame(resolver, rule, rule_frame(rule, i), &resolution->frames[i]);
+    /* Any copy of such a frame, inlined ones too, may make a client request. */
+    if (leak_top_is_no_allocator(rule))
+        resolution->frames[0].question->wants_all = true;
+    return resolution;
+}
+
+static void answer_queued(Resolver *resolver)
+{
+    g_autoptr(GPtrArray) questions = resolver->queued;
+    resolver->queued = g_ptr_array_new();
+    if (questions->len == 0 || resolver->scope->objects->len == 0)
+        return;
+    resolve_own_frames(resolver, questions);
+    /* Searching for what matches all names would only count them. */
+    g_autoptr(GPtrArray) selective = g_ptr_array_sized_new(questions->len);
+    for (unsigned i = 0; i < questions->len; i++) {
+        Question *question = questions->pdata[i];
+        if (!pattern_matches_everything(question->pattern) || question->source_line)
+            g_ptr_array_add(selective, question);
+    }
+    resolve_modules(resolver, selective);
+    resolve_symbols(resolver, selective);
+    resolve_deeply(resolver, selective);
+}
+
+void resolver_run(Resolver *resolver)
+{
+    answer_queued(resolver);
+    unsigned first = resolver->resolved;
+    resolver->resolved = resolver->resolutions->len;
+    if (resolver->scope->objects->len > 0 && first < resolver->resolved)
+        resolve_links(resolver, (Resolution *const *)resolver->resolutions->pdata + first,
+                      resolver->resolved - first);
+}
+
+typedef struct {
+    Resolver *resolver;
+    GPtrArray *objects;
+    ObjectVisitor visit;
+    void *data;
+    atomic_uint done;
+} Round;
+
+static void visit_object(unsigned index, void *data)
+{
+    Round *round = data;
+    const ResolveSettings *settings = &round->resolver->settings;
+    Object *object = round->objects->pdata[index];
+    g_autoptr(Reader) reader = reader_open(round->resolver->scope, object);
+    if (reader)
+        round->visit(reader, object, round->data);
+    if (settings->progress)
+        settings->progress(++round->done, round->objects->len, settings->progress_data);
+}
+
+static int compare_sizes(const void *left, const void *right)
+{
+    const Object *a = *(const Object *const *)left, *b = *(const Object *const *)right;
+    uint64_t first = a->stamp.size + a->debug_stamp.size,
+             second = b->stamp.size + b->debug_stamp.size;
+    return (first < second) - (first > second);
+}
+
+void resolver_round(Resolver *resolver, const GPtrArray *objects, ObjectVisitor visit, void *data)
+{
+    /* The largest go first, so that no worker is left with one at the end. */
+    g_autoptr(GPtrArray) ordered = g_ptr_array_new();
+    g_ptr_array_extend(ordered, (GPtrArray *)(objects ?: resolver->scope->objects), NULL, NULL);
+    g_ptr_array_sort(ordered, compare_sizes);
+    Round round = {resolver, ordered, visit, data};
+    parallel_for(ordered->len, resolver->scope->request.jobs, visit_object, &round);
+}
+
+bool gap_affects(const Object *object, const Question *question)
+{
+    const char *text = question->pattern.text;
+    bool names_library = strstr(text, ".so.") || g_str_has_suffix(text, ".so") ||
+                         strstr(text, ".so*") || strstr(text, ".so$");
+    unsigned gaps = GAP_PATHS;
+    if ((question->sees & ~(SEES_MODULE | SEES_OBJ | SEES_WHOLE_STACK | SEES_OWN_FRAMES |
+                            SEES_HELGRIND | SEES_DRD)) &&
+        !names_library)
+        gaps |= GAP_SYMBOLS;
+    /* Valgrind never gives an inlined call its mangled name. */
+    if (((question->sees & SEES_FUNCTION) && !names_library) ||
+        ((question->sees & SEES_FUN) && !name_is_mangled(text)))
+        gaps |= GAP_DWARF | GAP_SPLIT_DWARF;
+    if (question->sees & SEES_SRC)
+        gaps |= GAP_DWARF;
+    return object->gaps & gaps;
+}
+
+const Object *resolver_gap(const Resolver *resolver, const Question *question)
+{
+    const GPtrArray *objects = resolver->scope->objects;
+    for (unsigned i = 0; i < objects->len; i++) {
+        const Object *object = objects->pdata[i];
+        if (object->gaps && gap_affects(object, question))
+            return object;
+    }
+    return NULL;
+}

@@ -1,0 +1,101 @@
+/* What the rounds share. */
+#pragma once
+
+#include "audit/resolve.h"
+
+#include <pthread.h>
+
+struct Resolver {
+    Scope *scope;
+    ResolveSettings settings;
+    GHashTable *questions;  /* Question *, owned: all that were asked */
+    GPtrArray *queued;      /* Question *: those without an answer yet */
+    GPtrArray *resolutions; /* Resolution *, owned */
+    unsigned resolved;      /* how many of them are whole */
+    GPtrArray *calls;       /* Calls *, owned */
+    pthread_mutex_t lock;   /* for all that workers write */
+};
+
+/* One match, as a worker reports it. The strings are copied if they are kept. */
+typedef struct {
+    HitKind kind;
+    Fit fit;
+    unsigned shown; /* Shown bits */
+    const Object *object;
+    const char *name, *detail, *instead;
+    unsigned own_kinds; /* as in Answer */
+    bool is_exported;
+    bool from_debug_file; /* of HIT_SHADOWED: a debug file is what shadows it */
+} Match;
+
+/* Safe from any thread. */
+void answer_record(Resolver *resolver, Question *question, const Match *match);
+void answer_clear(Answer *answer);
+
+/* Adds to a sorted set of unsigned, which is made on first use. */
+void index_set_add(GArray **set, unsigned index);
+bool index_set_holds(const GArray *set, unsigned index);
+
+/* Where in a function's name the pattern, which matches it, falls. */
+Fit fit_in_name(Pattern pattern, const char *name);
+
+/* Likewise for a path. `root` is the directory that all is below; it may be NULL. */
+Fit fit_in_path(Pattern pattern, const char *path, const char *root);
+
+typedef enum {
+    TOKENS_OF_NAMES, /* what a symbol or a function's name must hold */
+    TOKENS_OF_PATHS,
+} TokenKind;
+
+/* Of a NULL-terminated list; "" if it is empty. */
+const char *longest_of(char *const *tokens);
+
+/* Adds the question's best token, or with `plain` none, so that all texts pass. */
+void sieve_add_question(Sieve *sieve, const Resolver *resolver, Question *question, TokenKind kind);
+
+/* A sealed sieve of those `questions` that have one of the `sees` bits. */
+Sieve *sieve_of_questions(const Resolver *resolver, const GPtrArray *questions, unsigned sees,
+                          TokenKind kind);
+
+/* Does the symbol hold all of the question's tokens? It spares the demangler. */
+bool question_may_match(const Resolver *resolver, const Question *question, const char *symbol);
+
+/* Could a further match change what is said of it? */
+static inline bool question_is_open(const Question *question)
+{
+    return question->wants_all || (question->answer.shown & SHOWN_ALWAYS) != SHOWN_ALWAYS;
+}
+
+/* The rounds, in order. `questions` holds Question *. */
+void resolve_own_frames(Resolver *resolver, const GPtrArray *questions);
+void resolve_modules(Resolver *resolver, const GPtrArray *questions);
+void resolve_symbols(Resolver *resolver, const GPtrArray *questions);
+
+/* The second look, at DWARF, data and near names, for the questions that symbols left open. */
+void resolve_deeply(Resolver *resolver, const GPtrArray *questions);
+
+/* Sets the links of these Resolutions. */
+void resolve_links(Resolver *resolver, Resolution *const *resolutions, unsigned count);
+
+/* ---- Searches that share the second round's visit to each object ---- */
+
+typedef struct DwarfSearch DwarfSearch;
+
+/* NULL if DWARF has nothing to add to any of the answers. */
+DwarfSearch *dwarf_search_new(Resolver *resolver, const GPtrArray *questions);
+void dwarf_search_visit(const DwarfSearch *search, Reader *reader, const Object *object);
+void dwarf_search_free(DwarfSearch *search);
+
+/* `sieve` holds the questions about recorded strings, and `sees` says which kinds they ask for. */
+void records_search(Resolver *resolver, const Sieve *sieve, unsigned sees, Reader *reader,
+                    const Object *object);
+
+typedef struct Census Census;
+
+/* NULL if no question wants its surroundings. */
+Census *census_new(Resolver *resolver, const GPtrArray *questions);
+void census_visit(Census *census, Reader *reader, const Object *object);
+
+/* Settles the surroundings, drops those of questions that now have a match, and frees `census`. */
+void census_finish(Census *census);
+void surroundings_free(Surroundings *surroundings);

@@ -1,0 +1,104 @@
+#include "census.h"
+
+#include <string.h>
+
+enum {
+    NEAR_OF_A_KIND = 4,
+    CLEAR_MARGIN = 15 /* of likeness */
+};
+
+static void near_clear(void *data)
+{
+    g_free(((Near *)data)->symbol);
+    g_free(((Near *)data)->stem);
+}
+
+void surroundings_free(Surroundings *surroundings)
+{
+    g_clear_pointer(&surroundings->near, g_array_unref);
+    g_free(surroundings->stem);
+    g_free(surroundings->family);
+    g_free(surroundings->subfamily);
+    g_free(surroundings->new_family);
+    g_free(surroundings);
+}
+
+static int compare_near(const Near *a, const Near *b)
+{
+    return (int)a->kind - (int)b->kind
+               ?: (int)b->likeness - (int)a->likeness
+               ?: strcmp(a->stem, b->stem)
+               ?: strcmp(a->symbol, b->symbol) ?: (int)a->object->index - (int)b->object->index;
+}
+
+/* Variants and libraries differ by their symbols; of the others, each stem is kept once. */
+static bool is_same_candidate(const Near *a, const Near *b)
+{
+    bool by_stem = a->kind == NEAR_TWIN || a->kind == NEAR_RENAME;
+    return a->kind == b->kind &&
+           strcmp(by_stem ? a->stem : a->symbol, by_stem ? b->stem : b->symbol) == 0;
+}
+
+static void insert_near(GArray *all, const Near *near)
+{
+    unsigned place = 0, ahead = 0;
+    for (; place < all->len && compare_near(&g_array_index(all, Near, place), near) <= 0; place++) {
+        if (is_same_candidate(&g_array_index(all, Near, place), near))
+            return;
+        ahead += g_array_index(all, Near, place).kind == near->kind;
+    }
+    if (ahead == NEAR_OF_A_KIND)
+        return;
+    Near copy = {near->kind, near->object, g_strdup(near->symbol), g_strdup(near->stem),
+                 near->likeness};
+    g_array_insert_val(all, place, copy);
+    for (unsigned i = place + 1; i < all->len && g_array_index(all, Near, i).kind == near->kind;
+         i++) {
+        if (is_same_candidate(&g_array_index(all, Near, i), near) ||
+            ahead + i - place == NEAR_OF_A_KIND) {
+            g_array_remove_index(all, i);
+            break;
+        }
+    }
+}
+
+void surroundings_add_near(Resolver *resolver, Surroundings *surroundings, const Near *near)
+{
+    if (near->kind == NEAR_TWIN && strcmp(near->stem, surroundings->stem) == 0)
+        return;
+    pthread_mutex_lock(&resolver->lock);
+    if (!surroundings->near) {
+        surroundings->near = g_array_new(false, false, sizeof(Near));
+        g_array_set_clear_func(surroundings->near, near_clear);
+    }
+    insert_near(surroundings->near, near);
+    pthread_mutex_unlock(&resolver->lock);
+}
+
+const Near *surroundings_near(const Surroundings *surroundings, NearKind kind)
+{
+    for (unsigned i = 0; surroundings->near && i < surroundings->near->len; i++)
+        if (g_array_index(surroundings->near, Near, i).kind == kind)
+            return &g_array_index(surroundings->near, Near, i);
+    return NULL;
+}
+
+const Near *surroundings_next(const Surroundings *surroundings, const Near *near)
+{
+    const Near *end = &g_array_index(surroundings->near, Near, surroundings->near->len);
+    return near + 1 < end && near[1].kind == near->kind ? near + 1 : NULL;
+}
+
+const Near *surroundings_winner(const Surroundings *surroundings, NearKind kind)
+{
+    const Near *best = surroundings_near(surroundings, kind);
+    const Near *second = best ? surroundings_next(surroundings, best) : NULL;
+    return second && second->likeness + CLEAR_MARGIN > best->likeness ? NULL : best;
+}
+
+OwnerState object_state(const Object *object)
+{
+    return !object->has_symtab ? OWNER_STRIPPED
+           : object->has_dwarf ? OWNER_COMPLETE
+                               : OWNER_NO_DWARF;
+}

@@ -1,0 +1,157 @@
+/* The first round: every pattern against every symbol table. */
+#include "resolver_private.h"
+
+#include "audit/names.h"
+
+#include <string.h>
+
+enum {
+    SEES_SYMBOLS = SEES_FUNCTION | SEES_FUN | SEES_ODR_NAME | SEES_TYPE_NAME | SEES_IMPORT,
+    TABLES_OF_OBJECT = TABLE_DYNSYM | TABLE_SYMTAB,
+};
+
+typedef struct {
+    Resolver *resolver;
+    const Sieve *sieve;
+} SymbolSearch;
+
+typedef struct {
+    Resolver *resolver;
+    Reader *reader;
+    const Object *object;
+    const GArray *symbols;
+    GArray *aliases; /* NULL until first needed */
+    Spellings spellings;
+} Visit;
+
+static Match match_of(const Visit *visit, const Symbol *symbol, HitKind kind)
+{
+    return (Match){.kind = kind,
+                   .shown = SHOWN_ALWAYS,
+                   .object = visit->object,
+                   .name = symbol->name,
+                   .is_exported = symbol->tables & TABLE_DYNSYM,
+                   .from_debug_file = symbol->tables == TABLE_DEBUG_FILE};
+}
+
+static void try_for_valgrind(Visit *visit, Question *question, const Symbol *symbol)
+{
+    if (!valgrind_reads_symbol(symbol) || !pattern_matches(question->pattern, symbol->name, NULL))
+        return;
+    if (!visit->aliases)
+        visit->aliases = reader_aliases(visit->reader, visit->symbols);
+    const Symbol *winner = valgrind_preferred_alias(symbol, visit->aliases, ~0U);
+    bool wins_alone = winner && (symbol->tables & TABLES_OF_OBJECT) &&
+                      !valgrind_preferred_alias(symbol, visit->aliases, TABLES_OF_OBJECT);
+    Match match = match_of(visit, symbol, HIT_FUNCTION);
+    /* Valgrind may not look where a private debug file is. */
+    if (!winner || (wins_alone && visit->object->debug_is_private)) {
+        answer_record(visit->resolver, question, &match);
+    } else if (!pattern_matches(question->pattern, winner->name, NULL)) {
+        const char *version = strchr(winner->name, '@');
+        g_autofree char *instead =
+            version ? g_strdup_printf("%.*s*", (int)(version - winner->name), winner->name) : NULL;
+        g_autofree char *detail = g_strdup_printf("Valgrind calls it %s", winner->name);
+        match.kind = HIT_SHADOWED;
+        match.detail = detail;
+        match.instead = instead ?: winner->name;
+        match.from_debug_file = wins_alone;
+        answer_record(visit->resolver, question, &match);
+    } else if (wins_alone) {
+        answer_record(visit->resolver, question, &match); /* with the debug file and without */
+    }
+}
+
+/* gcc's DWARF has only the bare name of a static function, and libbacktrace prefers DWARF. */
+static bool libbacktrace_shows_bare(const Visit *visit, const Symbol *symbol)
+{
+    if (!visit->object->has_dwarf || !symbol->is_local || !name_is_mangled(symbol->name))
+        return false;
+    NameShape shape;
+    name_shape_of_symbol(symbol->name, &shape);
+    return shape.is_internal && !reader_has_clang_code(visit->reader);
+}
+
+static void try_for_sanitizer(Visit *visit, Question *question, const Symbol *symbol)
+{
+    unsigned sees = question->sees;
+    bool is_frame = symbol->in_code && (sees & SEES_FUNCTION);
+    bool is_global = !symbol->in_code && (sees & (SEES_GLOBAL | SEES_ODR_NAME));
+    if (!is_frame && !is_global && !(sees & SEES_STRAY))
+        return;
+    Match match = match_of(visit, symbol, is_frame ? HIT_FUNCTION : HIT_GLOBAL);
+    match.shown = spellings_match(&visit->spellings, question->pattern, &match.name);
+    if (!match.shown && (sees & SEES_ODR_NAME) && is_global) {
+        /* gcc records a global without its scopes. */
+        const char *scope =
+            g_strrstr(visit->spellings.is_spelt ? visit->spellings.gnu->str : "", "::");
+        match.shown =
+            scope && pattern_matches(question->pattern, scope + 2, NULL) ? SHOWN_ALWAYS : 0;
+    }
+    if (!match.shown)
+        return;
+    if (!is_frame && !is_global)
+        match.shown = SHOWN_BY_CHANCE;
+    else if (match.shown != SHOWN_LIBBACKTRACE && is_frame &&
+             libbacktrace_shows_bare(visit, symbol))
+        match.shown &= ~(unsigned)SHOWN_LIBBACKTRACE;
+    match.fit = fit_in_name(question->pattern, match.name);
+    answer_record(visit->resolver, question, &match);
+}
+
+static void try_plain_name(const Visit *visit, Question *question, Match match)
+{
+    if (!pattern_matches(question->pattern, match.name, NULL))
+        return;
+    match.fit = fit_in_name(question->pattern, match.name);
+    answer_record(visit->resolver, question, &match);
+}
+
+static void try_symbol(Visit *visit, Question *question, const Symbol *symbol)
+{
+    if (symbol->kind == SYMBOL_IMPORT) {
+        if ((question->sees & SEES_IMPORT) && (symbol->tables & TABLE_DYNSYM))
+            try_plain_name(visit, question, match_of(visit, symbol, HIT_IMPORT));
+    } else if (symbol->kind == SYMBOL_FILE) {
+        /* Where there is DWARF, its paths are shown in the place of this name. */
+        Match match = match_of(visit, symbol, HIT_SOURCE);
+        match.shown = visit->object->has_dwarf ? SHOWN_BY_OPTION : SHOWN_LLVM;
+        if (question->sees & SEES_SOURCE)
+            try_plain_name(visit, question, match);
+    } else if (question->sees & SEES_FUN) {
+        try_for_valgrind(visit, question, symbol);
+    } else if (question->sees & SEES_TYPE_NAME) {
+        Match match = match_of(visit, symbol, HIT_RECORD);
+        if (g_str_has_prefix(symbol->name, "_ZTS")) {
+            match.name += strlen("_ZTS");
+            try_plain_name(visit, question, match);
+        }
+    } else {
+        try_for_sanitizer(visit, question, symbol);
+    }
+}
+
+static void visit_symbols(Reader *reader, const Object *object, void *data)
+{
+    const SymbolSearch *search = data;
+    g_autoptr(GArray) symbols = reader_symbols(reader, search->sieve);
+    g_autoptr(GPtrArray) candidates = g_ptr_array_new();
+    Visit visit = {search->resolver, reader, object, symbols};
+    for (unsigned i = 0; i < symbols->len; i++) {
+        const Symbol *symbol = &g_array_index(symbols, Symbol, i);
+        spellings_set(&visit.spellings, symbol->name);
+        sieve_items(search->sieve, symbol->name, candidates);
+        for (unsigned n = 0; n < candidates->len; n++)
+            if (question_may_match(search->resolver, candidates->pdata[n], symbol->name))
+                try_symbol(&visit, candidates->pdata[n], symbol);
+    }
+    spellings_clear(&visit.spellings);
+    g_clear_pointer(&visit.aliases, g_array_unref);
+}
+
+void resolve_symbols(Resolver *resolver, const GPtrArray *questions)
+{
+    g_autoptr(Sieve) sieve = sieve_of_questions(resolver, questions, SEES_SYMBOLS, TOKENS_OF_NAMES);
+    if (!sieve_is_empty(sieve))
+        resolver_round(resolver, NULL, visit_symbols, &(SymbolSearch){resolver, sieve});
+}

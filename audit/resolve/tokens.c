@@ -1,0 +1,59 @@
+/* The literal that stands for a question in a sieve. */
+#include "resolver_private.h"
+
+#include <string.h>
+
+static char *longest_path_token(Pattern pattern)
+{
+    g_auto(GStrv) pieces = pattern_pieces(pattern);
+    const char *best = "";
+    size_t best_length = 0;
+    for (char **piece = pieces; *piece; piece++) {
+        for (const char *part = *piece; *part; part += strspn(part, "/")) {
+            size_t length = strcspn(part, "/");
+            /* A file's name is rarer than a directory's, and is all that a relative path keeps. */
+            bool is_last = !piece[1] && !part[length] && length >= SIEVE_SHORTEST_TOKEN;
+            if (length > best_length || (is_last && part > *piece)) {
+                best = part;
+                best_length = length;
+            }
+            part += length;
+        }
+    }
+    return g_strndup(best, best_length);
+}
+
+const char *longest_of(char *const *tokens)
+{
+    const char *best = "";
+    for (; *tokens; tokens++)
+        best = strlen(*tokens) > strlen(best) ? *tokens : best;
+    return best;
+}
+
+void sieve_add_question(Sieve *sieve, const Resolver *resolver, Question *question, TokenKind kind)
+{
+    g_autofree char *of_path =
+        kind == TOKENS_OF_PATHS ? longest_path_token(question->pattern) : NULL;
+    const char *best = of_path ?: longest_of(question->tokens);
+    sieve_add(sieve, resolver->settings.plain ? "" : best, question);
+}
+
+Sieve *sieve_of_questions(const Resolver *resolver, const GPtrArray *questions, unsigned sees,
+                          TokenKind kind)
+{
+    Sieve *sieve = sieve_new();
+    for (unsigned i = 0; i < questions->len; i++)
+        if (((const Question *)questions->pdata[i])->sees & sees)
+            sieve_add_question(sieve, resolver, questions->pdata[i], kind);
+    sieve_seal(sieve);
+    return sieve;
+}
+
+bool question_may_match(const Resolver *resolver, const Question *question, const char *symbol)
+{
+    for (char **token = question->tokens; *token && !resolver->settings.plain; token++)
+        if (!strstr(symbol, *token))
+            return false;
+    return true;
+}

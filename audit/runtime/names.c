@@ -1,0 +1,236 @@
+#include "audit/names.h"
+
+#include "audit/words.h"
+#include "symtab/scope.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Words that begin the names of unrelated projects. */
+static const char common_words[] =
+    "add alloc allocate allocator api app append apply array async base block buf buffer build "
+    "cache call cb check class cleanup clear client close cmd common compute config conn connect "
+    "context convert copy core create ctx data db debug decode default delete destroy detail "
+    "device dispatch do dump emit encode entry error event exec file find fill flush foo free "
+    "func get global handle handler has hash helper impl init initialize insert internal io is "
+    "job key lib list load lock log lookup main make malloc map mem memory message module msg "
+    "mutex my net new node object on open parse plugin poll pool print process put queue read "
+    "realloc receive recv register release remove reset resource run runtime search send server "
+    "session set setup show socket stack start state stop str stream string sys system table task "
+    "test thread time timer to tree try type update user util utils value wait worker write";
+
+/* Prefixes that a suite of libraries shares, of which only some may be installed. */
+static const char umbrella_words[] = "absl av boost cu cuda gl google gst hip mca py qt rte xcb";
+
+static bool is_name_byte(char byte)
+{
+    return g_ascii_isalnum(byte) || byte == '_' || (byte & 0x80);
+}
+
+static void add_word(NameShape *shape, size_t start, size_t end)
+{
+    if (start < end && shape->word_count < MOST_WORDS)
+        shape->words[shape->word_count++] = (Extent){start, end};
+}
+
+static void split_words(NameShape *shape)
+{
+    const char *stem = shape->stem;
+    size_t start = 0;
+    for (const char *scope; (scope = strstr(stem + start, "::"));) {
+        add_word(shape, start, (size_t)(scope - stem));
+        start = (size_t)(scope - stem) + 2;
+        shape->is_scoped = true;
+    }
+    for (size_t at = start; at <= shape->length; at++) {
+        bool is_joint = at == shape->length || stem[at] == '_';
+        if (is_joint ||
+            (at > start && g_ascii_isupper(stem[at]) && g_ascii_islower(stem[at - 1]))) {
+            add_word(shape, start, at);
+            start = at + is_joint;
+        }
+    }
+}
+
+static bool append(NameShape *shape, const char *text, size_t length)
+{
+    if (shape->length + length > LONGEST_STEM)
+        return false;
+    memcpy(shape->stem + shape->length, text, length);
+    shape->length += length;
+    return true;
+}
+
+/* One <length><name> of a mangled name. A wildcard may cut it short. */
+static bool read_component(NameShape *shape, const char **at)
+{
+    char *name = NULL;
+    shape->is_internal |= **at == 'L';
+    size_t length =
+        g_ascii_isdigit((*at)[**at == 'L']) ? strtoul(*at + (**at == 'L'), &name, 10) : 0;
+    size_t whole = 0;
+    while (whole < length && name[whole] && name[whole] != '*' && name[whole] != '?')
+        whole++;
+    if (whole == 0)
+        return false;
+    *at = name + whole;
+    shape->is_open = whole < length;
+    if (g_str_has_prefix(name, "_GLOBAL__N_"))
+        return shape->is_internal = true;
+    if (whole == strlen("h0123456789abcdef") && name_rust_hash(name - 2) == name + 1)
+        return false;
+    return (shape->length == 0 || append(shape, "::", 2)) && append(shape, name, whole) &&
+           !shape->is_open;
+}
+
+static void read_mangled(NameShape *shape, const char *at)
+{
+    bool is_nested = *at == 'N';
+    at += is_nested ? 1 + strspn(at + 1, "KVRO") : 0;
+    while (read_component(shape, &at) && is_nested)
+        continue;
+    if (is_nested && !shape->is_open && shape->length > 0) {
+        shape->is_open = *at == '*';
+        /* Constructors, destructors and operators go by their codes. */
+        bool is_special = g_ascii_isalpha(*at) && !strchr("EIB", *at) && g_ascii_isalnum(at[1]);
+        if ((is_special || shape->is_open) && append(shape, "::", 2) && is_special)
+            append(shape, at, g_ascii_isupper(*at) ? 1 : 2);
+    }
+    shape->is_generic = *at == 'I' || *at == 'S';
+    shape->rest = at;
+}
+
+static void read_plain(NameShape *shape, const char *text)
+{
+    size_t length = 0;
+    while (
+        is_name_byte(text[length]) || text[length] == '~' ||
+        (text[length] == ':' && (text[length + 1] == ':' || (length && text[length - 1] == ':'))))
+        length++;
+    append(shape, text, length);
+    shape->rest = text + length;
+    shape->is_generic = *shape->rest == '<';
+    shape->is_open = *shape->rest == '*' || *shape->rest == '?';
+}
+
+void name_shape_of_symbol(const char *symbol, NameShape *shape)
+{
+    shape->length = shape->word_count = 0;
+    shape->is_scoped = shape->is_internal = shape->is_open = false;
+    if (symbol[0] == '_' && symbol[1] == 'Z')
+        read_mangled(shape, symbol + 2);
+    else
+        read_plain(shape, symbol);
+    shape->stem[shape->length] = '\0';
+    split_words(shape);
+    shape->is_generic |= shape->is_scoped && (g_str_has_prefix(shape->stem, "std::") ||
+                                              g_str_has_prefix(shape->stem, "__gnu_cxx::"));
+}
+
+void name_shape_of_pattern(Pattern pattern, NameShape *shape)
+{
+    const char *text = pattern.text + strspn(pattern.text, "^*");
+    name_shape_of_symbol(name_is_source_file(text) ? path_base(text) : text, shape);
+    shape->is_open |=
+        !*shape->rest && shape->length && strchr("_:", shape->stem[shape->length - 1]);
+    /* What a glob begins with is unknown, and so is its family. */
+    if (pattern.syntax == PATTERN_GLOB && text != pattern.text && text == path_base(text))
+        shape->is_generic = true;
+}
+
+/* The end of the first `count` words, if more follows them. */
+static size_t prefix_length(const NameShape *shape, unsigned count)
+{
+    if (shape->word_count < count)
+        return 0;
+    size_t end = shape->words[count - 1].end;
+    return shape->word_count > count || (shape->is_open && end < shape->length) ? end : 0;
+}
+
+size_t name_family_length(const NameShape *shape)
+{
+    return prefix_length(shape, 1);
+}
+
+size_t name_subfamily_length(const NameShape *shape)
+{
+    return prefix_length(shape, 2);
+}
+
+void name_key(const NameShape *shape, size_t length, char key[static LONGEST_STEM + 1])
+{
+    size_t used = 0;
+    for (size_t at = shape->word_count ? shape->words[0].start : 0; at < length; at++)
+        key[used++] = g_ascii_tolower(shape->stem[at]);
+    key[used] = '\0';
+}
+
+bool name_has_common_family(const NameShape *shape)
+{
+    char key[LONGEST_STEM + 1];
+    name_key(shape, shape->word_count ? shape->words[0].end : 0, key);
+    return strlen(key) < 2 || words_hold(common_words, key) || words_hold(umbrella_words, key);
+}
+
+bool name_is_distinctive(const NameShape *shape, unsigned first)
+{
+    enum {
+        SHORTEST_OF_THREE_WORDS = 15,
+        SHORTEST_OF_TWO_WORDS = 18
+    };
+    if (shape->word_count < first + 2)
+        return false;
+    size_t length = shape->length - shape->words[first].start;
+    return length >=
+           (shape->word_count > first + 2 ? SHORTEST_OF_THREE_WORDS : SHORTEST_OF_TWO_WORDS);
+}
+
+const char *name_clone_suffix(const char *name)
+{
+    for (const char *dot = name; (dot = strchr(dot, '.')); dot++) {
+        g_autofree char *word = g_strndup(dot + 1, strcspn(dot + 1, ".*?])$"));
+        if (dot > name &&
+            words_hold("part isra constprop lto_priv cold llvm localalias __uniq specialized",
+                       word))
+            return dot;
+    }
+    return NULL;
+}
+
+const char *name_rust_hash(const char *name)
+{
+    enum {
+        DIGITS = 16
+    };
+    for (const char *mark = name; (mark = strchr(mark, 'h')); mark++)
+        if (mark >= name + 2 &&
+            (strncmp(mark - 2, "17", 2) == 0 || strncmp(mark - 2, "::", 2) == 0) &&
+            strspn(mark + 1, "0123456789abcdef") == DIGITS)
+            return mark + 1;
+    return NULL;
+}
+
+bool name_is_source_file(const char *name)
+{
+    const char *dot = strrchr(name, '.');
+    g_autofree char *ending = dot ? g_strndup(dot + 1, strcspn(dot + 1, "$*")) : NULL;
+    return ending &&
+           words_hold("c cc cpp cxx C h hh hpp hxx inc inl ipp tcc cu hip f f90 F90 rs S", ending);
+}
+
+char *library_stem(const char *path)
+{
+    const char *name = path_base(path);
+    name += strspn(name, "^*");
+    const char *ending = strstr(name, ".so");
+    size_t length = ending ? (size_t)(ending - name) : strcspn(name, "$");
+    /* A version before the .so begins with a dash. */
+    size_t bare = length;
+    while (bare > 0 && strchr("0123456789.*?", name[bare - 1]))
+        bare--;
+    if (bare > 0 && bare < length && name[bare - 1] == '-')
+        length = bare - 1;
+    while (length > 0 && name[length - 1] == '*')
+        length--;
+    return length > 0 && strcspn(name, "*?") >= length ? g_strndup(name, length) : NULL;
+}
