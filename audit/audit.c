@@ -26,6 +26,7 @@ static void add_results(Report *report, const RuleFile *file)
         result->rule = file->rules->pdata[i];
         result->resolution = resolver_add_rule(report->resolver, result->rule);
         result->id = rule_id(result->rule, seen);
+        result->is_resolved = report->inputs & INPUT_BINARIES;
         result->findings = g_ptr_array_new();
         result->evidence = g_ptr_array_new_with_free_func(g_free);
         result->matches = g_ptr_array_new_with_free_func(g_free);
@@ -41,7 +42,7 @@ static void check_file(const Report *report, Result *const *results, unsigned co
         if ((*check)->check_file)
             (*check)->check_file(report, results, count);
         for (unsigned i = 0; i < count; i++)
-            result_settle(report, results[i]);
+            result_settle(results[i]);
     }
 }
 
@@ -49,8 +50,10 @@ Report *audit_run(const GPtrArray *files, Scope *scope, const ResolveSettings *s
 {
     Report *report = g_new0(Report, 1);
     report->scope = scope;
+    report->inputs = scope->objects->len > 0 ? INPUT_BINARIES : 0;
     report->resolver = resolver_new(scope, settings);
     report->files = g_ptr_array_new();
+    report->scripts = g_ptr_array_new();
     report->results = g_ptr_array_new();
     report->findings = g_ptr_array_new();
     for (unsigned i = 0; i < files->len; i++) {
@@ -67,5 +70,8 @@ Report *audit_run(const GPtrArray *files, Scope *scope, const ResolveSettings *s
             check_file(report, (Result *const *)report->results->pdata + first, count);
         first += count;
     }
+    for (unsigned i = 0; settings->focus && i < report->results->len; i++)
+        if (((const Result *)report->results->pdata[i])->rule == settings->focus)
+            result_describe_breadth(report, report->results->pdata[i]);
     return report;
 }

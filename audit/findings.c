@@ -64,6 +64,7 @@ void report_free(Report *report)
     findings_free(report->findings);
     g_ptr_array_unref(report->results);
     g_ptr_array_unref(report->files);
+    g_ptr_array_unref(report->scripts);
     resolver_free(report->resolver);
     g_free(report);
 }
@@ -114,16 +115,37 @@ Finding *result_finding(const Result *result, const Check *check)
     return NULL;
 }
 
+const Finding *finding_behind_verdict(const Result *result)
+{
+    const Finding *behind = NULL;
+    for (unsigned i = 0; i < result->findings->len && result->verdict != VERDICT_LIVE; i++) {
+        const Finding *finding = result->findings->pdata[i];
+        if (finding->verdict == result->verdict && (!behind || finding->level > behind->level))
+            behind = finding;
+    }
+    return behind;
+}
+
 void result_add_evidence(Result *result, const char *format, ...)
 {
     g_ptr_array_add(result->evidence, FORMATTED(format));
 }
 
-void result_settle(const Report *report, Result *result)
+void result_settle(Result *result)
 {
-    result->verdict = report->scope->objects->len > 0 ? VERDICT_LIVE : VERDICT_UNKNOWN;
+    result->verdict = result->is_resolved ? VERDICT_LIVE : VERDICT_UNKNOWN;
     for (unsigned i = 0; i < result->findings->len; i++)
         result->verdict = MAX(result->verdict, ((Finding *)result->findings->pdata[i])->verdict);
+}
+
+char *finding_subject(const Finding *finding)
+{
+    if (!finding->file)
+        return g_strdup(finding->cause ?: finding->message);
+    /* Of a rule's frames in doubt only one is named, and which one depends on the scope. */
+    if (finding->check->verdict == VERDICT_DORMANT || finding->check->verdict == VERDICT_UNKNOWN)
+        return g_strdup("");
+    return rule_file_slice(finding->file, finding->span);
 }
 
 const char *finding_path(const Finding *finding)

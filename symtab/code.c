@@ -180,3 +180,17 @@ bool code_read_slot(Code *code, uint64_t address, Branch *branch)
                            bound->is_to_resolver};
     return bound != NULL;
 }
+
+uint64_t code_read_pointer(Code *code, uint64_t address)
+{
+    g_autoptr(GArray) dynamic = elf_file_dynamic(code->reader->main);
+    Elf_Data *data = dynamic ? elf_file_data_at(code->reader->main, dynamic_value(dynamic, DT_RELA),
+                                                dynamic_value(dynamic, DT_RELASZ), ELF_T_RELA)
+                             : NULL;
+    GElf_Rela relocation;
+    for (int i = 0; data && gelf_getrela(data, i, &relocation); i++)
+        if (relocation.r_offset == address)
+            return GELF_R_SYM(relocation.r_info) ? 0 : (uint64_t)relocation.r_addend;
+    data = elf_file_data_at(code->reader->main, address, sizeof(uint64_t), ELF_T_XWORD);
+    return data ? *(const uint64_t *)data->d_buf : 0;
+}

@@ -118,3 +118,28 @@ const char *code_read_branches(Code *code, Bounds bounds, GArray *branches)
         g_array_append_val(branches, ((Branch){bounds.end - 1, bounds.end}));
     return NULL;
 }
+
+static void add_string_at(const Code *code, uint64_t address, GPtrArray *strings)
+{
+    const GElf_Phdr *segment = address ? elf_file_segment_at(code->reader->main, address) : NULL;
+    char *text = segment && address - segment->p_vaddr < segment->p_filesz
+                     ? elf_file_string_at(code->reader->main,
+                                          segment->p_offset + (address - segment->p_vaddr))
+                     : NULL;
+    if (text)
+        g_ptr_array_add(strings, text);
+}
+
+GPtrArray *code_read_strings(Code *code, Bounds bounds)
+{
+    GPtrArray *strings = g_ptr_array_new_with_free_func(g_free);
+    Cursor cursor;
+    Step step;
+    for (bool is_open = cursor_open(code, bounds, &cursor);
+         is_open && cursor_step(code, &cursor, &step);) {
+        add_string_at(code, step.mention, strings);
+        if (step.mention)
+            add_string_at(code, code_read_pointer(code, step.mention), strings);
+    }
+    return strings;
+}

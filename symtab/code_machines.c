@@ -61,6 +61,8 @@ Step step_x86_64(const cs_insn *instruction, Trail *trail)
             ? instruction->address + instruction->size + (uint64_t)last->mem.disp
             : 0;
     Step step = x86_64_flow(instruction, trail, address);
+    step.mention =
+        instruction->id == X86_INS_MOV && last->type == X86_OP_IMM ? (uint64_t)last->imm : address;
 
     bool adds =
         instruction->id == X86_INS_ADD && first->type == X86_OP_REG && last->type == X86_OP_REG;
@@ -113,6 +115,13 @@ Step step_aarch64(const cs_insn *instruction, Trail *trail)
     trail->sum = adds && operands[2].type == ARM64_OP_REG && operands[2].shift.value == 2
                      ? operands[0].reg
                      : 0;
+    bool loads = instruction->id == ARM64_INS_LDR && detail->op_count == 2 &&
+                 operands[1].type == ARM64_OP_MEM;
+    if (adds && operands[2].type == ARM64_OP_IMM)
+        step.mention = trail->addresses[0] + (uint64_t)operands[2].imm;
+    else if (loads || instruction->id == ARM64_INS_ADR)
+        step.mention = loads ? trail->addresses[0] + (uint64_t)operands[1].mem.disp
+                             : (uint64_t)operands[1].imm;
     if (follows_page) {
         trail->loaded = operands[0].reg;
         trail->slot = trail->addresses[0] + (uint64_t)operands[1].mem.disp;

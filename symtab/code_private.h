@@ -24,6 +24,9 @@ struct Code {
 bool code_read_slot(Code *code, uint64_t address, Branch *branch);
 GHashTable *code_slots(Code *code);
 
+/* The pointer that the loader leaves at `address`; 0 if that is not known. */
+uint64_t code_read_pointer(Code *code, uint64_t address);
+
 /* What one instruction does to the flow of control. */
 typedef enum {
     FLOW_ON,
@@ -41,6 +44,7 @@ typedef struct {
     uint64_t slot;    /* that an indirect one reads its target from, if that is fixed */
     uint64_t table;   /* of a switch whose cases may lie outside the function */
     unsigned entries; /* in that table */
+    uint64_t mention; /* an address of data that it names, or may */
 } Step;
 
 enum {

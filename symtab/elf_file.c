@@ -12,7 +12,7 @@
 #define LARGEST_SECTION_BYTES (UINT64_C(16) << 30)
 enum {
     LARGEST_INFLATION = 200,
-    LONGEST_DYNAMIC_STRING = 1 << 16
+    LONGEST_STRING = 1 << 20
 };
 
 bool elf_file_fail(const ElfFile *file, GError **error, const char *format, ...)
@@ -283,7 +283,7 @@ Elf_Data *elf_file_data_at(const ElfFile *file, uint64_t address, uint64_t size,
 
 char *elf_file_string_at(const ElfFile *file, uint64_t offset)
 {
-    for (size_t size = 256; holds(file, offset, 1) && size <= LONGEST_DYNAMIC_STRING; size *= 16) {
+    for (size_t size = 256; holds(file, offset, 1) && size <= LONGEST_STRING; size *= 16) {
         g_autofree char *text = g_malloc(size);
         ssize_t got = pread(file->fd, text, size, (off_t)offset);
         if (got > 0 && memchr(text, 0, (size_t)got))

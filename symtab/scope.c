@@ -2,6 +2,7 @@
 
 #include "debuginfod.h"
 #include "discover.h"
+#include "loader_path.h"
 #include "object.h"
 #include "sysroot.h"
 
@@ -62,4 +63,19 @@ void scope_free(Scope *scope)
     g_ptr_array_unref(scope->warnings);
     g_array_unref(scope->missing);
     g_free(scope);
+}
+
+char *find_preload(const char *sysroot, const char *name)
+{
+    g_autofree char *real_root = sysroot ? sysroot_real_path("", sysroot) : NULL;
+    char no_root[] = "";
+    Scope system = {.sysroot = real_root && strcmp(real_root, "/") != 0 ? real_root : no_root};
+    g_autoptr(GPtrArray) dirs = loader_system_dirs(&system);
+    for (unsigned i = 0; i < dirs->len; i++) {
+        g_autofree char *path = g_canonicalize_filename(name, dirs->pdata[i]);
+        g_autofree char *real = sysroot_real_path(system.sysroot, path);
+        if (real)
+            return g_steal_pointer(&path);
+    }
+    return NULL;
 }

@@ -291,11 +291,10 @@ void callers_resolve(Graph *graph, const GPtrArray *callers, bool with_inlining)
     g_autoptr(GArray) holders = NULL;
     for (unsigned i = 0; i < callers->len; i++) {
         Caller *caller = callers->pdata[i];
-        for (unsigned n = 0; !caller->has_bodies && caller->objects && n < caller->objects->len;
-             n++)
-            index_set_add(&holders, g_array_index(caller->objects, unsigned, n));
-        if (!caller->has_bodies)
+        if (!caller->has_bodies) {
+            index_set_add_all(&holders, caller->objects);
             g_ptr_array_add(bodiless, caller);
+        }
         if (with_inlining && !caller->has_inlining && !caller->doubt)
             g_ptr_array_add(flat, caller);
         caller->has_bodies = true;

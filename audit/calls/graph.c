@@ -235,11 +235,3 @@ void graph_bind_imports(Graph *graph)
         resolver_round(graph->resolver, NULL, bind_exports, &(Binding){graph, sieve, wanted});
     }
 }
-
-GPtrArray *objects_of_set(const Resolver *resolver, const GArray *set)
-{
-    GPtrArray *objects = g_ptr_array_new();
-    for (unsigned i = 0; set && i < set->len; i++)
-        g_ptr_array_add(objects, resolver->scope->objects->pdata[g_array_index(set, unsigned, i)]);
-    return objects;
-}

@@ -101,9 +101,6 @@ void caller_add_body(Graph *graph, Caller *caller, Body body);
 /* A sealed sieve of these Callers. */
 Sieve *sieve_of_callers(const Graph *graph, const GPtrArray *callers);
 
-/* The objects of an index set, for a round. The caller frees the array. */
-GPtrArray *objects_of_set(const Resolver *resolver, const GArray *set);
-
 /* With `shown_only`, LINK_CAN is for the stack that Valgrind shows by default. */
 Link caller_link(const Caller *caller, const Question *callee, bool shown_only);
 

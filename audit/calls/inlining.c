@@ -160,8 +160,7 @@ void callers_add_inlining(Graph *graph, const GPtrArray *callers)
         const Caller *caller = callers->pdata[i];
         g_hash_table_add(searched, callers->pdata[i]);
         search.searches_all |= caller->is_anywhere;
-        for (unsigned n = 0; caller->objects && n < caller->objects->len; n++)
-            index_set_add(&search.holders, g_array_index(caller->objects, unsigned, n));
+        index_set_add_all(&search.holders, caller->objects);
     }
     g_autoptr(GPtrArray) holders = objects_of_set(graph->resolver, search.holders);
     resolver_round(graph->resolver, search.searches_all ? NULL : holders, visit_object, &search);

@@ -165,8 +165,7 @@ static void doubt_without_unwind(Resolver *resolver, GArray *pairs)
         if (!objects || !g_hash_table_add(asked, callee))
             continue;
         sieve_add(sieve, callee->sees & SEES_OBJ ? "" : longest_of(callee->tokens), callee);
-        for (unsigned n = 0; n < objects->len; n++)
-            index_set_add(&holders, g_array_index(objects, unsigned, n));
+        index_set_add_all(&holders, objects);
     }
     sieve_seal(sieve);
     g_autoptr(GHashTable) lacking = g_hash_table_new(NULL, NULL);
@@ -238,8 +237,7 @@ static void find_false_tops(Resolver *resolver, Resolution *const *resolutions, 
             continue;
         const GArray *objects = resolutions[i]->frames[0].question->answer.objects;
         g_ptr_array_add(suspects, resolutions[i]);
-        for (unsigned n = 0; objects && n < objects->len; n++)
-            index_set_add(&holders, g_array_index(objects, unsigned, n));
+        index_set_add_all(&holders, objects);
     }
     g_autofree bool *makes_no_request = g_new0(bool, resolver->scope->objects->len);
     g_autoptr(GPtrArray) visited = objects_of_set(resolver, holders);
@@ -257,6 +255,7 @@ static void find_false_tops(Resolver *resolver, Resolution *const *resolutions, 
 void resolve_links(Resolver *resolver, Resolution *const *resolutions, unsigned count)
 {
     g_autoptr(Graph) graph = NULL;
+    g_autoptr(GArray) witnesses = NULL; /* the objects that would call a frame without a match */
     g_autoptr(GArray) pairs = g_array_new(false, false, sizeof(Pair));
     for (unsigned i = 0; i < count; i++) {
         Resolution *resolution = resolutions[i];
@@ -268,12 +267,16 @@ void resolve_links(Resolver *resolver, Resolution *const *resolutions, unsigned 
                 (is_whole || !has_match(resolution, index - 1))) {
                 graph = graph ?: graph_new(resolver);
                 add_pair(graph, pairs, resolution, index - 1, index);
+                if (!has_match(resolution, index - 1))
+                    index_set_add_all(&witnesses,
+                                      resolution->frames[index].question->answer.objects);
             }
         }
     }
     find_false_tops(resolver, resolutions, count);
     if (!graph)
         return;
+    resolver_measure_dwarf(resolver, witnesses);
     /* Symbols alone settle most pairs, and DWARF is opened only for the rest. */
     resolve_pairs(graph, pairs, resolver->settings.plain);
     keep_impossible(resolver, pairs);

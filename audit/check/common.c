@@ -71,9 +71,15 @@ char *unpinned_library(const Frame *frame, const char *path)
     if (!stem)
         return NULL;
     const char *file = path_base(path) + strspn(path_base(path), "^*");
-    const char *ending = !strstr(file, ".so") ? "" : file[strlen(stem)] == '-' ? "-*.so" : ".so";
-    return frame->kind == FRAME_OBJ ? g_strconcat("*/", stem, ending, *ending ? "*" : "", NULL)
-                                    : g_strconcat(stem, ending, NULL);
+    const char *ending = strstr(file, ".so"), *version = file + strlen(stem);
+    /* The 3 of libnl-3.so is part of its name; the 2.17 of libc-2.17.so is not. */
+    bool is_dotted = ending && memchr(version, '.', (size_t)(ending - version));
+    return g_strdup_printf("%s%s%.*s%s%s", frame->kind == FRAME_OBJ ? "*/" : "", stem,
+                           is_dotted ? 2
+                           : ending  ? (int)(ending - version)
+                                     : 0,
+                           is_dotted ? "-*" : version, ending ? ".so" : "",
+                           ending && frame->kind == FRAME_OBJ ? "*" : "");
 }
 
 bool caller_is_specific(const Report *report, const Result *result, unsigned index)

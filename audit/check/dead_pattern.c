@@ -33,6 +33,7 @@ const Check check_dead_pattern = {
     .level = LEVEL_ERROR,
     .verdict = VERDICT_STALE,
     .justifies_removal = true,
+    .needs = INPUT_BINARIES,
     .summary = "The rule loads, but can match nothing anywhere.",
     .example = "leak:cache_open # freed at exit",
     .why = "The runtimes take all that follows the colon as the pattern, with any space, quote or "

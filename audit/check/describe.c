@@ -28,20 +28,25 @@ static const char *kind_title(HitKind kind)
 
 static void describe_matches(Result *result, const char *label, const Answer *answer, unsigned most)
 {
-    static const char *const fits[] = {"", " by part of a word", " by a directory",
-                                       " by a directory"};
+    static const char *const fits[] = {"", " by the inside of a word", " by the end of a word",
+                                       " by a directory", " by a directory"};
     for (unsigned i = 0; answer->groups && i < answer->groups->len; i++) {
         const HitGroup *group = &g_array_index(answer->groups, HitGroup, i);
         g_autofree char *hits = group_description(group, most);
         result_add_evidence(result, "%s matches %u %s%s%s: %s", label, group->count,
                             kind_title(group->kind), plural(group->count), fits[group->fit], hits);
-        if (group->kind != HIT_RUNTIME && group->kind != HIT_SHADOWED)
-            result->match_count += group->count;
+        if (group->kind == HIT_RUNTIME || group->kind == HIT_SHADOWED)
+            continue;
+        result->match_count += group->count;
+        unsigned share = result->rule->depth == 1 ? group->examples->len : i == 0;
+        for (unsigned n = 0; n < share && result->matches->len < KEPT_MATCHES && !answer->own_kinds;
+             n++)
+            g_ptr_array_add(result->matches,
+                            hit_description(&g_array_index(group->examples, Hit, n), group->kind));
     }
     HitKind kind = HIT_RUNTIME;
     const Hit *example = answer_example(answer, &kind);
-    if (example && (example->object || result->rule->depth == 1) &&
-        result->matches->len < KEPT_MATCHES)
+    if (example && result->rule->depth == 1 && result->matches->len == 0)
         g_ptr_array_add(result->matches, hit_description(example, kind));
 }
 
@@ -82,7 +87,7 @@ static void describe_link(Result *result, const char *label, const FrameResoluti
 
 void result_describe(const Report *report, Result *result)
 {
-    unsigned most = resolver_settings(report->resolver)->exhaustive ? MANY : FEW;
+    unsigned most = resolver_settings(report->resolver)->focus == result->rule ? MANY : FEW;
     for (unsigned i = 0; i < result->rule->depth && report->scope->objects->len > 0; i++) {
         const FrameResolution *resolved = resolved_frame(result, i);
         if (!resolved->question)

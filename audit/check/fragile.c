@@ -35,8 +35,9 @@ static bool pins_version(const char *file)
     /* One number is the soname. A version before the .so is part of it, unless nothing follows. */
     const char *dash = memrchr(file, '-', (size_t)(ending - file));
     return (ending[3] == '.' && strchr(ending + 4, '.')) ||
-           (dash && (!ending[3] || ending[3] == '$') && g_ascii_isdigit(dash[1]) &&
-            strchr(dash, '.') < ending && strncmp(ending - 2, ".0", 2) != 0);
+           (dash && (!ending[3] || ending[3] == '$') &&
+            dash + 1 + strspn(dash + 1, "0123456789.") > ending && strchr(dash, '.') < ending &&
+            strncmp(ending - 2, ".0", 2) != 0);
 }
 
 static bool pins_directory(const char *pattern)
@@ -168,8 +169,13 @@ static bool needs_debug_file(Result *result, const Frame *frame, const FrameReso
 {
     const Answer *answer = &resolved->question->answer;
     const Hit *hit = answer->needs_debug_file ? answer_example(answer, NULL) : NULL;
-    if (!hit || (frame->kind != FRAME_PATTERN && g_str_has_prefix(hit->object->name, "ld-")))
+    if (!hit)
         return false;
+    const HitGroup *group =
+        answer_group(answer, HIT_FUNCTION, FIT_NAME) ?: answer_group(answer, HIT_INLINED, FIT_NAME);
+    for (unsigned i = 0; frame->kind == FRAME_FUN && group && i < group->examples->len; i++)
+        if (g_str_has_prefix(g_array_index(group->examples, Hit, i).object->name, "ld-"))
+            return false;
     g_autofree char *why =
         g_strdup_printf("matches only while the debug file of %s is installed", hit->object->name);
     finding_help(fragile(result, frame, why, NULL), "name an exported function, or the library");
@@ -205,6 +211,7 @@ static void check_rule(const Report *report, Result *result)
 const Check check_fragile = {
     .id = "fragile",
     .level = LEVEL_WARNING,
+    .needs = INPUT_BINARIES,
     .summary = "The rule works by luck, and will stop without a word.",
     .example = "{\n   table\n   Memcheck:Leak\n   fun:malloc\n   fun:cache_grow.part.4\n}",
     .why = "It depends on a file's version or directory, a clone's number, a Rust hash, one "

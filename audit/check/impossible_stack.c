@@ -90,6 +90,7 @@ const Check check_impossible_stack = {
     .level = LEVEL_ERROR,
     .verdict = VERDICT_STALE,
     .justifies_removal = true,
+    .needs = INPUT_BINARIES,
     .summary = "The frames of a Valgrind rule all exist, but cannot stand in that order.",
     .example = "{\n   table\n   Memcheck:Leak\n   fun:malloc\n   fun:cache_open\n}",
     .why = "A wrapper was added, or a call was inlined or became a jump. Every name is still "

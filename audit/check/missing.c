@@ -137,16 +137,19 @@ static Finding *judge_by_caller(const Missing *missing)
     const Answer *answer = frame_answer(missing->result, below);
     if (!calls || !answer->objects || !caller_is_specific(missing->report, missing->result, below))
         return NULL;
-    const Object *host = scope_object(missing->report->scope, answer->objects, 0);
-    for (unsigned i = 1; i < answer->objects->len; i++)
-        if (object_state(scope_object(missing->report->scope, answer->objects, i)) >
-            object_state(host))
-            host = scope_object(missing->report->scope, answer->objects, i);
+    const Resolver *resolver = missing->report->resolver;
+    const Object *host = NULL;
+    for (unsigned i = 0; i < answer->objects->len; i++) {
+        const Object *object = scope_object(missing->report->scope, answer->objects, i);
+        if (!host ||
+            resolver_object_state(resolver, object) > resolver_object_state(resolver, host))
+            host = object;
+    }
     if (calls->hides_callee && !calls->hides_callee->has_symtab)
         host = calls->hides_callee;
     if (host->has_symtab && (calls->is_indirect || missing->shape.is_generic))
         return NULL;
-    Finding *finding = judge_by_state(missing, host, object_state(host));
+    Finding *finding = judge_by_state(missing, host, resolver_object_state(resolver, host));
     finding_note(finding, "%s holds the frame that would call it, %s",
                  scope_object(missing->report->scope, answer->objects, 0)->name,
                  rule_frame(missing->result->rule, below)->pattern);

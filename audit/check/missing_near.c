@@ -99,8 +99,9 @@ Finding *judge_variant(const Missing *missing)
     g_autofree char *clause = g_strdup_printf("%s has it as %s", near->object->name,
                                               is_demangled && !is_glob ? spelt->str : near->symbol);
     /* Without DWARF the old form may still be there, inlined or unnamed. */
-    bool is_sure = object_state(near->object) == OWNER_COMPLETE ||
-                   (near->object->has_symtab && name_clone_suffix(missing->frame->pattern));
+    bool is_sure =
+        resolver_object_state(missing->report->resolver, near->object) == OWNER_COMPLETE ||
+        (near->object->has_symtab && name_clone_suffix(missing->frame->pattern));
     Finding *finding = missing_finding(missing, is_sure ? &check_gone : &check_likely_gone, clause);
     finding->is_mendable = true;
     if (is_demangled && is_glob)

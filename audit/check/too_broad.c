@@ -22,6 +22,11 @@ static void note_hits(Finding *finding, const char *lead, const HitGroup *group)
         finding_note(finding, "%s %s", lead, hits);
 }
 
+static const HitGroup *mid_word(const Answer *answer, HitKind kind)
+{
+    return answer_group(answer, kind, FIT_INSIDE_WORD) ?: answer_group(answer, kind, FIT_MID_WORD);
+}
+
 static void report_known(Result *result, unsigned index, Level most)
 {
     const FrameResolution *resolved = resolved_frame(result, index);
@@ -36,7 +41,7 @@ static void report_known(Result *result, unsigned index, Level most)
         finding_note(finding, "%u object%s in scope call%s %s", callers->len, plural(callers->len),
                      callers->len == 1 ? "s" : "", name);
     const Answer *answer = &resolved->question->answer;
-    note_hits(finding, "it also matches", answer_group(answer, HIT_FUNCTION, FIT_MID_WORD));
+    note_hits(finding, "it also matches", mid_word(answer, HIT_FUNCTION));
     finding_help(finding,
                  known->role == ROLE_DISPATCHER
                      ? "name the function that is at fault, rather than the one that calls it"
@@ -59,7 +64,7 @@ static bool report_paths(const Report *report, Result *result, const Answer *ans
     const HitGroup *installed = answer_group(answer, HIT_MODULE, FIT_BUILD_ROOT);
     const HitGroup *built = answer_group(answer, HIT_SOURCE, FIT_BUILD_ROOT);
     const Object *program = first_bin(report->scope, module)
-                                ?: first_bin(report->scope, answer_group(answer, HIT_MODULE, FIT_MID_WORD))
+                                ?: first_bin(report->scope, mid_word(answer, HIT_MODULE))
                                 ?: first_bin(report->scope, installed) ?: first_bin(report->scope, built);
     /* A library is often built or installed in a directory of its own name. */
     bool names_project = module || answer_group(answer, HIT_FUNCTION, FIT_NAME);
@@ -121,8 +126,7 @@ static bool report_accident(Result *result, const Answer *answer)
     const Frame *frame = rule_frame(result->rule, 0);
     const HitGroup *modules = answer_group(answer, HIT_MODULE, FIT_NAME);
     const Hit *source = strstr(frame->pattern, "lib") ? foreign_source(answer) : NULL;
-    const HitGroup *stray = answer_group(answer, HIT_FUNCTION, FIT_MID_WORD)
-                                ?: answer_group(answer, HIT_MODULE, FIT_MID_WORD);
+    const HitGroup *stray = mid_word(answer, HIT_FUNCTION) ?: mid_word(answer, HIT_MODULE);
     if (!source && !(stray && (modules || answer_group(answer, HIT_FUNCTION, FIT_NAME))))
         return false;
     Finding *finding =
@@ -245,6 +249,7 @@ static void check_rule(const Report *report, Result *result)
 const Check check_too_broad = {
     .id = "too-broad",
     .level = LEVEL_ERROR,
+    .needs = INPUT_BINARIES,
     .summary = "The rule hides reports that it was not written for.",
     .example = "leak:realloc",
     .why = "It is an error if the rule hides every report or every use of an allocator: realloc, "

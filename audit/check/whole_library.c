@@ -42,6 +42,7 @@ static void check_rule(const Report *report G_GNUC_UNUSED, Result *result)
 const Check check_whole_library = {
     .id = "whole-library",
     .level = LEVEL_NOTE,
+    .needs = INPUT_BINARIES,
     .summary = "The rule covers all of a library.",
     .example = "leak:libamd_comgr",
     .why = "That is often meant. It also hides your own misuse of the library, such as an object "

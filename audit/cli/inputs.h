@@ -1,10 +1,25 @@
-/* From the FILE and DIR arguments to the rule files under audit. */
+/* From the FILE and DIR arguments to the rule files and scripts under audit. */
 #pragma once
 
+#include "audit/wiring.h"
 #include "options.h"
 
-/* RuleFile *, at least one. Says on standard error which files a search chose. */
-GPtrArray *inputs_load(const Options *options, GError **error);
+typedef struct {
+    GPtrArray *files;   /* RuleFile *, each once for each way in which it is read */
+    GPtrArray *wirings; /* Wiring * */
+    char *fruitless;    /* a directory in which a search found nothing; may be NULL */
+} Inputs;
+
+/* Says on standard error which files a search chose. */
+Inputs *inputs_load(const Options *options, GError **error);
+void inputs_free(Inputs *inputs);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inputs, inputs_free)
+
+/* Fails if there is nothing to audit. Call it once the rules in programs are added. */
+bool inputs_check_found(const Inputs *inputs, GError **error);
+
+/* The rule that --why asks about; NULL, with an error, if there is none. */
+const Rule *inputs_find_rule(const Inputs *inputs, const Options *options, GError **error);
 
 /* Writes a line to standard error, in which users' text stays text. */
 void say(const char *format, ...) G_GNUC_PRINTF(1, 2);

@@ -1,5 +1,7 @@
 #include "option_table.h"
 
+#include "audit/triage.h"
+
 #include <string.h>
 
 enum {
@@ -118,41 +120,101 @@ static bool set_why(void *field, const char *value, GError **error)
     return true;
 }
 
+/* The first setting for a check wins, since the command line is read before the configuration. */
+static bool add_level(void *field, const char *value, GError **error)
+{
+    LevelSetting setting, earlier;
+    if (!level_setting_parse(value, &setting, error))
+        return false;
+    for (char **known = *(char ***)field; known && *known; known++)
+        if (level_setting_parse(*known, &earlier, NULL) && earlier.check == setting.check)
+            return true;
+    list_add(field, value);
+    return true;
+}
+
 #define AT(member) offsetof(Options, member)
+
+enum {
+    PATHS = OPTION_PATH | OPTION_LIST,
+    NAMES = OPTION_LIST | OPTION_ADDS,
+};
 
 const Option all_options[] = {
     {.help = "What the rules are resolved against"},
-    {"libs", "PATH", "a library, or a directory of them; repeatable", add_text, AT(libs)},
-    {"bin", "PATH", "a program; repeatable", add_text, AT(bins)},
+    {"libs", "PATH", "a library, or a directory of them; repeatable", add_text, AT(libs), PATHS},
+    {"bin", "PATH", "a program; repeatable", add_text, AT(bins), PATHS},
     {"complete", NULL, "these are all that the rules are for", set_flag, AT(complete)},
-    {"sysroot", "DIR", "an unpacked image that --libs and --bin lie in", set_text, AT(sysroot)},
-    {"debug-dir", "DIR", "one more place for debug files; repeatable", add_text, AT(debug_dirs)},
+    {"sysroot", "DIR", "an unpacked image that --libs and --bin lie in", set_text, AT(sysroot),
+     OPTION_PATH},
+    {"debug-dir", "DIR", "one more place for debug files; repeatable", add_text, AT(debug_dirs),
+     PATHS},
     {"debuginfod", NULL, "fetch debug files from $DEBUGINFOD_URLS", set_flag, AT(debuginfod)},
 
-    {.help = "How the rules are read"},
+    {.help = "Which rules, and how they are read"},
+    {"file", "PATH", "the same as a FILE or DIR argument", add_text, AT(files), PATHS},
+    {"exclude", "GLOB", "leave these out of a search; repeatable", add_text, AT(excludes),
+     PATHS | OPTION_ADDS | OPTION_GLOB},
     {"tool", "TOOL", "valgrind, lsan, asan, tsan or ubsan (by content)", set_tool,
      AT(reading.tool)},
     {"num-callers", "N", "Valgrind's stack depth (12)", set_num_callers, AT(reading.num_callers)},
+    {"allocator", "FUNCTION", "the project's own wrapper of malloc; repeatable", add_text,
+     AT(allocators), NAMES},
+    {"dispatcher", "FUNCTION", "it calls other people's code; repeatable", add_text,
+     AT(dispatchers), NAMES},
+
+    {.help = "Evidence from elsewhere"},
+    {"since", "REPORT", "an earlier JSON report: show what changed", set_text, AT(since),
+     OPTION_PATH},
+    {"with", "REPORT", "another platform's JSON report; repeatable", add_text, AT(with), PATHS},
+    {"log", "PATH", "a run's log, or a directory of them; repeatable", add_text, AT(logs), PATHS},
 
     {.help = "What fails the run"},
     {"fail-on", "LEVEL", "error, warning, note or never (error)", set_fail_on, AT(style)},
+    {"level", "CHECK=LEVEL", "error, warning, note or off; repeatable", add_level, AT(levels),
+     NAMES},
+    {"baseline", "FILE", "accept the findings that it lists", set_text, AT(baseline), OPTION_PATH},
+    {"write-baseline", "FILE", "list today's findings there", set_text, AT(write_baseline),
+     OPTION_ONCE},
+
+    {.help = "Repairs"},
+    {"diff", NULL, "print the repairs as a patch", set_flag, AT(diff), OPTION_ONCE},
+    {"fix", NULL, "apply them", set_flag, AT(fix), OPTION_ONCE},
+    {"unsafe-fixes", NULL, "also those that change what is suppressed", set_flag, AT(unsafe_fixes)},
 
     {.help = "Reports"},
     {"format", "FORMAT", "text, json, sarif, junit, gitlab or html (text)", set_format, AT(format)},
-    {"output", "FORMAT:PATH", "also write a report to PATH; repeatable", add_text, AT(outputs)},
-    {"why", "FILE:LINE", "show all the evidence for one rule", set_why, 0},
-    {"explain", "CHECK", "say what a check finds, and how to mend it", set_check, AT(explain)},
+    {"output", "FORMAT:PATH", "also write a report to PATH; repeatable", add_text, AT(outputs),
+     PATHS | OPTION_AFTER_COLON},
+    {"why", "FILE:LINE", "show all the evidence for one rule", set_why, 0, OPTION_ONCE},
+    {"explain", "CHECK", "say what a check finds, and how to mend it", set_check, AT(explain),
+     OPTION_ONCE},
     {"color", "WHEN", "auto, always or never (auto)", set_color, AT(color)},
     {"verbose", NULL, "show every finding in full, and every verdict", set_flag, AT(style.verbose),
-     'v'},
-    {"quiet", NULL, "show one line for each error or warning", set_flag, AT(style.quiet), 'q'},
+     0, 'v'},
+    {"quiet", NULL, "show one line for each error or warning", set_flag, AT(style.quiet), 0, 'q'},
 
     {.help = "Other options"},
-    {"jobs", "N", "threads (one for each core, at most 4)", set_jobs, AT(jobs), 'j'},
-    {"help", NULL, "show this help", set_flag, AT(help), 'h'},
-    {"version", NULL, "show the version", set_flag, AT(version)},
+    {"config", "FILE", "read it in the place of .suppaudit.conf", set_text, AT(config),
+     OPTION_ONCE},
+    {"no-config", NULL, "read no configuration", set_flag, AT(no_config), OPTION_ONCE},
+    {"jobs", "N", "threads (one for each core, at most 4)", set_jobs, AT(jobs), 0, 'j'},
+    {"help", NULL, "show this help", set_flag, AT(help), OPTION_ONCE, 'h'},
+    {"version", NULL, "show the version", set_flag, AT(version), OPTION_ONCE},
     {0},
 };
+
+void option_fields_free(Options *options)
+{
+    for (const Option *option = all_options; option->help; option++) {
+        void *field = (char *)options + option->field;
+        if (option->set == set_text)
+            g_free(*(char **)field);
+        else if (option->set == add_text || option->set == add_level)
+            g_strfreev(*(char ***)field);
+    }
+    g_free(options->why_path);
+}
 
 const Option *option_find(const char *name)
 {

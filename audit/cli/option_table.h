@@ -6,12 +6,23 @@
 /* Stores `value`, which is NULL for a flag, in `field`. The error need not name the option. */
 typedef bool (*OptionSetter)(void *field, const char *value, GError **error);
 
+/* How the configuration file takes an option. */
+typedef enum {
+    OPTION_ONCE = 1 << 0,        /* not at all */
+    OPTION_LIST = 1 << 1,        /* several values on a line */
+    OPTION_ADDS = 1 << 2,        /* together with the command line's, which otherwise win */
+    OPTION_PATH = 1 << 3,        /* from its own directory */
+    OPTION_AFTER_COLON = 1 << 4, /* the path follows a colon */
+    OPTION_GLOB = 1 << 5,        /* it is a path only if it holds a slash */
+} OptionTrait;
+
 typedef struct {
     const char *name;     /* NULL in a row that is only a heading of --help */
     const char *argument; /* NULL for a flag */
     const char *help;
     OptionSetter set;
-    size_t field; /* the offset in Options */
+    size_t field;    /* the offset in Options */
+    unsigned traits; /* OptionTrait bits */
     char letter;
 } Option;
 
@@ -22,6 +33,15 @@ extern const Option all_options[];
 const Option *option_find(const char *name);
 
 bool option_set(const Option *option, Options *options, const char *value, GError **error);
+
+/* Frees the texts and lists that the table's options have set. */
+void option_fields_free(Options *options);
+
+/* The nearest .suppaudit.conf at or above the current directory; may be NULL. The caller frees. */
+char *config_find(void);
+
+/* `given` holds the options (const Option *) that the command line has set. */
+bool config_read(const char *path, Options *options, GHashTable *given, GError **error);
 
 /* Appends a copy to a NULL-terminated list, which may be NULL. */
 void list_add(char ***list, const char *value);

@@ -17,19 +17,27 @@ bool usage_error(GError **error, const char *format, ...)
     return false;
 }
 
-/* `spelling` is "--name" or "-n". */
-static gboolean take_option(const char *spelling, const char *value, void *options, GError **error)
+typedef struct {
+    Options *options;
+    GHashTable *given; /* const Option * */
+} CommandLine;
+
+/* `spelling` is "--name", "-n", or "" for a FILE. */
+static gboolean take_option(const char *spelling, const char *value, void *data, GError **error)
 {
-    const Option *option = spelling[1] == '-' ? option_find(spelling + 2) : all_options;
-    while (spelling[1] != '-' && option->letter != spelling[1])
+    const CommandLine *line = data;
+    bool is_short = spelling[0] == '-' && spelling[1] != '-';
+    const Option *option = is_short ? all_options : option_find(*spelling ? spelling + 2 : "file");
+    while (is_short && option->letter != spelling[1])
         option++;
-    bool is_set = option_set(option, options, value, error);
+    g_hash_table_add(line->given, (void *)option);
+    bool is_set = option_set(option, line->options, value, error);
     if (!is_set)
         g_prefix_error(error, "--%s: ", option->name);
     return is_set;
 }
 
-static bool read_command_line(Options *options, char **argv, GError **error)
+static bool read_command_line(CommandLine *line, char **argv, GError **error)
 {
     g_autoptr(GArray) entries = g_array_new(true, true, sizeof(GOptionEntry));
     for (const Option *option = all_options; option->help; option++) {
@@ -39,11 +47,12 @@ static bool read_command_line(Options *options, char **argv, GError **error)
         if (option->name)
             g_array_append_val(entries, entry);
     }
-    GOptionEntry files = {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->files};
+    GOptionEntry files = {G_OPTION_REMAINING, 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK,
+                          take_option};
     g_array_append_val(entries, files);
 
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
-    GOptionGroup *group = g_option_group_new("", "", "", options, NULL);
+    GOptionGroup *group = g_option_group_new("", "", "", line, NULL);
     g_option_group_add_entries(group, &g_array_index(entries, GOptionEntry, 0));
     g_option_context_set_main_group(context, group);
     g_option_context_set_help_enabled(context, false);
@@ -59,13 +68,31 @@ static bool wants_color(ColorWhen when)
            g_strcmp0(g_getenv("TERM"), "dumb") != 0;
 }
 
+static bool check_together(const Options *options, GHashTable *given, GError **error)
+{
+    bool repairs = options->fix || options->diff;
+    if (g_hash_table_contains(given, option_find("unsafe-fixes")) && !repairs)
+        return usage_error(error, "--unsafe-fixes needs --diff or --fix");
+    if (repairs + (options->why_path != NULL) + (options->write_baseline != NULL) > 1)
+        return usage_error(error,
+                           "--why, --write-baseline and the repairs each need a run of their own");
+    return true;
+}
+
 Options *options_read(char **argv, GError **error)
 {
     g_autoptr(Options) options = g_new0(Options, 1);
     options->format = all_formats[0];
     options->style.fail_on = LEVEL_ERROR;
     options->jobs = MIN(g_get_num_processors(), DEFAULT_MOST_JOBS);
-    if (!read_command_line(options, argv, error))
+    g_autoptr(GHashTable) given = g_hash_table_new(NULL, NULL);
+    if (!read_command_line(&(CommandLine){options, given}, argv, error))
+        return NULL;
+    bool audits = !options->help && !options->version && !options->explain;
+    if (audits && !options->config && !options->no_config)
+        options->config = config_find();
+    if ((audits && options->config && !config_read(options->config, options, given, error)) ||
+        !check_together(options, given, error))
         return NULL;
     options->style.color = wants_color(options->color);
     return g_steal_pointer(&options);
@@ -73,12 +100,7 @@ Options *options_read(char **argv, GError **error)
 
 void options_free(Options *options)
 {
-    char **lists[] = {options->files, options->libs, options->bins, options->debug_dirs,
-                      options->outputs};
-    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
-        g_strfreev(lists[i]);
-    g_free(options->sysroot);
-    g_free(options->why_path);
+    option_fields_free(options);
     g_free(options);
 }
 
@@ -86,7 +108,8 @@ void options_write_help(FILE *out)
 {
     fputs("Usage: suppaudit [OPTION]... [FILE|DIR]...\n"
           "Find the Valgrind and sanitizer suppressions that can no longer match, and\n"
-          "those that hide too much. With no FILE, search the current directory.\n",
+          "those that hide too much. A FILE holds rules, or is a script that names them.\n"
+          "With no FILE, search the current directory.\n",
           out);
     for (const Option *option = all_options; option->help; option++) {
         if (!option->name) {

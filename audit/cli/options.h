@@ -11,13 +11,19 @@ typedef enum {
 
 /* Owns all that it holds. Lists are NULL-terminated, or NULL when empty. */
 typedef struct {
-    char **files;
+    char **files, **excludes;
     RuleReading reading;
 
     char **libs, **bins, **debug_dirs;
     char *sysroot;
     bool complete, debuginfod;
     unsigned jobs;
+
+    char *since;
+    char **with, **logs;
+    char **allocators, **dispatchers, **levels;
+    char *baseline, *write_baseline;
+    bool diff, fix, unsafe_fixes;
 
     const Format *format;
     char **outputs;
@@ -27,7 +33,8 @@ typedef struct {
     char *why_path;
     unsigned why_line;
     const Check *explain;
-    bool help, version;
+    char *config;
+    bool no_config, help, version;
 } Options;
 
 /* Fails on bad usage. */

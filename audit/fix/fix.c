@@ -4,7 +4,6 @@
 #include "audit/report.h"
 #include "draft.h"
 
-#include <errno.h>
 #include <string.h>
 
 enum {
@@ -29,8 +28,7 @@ void fix_free(Fix *fix)
     g_free(fix);
 }
 
-/* Plans for each file. Where `trial` is given it is only counted into that; else it is carried out.
- */
+/* Plans for each file, and edits it; or with `trial`, only counts what would be done. */
 static bool run_pass(Fix *fix, bool unsafe, Tally *trial)
 {
     bool is_edited = false;
@@ -49,7 +47,7 @@ static bool run_pass(Fix *fix, bool unsafe, Tally *trial)
     return is_edited;
 }
 
-static bool audit_again(Fix *fix, Auditor audit, void *data, GError **error)
+static void audit_again(Fix *fix, Auditor audit, void *data)
 {
     g_autoptr(GPtrArray) files = g_ptr_array_new();
     for (unsigned i = 0; i < fix->drafts->len; i++) {
@@ -57,8 +55,7 @@ static bool audit_again(Fix *fix, Auditor audit, void *data, GError **error)
         g_ptr_array_add(files, (void *)(draft->file ?: draft->original));
     }
     g_clear_pointer(&fix->own_report, report_free);
-    fix->report = fix->own_report = audit(files, data, error);
-    return fix->report != NULL;
+    fix->report = fix->own_report = audit(files, data);
 }
 
 static bool have_same_text(const RuleFile *a, const RuleFile *b)
@@ -82,9 +79,9 @@ static void list_changed(Fix *fix)
     }
 }
 
-Fix *fix_plan(const Report *report, bool unsafe, Auditor audit, void *data, GError **error)
+Fix *fix_plan(const Report *report, bool unsafe, Auditor audit, void *data)
 {
-    g_autoptr(Fix) fix = g_new0(Fix, 1);
+    Fix *fix = g_new0(Fix, 1);
     fix->drafts = g_ptr_array_new_with_free_func((GDestroyNotify)draft_free);
     fix->changed = g_ptr_array_new();
     fix->texts = g_ptr_array_new_with_free_func((GDestroyNotify)rule_file_free);
@@ -93,13 +90,12 @@ Fix *fix_plan(const Report *report, bool unsafe, Auditor audit, void *data, GErr
         g_ptr_array_add(fix->drafts, draft_new(report->files->pdata[i]));
 
     for (unsigned pass = 0; pass < MOST_PASSES && run_pass(fix, unsafe, NULL); pass++)
-        if (!audit_again(fix, audit, data, error))
-            return NULL;
+        audit_again(fix, audit, data);
     list_changed(fix);
     Tally left = {0};
     if (!unsafe && run_pass(fix, true, &left))
         fix->unsafe_left = left.mended + left.added + left.removed;
-    return g_steal_pointer(&fix);
+    return fix;
 }
 
 const Report *fix_report(const Fix *fix)
@@ -107,15 +103,10 @@ const Report *fix_report(const Fix *fix)
     return fix->report;
 }
 
-bool fix_write_diff(const Fix *fix, bool color, FILE *out, GError **error)
+void fix_write_diff(const Fix *fix, bool color, FILE *out)
 {
     if (fix->changed->len > 0)
         drafts_write_patch(fix->changed, color, out);
-    if (fflush(out) == 0 && !ferror(out))
-        return true;
-    g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_FAILED, "cannot write the patch: %s",
-                g_strerror(errno));
-    return false;
 }
 
 bool fix_apply(const Fix *fix, GError **error)

@@ -4,6 +4,8 @@
  */
 #include "draft.h"
 
+#include "audit/text_file.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -32,7 +34,8 @@ static bool check_writable(const Draft *draft, struct stat *status, GError **err
 static bool check_unchanged(const Draft *draft, GError **error)
 {
     size_t length = 0;
-    g_autofree char *text = text_file_read(draft->original->path, &length, error);
+    g_autofree char *text =
+        text_file_read(draft->original->path, LARGEST_RULE_FILE, &length, error);
     if (text &&
         (length != draft->original->length || memcmp(text, draft->original->text, length) != 0))
         return fail(draft, "not repaired", "it changed during the audit; run again", error);

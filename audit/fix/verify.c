@@ -203,7 +203,7 @@ void repairs_verify(Report *report, Scope *scope)
     }
 
     ResolveSettings settings = *resolver_settings(report->resolver);
-    settings.exhaustive = false;
+    settings.focus = NULL;
     settings.progress = NULL;
     for (unsigned round = 1; trials->len > 0; round++) {
         g_autoptr(GPtrArray) tried = trials;

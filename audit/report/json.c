@@ -125,6 +125,8 @@ static json_t *rule_json(const Result *result)
     set(entry, "name", json_text(rule->name));
     set(entry, "id", json_text(result->id));
     set(entry, "verdict", json_text(verdict_id(result->verdict)));
+    set(entry, "previous", json_text(result->previous));
+    set(entry, "uses", result->has_uses ? json_integer((json_int_t)result->uses) : json_null());
     set(entry, "match_count", json_integer(result->match_count));
     set(entry, "matches", json_texts(result->matches));
     set(entry, "evidence", json_texts(result->evidence));

@@ -1,6 +1,8 @@
 /* A report's findings as one list, and a finding as plain text. */
 #include "view.h"
 
+#include "audit/text_file.h"
+
 static void list_some(GArray *list, const Result *result, const GPtrArray *findings,
                       bool with_accepted)
 {
@@ -44,4 +46,25 @@ char *finding_in_full(const Finding *finding)
     if (finding->suggestion && *finding->suggestion)
         g_string_append_printf(text, "\nsuggestion: %s", finding->suggestion);
     return printable_lines(text->str);
+}
+
+bool report_fails(const Report *report, const ReportStyle *style)
+{
+    g_autoptr(GArray) list = list_findings(report, false);
+    for (unsigned i = 0; i < list->len; i++)
+        if (finding_fails(g_array_index(list, Listed, i).finding, style))
+            return true;
+    return false;
+}
+
+char *listed_fingerprint(Listed listed, GHashTable *seen)
+{
+    g_autofree char *path = path_for_reports(finding_path(listed.finding));
+    g_autofree char *subject = finding_subject(listed.finding);
+    char *key = g_strjoin("\n", path, listed.result ? listed.result->id : "",
+                          listed.finding->check->id, subject, NULL);
+    unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(seen, key));
+    g_autofree char *counted = g_strdup_printf("%s\n%u", key, count);
+    g_hash_table_insert(seen, key, GUINT_TO_POINTER(count + 1));
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, counted, -1);
 }

@@ -60,3 +60,10 @@ unsigned printable_width(const char *text)
     }
     return width;
 }
+
+void put_markup(FILE *out, const char *text)
+{
+    g_autofree char *safe = printable_lines(text);
+    g_autofree char *escaped = g_markup_escape_text(safe, -1);
+    fputs(escaped, out);
+}

@@ -107,6 +107,24 @@ static void put_scope_details(const Terminal *terminal, const Scope *scope)
     }
 }
 
+static void put_uses(const Terminal *terminal, const Report *report)
+{
+    bool is_first = true;
+    for (unsigned i = 0; i < report->results->len; i++) {
+        const Result *result = report->results->pdata[i];
+        if (result->uses == 0)
+            continue;
+        if (is_first)
+            terminal_put_labelled(terminal, INK_BOLD, "uses in the logs:", "");
+        is_first = false;
+        g_autofree char *line =
+            g_strdup_printf("%7" G_GUINT64_FORMAT "  %s:%u: %s", result->uses,
+                            result->rule->file->path, result->rule->span.line, result->rule->name);
+        terminal_put_labelled(terminal, INK_PLAIN, "", line);
+    }
+    fputs(is_first ? "" : "\n", terminal->out);
+}
+
 static void put_summary(const Terminal *terminal, const Report *report)
 {
     Tally tally = tally_report(report);
@@ -130,6 +148,7 @@ static void write_text(const Report *report, const ReportStyle *style, FILE *out
         put_scope_details(&terminal, report->scope);
         fputc('\n', out);
     }
+    put_uses(&terminal, report);
     put_summary(&terminal, report);
 }
 

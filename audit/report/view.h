@@ -12,6 +12,9 @@ size_t printable_append_character(GString *out, const char *text, size_t length)
 /* As printable(), but newlines stay. The caller frees. */
 char *printable_lines(const char *text);
 
+/* As printable_lines(), with the characters of XML and HTML escaped. */
+void put_markup(FILE *out, const char *text);
+
 /* How many columns of a terminal a printable text takes. */
 unsigned printable_width(const char *text);
 
@@ -33,6 +36,12 @@ bool finding_fails(const Finding *finding, const ReportStyle *style);
 
 /* The message, notes, help and repair as printable lines. The caller frees. */
 char *finding_in_full(const Finding *finding);
+
+/*
+ * A digest that stays the same when lines move. `seen`, a table of strings that it owns, keeps
+ * those of one report apart. The caller frees.
+ */
+char *listed_fingerprint(Listed listed, GHashTable *seen);
 
 /* ---- Source lines (excerpt.c) ---- */
 

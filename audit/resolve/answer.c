@@ -8,33 +8,6 @@ enum {
     MANY_EXAMPLES = 40
 };
 
-static unsigned index_set_place(const GArray *set, unsigned index)
-{
-    unsigned low = 0, high = set->len;
-    while (low < high) {
-        unsigned middle = low + (high - low) / 2;
-        if (g_array_index(set, unsigned, middle) < index)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
-bool index_set_holds(const GArray *set, unsigned index)
-{
-    unsigned place = set ? index_set_place(set, index) : 0;
-    return set && place < set->len && g_array_index(set, unsigned, place) == index;
-}
-
-void index_set_add(GArray **set, unsigned index)
-{
-    if (!*set)
-        *set = g_array_new(false, false, sizeof(unsigned));
-    if (!index_set_holds(*set, index))
-        g_array_insert_val(*set, index_set_place(*set, index), index);
-}
-
 static void hit_clear(void *data)
 {
     Hit *hit = data;
@@ -111,8 +84,7 @@ void answer_record(Resolver *resolver, Question *question, const Match *match)
     pthread_mutex_lock(&resolver->lock);
     HitGroup *group = group_for(answer, match->kind, match->fit);
     group->count++;
-    keep_example(group->examples, match,
-                 resolver->settings.exhaustive ? MANY_EXAMPLES : FEW_EXAMPLES);
+    keep_example(group->examples, match, question->wants_all ? MANY_EXAMPLES : FEW_EXAMPLES);
     if (match->object)
         index_set_add(&group->objects, match->object->index);
 
@@ -169,7 +141,9 @@ Fit fit_in_name(Pattern pattern, const char *name)
 {
     Extent extent;
     bool is_placed = pattern.syntax == PATTERN_SUBSTRING && pattern_matches(pattern, name, &extent);
-    return is_placed && splits_word(name, extent.start) ? FIT_MID_WORD : FIT_NAME;
+    if (!is_placed || !splits_word(name, extent.start))
+        return FIT_NAME;
+    return splits_word(name, extent.end) ? FIT_INSIDE_WORD : FIT_MID_WORD;
 }
 
 Fit fit_in_path(Pattern pattern, const char *path, const char *root)

@@ -46,19 +46,15 @@ static void add_token(Census *census, const char *token)
     sieve_add(census->sieve, census->resolver->settings.plain ? "" : token, NULL);
 }
 
-/* Every member of the family holds one of these, whichever case it is in. */
-static void add_family_tokens(Census *census, const NameShape *shape)
+/* What every member of the family holds. */
+static void add_family_token(Census *census, const NameShape *shape)
 {
     Extent word = shape->words[0];
     g_autofree char *name = g_strndup(shape->stem + word.start, word.end - word.start);
     g_autofree char *token = shape->is_scoped ? g_strdup_printf("%zu%s", strlen(name), name)
                              : shape->stem[word.end] == '_' ? g_strconcat(name, "_", NULL)
                                                             : g_strdup(name);
-    g_autofree char *lower = g_ascii_strdown(token, -1), *upper = g_ascii_strup(token, -1);
     add_token(census, token);
-    add_token(census, lower);
-    if (!shape->is_scoped)
-        add_token(census, upper);
 }
 
 static void index_question(GHashTable *index, const char *key, Question *question)
@@ -103,7 +99,7 @@ static void add_question(Census *census, Question *question)
     if (family_key(&shape, key)) {
         Family *family = family_for(census, key);
         g_ptr_array_add(family->questions, question);
-        add_family_tokens(census, &shape);
+        add_family_token(census, &shape);
         surroundings->family = g_strndup(shape.stem, name_family_length(&shape));
         size_t length = name_subfamily_length(&shape);
         name_key(&shape, length, key);
@@ -149,8 +145,7 @@ Census *census_new(Resolver *resolver, const GPtrArray *questions)
     return census;
 }
 
-/* How much of the longer of two names is left when their one differing stretch is taken out. */
-static unsigned likeness_of(const char *a, const char *b)
+unsigned likeness_of(const char *a, const char *b)
 {
     size_t a_length = strlen(a), b_length = strlen(b), shorter = MIN(a_length, b_length), same = 0;
     while (same < shorter && g_ascii_tolower(a[same]) == g_ascii_tolower(b[same]))
@@ -236,11 +231,16 @@ void census_finish(Census *census)
     census_choose_owners(census);
     census_follow_renamed_families(census);
     find_near_libraries(census->resolver, census->questions);
+    g_autoptr(GArray) holders = NULL;
     for (unsigned i = 0; i < census->questions->len; i++) {
         Question *question = census->questions->pdata[i];
+        const Near *variant = surroundings_near(question->surroundings, NEAR_VARIANT);
         if (question->answer.count > 0)
             g_clear_pointer(&question->surroundings, surroundings_free);
+        else if (variant)
+            index_set_add(&holders, variant->object->index);
     }
+    resolver_measure_dwarf(census->resolver, holders);
     g_hash_table_unref(census->by_stem);
     g_hash_table_unref(census->by_tail);
     g_hash_table_unref(census->families);

@@ -30,7 +30,7 @@ static Namesake namesake_of(const Object *object, const Family *family)
     bool is_whole = false;
     g_autofree char *word = first_word(object, &is_whole);
     size_t length = strlen(word), family_length = strcspn(family->key, ":");
-    bool is_same = strncmp(word, family->key, MIN(length, family_length)) == 0 &&
+    bool is_same = g_ascii_strncasecmp(word, family->key, MIN(length, family_length)) == 0 &&
                    (length >= family_length
                         ? !word[family_length + strspn(word + family_length, "0123456789")]
                         : length >= SHORTEST_LENGTHENED_NAME && length + 1 == family_length);
@@ -43,23 +43,24 @@ static int compare_holdings(const void *a, const void *b)
 }
 
 /* A stripped namesake may hide the whole family. */
-static void add_stripped_namesakes(const Census *census)
+static void add_stripped_namesakes(const Census *census, const GList *families)
 {
+    g_autoptr(GHashTable) by_word = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     const GPtrArray *objects = census->resolver->scope->objects;
-    for (unsigned i = 0; i < objects->len; i++) {
-        const Object *object = objects->pdata[i];
+    for (unsigned i = objects->len; i-- > 0;) {
         bool is_whole = false;
-        g_autofree char *word = object->has_symtab ? NULL : first_word(object, &is_whole);
-        g_autofree char *scoped = word ? g_strconcat(word, "::", NULL) : NULL;
-        for (unsigned n = 0; word && n < 2; n++) {
-            Family *family = g_hash_table_lookup(census->families, n ? scoped : word);
-            Holding holding = {object};
-            if (family &&
-                !g_array_binary_search(family->holdings, &holding, compare_holdings, NULL)) {
-                g_array_append_val(family->holdings, holding);
-                g_array_sort(family->holdings, compare_holdings);
-            }
-        }
+        if (!((const Object *)objects->pdata[i])->has_symtab)
+            g_hash_table_insert(by_word, first_word(objects->pdata[i], &is_whole),
+                                objects->pdata[i]);
+    }
+    for (; families; families = families->next) {
+        Family *family = families->data;
+        g_autofree char *word = g_ascii_strdown(family->key, (gssize)strcspn(family->key, ":"));
+        Holding holding = {g_hash_table_lookup(by_word, word)};
+        g_array_sort(family->holdings, compare_holdings);
+        if (holding.object &&
+            !g_array_binary_search(family->holdings, &holding, compare_holdings, NULL))
+            g_array_append_val(family->holdings, holding);
     }
 }
 
@@ -80,7 +81,9 @@ static bool owns(const Holding *holding, const Family *family, const NameShape *
     Namesake namesake = namesake_of(holding->object, family);
     if (!name_has_common_family(shape))
         return namesake || dominates(holding);
-    return namesake == NAMESAKE_EXACT ||
+    bool is_its_library =
+        namesake == NAMESAKE_EXACT && g_str_has_prefix(holding->object->name, "lib");
+    return (is_its_library && (dominates(holding) || !holding->object->has_symtab)) ||
            ((namesake || dominates(holding)) &&
             index_set_holds(subfamily_holders(family, shape), holding->object->index));
 }
@@ -221,9 +224,7 @@ static void settle_family(const Examination *examination, const Family *family)
 void census_choose_owners(Census *census)
 {
     g_autoptr(GList) families = g_hash_table_get_values(census->families);
-    for (const GList *family = families; family; family = family->next)
-        g_array_sort(((Family *)family->data)->holdings, compare_holdings);
-    add_stripped_namesakes(census);
+    add_stripped_namesakes(census, families);
 
     g_autoptr(GHashTable) holdings_of =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);

@@ -43,6 +43,19 @@ static const Near *elect_twin(const Family *family, unsigned *count)
     return *count * 2 > cast ? best : NULL;
 }
 
+/* Two projects may each have an error_signal_handler. */
+static bool convinces_alone(const Family *family, const Near *twin)
+{
+    enum {
+        LIKE_FAMILIES = 50
+    };
+    NameShape shape;
+    name_shape_of_symbol(twin->stem, &shape);
+    char key[FAMILY_KEY_SIZE];
+    family_key(&shape, key);
+    return likeness_of(family->key, key) >= LIKE_FAMILIES || name_count_rare_words(&shape, 1) >= 2;
+}
+
 typedef struct {
     Resolver *resolver;
     Sieve *sieve;
@@ -69,7 +82,7 @@ static void follow(TwinSearch *search, const Family *family, GPtrArray *objects)
 {
     unsigned count = 0;
     const Near *twin = elect_twin(family, &count);
-    if (!twin)
+    if (!twin || (count == 1 && !convinces_alone(family, twin)))
         return;
     if (!g_ptr_array_find(objects, twin->object, NULL))
         g_ptr_array_add(objects, (void *)twin->object);

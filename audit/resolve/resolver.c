@@ -52,6 +52,7 @@ Resolver *resolver_new(Scope *scope, const ResolveSettings *settings)
         .queued = g_ptr_array_new(),
         .resolutions = g_ptr_array_new_with_free_func(resolution_free),
         .calls = g_ptr_array_new_with_free_func((GDestroyNotify)calls_free),
+        .is_described = g_new0(bool, scope->objects->len),
         .lock = PTHREAD_MUTEX_INITIALIZER,
     };
     return resolver;
@@ -63,6 +64,7 @@ void resolver_free(Resolver *resolver)
     g_ptr_array_unref(resolver->resolutions);
     g_ptr_array_unref(resolver->queued);
     g_hash_table_unref(resolver->questions);
+    g_free(resolver->is_described);
     g_free(resolver);
 }
 
@@ -85,7 +87,6 @@ Question *resolver_ask(Resolver *resolver, Pattern pattern, unsigned sees, unsig
     question = g_memdup2(&key, sizeof key);
     question->pattern.text = g_strdup(pattern.text);
     question->tokens = (pattern.syntax == PATTERN_GLOB ? pattern_pieces : spelling_tokens)(pattern);
-    question->wants_all = resolver->settings.exhaustive;
     g_hash_table_add(resolver->questions, question);
     g_ptr_array_add(resolver->queued, question);
     return question;
@@ -97,6 +98,7 @@ static void ask_about_frame(Resolver *resolver, const Rule *rule, const Frame *f
     unsigned sees = frame_sees(rule, frame);
     Pattern pattern = frame_pattern(frame);
     resolved->question = resolver_ask(resolver, pattern, sees, frame->source_line);
+    resolved->question->wants_all |= rule == resolver->settings.focus;
     resolved->slip = slip_find(frame, sees);
     resolved->question->wants_surroundings |= !resolved->slip.is_certain;
     if (resolved->slip.intended)

@@ -13,6 +13,7 @@ struct Resolver {
     GPtrArray *resolutions; /* Resolution *, owned */
     unsigned resolved;      /* how many of them are whole */
     GPtrArray *calls;       /* Calls *, owned */
+    bool *is_described;     /* by the index of the object: measured, and DWARF covers it */
     pthread_mutex_t lock;   /* for all that workers write */
 };
 
@@ -35,6 +36,15 @@ void answer_clear(Answer *answer);
 /* Adds to a sorted set of unsigned, which is made on first use. */
 void index_set_add(GArray **set, unsigned index);
 bool index_set_holds(const GArray *set, unsigned index);
+
+/* Adds all of `more`, which may be NULL. */
+void index_set_add_all(GArray **set, const GArray *more);
+
+/* The objects of an index set, for a round. The caller frees the array. */
+GPtrArray *objects_of_set(const Resolver *resolver, const GArray *set);
+
+/* A round that prepares resolver_object_state() for the objects of an index set. */
+void resolver_measure_dwarf(Resolver *resolver, const GArray *set);
 
 /* Where in a function's name the pattern, which matches it, falls. */
 Fit fit_in_name(Pattern pattern, const char *name);

@@ -2,9 +2,8 @@
 #pragma once
 
 #include "audit/rules.h"
+#include "audit/text_file.h"
 #include "audit/words.h"
-
-#define UTF8_BOM "\xef\xbb\xbf"
 
 /* Part of a file's text. */
 typedef struct {

@@ -25,21 +25,16 @@ static bool has_other_ending(const char *name)
 static bool holds_rules(const char *path)
 {
     size_t length = 0;
-    g_autofree char *text = text_file_read(path, &length, NULL);
+    g_autofree char *text = text_file_read(path, LARGEST_RULE_FILE, &length, NULL);
     /* One that cannot be read is kept, so that loading it reports why. */
     return text ? text_looks_like_rules(text, length) : g_str_has_suffix(path, ".supp");
 }
 
 static bool search(const char *dir, bool holds_only_rules, GPtrArray *paths, GError **error)
 {
-    g_autoptr(GDir) listing = g_dir_open(dir, 0, error);
-    if (!listing)
+    g_autoptr(GPtrArray) names = directory_names(dir, error);
+    if (!names)
         return false;
-    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    for (const char *name; (name = g_dir_read_name(listing));)
-        g_ptr_array_add(names, g_strdup(name));
-    g_ptr_array_sort(names, compare_strings);
-
     for (unsigned i = 0; i < names->len; i++) {
         const char *name = names->pdata[i];
         g_autofree char *path =

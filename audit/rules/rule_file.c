@@ -1,60 +1,14 @@
 /* From bytes to a dialect, and the faults that spoil a file as a whole. */
 #include "dialect.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 static const Dialect *const dialects[] = {&valgrind_dialect, &sanitizer_dialect};
 
 #define ELF_MAGIC "\177ELF"
 enum {
-    LARGEST_TEXT_FILE = 64 << 20,
     SNIFFED_BYTES = 4096
 };
-
-static char *fail_to_read(const char *path, const char *cause, GError **error)
-{
-    g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_FAILED, "%s: %s", path, cause);
-    return NULL;
-}
-
-static char *read_all(int fd, const char *path, size_t *length, GError **error)
-{
-    static const char too_large[] = "larger than the limit of 64 MiB";
-    struct stat status;
-    if (fstat(fd, &status) != 0 || fcntl(fd, F_SETFL, 0) != 0)
-        return fail_to_read(path, g_strerror(errno), error);
-    if (!S_ISREG(status.st_mode) && !S_ISFIFO(status.st_mode) && strcmp(path, "/dev/null") != 0)
-        return fail_to_read(path, "not a regular file", error);
-    if (status.st_size > LARGEST_TEXT_FILE)
-        return fail_to_read(path, too_large, error);
-
-    g_autoptr(GString) text = g_string_sized_new((size_t)status.st_size);
-    char chunk[1 << 16];
-    for (ssize_t got; (got = read(fd, chunk, sizeof chunk)) != 0;) {
-        if (got < 0 || text->len + (size_t)got > LARGEST_TEXT_FILE)
-            return fail_to_read(path, got < 0 ? g_strerror(errno) : too_large, error);
-        g_string_append_len(text, chunk, got);
-    }
-    if (S_ISFIFO(status.st_mode) && text->len == 0)
-        return fail_to_read(path, "a pipe that nothing was written to", error);
-    *length = text->len;
-    return g_string_free(g_steal_pointer(&text), false);
-}
-
-char *text_file_read(const char *path, size_t *length, GError **error)
-{
-    /* A pipe from the shell is welcome, but opening one that has no writer must not wait. */
-    int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC | O_NOCTTY);
-    if (fd < 0)
-        return fail_to_read(path, g_strerror(errno), error);
-    char *text = read_all(fd, path, length, error);
-    close(fd);
-    return text;
-}
 
 static bool is_wide_text(const char *text, size_t length)
 {
@@ -190,20 +144,23 @@ RuleFile *rule_file_parse(const char *path, const char *text, size_t length, Rul
     return file;
 }
 
+bool text_check_not_binary(const char *path, const char *text, size_t length, GError **error)
+{
+    return !is_binary(text, length) ||
+           file_error(
+               error, path,
+               g_str_has_prefix(text, ELF_MAGIC)
+                   ? "a binary, not a rule file; give programs with --bin, libraries with --libs"
+                   : "a binary file, not a rule file");
+}
+
 RuleFile *rule_file_load(const char *path, RuleReading reading, GError **error)
 {
     size_t length = 0;
-    g_autofree char *text = text_file_read(path, &length, error);
-    if (text && is_binary(text, length)) {
-        fail_to_read(
-            path,
-            g_str_has_prefix(text, ELF_MAGIC)
-                ? "a binary, not a rule file; give programs with --bin, libraries with --libs"
-                : "a binary file, not a rule file",
-            error);
-        return NULL;
-    }
-    return text ? rule_file_parse(path, text, length, reading) : NULL;
+    g_autofree char *text = text_file_read(path, LARGEST_RULE_FILE, &length, error);
+    return text && text_check_not_binary(path, text, length, error)
+               ? rule_file_parse(path, text, length, reading)
+               : NULL;
 }
 
 bool text_looks_like_rules(const char *text, size_t length)

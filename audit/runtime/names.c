@@ -16,7 +16,8 @@ static const char common_words[] =
     "job key lib list load lock log lookup main make malloc map mem memory message module msg "
     "mutex my net new node object on open parse plugin poll pool print process put queue read "
     "realloc receive recv register release remove reset resource run runtime search send server "
-    "session set setup show socket stack start state stop str stream string sys system table task "
+    "session set setup show signal socket stack start state stop str stream string sys system "
+    "table task "
     "test thread time timer to tree try type update user util utils value wait worker write";
 
 /* Prefixes that a suite of libraries shares, of which only some may be installed. */
@@ -161,15 +162,30 @@ void name_key(const NameShape *shape, size_t length, char key[static LONGEST_STE
 {
     size_t used = 0;
     for (size_t at = shape->word_count ? shape->words[0].start : 0; at < length; at++)
-        key[used++] = g_ascii_tolower(shape->stem[at]);
+        key[used++] = shape->stem[at];
     key[used] = '\0';
+}
+
+static bool is_common_word(const NameShape *shape, unsigned index)
+{
+    Extent word = shape->words[index];
+    g_autofree char *lower =
+        g_ascii_strdown(shape->stem + word.start, (gssize)(word.end - word.start));
+    return strlen(lower) < 2 || words_hold(common_words, lower) ||
+           words_hold(umbrella_words, lower);
 }
 
 bool name_has_common_family(const NameShape *shape)
 {
-    char key[LONGEST_STEM + 1];
-    name_key(shape, shape->word_count ? shape->words[0].end : 0, key);
-    return strlen(key) < 2 || words_hold(common_words, key) || words_hold(umbrella_words, key);
+    return shape->word_count == 0 || is_common_word(shape, 0);
+}
+
+unsigned name_count_rare_words(const NameShape *shape, unsigned first)
+{
+    unsigned count = 0;
+    for (unsigned i = first; i < shape->word_count; i++)
+        count += !is_common_word(shape, i);
+    return count;
 }
 
 bool name_is_distinctive(const NameShape *shape, unsigned first)

@@ -197,6 +197,19 @@ static bool is_plain_name(const char *pattern)
     return true;
 }
 
+/* A word before "::" ends a name. A lower-case letter can follow that only as an operator's code.
+ */
+static bool holds_token(const char *mangled, const char *token, const char *pattern)
+{
+    size_t length = strlen(token);
+    bool ends_name = g_str_has_prefix(strstr(pattern, token) + length, "::");
+    for (const char *at = mangled; (at = strstr(at, token)); at++)
+        if (!ends_name || !g_ascii_islower(at[length]) ||
+            (at > mangled && g_ascii_isdigit(at[-1]) && at[-1] - '0' == (int)(length % 10)))
+            return true;
+    return false;
+}
+
 static bool may_match_unknown_spelling(const Spellings *spellings, Pattern pattern)
 {
     bool is_failed = spellings->how == DEMANGLE_FAILED;
@@ -208,7 +221,7 @@ static bool may_match_unknown_spelling(const Spellings *spellings, Pattern patte
     if (strstr(pattern.text, ".so") || (strchr(pattern.text, '/') && !strchr(pattern.text, ' ')))
         return false;
     for (char **token = tokens; *token; token++)
-        if (!strstr(spellings->raw, *token))
+        if (!holds_token(spellings->raw, *token, pattern.text))
             return false;
     return true;
 }

@@ -17,7 +17,14 @@
     row(too_broad)                                                                                 \
     row(whole_library)                                                                             \
     row(fragile)                                                                                   \
-    row(redundant)
+    row(redundant)                                                                                 \
+    row(regressed)                                                                                 \
+    row(broadened)                                                                                 \
+    row(live_elsewhere)                                                                            \
+    row(incomplete_scope)                                                                          \
+    row(unused)                                                                                    \
+    row(wiring)                                                                                    \
+    row(unused_waiver)
 /* clang-format on */
 
 #define DECLARE_CHECK(name) extern const Check check_##name;

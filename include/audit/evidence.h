@@ -15,8 +15,11 @@ typedef struct {
 
 typedef struct Evidence Evidence;
 
-/* Fails if a file cannot be read, is damaged or is of a newer schema. Copies what it keeps. */
-Evidence *evidence_load(const EvidenceRequest *request, GError **error);
+/*
+ * Fails if a file cannot be read, is damaged or is of a newer schema. Copies what it keeps.
+ * Appends to `warnings` (char *) for a log that tells nothing.
+ */
+Evidence *evidence_load(const EvidenceRequest *request, GPtrArray *warnings, GError **error);
 void evidence_free(Evidence *evidence);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Evidence, evidence_free)
 

@@ -27,12 +27,21 @@ const char *verdict_id(Verdict verdict);
 typedef struct Report Report;
 typedef struct Result Result;
 
+/* What an audit may be given, besides rules. */
+typedef enum {
+    INPUT_BINARIES = 1 << 0,
+    INPUT_SINCE = 1 << 1,
+    INPUT_WITH = 1 << 2,
+    INPUT_LOGS = 1 << 3,
+} Input;
+
 /* A row of the catalogue, which feeds --explain, SARIF and the manual. Texts are plain ASCII. */
 typedef struct {
     const char *id;
     Level level;            /* the usual one */
     Verdict verdict;        /* what a finding implies */
     bool justifies_removal; /* of the rule, if it has no repair */
+    unsigned needs;         /* Input bits, without which it may miss something */
     const char *summary;    /* one sentence */
     const char *example;    /* rule text, perhaps of several lines */
     const char *why;        /* it matters */
@@ -88,6 +97,12 @@ struct Result {
     unsigned match_count;
     GPtrArray *matches; /* char *: a few, such as "orte_init in libopen-rte.so.40" */
 
+    bool is_resolved; /* against binaries, here or in the reports that were merged */
+    const char
+        *previous; /* the id of its verdict in the --since report; NULL if it was not there */
+    bool has_uses; /* a --log of its tool was given */
+    uint64_t uses;
+
     /* For repairs. */
     bool is_vouched_for; /* live in a --with report or used in a --log, so its meaning must stay */
     char *repaired;      /* the rule's text with its unsafe repairs, once verified; else NULL */
@@ -95,8 +110,10 @@ struct Result {
 
 struct Report {
     const Scope *scope;
+    unsigned inputs;     /* Input bits */
     Resolver *resolver;  /* owned */
     GPtrArray *files;    /* const RuleFile *, borrowed from the caller of the audit */
+    GPtrArray *scripts;  /* char *, borrowed: the paths of those whose wiring was read */
     GPtrArray *results;  /* Result *, by file and line */
     GPtrArray *findings; /* Finding *: those that belong to no rule */
 };
@@ -115,13 +132,20 @@ Finding *report_add_finding(Report *report, const Check *check, const char *path
 /* The first finding of this check; NULL if there is none. */
 Finding *result_finding(const Result *result, const Check *check);
 
+/* The gravest of those that give the rule its verdict; NULL if it has its verdict without one. */
+const Finding *finding_behind_verdict(const Result *result);
+
 void result_add_evidence(Result *result, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Works the verdict out from the findings; to be called again after they are changed. */
-void result_settle(const Report *report, Result *result);
+void result_settle(Result *result);
 
 /* For one that was taken out of its array. */
 void finding_free(Finding *finding);
+
+/* Tells it from the rule's other findings of its check, wherever the rule stands. The caller frees.
+ */
+char *finding_subject(const Finding *finding);
 
 const char *finding_path(const Finding *finding);
 void finding_note(Finding *finding, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -31,11 +31,14 @@ void name_shape_of_pattern(Pattern pattern, NameShape *shape);
 size_t name_family_length(const NameShape *shape);
 size_t name_subfamily_length(const NameShape *shape);
 
-/* The first `length` bytes in lower case, without leading underscores. `key` fits any stem. */
+/* The first `length` bytes, without leading underscores. `key` fits any stem. */
 void name_key(const NameShape *shape, size_t length, char key[static LONGEST_STEM + 1]);
 
 /* Is the family a word that any project may use, or a prefix that many libraries share? */
 bool name_has_common_family(const NameShape *shape);
+
+/* How many of its words, from word `first` on, are not such words. */
+unsigned name_count_rare_words(const NameShape *shape, unsigned first);
 
 /* Would another project be unlikely to use the same words, from word `first` on? */
 bool name_is_distinctive(const NameShape *shape, unsigned first);

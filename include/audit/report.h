@@ -32,9 +32,8 @@ extern const Format *const all_formats[];
 /* NULL if there is none, with an error that lists those that there are. */
 const Format *format_find(const char *id, GError **error);
 
-/* Writes and flushes. Fails if the stream does, as on a full disk; `name` is for that error. */
-bool report_write(const Report *report, const Format *format, const ReportStyle *style, FILE *out,
-                  const char *name, GError **error);
+/* Is a finding at or above --fail-on, and neither waived nor in the baseline? */
+bool report_fails(const Report *report, const ReportStyle *style);
 
 /* One --output. */
 typedef struct {

@@ -20,10 +20,11 @@ typedef enum {
 
 /* Where in the name the pattern fell. */
 typedef enum {
-    FIT_NAME,       /* at the start of a word; of a path, in its last component */
-    FIT_MID_WORD,   /* inside a word, as realloc does in preallocate */
-    FIT_DIRECTORY,  /* in a path's directories alone */
-    FIT_BUILD_ROOT, /* in the directory where all was compiled, or where all is installed */
+    FIT_NAME,        /* at the start of a word; of a path, in its last component */
+    FIT_INSIDE_WORD, /* with both its ends inside a word, as realloc does in preallocate */
+    FIT_MID_WORD,    /* with its start inside a word */
+    FIT_DIRECTORY,   /* in a path's directories alone */
+    FIT_BUILD_ROOT,  /* in the directory where all was compiled, or where all is installed */
 } Fit;
 
 typedef struct {
@@ -42,7 +43,7 @@ typedef struct {
 } HitGroup;
 
 /*
- * DWARF is searched only while it could change a finding, unless the resolver is exhaustive. So
+ * DWARF is searched only while it could change a finding, unless the question wants all. So
  * "no match" is final, but the matches of a pattern that has some may not be all that there are.
  */
 typedef struct {
@@ -116,9 +117,10 @@ typedef struct {
 typedef void (*Progress)(unsigned done, unsigned total, void *data);
 
 typedef struct {
-    bool complete;   /* --complete */
-    bool exhaustive; /* find every match and keep many examples, as --why wants */
-    bool plain;      /* take no shortcut: no sieve, no gate. For tests that hold the shortcuts */
+    bool complete; /* --complete */
+    const Rule
+        *focus; /* find its every match and keep many examples, as --why wants; may be NULL */
+    bool plain; /* take no shortcut: no sieve, no gate. For tests that hold the shortcuts */
     ProjectCode project;
     Progress progress; /* may be NULL */
     void *progress_data;

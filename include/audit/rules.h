@@ -127,11 +127,10 @@ struct RuleFile {
     bool is_embedded;    /* the text is compiled into `path`, and cannot be edited */
 };
 
-/* The contents of a text file that a user named, within the limits. The caller frees. */
-char *text_file_read(const char *path, size_t *length, GError **error);
-
 /* Fails only if the file cannot be read or is a binary. A bad rule is a flaw, not an error. */
 RuleFile *rule_file_load(const char *path, RuleReading reading, GError **error);
+
+bool text_check_not_binary(const char *path, const char *text, size_t length, GError **error);
 
 /* Copies `path` and `text`. */
 RuleFile *rule_file_parse(const char *path, const char *text, size_t length, RuleReading reading);

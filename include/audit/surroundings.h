@@ -49,5 +49,5 @@ const Near *surroundings_next(const Surroundings *surroundings, const Near *near
 /* The likest, if no other of its kind comes close to it. */
 const Near *surroundings_winner(const Surroundings *surroundings, NearKind kind);
 
-/* What an object shows by lacking a name, judged by its tables alone. */
-OwnerState object_state(const Object *object);
+/* What the holder of a variant, or of a calling frame, shows by lacking a name. */
+OwnerState resolver_object_state(const Resolver *resolver, const Object *object);

@@ -43,6 +43,9 @@ bool code_read_stub(Code *code, uint64_t address, Branch *jump);
 /* Appends the function's Branches. Returns NULL, or why there may be more of them. */
 const char *code_read_branches(Code *code, Bounds bounds, GArray *branches);
 
+/* char *: the strings whose addresses the function takes or loads. The caller frees the array. */
+GPtrArray *code_read_strings(Code *code, Bounds bounds);
+
 typedef bool (*TargetFilter)(const char *name, void *data);
 typedef void (*CallSiteVisitor)(uint64_t site, const char *name, void *data);
 

@@ -78,6 +78,12 @@ Scope *scope_open(const ScopeRequest *request, GError **error);
 void scope_free(Scope *scope);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scope, scope_free)
 
+/*
+ * Where the loader would find a preloaded library, given by its absolute path or its bare name;
+ * NULL if nowhere. `sysroot` may be NULL. The caller frees.
+ */
+char *find_preload(const char *sysroot, const char *name);
+
 /* Records that part of the object could not be read. Safe from any thread. */
 void object_note_gap(Object *object, unsigned gaps, const char *cause);
 

@@ -1,0 +1,166 @@
+#include "run.h"
+
+#include "audit/audit.h"
+#include "audit/evidence.h"
+#include "audit/fix.h"
+#include "audit/text_file.h"
+#include "audit/triage.h"
+#include "inputs.h"
+#include "option_table.h"
+
+/* What an audit needs besides its rules. Owns all but the options and the focus. */
+typedef struct {
+    const Options *options;
+    Inputs *inputs;
+    Evidence *evidence;
+    Baseline *baseline;
+    char **libs; /* with the libraries that scripts preload */
+    Scope *scope;
+    const Rule *focus;
+    GPtrArray *warnings; /* char * */
+} Run;
+
+static void run_clear(Run *run)
+{
+    g_clear_pointer(&run->scope, scope_free);
+    g_strfreev(run->libs);
+    g_clear_pointer(&run->baseline, baseline_free);
+    g_clear_pointer(&run->evidence, evidence_free);
+    g_clear_pointer(&run->inputs, inputs_free);
+    g_ptr_array_unref(run->warnings);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Run, run_clear)
+
+/* With no report, only checks that the outputs could be written. */
+static bool write_outputs(const Options *options, const Report *report, GError **error)
+{
+    for (char **argument = options->outputs; argument && *argument; argument++) {
+        ReportOutput output;
+        if (!report_output_parse(*argument, &output, error) ||
+            (report && !report_output_write(report, &output, &options->style, error)))
+            return false;
+    }
+    return true;
+}
+
+/* All that can fail for a slip of the user's comes before the scan. */
+static bool read_inputs(Run *run, GError **error)
+{
+    const Options *options = run->options;
+    if (!write_outputs(options, NULL, error) ||
+        (options->write_baseline && !file_check_writable(options->write_baseline, error)))
+        return false;
+    if (options->baseline && !options->write_baseline) {
+        run->baseline = baseline_load(options->baseline, error);
+        if (!run->baseline)
+            return false;
+    }
+    run->evidence = evidence_load(&(EvidenceRequest){options->since, options->with, options->logs},
+                                  run->warnings, error);
+    run->inputs = run->evidence ? inputs_load(options, error) : NULL;
+    return run->inputs != NULL;
+}
+
+static bool open_scope(Run *run, GError **error)
+{
+    const Options *options = run->options;
+    run->libs = g_strdupv(options->libs);
+    for (unsigned i = 0; i < run->inputs->wirings->len; i++) {
+        const GPtrArray *preloads = ((const Wiring *)run->inputs->wirings->pdata[i])->preloads;
+        for (unsigned n = 0; n < preloads->len; n++)
+            list_add(&run->libs, preloads->pdata[n]);
+    }
+    run->scope = scope_open(&(ScopeRequest){run->libs, options->bins, options->debug_dirs,
+                                            options->sysroot, options->debuginfod, options->jobs},
+                            error);
+    if (!run->scope)
+        return false;
+    find_embedded_rules(run->scope, run->inputs->files, run->warnings);
+    if (!inputs_check_found(run->inputs, error))
+        return false;
+    run->focus = options->why_path ? inputs_find_rule(run->inputs, options, error) : NULL;
+    return run->focus || !options->why_path;
+}
+
+static Report *examine(const GPtrArray *files, void *data)
+{
+    const Run *run = data;
+    const Options *options = run->options;
+    g_autoptr(ProgressLine) progress = progress_line_new(stderr);
+    ResolveSettings settings = {.complete = options->complete,
+                                .focus = run->focus,
+                                .plain = g_strcmp0(g_getenv("SUPPAUDIT_PLAIN"), "1") == 0,
+                                .project = {options->allocators, options->dispatchers},
+                                .progress = options->style.quiet ? NULL : progress_line_update,
+                                .progress_data = progress};
+    Report *report = audit_run(files, run->scope, &settings);
+    for (unsigned i = 0; i < run->inputs->wirings->len; i++)
+        wiring_report(run->inputs->wirings->pdata[i], report);
+    evidence_apply(run->evidence, report);
+    triage(report, run->baseline, options->levels);
+    repairs_verify(report, run->scope);
+    return report;
+}
+
+/* A file that could not be read is named, even if no verdict hangs on it. */
+static void say_warnings(const Run *run)
+{
+    enum {
+        MOST_NAMED = 10
+    };
+    const GPtrArray *lists[] = {run->warnings, run->scope->warnings};
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        for (unsigned n = 0; n < lists[i]->len; n++)
+            say("warning: %s", (char *)lists[i]->pdata[n]);
+    unsigned damaged = 0;
+    for (unsigned i = 0; i < run->scope->objects->len; i++) {
+        const Object *object = run->scope->objects->pdata[i];
+        if (object->trouble && damaged++ < MOST_NAMED)
+            say("warning: %s", object->trouble);
+    }
+    if (damaged > MOST_NAMED)
+        say("warning: %u more could not be read in full; --verbose lists them",
+            damaged - MOST_NAMED);
+}
+
+static Status conclude(const Options *options, const Report *report, bool to_stdout, GError **error)
+{
+    if (!write_outputs(options, report, error))
+        return STATUS_TROUBLE;
+    if (to_stdout)
+        options->format->write(report, &options->style, stdout);
+    return report_fails(report, &options->style) ? STATUS_FINDINGS : STATUS_CLEAN;
+}
+
+static Status repair(Run *run, const Report *report, GError **error)
+{
+    const Options *options = run->options;
+    g_autoptr(Fix) fix = fix_plan(report, options->unsafe_fixes, examine, run);
+    if (options->diff)
+        fix_write_diff(fix, options->style.color, stdout);
+    if (options->fix && !fix_apply(fix, error))
+        return STATUS_TROUBLE;
+    if (!options->style.quiet)
+        fix_write_summary(fix, options->fix, stderr);
+    return conclude(options, options->fix ? fix_report(fix) : report, !options->diff, error);
+}
+
+Status run_audit(const Options *options, GError **error)
+{
+    g_auto(Run) run = {options, .warnings = g_ptr_array_new_with_free_func(g_free)};
+    if (!read_inputs(&run, error) || !open_scope(&run, error))
+        return STATUS_TROUBLE;
+    g_autoptr(Report) report = examine(run.inputs->files, &run);
+    say_warnings(&run);
+    for (unsigned i = 0; run.focus; i++) {
+        if (((const Result *)report->results->pdata[i])->rule == run.focus) {
+            report_write_why(report, report->results->pdata[i], &options->style, stdout);
+            return STATUS_CLEAN;
+        }
+    }
+    if (options->fix || options->diff)
+        return repair(&run, report, error);
+    if (options->write_baseline && !baseline_write(options->write_baseline, report, error))
+        return STATUS_TROUBLE;
+    return conclude(options, report, true, error);
+}

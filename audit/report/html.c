@@ -1,0 +1,212 @@
+/* --format html: one page, with no outside assets, for the person who reads the nightly result. */
+#include "view.h"
+
+#include "audit/checks.h"
+#include "html_assets.h"
+
+#include <string.h>
+
+/* `before` and `after` are markup; `text` is anyone's. */
+static void put(FILE *out, const char *before, const char *text, const char *after)
+{
+    fputs(before, out);
+    put_markup(out, text);
+    fputs(after, out);
+}
+
+static void put_tag(FILE *out, const char *tone, const char *word)
+{
+    fprintf(out, "<span class=\"tag %s\">%s</span> ", tone, word);
+}
+
+static void put_list(FILE *out, const GPtrArray *texts)
+{
+    for (unsigned i = 0; texts && i < texts->len; i++)
+        put(out, i == 0 ? "<ul class=\"dim\"><li>" : "<li>", texts->pdata[i],
+            i + 1 == texts->len ? "</ul>\n" : "");
+}
+
+static void put_finding(FILE *out, const Finding *finding, bool with_place)
+{
+    fprintf(out, "<div class=\"finding %s\"><p><b>%s</b> ", level_id(finding->level),
+            level_id(finding->level));
+    if (with_place) {
+        put(out, "<code>", finding_path(finding), "");
+        fprintf(out, ":%u</code> ", finding->span.line);
+    }
+    put(out, "", finding->message, " ");
+    fprintf(out, "<span class=\"dim\">[%s]%s</span></p>\n", finding->check->id,
+            finding->acceptance == FINDING_WAIVED ? " waived"
+            : finding->acceptance                 ? " in the baseline"
+                                                  : "");
+    put_list(out, finding->notes);
+    if (finding->help)
+        put(out, "<p>To do: ", finding->help, "</p>\n");
+    if (finding->suggestion && *finding->suggestion)
+        put(out, "<p>Repair:</p><pre>", finding->suggestion, "</pre>\n");
+    fputs("</div>\n", out);
+}
+
+static void put_source(FILE *out, const Rule *rule)
+{
+    g_autoptr(GArray) lines = rule_lines(rule);
+    fputs("<pre>", out);
+    for (unsigned i = 0; i < lines->len; i++) {
+        g_auto(Excerpt) excerpt = excerpt_new(rule->file, g_array_index(lines, Span, i));
+        fprintf(out, "<span class=\"dim\">%4u</span>  ", g_array_index(lines, Span, i).line);
+        put(out, "", excerpt.marked, "\n");
+    }
+    fputs("</pre>\n", out);
+}
+
+static void put_rule(FILE *out, const Result *result, unsigned index)
+{
+    const Finding *const *findings = (const Finding *const *)result->findings->pdata;
+    bool is_urgent = false;
+    fprintf(out, "<details class=\"rule\" id=\"r%u\" data-verdict=\"%s\" data-checks=\"", index,
+            verdict_id(result->verdict));
+    for (unsigned i = 0; i < result->findings->len; i++) {
+        fprintf(out, "%s%s", i > 0 ? " " : "", findings[i]->check->id);
+        is_urgent |= findings[i]->acceptance == FINDING_NEW && findings[i]->level == LEVEL_ERROR;
+    }
+    fprintf(out, "\"%s><summary>", is_urgent ? " open" : "");
+    put_tag(out, verdict_id(result->verdict), verdict_id(result->verdict));
+    put(out, "<code>", result->rule->name, "</code> ");
+    fprintf(out, "<span class=\"dim\">line %u", result->rule->span.line);
+    if (result->has_uses)
+        fprintf(out, ", %" G_GUINT64_FORMAT " use%s", result->uses, plural(result->uses));
+    for (unsigned i = 0; i < result->findings->len; i++)
+        if (findings[i] == result_finding(result, findings[i]->check))
+            fprintf(out, " &middot; %s", findings[i]->check->id);
+    fputs("</span></summary><div>\n", out);
+    put_source(out, result->rule);
+    for (unsigned i = 0; i < result->findings->len; i++)
+        put_finding(out, findings[i], false);
+    fputs(result->evidence->len > 0 ? "<p>Evidence:</p>" : "", out);
+    put_list(out, result->evidence);
+    fputs("</div></details>\n", out);
+}
+
+static void put_files(FILE *out, const Report *report)
+{
+    fputs("<h2>Files</h2>\n<table>\n", out);
+    for (unsigned i = 0, next = 0; i < report->files->len; i++) {
+        const RuleFile *file = report->files->pdata[i];
+        Tally tally = {0};
+        for (unsigned n = 0; n < file->rules->len; n++)
+            tally_add(&tally, report->results->pdata[next++]);
+        fprintf(out, "<tr><td><a href=\"#f%u\">", i);
+        put(out, "<code>", file->path, "</code></a><td><div class=\"bar\">");
+        for (unsigned n = 0; n < VERDICT_COUNT; n++) {
+            const char *id = verdict_id(verdicts_as_shown[n]);
+            unsigned count = tally.verdicts[verdicts_as_shown[n]];
+            if (count > 0)
+                fprintf(out, "<span class=\"%s\" style=\"flex:%u\" title=\"%u %s\"></span>", id,
+                        count, count, id);
+        }
+        g_autofree char *sentence = rules_sentence(&tally);
+        put(out, "</div><td class=\"dim\">", sentence, "\n");
+    }
+    fputs("</table>\n", out);
+}
+
+static void put_changes(FILE *out, const Report *report)
+{
+    unsigned changes = 0;
+    fputs("<h2>Since the last report</h2>\n<table id=\"changes\">\n", out);
+    for (unsigned i = 0; i < report->results->len; i++) {
+        const Result *result = report->results->pdata[i];
+        const char *now = verdict_id(result->verdict);
+        const Finding *finding =
+            result_finding(result, &check_regressed) ?: result_finding(result, &check_broadened);
+        if (!finding && g_strcmp0(result->previous, now) == 0)
+            continue;
+        changes++;
+        fprintf(out, "<tr><td><a href=\"#r%u\">", i);
+        put(out, "<code>", result->rule->name, "</code></a><td style=\"white-space:nowrap\">");
+        put_tag(out, result->previous ?: "dim", result->previous ?: "new rule");
+        fputs("&rarr; ", out);
+        put_tag(out, now, finding && finding->check == &check_broadened ? "broader" : now);
+        put(out, "<td class=\"dim\">", finding && finding->notes ? finding->notes->pdata[0] : "",
+            "\n");
+    }
+    fputs(changes > 0 ? "</table>\n" : "</table>\n<p>No rule has changed its verdict.</p>\n", out);
+}
+
+static void put_filters(FILE *out, const Report *report)
+{
+    g_autoptr(GHashTable) found = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) list = list_findings(report, true);
+    for (unsigned i = 0; i < list->len; i++)
+        if (g_array_index(list, Listed, i).result)
+            g_hash_table_add(found, (void *)g_array_index(list, Listed, i).finding->check);
+    fputs("<form id=\"filters\" hidden><label>Verdict <select name=\"verdict\"><option "
+          "value=\"\">any",
+          out);
+    for (unsigned i = 0; i < VERDICT_COUNT; i++)
+        fprintf(out, "<option>%s", verdict_id(verdicts_as_shown[i]));
+    fputs("</select></label><label>Check <select name=\"check\"><option value=\"\">any", out);
+    for (const Check *const *check = all_checks; *check; check++)
+        if (g_hash_table_contains(found, *check))
+            fprintf(out, "<option>%s", (*check)->id);
+    fputs("</select></label><label>Text <input name=\"text\" type=\"search\"></label>"
+          "<output name=\"shown\" class=\"dim\"></output></form>\n",
+          out);
+}
+
+static void put_summary(FILE *out, const Report *report, const ReportStyle *style)
+{
+    Tally tally = tally_report(report);
+    g_autofree char *rules = rules_sentence(&tally), *scope = scope_sentence(report->scope);
+    bool fails = report_fails(report, style);
+    fputs("<h1>Suppression audit</h1>\n<p>", out);
+    put_tag(out, fails ? "error" : "live", fails ? "failed" : "passed");
+    put(out, "<b>", rules, "</b></p>\n");
+    fprintf(out, "<p class=\"dim\">%u error%s, %u warning%s, %u note%s; ",
+            tally.levels[LEVEL_ERROR], plural(tally.levels[LEVEL_ERROR]),
+            tally.levels[LEVEL_WARNING], plural(tally.levels[LEVEL_WARNING]),
+            tally.levels[LEVEL_NOTE], plural(tally.levels[LEVEL_NOTE]));
+    put(out, "", scope, "</p>\n<p class=\"dim\">");
+    static const char *const meanings[VERDICT_COUNT] = {[VERDICT_LIVE] = "can match",
+                                                        [VERDICT_STALE] = "what it names is gone",
+                                                        [VERDICT_DORMANT] = "may match elsewhere",
+                                                        [VERDICT_UNKNOWN] = "cannot tell",
+                                                        [VERDICT_INVALID] = "the file is refused"};
+    for (unsigned i = 0; i < VERDICT_COUNT; i++) {
+        put_tag(out, verdict_id(verdicts_as_shown[i]), verdict_id(verdicts_as_shown[i]));
+        fprintf(out, "%s &nbsp; ", meanings[verdicts_as_shown[i]]);
+    }
+    fputs("</p>\n", out);
+}
+
+static void write_html(const Report *report, const ReportStyle *style, FILE *out)
+{
+    fprintf(out,
+            "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
+            "<meta name=\"viewport\" content=\"width=device-width\">\n<link rel=\"icon\" "
+            "href=\"data:,\">\n"
+            "<title>Suppression audit</title>\n<style>\n%s</style>\n",
+            html_style);
+    put_summary(out, report, style);
+    put_files(out, report);
+    if (report->inputs & INPUT_SINCE)
+        put_changes(out, report);
+    fputs(report->findings->len > 0 ? "<h2>Scripts, waivers and baseline</h2>\n" : "", out);
+    for (unsigned i = 0; i < report->findings->len; i++)
+        put_finding(out, report->findings->pdata[i], true);
+
+    fputs("<h2>Rules</h2>\n", out);
+    put_filters(out, report);
+    for (unsigned i = 0, next = 0; i < report->files->len; i++) {
+        const RuleFile *file = report->files->pdata[i];
+        fprintf(out, "<section id=\"f%u\">", i);
+        put(out, "<h3>", file->path, "</h3>\n");
+        for (unsigned n = 0; n < file->rules->len; n++, next++)
+            put_rule(out, report->results->pdata[next], next);
+        fputs("</section>\n", out);
+    }
+    fprintf(out, "<p class=\"dim\">suppaudit " VERSION "</p>\n<script>\n%s</script>\n</html>\n",
+            html_script);
+}
+
+const Format format_html = {"html", write_html};

@@ -1,0 +1,122 @@
+#include "audit/text_file.h"
+
+#include "audit/words.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool file_error(GError **error, const char *path, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *cause = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_FAILED, "%s: %s", path, cause);
+    return false;
+}
+
+static char *fail_to_read(const char *path, const char *cause, GError **error)
+{
+    file_error(error, path, "%s", cause);
+    return NULL;
+}
+
+static char *read_all(int fd, const char *path, size_t limit, size_t *length, GError **error)
+{
+    g_autofree char *too_large = g_strdup_printf("larger than the limit of %zu MiB", limit >> 20);
+    struct stat status;
+    if (fstat(fd, &status) != 0 || fcntl(fd, F_SETFL, 0) != 0)
+        return fail_to_read(path, g_strerror(errno), error);
+    if (!S_ISREG(status.st_mode) && !S_ISFIFO(status.st_mode) && strcmp(path, "/dev/null") != 0)
+        return fail_to_read(path, "not a regular file", error);
+    if ((uint64_t)status.st_size > limit)
+        return fail_to_read(path, too_large, error);
+
+    g_autoptr(GString) text = g_string_sized_new((size_t)status.st_size);
+    char chunk[1 << 16];
+    for (ssize_t got; (got = read(fd, chunk, sizeof chunk)) != 0;) {
+        if (got < 0 || text->len + (size_t)got > limit)
+            return fail_to_read(path, got < 0 ? g_strerror(errno) : too_large, error);
+        g_string_append_len(text, chunk, got);
+    }
+    if (S_ISFIFO(status.st_mode) && text->len == 0)
+        return fail_to_read(path, "a pipe that nothing was written to", error);
+    *length = text->len;
+    return g_string_free(g_steal_pointer(&text), false);
+}
+
+char *text_file_read(const char *path, size_t limit, size_t *length, GError **error)
+{
+    /* A pipe from the shell is welcome, but opening one that has no writer must not wait. */
+    int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC | O_NOCTTY);
+    if (fd < 0)
+        return fail_to_read(path, g_strerror(errno), error);
+    char *text = read_all(fd, path, limit, length, error);
+    close(fd);
+    return text;
+}
+
+GPtrArray *directory_names(const char *dir, GError **error)
+{
+    g_autoptr(GDir) listing = g_dir_open(dir, 0, error);
+    if (!listing)
+        return NULL;
+    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+    for (const char *name; (name = g_dir_read_name(listing));)
+        g_ptr_array_add(names, g_strdup(name));
+    g_ptr_array_sort(names, compare_strings);
+    return names;
+}
+
+char *text_next_line(char **rest)
+{
+    char *line = strsep(rest, "\n");
+    if (!line || (!*rest && !*line))
+        return NULL;
+    for (size_t length = strlen(line); length > 0 && line[length - 1] == '\r';)
+        line[--length] = '\0';
+    return line + (g_str_has_prefix(line, UTF8_BOM) ? strlen(UTF8_BOM) : 0);
+}
+
+void text_cut_comment(char *line)
+{
+    char *hash = strchr(line, '#');
+    while (hash && hash > line && !g_ascii_isspace(hash[-1]))
+        hash = strchr(hash + 1, '#');
+    if (hash)
+        *hash = '\0';
+}
+
+bool text_check_plain(const char *path, const char *text, size_t length, GError **error)
+{
+    return strlen(text) == length ||
+           file_error(error, path,
+                      "it holds NUL bytes, as a binary or a UTF-16 file does; save it as UTF-8");
+}
+
+char *path_relative_to(const char *dir, const char *path)
+{
+    g_autofree char *from = g_canonicalize_filename(dir, NULL),
+                    *to = g_canonicalize_filename(path, NULL);
+    g_auto(GStrv) froms = g_strsplit(from + 1, "/", -1), tos = g_strsplit(to + 1, "/", -1);
+    unsigned shared = 0;
+    while (froms[shared] && g_strcmp0(froms[shared], tos[shared]) == 0)
+        shared++;
+    GString *relative = g_string_new(NULL);
+    for (unsigned i = shared; froms[i]; i++)
+        g_string_append(relative, "../");
+    g_autofree char *rest = g_strjoinv("/", tos + shared);
+    return g_string_free(g_string_append(relative, *rest || relative->len ? rest : "."), false);
+}
+
+char *path_for_reports(const char *path)
+{
+    char *relative = path_relative_to(".", path);
+    if (!g_path_is_absolute(path) || !g_str_has_prefix(relative, "../"))
+        return relative;
+    g_free(relative);
+    return g_canonicalize_filename(path, NULL);
+}

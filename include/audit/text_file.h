@@ -1,0 +1,48 @@
+/* Reading and writing the files that users name, and naming them in turn. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdio.h>
+
+#define UTF8_BOM "\xef\xbb\xbf"
+
+enum {
+    LARGEST_RULE_FILE = 64 << 20, /* and script, and configuration */
+    LARGEST_RECORD = 512 << 20,   /* a report, a baseline or a log */
+};
+
+/* The contents, with a NUL added. The caller frees. */
+char *text_file_read(const char *path, size_t limit, size_t *length, GError **error);
+
+/* Fails if the text holds a NUL. */
+bool text_check_plain(const char *path, const char *text, size_t length, GError **error);
+
+/* Cuts the next line out of `*rest`, without its ending or a BOM; NULL after the last. */
+char *text_next_line(char **rest);
+
+/* Ends the line at a '#' that begins a word. */
+void text_cut_comment(char *line);
+
+/* The names (char *) in a directory, sorted. The caller frees. */
+GPtrArray *directory_names(const char *dir, GError **error);
+
+typedef void (*Writer)(FILE *out, void *data);
+
+/* Flushes; fails if the stream has, as on a full disk. `name` is for that error. */
+bool stream_finish(FILE *out, const char *name, GError **error);
+
+/* Fails if something plainly stands in the way of writing the file. */
+bool file_check_writable(const char *path, GError **error);
+
+/* A regular file is replaced whole or not at all; a link is followed, and the mode kept. */
+bool file_replace(const char *path, Writer write, void *data, GError **error);
+
+/* Sets "PATH: cause", and returns false. */
+bool file_error(GError **error, const char *path, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* The way from `dir` to `path`, by their spelling alone. The caller frees. */
+char *path_relative_to(const char *dir, const char *path);
+
+/* From the current directory, unless it is absolute and leads elsewhere. The caller frees. */
+char *path_for_reports(const char *path);
