@@ -2,6 +2,7 @@
 #include "cli/inputs.h"
 #include "cli/run.h"
 
+#include <malloc.h>
 #include <signal.h>
 
 static Status run(const Options *options, GError **error)
@@ -22,6 +23,16 @@ int main(int argc G_GNUC_UNUSED, char **argv)
     /* A closed pipe or a quota is then an error like any other, with a message. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+
+#ifdef M_MMAP_THRESHOLD
+    /* Each object's tables reuse the memory of the last, and so cost no page faults. */
+    enum {
+        LARGEST_REUSED_BLOCK = 16 << 20
+    };
+    mallopt(M_MMAP_THRESHOLD, LARGEST_REUSED_BLOCK);
+    mallopt(M_TRIM_THRESHOLD, 2 * LARGEST_REUSED_BLOCK);
+    mallopt(M_TOP_PAD, LARGEST_REUSED_BLOCK);
+#endif
 
     g_autoptr(GError) error = NULL;
     g_autoptr(Options) options = options_read(argv, &error);

@@ -134,6 +134,8 @@ static void add_slots(Code *code, const Table *imports, uint64_t address, uint64
 {
     Elf_Data *data = elf_file_data_at(code->reader->main, address, size, ELF_T_RELA);
     bool is_x86 = code->reader->object->machine == EM_X86_64;
+    size_t count = 0;
+    Elf_Data *entries = table_entries(code->reader, imports, &count);
     GElf_Rela relocation;
     for (int i = 0; data && gelf_getrela(data, i, &relocation); i++) {
         uint64_t type = GELF_R_TYPE(relocation.r_info);
@@ -143,7 +145,7 @@ static void add_slots(Code *code, const Table *imports, uint64_t address, uint64
             branch = (Branch){.target = (uint64_t)relocation.r_addend, .is_to_resolver = true};
         else if ((type == (is_x86 ? R_X86_64_JUMP_SLOT : R_AARCH64_JUMP_SLOT) ||
                   type == (is_x86 ? R_X86_64_GLOB_DAT : R_AARCH64_GLOB_DAT)) &&
-                 gelf_getsym(imports->entries, (int)GELF_R_SYM(relocation.r_info), &symbol) &&
+                 gelf_getsym(entries, (int)GELF_R_SYM(relocation.r_info), &symbol) &&
                  symbol.st_name < imports->names.size)
             branch.import = imports->names.data + symbol.st_name;
         else

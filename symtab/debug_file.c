@@ -105,8 +105,11 @@ static void try_private_places(Search *search, const char *dir, const char *link
 static void try_debug_link(Search *search, const Object *object, const char *link)
 {
     const char *root = search->scope->sysroot;
-    for (unsigned i = 0; i < object->paths->len; i++) {
+    g_autoptr(GHashTable) tried = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (unsigned i = 0; i < object->paths->len && !search->found; i++) {
         g_autofree char *dir = g_path_get_dirname(object->paths->pdata[i]);
+        if (!g_hash_table_add(tried, g_strdup(dir)))
+            continue;
         try_path(search, root, dir, link, NULL);
         try_path(search, root, dir, ".debug", link);
         try_path(search, root, SYSTEM_DEBUG_DIR, dir, link);

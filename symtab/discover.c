@@ -94,15 +94,30 @@ static void note_unreadable(Walk *walk, const Place *place, int cause)
 
 static void walk_directory(Walk *walk, const Place *dir);
 
+/* An install holds more headers and scripts than libraries, and opening them takes most of a walk.
+ */
+static bool is_named_as_source(const char *name)
+{
+    static const char *const endings[] = {".h",  ".hpp", ".inc", ".py", ".pyc",  ".pl",
+                                          ".pm", ".ph",  ".pod", ".pc", ".cmake"};
+    const char *dot = strrchr(name, '.');
+    for (size_t i = 0; dot && i < G_N_ELEMENTS(endings); i++)
+        if (strcmp(dot, endings[i]) == 0)
+            return true;
+    return false;
+}
+
 static void walk_entry(Walk *walk, const Place *dir, const struct dirent *entry)
 {
+    if (entry->d_type == DT_REG && is_named_as_source(entry->d_name))
+        return;
     g_autofree char *path = g_build_filename(dir->path, entry->d_name, NULL);
     g_autofree char *own = g_build_filename(dir->real, entry->d_name, NULL);
     if (entry->d_type == DT_REG) {
-        add_file(walk, path, own);
+        ((Module *)add_file(walk, path, own))->is_regular = true;
         return;
     }
-    g_autofree char *real = sysroot_real_path(walk->scope->sysroot, own);
+    g_autofree char *real = sysroot_resolve(walk->scope->sysroot, dir->real, entry->d_name);
     int cause = errno;
     g_autofree char *host_path = real ? g_strconcat(walk->scope->sysroot, real, NULL) : NULL;
     struct stat status;

@@ -74,7 +74,8 @@ static bool holds(Bytes bytes, const char *text)
 }
 
 /* May a string that passes be kept among the entries, or in a .dwo file? */
-static bool entries_may_pass(Reader *reader, const ElfFile *file, const Sieve *sieve)
+static bool entries_may_pass(Reader *reader, const ElfFile *file, const Sieve *sieve,
+                             size_t shortest)
 {
     if (!reader->tried_abbreviations) {
         Bytes table = section_bytes(reader, file, ".debug_abbrev");
@@ -83,7 +84,7 @@ static bool entries_may_pass(Reader *reader, const ElfFile *file, const Sieve *s
             table.size == 0 || abbreviations_hide_names(table) ||
             holds(section_bytes(reader, file, ".debug_str"), "-gdwarf64");
     }
-    if (!reader->stores_names_in_place && sieve_shortest(sieve) > LONGEST_NAME_IN_PLACE)
+    if (!reader->stores_names_in_place && shortest > LONGEST_NAME_IN_PLACE)
         return false;
     /* A skeleton needs .debug_addr, so without one every name is in this file or its dwz file. */
     return (reader->stores_names_in_place && elf_file_section(file, ".debug_addr")) ||
@@ -122,12 +123,15 @@ static bool strings_pass(Reader *reader, const ElfFile *file, const Sieve *sieve
            !sieve_scan(sieve, strings.data, strings.size, refuse_string, &search);
 }
 
-bool reader_may_name_function(Reader *reader, const Sieve *sieve, NameFilter filter, void *data)
+bool reader_may_name_function(Reader *reader, const NameSearch *search)
 {
+    const Sieve *sieve = search->sieve;
     const ElfFile *file = sieve_is_empty(sieve) ? NULL : reader_dwarf_file(reader);
-    return file && (sieve_passes_all(sieve) || strings_pass(reader, file, sieve, filter, data) ||
-                    strings_pass(reader, reader->common, sieve, filter, data) ||
-                    entries_may_pass(reader, file, sieve));
+    return file &&
+           (sieve_passes_all(sieve) ||
+            strings_pass(reader, file, sieve, search->filter, search->data) ||
+            strings_pass(reader, reader->common, sieve, search->filter, search->data) ||
+            entries_may_pass(reader, file, sieve, MAX(search->shortest, sieve_shortest(sieve))));
 }
 
 static uint32_t read_word(const Reader *reader, const char *at)
@@ -174,5 +178,5 @@ bool reader_may_name_source(Reader *reader, const Sieve *sieve)
                     line_headers_pass(reader, file, sieve) ||
                     strings_pass(reader, file, sieve, may_be_directory, NULL) ||
                     strings_pass(reader, reader->common, sieve, may_be_directory, NULL) ||
-                    entries_may_pass(reader, file, sieve));
+                    entries_may_pass(reader, file, sieve, sieve_shortest(sieve)));
 }

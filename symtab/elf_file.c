@@ -113,12 +113,18 @@ ElfFile *elf_file_open(const char *path, GError **error)
     if (!S_ISREG(status.st_mode))
         return fail_to_open(path, ELF_FILE_NOT_REGULAR, "not a regular file", error);
 
+    return elf_file_open_regular(path, error);
+}
+
+ElfFile *elf_file_open_regular(const char *path, GError **error)
+{
     g_autoptr(ElfFile) file = elf_file_new(path);
+    struct stat status;
     char magic[SELFMAG] = {0};
     file->fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC | O_NOCTTY);
-    if (file->fd < 0 || fstat(file->fd, &status) != 0 || pread(file->fd, magic, SELFMAG, 0) < 0)
+    if (file->fd < 0 || pread(file->fd, magic, SELFMAG, 0) < 0)
         return fail_to_open(path, ELF_FILE_UNREADABLE, g_strerror(errno), error);
-    if (memcmp(magic, ELFMAG, SELFMAG) != 0)
+    if (memcmp(magic, ELFMAG, SELFMAG) != 0 || fstat(file->fd, &status) != 0)
         return fail_to_open(path, ELF_FILE_NOT_ELF, "not an ELF file", error);
 
     file->stamp = stamp_of(&status);
@@ -146,15 +152,12 @@ void elf_file_close(ElfFile *file)
     g_free(file);
 }
 
-bool elf_file_check_stamp(const ElfFile *file, const FileStamp *stamp, GError **error)
+bool elf_file_check_unchanged(const ElfFile *file, GError **error)
 {
     struct stat status;
-    if (fstat(file->fd, &status) == 0) {
-        FileStamp now = stamp_of(&status);
-        if (memcmp(&now, stamp, sizeof now) == 0)
-            return true;
-    }
-    return elf_file_fail(file, error, "changed during the scan");
+    FileStamp now = fstat(file->fd, &status) == 0 ? stamp_of(&status) : (FileStamp){0};
+    return memcmp(&now, &file->stamp, sizeof now) == 0 ||
+           elf_file_fail(file, error, "changed during the scan");
 }
 
 const char *elf_file_section_name(const ElfFile *file, const GElf_Shdr *header)

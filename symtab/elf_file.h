@@ -37,6 +37,9 @@ typedef struct {
 
 ElfFile *elf_file_open(const char *path, GError **error);
 
+/* For a path that was just seen to be a regular file. */
+ElfFile *elf_file_open_regular(const char *path, GError **error);
+
 /* Takes `image`, even on failure. `name` is for messages. */
 ElfFile *elf_file_open_image(const char *name, void *image, size_t size, GError **error);
 
@@ -47,8 +50,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ElfFile, elf_file_close)
 bool elf_file_fail(const ElfFile *file, GError **error, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 
-/* Fails if the open file is not, or is no longer, the one that `stamp` was taken of. */
-bool elf_file_check_stamp(const ElfFile *file, const FileStamp *stamp, GError **error);
+/* Fails if the file has been written to since it was opened. */
+bool elf_file_check_unchanged(const ElfFile *file, GError **error);
 
 /* The first section of that name or type that has contents; NULL if there is none. */
 Elf_Scn *elf_file_section(const ElfFile *file, const char *name);

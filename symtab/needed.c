@@ -11,6 +11,7 @@ typedef struct {
     GHashTable *by_path;   /* any path tried, to Object *; NULL where there is none */
     GHashTable *by_name;   /* a soname or file name, to a GPtrArray of Object * */
     GHashTable *inherited; /* Object *, to the RPATH directories of those that load it */
+    GHashTable *real_dirs; /* a directory, to its real path; NULL where there is none */
 } Loader;
 
 static void index_name(Loader *loader, const char *name, Object *object)
@@ -43,7 +44,14 @@ static bool can_load(const Object *user, const Object *library)
 
 static char *real_path_of(const Loader *loader, const char *path)
 {
-    return sysroot_real_path(loader->scope->sysroot, path);
+    const char *sysroot = loader->scope->sysroot;
+    g_autofree char *dir = g_path_get_dirname(path);
+    char *real_dir = NULL;
+    if (!g_hash_table_lookup_extended(loader->real_dirs, dir, NULL, (void **)&real_dir)) {
+        real_dir = sysroot_real_path(sysroot, dir);
+        g_hash_table_insert(loader->real_dirs, g_steal_pointer(&dir), real_dir);
+    }
+    return real_dir ? sysroot_resolve(sysroot, real_dir, path_base(path)) : NULL;
 }
 
 static void add_path_if_same(const Loader *loader, Object *object, const char *path)
@@ -133,10 +141,13 @@ static Object *find_copy(Loader *loader, const Object *user, const GPtrArray *di
     Object *first = find_by_name(loader, user, name, true);
     for (unsigned i = 0; first && i < dirs->len; i++) {
         g_autofree char *path = g_build_filename(dirs->pdata[i], name, NULL);
-        g_autofree char *real = g_hash_table_contains(loader->by_path, path)
-                                    ? g_strdup(path)
-                                    : real_path_of(loader, path);
-        const Object *object = real ? g_hash_table_lookup(loader->by_path, real) : NULL;
+        const Object *object = NULL;
+        if (!g_hash_table_lookup_extended(loader->by_path, path, NULL, (void **)&object)) {
+            g_autofree char *real = real_path_of(loader, path);
+            object = real ? g_hash_table_lookup(loader->by_path, real) : NULL;
+            if (object || !real)
+                g_hash_table_insert(loader->by_path, g_strdup(path), (void *)object);
+        }
         if (object && object->is_requested && can_load(user, object))
             return load(loader, user, path);
     }
@@ -244,7 +255,9 @@ void discover_needed(Scope *scope)
     g_autoptr(GHashTable) by_name =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_array);
     g_autoptr(GHashTable) inherited = g_hash_table_new_full(NULL, NULL, NULL, free_array);
-    Loader loader = {scope, system_dirs, by_path, by_name, inherited};
+    g_autoptr(GHashTable) real_dirs =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    Loader loader = {scope, system_dirs, by_path, by_name, inherited, real_dirs};
 
     GPtrArray *objects = scope->objects;
     for (unsigned i = 0; i < objects->len; i++)

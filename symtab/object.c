@@ -194,7 +194,8 @@ bool module_survey(const Scope *scope, Module *module, GError **error)
 {
     Object *object = &module->object;
     g_autoptr(GError) failure = NULL;
-    g_autoptr(ElfFile) file = elf_file_open(object->host_path, &failure);
+    g_autoptr(ElfFile) file =
+        (module->is_regular ? elf_file_open_regular : elf_file_open)(object->host_path, &failure);
     if (!file) {
         if (!may_be_module(object->host_path, failure)) {
             g_propagate_error(error, g_steal_pointer(&failure));

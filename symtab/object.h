@@ -8,6 +8,7 @@ typedef struct {
     Object object;
     char *soname, *rpath, *runpath, *interpreter; /* each may be NULL */
     GPtrArray *needed;                            /* char * */
+    bool is_regular;                              /* its directory has said so */
 } Module;
 
 /* `real_path` has its links resolved. */

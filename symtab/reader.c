@@ -12,8 +12,9 @@ bool reader_note_gap(Reader *reader, unsigned gaps, GError **error)
 static ElfFile *reopen(Reader *reader, const char *path, const FileStamp *stamp)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(ElfFile) file = elf_file_open(path, &error);
-    if (file && elf_file_check_stamp(file, stamp, &error))
+    g_autoptr(ElfFile) file = elf_file_open_regular(path, &error);
+    if (file && (memcmp(&file->stamp, stamp, sizeof *stamp) == 0 ||
+                 elf_file_fail(file, &error, "changed during the scan")))
         return g_steal_pointer(&file);
     reader_note_gap(reader, GAP_CONTENTS, &error);
     return NULL;
@@ -40,7 +41,7 @@ static void close_checked(Reader *reader, ElfFile *file)
     g_autoptr(GError) error = NULL;
     if (!file)
         return;
-    if (!elf_file_check_stamp(file, &file->stamp, &error))
+    if (!elf_file_check_unchanged(file, &error))
         reader_note_gap(reader, GAP_CONTENTS, &error);
     elf_file_close(file);
 }

@@ -9,9 +9,9 @@
 typedef struct {
     SymbolTable origin;
     const ElfFile *file;
-    Elf_Data *entries;
-    size_t count;
-    Bytes names; /* ends in a NUL */
+    Elf_Scn *section;  /* NULL if there are no section headers */
+    Elf_Data *entries; /* only in that case; a section's are read when table_entries() asks */
+    Bytes names;       /* ends in a NUL */
 } Table;
 
 struct Reader {
@@ -30,6 +30,9 @@ bool reader_note_gap(Reader *reader, unsigned gaps, GError **error);
 
 /* The symbol tables that could be read. */
 const GArray *reader_tables(Reader *reader);
+
+/* Sets `*count` too. NULL, with a gap, if they cannot be read. */
+Elf_Data *table_entries(Reader *reader, const Table *table, size_t *count);
 
 /* Of those, .dynsym alone, without loading the others. The caller frees. */
 GArray *reader_dynamic_table(Reader *reader);

@@ -5,6 +5,8 @@
  */
 #include "symtab/sieve.h"
 
+#include "sieve_vector.h"
+
 #include <stdint.h>
 #include <string.h>
 
@@ -44,9 +46,8 @@ struct Sieve {
     GPtrArray *everywhere; /* items of tokens too short to search for */
     size_t shortest;
     Tier tiers[TIERS];
+    VectorSet vector; /* takes the place of the last tiers, if they hold few tokens */
 };
-
-typedef bool (*TokenVisitor)(const Token *token, size_t offset, void *data);
 
 static void token_free(void *data)
 {
@@ -100,8 +101,12 @@ void sieve_add(Sieve *sieve, const char *text, void *item)
 
 static inline size_t gram_hash(const char *text, size_t gram, unsigned shift)
 {
+    /* A copy of three bytes would go through memory, and stall. */
     uint64_t word = 0;
-    memcpy(&word, text, gram);
+    if (gram == SIEVE_SHORTEST_TOKEN)
+        word = (uint8_t)text[0] | (uint8_t)text[1] << 8 | (uint8_t)text[2] << 16;
+    else
+        memcpy(&word, text, gram);
     return (size_t)((word * UINT64_C(0x9e3779b97f4a7c15)) >> shift);
 }
 
@@ -162,12 +167,17 @@ static void tier_build(Tier *tier, TierShape shape, const GPtrArray *tokens)
 
 void sieve_seal(Sieve *sieve)
 {
-    for (unsigned tier = 0; tier < TIERS; tier++) {
+    bool fits_vector = vector_set_is_supported();
+    for (unsigned tier = TIERS; tier-- > 0;) {
         g_autoptr(GPtrArray) tokens = g_ptr_array_new();
         for (unsigned i = 0; i < sieve->tokens->len; i++)
             if (tier_of(sieve->tokens->pdata[i]) == tier)
                 g_ptr_array_add(tokens, sieve->tokens->pdata[i]);
-        if (tokens->len > 0)
+        fits_vector &= sieve->vector.count + tokens->len <= VECTOR_MOST_TOKENS;
+        for (unsigned i = 0; fits_vector && i < tokens->len; i++)
+            vector_set_add(&sieve->vector, ((const Token *)tokens->pdata[i])->text,
+                           tokens->pdata[i]);
+        if (tokens->len > 0 && !fits_vector)
             tier_build(&sieve->tiers[tier], tier_shapes[tier], tokens);
     }
 }
@@ -190,7 +200,7 @@ size_t sieve_shortest(const Sieve *sieve)
 typedef struct {
     const char *text;
     size_t length;
-    TokenVisitor visit;
+    VectorVisitor visit; /* whose item is a Token */
     void *data;
 } Scan;
 
@@ -220,10 +230,25 @@ static inline __attribute__((always_inline)) bool tier_scan(const Sieve *sieve, 
     const unsigned shift = tier->shift;
     if (!filter || scan->length < shape.gram)
         return true;
-    for (size_t at = 0, last = scan->length - shape.gram; at <= last; at += shape.stride) {
-        size_t hash = gram_hash(text + at, shape.gram, shift);
-        if (G_UNLIKELY(filter[hash]) && !visit_bucket(tier, hash, at, scan))
-            return false;
+    enum {
+        BATCH = 8
+    };
+    for (size_t at = 0, last = scan->length - shape.gram; at <= last;) {
+        /* Most batches hold nothing, and are passed with one branch. */
+        while (at + (BATCH - 1) * shape.stride <= last) {
+            uint8_t any = 0;
+#pragma GCC unroll 8
+            for (size_t i = 0; i < BATCH; i++)
+                any |= filter[gram_hash(text + at + i * shape.stride, shape.gram, shift)];
+            if (any)
+                break;
+            at += BATCH * shape.stride;
+        }
+        for (size_t i = 0; i < BATCH && at <= last; i++, at += shape.stride) {
+            size_t hash = gram_hash(text + at, shape.gram, shift);
+            if (filter[hash] && !visit_bucket(tier, hash, at, scan))
+                return false;
+        }
     }
     return true;
 }
@@ -231,7 +256,9 @@ static inline __attribute__((always_inline)) bool tier_scan(const Sieve *sieve, 
 static bool scan_tokens(const Sieve *sieve, const Scan *scan)
 {
     G_STATIC_ASSERT(TIERS == 3);
-    return tier_scan(sieve, 0, scan) && tier_scan(sieve, 1, scan) && tier_scan(sieve, 2, scan);
+    return tier_scan(sieve, 0, scan) && tier_scan(sieve, 1, scan) && tier_scan(sieve, 2, scan) &&
+           (sieve->vector.count == 0 ||
+            vector_set_scan(&sieve->vector, scan->text, scan->length, scan->visit, scan->data));
 }
 
 typedef struct {
@@ -239,7 +266,7 @@ typedef struct {
     void *data;
 } OffsetVisit;
 
-static bool visit_offset(const Token *token G_GNUC_UNUSED, size_t offset, void *data)
+static bool visit_offset(const void *token G_GNUC_UNUSED, size_t offset, void *data)
 {
     const OffsetVisit *caller = data;
     return caller->visit(offset, caller->data);
@@ -260,7 +287,7 @@ bool sieve_passes(const Sieve *sieve, const char *text, size_t length)
     return sieve_passes_all(sieve) || !sieve_scan(sieve, text, length, stop_at_first, NULL);
 }
 
-static bool collect_token(const Token *token, size_t offset G_GNUC_UNUSED, void *data)
+static bool collect_token(const void *token, size_t offset G_GNUC_UNUSED, void *data)
 {
     GPtrArray *tokens = data;
     if (!g_ptr_array_find(tokens, token, NULL))

@@ -7,7 +7,6 @@ static bool add_table(GArray *tables, Table table, const Elf_Data *names, GError
     if (names->d_size == 0 || ((const char *)names->d_buf)[names->d_size - 1] != '\0')
         return elf_file_fail(table.file, error, "damaged symbol names");
     table.names = (Bytes){names->d_buf, names->d_size};
-    table.count = table.entries->d_size / gelf_fsize(table.file->elf, ELF_T_SYM, 1, EV_CURRENT);
     g_array_append_val(tables, table);
     return true;
 }
@@ -22,8 +21,8 @@ static bool add_section(GArray *tables, const ElfFile *file, GElf_Word type, Sym
     Elf_Scn *names = gelf_getshdr(section, &header) ? elf_getscn(file->elf, header.sh_link) : NULL;
     if (!names || !gelf_getshdr(names, &names_header) || names_header.sh_type != SHT_STRTAB)
         return elf_file_fail(file, error, "a symbol table has no names");
-    Table table = {.origin = origin, .file = file, .entries = elf_file_data(file, section, error)};
-    const Elf_Data *data = table.entries ? elf_file_data(file, names, error) : NULL;
+    Table table = {.origin = origin, .file = file, .section = section};
+    const Elf_Data *data = elf_file_data(file, names, error);
     return data && add_table(tables, table, data, error);
 }
 
@@ -127,4 +126,14 @@ const GArray *reader_tables(Reader *reader)
         !add_section(reader->tables, reader->mini, SHT_SYMTAB, TABLE_MINI_DEBUG, &error))
         reader_note_gap(reader, GAP_SYMBOLS, &error);
     return reader->tables;
+}
+
+Elf_Data *table_entries(Reader *reader, const Table *table, size_t *count)
+{
+    g_autoptr(GError) error = NULL;
+    Elf_Data *entries = table->entries ?: elf_file_data(table->file, table->section, &error);
+    if (!entries)
+        reader_note_gap(reader, GAP_SYMBOLS, &error);
+    *count = entries ? entries->d_size / gelf_fsize(table->file->elf, ELF_T_SYM, 1, EV_CURRENT) : 0;
+    return entries;
 }

@@ -43,12 +43,23 @@ static uint64_t address_of(const Reader *reader, const GElf_Sym *entry)
     return may_be_thumb ? entry->st_value & ~UINT64_C(1) : entry->st_value;
 }
 
-static void collect(Reader *reader, const Table *table, EntryFilter wanted, const void *data,
-                    GArray *symbols)
+/* libelf has converted the table, so a 64-bit entry needs no call. */
+static inline bool read_entry(const Table *table, Elf_Data *entries, size_t index, GElf_Sym *entry)
 {
-    for (size_t i = 1; i < table->count; i++) {
+    if (entries->d_type != ELF_T_SYM || table->file->header.e_ident[EI_CLASS] != ELFCLASS64)
+        return gelf_getsym(entries, (int)index, entry);
+    memcpy(entry, (const char *)entries->d_buf + index * sizeof *entry, sizeof *entry);
+    return true;
+}
+
+static inline __attribute__((always_inline)) void
+collect(Reader *reader, const Table *table, EntryFilter wanted, const void *data, GArray *symbols)
+{
+    size_t count = 0;
+    Elf_Data *entries = table_entries(reader, table, &count);
+    for (size_t i = 1; i < count; i++) {
         GElf_Sym entry;
-        if (!gelf_getsym(table->entries, (int)i, &entry) || entry.st_name >= table->names.size) {
+        if (!read_entry(table, entries, i, &entry) || entry.st_name >= table->names.size) {
             g_autoptr(GError) error = NULL;
             elf_file_fail(table->file, &error, "damaged symbol table");
             reader_note_gap(reader, GAP_SYMBOLS, &error);
@@ -202,7 +213,9 @@ FunctionCount reader_count_functions(Reader *reader)
         if (n > 0 && (table->origin != TABLE_MINI_DEBUG || reader->object->has_symtab))
             continue;
         GElf_Sym entry;
-        for (size_t i = 1; i < table->count && gelf_getsym(table->entries, (int)i, &entry); i++) {
+        size_t length = 0;
+        Elf_Data *entries = table_entries(reader, table, &length);
+        for (size_t i = 1; i < length && read_entry(table, entries, i, &entry); i++) {
             /* The start-up stubs that every object gets have no size. */
             count.all += is_function(&entry) && entry.st_size > 0;
             count.local += is_function(&entry) && GELF_ST_BIND(entry.st_info) == STB_LOCAL;

@@ -5,19 +5,17 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
 enum {
     MOST_LINKS = 40
 }; /* as in the kernel */
 
-char *sysroot_real_path(const char *sysroot, const char *path)
+char *sysroot_resolve(const char *sysroot, const char *real_dir, const char *path)
 {
-    if (!*sysroot)
-        return realpath(path, NULL);
-
     size_t root = strlen(sysroot);
-    g_autoptr(GString) done = g_string_new(sysroot);
+    g_autoptr(GString) done =
+        g_string_append(g_string_new(sysroot), strcmp(real_dir, "/") == 0 ? "" : real_dir);
     g_autoptr(GString) rest = g_string_new(path);
     for (unsigned links = 0; rest->len > 0;) {
         size_t length = strcspn(rest->str, "/");
@@ -29,21 +27,25 @@ char *sysroot_real_path(const char *sysroot, const char *path)
             continue;
 
         size_t parent = done->len;
-        g_string_append_printf(done, "/%s", step);
-        struct stat status;
-        if (lstat(done->str, &status) != 0)
-            return NULL;
-        if (!S_ISLNK(status.st_mode))
-            continue;
-        g_autofree char *target = g_file_read_link(done->str, NULL);
-        if (!target || ++links > MOST_LINKS) {
-            errno = ELOOP;
+        g_string_append(g_string_append_c(done, '/'), step);
+        char target[PATH_MAX];
+        ssize_t size = readlink(done->str, target, sizeof target - 1);
+        if (size < 0 && errno == EINVAL)
+            continue; /* it is there, and is no link */
+        if (size < 0 || ++links > MOST_LINKS) {
+            errno = size < 0 ? errno : ELOOP;
             return NULL;
         }
+        target[size] = '\0';
         g_string_truncate(done, target[0] == '/' ? root : parent);
         g_string_prepend(g_string_prepend_c(rest, '/'), target);
     }
     return g_strdup(done->len > root ? done->str + root : "/");
+}
+
+char *sysroot_real_path(const char *sysroot, const char *path)
+{
+    return *sysroot ? sysroot_resolve(sysroot, "/", path) : realpath(path, NULL);
 }
 
 char *sysroot_host_path(const char *sysroot, const char *path)

@@ -7,5 +7,8 @@
  */
 char *sysroot_real_path(const char *sysroot, const char *path);
 
+/* The same for a path below a directory that is known to be real, which saves most of the work. */
+char *sysroot_resolve(const char *sysroot, const char *real_dir, const char *path);
+
 /* The same, as a path on the host. */
 char *sysroot_host_path(const char *sysroot, const char *path);

@@ -142,7 +142,8 @@ static void visit_object(Reader *reader, const Object *object, void *data)
     InliningSearch *search = data;
     bool is_holder = index_set_holds(search->holders, object->index);
     if (!object->has_dwarf ||
-        (!is_holder && !reader_may_name_function(reader, search->sieve, may_be_caller, search)))
+        (!is_holder &&
+         !reader_may_name_function(reader, &(NameSearch){search->sieve, may_be_caller, search})))
         return;
     g_autoptr(GHashTable) callers_of =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);

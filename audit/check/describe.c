@@ -35,19 +35,28 @@ static void describe_matches(Result *result, const char *label, const Answer *an
         g_autofree char *hits = group_description(group, most);
         result_add_evidence(result, "%s matches %u %s%s%s: %s", label, group->count,
                             kind_title(group->kind), plural(group->count), fits[group->fit], hits);
-        if (group->kind == HIT_RUNTIME || group->kind == HIT_SHADOWED)
+    }
+}
+
+/* Only the first kind counts: a library's own functions and sources are no further matches. */
+static void count_matches(Result *result, const Answer *answer)
+{
+    HitKind kind = HIT_RUNTIME;
+    answer_example(answer, &kind);
+    bool is_alone = result->rule->depth == 1;
+    for (unsigned i = 0; answer->count > 0 && i < answer->groups->len; i++) {
+        const HitGroup *group = &g_array_index(answer->groups, HitGroup, i);
+        if (group->kind != kind || (answer->own_kinds && !is_alone))
             continue;
         result->match_count += group->count;
-        unsigned share = result->rule->depth == 1 ? group->examples->len : i == 0;
-        for (unsigned n = 0; n < share && result->matches->len < KEPT_MATCHES && !answer->own_kinds;
-             n++)
-            g_ptr_array_add(result->matches,
-                            hit_description(&g_array_index(group->examples, Hit, n), group->kind));
+        for (unsigned n = 0;
+             n < (is_alone ? group->examples->len : 1) && result->matches->len < KEPT_MATCHES;
+             n++) {
+            const Hit *hit = &g_array_index(group->examples, Hit, n);
+            g_ptr_array_add(result->matches, kind == HIT_MODULE ? g_strdup(hit->object->name)
+                                                                : hit_description(hit, kind));
+        }
     }
-    HitKind kind = HIT_RUNTIME;
-    const Hit *example = answer_example(answer, &kind);
-    if (example && result->rule->depth == 1 && result->matches->len == 0)
-        g_ptr_array_add(result->matches, hit_description(example, kind));
 }
 
 static void describe_absence(const Report *report, Result *result, const char *label,
@@ -95,6 +104,7 @@ void result_describe(const Report *report, Result *result)
         g_autofree char *label =
             rule_file_slice(result->rule->file, rule_frame(result->rule, i)->line);
         describe_matches(result, label, &resolved->question->answer, most);
+        count_matches(result, &resolved->question->answer);
         if (resolved->question->answer.count == 0)
             describe_absence(report, result, label, resolved->question);
         if (resolved->calls)

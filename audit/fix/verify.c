@@ -90,6 +90,14 @@ static Trial *trial_open(Result *result)
     g_autoptr(GArray) edits = choose_repairs(result, result, repairs);
     if (!edits)
         return NULL;
+    /* A mere improvement cannot revive a rule, so it stays as advice and is not worth a round. */
+    bool is_advice = ((const Finding *)repairs->pdata[0])->verdict == VERDICT_LIVE &&
+                     result->is_resolved && result->verdict != VERDICT_LIVE &&
+                     result->verdict != VERDICT_INVALID;
+    for (unsigned i = 0; is_advice && i < repairs->len; i++)
+        g_clear_pointer(&((Finding *)repairs->pdata[i])->edits, g_array_unref);
+    if (is_advice)
+        return NULL;
     /* The others are tried in later rounds, if they still apply. */
     for (unsigned i = 0; i < result->findings->len; i++) {
         Finding *finding = result->findings->pdata[i];

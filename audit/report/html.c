@@ -112,25 +112,29 @@ static void put_files(FILE *out, const Report *report)
 
 static void put_changes(FILE *out, const Report *report)
 {
-    unsigned changes = 0;
+    unsigned changes = 0, added = 0;
     fputs("<h2>Since the last report</h2>\n<table id=\"changes\">\n", out);
     for (unsigned i = 0; i < report->results->len; i++) {
         const Result *result = report->results->pdata[i];
         const char *now = verdict_id(result->verdict);
         const Finding *finding =
             result_finding(result, &check_regressed) ?: result_finding(result, &check_broadened);
-        if (!finding && g_strcmp0(result->previous, now) == 0)
+        added += !result->previous;
+        if (!result->previous || (!finding && strcmp(result->previous, now) == 0))
             continue;
         changes++;
         fprintf(out, "<tr><td><a href=\"#r%u\">", i);
         put(out, "<code>", result->rule->name, "</code></a><td style=\"white-space:nowrap\">");
-        put_tag(out, result->previous ?: "dim", result->previous ?: "new rule");
+        put_tag(out, result->previous, result->previous);
         fputs("&rarr; ", out);
         put_tag(out, now, finding && finding->check == &check_broadened ? "broader" : now);
         put(out, "<td class=\"dim\">", finding && finding->notes ? finding->notes->pdata[0] : "",
             "\n");
     }
     fputs(changes > 0 ? "</table>\n" : "</table>\n<p>No rule has changed its verdict.</p>\n", out);
+    if (added > 0)
+        fprintf(out, "<p class=\"dim\">The last report lacks %u rule%s.</p>\n", added,
+                plural(added));
 }
 
 static void put_filters(FILE *out, const Report *report)

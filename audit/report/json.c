@@ -21,9 +21,12 @@ static json_t *paths_json(char *const *paths)
 
 static void set_objects(json_t *entry, const Scope *scope)
 {
-    json_t *stripped = json_array(), *unreadable = json_array(), *troubles = json_array();
+    json_t *all = json_array(), *stripped = json_array(), *unreadable = json_array(),
+           *troubles = json_array();
     for (unsigned i = 0; i < scope->objects->len; i++) {
         const Object *object = scope->objects->pdata[i];
+        if (!(object->gaps & GAP_PATHS))
+            json_array_append_new(all, json_text(object->real_path));
         if (object_is_stripped(object))
             json_array_append_new(stripped, json_text(object->real_path));
         if (object->gaps) {
@@ -31,6 +34,7 @@ static void set_objects(json_t *entry, const Scope *scope)
             json_array_append_new(troubles, json_text(object->trouble));
         }
     }
+    set(entry, "object_paths", all);
     set(entry, "stripped_paths", stripped);
     set(entry, "unreadable", unreadable);
     set(entry, "unreadable_causes", troubles);

@@ -188,9 +188,14 @@ static void count_member(Census *census, Family *family, const NameShape *shape,
     }
 }
 
+bool census_is_idle(const Census *census)
+{
+    return sieve_is_empty(census->sieve);
+}
+
 void census_visit(Census *census, Reader *reader, const Object *object)
 {
-    if (sieve_is_empty(census->sieve))
+    if (census_is_idle(census))
         return;
     g_autoptr(GArray) symbols = reader_symbols(reader, census->sieve);
     g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);

@@ -1,4 +1,4 @@
-/* The second round. Three searches share it, so that each object is opened once. */
+/* The second round. Two searches share it, so that each object is opened once. */
 #include "resolver_private.h"
 
 typedef struct {
@@ -6,14 +6,11 @@ typedef struct {
     DwarfSearch *dwarf;
     const Sieve *records;
     unsigned record_sees;
-    Census *census;
 } DeepRound;
 
 static void visit_deeply(Reader *reader, const Object *object, void *data)
 {
     const DeepRound *round = data;
-    if (round->census)
-        census_visit(round->census, reader, object);
     if (round->record_sees)
         records_search(round->resolver, round->records, round->record_sees, reader, object);
     if (round->dwarf && object->has_dwarf)
@@ -34,10 +31,12 @@ void resolve_deeply(Resolver *resolver, const GPtrArray *questions)
     }
     sieve_seal(records);
 
-    DeepRound round = {resolver, dwarf_search_new(resolver, questions), records, record_sees,
-                       census_new(resolver, questions)};
-    if (round.dwarf || round.census || record_sees)
-        resolver_round(resolver, NULL, visit_deeply, &round);
+    DeepRound round = {resolver, dwarf_search_new(resolver, questions), records, record_sees};
+    g_autoptr(GPtrArray) objects = g_ptr_array_new();
+    for (unsigned i = 0; i < resolver->scope->objects->len; i++)
+        if (record_sees ||
+            (round.dwarf && ((const Object *)resolver->scope->objects->pdata[i])->has_dwarf))
+            g_ptr_array_add(objects, resolver->scope->objects->pdata[i]);
+    resolver_round(resolver, objects, visit_deeply, &round);
     g_clear_pointer(&round.dwarf, dwarf_search_free);
-    g_clear_pointer(&round.census, census_finish);
 }

@@ -5,6 +5,7 @@
 
 struct DwarfSearch {
     Resolver *resolver;
+    size_t shortest; /* no shorter name of a function can match */
     Sieve *functions;
     Sieve *sources;
     /* Patterns that have a match are compared with some objects' sources only, for their breadth.
@@ -24,12 +25,15 @@ typedef struct {
 DwarfSearch *dwarf_search_new(Resolver *resolver, const GPtrArray *questions)
 {
     DwarfSearch *search = g_new(DwarfSearch, 1);
-    *search = (DwarfSearch){resolver, sieve_new(), sieve_new(), sieve_new(), sieve_new()};
+    *search = (DwarfSearch){resolver, SIZE_MAX, sieve_new(), sieve_new(), sieve_new(), sieve_new()};
     for (unsigned i = 0; i < questions->len; i++) {
         Question *question = questions->pdata[i];
         bool is_open = question_is_open(question);
-        if (is_open && (question->sees & (SEES_FUNCTION | SEES_FUN)))
+        if (is_open && (question->sees & (SEES_FUNCTION | SEES_FUN))) {
+            g_auto(GStrv) pieces = pattern_pieces(question->pattern);
+            search->shortest = MIN(search->shortest, strlen(longest_of(pieces)));
             sieve_add_question(search->functions, resolver, question, TOKENS_OF_NAMES);
+        }
         if (!(question->sees & (SEES_SOURCE | SEES_SRC)))
             continue;
         bool names_library = answer_group(&question->answer, HIT_MODULE, FIT_NAME) &&
@@ -231,7 +235,8 @@ void dwarf_search_visit(const DwarfSearch *search, Reader *reader, const Object 
     g_autoptr(GPtrArray) candidates = g_ptr_array_new();
     g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
     Visit visit = {search, search->functions, object, candidates, names};
-    if (reader_may_name_function(reader, visit.sieve, may_name_function, &visit))
+    if (reader_may_name_function(
+            reader, &(NameSearch){visit.sieve, may_name_function, &visit, search->shortest}))
         reader_each_function(reader, try_function, &visit);
 
     g_autoptr(GHashTable) paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

@@ -138,6 +138,12 @@ Resolution *resolver_add_rule(Resolver *resolver, const Rule *rule)
     return resolution;
 }
 
+static bool names_library_file(const char *pattern)
+{
+    const char *ending = g_strrstr(pattern, ".so");
+    return ending && strchr(".*$", ending[strlen(".so")]);
+}
+
 static void answer_queued(Resolver *resolver)
 {
     g_autoptr(GPtrArray) questions = resolver->queued;
@@ -146,15 +152,23 @@ static void answer_queued(Resolver *resolver)
         return;
     resolve_own_frames(resolver, questions);
     /* Searching for what matches all names would only count them. */
-    g_autoptr(GPtrArray) selective = g_ptr_array_sized_new(questions->len);
+    for (unsigned i = questions->len; i-- > 0;) {
+        const Question *question = questions->pdata[i];
+        if (pattern_matches_everything(question->pattern) && !question->source_line)
+            g_ptr_array_remove_index_fast(questions, i);
+    }
+    resolve_modules(resolver, questions);
+    g_autoptr(GPtrArray) unsettled = g_ptr_array_sized_new(questions->len);
     for (unsigned i = 0; i < questions->len; i++) {
         Question *question = questions->pdata[i];
-        if (!pattern_matches_everything(question->pattern) || question->source_line)
-            g_ptr_array_add(selective, question);
+        if (question_is_open(question) || !names_library_file(question->pattern.text))
+            g_ptr_array_add(unsettled, question);
     }
-    resolve_modules(resolver, selective);
-    resolve_symbols(resolver, selective);
-    resolve_deeply(resolver, selective);
+    /* Counting families while the tables are open is cheaper than opening them again. */
+    Census *census = census_new(resolver, unsettled);
+    resolve_symbols(resolver, unsettled, census);
+    resolve_deeply(resolver, unsettled);
+    g_clear_pointer(&census, census_finish);
 }
 
 void resolver_run(Resolver *resolver)
@@ -208,8 +222,7 @@ void resolver_round(Resolver *resolver, const GPtrArray *objects, ObjectVisitor 
 bool gap_affects(const Object *object, const Question *question)
 {
     const char *text = question->pattern.text;
-    bool names_library = strstr(text, ".so.") || g_str_has_suffix(text, ".so") ||
-                         strstr(text, ".so*") || strstr(text, ".so$");
+    bool names_library = names_library_file(text);
     unsigned gaps = GAP_PATHS;
     if ((question->sees & ~(SEES_MODULE | SEES_OBJ | SEES_WHOLE_STACK | SEES_OWN_FRAMES |
                             SEES_HELGRIND | SEES_DRD)) &&

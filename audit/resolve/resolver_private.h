@@ -76,12 +76,16 @@ static inline bool question_is_open(const Question *question)
     return question->wants_all || (question->answer.shown & SHOWN_ALWAYS) != SHOWN_ALWAYS;
 }
 
+typedef struct Census Census;
+
 /* The rounds, in order. `questions` holds Question *. */
 void resolve_own_frames(Resolver *resolver, const GPtrArray *questions);
 void resolve_modules(Resolver *resolver, const GPtrArray *questions);
-void resolve_symbols(Resolver *resolver, const GPtrArray *questions);
 
-/* The second look, at DWARF, data and near names, for the questions that symbols left open. */
+/* It feeds `census`, which may be NULL. */
+void resolve_symbols(Resolver *resolver, const GPtrArray *questions, Census *census);
+
+/* The second look, at DWARF and data, for the questions that symbols left open. */
 void resolve_deeply(Resolver *resolver, const GPtrArray *questions);
 
 /* Sets the links of these Resolutions. */
@@ -100,10 +104,13 @@ void dwarf_search_free(DwarfSearch *search);
 void records_search(Resolver *resolver, const Sieve *sieve, unsigned sees, Reader *reader,
                     const Object *object);
 
-typedef struct Census Census;
+/* ---- The families and near names of patterns that may turn out to have no match ---- */
 
 /* NULL if no question wants its surroundings. */
 Census *census_new(Resolver *resolver, const GPtrArray *questions);
+
+/* Has it nothing to look for in symbols? */
+bool census_is_idle(const Census *census);
 void census_visit(Census *census, Reader *reader, const Object *object);
 
 /* Settles the surroundings, drops those of questions that now have a match, and frees `census`. */

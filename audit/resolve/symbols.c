@@ -13,6 +13,7 @@ enum {
 typedef struct {
     Resolver *resolver;
     const Sieve *sieve;
+    Census *census;
 } SymbolSearch;
 
 typedef struct {
@@ -134,6 +135,8 @@ static void try_symbol(Visit *visit, Question *question, const Symbol *symbol)
 static void visit_symbols(Reader *reader, const Object *object, void *data)
 {
     const SymbolSearch *search = data;
+    if (search->census)
+        census_visit(search->census, reader, object);
     g_autoptr(GArray) symbols = reader_symbols(reader, search->sieve);
     g_autoptr(GPtrArray) candidates = g_ptr_array_new();
     Visit visit = {search->resolver, reader, object, symbols};
@@ -149,9 +152,9 @@ static void visit_symbols(Reader *reader, const Object *object, void *data)
     g_clear_pointer(&visit.aliases, g_array_unref);
 }
 
-void resolve_symbols(Resolver *resolver, const GPtrArray *questions)
+void resolve_symbols(Resolver *resolver, const GPtrArray *questions, Census *census)
 {
     g_autoptr(Sieve) sieve = sieve_of_questions(resolver, questions, SEES_SYMBOLS, TOKENS_OF_NAMES);
-    if (!sieve_is_empty(sieve))
-        resolver_round(resolver, NULL, visit_symbols, &(SymbolSearch){resolver, sieve});
+    if (!sieve_is_empty(sieve) || (census && !census_is_idle(census)))
+        resolver_round(resolver, NULL, visit_symbols, &(SymbolSearch){resolver, sieve, census});
 }

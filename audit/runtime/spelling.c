@@ -141,7 +141,7 @@ static void respell_for_llvm(const char *gnu, bool parts_angles, GString *out)
 void spellings_set(Spellings *spellings, const char *symbol)
 {
     spellings->raw = symbol;
-    spellings->is_spelt = false;
+    spellings->is_spelt = spellings->is_respelt = false;
 }
 
 void spellings_clear(Spellings *spellings)
@@ -184,8 +184,6 @@ static void spell(Spellings *spellings)
     g_string_append(spellings->gnu, version ?: "");
     if (differs_beyond_respelling(spellings->raw, spellings->gnu->str))
         spellings->how = DEMANGLE_EXOTIC;
-    respell_for_llvm(spellings->gnu->str, true, spellings->llvm_14);
-    respell_for_llvm(spellings->gnu->str, false, spellings->llvm_19);
 }
 
 /* Every demangler writes a plain qualified name alike. */
@@ -237,11 +235,21 @@ unsigned spellings_match(Spellings *spellings, Pattern pattern, const char **sho
         return (matches_raw ? SHOWN_LIBBACKTRACE | SHOWN_ADDR2LINE | SHOWN_BY_OPTION : 0) |
                (may_match_unknown_spelling(spellings, pattern) ? SHOWN_PERHAPS : 0);
 
+    /* Where the spellings differ only in spaces between brackets, a plain name cannot tell. */
+    bool is_alike = is_plain_name(pattern.text) && !strchr(pattern.text, '$') &&
+                    !strpbrk(spellings->gnu->str, "{[") &&
+                    !strstr(spellings->gnu->str, "nullptr") &&
+                    !g_str_has_prefix(spellings->gnu->str, "TLS ");
+    if (!is_alike && !spellings->is_respelt) {
+        respell_for_llvm(spellings->gnu->str, true, spellings->llvm_14);
+        respell_for_llvm(spellings->gnu->str, false, spellings->llvm_19);
+        spellings->is_respelt = true;
+    }
     const struct {
         const char *text;
         unsigned shown;
-    } forms[] = {{spellings->llvm_19->str, SHOWN_LLVM_19},
-                 {spellings->llvm_14->str, SHOWN_LLVM_14},
+    } forms[] = {{(is_alike ? spellings->gnu : spellings->llvm_19)->str, SHOWN_LLVM_19},
+                 {(is_alike ? spellings->gnu : spellings->llvm_14)->str, SHOWN_LLVM_14},
                  {spellings->gnu->str, SHOWN_LIBBACKTRACE | SHOWN_ADDR2LINE}};
     unsigned by = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(forms); i++) {

@@ -113,6 +113,18 @@ static bool is_within_audit(const Baseline *baseline, const Report *report, GHas
     return !check || !result || check_was_possible(report, check, result);
 }
 
+/* The check whose entry also accepts this one's finding, since that is no worse; may be NULL. */
+static const Check *covering_check(const Check *check)
+{
+    static const Check *const pairs[][2] = {{&check_likely_gone, &check_gone},
+                                            {&check_hidden, &check_absent},
+                                            {&check_absent, &check_hidden}};
+    for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++)
+        if (pairs[i][0] == check)
+            return pairs[i][1];
+    return NULL;
+}
+
 void apply_baseline(Report *report, const Baseline *baseline)
 {
     const json_t *entries = entries_of(baseline);
@@ -124,6 +136,11 @@ void apply_baseline(Report *report, const Baseline *baseline)
         Finding *finding = (Finding *)g_array_index(list, Listed, i).finding;
         g_autoptr(json_t) entry = entry_for(baseline->dir, g_array_index(list, Listed, i));
         g_autofree char *key = entry_key(entry);
+        if (!g_hash_table_contains(is_used, key) && covering_check(finding->check)) {
+            json_object_set_new(entry, "check", json_string(covering_check(finding->check)->id));
+            g_free(key);
+            key = entry_key(entry);
+        }
         if (may_be_accepted(finding) && g_hash_table_contains(is_used, key)) {
             finding->acceptance = FINDING_IN_BASELINE;
             g_hash_table_insert(is_used, g_steal_pointer(&key), finding);

@@ -68,7 +68,7 @@ typedef enum {
 /* One symbol in all its spellings, worked out when first needed. Reusable; one per thread. */
 typedef struct {
     const char *raw;
-    bool is_spelt;
+    bool is_spelt, is_respelt;
     Demangled how;
     GString *gnu, *llvm_14, *llvm_19;
 } Spellings;

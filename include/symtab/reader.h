@@ -103,12 +103,18 @@ void reader_each_source(Reader *reader, const Sieve *sieve, SourceVisitor visit,
 
 typedef bool (*NameFilter)(const char *text, void *data);
 
+typedef struct {
+    const Sieve *sieve;
+    NameFilter filter; /* may be shown a text that merely ends in the name */
+    void *data;
+    size_t shortest; /* no shorter name is wanted */
+} NameSearch;
+
 /*
- * Cheap tests that spare the two walks above. False only if no function name passes both `sieve`
- * and `filter`, or no path passes `sieve`. The filter may be shown a text that merely ends in the
- * name. A token of a path must not hold a '/'.
+ * Cheap tests that spare the walks above. False only if no function name passes both sieve and
+ * filter, or no path passes `sieve`. A token of a path must not hold a '/'.
  */
-bool reader_may_name_function(Reader *reader, const Sieve *sieve, NameFilter filter, void *data);
+bool reader_may_name_function(Reader *reader, const NameSearch *search);
 bool reader_may_name_source(Reader *reader, const Sieve *sieve);
 
 /* For each of these Symbols: does it lie in code that DWARF describes? The caller frees. */

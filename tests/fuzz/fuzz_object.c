@@ -70,7 +70,7 @@ static void read_object(Reader *reader)
     sieve_seal(sieve);
 
     read_symbols(reader, sieve, scratch);
-    reader_may_name_function(reader, sieve, refuse_name, scratch);
+    reader_may_name_function(reader, &(NameSearch){sieve, refuse_name, scratch});
     reader_may_name_source(reader, sieve);
     reader_each_function(reader, touch_function, scratch);
     reader_each_source(reader, NULL, touch_source, scratch);

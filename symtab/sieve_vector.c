@@ -1,0 +1,123 @@
+#include "sieve_vector.h"
+
+#include <string.h>
+
+enum {
+    BUCKETS = 8,
+    LANES = 32
+};
+
+/* The higher, the more often the bytes occur in symbol names. */
+static size_t commonness(const char *window)
+{
+    static const char rare_to_common[] = "hgfbSIpmudcNEl_sroniate";
+    size_t sum = 0;
+    for (size_t i = 0; i < VECTOR_WINDOW; i++) {
+        const char *place = strchr(rare_to_common, window[i]);
+        sum += place ? (size_t)(place - rare_to_common) + 1 : 0;
+    }
+    return sum;
+}
+
+void vector_set_add(VectorSet *set, const char *text, const void *item)
+{
+    VectorToken token = {text, strlen(text), 0, item};
+    for (size_t at = 1; at + VECTOR_WINDOW <= token.length; at++)
+        if (commonness(text + at) < commonness(text + token.window))
+            token.window = at;
+    uint8_t bit = (uint8_t)(1U << set->count % BUCKETS);
+    for (size_t i = 0; i < VECTOR_WINDOW; i++) {
+        uint8_t byte = (uint8_t)text[token.window + i];
+        /* Past the end of a token, any byte will do. */
+        for (unsigned half = 0; half < VECTOR_HALVES; half++) {
+            set->low[i][half] |= !byte || half == byte % VECTOR_HALVES ? bit : 0;
+            set->high[i][half] |= !byte || half == byte / VECTOR_HALVES ? bit : 0;
+        }
+    }
+    set->tokens[set->count++] = token;
+}
+
+#ifdef __x86_64__
+#include <immintrin.h>
+
+bool vector_set_is_supported(void)
+{
+    return __builtin_cpu_supports("avx2");
+}
+
+typedef struct {
+    const char *text;
+    size_t length;
+    VectorVisitor visit;
+    void *data;
+} Scan;
+
+static bool try_buckets(const VectorSet *set, unsigned buckets, size_t at, const Scan *scan)
+{
+    for (; buckets; buckets &= buckets - 1) {
+        for (unsigned i = (unsigned)__builtin_ctz(buckets); i < set->count; i += BUCKETS) {
+            const VectorToken *token = &set->tokens[i];
+            size_t start = at - token->window;
+            if (token->window <= at && start < scan->length &&
+                token->length <= scan->length - start && scan->text[start] == *token->text &&
+                memcmp(scan->text + start, token->text, token->length) == 0 &&
+                !scan->visit(token->item, start, scan->data))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* NOLINTBEGIN(portability-simd-intrinsics): other machines use the sieve's own tiers. */
+__attribute__((target("avx2"))) bool vector_set_scan(const VectorSet *set, const char *text,
+                                                     size_t length, VectorVisitor visit, void *data)
+{
+    const Scan scan = {text, length, visit, data};
+    const __m256i half = _mm256_set1_epi8(VECTOR_HALVES - 1);
+    __m256i low[VECTOR_WINDOW], high[VECTOR_WINDOW];
+    for (size_t i = 0; i < VECTOR_WINDOW; i++) {
+        low[i] = _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)set->low[i]));
+        high[i] = _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)set->high[i]));
+    }
+    char tail[LANES + VECTOR_WINDOW];
+    for (size_t at = 0; at < length; at += LANES) {
+        const char *block = text + at;
+        if (G_UNLIKELY(length - at < sizeof tail))
+            block = memcpy(memset(tail, 0, sizeof tail), block, length - at);
+        __m256i buckets = _mm256_set1_epi8(-1);
+#pragma GCC unroll 4
+        for (size_t i = 0; i < VECTOR_WINDOW; i++) {
+            __m256i bytes = _mm256_loadu_si256((const void *)(block + i));
+            buckets &= _mm256_shuffle_epi8(low[i], bytes & half) &
+                       _mm256_shuffle_epi8(high[i], _mm256_srli_epi16(bytes, 4) & half);
+        }
+        uint32_t lanes =
+            ~(uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(buckets, _mm256_setzero_si256()));
+        if (G_LIKELY(!lanes))
+            continue;
+        uint8_t by_lane[LANES];
+        _mm256_storeu_si256((void *)by_lane, buckets);
+        for (; lanes; lanes &= lanes - 1)
+            if (!try_buckets(set, by_lane[__builtin_ctz(lanes)], at + (size_t)__builtin_ctz(lanes),
+                             &scan))
+                return false;
+    }
+    return true;
+}
+/* NOLINTEND(portability-simd-intrinsics) */
+
+#else
+
+bool vector_set_is_supported(void)
+{
+    return false;
+}
+
+bool vector_set_scan(const VectorSet *set G_GNUC_UNUSED, const char *text G_GNUC_UNUSED,
+                     size_t length G_GNUC_UNUSED, VectorVisitor visit G_GNUC_UNUSED,
+                     void *data G_GNUC_UNUSED)
+{
+    g_assert_not_reached();
+}
+
+#endif
