@@ -15,7 +15,7 @@ typedef struct demangle_component Node;
 typedef struct {
     const Node *first, *end; /* the array that holds all nodes */
     unsigned visited;
-    bool is_exotic;
+    bool is_exotic, is_partial;
 } Survey;
 
 bool name_is_mangled(const char *name)
@@ -26,6 +26,24 @@ bool name_is_mangled(const char *name)
 static bool is_plain_literal(const Node *literal)
 {
     return literal->u.s_binary.left->type != DEMANGLE_COMPONENT_TYPED_NAME;
+}
+
+/* libiberty drops the return type of such a function where it is the scope of a local name. */
+static bool is_template_function(const Node *node)
+{
+    if (node->type != DEMANGLE_COMPONENT_TYPED_NAME)
+        return false;
+    for (node = node->u.s_binary.left;;) {
+        if (node->type == DEMANGLE_COMPONENT_LOCAL_NAME)
+            node = node->u.s_binary.right;
+        else if (node->type == DEMANGLE_COMPONENT_CONST_THIS ||
+                 node->type == DEMANGLE_COMPONENT_REFERENCE_THIS ||
+                 node->type == DEMANGLE_COMPONENT_RVALUE_REFERENCE_THIS ||
+                 node->type == DEMANGLE_COMPONENT_VOLATILE_THIS)
+            node = node->u.s_binary.left;
+        else
+            return node->type == DEMANGLE_COMPONENT_TEMPLATE;
+    }
 }
 
 /*
@@ -65,8 +83,10 @@ static bool survey_node(const Node *node, Survey *survey)
     case DEMANGLE_COMPONENT_LITERAL_NEG:
         survey->is_exotic |= !is_plain_literal(node);
         break;
-    case DEMANGLE_COMPONENT_QUAL_NAME:
     case DEMANGLE_COMPONENT_LOCAL_NAME:
+        survey->is_partial |= is_template_function(node->u.s_binary.left);
+        break;
+    case DEMANGLE_COMPONENT_QUAL_NAME:
     case DEMANGLE_COMPONENT_TYPED_NAME:
     case DEMANGLE_COMPONENT_TEMPLATE:
     case DEMANGLE_COMPONENT_TAGGED_NAME:
@@ -136,5 +156,7 @@ Demangled demangle(const char *name, GString *out)
     Survey survey = {.first = nodes, .end = (const Node *)nodes + 2 * length};
     if (!survey_node(tree, &survey) || !print_tree(tree, out))
         return DEMANGLE_FAILED;
-    return survey.is_exotic ? DEMANGLE_EXOTIC : DEMANGLE_PLAIN;
+    return survey.is_partial  ? DEMANGLE_PARTIAL
+           : survey.is_exotic ? DEMANGLE_EXOTIC
+                              : DEMANGLE_PLAIN;
 }

@@ -202,7 +202,7 @@ void check_missing_frames(const Report *report, Result *result)
         if (!question || !question->surroundings || frame_has_finding(result, frame, VERDICT_STALE))
             continue;
         Missing missing = {report, result, i, frame, question, question->surroundings};
-        name_shape_of_pattern(question->pattern, &missing.shape);
+        question_shape(question, &missing.shape);
         Finding *finding = judge(&missing);
         is_stale |= !is_doubt(finding);
         if (!is_doubt(finding))

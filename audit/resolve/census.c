@@ -79,7 +79,8 @@ static const char *last_component(const char *stem)
 static bool question_names_code(const Question *question)
 {
     const char *text = question->pattern.text;
-    return (question->sees & (SEES_FUNCTION | SEES_FUN | SEES_SRC | SEES_ODR_NAME)) &&
+    return (question->sees &
+            (SEES_FUNCTION | SEES_FUN | SEES_SRC | SEES_ODR_NAME | SEES_TYPE_NAME)) &&
            !strstr(text, ".so") && (!strchr(text, '/') || name_is_source_file(text));
 }
 
@@ -88,7 +89,7 @@ static void add_question(Census *census, Question *question)
     Surroundings *surroundings = question->surroundings = g_new0(Surroundings, 1);
     g_ptr_array_add(census->questions, question);
     NameShape shape;
-    name_shape_of_pattern(question->pattern, &shape);
+    question_shape(question, &shape);
     if (shape.length == 0 || shape.is_generic || !question_names_code(question))
         return;
 
@@ -111,7 +112,7 @@ static void add_question(Census *census, Question *question)
     } else if (shape.length > SIEVE_SHORTEST_TOKEN) {
         add_token(census, shape.stem);
     }
-    if (name_is_source_file(question->pattern.text))
+    if (name_is_source_file(question->pattern.text) || (question->sees & SEES_TYPE_NAME))
         return;
     index_question(census->by_stem, shape.stem, question);
     if (!shape.is_open && name_is_distinctive(&shape, 1)) {
@@ -202,7 +203,8 @@ void census_visit(Census *census, Reader *reader, const Object *object)
     for (unsigned i = 0; i < symbols->len; i++) {
         const Symbol *symbol = &g_array_index(symbols, Symbol, i);
         NameShape shape;
-        if (symbol->kind != SYMBOL_FUNCTION)
+        /* Only some symbolizers read MiniDebugInfo, so its names are no repair. */
+        if (symbol->kind != SYMBOL_FUNCTION || symbol->tables == TABLE_MINI_DEBUG)
             continue;
         name_shape_of_symbol(symbol->name, &shape);
         Near near = {NEAR_VARIANT, object, (char *)symbol->name, shape.stem, 100};

@@ -54,26 +54,35 @@ static bool may_reach_into_prefix(const Question *question)
     return false;
 }
 
-static void try_interceptors(Reader *reader, const Object *object G_GNUC_UNUSED, void *data)
+static void try_intercepted(const OwnSearch *search, const char *function)
+{
+    if (name_is_mangled(function))
+        return;
+    try_own_frame(&(OwnFrame){function, SEES_INTERCEPTOR, "an intercepted function"},
+                  (void *)search);
+    for (const char *const *prefix = interceptor_prefixes; *prefix; prefix++) {
+        g_autofree char *name = g_strconcat(*prefix, function, NULL);
+        try_own_frame(
+            &(OwnFrame){name, SEES_OWN_FRAMES | SEES_FUNCTION, "the sanitizer's interceptor"},
+            (void *)search);
+    }
+}
+
+static void try_exports(Reader *reader, const Object *object G_GNUC_UNUSED, void *data)
 {
     g_autoptr(GPtrArray) candidates = g_ptr_array_new();
     OwnSearch search = *(const OwnSearch *)data;
     search.candidates = candidates;
     g_autoptr(GArray) exports = reader_exports(reader, NULL);
-    g_autoptr(GString) name = g_string_new(NULL);
-    for (unsigned i = 0; i < exports->len; i++) {
-        const Symbol *symbol = &g_array_index(exports, Symbol, i);
-        if (symbol->kind != SYMBOL_FUNCTION || name_is_mangled(symbol->name))
-            continue;
-        try_own_frame(&(OwnFrame){symbol->name, SEES_INTERCEPTOR, "an intercepted function"},
-                      &search);
-        for (const char *const *prefix = interceptor_prefixes; *prefix; prefix++) {
-            g_string_append(g_string_assign(name, *prefix), symbol->name);
-            try_own_frame(&(OwnFrame){name->str, SEES_OWN_FRAMES | SEES_FUNCTION,
-                                      "the sanitizer's interceptor"},
-                          &search);
-        }
-    }
+    for (unsigned i = 0; i < exports->len; i++)
+        if (g_array_index(exports, Symbol, i).kind == SYMBOL_FUNCTION)
+            try_intercepted(&search, g_array_index(exports, Symbol, i).name);
+}
+
+static void try_replaced(const OwnFrame *frame, void *search)
+{
+    if (frame->needs & SEES_FUN)
+        try_intercepted(search, frame->name);
 }
 
 /* Any function of the C library may have an interceptor, in some version of the runtime. */
@@ -89,16 +98,18 @@ static void resolve_interceptors(Resolver *resolver, const GPtrArray *questions)
         Question *question = questions->pdata[i];
         bool sees_frames = (question->sees & SEES_OWN_FRAMES) && (question->sees & SEES_FUNCTION);
         bool sees_names = question->sees & SEES_INTERCEPTOR;
-        if (!sees_names && !(sees_frames && may_reach_into_prefix(question)))
-            continue;
-        if (libraries->len == 0 && (sees_names || strstr(question->pattern.text, "interceptor")))
-            record(resolver, question,
-                   &(OwnFrame){question->pattern.text, 0, "perhaps an interceptor"});
-        sieve_add_question(sieve, resolver, question, TOKENS_OF_PATHS);
+        if (sees_names || (sees_frames && (libraries->len == 0 || may_reach_into_prefix(question))))
+            sieve_add_question(sieve, resolver, question, TOKENS_OF_PATHS);
     }
     sieve_seal(sieve);
-    if (!sieve_is_empty(sieve))
-        resolver_round(resolver, libraries, try_interceptors, &(OwnSearch){resolver, sieve});
+    if (sieve_is_empty(sieve))
+        return;
+    g_autoptr(GPtrArray) candidates = g_ptr_array_new();
+    OwnSearch search = {resolver, sieve, candidates};
+    resolver_round(resolver, libraries, try_exports, &search);
+    /* With no C library in scope, the functions that Valgrind replaces stand for its exports. */
+    if (libraries->len == 0)
+        valgrind_each_own_frame(try_replaced, &search);
 }
 
 void resolve_own_frames(Resolver *resolver, const GPtrArray *questions)
@@ -107,12 +118,14 @@ void resolve_own_frames(Resolver *resolver, const GPtrArray *questions)
     g_autoptr(GPtrArray) candidates = g_ptr_array_new();
     OwnSearch search = {resolver, sieve, candidates};
     valgrind_each_own_frame(try_own_frame, &search);
-    sanitizer_each_own_frame(resolver->settings.complete && scope_holds_runtime(resolver->scope),
-                             try_own_frame, &search);
+    bool has_runtime = resolver->settings.complete && scope_holds_runtime(resolver->scope);
+    sanitizer_each_own_frame(has_runtime, try_own_frame, &search);
     for (unsigned i = 0; i < questions->len; i++) {
         Question *question = questions->pdata[i];
         const char *what = valgrind_own_family(question->pattern, question->sees)
-                               ?: sanitizer_own_family(question->pattern, question->sees);
+                               ?: has_runtime
+                                  ? NULL
+                                  : sanitizer_own_family(question->pattern, question->sees);
         if (pattern_matches_everything(question->pattern) && !question->source_line)
             what = "any frame";
         if (what && question->answer.count == 0)

@@ -204,7 +204,7 @@ static void settle_family(const Examination *examination, const Family *family)
         const Question *question = family->questions->pdata[i];
         Surroundings *surroundings = question->surroundings;
         NameShape shape;
-        name_shape_of_pattern(question->pattern, &shape);
+        question_shape(question, &shape);
         g_autoptr(GPtrArray) candidates = candidates_for(family, &shape);
         for (unsigned n = 0; n < candidates->len && question->answer.count == 0; n++) {
             Holding *holding = candidates->pdata[n];

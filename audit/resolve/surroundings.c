@@ -13,6 +13,16 @@ static void near_clear(void *data)
     g_free(((Near *)data)->stem);
 }
 
+void question_shape(const Question *question, NameShape *shape)
+{
+    /* A type in a namespace is mangled as a function there would be. */
+    const char *text = question->pattern.text + (*question->pattern.text == '^');
+    g_autofree char *mangled =
+        (question->sees & SEES_TYPE_NAME) ? g_strconcat("_Z", text, NULL) : NULL;
+    name_shape_of_pattern(mangled ? (Pattern){PATTERN_SUBSTRING, mangled} : question->pattern,
+                          shape);
+}
+
 void surroundings_free(Surroundings *surroundings)
 {
     g_clear_pointer(&surroundings->near, g_array_unref);

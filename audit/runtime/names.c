@@ -98,7 +98,6 @@ static void read_mangled(NameShape *shape, const char *at)
             append(shape, at, g_ascii_isupper(*at) ? 1 : 2);
     }
     shape->is_generic = *at == 'I' || *at == 'S';
-    shape->rest = at;
 }
 
 static void read_plain(NameShape *shape, const char *text)
@@ -109,9 +108,9 @@ static void read_plain(NameShape *shape, const char *text)
         (text[length] == ':' && (text[length + 1] == ':' || (length && text[length - 1] == ':'))))
         length++;
     append(shape, text, length);
-    shape->rest = text + length;
-    shape->is_generic = *shape->rest == '<';
-    shape->is_open = *shape->rest == '*' || *shape->rest == '?';
+    shape->is_generic = text[length] == '<';
+    shape->is_open = text[length] == '*' || text[length] == '?' ||
+                     (!text[length] && length > 0 && strchr("_:", text[length - 1]));
 }
 
 void name_shape_of_symbol(const char *symbol, NameShape *shape)
@@ -132,8 +131,6 @@ void name_shape_of_pattern(Pattern pattern, NameShape *shape)
 {
     const char *text = pattern.text + strspn(pattern.text, "^*");
     name_shape_of_symbol(name_is_source_file(text) ? path_base(text) : text, shape);
-    shape->is_open |=
-        !*shape->rest && shape->length && strchr("_:", shape->stem[shape->length - 1]);
     /* What a glob begins with is unknown, and so is its family. */
     if (pattern.syntax == PATTERN_GLOB && text != pattern.text && text == path_base(text))
         shape->is_generic = true;

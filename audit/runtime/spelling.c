@@ -153,16 +153,26 @@ void spellings_clear(Spellings *spellings)
     g_string_free(spellings->llvm_19, true);
 }
 
-static bool inherits_constructor(const char *mangled)
+static bool holds_any(const char *text, const char *const *parts)
 {
-    return strstr(mangled, "CI1") || strstr(mangled, "CI2");
+    while (*parts && !strstr(text, *parts))
+        parts++;
+    return *parts != NULL;
 }
 
 /* Differences that show in the text, although the tree holds nothing rare. */
-static bool differs_beyond_respelling(const char *mangled, const char *gnu)
+static Demangled difference_in_text(const char *mangled, const char *gnu)
 {
-    return strstr(gnu, "auto:") || strstr(gnu, "{unnamed") || strstr(gnu, ", ,") ||
-           strstr(gnu, "<, ") || strstr(gnu, "(, ") || inherits_constructor(mangled);
+    /* An inherited constructor, a function as an argument, and an old form of expression. */
+    static const char *const partial[] = {"CI1", "CI2", "XadL_Z", "Xsr", NULL};
+    static const char *const exotic[] = {"auto:", "{unnamed", ", ,",     "<, ", "(, ",
+                                         "]::",   "(*(",      "( const", NULL};
+    if (holds_any(mangled, partial))
+        return DEMANGLE_PARTIAL;
+    /* LLVM writes `const` twice for a const parameter whose type is const already. */
+    bool doubles_const =
+        strstr(mangled, "KT") && (strstr(gnu, " const,") || strstr(gnu, " const>"));
+    return doubles_const || holds_any(gnu, exotic) ? DEMANGLE_EXOTIC : DEMANGLE_PLAIN;
 }
 
 static void spell(Spellings *spellings)
@@ -182,8 +192,8 @@ static void spell(Spellings *spellings)
     if (spellings->how == DEMANGLE_FAILED)
         return;
     g_string_append(spellings->gnu, version ?: "");
-    if (differs_beyond_respelling(spellings->raw, spellings->gnu->str))
-        spellings->how = DEMANGLE_EXOTIC;
+    Demangled by_text = difference_in_text(spellings->raw, spellings->gnu->str);
+    spellings->how = MAX(spellings->how, by_text);
 }
 
 /* Every demangler writes a plain qualified name alike. */
@@ -210,10 +220,9 @@ static bool holds_token(const char *mangled, const char *token, const char *patt
 
 static bool may_match_unknown_spelling(const Spellings *spellings, Pattern pattern)
 {
-    bool is_failed = spellings->how == DEMANGLE_FAILED;
     g_auto(GStrv) tokens = spelling_tokens(pattern);
-    if (!is_failed && is_plain_name(pattern.text) && tokens[0] &&
-        !inherits_constructor(spellings->raw) && !strchr(spellings->gnu->str, '{'))
+    if (spellings->how == DEMANGLE_EXOTIC && is_plain_name(pattern.text) && tokens[0] &&
+        !strchr(spellings->gnu->str, '{'))
         return false;
     /* A path is no function, however it is spelt. */
     if (strstr(pattern.text, ".so") || (strchr(pattern.text, '/') && !strchr(pattern.text, ' ')))
@@ -258,7 +267,7 @@ unsigned spellings_match(Spellings *spellings, Pattern pattern, const char **sho
             *shown = forms[i].text;
         }
     }
-    if (!by && !matches_raw && spellings->how == DEMANGLE_EXOTIC &&
+    if (!by && !matches_raw && spellings->how >= DEMANGLE_EXOTIC &&
         may_match_unknown_spelling(spellings, pattern)) {
         *shown = spellings->gnu->str;
         return SHOWN_PERHAPS;

@@ -19,15 +19,17 @@ static bool read_hook(Code *code, const Symbol *hook, const char *path, GPtrArra
 {
     g_autofree char *id =
         g_strndup(hook->name + strlen("__"), strlen(hook->name) - strlen("__" HOOK_ENDING));
-    g_autoptr(GPtrArray) strings =
-        code_read_strings(code, (Bounds){hook->address, hook->address + hook->size});
+    Bounds bounds = {hook->address, hook->address + hook->size};
+    g_autoptr(GPtrArray) strings = code_read_strings(code, bounds);
+    g_autoptr(GArray) branches = g_array_new(false, false, sizeof(Branch));
+    bool is_simple = !code_read_branches(code, bounds, branches) && branches->len == 0;
     const char *rules = NULL;
     bool may_be_empty = false;
     for (unsigned i = 0; i < strings->len; i++) {
         const char *text = strings->pdata[i];
         may_be_empty |= !*text;
         /* A lone string is the result, however far from a rule it is. */
-        if (!may_be_rules(text) && (strings->len > 1 || !*text))
+        if (!may_be_rules(text) && (!is_simple || strings->len > 1 || !*text))
             continue;
         if (rules && strcmp(rules, text) != 0)
             return false;
@@ -40,10 +42,7 @@ static bool read_hook(Code *code, const Symbol *hook, const char *path, GPtrArra
         file->is_embedded = true;
         g_ptr_array_add(files, file);
     }
-    g_autoptr(GArray) branches = g_array_new(false, false, sizeof(Branch));
-    return rules || (!code_read_branches(code, (Bounds){hook->address, hook->address + hook->size},
-                                         branches) &&
-                     branches->len == 0 && (may_be_empty || strings->len == 0));
+    return rules || (is_simple && (may_be_empty || strings->len == 0));
 }
 
 void find_embedded_rules(const Scope *scope, GPtrArray *files, GPtrArray *warnings)

@@ -12,7 +12,6 @@ typedef struct {
     /* The qualified name alone: opal_dss_pack, ns::Pool::grow. Empty if there is none to be had. */
     char stem[LONGEST_STEM + 1];
     size_t length;
-    const char *rest; /* what follows it in the text: parameters, a clone suffix, a wildcard */
 
     /* Parted by "::", '_' and changes of case. A scope counts as one word. */
     Extent words[MOST_WORDS];

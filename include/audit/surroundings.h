@@ -40,6 +40,9 @@ struct Surroundings {
     unsigned twins;   /* how many patterns of the family have a twin there */
 };
 
+/* The shape of the name that the question is about. */
+void question_shape(const Question *question, NameShape *shape);
+
 /* The likest of that kind; NULL if there is none. */
 const Near *surroundings_near(const Surroundings *surroundings, NearKind kind);
 

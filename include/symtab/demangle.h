@@ -8,7 +8,8 @@ typedef enum {
     DEMANGLE_NOT_MANGLED,
     DEMANGLE_FAILED, /* another demangler may manage */
     DEMANGLE_PLAIN,
-    DEMANGLE_EXOTIC, /* holds expressions or rare types, which each demangler spells its own way */
+    DEMANGLE_EXOTIC,  /* holds expressions or rare types, which each demangler spells its own way */
+    DEMANGLE_PARTIAL, /* another demangler shows words that this one leaves out */
 } Demangled;
 
 /* Replaces the contents of `out` with the name as gcc's tools show it. */

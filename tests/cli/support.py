@@ -11,6 +11,13 @@ ROOT = Path(__file__).resolve().parents[2]
 SUPPAUDIT = os.environ.get("SUPPAUDIT", str(ROOT / "build" / "suppaudit"))
 
 
+def functions(*names, linkage=""):
+    """C source in which each function allocates, and none is like another."""
+    return "#include <stdlib.h>\nextern void *volatile sink;\n" + "".join(
+        f"{linkage} __attribute__((used)) void {name}(void) {{ sink = malloc({size}); sink = 0; }}\n"
+        for size, name in enumerate(names, 1)) + "__attribute__((weak)) void *volatile sink;\n"
+
+
 def valgrind_rule(*lines, kind="Memcheck:Leak", name="rule"):
     return "{\n" + "".join(f"   {line}\n" for line in (name, kind, *lines)) + "}\n"
 
@@ -52,14 +59,14 @@ class Case(unittest.TestCase):
         source_path = f"src/{source_name or name.split('.')[0].removeprefix('lib') + ending}"
         self.write(source_path, source)
         (self.dir / path).parent.mkdir(parents=True, exist_ok=True)
-        self.shell(f"{compiler} -fPIC -shared -Wl,-soname,{name} {source_path} -o {path} {flags}")
+        self.shell(f"{compiler} -fPIC -shared -Wl,-soname,{name} {source_path} -o '{path}' {flags}")
         return self.dir / path
 
     def program(self, path, source, flags="-g -O0", compiler="gcc"):
         source_path = f"src/{Path(path).name}{'.cc' if '++' in compiler else '.c'}"
         self.write(source_path, source)
         (self.dir / path).parent.mkdir(parents=True, exist_ok=True)
-        self.shell(f"{compiler} {source_path} -o {path} {flags}")
+        self.shell(f"{compiler} {source_path} -o '{path}' {flags}")
         return self.dir / path
 
     def run_tool(self, *arguments, status=(0, 1), **options):
@@ -82,3 +89,23 @@ class Case(unittest.TestCase):
     def audit_one(self, rule, *arguments):
         (entry,) = self.audit(rule, *arguments)
         return entry
+
+    def expect(self, rule, verdict, check=None, *arguments):
+        """Hold one rule to a verdict, and return its finding of `check`."""
+        entry = self.audit_one(rule, *arguments)
+        self.assertEqual(entry["verdict"], verdict, json.dumps(entry, indent=1))
+        return finding(entry, check) if check else entry
+
+    def read(self, name):
+        return (self.dir / name).read_bytes().decode()
+
+    def while_paused(self, action, *arguments):
+        """Run `action` once the program has read the files in `arguments`, and waits on a last one."""
+        os.mkfifo(self.dir / "last.supp")
+        pipe = os.open(self.dir / "last.supp", os.O_RDWR)
+        with subprocess.Popen([SUPPAUDIT, *arguments, "last.supp"], cwd=self.dir, stdout=subprocess.PIPE,
+                              stderr=subprocess.PIPE, text=True) as process:
+            os.write(pipe, b"#" * (1 << 17))  # more than a pipe holds, so this waits for the reader
+            action()
+            os.close(pipe)
+            return subprocess.CompletedProcess(arguments, process.wait(), *process.communicate())

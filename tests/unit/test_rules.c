@@ -1,0 +1,78 @@
+#include "unit.h"
+
+#include "audit/audit.h"
+#include "audit/checks.h"
+
+static RuleFile *parse(const char *text)
+{
+    return rule_file_parse("rules", text, strlen(text), (RuleReading){0});
+}
+
+TEST(a_valgrind_rule_keeps_its_places)
+{
+    g_autoptr(RuleFile) file =
+        parse("# top\r\n{\r\n name\r\n Memcheck:Leak\r\n match-leak-kinds: possible\r\n"
+              " fun:malloc \r\n ...\r\n src:pool.c:12\r\n}\r\n");
+    const Rule *rule = file->rules->pdata[0];
+    assert_int_equal(file->reading.tool, TOOL_VALGRIND);
+    assert_null(rule->flaws);
+    assert_int_equal(rule->span.line, 2);
+    assert_int_equal(rule->leak_kinds, LEAK_POSSIBLE);
+    assert_int_equal(rule->depth, 3);
+    g_autofree char *first = rule_file_slice(file, rule_frame(rule, 0)->span);
+    assert_string_equal(first, "malloc");
+    assert_string_equal(rule_frame(rule, 2)->pattern, "pool.c");
+    assert_int_equal(rule_frame(rule, 2)->source_line, 12);
+}
+
+TEST(the_content_chooses_the_tool)
+{
+    static const struct {
+        const char *text;
+        Tool tool;
+    } rows[] = {{"leak:a", TOOL_LSAN},
+                {"race:a\nleak:b\nmutex:c", TOOL_TSAN},
+                {"odr_violation:a", TOOL_ASAN},
+                {"bounds:a", TOOL_UBSAN},
+                {"# nothing", TOOL_NONE}};
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+        g_autoptr(RuleFile) file = parse(rows[i].text);
+        assert_int_equal(file->reading.tool, rows[i].tool);
+    }
+}
+
+TEST(meaning_ignores_name_and_layout)
+{
+    g_autoptr(RuleFile) file =
+        parse("{\na\nMemcheck:Cond\nfun:f\n}\n{\n b\n Memcheck:Cond\n# c\n fun:f\n}\n"
+              "{\na\nMemcheck:Cond\nobj:f\n}\n");
+    g_autofree char *first = rule_meaning(file->rules->pdata[0]),
+                    *second = rule_meaning(file->rules->pdata[1]);
+    g_autofree char *third = rule_meaning(file->rules->pdata[2]);
+    assert_string_equal(first, second);
+    assert_string_not_equal(first, third);
+}
+
+TEST(each_check_of_the_text_alone_finds_its_example)
+{
+    static const Check *const checks[] = {&check_syntax, &check_dead_pattern, &check_too_broad,
+                                          &check_fragile, &check_redundant};
+    g_autoptr(Scope) scope = scope_open(&(ScopeRequest){0}, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(checks); i++) {
+        g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func((GDestroyNotify)rule_file_free);
+        g_ptr_array_add(files, parse(checks[i]->example));
+        g_autoptr(Report) report = audit_run(files, scope, &(ResolveSettings){0});
+        assert_non_null(
+            result_finding(report->results->pdata[report->results->len - 1], checks[i]));
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_valgrind_rule_keeps_its_places),
+        cmocka_unit_test(the_content_chooses_the_tool),
+        cmocka_unit_test(meaning_ignores_name_and_layout),
+        cmocka_unit_test(each_check_of_the_text_alone_finds_its_example)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,65 @@
+#include "unit.h"
+
+#include "symtab/sieve.h"
+
+static char *random_text(GRand *chance, int length)
+{
+    static const char alphabet[] = "ab_\xe9";
+    char *text = g_malloc0(length + 1);
+    for (int i = 0; i < length; i++)
+        text[i] = alphabet[g_rand_int_range(chance, 0, sizeof alphabet - 1)];
+    return text;
+}
+
+static bool count_offset(size_t offset G_GNUC_UNUSED, void *count)
+{
+    ++*(unsigned *)count;
+    return true;
+}
+
+/* Few tokens take the vector path, where there is one, and many take the tiers. */
+TEST(finds_what_strstr_finds)
+{
+    g_autoptr(GRand) chance = g_rand_new_with_seed(1);
+    g_autoptr(GPtrArray) items = g_ptr_array_new();
+    for (int round = 0; round < 600; round++) {
+        g_autofree char *text = random_text(chance, round % 300);
+        g_autoptr(Sieve) sieve = sieve_new();
+        g_autoptr(GHashTable) tokens = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+        unsigned present = 0, places = 0, visited = 0;
+        for (int i = 0; i <= round % 70; i++) {
+            int length = g_rand_int_range(chance, SIEVE_SHORTEST_TOKEN, 20),
+                room = round % 300 - length;
+            char *token = room >= 0 && i % 2
+                              ? g_strndup(text + g_rand_int_range(chance, 0, room + 1), length)
+                              : random_text(chance, length);
+            if (!g_hash_table_add(tokens, token))
+                continue;
+            sieve_add(sieve, token, GINT_TO_POINTER(i));
+            present += strstr(text, token) != NULL;
+            for (const char *at = text; (at = strstr(at, token)); at++)
+                places++;
+        }
+        sieve_seal(sieve);
+        sieve_items(sieve, text, items);
+        sieve_scan(sieve, text, strlen(text), count_offset, &visited);
+        assert_int_equal(items->len, present);
+        assert_int_equal(visited, places);
+    }
+}
+
+TEST(a_short_token_lets_all_pass)
+{
+    g_autoptr(Sieve) sieve = sieve_new();
+    assert_true(sieve_is_empty(sieve));
+    sieve_add(sieve, "ab", NULL);
+    sieve_seal(sieve);
+    assert_true(sieve_passes(sieve, "xyz", 3));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(finds_what_strstr_finds),
+                                       cmocka_unit_test(a_short_token_lets_all_pass)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
