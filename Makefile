@@ -6,6 +6,15 @@ BUILD = build
 CFLAGS = -O2 -g
 PKG_CONFIG = pkg-config
 PYTHON = python3
+INSTALL = install
+
+prefix = /usr/local
+exec_prefix = $(prefix)
+bindir = $(exec_prefix)/bin
+datarootdir = $(prefix)/share
+docdir = $(datarootdir)/doc/suppaudit
+mandir = $(datarootdir)/man
+completiondir = $(datarootdir)/bash-completion/completions
 
 PACKAGES = capstone glib-2.0 jansson libdw libelf liblzma
 WARNINGS = -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wformat=2 -Wvla \
@@ -23,13 +32,14 @@ LIBRARY_OBJECTS := $(filter-out $(BUILD)/audit/main.o,$(OBJECTS))
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(sort $(wildcard tests/unit/test_*.c)))
 AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
 
-.PHONY: all deps demo test check test-unit test-cli clean
+.PHONY: all deps demo test check test-unit test-cli man install install-strip uninstall dist deb \
+	clean distclean
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/suppaudit
 
 # The test tools are large, and goals that only build have no use for them.
-BUILD_GOALS = all demo install dist deb
+BUILD_GOALS = all demo install install-strip dist deb
 OTHER_GOALS := $(filter-out deps,$(MAKECMDGOALS))
 deps:
 	@.ci/deps $(if $(OTHER_GOALS),$(if $(filter-out $(BUILD_GOALS),$(OTHER_GOALS)),test,build),test)
@@ -59,7 +69,43 @@ test-cli: $(BUILD)/suppaudit
 
 include tests/develop.mk
 
-clean:
+# The page of checks is kept in git, so that installing runs nothing. A test holds it to this rule.
+man: $(BUILD)/suppaudit
+	$(PYTHON) -B man/write-checks $< > $(BUILD)/suppaudit-checks.7
+	cp $(BUILD)/suppaudit-checks.7 man/
+
+DOCS := README.md $(wildcard docs/*.md)
+
+install: $(BUILD)/suppaudit
+	$(INSTALL) -D $(STRIP_FLAG) $< "$(DESTDIR)$(bindir)/suppaudit"
+	$(INSTALL) -D -m 644 man/suppaudit.1 "$(DESTDIR)$(mandir)/man1/suppaudit.1"
+	$(INSTALL) -D -m 644 man/suppaudit-checks.7 "$(DESTDIR)$(mandir)/man7/suppaudit-checks.7"
+	$(INSTALL) -D -m 644 .packaging/completion.bash "$(DESTDIR)$(completiondir)/suppaudit"
+	$(INSTALL) -D -m 644 -t "$(DESTDIR)$(docdir)" $(DOCS)
+
+install-strip: STRIP_FLAG = -s
+install-strip: install
+
+uninstall:
+	rm -f "$(DESTDIR)$(bindir)/suppaudit" "$(DESTDIR)$(completiondir)/suppaudit" \
+		"$(DESTDIR)$(mandir)/man1/suppaudit.1" "$(DESTDIR)$(mandir)/man7/suppaudit-checks.7" \
+		$(patsubst %,"$(DESTDIR)$(docdir)/%",$(notdir $(DOCS)))
+	[ ! -d "$(DESTDIR)$(docdir)" ] || rmdir --ignore-fail-on-non-empty "$(DESTDIR)$(docdir)"
+
+DISTRIBUTED = Makefile README.md audit docs fixtures include man symtab tests .ci .packaging \
+	.clang-format .clang-tidy .flake8 .gitattributes .gitignore
+
+dist:
+	@mkdir -p $(BUILD)
+	tar --create --gzip --file $(BUILD)/suppaudit-$(VERSION).tar.gz --sort=name --owner=0 --group=0 \
+		--exclude=__pycache__ --transform='s,^,suppaudit-$(VERSION)/,' $(DISTRIBUTED)
+
+deb: $(BUILD)/suppaudit
+	rm -rf $(BUILD)/deb
+	$(MAKE) install-strip prefix=/usr DESTDIR=$(BUILD)/deb/debian/suppaudit
+	.packaging/deb $(BUILD) $(VERSION)
+
+clean distclean:
 	rm -rf $(BUILD)
 
 -include $(OBJECTS:.o=.d) $(UNIT_TESTS:=.d)

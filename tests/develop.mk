@@ -6,7 +6,7 @@ CLANG_TIDY = clang-tidy-14
 FUZZ_SECONDS = 30
 
 .PHONY: oracle test-conformance lint lint-format lint-scripts lint-layers lint-warnings lint-tidy \
-	compile fuzz fuzzers bench
+	compile fuzz fuzzers bench harvest test-shared test-sanitized test-newer
 
 test check: test-conformance
 
@@ -24,11 +24,40 @@ oracle: $(BUILD)/suppaudit $(PROBE)
 	$(PYTHON) -B tests/conformance/run --runtime fixtures/conformance
 	SUPPAUDIT=$(abspath $<) $(PYTHON) -B -m unittest discover -t tests -s tests/oracle
 
+harvest: $(BUILD)/suppaudit
+	$(PYTHON) -B tests/harvest/run --auditor $< $(HARVEST_FLAGS)
+
+# ---- Public rule files and two real trees, which are kept outside the project ----
+
+SHARED = ../shared
+
+# Debian's own Python is the one that has jsonschema.
+test-shared: $(BUILD)/suppaudit
+	SUPPAUDIT=$(abspath $<) SUPPAUDIT_SHARED=$(SHARED) /usr/bin/python3 -B -m unittest discover \
+		-t tests -s tests/shared
+
+# ---- The same tests, on other builds ----
+
+# Exit status 86 is none of the program's own, so that no test can take a report for a finding.
+SANITIZED = SUPPAUDIT_SANITIZED=1 G_SLICE=always-malloc ASAN_OPTIONS=exitcode=86 \
+	UBSAN_OPTIONS=exitcode=86 TSAN_OPTIONS=exitcode=86 setarch -R
+
+test-sanitized:
+	$(SANITIZED) $(MAKE) -s test BUILD=$(BUILD)/asan CC=$(CLANG) \
+		CFLAGS='-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all'
+	$(SANITIZED) $(MAKE) -s test BUILD=$(BUILD)/tsan CC=$(CLANG) CFLAGS='-O1 -g -fsanitize=thread'
+
+# NEWER is a prefix that holds a recent elfutils and Valgrind.
+test-newer:
+	$(MAKE) -s test BUILD=$(BUILD)/newer CPPFLAGS=-I$(NEWER)/include \
+		LDFLAGS='-L$(NEWER)/lib -Wl,-rpath,$(abspath $(NEWER))/lib'
+	VALGRIND=$(NEWER)/bin/valgrind $(MAKE) -s harvest BUILD=$(BUILD)/newer
+
 # ---- Linters ----
 
 LINTED := $(SOURCES) $(wildcard tests/*/*.c)
 HEADERS := $(wildcard include/*/*.h symtab/*.h audit/*.h audit/*/*.h tests/*/*.h)
-scripts_for = $(shell grep -rlIE '^.!.*[/ ]$(1)$$' .ci tests)
+scripts_for = $(shell grep -rlIE '^.!.*[/ ]$(1)$$' .ci .packaging man tests)
 
 lint: lint-format lint-scripts lint-layers lint-warnings lint-tidy
 
@@ -36,7 +65,7 @@ lint-format:
 	@$(CLANG_FORMAT) --dry-run -Werror $(LINTED) $(HEADERS)
 
 lint-scripts:
-	shellcheck $(call scripts_for,(ba)?sh)
+	shellcheck .packaging/completion.bash $(call scripts_for,(ba)?sh)
 	flake8 tests $(filter-out %.py,$(call scripts_for,python3))
 
 lint-layers:

@@ -138,11 +138,10 @@ static Finding *judge_by_caller(const Missing *missing)
     if (!calls || !answer->objects || !caller_is_specific(missing->report, missing->result, below))
         return NULL;
     const Resolver *resolver = missing->report->resolver;
-    const Object *host = NULL;
-    for (unsigned i = 0; i < answer->objects->len; i++) {
+    const Object *host = scope_object(missing->report->scope, answer->objects, 0);
+    for (unsigned i = 1; i < answer->objects->len; i++) {
         const Object *object = scope_object(missing->report->scope, answer->objects, i);
-        if (!host ||
-            resolver_object_state(resolver, object) > resolver_object_state(resolver, host))
+        if (resolver_object_state(resolver, object) > resolver_object_state(resolver, host))
             host = object;
     }
     if (calls->hides_callee && !calls->hides_callee->has_symtab)

@@ -168,14 +168,16 @@ static void check_sanitizer_rule(const Report *report, Result *result)
 {
     const FrameResolution *resolved = resolved_frame(result, 0);
     const Answer *answer = &resolved->question->answer;
-    if (pattern_matches_everything(resolved->question->pattern))
+    if (pattern_matches_everything(resolved->question->pattern)) {
         finding_help(hides(result, 0, LEVEL_ERROR, "every report of its type"),
                      "name the function or library that is at fault");
-    else if (resolved->is_known && resolved->known.role != ROLE_DISPATCHER)
-        report_known(result, 0, LEVEL_ERROR);
-    else if (report_two_libraries(report, result, answer) || report_paths(report, result, answer))
         return;
-    else if (resolved->is_known)
+    }
+    bool is_grave = resolved->is_known && resolved->known.role != ROLE_DISPATCHER;
+    if (!is_grave &&
+        (report_two_libraries(report, result, answer) || report_paths(report, result, answer)))
+        return;
+    if (resolved->is_known)
         report_known(result, 0, LEVEL_ERROR);
     else if (!report_accident(result, answer))
         report_likely_wrapper(result, 0);

@@ -4,7 +4,8 @@
 #include <unistd.h>
 
 enum {
-    DEFAULT_MOST_JOBS = 4 /* login nodes are shared */
+    DEFAULT_MOST_JOBS = 4, /* login nodes are shared */
+    CHECKS_ON_A_LINE = 6,
 };
 
 bool usage_error(GError **error, const char *format, ...)
@@ -120,7 +121,10 @@ void options_write_help(FILE *out)
         g_autofree char *usage = g_strjoin(" ", option->name, option->argument, NULL);
         fprintf(out, "  %3s --%-20s %s\n", option->letter ? letter : "", usage, option->help);
     }
-    fputs("\nExit status: 0 if nothing is at or above --fail-on, 1 if something is, 2 if\n"
+    fputs("\nChecks:", out);
+    for (unsigned i = 0; all_checks[i]; i++)
+        fprintf(out, "%s%s", i % CHECKS_ON_A_LINE ? " " : "\n  ", all_checks[i]->id);
+    fputs("\n\nExit status: 0 if nothing is at or above --fail-on, 1 if something is, 2 if\n"
           "the audit could not be done. See suppaudit(1).\n",
           out);
 }

@@ -11,10 +11,10 @@ typedef struct {
 
 static const Finding *first_failing(const Case *test, const ReportStyle *style)
 {
-    for (unsigned i = 0; i < test->count; i++)
-        if (finding_fails(test->findings[i], style))
-            return test->findings[i];
-    return NULL;
+    unsigned i = 0;
+    while (i < test->count && !finding_fails(test->findings[i], style))
+        i++;
+    return i < test->count ? test->findings[i] : NULL;
 }
 
 static void put_attribute(FILE *out, const char *name, const char *value)
@@ -22,6 +22,19 @@ static void put_attribute(FILE *out, const char *name, const char *value)
     fprintf(out, " %s=\"", name);
     put_markup(out, value);
     fputc('"', out);
+}
+
+static void put_findings(FILE *out, const Case *test)
+{
+    for (unsigned i = 0; i < test->count; i++) {
+        const Finding *finding = test->findings[i];
+        if (finding->acceptance != FINDING_NEW)
+            continue;
+        g_autofree char *full = finding_in_full(finding);
+        fprintf(out, "%s [%s]: ", level_id(finding->level), finding->check->id);
+        put_markup(out, full);
+        fputc('\n', out);
+    }
 }
 
 static void put_case(FILE *out, const Case *test, const ReportStyle *style)
@@ -40,15 +53,7 @@ static void put_case(FILE *out, const Case *test, const ReportStyle *style)
         put_attribute(out, "message", failing->message);
     }
     fputc('>', out);
-    for (unsigned i = 0; i < test->count; i++) {
-        const Finding *finding = test->findings[i];
-        g_autofree char *full = finding_in_full(finding);
-        if (finding->acceptance != FINDING_NEW)
-            continue;
-        fprintf(out, "%s [%s]: ", level_id(finding->level), finding->check->id);
-        put_markup(out, full);
-        fputc('\n', out);
-    }
+    put_findings(out, test);
     fprintf(out, "</%s></testcase>\n", failing ? "failure" : "system-out");
 }
 

@@ -22,10 +22,10 @@ bool index_set_holds(const GArray *set, unsigned index)
 
 void index_set_add(GArray **set, unsigned index)
 {
-    if (!*set)
-        *set = g_array_new(false, false, sizeof(unsigned));
-    if (!index_set_holds(*set, index))
-        g_array_insert_val(*set, index_set_place(*set, index), index);
+    *set = *set ?: g_array_new(false, false, sizeof(unsigned));
+    unsigned place = index_set_place(*set, index);
+    if (place == (*set)->len || g_array_index(*set, unsigned, place) != index)
+        g_array_insert_val(*set, place, index);
 }
 
 void index_set_add_all(GArray **set, const GArray *more)

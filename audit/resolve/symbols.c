@@ -45,10 +45,11 @@ static void try_for_valgrind(Visit *visit, Question *question, const Symbol *sym
     bool wins_alone = winner && (symbol->tables & TABLES_OF_OBJECT) &&
                       !valgrind_preferred_alias(symbol, visit->aliases, TABLES_OF_OBJECT);
     Match match = match_of(visit, symbol, HIT_FUNCTION);
+    bool matches_winner = winner && pattern_matches(question->pattern, winner->name, NULL);
     /* Valgrind may not look where a private debug file is. */
-    if (!winner || (wins_alone && visit->object->debug_is_private)) {
+    if (!winner || (wins_alone && (matches_winner || visit->object->debug_is_private))) {
         answer_record(visit->resolver, question, &match);
-    } else if (!pattern_matches(question->pattern, winner->name, NULL)) {
+    } else if (!matches_winner) {
         const char *version = strchr(winner->name, '@');
         g_autofree char *instead =
             version ? g_strdup_printf("%.*s*", (int)(version - winner->name), winner->name) : NULL;
@@ -58,8 +59,6 @@ static void try_for_valgrind(Visit *visit, Question *question, const Symbol *sym
         match.instead = instead ?: winner->name;
         match.from_debug_file = wins_alone;
         answer_record(visit->resolver, question, &match);
-    } else if (wins_alone) {
-        answer_record(visit->resolver, question, &match); /* with the debug file and without */
     }
 }
 

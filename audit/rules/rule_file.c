@@ -137,7 +137,7 @@ RuleFile *rule_file_parse(const char *path, const char *text, size_t length, Rul
                      "download the raw file, which has neither the bars nor the page's own text");
     } else {
         size_t i = 0;
-        while (!dialects[i]->reads_for(file->reading.tool))
+        while (i + 1 < G_N_ELEMENTS(dialects) && !dialects[i]->reads_for(file->reading.tool))
             i++;
         dialects[i]->parse(file);
     }

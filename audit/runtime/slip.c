@@ -8,13 +8,15 @@ typedef bool (*SlipTest)(const char *text, const Frame *frame, unsigned sees, Sl
 
 static bool certain(Slip *slip, const char *cause, char *intended)
 {
-    *slip = (Slip){.cause = cause, .intended = intended, .is_certain = true};
+    *slip = (Slip){.cause = cause, .is_certain = true};
+    slip->intended = intended;
     return true;
 }
 
 static bool suspect(Slip *slip, const char *cause, char *intended)
 {
-    *slip = (Slip){.cause = cause, .intended = intended};
+    *slip = (Slip){.cause = cause};
+    slip->intended = intended;
     return true;
 }
 

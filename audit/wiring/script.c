@@ -32,9 +32,11 @@ bool text_is_script(const char *path, const char *text, size_t length)
            strlen(text) == length && !text_looks_like_rules(text, length);
 }
 
+/* Takes `message`. */
 static WiringFault *add_fault(Script *script, Level level, const char *subject, char *message)
 {
-    WiringFault fault = {script->line, level, message, NULL, g_strdup(subject)};
+    WiringFault fault = {script->line, level, .subject = g_strdup(subject)};
+    fault.message = message;
     g_array_append_val(script->wiring->faults, fault);
     return &g_array_index(script->wiring->faults, WiringFault, script->wiring->faults->len - 1);
 }

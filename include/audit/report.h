@@ -67,7 +67,7 @@ typedef struct ProgressLine ProgressLine;
 ProgressLine *progress_line_new(FILE *terminal);
 
 /* A Progress (resolve.h), whose data is the line. */
-void progress_line_update(unsigned done, unsigned total, void *line);
+void progress_line_update(unsigned done, unsigned total, void *data);
 
 /* Erases it, so call this before writing a report. */
 void progress_line_free(ProgressLine *line);

@@ -18,8 +18,8 @@ Sieve *sieve_new(void);
 void sieve_free(Sieve *sieve);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sieve, sieve_free)
 
-/* Copies `token`. `item` is the caller's, and comes back from sieve_items(). */
-void sieve_add(Sieve *sieve, const char *token, void *item);
+/* Copies the token's `text`. `item` is the caller's, and comes back from sieve_items(). */
+void sieve_add(Sieve *sieve, const char *text, void *item);
 
 /* Ends the adding. From here on the sieve is read-only and may be shared between threads. */
 void sieve_seal(Sieve *sieve);

@@ -13,9 +13,15 @@ SUPPAUDIT = os.environ.get("SUPPAUDIT", str(ROOT / "build" / "suppaudit"))
 
 def functions(*names, linkage=""):
     """C source in which each function allocates, and none is like another."""
-    return "#include <stdlib.h>\nextern void *volatile sink;\n" + "".join(
-        f"{linkage} __attribute__((used)) void {name}(void) {{ sink = malloc({size}); sink = 0; }}\n"
-        for size, name in enumerate(names, 1)) + "__attribute__((weak)) void *volatile sink;\n"
+    return (
+        "#include <stdlib.h>\nextern void *volatile sink;\n"
+        + "".join(
+            f"{linkage} __attribute__((used)) void {name}(void) {{ sink = malloc({size}); sink = 0;"
+            " }\n"
+            for size, name in enumerate(names, 1)
+        )
+        + "__attribute__((weak)) void *volatile sink;\n"
+    )
 
 
 def valgrind_rule(*lines, kind="Memcheck:Leak", name="rule"):
@@ -72,10 +78,18 @@ class Case(unittest.TestCase):
     def run_tool(self, *arguments, status=(0, 1), **options):
         """Run suppaudit, and check its exit status: one, or any of a tuple."""
         options.setdefault("cwd", self.dir)
-        ran = subprocess.run([SUPPAUDIT, *map(str, arguments)], capture_output=True, text=True,
-                             timeout=300, **options)
-        self.assertIn(ran.returncode, status if isinstance(status, tuple) else (status,),
-                      ran.stdout + ran.stderr)
+        ran = subprocess.run(
+            [SUPPAUDIT, *map(str, arguments)],
+            capture_output=True,
+            text=True,
+            timeout=300,
+            **options,
+        )
+        self.assertIn(
+            ran.returncode,
+            status if isinstance(status, tuple) else (status,),
+            ran.stdout + ran.stderr,
+        )
         return ran
 
     def report(self, *arguments, **options):
@@ -100,11 +114,16 @@ class Case(unittest.TestCase):
         return (self.dir / name).read_bytes().decode()
 
     def while_paused(self, action, *arguments):
-        """Run `action` once the program has read the files in `arguments`, and waits on a last one."""
+        """Run `action` when the program has read its files and waits on a last one."""
         os.mkfifo(self.dir / "last.supp")
         pipe = os.open(self.dir / "last.supp", os.O_RDWR)
-        with subprocess.Popen([SUPPAUDIT, *arguments, "last.supp"], cwd=self.dir, stdout=subprocess.PIPE,
-                              stderr=subprocess.PIPE, text=True) as process:
+        with subprocess.Popen(
+            [SUPPAUDIT, *arguments, "last.supp"],
+            cwd=self.dir,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+        ) as process:
             os.write(pipe, b"#" * (1 << 17))  # more than a pipe holds, so this waits for the reader
             action()
             os.close(pipe)

@@ -22,12 +22,20 @@ def capped():
 class BadInput(Case):
     def setUp(self):
         super().setUp()
-        self.good = self.library("lib/libpool.so", functions("pool_open", "pool_close"), "-g -nostdlib").read_bytes()
+        self.good = self.library(
+            "lib/libpool.so", functions("pool_open", "pool_close"), "-g -nostdlib"
+        ).read_bytes()
         self.write("a.supp", RULES)
 
     def outcome(self, **options):
-        ran = self.run_tool("--libs", "lib", "--verbose", "a.supp", **{"preexec_fn": capped, **options})
-        return [line.split(": ")[1] for line in ran.stdout.splitlines() if line.startswith("a.supp:") and ": leak:" in line], ran.stderr
+        ran = self.run_tool(
+            "--libs", "lib", "--verbose", "a.supp", **{"preexec_fn": capped, **options}
+        )
+        return [
+            line.split(": ")[1]
+            for line in ran.stdout.splitlines()
+            if line.startswith("a.supp:") and ": leak:" in line
+        ], ran.stderr
 
     def assert_in_doubt(self, named, **options):
         verdicts, messages = self.outcome(**options)
@@ -46,15 +54,24 @@ class BadInput(Case):
         for index in range(300):
             data = bytearray(self.good)
             for _ in range(chance.choice((1, 8, 64))):
-                data[chance.choice((chance.randrange(1500), -chance.randrange(1, 4000)))] = chance.randrange(256)
+                data[chance.choice((chance.randrange(1500), -chance.randrange(1, 4000)))] = (
+                    chance.randrange(256)
+                )
             self.write(f"lib/libbad{index}.so", bytes(data))
         self.assertEqual(self.outcome()[0][0], "live")
-        self.write("b.supp", valgrind_rule("fun:malloc", "fun:pool_open", "fun:pool_close", "src:pool.c:3"))
+        self.write(
+            "b.supp", valgrind_rule("fun:malloc", "fun:pool_open", "fun:pool_close", "src:pool.c:3")
+        )
         self.run_tool("--libs", "lib", "b.supp", preexec_fn=capped)
 
     def test_pipes_devices_and_loops_in_the_tree(self):
         os.mkfifo(self.dir / "lib/libpipe.so")
-        for name, target in (("libzero.so", "/dev/zero"), ("libloop.so", "libloop.so"), ("again", "."), ("up", "..")):
+        for name, target in (
+            ("libzero.so", "/dev/zero"),
+            ("libloop.so", "libloop.so"),
+            ("again", "."),
+            ("up", ".."),
+        ):
             os.symlink(target, self.dir / "lib" / name)
         verdicts, messages = self.outcome()
         self.assertEqual(verdicts, ["live", "stale", "dormant"])
@@ -62,9 +79,11 @@ class BadInput(Case):
             self.assertIn(name, messages)
 
     def test_a_pipe_behind_a_debug_link_a_dwz_link_or_a_dwo_name(self):
-        for flags, step, linked in [("-g", "eu-strip -f lib/x.debug lib/libx.so", "lib/x.debug"),
-                                    ("-g", f"cp lib/libx.so y; dwz -m {self.dir}/x.dwz lib/libx.so y", "x.dwz"),
-                                    ("-g -gsplit-dwarf", "true", "lib/libx.so-x.dwo")]:
+        for flags, step, linked in [
+            ("-g", "eu-strip -f lib/x.debug lib/libx.so", "lib/x.debug"),
+            ("-g", f"cp lib/libx.so y; dwz -m {self.dir}/x.dwz lib/libx.so y", "x.dwz"),
+            ("-g -gsplit-dwarf", "true", "lib/libx.so-x.dwo"),
+        ]:
             with self.subTest(linked):
                 self.library("lib/libx.so", functions("x_open", "x_close"), flags)
                 self.shell(f"{step}; rm {linked}; mkfifo {linked}")
@@ -79,14 +98,19 @@ class BadInput(Case):
 
         self.dir.chmod(0o755)
         self.shell(f"cp {SUPPAUDIT} auditor")  # the checkout may be closed to that user
-        for locked in (self.write("lib/liblocked.so", self.good), self.write("lib/locked/libx.so", self.good).parent):
+        for locked in (
+            self.write("lib/liblocked.so", self.good),
+            self.write("lib/locked/libx.so", self.good).parent,
+        ):
             locked.chmod(0)
             self.assert_in_doubt(locked.name, preexec_fn=as_nobody, executable="./auditor")
             locked.chmod(0o755)
 
     def test_a_file_replaced_during_the_scan(self):
-        """Opening the second library, which the program does after it has met the first, sets it off."""
-        self.write("hook.c", """#include <fcntl.h>
+        """The swap comes when the program opens the next library."""
+        self.write(
+            "hook.c",
+            """#include <fcntl.h>
             #include <stdio.h>
             #include <string.h>
             #include <sys/syscall.h>
@@ -94,10 +118,24 @@ class BadInput(Case):
             int open64(const char *path, int flags, ...) {
                 if (strstr(path, "libzlast.so")) rename("newer.so", "lib/libswap.so");
                 return syscall(SYS_openat, AT_FDCWD, path, flags, 0600);
-            }""")
-        self.shell("gcc -shared -fPIC hook.c -o hook.so; for to in lib/libswap.so lib/libzlast.so newer.so; do cp lib/libpool.so $to; done")
-        ran = self.run_tool("--libs", "lib", "--jobs", 1, "a.supp",
-                            env={**os.environ, "LD_PRELOAD": "./hook.so", "ASAN_OPTIONS": "verify_asan_link_order=0"})
+            }""",
+        )
+        self.shell(
+            "gcc -shared -fPIC hook.c -o hook.so; for to in lib/libswap.so lib/libzlast.so"
+            " newer.so; do cp lib/libpool.so $to; done"
+        )
+        ran = self.run_tool(
+            "--libs",
+            "lib",
+            "--jobs",
+            1,
+            "a.supp",
+            env={
+                **os.environ,
+                "LD_PRELOAD": "./hook.so",
+                "ASAN_OPTIONS": "verify_asan_link_order=0",
+            },
+        )
         self.assertIn("libswap.so: changed during the scan", ran.stderr)
         self.assertIn("1 live, 1 dormant, 1 unknown", ran.stdout)
 
@@ -105,44 +143,81 @@ class BadInput(Case):
         packer = zlib.compressobj(9)
         packed = packer.compress(bytes(1 << 24)) + packer.flush(zlib.Z_FULL_FLUSH)
         self.write("bomb", b"ZLIB" + struct.pack(">Q", 3 << 30) + packed + packed[2:] * 191)
-        self.shell("objcopy -R .debug_str lib/libpool.so lib/libbomb.so; llvm-objcopy --add-section .zdebug_str=bomb lib/libbomb.so")
+        self.shell(
+            "objcopy -R .debug_str lib/libpool.so lib/libbomb.so; llvm-objcopy --add-section"
+            " .zdebug_str=bomb lib/libbomb.so"
+        )
         self.assert_in_doubt("libbomb.so: section .zdebug_str would take")
 
     def test_demangler_bombs(self):
-        doubling = "_Z10pool_bombs1AIiiE" + "".join(f"S_IS{n}_S{n}_E" for n in "0123456789ABCDEFGHIJKLMNOPQRSTUV")
+        doubling = "_Z10pool_bombs1AIiiE" + "".join(
+            f"S_IS{n}_S{n}_E" for n in "0123456789ABCDEFGHIJKLMNOPQRSTUV"
+        )
         names = [doubling, "_Z10pool_bombs" + "P" * 1000 + "i", "_Z10pool_bombs" + "1AI" * 30000]
-        self.library("lib/libbomb.so", "".join(f'void f{n}(void) __asm__("{name}"); void f{n}(void) {{}}\n'
-                                               for n, name in enumerate(names)))
+        self.library(
+            "lib/libbomb.so",
+            "".join(
+                f'void f{n}(void) __asm__("{name}"); void f{n}(void) {{}}\n'
+                for n, name in enumerate(names)
+            ),
+        )
         self.write("a.supp", "leak:pool_bombs(A<int\nleak:pool_open\n")
         self.assertEqual(self.outcome()[0], ["live", "live"])
 
     def test_patterns_of_many_stars(self):
         self.library("lib/liblong.so", functions("a" * 3000))
         stars = "*a" * 2000 + "*b"
-        for rules in (f"leak:{stars}\nleak:{stars}c\n", valgrind_rule(f"fun:{stars}") + valgrind_rule(*["...", "fun:a*"] * 6)):
+        for rules in (
+            f"leak:{stars}\nleak:{stars}c\n",
+            valgrind_rule(f"fun:{stars}") + valgrind_rule(*["...", "fun:a*"] * 6),
+        ):
             self.write("b.supp", rules)
-            self.assertEqual(self.report("--libs", "lib", "b.supp", preexec_fn=capped)["rules"][0]["verdict"], "dormant")
+            self.assertEqual(
+                self.report("--libs", "lib", "b.supp", preexec_fn=capped)["rules"][0]["verdict"],
+                "dormant",
+            )
 
     def test_rule_files_that_are_no_text(self):
         os.mkfifo(self.dir / "pipe.supp")
         with open(self.dir / "huge.supp", "wb") as huge:
             huge.truncate(3 << 30)
-        for name, cause in (("lib/libpool.so", "a binary"), ("/dev/zero", "not a regular file"), ("pipe.supp", "a pipe"),
-                            ("huge.supp", "larger than the limit")):
-            self.assertIn(f"{name}: {cause}", self.run_tool(name, status=2, preexec_fn=capped).stderr)
+        for name, cause in (
+            ("lib/libpool.so", "a binary"),
+            ("/dev/zero", "not a regular file"),
+            ("pipe.supp", "a pipe"),
+            ("huge.supp", "larger than the limit"),
+        ):
+            self.assertIn(
+                f"{name}: {cause}", self.run_tool(name, status=2, preexec_fn=capped).stderr
+            )
 
     def test_a_full_disk_and_a_closed_pipe(self):
-        self.assertIn("cannot write /dev/full: No space", self.run_tool("--output", "json:/dev/full", "a.supp", status=2).stderr)
+        self.assertIn(
+            "cannot write /dev/full: No space",
+            self.run_tool("--output", "json:/dev/full", "a.supp", status=2).stderr,
+        )
         reader, closed = os.pipe()
         os.close(reader)
-        for out, cause in ((closed, "Broken pipe"), (os.open("/dev/full", os.O_WRONLY), "No space")):
-            ran = subprocess.run([SUPPAUDIT, "a.supp"], cwd=self.dir, stdout=out, stderr=subprocess.PIPE, text=True)
+        for out, cause in (
+            (closed, "Broken pipe"),
+            (os.open("/dev/full", os.O_WRONLY), "No space"),
+        ):
+            ran = subprocess.run(
+                [SUPPAUDIT, "a.supp"], cwd=self.dir, stdout=out, stderr=subprocess.PIPE, text=True
+            )
             os.close(out)
             self.assertEqual(ran.returncode, 2)
             self.assertIn(f"cannot write standard output: {cause}", ran.stderr)
 
     def test_a_report_is_replaced_whole_or_not_at_all(self):
         self.write("report.html", "last night")
-        self.run_tool("--output", "html:report.html", "a.supp", status=2,
-                      preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)))
-        self.assertEqual((self.read("report.html"), len(list(self.dir.glob("report.*")))), ("last night", 1))
+        self.run_tool(
+            "--output",
+            "html:report.html",
+            "a.supp",
+            status=2,
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)),
+        )
+        self.assertEqual(
+            (self.read("report.html"), len(list(self.dir.glob("report.*")))), ("last night", 1)
+        )

@@ -10,7 +10,10 @@ UNSAFE = ("--fix", "--unsafe-fixes", "--libs", "lib")
 class Fix(Case):
     def setUp(self):
         super().setUp()
-        self.library("lib/libpool.so", functions("pool_open", "pool_close_handles", "nrun_daemon_mailbox_poll"))
+        self.library(
+            "lib/libpool.so",
+            functions("pool_open", "pool_close_handles", "nrun_daemon_mailbox_poll"),
+        )
 
     def fixed(self, text, *options):
         self.write("a.supp", text)
@@ -21,8 +24,16 @@ class Fix(Case):
         return once
 
     def test_safe_repairs_touch_nothing_else(self):
-        self.assertEqual(self.fixed("\ufeff# top\r\nleak:pool_open\r\n\r\nleak: x_y \r\nleak:pool_open\r\nleak:pool_gone", "--fix"),
-                         "# top\r\nleak:pool_open\r\n\nleak: x_y \r\nleak:pool_gone")
+        self.assertEqual(
+            self.fixed(
+                (
+                    "\ufeff# top\r\nleak:pool_open\r\n\r\nleak: x_y"
+                    " \r\nleak:pool_open\r\nleak:pool_gone"
+                ),
+                "--fix",
+            ),
+            "# top\r\nleak:pool_open\r\n\nleak: x_y \r\nleak:pool_gone",
+        )
 
     def test_a_rule_that_is_gone_goes_with_its_own_comment(self):
         text = "# shared\nleak:pool_drain\nleak:pool_open\n\n# its own\nleak:pool_flush\n"
@@ -30,11 +41,15 @@ class Fix(Case):
         self.assertEqual(self.fixed(text, *UNSAFE).strip(), "# shared\nleak:pool_open")
 
     def test_a_likely_twin_is_added_beside_the_rule(self):
-        self.assertEqual(self.fixed("leak:orun_daemon_mailbox_poll\r\n", *UNSAFE),
-                         "leak:orun_daemon_mailbox_poll\r\nleak:nrun_daemon_mailbox_poll\r\n")
+        self.assertEqual(
+            self.fixed("leak:orun_daemon_mailbox_poll\r\n", *UNSAFE),
+            "leak:orun_daemon_mailbox_poll\r\nleak:nrun_daemon_mailbox_poll\r\n",
+        )
 
     def test_a_comment_moves_to_its_own_line(self):
-        self.assertEqual(self.fixed("  leak:pool_open # kept\n", *UNSAFE), "  # kept\n  leak:pool_open\n")
+        self.assertEqual(
+            self.fixed("  leak:pool_open # kept\n", *UNSAFE), "  # kept\n  leak:pool_open\n"
+        )
 
     def test_doubt_is_no_ground_for_a_change(self):
         self.library("lib/libdim.so", functions("dim_open", "dim_close"), "-s")
@@ -52,11 +67,16 @@ class Fix(Case):
         self.assertEqual(self.fixed(text, *UNSAFE, "--with", "old.json"), text)
 
     def test_git_applies_the_patch(self):
-        text = valgrind_rule("fun:malloc", "fun:pool_close_handle") + valgrind_rule("fun:malloc", "fun:pool_drain").strip()
+        text = (
+            valgrind_rule("fun:malloc", "fun:pool_close_handle")
+            + valgrind_rule("fun:malloc", "fun:pool_drain").strip()
+        )
         expected = self.fixed(text, *UNSAFE)
         self.assertEqual(expected, valgrind_rule("fun:malloc", "fun:pool_close_handles"))
         self.write("my rules/a.supp", text)
-        self.write("patch", self.run_tool("--diff", *UNSAFE[1:], "my rules/a.supp", status=1).stdout)
+        self.write(
+            "patch", self.run_tool("--diff", *UNSAFE[1:], "my rules/a.supp", status=1).stdout
+        )
         self.assertEqual(self.read("my rules/a.supp"), text)
         self.shell("git init -q; git apply patch")
         self.assertEqual(self.read("my rules/a.supp"), expected)
@@ -67,14 +87,19 @@ class Fix(Case):
         os.symlink("real/a.supp", self.dir / "link.supp")
         self.run_tool("--fix", "link.supp", status=0)
         self.assertTrue((self.dir / "link.supp").is_symlink())
-        self.assertEqual((real.read_text(), real.stat().st_mode & 0o777), ("leak:pool_open\n", 0o640))
+        self.assertEqual(
+            (real.read_text(), real.stat().st_mode & 0o777), ("leak:pool_open\n", 0o640)
+        )
         self.assertEqual(os.listdir(real.parent), ["a.supp"])
 
     def test_a_file_that_cannot_be_written_stops_all(self):
         text = "leak:pool_open\nleak:pool_open\n"
         self.write("a.supp", text)
         self.write("b.supp", text).chmod(0o444)
-        self.assertIn("b.supp: cannot be repaired", self.run_tool("--fix", "a.supp", "b.supp", status=2).stderr)
+        self.assertIn(
+            "b.supp: cannot be repaired",
+            self.run_tool("--fix", "a.supp", "b.supp", status=2).stderr,
+        )
         self.assertEqual(self.read("a.supp"), text)
 
     def test_a_file_that_changed_meanwhile_is_left(self):

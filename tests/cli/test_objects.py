@@ -12,11 +12,17 @@ SOURCE = """
 void *volatile sink;
 void *malloc(__SIZE_TYPE__);
 static inline __attribute__((always_inline)) void depot_inlined_take(void) { sink = malloc(3); }
-static __attribute__((noinline, used)) void depot_private_fill(void) { depot_inlined_take(); sink = 0; }
+static __attribute__((noinline, used))
+void depot_private_fill(void) { depot_inlined_take(); sink = 0; }
 void depot_open(void) { depot_private_fill(); sink = 0; }
 void depot_close(void) { sink = 0; }
 """
-RULES = "leak:^depot_open$\nleak:^depot_private_fill\nleak:^depot_inlined_take$\nleak:src/depot.c\nleak:^depot_shut$\n"
+RULES = """leak:^depot_open$
+leak:^depot_private_fill
+leak:^depot_inlined_take$
+leak:src/depot.c
+leak:^depot_shut$
+"""
 WHOLE = ["live"] * 4 + ["stale"]
 STRIPPED = ["live"] + ["dormant"] * 4
 
@@ -30,10 +36,20 @@ class Objects(Case):
 
     def test_compilers_and_their_dwarf(self):
         for compiler, flags in [
-            ("gcc", "-gdwarf-4"), ("gcc", "-gdwarf-5"), ("gcc", "-g1"), ("gcc", "-g -gz"), ("gcc", "-g -gz=zlib-gnu"),
-            ("gcc", "-g -flto"), ("gcc", "-g -gsplit-dwarf"), ("gcc", "-g -m32 -nostdlib"), ("clang", "-gdwarf-4"),
-            ("clang", "-gdwarf-5"), ("clang", "-gline-tables-only"), ("clang", "-g -gsplit-dwarf"),
-            ("aarch64-linux-gnu-gcc", "-g -nostdlib"), ("clang", "-g --target=powerpc64-linux-gnu -nostdlib -fuse-ld=lld"),
+            ("gcc", "-gdwarf-4"),
+            ("gcc", "-gdwarf-5"),
+            ("gcc", "-g1"),
+            ("gcc", "-g -gz"),
+            ("gcc", "-g -gz=zlib-gnu"),
+            ("gcc", "-g -flto"),
+            ("gcc", "-g -gsplit-dwarf"),
+            ("gcc", "-g -m32 -nostdlib"),
+            ("clang", "-gdwarf-4"),
+            ("clang", "-gdwarf-5"),
+            ("clang", "-gline-tables-only"),
+            ("clang", "-g -gsplit-dwarf"),
+            ("aarch64-linux-gnu-gcc", "-g -nostdlib"),
+            ("clang", "-g --target=powerpc64-linux-gnu -nostdlib -fuse-ld=lld"),
         ]:
             with self.subTest(f"{compiler} {flags}"):
                 self.build(f"-O1 {flags}", compiler)
@@ -52,14 +68,19 @@ class Objects(Case):
 
     def test_dwz(self):
         self.build()
-        self.shell(f"cp lib/libdepot.so twin.so; dwz -m {self.dir}/common.debug lib/libdepot.so twin.so")
+        self.shell(
+            f"cp lib/libdepot.so twin.so; dwz -m {self.dir}/common.debug lib/libdepot.so twin.so"
+        )
         self.assertEqual(self.verdicts(), WHOLE)
         os.remove(self.dir / "common.debug")
         self.assertEqual(self.verdicts()[2::2], ["unknown", "unknown"])
 
     def split_by_build_id(self, library, debug_dir):
-        self.shell(f"id=$(eu-readelf -n {library} | sed -n 's/.*Build ID: //p'); dir={debug_dir}/.build-id/${{id%${{id#??}}}};"
-                   f"mkdir -p $dir; objcopy --only-keep-debug {library} $dir/${{id#??}}.debug; strip {library}")
+        self.shell(
+            f"id=$(eu-readelf -n {library} | sed -n 's/.*Build ID: //p');"
+            f" dir={debug_dir}/.build-id/${{id%${{id#??}}}};mkdir -p $dir; objcopy"
+            f" --only-keep-debug {library} $dir/${{id#??}}.debug; strip {library}"
+        )
 
     def test_debug_dir(self):
         self.build("-g -O1 -Wl,--build-id")
@@ -77,10 +98,14 @@ class Objects(Case):
 
     def test_mini_debug_info_is_seen_by_the_sanitizers_alone(self):
         self.build()
-        self.shell("objcopy --only-keep-debug lib/libdepot.so mini; objcopy -g mini; xz mini; strip lib/libdepot.so;"
-                   "objcopy --add-section .gnu_debugdata=mini.xz lib/libdepot.so")
+        self.shell(
+            "objcopy --only-keep-debug lib/libdepot.so mini; objcopy -g mini; xz mini; strip"
+            " lib/libdepot.so;objcopy --add-section .gnu_debugdata=mini.xz lib/libdepot.so"
+        )
         self.assertEqual(self.verdicts()[:2], ["live", "live"])
-        self.expect(valgrind_rule("...", "fun:depot_private_fill"), "dormant", "hidden", "--libs", "lib")
+        self.expect(
+            valgrind_rule("...", "fun:depot_private_fill"), "dormant", "hidden", "--libs", "lib"
+        )
 
     def test_no_section_headers(self):
         self.build()
@@ -92,7 +117,15 @@ class Objects(Case):
         self.split_by_build_id("image/opt/real/libdepot.so.1.2", "image/usr/lib/debug")
         self.shell("mkdir image/lib; ln -s /opt/real/libdepot.so.1.2 image/lib/libdepot.so.1")
         self.assertEqual(self.verdicts("--sysroot", "image"), WHOLE)
-        self.expect(valgrind_rule("...", "obj:/opt/real/libdepot.so.*"), "live", None, "--sysroot", "image", "--libs", "/lib")
+        self.expect(
+            valgrind_rule("...", "obj:/opt/real/libdepot.so.*"),
+            "live",
+            None,
+            "--sysroot",
+            "image",
+            "--libs",
+            "/lib",
+        )
 
     def test_what_is_no_module_is_passed_over(self):
         self.build("-g -O1 -nostdlib")
@@ -108,25 +141,46 @@ class Objects(Case):
     def test_calls_on_other_machines(self):
         backwards = valgrind_rule("fun:depot_open", "fun:depot_private_fill", kind="Memcheck:Cond")
         forwards = valgrind_rule("fun:depot_private_fill", "fun:depot_open", kind="Memcheck:Cond")
-        self.library("lib/libheap.so", "void *malloc(unsigned long n) { return 0; }", "-O2 -nostdlib", "aarch64-linux-gnu-gcc")
+        self.library(
+            "lib/libheap.so",
+            "void *malloc(unsigned long n) { return 0; }",
+            "-O2 -nostdlib",
+            "aarch64-linux-gnu-gcc",
+        )
         self.build("-g -O1 -nostdlib", "aarch64-linux-gnu-gcc")
-        self.assertEqual([checks(rule) for rule in self.audit(forwards + backwards, "--libs", "lib")], [[], ["impossible-stack"]])
+        self.assertEqual(
+            [checks(rule) for rule in self.audit(forwards + backwards, "--libs", "lib")],
+            [[], ["impossible-stack"]],
+        )
         self.build("-g -O1 -m32 -nostdlib")
         self.expect(backwards, "live", None, "--libs", "lib")
 
     def test_debuginfod_is_asked_only_when_told(self):
         self.build("-g -O1 -Wl,--build-id")
-        self.shell("mkdir served; objcopy --only-keep-debug lib/libdepot.so served/depot.debug; strip lib/libdepot.so")
+        self.shell(
+            "mkdir served; objcopy --only-keep-debug lib/libdepot.so served/depot.debug; strip"
+            " lib/libdepot.so"
+        )
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
             port = probe.getsockname()[1]
-        server = subprocess.Popen(["debuginfod", "-d", ":memory:", "-p", str(port), "-F", "served"], cwd=self.dir,
-                                  env={"PATH": os.environ["PATH"]}, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        server = subprocess.Popen(
+            ["debuginfod", "-d", ":memory:", "-p", str(port), "-F", "served"],
+            cwd=self.dir,
+            env={"PATH": os.environ["PATH"]},
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
         self.addCleanup(server.wait)
         self.addCleanup(server.kill)
         url = f"http://127.0.0.1:{port}"
         self.wait_until_scanned(url)
-        env = {**os.environ, "DEBUGINFOD_URLS": url, "DEBUGINFOD_CACHE_PATH": str(self.dir / "cache"), "no_proxy": "127.0.0.1"}
+        env = {
+            **os.environ,
+            "DEBUGINFOD_URLS": url,
+            "DEBUGINFOD_CACHE_PATH": str(self.dir / "cache"),
+            "no_proxy": "127.0.0.1",
+        }
         self.write("a.supp", RULES)
         for options, verdicts in (([], STRIPPED), (["--debuginfod"], WHOLE)):
             self.assertFalse((self.dir / "cache").exists())

@@ -44,8 +44,10 @@ class Usage(Case):
         self.write("suppress.py", "leak:pool_open\n")
         self.write("suppressions.txt", "These are my notes\non what to suppress.\n")
         ran = self.run_tool()
-        self.assertEqual(ran.stderr.split("suppaudit: found ")[1:],
-                         ["ci/lsan.supp\n", "sanitizer_suppressions/ubsan\n", "tsan-suppressions.txt\n"])
+        self.assertEqual(
+            ran.stderr.split("suppaudit: found ")[1:],
+            ["ci/lsan.supp\n", "sanitizer_suppressions/ubsan\n", "tsan-suppressions.txt\n"],
+        )
 
     def test_an_empty_file_is_valid(self):
         self.write("a.supp", "")
@@ -69,10 +71,17 @@ class Usage(Case):
         self.library("lib/libpool.so", functions("pool_open_handles", "pool_close"))
         self.write("a.supp", "# why\nleak:^pool_open_handle$\n")
         lines = self.run_tool("--libs", "lib", "a.supp", status=1).stdout.splitlines()
-        self.assertEqual(lines[:3], [
-            "a.supp:2:6: error: no function matches '^pool_open_handle$'; it is gone from libpool.so [gone]",
-            "    2 | leak:^pool_open_handle$",
-            "      |      ^~~~~~~~~~~~~~~~~~"])
+        self.assertEqual(
+            lines[:3],
+            [
+                (
+                    "a.supp:2:6: error: no function matches '^pool_open_handle$'; it is gone from"
+                    " libpool.so [gone]"
+                ),
+                "    2 | leak:^pool_open_handle$",
+                "      |      ^~~~~~~~~~~~~~~~~~",
+            ],
+        )
         self.assertIn("help: leak:^pool_open_handles$", lines)
         self.assertEqual(lines[-2], "1 rule: 1 stale")
 
@@ -81,15 +90,25 @@ class Usage(Case):
         self.assertNotIn("\033", self.run_tool("a.supp").stdout)
         for no_color, is_colored in (("", True), ("1", False)):
             reader, terminal = pty.openpty()
-            subprocess.run([SUPPAUDIT, "a.supp"], cwd=self.dir, stdout=terminal,
-                           env={**os.environ, "TERM": "xterm", "NO_COLOR": no_color})
+            subprocess.run(
+                [SUPPAUDIT, "a.supp"],
+                cwd=self.dir,
+                stdout=terminal,
+                env={**os.environ, "TERM": "xterm", "NO_COLOR": no_color},
+            )
             self.assertEqual(b"\033[1;31merror" in os.read(reader, 4096), is_colored)
             os.close(reader)
             os.close(terminal)
 
     def test_why_lists_the_allocation_sites_by_library(self):
-        self.library("lib/libring.so", "#include <stdlib.h>\nvoid *ring_grow(void *p) { return realloc(p, 9); }\n"
-                     "void *ring_new(void) { return malloc(9); }\n", "-O2")
+        self.library(
+            "lib/libring.so",
+            (
+                "#include <stdlib.h>\nvoid *ring_grow(void *p) { return realloc(p, 9); }\n"
+                "void *ring_new(void) { return malloc(9); }\n"
+            ),
+            "-O2",
+        )
         self.write("a.supp", "leak:realloc\n")
         why = self.run_tool("--libs", "lib", "--why", "a.supp:1", status=0).stdout
         self.assertIn("1 in libring.so: ring_grow calls realloc\n", why)
@@ -98,4 +117,6 @@ class Usage(Case):
     def test_the_demo_has_each_kind_of_finding(self):
         self.shell(f"gcc -g -O2 -fPIC -shared {ROOT}/fixtures/demo/cache.c -o libcache.so")
         rules = self.report("--libs", ".", ROOT / "fixtures/demo")["rules"]
-        self.assertEqual([checks(rule) for rule in rules], [[], ["gone"], ["too-broad"], ["impossible-stack"]])
+        self.assertEqual(
+            [checks(rule) for rule in rules], [[], ["gone"], ["too-broad"], ["impossible-stack"]]
+        )

@@ -8,42 +8,88 @@ LIBS = ("--libs", "lib")
 
 class Owners(Case):
     def test_by_what_the_owner_shows(self):
-        for flags, verdict, check in [("-g", "stale", "gone"), ("", "stale", "likely-gone"), ("-s", "dormant", "hidden")]:
+        for flags, verdict, check in [
+            ("-g", "stale", "gone"),
+            ("", "stale", "likely-gone"),
+            ("-s", "dormant", "hidden"),
+        ]:
             with self.subTest(flags):
                 self.library("lib/libwidget.so", POOL, flags)
-                self.assertIn("libwidget.so", self.expect("leak:wgt_pool_drain", verdict, check, *LIBS)["message"])
+                self.assertIn(
+                    "libwidget.so",
+                    self.expect("leak:wgt_pool_drain", verdict, check, *LIBS)["message"],
+                )
 
     def test_dwarf_of_other_code_proves_nothing(self):
         self.write("other.c", "int helper(void) { return 1; }")
         self.shell("gcc -g -fPIC -c other.c")
         self.library("lib/libwidget.so", POOL, "other.o")
         self.expect("leak:wgt_pool_drain", "stale", "likely-gone", *LIBS)
-        self.expect(valgrind_rule("fun:malloc", "fun:drain", "fun:wgt_pool_open"), "stale", "likely-gone", *LIBS)
+        self.expect(
+            valgrind_rule("fun:malloc", "fun:drain", "fun:wgt_pool_open"),
+            "stale",
+            "likely-gone",
+            *LIBS,
+        )
 
     def test_a_missing_sub_family_may_be_a_plug_in(self):
-        self.library("lib/libwidget.so", POOL + '#include <dlfcn.h>\nvoid *wgt_load(char *p) { return dlopen(p, 2); }')
-        self.assertIn("plug-in", self.expect("leak:wgt_gpu_map", "stale", "likely-gone", *LIBS)["message"])
+        self.library(
+            "lib/libwidget.so",
+            POOL + "#include <dlfcn.h>\nvoid *wgt_load(char *p) { return dlopen(p, 2); }",
+        )
+        self.assertIn(
+            "plug-in", self.expect("leak:wgt_gpu_map", "stale", "likely-gone", *LIBS)["message"]
+        )
         self.expect("leak:wgt_pool_drain", "stale", "gone", *LIBS)
 
     def test_common_words_and_templates_have_no_owner(self):
-        self.library("lib/libwidget.so", functions("do_start", "do_stop", "sys_open", "sys_close", "ZIP_open", "ZIP_close"))
+        self.library(
+            "lib/libwidget.so",
+            functions("do_start", "do_stop", "sys_open", "sys_close", "ZIP_open", "ZIP_close"),
+        )
         self.library("lib/test.so", functions("test_one", "test_two"), source_name="t.c")
         self.library("lib/libzip.so", functions("ZIP_read", "ZIP_write"))
-        for name in ("do_regexpr", "sys_mutex", "_test_malloc", "zip_unencode_write", "std::promise<Wgt>", "Kite::"):
+        for name in (
+            "do_regexpr",
+            "sys_mutex",
+            "_test_malloc",
+            "zip_unencode_write",
+            "std::promise<Wgt>",
+            "Kite::",
+        ):
             with self.subTest(name):
                 self.expect(f"leak:{name}", "dormant", "absent", *LIBS)
 
     def test_a_namespace_is_a_family(self):
-        self.library("lib/libx.so", "namespace kite { int fly(int n) { return n; } int land() { return 2; } }", compiler="g++")
+        self.library(
+            "lib/libx.so",
+            "namespace kite { int fly(int n) { return n; } int land() { return 2; } }",
+            compiler="g++",
+        )
         self.expect("leak:kite::hover", "stale", "gone", *LIBS)
 
     def test_a_renamed_family(self):
-        self.library("lib/librun.so", functions("nrun_state_base_activate_job", "nrun_init", "nrun_daemon_mailbox_poll"))
-        rules = self.audit("leak:orun_state_base_activate_job\nleak:orun_init\nleak:orun_daemon_mailbox_poll\n"
-                           "leak:orun_submit\nleak:other_init\n", *LIBS)
-        self.assertEqual([(checks(rule), rule["findings"][0]["suggestion"]) for rule in rules], [
-            (["likely-gone"], "leak:nrun_state_base_activate_job"), (["likely-gone"], "leak:nrun_init"),
-            (["likely-gone"], "leak:nrun_daemon_mailbox_poll"), (["likely-gone"], None), (["absent"], None)])
+        self.library(
+            "lib/librun.so",
+            functions("nrun_state_base_activate_job", "nrun_init", "nrun_daemon_mailbox_poll"),
+        )
+        rules = self.audit(
+            (
+                "leak:orun_state_base_activate_job\nleak:orun_init\nleak:orun_daemon_mailbox_poll\n"
+                "leak:orun_submit\nleak:other_init\n"
+            ),
+            *LIBS,
+        )
+        self.assertEqual(
+            [(checks(rule), rule["findings"][0]["suggestion"]) for rule in rules],
+            [
+                (["likely-gone"], "leak:nrun_state_base_activate_job"),
+                (["likely-gone"], "leak:nrun_init"),
+                (["likely-gone"], "leak:nrun_daemon_mailbox_poll"),
+                (["likely-gone"], None),
+                (["absent"], None),
+            ],
+        )
 
     def test_a_tail_of_common_words_is_no_twin(self):
         self.library("lib/libucx.so", functions("ucz_error_signal_handler"))
@@ -51,34 +97,59 @@ class Owners(Case):
 
     def test_a_caller_is_evidence_unless_it_calls_back(self):
         self.library("lib/libwidget.so", POOL + "void wgt_each(void (*visit)(void)) { visit(); }")
-        self.expect(valgrind_rule("fun:malloc", "fun:grab", "fun:wgt_pool_open"), "stale", "gone", *LIBS)
-        self.expect(valgrind_rule("fun:malloc", "fun:grab", "fun:wgt_each"), "dormant", "absent", *LIBS)
+        self.expect(
+            valgrind_rule("fun:malloc", "fun:grab", "fun:wgt_pool_open"), "stale", "gone", *LIBS
+        )
+        self.expect(
+            valgrind_rule("fun:malloc", "fun:grab", "fun:wgt_each"), "dormant", "absent", *LIBS
+        )
 
     def test_a_strangers_main_is_no_evidence(self):
         self.program("lib/tool", functions("setup") + "int main(void) { setup(); }")
         self.expect(valgrind_rule("fun:malloc", "fun:grab", "fun:main"), "dormant", "absent", *LIBS)
         self.expect(valgrind_rule("fun:malloc", "fun:main"), "live", None, *LIBS)
-        self.expect(valgrind_rule("fun:malloc", "fun:main"), "stale", "impossible-stack", "--bin", "lib/tool")
+        self.expect(
+            valgrind_rule("fun:malloc", "fun:main"),
+            "stale",
+            "impossible-stack",
+            "--bin",
+            "lib/tool",
+        )
 
     def test_complete(self):
         self.library("lib/libwidget.so", POOL, "-s")
         for rule, check in (("leak:wgt_pool_drain", "hidden"), ("leak:Kite::", "absent")):
-            self.assertEqual(self.expect(rule, "stale", check, *LIBS, "--complete")["level"], "error")
+            self.assertEqual(
+                self.expect(rule, "stale", check, *LIBS, "--complete")["level"], "error"
+            )
         self.library("gone/libdep.so", functions("dep_open"))
-        self.library("lib/libuser.so", "void dep_open(void); void user(void) { dep_open(); }", "-Lgone -ldep")
-        self.assertIn("libdep.so", self.expect("leak:Kite::", "unknown", "unreadable", *LIBS, "--complete")["message"])
+        self.library(
+            "lib/libuser.so", "void dep_open(void); void user(void) { dep_open(); }", "-Lgone -ldep"
+        )
+        self.assertIn(
+            "libdep.so",
+            self.expect("leak:Kite::", "unknown", "unreadable", *LIBS, "--complete")["message"],
+        )
 
     def test_a_library_under_another_version_or_name(self):
         self.library("lib/libwidget.so.2.1.0", POOL)
-        found = self.expect(valgrind_rule("...", "obj:/usr/lib64/libwidget.so.1.3.56.0"), "stale", "gone", *LIBS)
+        found = self.expect(
+            valgrind_rule("...", "obj:/usr/lib64/libwidget.so.1.3.56.0"), "stale", "gone", *LIBS
+        )
         self.assertEqual(found["suggestion"], "obj:*/libwidget.so*")
-        self.assertEqual(self.expect("leak:libwidget2", "stale", "likely-gone", *LIBS)["suggestion"], "leak:libwidget.so")
+        self.assertEqual(
+            self.expect("leak:libwidget2", "stale", "likely-gone", *LIBS)["suggestion"],
+            "leak:libwidget.so",
+        )
         self.expect("leak:libgadget.so", "dormant", "absent", *LIBS)
 
     def test_needed_libraries_are_found_as_the_loader_would(self):
         self.library("private/libdep.so", functions("dep_open"))
-        self.program("bin/app", "void dep_open(void); int main(void) { dep_open(); }",
-                     "-Lprivate -ldep -Wl,-rpath,'$ORIGIN/../private'")
+        self.program(
+            "bin/app",
+            "void dep_open(void); int main(void) { dep_open(); }",
+            "-Lprivate -ldep -Wl,-rpath,'$ORIGIN/../private'",
+        )
         self.expect("leak:^dep_open$", "live", None, "--bin", "bin/app", "--complete")
         self.expect("leak:bin/../private/libdep.so", "live", None, "--bin", "bin/app", "--complete")
 
@@ -88,7 +159,13 @@ class Owners(Case):
             self.expect(rule, "live", None, *LIBS)
 
     def test_a_type_that_is_gone(self):
-        self.library("lib/libx.so", "namespace kite { struct Wing { virtual int span(); }; int Wing::span() { return 1; }"
-                     " int fly() { return 2; } }", compiler="g++")
+        self.library(
+            "lib/libx.so",
+            (
+                "namespace kite { struct Wing { virtual int span(); }; int Wing::span() { return 1;"
+                " } int fly() { return 2; } }"
+            ),
+            compiler="g++",
+        )
         self.expect("vptr_check:N4kite4WingE", "live", None, *LIBS)
         self.expect("vptr_check:N4kite4TailE", "stale", "gone", *LIBS)

@@ -14,36 +14,103 @@ class Scripts(Case):
     def wiring(self, name, text):
         self.write(f"my repo/{name}", text)
         report = self.report(f"my repo/{name}")
-        return ([(file["file"].removeprefix("my repo/ci/"), file["tool"]) for file in report["files"]],
-                [(each["line"], each["level"], each["message"]) for each in report["findings"]], report)
+        return (
+            [(file["file"].removeprefix("my repo/ci/"), file["tool"]) for file in report["files"]],
+            [(each["line"], each["level"], each["message"]) for each in report["findings"]],
+            report,
+        )
 
     def test_each_way_of_naming_a_file(self):
         for name, text in [
-            ("ci/run.sh", 'HERE="$( dirname -- "$0"; )";\nASAN_OPTIONS=detect_leaks=1 LSAN_OPTIONS=suppressions=$HERE/leaks.txt ./app'),
-            ("ci/run", '#!/bin/bash\nD=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)\n'
-                       'export LSAN_OPTIONS="print_suppressions=0:\\\nsuppressions=${D}/ci/leaks.txt:$LSAN_OPTIONS"'),
-            ("ci/run.sh", 'OPTS=suppressions="${0%/*}"/leaks.txt\r\n# LSAN_OPTIONS=suppressions=old\r\nLSAN_OPTIONS=$OPTS ./app\r\n'),
-            ("Makefile", "RULES := $(CURDIR)/ci/leaks.txt\ncheck:\n\tLSAN_OPTIONS=suppressions=$(RULES) ./app\n"),
-            ("ci/CMakeLists.txt", 'set(RULES "${CMAKE_SOURCE_DIR}/ci")\nset_tests_properties(t PROPERTIES ENVIRONMENT\n'
-                                  '  "ASAN_OPTIONS=verbosity=0;LSAN_OPTIONS=suppressions=${RULES}/leaks.txt")'),
-            (".github/workflows/ci.yml", "env:\n  DIR: ci\n  LSAN_OPTIONS: suppressions=${{ github.workspace }}/${{ env.DIR }}/leaks.txt\n"),
+            (
+                "ci/run.sh",
+                (
+                    'HERE="$( dirname -- "$0"; )";\nASAN_OPTIONS=detect_leaks=1'
+                    " LSAN_OPTIONS=suppressions=$HERE/leaks.txt ./app"
+                ),
+            ),
+            (
+                "ci/run",
+                (
+                    '#!/bin/bash\nD=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)\n'
+                    'export LSAN_OPTIONS="print_suppressions=0:\\\n'
+                    'suppressions=${D}/ci/leaks.txt:$LSAN_OPTIONS"'
+                ),
+            ),
+            (
+                "ci/run.sh",
+                (
+                    'OPTS=suppressions="${0%/*}"/leaks.txt\r\n#'
+                    " LSAN_OPTIONS=suppressions=old\r\nLSAN_OPTIONS=$OPTS ./app\r\n"
+                ),
+            ),
+            (
+                "Makefile",
+                (
+                    "RULES := $(CURDIR)/ci/leaks.txt\ncheck:\n\tLSAN_OPTIONS=suppressions=$(RULES)"
+                    " ./app\n"
+                ),
+            ),
+            (
+                "ci/CMakeLists.txt",
+                (
+                    'set(RULES "${CMAKE_SOURCE_DIR}/ci")\nset_tests_properties(t PROPERTIES'
+                    " ENVIRONMENT\n "
+                    ' "ASAN_OPTIONS=verbosity=0;LSAN_OPTIONS=suppressions=${RULES}/leaks.txt")'
+                ),
+            ),
+            (
+                ".github/workflows/ci.yml",
+                (
+                    "env:\n  DIR: ci\n  LSAN_OPTIONS: suppressions=${{ github.workspace }}/${{"
+                    " env.DIR }}/leaks.txt\n"
+                ),
+            ),
         ]:
             with self.subTest(text):
                 self.assertEqual(self.wiring(name, text)[:2], ([("leaks.txt", "lsan")], []))
 
     def test_valgrindrc_gives_the_depth(self):
-        files, _, report = self.wiring(".valgrindrc", "--memcheck:suppressions=ci/vg.txt\n--num-callers=2\n")
-        self.assertEqual((files, checks(report["rules"][0])), ([("vg.txt", "valgrind")], ["fragile"]))
+        files, _, report = self.wiring(
+            ".valgrindrc", "--memcheck:suppressions=ci/vg.txt\n--num-callers=2\n"
+        )
+        self.assertEqual(
+            (files, checks(report["rules"][0])), ([("vg.txt", "valgrind")], ["fragile"])
+        )
 
     def test_faults(self):
         for line, level, message in [
-            ("LSAN_OPTIONS=suppressions=lost.txt ./app", "error", "the rule file lost.txt is not there"),
-            ("LD_PRELOAD=/usr/lib/libasan.so.0 ./app", "error", "the preloaded library /usr/lib/libasan.so.0 is not there"),
-            ("ASAN_OPTIONS=suppressions=leaks.txt ./app", "error", "holds rules for LSan, but is given to ASan"),
-            ("valgrind --suppressions=races.txt ./app", "error", "holds rules for TSan, but is given to Valgrind"),
-            ("LSAN_OPTIONS=suppressions=leaks.txt,suppressions=./leaks.txt ./app", "error", "silences the first"),
+            (
+                "LSAN_OPTIONS=suppressions=lost.txt ./app",
+                "error",
+                "the rule file lost.txt is not there",
+            ),
+            (
+                "LD_PRELOAD=/usr/lib/libasan.so.0 ./app",
+                "error",
+                "the preloaded library /usr/lib/libasan.so.0 is not there",
+            ),
+            (
+                "ASAN_OPTIONS=suppressions=leaks.txt ./app",
+                "error",
+                "holds rules for LSan, but is given to ASan",
+            ),
+            (
+                "valgrind --suppressions=races.txt ./app",
+                "error",
+                "holds rules for TSan, but is given to Valgrind",
+            ),
+            (
+                "LSAN_OPTIONS=suppressions=leaks.txt,suppressions=./leaks.txt ./app",
+                "error",
+                "silences the first",
+            ),
             ("TSAN_OPTIONS=suppressions=$1/races.txt ./app", "warning", "cannot be worked out"),
-            ("LD_PRELOAD=$(gcc -print-file-name=libasan.so) ./app", "warning", "cannot be worked out"),
+            (
+                "LD_PRELOAD=$(gcc -print-file-name=libasan.so) ./app",
+                "warning",
+                "cannot be worked out",
+            ),
         ]:
             with self.subTest(line):
                 (fault,) = self.wiring("ci/run.sh", f"#!/bin/sh\n{line}\n")[1]
@@ -52,14 +119,21 @@ class Scripts(Case):
 
     def test_one_file_for_each_command_is_no_fault(self):
         self.write("my repo/ci/more.txt", "leak:pool_close\n")
-        first, second = (f"export LSAN_OPTIONS=suppressions={name}.txt\n" for name in ("leaks", "more"))
+        first, second = (
+            f"export LSAN_OPTIONS=suppressions={name}.txt\n" for name in ("leaks", "more")
+        )
         self.assertEqual(self.wiring("ci/run.sh", f"{first}./app\n{second}./app\n")[1], [])
         self.assertEqual(len(self.wiring("ci/run.sh", f"{first}{second}./app\n")[1]), 1)
 
     def test_a_preloaded_runtime_joins_the_scope(self):
         self.library("my repo/lib/libshim.so", functions("pool_open"))
-        report = self.wiring("ci/run.sh", 'LD_PRELOAD="libm.so.6:$(dirname $0)/../lib/libshim.so:$LD_PRELOAD" \\\n'
-                             "  LSAN_OPTIONS=suppressions=leaks.txt ./app\n")[2]
+        report = self.wiring(
+            "ci/run.sh",
+            (
+                'LD_PRELOAD="libm.so.6:$(dirname $0)/../lib/libshim.so:$LD_PRELOAD" \\\n'
+                "  LSAN_OPTIONS=suppressions=leaks.txt ./app\n"
+            ),
+        )[2]
         self.assertEqual((report["rules"][0]["verdict"], report["findings"]), ("live", []))
 
 
@@ -69,21 +143,47 @@ class Embedded(Case):
         for compiler, flags, hook in [
             ("gcc", "-O0 -fsanitize=address", f"{{ return {text}; }}"),
             ("gcc", "-O2 -no-pie -fno-pie", f"{{ return {text}; }}"),
-            ("clang", "-O1 -fsanitize=address", f"{{ static const char rules[] = {text}; return rules; }}"),
-            ("clang", "-O0 -fuse-ld=lld", f"{{ static const char *volatile rules = {text}; return rules; }}"),
+            (
+                "clang",
+                "-O1 -fsanitize=address",
+                f"{{ static const char rules[] = {text}; return rules; }}",
+            ),
+            (
+                "clang",
+                "-O0 -fuse-ld=lld",
+                f"{{ static const char *volatile rules = {text}; return rules; }}",
+            ),
         ]:
             with self.subTest(f"{compiler} {flags}"):
-                self.program("app", functions("pool_open", "pool_close") + f"int main(void) {{}}\n"
-                             f"const char *__lsan_default_suppressions(void) {hook}", f"-g {flags}", compiler)
+                self.program(
+                    "app",
+                    functions("pool_open", "pool_close")
+                    + f"int main(void) {{}}\nconst char *__lsan_default_suppressions(void) {hook}",
+                    f"-g {flags}",
+                    compiler,
+                )
                 rules = self.report("--bin", "app", "--complete", status=1)["rules"]
-                self.assertEqual([(rule["file"], rule["line"], rule["verdict"]) for rule in rules],
-                                 [("app(__lsan_default_suppressions)", 1, "live"), ("app(__lsan_default_suppressions)", 2, "stale")])
+                self.assertEqual(
+                    [(rule["file"], rule["line"], rule["verdict"]) for rule in rules],
+                    [
+                        ("app(__lsan_default_suppressions)", 1, "live"),
+                        ("app(__lsan_default_suppressions)", 2, "stale"),
+                    ],
+                )
         before = (self.dir / "app").read_bytes()
         self.run_tool("--bin", "app", "--complete", "--fix", "--unsafe-fixes")
         self.assertEqual((self.dir / "app").read_bytes(), before)
 
     def test_rules_that_are_computed(self):
-        self.program("app", '#include <stdlib.h>\nint main(void) {}\n'
-                     'const char *__tsan_default_suppressions(void) { return getenv("RULES"); }')
+        self.program(
+            "app",
+            (
+                "#include <stdlib.h>\nint main(void) {}\n"
+                'const char *__tsan_default_suppressions(void) { return getenv("RULES"); }'
+            ),
+        )
         self.write("a.supp", "")
-        self.assertIn("cannot tell what __tsan_default_suppressions() returns", self.run_tool("--bin", "app", "a.supp").stderr)
+        self.assertIn(
+            "cannot tell what __tsan_default_suppressions() returns",
+            self.run_tool("--bin", "app", "a.supp").stderr,
+        )

@@ -25,7 +25,10 @@ LEAK = "{ sink = malloc(8); sink = 0; }"
 
 
 def calling(name, parameters="void", arguments=""):
-    return f"KEEP void {name}({parameters}) {LEAK}\nvoid depot_start(void) {{ {name}({arguments}); sink = 0; }}\n"
+    return (
+        f"KEEP void {name}({parameters}) {LEAK}\nvoid depot_start(void) {{ {name}({arguments});"
+        " sink = 0; }\n"
+    )
 
 
 def frames(*names):
@@ -35,18 +38,41 @@ def frames(*names):
 class Repairs(Case):
     def install(self, source, flags="-g -O0", compiler="gcc", path="lib/libdepot.so.1.0"):
         self.shell("rm -rf lib")
-        self.library(path, HEAD + source, f"{flags} -fno-omit-frame-pointer -Wl,-soname,libdepot.so.1", compiler)
+        self.library(
+            path,
+            HEAD + source,
+            f"{flags} -fno-omit-frame-pointer -Wl,-soname,libdepot.so.1",
+            compiler,
+        )
         os.symlink(self.dir / path, self.dir / "lib/libdepot.so.1")
 
     def reports(self, *arguments, symbolizer=None):
         """What the real tool prints with a.supp, if it is not content."""
         is_valgrind = "Memcheck" in self.read("a.supp") or "memcheck" in self.read("a.supp")
-        self.program("app", APP, f"-g lib/libdepot.so.1 -Wl,-rpath,{self.dir}/lib" + ("" if is_valgrind else " -fsanitize=leak"),
-                     "clang" if symbolizer else "gcc")
-        options = "suppressions=a.supp:use_stacks=0:use_registers=0" + (f":external_symbolizer_path={symbolizer}" if symbolizer else "")
-        tool = [os.environ.get("VALGRIND", "valgrind"), "-q", "--leak-check=full", "--error-exitcode=9", "--suppressions=a.supp"]
-        ran = subprocess.run([*(tool if is_valgrind else ["setarch", "-R"]), "./app", *arguments], cwd=self.dir,
-                             env={**os.environ, "LSAN_OPTIONS": options}, capture_output=True, text=True)
+        self.program(
+            "app",
+            APP,
+            f"-g lib/libdepot.so.1 -Wl,-rpath,{self.dir}/lib"
+            + ("" if is_valgrind else " -fsanitize=leak"),
+            "clang" if symbolizer else "gcc",
+        )
+        options = "suppressions=a.supp:use_stacks=0:use_registers=0" + (
+            f":external_symbolizer_path={symbolizer}" if symbolizer else ""
+        )
+        tool = [
+            os.environ.get("VALGRIND", "valgrind"),
+            "-q",
+            "--leak-check=full",
+            "--error-exitcode=9",
+            "--suppressions=a.supp",
+        ]
+        ran = subprocess.run(
+            [*(tool if is_valgrind else ["setarch", "-R"]), "./app", *arguments],
+            cwd=self.dir,
+            env={**os.environ, "LSAN_OPTIONS": options},
+            capture_output=True,
+            text=True,
+        )
         return ran.stderr if ran.returncode else ""
 
     def hold_repair(self, options=("--unsafe-fixes",), **how):
@@ -83,27 +109,47 @@ class Repairs(Case):
         self.spoil("leak:depot_fill\n", "leak: depot_fill\n")
 
     def test_a_renamed_function(self):
-        self.upgrade(frames("malloc", "depot_fill_shelf"), calling("depot_fill_shelf"), calling("depot_fill_shelves"))
+        self.upgrade(
+            frames("malloc", "depot_fill_shelf"),
+            calling("depot_fill_shelf"),
+            calling("depot_fill_shelves"),
+        )
 
     def test_a_renamed_family(self):
-        self.upgrade("leak:orun_mailbox_reserve_slots\n", calling("orun_mailbox_reserve_slots"), calling("nrun_mailbox_reserve_slots"))
+        self.upgrade(
+            "leak:orun_mailbox_reserve_slots\n",
+            calling("orun_mailbox_reserve_slots"),
+            calling("nrun_mailbox_reserve_slots"),
+        )
 
     def test_changed_parameter_types(self):
-        self.upgrade(frames("malloc", "_Z10depot_filli"), calling("depot_fill", "int", "1"), calling("depot_fill", "long", "1"),
-                     compiler="g++")
+        self.upgrade(
+            frames("malloc", "_Z10depot_filli"),
+            calling("depot_fill", "int", "1"),
+            calling("depot_fill", "long", "1"),
+            compiler="g++",
+        )
 
     def test_a_pinned_version_and_path(self):
         for moved in ("lib/libdepot.so.1.1", "lib/x86/libdepot.so.1.0"):
             with self.subTest(moved):
-                self.write("a.supp", valgrind_rule("fun:malloc", f"obj:{self.dir}/lib/libdepot.so.1.0"))
+                self.write(
+                    "a.supp", valgrind_rule("fun:malloc", f"obj:{self.dir}/lib/libdepot.so.1.0")
+                )
                 self.install(calling("depot_fill"))
                 self.assertEqual(self.reports(), "")
                 self.install(calling("depot_fill"), path=moved)
                 self.hold_repair()
 
     def test_a_clone_suffix(self):
-        source = "static KEEP void depot_fill(int n) { sink = malloc(n); sink = 0; }\nvoid depot_start(void) { depot_fill(8); sink = 0; }"
-        for rule, before, after in (("depot_fill.constprop.0", "-O3", "-O1"), ("depot_fill", "-O1", "-O3")):
+        source = (
+            "static KEEP void depot_fill(int n) { sink = malloc(n); sink = 0; }\nvoid"
+            " depot_start(void) { depot_fill(8); sink = 0; }"
+        )
+        for rule, before, after in (
+            ("depot_fill.constprop.0", "-O3", "-O1"),
+            ("depot_fill", "-O1", "-O3"),
+        ):
             with self.subTest(rule):
                 self.write("a.supp", frames("malloc", rule))
                 self.install(source, f"-g {before}")
@@ -113,26 +159,46 @@ class Repairs(Case):
 
     def test_a_symbolizers_spelling(self):
         self.write("a.supp", "leak:depot_fill(Box<Box<int> >*)\n")
-        self.install("template <class T> struct Box;\n" + calling("depot_fill", "Box<Box<int>> *", "0"), compiler="g++")
+        self.install(
+            "template <class T> struct Box;\n" + calling("depot_fill", "Box<Box<int>> *", "0"),
+            compiler="g++",
+        )
         self.assertEqual(self.reports(), "")
         self.hold_repair(symbolizer="/usr/lib/llvm-19/bin/llvm-symbolizer")
 
     def test_a_frame_that_is_gone(self):
-        wrapped = "KEEP void *depot_get_inner(void) { return malloc(8); }\nKEEP void *depot_get(void) { return depot_get_inner(); }\n"
+        wrapped = (
+            "KEEP void *depot_get_inner(void) { return malloc(8); }\nKEEP void *depot_get(void) {"
+            " return depot_get_inner(); }\n"
+        )
         start = "void depot_start(void) { sink = depot_get(); sink = 0; }"
-        self.upgrade(frames("malloc", "depot_get_inner", "depot_get", "depot_start"), wrapped + start,
-                     "KEEP void *depot_get(void) { return malloc(8); }\n" + start)
+        self.upgrade(
+            frames("malloc", "depot_get_inner", "depot_get", "depot_start"),
+            wrapped + start,
+            "KEEP void *depot_get(void) { return malloc(8); }\n" + start,
+        )
         self.assertEqual(self.read("a.supp"), frames("malloc", "depot_get", "depot_start"))
 
     def test_a_call_that_became_a_jump(self):
-        source = f"KEEP void depot_fill(void) {LEAK}\nKEEP void depot_pass(void) {{ depot_fill(); %s }}\n" \
-                 "void depot_start(void) { depot_pass(); sink = 0; }"
-        self.upgrade(frames("malloc", "depot_fill", "depot_pass", "depot_start"), source % "sink = 0;", source % "", flags="-g -O2")
+        source = (
+            f"KEEP void depot_fill(void) {LEAK}\nKEEP void depot_pass(void) {{ depot_fill(); %s"
+            " }\nvoid depot_start(void) { depot_pass(); sink = 0; }"
+        )
+        self.upgrade(
+            frames("malloc", "depot_fill", "depot_pass", "depot_start"),
+            source % "sink = 0;",
+            source % "",
+            flags="-g -O2",
+        )
 
     def test_a_new_wrapper_with_an_inlined_helper(self):
-        self.upgrade(frames("malloc", "depot_fill"), calling("depot_fill"),
-                     "static inline void *checked(void *p) { if (!p) abort(); return p; }\n"
-                     "static inline void *take(void) { return checked(malloc(8)); }\n"
-                     "KEEP void *depot_get(void) { return take(); }\n" + calling("depot_fill").replace("malloc(8)", "depot_get()"),
-                     flags="-g -O2")
+        self.upgrade(
+            frames("malloc", "depot_fill"),
+            calling("depot_fill"),
+            "static inline void *checked(void *p) { if (!p) abort(); return p; }\n"
+            "static inline void *take(void) { return checked(malloc(8)); }\n"
+            "KEEP void *depot_get(void) { return take(); }\n"
+            + calling("depot_fill").replace("malloc(8)", "depot_get()"),
+            flags="-g -O2",
+        )
         self.assertEqual(self.read("a.supp"), frames("malloc", "take", "depot_get", "depot_fill"))
