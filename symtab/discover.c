@@ -94,12 +94,12 @@ static void note_unreadable(Walk *walk, const Place *place, int cause)
 
 static void walk_directory(Walk *walk, const Place *dir);
 
-/* An install holds more headers and scripts than libraries, and opening them takes most of a walk.
- */
-static bool is_named_as_source(const char *name)
+/* An install holds more of these than libraries, and opening them would take most of a walk. */
+static bool is_named_as_no_module(const char *name)
 {
-    static const char *const endings[] = {".h",  ".hpp", ".inc", ".py", ".pyc",  ".pl",
-                                          ".pm", ".ph",  ".pod", ".pc", ".cmake"};
+    static const char *const endings[] = {".a",   ".o",   ".la", ".bc",   ".mod", ".h",
+                                          ".hpp", ".inc", ".py", ".pyc",  ".pl",  ".pm",
+                                          ".ph",  ".pod", ".pc", ".cmake"};
     const char *dot = strrchr(name, '.');
     for (size_t i = 0; dot && i < G_N_ELEMENTS(endings); i++)
         if (strcmp(dot, endings[i]) == 0)
@@ -109,7 +109,7 @@ static bool is_named_as_source(const char *name)
 
 static void walk_entry(Walk *walk, const Place *dir, const struct dirent *entry)
 {
-    if (entry->d_type == DT_REG && is_named_as_source(entry->d_name))
+    if (entry->d_type == DT_REG && is_named_as_no_module(entry->d_name))
         return;
     g_autofree char *path = g_build_filename(dir->path, entry->d_name, NULL);
     g_autofree char *own = g_build_filename(dir->real, entry->d_name, NULL);
@@ -119,9 +119,10 @@ static void walk_entry(Walk *walk, const Place *dir, const struct dirent *entry)
     }
     g_autofree char *real = sysroot_resolve(walk->scope->sysroot, dir->real, entry->d_name);
     int cause = errno;
+    const Candidate *known = real ? g_hash_table_lookup(walk->by_real_path, real) : NULL;
     g_autofree char *host_path = real ? g_strconcat(walk->scope->sysroot, real, NULL) : NULL;
-    struct stat status;
-    if (!real || stat(host_path, &status) != 0) {
+    struct stat status = {.st_mode = S_IFREG};
+    if (!real || (!(known && known->module->is_regular) && stat(host_path, &status) != 0)) {
         if (cause == EACCES)
             note_unreadable(walk, &(Place){path, own}, cause);
         else if (cause == ELOOP)
@@ -138,9 +139,11 @@ static void walk_entry(Walk *walk, const Place *dir, const struct dirent *entry)
     }
 }
 
+/* Files come first, so that the links to them need no look at their targets. */
 static int compare_entries(const struct dirent **a, const struct dirent **b)
 {
-    return strcmp((*a)->d_name, (*b)->d_name);
+    return ((*b)->d_type == DT_REG) - ((*a)->d_type == DT_REG)
+               ?: strcmp((*a)->d_name, (*b)->d_name);
 }
 
 static void walk_directory(Walk *walk, const Place *dir)

@@ -12,8 +12,12 @@ enum {
     LONGEST_NAME_IN_PLACE = 3
 };
 
-static uint64_t read_leb128(Bytes *bytes)
+static inline uint64_t read_leb128(Bytes *bytes)
 {
+    if (G_LIKELY(bytes->size > 0 && !(*bytes->data & 0x80))) {
+        bytes->size--;
+        return (uint8_t)*bytes->data++;
+    }
     uint64_t value = 0;
     for (unsigned shift = 0; bytes->size > 0; shift += 7) {
         uint8_t byte = (uint8_t)*bytes->data++;

@@ -120,7 +120,7 @@ static unsigned tier_of(const Token *token)
 
 /* Where the `stride` neighbouring grams begin that the fewest other tokens share. */
 static size_t rarest_window(const Token *token, TierShape shape, const Tier *tier,
-                            const uint32_t *uses)
+                            const uint8_t *uses)
 {
     size_t best = 0;
     uint64_t fewest = UINT64_MAX;
@@ -138,18 +138,20 @@ static size_t rarest_window(const Token *token, TierShape shape, const Tier *tie
 
 static void tier_build(Tier *tier, TierShape shape, const GPtrArray *tokens)
 {
-    unsigned bits = CLAMP(g_bit_storage(tokens->len * shape.stride) + 4, 14, 24);
+    unsigned bits = CLAMP(g_bit_storage(tokens->len * shape.stride) + 4, 14, 22);
     size_t size = (size_t)1 << bits;
     tier->shift = 64 - bits;
     tier->filter = g_malloc0(size);
     tier->buckets = g_new0(uint32_t, size >> FILTER_BITS_PER_BUCKET);
     tier->anchors = g_array_new(false, false, sizeof(Anchor));
 
-    g_autofree uint32_t *uses = g_new0(uint32_t, size);
+    g_autofree uint8_t *uses = g_malloc0(size);
     for (unsigned i = 0; i < tokens->len; i++) {
         const Token *token = tokens->pdata[i];
-        for (size_t at = 0; at + shape.gram <= token->length; at++)
-            uses[gram_hash(token->text + at, shape.gram, tier->shift)]++;
+        for (size_t at = 0; at + shape.gram <= token->length; at++) {
+            uint8_t *count = &uses[gram_hash(token->text + at, shape.gram, tier->shift)];
+            *count = (uint8_t)MIN(*count + 1, UINT8_MAX);
+        }
     }
     for (unsigned i = 0; i < tokens->len; i++) {
         const Token *token = tokens->pdata[i];
@@ -285,6 +287,27 @@ static bool stop_at_first(size_t offset G_GNUC_UNUSED, void *data G_GNUC_UNUSED)
 bool sieve_passes(const Sieve *sieve, const char *text, size_t length)
 {
     return sieve_passes_all(sieve) || !sieve_scan(sieve, text, length, stop_at_first, NULL);
+}
+
+static bool is_no_shorter(const void *found, size_t offset G_GNUC_UNUSED, void *token)
+{
+    return ((const Token *)found)->length >= ((const Token *)token)->length;
+}
+
+Sieve *sieve_union(const Sieve *first, const Sieve *second)
+{
+    Sieve *both = sieve_new();
+    if (sieve_passes_all(first) || sieve_passes_all(second))
+        sieve_add(both, "", NULL);
+    for (unsigned i = 0, count = first->tokens->len; i < count + second->tokens->len; i++) {
+        Token *token = i < count ? first->tokens->pdata[i] : second->tokens->pdata[i - count];
+        /* A token that holds a shorter one adds nothing. */
+        Scan scan = {token->text, token->length, is_no_shorter, token};
+        if (scan_tokens(first, &scan) && scan_tokens(second, &scan))
+            sieve_add(both, token->text, NULL);
+    }
+    sieve_seal(both);
+    return both;
 }
 
 static bool collect_token(const void *token, size_t offset G_GNUC_UNUSED, void *data)

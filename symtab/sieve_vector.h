@@ -9,7 +9,7 @@
 #include <stdint.h>
 
 enum {
-    VECTOR_MOST_TOKENS = 24,
+    VECTOR_MOST_TOKENS = 32,
     VECTOR_WINDOW = 4,
     VECTOR_HALVES = 16, /* the values of half a byte */
 };

@@ -8,8 +8,11 @@ enum {
 static void note_callees(Finding *finding, const char *caller, const Calls *calls)
 {
     g_autoptr(GPtrArray) callees = calls_shown(calls);
-    for (unsigned i = 0; i < callees->len; i++)
+    for (unsigned i = callees->len; i-- > 0;) {
         callees->pdata[i] = ((Callee *)callees->pdata[i])->name;
+        if (g_str_has_suffix(callees->pdata[i], ".cold"))
+            g_ptr_array_remove_index(callees, i);
+    }
     g_autofree char *list = words_listed(callees, LISTED_CALLEES, callees->len);
     if (callees->len > 0)
         finding_note(finding, "%s calls only %s%s", caller, list,

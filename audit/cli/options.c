@@ -1,6 +1,7 @@
 /* Reads the command line. */
 #include "option_table.h"
 
+#include <string.h>
 #include <unistd.h>
 
 enum {
@@ -57,7 +58,14 @@ static bool read_command_line(CommandLine *line, char **argv, GError **error)
     g_option_group_add_entries(group, &g_array_index(entries, GOptionEntry, 0));
     g_option_context_set_main_group(context, group);
     g_option_context_set_help_enabled(context, false);
+    /* GLib would read make's -j4 as two options. */
     g_auto(GStrv) arguments = g_strdupv(argv);
+    for (char **argument = arguments; *argument && strcmp(*argument, "--") != 0; argument++) {
+        if (g_str_has_prefix(*argument, "-j") && g_ascii_isdigit((*argument)[2])) {
+            g_autofree char *joined = *argument;
+            *argument = g_strconcat("--jobs=", joined + 2, NULL);
+        }
+    }
     return g_option_context_parse_strv(context, &arguments, error);
 }
 

@@ -125,7 +125,7 @@ static const Finding *find_obstacle(const Result *repaired)
     const Finding *worst = NULL;
     for (unsigned i = 0; i < repaired->findings->len; i++) {
         const Finding *finding = repaired->findings->pdata[i];
-        if (finding_condemns(finding))
+        if (finding->verdict == VERDICT_STALE && finding_condemns(finding))
             return finding;
         if (finding->verdict > (worst ? worst->verdict : VERDICT_LIVE) && !finding->is_safe)
             worst = finding;

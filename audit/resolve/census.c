@@ -189,16 +189,13 @@ static void count_member(Census *census, Family *family, const NameShape *shape,
     }
 }
 
-bool census_is_idle(const Census *census)
+const Sieve *census_sieve(const Census *census)
 {
-    return sieve_is_empty(census->sieve);
+    return census->sieve;
 }
 
-void census_visit(Census *census, Reader *reader, const Object *object)
+void census_visit(Census *census, Reader *reader, const Object *object, const GArray *symbols)
 {
-    if (census_is_idle(census))
-        return;
-    g_autoptr(GArray) symbols = reader_symbols(reader, census->sieve);
     g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
     for (unsigned i = 0; i < symbols->len; i++) {
         const Symbol *symbol = &g_array_index(symbols, Symbol, i);

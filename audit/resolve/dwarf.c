@@ -26,6 +26,7 @@ DwarfSearch *dwarf_search_new(Resolver *resolver, const GPtrArray *questions)
 {
     DwarfSearch *search = g_new(DwarfSearch, 1);
     *search = (DwarfSearch){resolver, SIZE_MAX, sieve_new(), sieve_new(), sieve_new(), sieve_new()};
+    bool has_bins = resolver->scope->request.bins != NULL;
     for (unsigned i = 0; i < questions->len; i++) {
         Question *question = questions->pdata[i];
         bool is_open = question_is_open(question);
@@ -39,7 +40,7 @@ DwarfSearch *dwarf_search_new(Resolver *resolver, const GPtrArray *questions)
         bool names_library = answer_group(&question->answer, HIT_MODULE, FIT_NAME) &&
                              !strstr(question->pattern.text, ".so");
         Sieve *sieves[] = {search->sources_of_bins, search->sources_of_requested, search->sources};
-        for (unsigned n = 0; n < (is_open ? 3U : names_library ? 2U : 1U); n++)
+        for (unsigned n = !has_bins; n < (is_open ? 3U : names_library ? 2U : 1U); n++)
             sieve_add_question(sieves[n], resolver, question, TOKENS_OF_PATHS);
     }
     sieve_seal(search->functions);
@@ -47,7 +48,6 @@ DwarfSearch *dwarf_search_new(Resolver *resolver, const GPtrArray *questions)
     sieve_seal(search->sources_of_requested);
     sieve_seal(search->sources_of_bins);
 
-    bool has_bins = resolver->scope->request.bins != NULL;
     if (sieve_is_empty(search->functions) &&
         sieve_is_empty(has_bins ? search->sources_of_bins : search->sources_of_requested))
         g_clear_pointer(&search, dwarf_search_free);

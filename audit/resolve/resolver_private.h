@@ -109,9 +109,9 @@ void records_search(Resolver *resolver, const Sieve *sieve, unsigned sees, Reade
 /* NULL if no question wants its surroundings. */
 Census *census_new(Resolver *resolver, const GPtrArray *questions);
 
-/* Has it nothing to look for in symbols? */
-bool census_is_idle(const Census *census);
-void census_visit(Census *census, Reader *reader, const Object *object);
+/* `symbols` must hold all of the object's that pass census_sieve(). */
+void census_visit(Census *census, Reader *reader, const Object *object, const GArray *symbols);
+const Sieve *census_sieve(const Census *census);
 
 /* Settles the surroundings, drops those of questions that now have a match, and frees `census`. */
 void census_finish(Census *census);

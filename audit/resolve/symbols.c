@@ -14,6 +14,7 @@ typedef struct {
     Resolver *resolver;
     const Sieve *sieve;
     Census *census;
+    const Sieve *with_census; /* passes what either wants, so that one scan serves both */
 } SymbolSearch;
 
 typedef struct {
@@ -134,9 +135,9 @@ static void try_symbol(Visit *visit, Question *question, const Symbol *symbol)
 static void visit_symbols(Reader *reader, const Object *object, void *data)
 {
     const SymbolSearch *search = data;
+    g_autoptr(GArray) symbols = reader_symbols(reader, search->with_census);
     if (search->census)
-        census_visit(search->census, reader, object);
-    g_autoptr(GArray) symbols = reader_symbols(reader, search->sieve);
+        census_visit(search->census, reader, object, symbols);
     g_autoptr(GPtrArray) candidates = g_ptr_array_new();
     Visit visit = {search->resolver, reader, object, symbols};
     for (unsigned i = 0; i < symbols->len; i++) {
@@ -154,6 +155,8 @@ static void visit_symbols(Reader *reader, const Object *object, void *data)
 void resolve_symbols(Resolver *resolver, const GPtrArray *questions, Census *census)
 {
     g_autoptr(Sieve) sieve = sieve_of_questions(resolver, questions, SEES_SYMBOLS, TOKENS_OF_NAMES);
-    if (!sieve_is_empty(sieve) || (census && !census_is_idle(census)))
-        resolver_round(resolver, NULL, visit_symbols, &(SymbolSearch){resolver, sieve, census});
+    g_autoptr(Sieve) both = census ? sieve_union(sieve, census_sieve(census)) : NULL;
+    if (!sieve_is_empty(both ?: sieve))
+        resolver_round(resolver, NULL, visit_symbols,
+                       &(SymbolSearch){resolver, sieve, census, both ?: sieve});
 }

@@ -84,6 +84,7 @@ class Recipes(Case):
                 self.write("ci/audit-nightly", block)
             elif language == "sh":
                 self.follow(block)
+                self.shell("grep -q dlopen ci/a.supp || echo leak:dlopen >>ci/a.supp")  # news
             elif language != "text":
                 (command,) = re.findall(
                     r"(?:run: |script: |entry: |ExecStart=|\* \* \* )(.*)", block
@@ -96,6 +97,6 @@ class Recipes(Case):
             "junit.xml",
             "release.html",
         ):
-            self.assertIn("pool_drain", self.read(made))
+            self.assertIn("'dlopen' hides", self.read(made).replace("&apos;", "'"))
         self.assertIn("Since the last report", self.read("audit/index.html"))
-        self.assertEqual(self.read("ci/a.supp"), "leak:pool_open\nleak:realloc\n")
+        self.assertEqual(self.read("ci/a.supp"), "leak:pool_open\nleak:realloc\nleak:dlopen\n")

@@ -27,7 +27,7 @@ class Usage(Case):
             (["missing.supp"], "missing.supp: No such file"),
             (["empty"], "no suppression file found"),
             (["--format", "yaml"], "unknown format 'yaml'"),
-            (["--jobs", "0"], "not a number from 1"),
+            (["-j0"], "not a number from 1"),
             (["--colour"], "Unknown option"),
             (["--why", "a.supp:9"], "no rule is on this line"),
             (["--explain", "nothing"], "the checks are syntax"),

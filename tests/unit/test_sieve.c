@@ -48,6 +48,21 @@ TEST(finds_what_strstr_finds)
     }
 }
 
+TEST(a_union_passes_what_either_does)
+{
+    g_autoptr(Sieve) first = sieve_new();
+    g_autoptr(Sieve) second = sieve_new();
+    sieve_add(first, "pool_open", NULL);
+    sieve_add(first, "ring", NULL);
+    sieve_add(second, "pool_", NULL);
+    sieve_add(second, "ring", NULL);
+    sieve_seal(first);
+    sieve_seal(second);
+    g_autoptr(Sieve) both = sieve_union(first, second);
+    assert_true(sieve_passes(both, "a_ring", 6) && sieve_passes(both, "pool_x", 6));
+    assert_false(sieve_passes(both, "pool", 4));
+}
+
 TEST(a_short_token_lets_all_pass)
 {
     g_autoptr(Sieve) sieve = sieve_new();
@@ -60,6 +75,7 @@ TEST(a_short_token_lets_all_pass)
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(finds_what_strstr_finds),
+                                       cmocka_unit_test(a_union_passes_what_either_does),
                                        cmocka_unit_test(a_short_token_lets_all_pass)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
