@@ -9,12 +9,13 @@ typedef struct {
     bool is_unknown;
 } Case;
 
-static const Finding *first_failing(const Case *test, const ReportStyle *style)
+/* The index of the first finding that fails; the count if none does. */
+static unsigned first_failing(const Case *test, const ReportStyle *style)
 {
     unsigned i = 0;
     while (i < test->count && !finding_fails(test->findings[i], style))
         i++;
-    return i < test->count ? test->findings[i] : NULL;
+    return i;
 }
 
 static void put_attribute(FILE *out, const char *name, const char *value)
@@ -43,18 +44,17 @@ static void put_case(FILE *out, const Case *test, const ReportStyle *style)
     put_attribute(out, "classname", test->path);
     put_attribute(out, "name", test->name);
     put_attribute(out, "file", test->path);
-    const Finding *failing = first_failing(test, style);
-    fputs(failing            ? "><failure"
-          : test->is_unknown ? "><skipped message=\"unknown\"/><system-out"
-                             : "><system-out",
-          out);
-    if (failing) {
-        put_attribute(out, "type", failing->check->id);
-        put_attribute(out, "message", failing->message);
+    unsigned first = first_failing(test, style);
+    if (first < test->count) {
+        fputs("><failure", out);
+        put_attribute(out, "type", test->findings[first]->check->id);
+        put_attribute(out, "message", test->findings[first]->message);
+        fputc('>', out);
+    } else {
+        fprintf(out, ">%s<system-out>", test->is_unknown ? "<skipped message=\"unknown\"/>" : "");
     }
-    fputc('>', out);
     put_findings(out, test);
-    fprintf(out, "</%s></testcase>\n", failing ? "failure" : "system-out");
+    fprintf(out, "</%s></testcase>\n", first < test->count ? "failure" : "system-out");
 }
 
 static void put_suite(FILE *out, const char *name, const GArray *cases, const ReportStyle *style)
@@ -62,8 +62,9 @@ static void put_suite(FILE *out, const char *name, const GArray *cases, const Re
     unsigned failures = 0, skipped = 0;
     for (unsigned i = 0; i < cases->len; i++) {
         const Case *test = &g_array_index(cases, Case, i);
-        failures += first_failing(test, style) != NULL;
-        skipped += test->is_unknown && !first_failing(test, style);
+        bool fails = first_failing(test, style) < test->count;
+        failures += fails;
+        skipped += test->is_unknown && !fails;
     }
     fputs(" <testsuite", out);
     put_attribute(out, "name", name);
