@@ -73,11 +73,18 @@ GPtrArray *directory_names(const char *dir, GError **error)
 
 char *text_next_line(char **rest)
 {
-    char *line = strsep(rest, "\n");
-    if (!line || (!*rest && !*line))
+    static const char no_break_space[] = "\xc2\xa0";
+    char *line = *rest, *kept = line, *at = line;
+    if (!*line)
         return NULL;
-    for (size_t length = strlen(line); length > 0 && line[length - 1] == '\r';)
-        line[--length] = '\0';
+    for (; *at && *at != '\n' && *at != '\r'; at++) {
+        bool is_space = *at == no_break_space[0] && at[1] == no_break_space[1];
+        *kept++ = is_space ? ' ' : *at;
+        at += is_space;
+    }
+    size_t returns = strspn(at, "\r");
+    *rest = at + (at[returns] == '\n' ? returns + 1 : returns > 0);
+    *kept = '\0';
     return line + (g_str_has_prefix(line, UTF8_BOM) ? strlen(UTF8_BOM) : 0);
 }
 

@@ -98,10 +98,13 @@ const char *code_read_branches(Code *code, Bounds bounds, GArray *branches)
         return object_is_decodable(code->reader->object) ? "its code cannot be read"
                                                          : "its machine's code is not decoded";
     Flow last = FLOW_ON;
+    bool has_label = false, has_switch_by_label = false;
     for (Step step; cursor.size > 0; last = step.flow == FLOW_PADDING ? last : step.flow) {
         if (!cursor_step(code, &cursor, &step))
             return "an instruction of it does not decode";
         Branch branch = {cursor.address - 1, step.target, .is_call = step.flow == FLOW_CALL};
+        has_label |= step.mention != bounds.start && is_inside(bounds, step.mention);
+        has_switch_by_label |= step.flow == FLOW_SWITCH && !step.table;
         if (step.flow == FLOW_SWITCH)
             add_cases(code, bounds, &step, branch.site, branches);
         if (step.flow != FLOW_CALL && step.flow != FLOW_JUMP && step.flow != FLOW_BRANCH)
@@ -116,7 +119,8 @@ const char *code_read_branches(Code *code, Bounds bounds, GArray *branches)
     /* Assembly may run on into the next function. A last call is one that does not return. */
     if (last == FLOW_ON || last == FLOW_BRANCH)
         g_array_append_val(branches, ((Branch){bounds.end - 1, bounds.end}));
-    return NULL;
+    /* A coroutine's first frame returns to such a label, which never called it. */
+    return has_label && !has_switch_by_label ? "it takes the address of its own code" : NULL;
 }
 
 static void add_string_at(const Code *code, uint64_t address, GPtrArray *strings)

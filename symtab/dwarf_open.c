@@ -72,7 +72,8 @@ bool reader_note_dwarf_error(Reader *reader)
     return reader_note_gap(reader, GAP_DWARF, &error);
 }
 
-Dwarf *reader_dwarf(Reader *reader)
+/* NULL if there is none or it cannot be read. */
+static Dwarf *reader_dwarf(Reader *reader)
 {
     const ElfFile *file = reader_dwarf_file(reader);
     if (!file || reader->tried_dwarf)

@@ -209,7 +209,6 @@ static void settle_missing(Loader *loader, Module *module, GHashTable *reported)
             user->needs->pdata[i] = find_by_name(loader, user, path_base(name), false);
         if (user->needs->pdata[i])
             continue;
-        user->lacks_needed = true;
         if (g_hash_table_add(reported, (void *)name)) {
             MissingLibrary missing = {g_strdup(name), user};
             g_array_append_val(loader->scope->missing, missing);

@@ -40,9 +40,6 @@ GArray *reader_dynamic_table(Reader *reader);
 /* The file that holds the DWARF, with `reader->common` opened; NULL if there is none to be had. */
 const ElfFile *reader_dwarf_file(Reader *reader);
 
-/* NULL if there is none or it cannot be read. */
-Dwarf *reader_dwarf(Reader *reader);
-
 /* Records libdw's last error as a gap. Returns false. */
 bool reader_note_dwarf_error(Reader *reader);
 

@@ -150,6 +150,8 @@ static Node *decoded_node(Graph *graph, Code *code, const Object *object, uint64
     } else if (has_bounds) {
         add_names(node, code);
         node->doubt = code_read_branches(code, bounds, branches);
+        if (node->names->len > 0 && function_is_planted(node->names->pdata[0]))
+            node->doubt = "it stands below functions that it does not call";
     } else {
         node->doubt = "it has neither a symbol nor an unwind table";
     }

@@ -95,6 +95,9 @@ void callers_resolve(Graph *graph, const GPtrArray *callers, bool with_inlining)
 /* Of those rounds, the one on DWARF. */
 void callers_add_inlining(Graph *graph, const GPtrArray *callers);
 
+/* Works out its `calls` from its bodies, whose imports must be bound. */
+void caller_fold(const Graph *graph, Caller *caller);
+
 /* Safe from any thread. */
 void caller_add_body(Graph *graph, Caller *caller, Body body);
 
@@ -111,6 +114,23 @@ typedef struct {
     const Question *callee;
     Caller *caller;
 } Pair;
+
+static inline FrameResolution *calling_frame(const Pair *pair)
+{
+    return &pair->resolution->frames[pair->index];
+}
+
+static inline bool has_match(const Resolution *resolution, unsigned index)
+{
+    const Question *question = resolution->frames[index].question;
+    return question && question->answer.count > 0;
+}
+
+/* Takes out the Pairs whose callee lacks an unwind table, and makes their links unsure. */
+void doubt_without_unwind(Resolver *resolver, GArray *pairs);
+
+/* Sets `has_false_top` of these Resolutions. */
+void find_false_tops(Resolver *resolver, Resolution *const *resolutions, unsigned count);
 
 /* For each of these Pairs, which cannot be, sets the path of its calling frame if one is short. */
 void find_paths(Graph *graph, const GArray *pairs);

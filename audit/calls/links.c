@@ -58,12 +58,6 @@ Link caller_link(const Caller *caller, const Question *callee, bool shown_only)
     return LINK_CANNOT;
 }
 
-static bool has_match(const Resolution *resolution, unsigned index)
-{
-    const Question *question = resolution->frames[index].question;
-    return question && question->answer.count > 0;
-}
-
 static bool has_all_matches(const Resolution *resolution)
 {
     for (unsigned i = 0; i < resolution->rule->depth; i++)
@@ -99,11 +93,6 @@ static void resolve_pairs(Graph *graph, const GArray *pairs, bool with_inlining)
     callers_resolve(graph, callers, with_inlining);
 }
 
-static FrameResolution *calling_frame(const Pair *pair)
-{
-    return &pair->resolution->frames[pair->index];
-}
-
 /* Sets the links, and leaves in `pairs` only those that cannot be. */
 static void keep_impossible(const Resolver *resolver, GArray *pairs)
 {
@@ -123,65 +112,7 @@ static void keep_impossible(const Resolver *resolver, GArray *pairs)
     g_array_set_size(pairs, kept);
 }
 
-/* ---- Below code with no unwind table, the unwinder may skip a frame ---- */
-
-typedef struct {
-    Resolver *resolver;
-    const Sieve *sieve;
-    GHashTable *lacking; /* Question * */
-} UnwindSearch;
-
-static void find_lacking_unwind(Reader *reader, const Object *object, void *data)
-{
-    const UnwindSearch *search = data;
-    g_autoptr(Code) code = code_open(reader);
-    g_autoptr(GArray) symbols = code_symbols_in(code, (Bounds){0, UINT64_MAX});
-    g_autoptr(GPtrArray) questions = g_ptr_array_new();
-    for (unsigned i = 0; i < symbols->len; i++) {
-        const Symbol *symbol = &g_array_index(symbols, Symbol, i);
-        sieve_items(search->sieve, symbol->name, questions);
-        for (unsigned n = 0; n < questions->len; n++) {
-            Question *question = questions->pdata[n];
-            bool matches = question->sees & SEES_OBJ
-                               ? answer_holds(&question->answer, object)
-                               : pattern_matches(question->pattern, symbol->name, NULL);
-            if (matches && !code_has_unwind_entry(code, symbol->address)) {
-                pthread_mutex_lock(&search->resolver->lock);
-                g_hash_table_add(search->lacking, question);
-                pthread_mutex_unlock(&search->resolver->lock);
-            }
-        }
-    }
-}
-
-static void doubt_without_unwind(Resolver *resolver, GArray *pairs)
-{
-    g_autoptr(Sieve) sieve = sieve_new();
-    g_autoptr(GHashTable) asked = g_hash_table_new(NULL, NULL);
-    g_autoptr(GArray) holders = NULL;
-    for (unsigned i = 0; i < pairs->len; i++) {
-        Question *callee = (Question *)g_array_index(pairs, Pair, i).callee;
-        const GArray *objects = callee->answer.objects;
-        if (!objects || !g_hash_table_add(asked, callee))
-            continue;
-        sieve_add(sieve, callee->sees & SEES_OBJ ? "" : longest_of(callee->tokens), callee);
-        index_set_add_all(&holders, objects);
-    }
-    sieve_seal(sieve);
-    g_autoptr(GHashTable) lacking = g_hash_table_new(NULL, NULL);
-    g_autoptr(GPtrArray) objects = objects_of_set(resolver, holders);
-    resolver_round(resolver, objects, find_lacking_unwind,
-                   &(UnwindSearch){resolver, sieve, lacking});
-    for (unsigned i = pairs->len; i-- > 0;) {
-        if (g_hash_table_contains(lacking, g_array_index(pairs, Pair, i).callee)) {
-            calling_frame(&g_array_index(pairs, Pair, i))->link = LINK_UNSURE;
-            g_array_remove_index(pairs, i);
-        }
-    }
-}
-
-/* ---- Frames that a repair could drop ---- */
-
+/* Is it a frame that a repair might drop? */
 static bool is_in_the_way(const Resolution *resolution, unsigned index)
 {
     const FrameResolution *frames = resolution->frames;
@@ -215,40 +146,6 @@ static void find_bridges(Graph *graph, Resolution *const *resolutions, unsigned 
         const Pair *pair = &g_array_index(pairs, Pair, i);
         ((FrameResolution *)dropped->pdata[i])->is_bridged =
             caller_link(pair->caller, pair->callee, true) == LINK_CAN;
-    }
-}
-
-/* ---- The top frame of a leak ---- */
-
-static void find_client_requests(Reader *reader, const Object *object, void *data)
-{
-    size_t length = 0;
-    const uint8_t *preamble = valgrind_request_preamble(object, &length);
-    ((bool *)data)[object->index] = preamble && !reader_code_may_hold(reader, preamble, length);
-}
-
-static void find_false_tops(Resolver *resolver, Resolution *const *resolutions, unsigned count)
-{
-    g_autoptr(GPtrArray) suspects = g_ptr_array_new();
-    g_autoptr(GArray) holders = NULL;
-    for (unsigned i = 0; i < count; i++) {
-        if (!leak_top_is_no_allocator(resolutions[i]->rule) || !has_match(resolutions[i], 0) ||
-            resolver_gap(resolver, resolutions[i]->frames[0].question))
-            continue;
-        const GArray *objects = resolutions[i]->frames[0].question->answer.objects;
-        g_ptr_array_add(suspects, resolutions[i]);
-        index_set_add_all(&holders, objects);
-    }
-    g_autofree bool *makes_no_request = g_new0(bool, resolver->scope->objects->len);
-    g_autoptr(GPtrArray) visited = objects_of_set(resolver, holders);
-    resolver_round(resolver, visited, find_client_requests, makes_no_request);
-    for (unsigned i = 0; i < suspects->len; i++) {
-        Resolution *resolution = suspects->pdata[i];
-        const Answer *answer = &resolution->frames[0].question->answer;
-        resolution->has_false_top = !(answer->own_kinds & 1U << OWN_OTHER);
-        for (unsigned n = 0; answer->objects && n < answer->objects->len; n++)
-            resolution->has_false_top &=
-                makes_no_request[g_array_index(answer->objects, unsigned, n)];
     }
 }
 

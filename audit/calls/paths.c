@@ -61,7 +61,7 @@ static void advance(Graph *graph, PathSearch *search, GPtrArray *callers)
 
 static bool arrive(const PathSearch *search)
 {
-    FrameResolution *frame = &search->pair->resolution->frames[search->pair->index];
+    FrameResolution *frame = calling_frame(search->pair);
     const Hop *hops = &g_array_index(search->hops, Hop, 0);
     for (unsigned i = search->front; i < search->hops->len; i++) {
         if (caller_link(hops[i].caller, search->pair->callee, true) != LINK_CAN)

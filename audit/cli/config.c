@@ -96,19 +96,17 @@ static bool read_line(Config *config, char *line, GError **error)
     line = g_strstrip(line);
     if (!*line || *line == ';')
         return true;
-    if (strchr(line, '\r'))
-        return usage_error(
-            error, "a carriage return alone ends no line; save the file with LF line endings");
     if (*line == '[') {
         config->in_levels = g_ascii_strcasecmp(line, "[levels]") == 0;
         return config->in_levels || g_ascii_strcasecmp(line, "[suppaudit]") == 0 ||
                usage_error(error, "unknown section %s; there are [suppaudit] and [levels]", line);
     }
-    if (config->in_levels)
-        return option_set(option_find("level"), config->options, line, error);
-
     char *value = line;
     const char *key = g_strstrip(strsep(&value, "="));
+    if (config->in_levels) {
+        g_autofree char *setting = g_strconcat(key, "=", value ? unquoted(value) : "", NULL);
+        return option_set(option_find("level"), config->options, setting, error);
+    }
     const Option *option = find_key(key);
     if (!option || (option->traits & OPTION_ONCE))
         return usage_error(error, option ? "'%s' is for the command line only" : "unknown key '%s'",

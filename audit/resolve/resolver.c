@@ -68,17 +68,13 @@ void resolver_free(Resolver *resolver)
     g_free(resolver);
 }
 
-const Scope *resolver_scope(const Resolver *resolver)
-{
-    return resolver->scope;
-}
-
 const ResolveSettings *resolver_settings(const Resolver *resolver)
 {
     return &resolver->settings;
 }
 
-Question *resolver_ask(Resolver *resolver, Pattern pattern, unsigned sees, unsigned source_line)
+/* Queues one question, unless it was asked before. Copies the pattern. */
+static Question *ask(Resolver *resolver, Pattern pattern, unsigned sees, unsigned source_line)
 {
     Question key = {.pattern = pattern, .sees = sees, .source_line = source_line};
     Question *question = g_hash_table_lookup(resolver->questions, &key);
@@ -97,26 +93,26 @@ static void ask_about_frame(Resolver *resolver, const Rule *rule, const Frame *f
 {
     unsigned sees = frame_sees(rule, frame);
     Pattern pattern = frame_pattern(frame);
-    resolved->question = resolver_ask(resolver, pattern, sees, frame->source_line);
+    resolved->question = ask(resolver, pattern, sees, frame->source_line);
     resolved->question->wants_all |= rule == resolver->settings.focus;
     resolved->slip = slip_find(frame, sees);
     resolved->question->wants_surroundings |= !resolved->slip.is_certain;
     if (resolved->slip.intended)
-        resolved->intended = resolver_ask(
-            resolver, (Pattern){pattern.syntax, resolved->slip.intended}, sees, frame->source_line);
+        resolved->intended = ask(resolver, (Pattern){pattern.syntax, resolved->slip.intended}, sees,
+                                 frame->source_line);
 
     resolved->is_known =
         known_code_find(rule, frame, &resolver->settings.project, &resolved->known);
     if (resolved->is_known && resolved->known.role <= ROLE_WRAPPER &&
         (rule->depth == 1 || frame->kind == FRAME_PATTERN))
         resolved->callers =
-            resolver_ask(resolver, (Pattern){PATTERN_GLOB, resolved->known.name}, SEES_IMPORT, 0);
+            ask(resolver, (Pattern){PATTERN_GLOB, resolved->known.name}, SEES_IMPORT, 0);
 
     const char *suffix = frame->kind == FRAME_FUN ? name_clone_suffix(frame->pattern) : NULL;
     if (suffix) {
         g_autofree char *all =
             g_strdup_printf("%.*s*", (int)(suffix - frame->pattern), frame->pattern);
-        resolved->unpinned = resolver_ask(resolver, (Pattern){PATTERN_GLOB, all}, sees, 0);
+        resolved->unpinned = ask(resolver, (Pattern){PATTERN_GLOB, all}, sees, 0);
     }
 }
 
@@ -219,7 +215,8 @@ void resolver_round(Resolver *resolver, const GPtrArray *objects, ObjectVisitor 
     parallel_for(ordered->len, resolver->scope->request.jobs, visit_object, &round);
 }
 
-bool gap_affects(const Object *object, const Question *question)
+/* Could the unread part of `object` hold a match? */
+static bool gap_affects(const Object *object, const Question *question)
 {
     const char *text = question->pattern.text;
     bool names_library = names_library_file(text);

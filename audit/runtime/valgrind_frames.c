@@ -215,6 +215,12 @@ bool valgrind_frame_needs_no_call(Pattern pattern)
            pattern_matches(pattern, "_dl_runtime_resolve", NULL);
 }
 
+bool function_is_planted(const char *name)
+{
+    return words_hold("__start_context __startcontext __restore_rt __restore __kernel_rt_sigreturn",
+                      name);
+}
+
 bool function_leaves_stack(const char *name)
 {
     return words_hold("_Unwind_Resume _Unwind_RaiseException _Unwind_ForcedUnwind "

@@ -280,7 +280,7 @@ static void read_lines(Script *script, char *rest)
         g_string_append_len(logical,
                             g_strdelimit(line, MARK_UNKNOWN MARK_SCRIPT_DIR MARK_PROJECT_DIR, ' '),
                             (gssize)strlen(line) - goes_on);
-        if (goes_on && rest && *rest)
+        if (goes_on && *rest)
             continue;
         read_line(script, logical->str);
         g_string_truncate(logical, 0);

@@ -17,6 +17,7 @@ struct Calls {
     const Object *hides_callee; /* holds a callee that has no name; may be NULL */
 };
 
+Calls *calls_new(void);
 void calls_free(Calls *calls);
 
 /* Callee *, by name: those that are shown by default. The caller frees the array. */

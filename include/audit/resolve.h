@@ -133,14 +133,10 @@ Resolver *resolver_new(Scope *scope, const ResolveSettings *settings);
 void resolver_free(Resolver *resolver);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Resolver, resolver_free)
 
-const Scope *resolver_scope(const Resolver *resolver);
 const ResolveSettings *resolver_settings(const Resolver *resolver);
 
 /* Queues a rule's questions. The resolution is the resolver's, and is whole after the next run. */
 Resolution *resolver_add_rule(Resolver *resolver, const Rule *rule);
-
-/* Queues one question, unless it was asked before. Copies the pattern. */
-Question *resolver_ask(Resolver *resolver, Pattern pattern, unsigned sees, unsigned source_line);
 
 /* Answers all that is queued. May be called again after more is. */
 void resolver_run(Resolver *resolver);
@@ -150,9 +146,6 @@ typedef void (*ObjectVisitor)(Reader *reader, const Object *object, void *data);
 
 /* A round: opens each of `objects` (Object *; NULL for all) that can be read, and visits it. */
 void resolver_round(Resolver *resolver, const GPtrArray *objects, ObjectVisitor visit, void *data);
-
-/* Could the unread part of `object` hold a match? */
-bool gap_affects(const Object *object, const Question *question);
 
 /* The first object with a gap in which a match could lie; NULL if the answer is sure. */
 const Object *resolver_gap(const Resolver *resolver, const Question *question);

@@ -104,6 +104,9 @@ bool leak_top_is_no_allocator(const Rule *rule);
 /* Does the pattern match a frame that may stand above any function, as the lazy binder's does? */
 bool valgrind_frame_needs_no_call(Pattern pattern);
 
+/* Is its address put on stacks as a return address, below functions that it never called? */
+bool function_is_planted(const char *name);
+
 /* Does this function end in a jump down the stack, where others would make a tail call? */
 bool function_leaves_stack(const char *name);
 

@@ -18,7 +18,7 @@ char *text_file_read(const char *path, size_t limit, size_t *length, GError **er
 /* Fails if the text holds a NUL. */
 bool text_check_plain(const char *path, const char *text, size_t length, GError **error);
 
-/* Cuts the next line out of `*rest`, without its ending or a BOM; NULL after the last. */
+/* Cuts the next line out of `*rest`, as an editor shows it; NULL after the last. Not for rules. */
 char *text_next_line(char **rest);
 
 /* Ends the line at a '#' that begins a word. */

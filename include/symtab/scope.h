@@ -40,7 +40,6 @@ typedef struct Object {
     bool is_bin;       /* given with --bin */
     bool is_program;   /* can be run, and is no library */
     GPtrArray *needs;  /* Object *, borrowed: what its DT_NEEDED entries found, in order */
-    bool lacks_needed; /* one of them found nothing */
 
     bool has_symtab, has_dwarf; /* in itself or in its debug file */
     char *debug_host_path;      /* the separate debug file; may be NULL */

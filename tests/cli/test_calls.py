@@ -73,6 +73,16 @@ class Calls(Case):
         )
         self.stack("live", "malloc", "net_grab", "net_odd")
 
+    def test_a_return_address_that_is_planted(self):
+        self.library(
+            "lib/libnet.so",
+            functions("net_grab")
+            + 'void net_spawn(void *to) { __asm__("lea 1f(%%rip), %%rax; push %%rax; jmp *%0; 1:" :'
+            ' : "D"(to)); }',
+        )
+        self.stack("live", "malloc", "net_grab", "net_spawn")
+        self.stack("live", "malloc", "net_grab", "__start_context")
+
     def test_a_caller_that_is_inlined_elsewhere_with_other_callees(self):
         source = (
             HEAD

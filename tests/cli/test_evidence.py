@@ -98,7 +98,7 @@ class Logs(Case):
             f"2026-01-02T03:04:05.6789Z 12: \033[1m{line}\033[0m\r\nother output\n"
             for line in log.splitlines()
         )
-        for text in (log, stamped):
+        for text in (log, stamped, log.replace("\n", "\r").replace(" ", "\u00a0")):
             self.write("logs/deep/run.txt", text)
             used, idle = self.report("--bin", "app", "--log", "logs", "a.supp")["rules"]
             self.assertEqual(

@@ -144,7 +144,7 @@ class Configuration(Case):
             (
                 "\ufeff# nightly\r\nlibs = lib\r\nexclude = third_party\r\nallocators = pool_get,"
                 " x\r\ndispatcher = 'pool_each' # runs callbacks\r\nfail_on ="
-                " never\r\n[levels]\r\ngone = note\r\n"
+                " never\r\n[levels]\r\ngone =\u00a0'note'\r\n"
             ),
         )
         rules = self.report(cwd=self.dir / "ci", status=0)["rules"]

@@ -134,7 +134,7 @@ class Redundancy(Case):
         stacks = [
             "".join(frames)
             for length in range(1, 6)
-            for frames in itertools.product(("ax", "ay", "bx", "cy"), repeat=length)
+            for frames in itertools.product(("ax", "ay", "bx", "by", "cx", "cy"), repeat=length)
         ]
         chance = random.Random(1)
         rules = [
@@ -159,4 +159,4 @@ class Redundancy(Case):
                 self.assertLessEqual(narrow, wide, pair)
             found += "redundant" in checks(second)
             covered += narrow <= wide
-        self.assertGreater(found, 0.95 * covered)
+        self.assertEqual(found, covered)

@@ -1,0 +1,34 @@
+/* A leak's top frame is an allocator, or else a function that makes a client request. */
+#include "graph.h"
+
+static void find_client_requests(Reader *reader, const Object *object, void *data)
+{
+    size_t length = 0;
+    const uint8_t *preamble = valgrind_request_preamble(object, &length);
+    ((bool *)data)[object->index] = preamble && !reader_code_may_hold(reader, preamble, length);
+}
+
+void find_false_tops(Resolver *resolver, Resolution *const *resolutions, unsigned count)
+{
+    g_autoptr(GPtrArray) suspects = g_ptr_array_new();
+    g_autoptr(GArray) holders = NULL;
+    for (unsigned i = 0; i < count; i++) {
+        if (!leak_top_is_no_allocator(resolutions[i]->rule) || !has_match(resolutions[i], 0) ||
+            resolver_gap(resolver, resolutions[i]->frames[0].question))
+            continue;
+        const GArray *objects = resolutions[i]->frames[0].question->answer.objects;
+        g_ptr_array_add(suspects, resolutions[i]);
+        index_set_add_all(&holders, objects);
+    }
+    g_autofree bool *makes_no_request = g_new0(bool, resolver->scope->objects->len);
+    g_autoptr(GPtrArray) visited = objects_of_set(resolver, holders);
+    resolver_round(resolver, visited, find_client_requests, makes_no_request);
+    for (unsigned i = 0; i < suspects->len; i++) {
+        Resolution *resolution = suspects->pdata[i];
+        const Answer *answer = &resolution->frames[0].question->answer;
+        resolution->has_false_top = !(answer->own_kinds & 1U << OWN_OTHER);
+        for (unsigned n = 0; answer->objects && n < answer->objects->len; n++)
+            resolution->has_false_top &=
+                makes_no_request[g_array_index(answer->objects, unsigned, n)];
+    }
+}

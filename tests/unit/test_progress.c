@@ -1,0 +1,33 @@
+#include "unit.h"
+
+#include "audit/report.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+TEST(shows_on_a_terminal_after_a_second_and_is_erased)
+{
+    int screen = posix_openpt(O_RDWR | O_NOCTTY);
+    assert_true(screen >= 0 && grantpt(screen) == 0 && unlockpt(screen) == 0);
+    FILE *terminal = fopen(ptsname(screen), "w");
+    assert_true(g_setenv("TERM", "xterm", true));
+    ProgressLine *line = progress_line_new(terminal);
+    g_usleep(G_USEC_PER_SEC);
+    progress_line_update(3, 7, line);
+    progress_line_free(line);
+    fclose(terminal);
+
+    char shown[64] = "";
+    for (ssize_t got = 1; got > 0;)
+        got = read(screen, shown + strlen(shown), sizeof shown - 1 - strlen(shown));
+    assert_string_equal(shown, "\r\033[Kreading objects: 3 of 7\r\033[K");
+    close(screen);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(shows_on_a_terminal_after_a_second_and_is_erased)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
