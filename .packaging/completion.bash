@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Completion for suppaudit. The options and checks come from its --help, so they cannot fall behind.
+# Completion for suppaudit. The options, formats and checks come from its --help.
 
 _suppaudit() {
     local word=${COMP_WORDS[COMP_CWORD]} option=${COMP_WORDS[COMP_CWORD - 1]} choices
@@ -11,7 +11,7 @@ _suppaudit() {
     fi
     case $option in
     --tool) choices="valgrind lsan asan tsan ubsan" ;;
-    --format) choices="text json sarif junit gitlab html" ;;
+    --format) choices=$("$1" --help | sed -n '/^Formats:/,/^$/s/^  //p') ;;
     --fail-on) choices="error warning note never" ;;
     --color) choices="auto always never" ;;
     --explain | --level) choices=$("$1" --help | sed -n '/^Checks:/,/^$/s/^  //p') ;;

@@ -1,6 +1,6 @@
 #include "audit/text_file.h"
-#include "cli/inputs.h"
 #include "cli/run.h"
+#include "cli/say.h"
 
 #include <malloc.h>
 #include <signal.h>

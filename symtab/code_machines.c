@@ -33,6 +33,7 @@ static Step x86_64_flow(const cs_insn *instruction, const Trail *trail, uint64_t
     case X86_INS_INT3:
         return (Step){FLOW_PADDING};
     case X86_INS_RET:
+        return (Step){trail->sets_return ? FLOW_JUMP : FLOW_ENDS};
     case X86_INS_UD2:
     case X86_INS_HLT:
         return (Step){FLOW_ENDS};
@@ -64,6 +65,9 @@ Step step_x86_64(const cs_insn *instruction, Trail *trail)
     step.mention =
         instruction->id == X86_INS_MOV && last->type == X86_OP_IMM ? (uint64_t)last->imm : address;
 
+    trail->sets_return = instruction->id == X86_INS_PUSH ||
+                         (instruction->id == X86_INS_MOV && first->type == X86_OP_MEM &&
+                          first->mem.base == X86_REG_RSP && first->mem.disp == 0);
     bool adds =
         instruction->id == X86_INS_ADD && first->type == X86_OP_REG && last->type == X86_OP_REG;
     trail->sum = adds ? first->reg : 0;

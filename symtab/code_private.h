@@ -58,6 +58,7 @@ typedef struct {
     uint64_t slot;            /* that the last load read */
     unsigned loaded;          /* and the register that it filled */
     uint64_t bound, bound_at; /* the last comparison with a constant */
+    bool sets_return;         /* the instruction before wrote the top of the stack */
 } Trail;
 
 Step step_x86_64(const cs_insn *instruction, Trail *trail);

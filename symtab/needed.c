@@ -139,6 +139,7 @@ static Object *find_copy(Loader *loader, const Object *user, const GPtrArray *di
                          const char *name)
 {
     Object *first = find_by_name(loader, user, name, true);
+    bool is_named = false; /* a copy outside the scope, which is there but not yet indexed */
     for (unsigned i = 0; first && i < dirs->len; i++) {
         g_autofree char *path = g_build_filename(dirs->pdata[i], name, NULL);
         const Object *object = NULL;
@@ -150,6 +151,13 @@ static Object *find_copy(Loader *loader, const Object *user, const GPtrArray *di
         }
         if (object && object->is_requested && can_load(user, object))
             return load(loader, user, path);
+        if (user->is_bin && !is_named && !object && !g_hash_table_contains(loader->by_path, path)) {
+            g_ptr_array_add(
+                loader->scope->warnings,
+                g_strdup_printf("%s would load %s, but %s is in scope and is audited in its place",
+                                user->name, path, first->real_path));
+            is_named = true;
+        }
     }
     return first;
 }

@@ -294,20 +294,27 @@ static bool is_no_shorter(const void *found, size_t offset G_GNUC_UNUSED, void *
     return ((const Token *)found)->length >= ((const Token *)token)->length;
 }
 
-Sieve *sieve_union(const Sieve *first, const Sieve *second)
+/* A token that holds a shorter one adds nothing. */
+static bool holds_shorter(const Sieve *const *parts, Token *token)
 {
-    Sieve *both = sieve_new();
-    if (sieve_passes_all(first) || sieve_passes_all(second))
-        sieve_add(both, "", NULL);
-    for (unsigned i = 0, count = first->tokens->len; i < count + second->tokens->len; i++) {
-        Token *token = i < count ? first->tokens->pdata[i] : second->tokens->pdata[i - count];
-        /* A token that holds a shorter one adds nothing. */
-        Scan scan = {token->text, token->length, is_no_shorter, token};
-        if (scan_tokens(first, &scan) && scan_tokens(second, &scan))
-            sieve_add(both, token->text, NULL);
+    Scan scan = {token->text, token->length, is_no_shorter, token};
+    while (*parts && scan_tokens(*parts, &scan))
+        parts++;
+    return *parts != NULL;
+}
+
+Sieve *sieve_union(const Sieve *const *parts)
+{
+    Sieve *all = sieve_new();
+    for (const Sieve *const *part = parts; *part; part++) {
+        if (sieve_passes_all(*part))
+            sieve_add(all, "", NULL);
+        for (unsigned i = 0; i < (*part)->tokens->len; i++)
+            if (!holds_shorter(parts, (*part)->tokens->pdata[i]))
+                sieve_add(all, ((const Token *)(*part)->tokens->pdata[i])->text, NULL);
     }
-    sieve_seal(both);
-    return both;
+    sieve_seal(all);
+    return all;
 }
 
 static bool collect_token(const void *token, size_t offset G_GNUC_UNUSED, void *data)

@@ -77,6 +77,12 @@ static void add_callee(const Fold *fold, const char *name, const Object *object,
         callee->object = object;
     callee->is_shown |= is_shown;
     g_autofree char *bare = g_strndup(name, strcspn(name, "@"));
+    const GPtrArray *redirected = fold->graph->resolver->redirected;
+    for (unsigned i = 0; i < redirected->len; i++)
+        if (pattern_matches((Pattern){PATTERN_GLOB, redirected->pdata[i]}, name, NULL) ||
+            strcmp(redirected->pdata[i], bare) == 0)
+            add_doubt(fold->caller->calls, NULL,
+                      "the program has Valgrind wrap or replace one of its callees");
     unsigned kinds = GPOINTER_TO_UINT(g_hash_table_lookup(fold->graph->own_kinds, bare));
     fold->caller->own_kinds |= kinds;
     fold->caller->shown_own_kinds |= fold->is_shown ? kinds : 0;
@@ -121,7 +127,7 @@ static void drain(const Fold *fold)
     while (fold->pending->len > 0) {
         const Node *node = g_ptr_array_steal_index_fast(fold->pending, fold->pending->len - 1);
         index_set_add(&caller->callee_objects, node->object->index);
-        if (node->is_ifunc && sanitizer_intercepts_library(node->object))
+        if (node->is_ifunc && is_system_library(node->object))
             index_set_add(&caller->ifunc_objects, node->object->index);
         else if (node->is_ifunc || node->doubt)
             add_doubt(caller->calls, node, node->doubt ?: "an IFUNC chooses the function");

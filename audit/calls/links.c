@@ -31,7 +31,7 @@ static bool matches_system_object(const Question *question)
 {
     const HitGroup *group = answer_group(&question->answer, HIT_MODULE, FIT_NAME);
     for (unsigned i = 0; group && i < group->examples->len; i++)
-        if (sanitizer_intercepts_library(g_array_index(group->examples, Hit, i).object))
+        if (is_system_library(g_array_index(group->examples, Hit, i).object))
             return true;
     return !group || group->count > group->examples->len;
 }

@@ -29,7 +29,7 @@ static bool is_worth_following(const Graph *graph, const Callee *callee)
 {
     Role role;
     bool is_known = known_function_role(callee->name, &graph->resolver->settings.project, &role);
-    return is_known ? role == ROLE_WRAPPER : !sanitizer_intercepts_library(callee->object);
+    return is_known ? role == ROLE_WRAPPER : !is_system_library(callee->object);
 }
 
 static bool has_hop(const GArray *hops, const Caller *caller)

@@ -198,7 +198,7 @@ static void check_rule(const Report *report, Result *result)
              n < G_N_ELEMENTS(tests) && !tests[n](result, frame, resolved_frame(result, i));)
             n++;
     }
-    if (rule->frames->len > rule->depth && rule->depth > 0 && rule->tools) {
+    if (rule->frames->len > rule->depth && rule->depth > 0 && rule->valgrind_tools) {
         Finding *finding =
             result_add_finding(result, &check_fragile, rule_frame(rule, rule->depth)->line,
                                "Valgrind ignores the frames after the first %u", rule->depth);

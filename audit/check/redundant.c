@@ -64,14 +64,15 @@ static bool rule_covers(const Rule *wide, const Rule *narrow)
                     (strcmp(wide->type, "race") == 0 && strcmp(narrow->type, "race_top") == 0);
     /* TSan lets such a rule match one library only, so a broader one is no substitute. */
     return has_type && strcmp(wide->type, "called_from_lib") != 0 &&
-           !(narrow->tools & ~wide->tools) && !(narrow->leak_kinds & ~wide->leak_kinds) &&
+           !(narrow->valgrind_tools & ~wide->valgrind_tools) &&
+           !(narrow->leak_kinds & ~wide->leak_kinds) &&
            g_strcmp0(wide->extra, narrow->extra) == 0 && frames_cover(wide, narrow);
 }
 
 static void report_duplicate(Result *result, const Rule *first)
 {
     const Rule *rule = result->rule;
-    Span span = rule->tools ? rule_file_line(rule->file, rule->span) : rule_frame(rule, 0)->line;
+    Span span = rule_head(rule);
     Finding *finding = result_add_finding(result, &check_redundant, span,
                                           "the rule repeats the one on line %u", first->span.line);
     finding_help(finding, "delete it");
@@ -83,7 +84,7 @@ static void report_duplicate(Result *result, const Rule *first)
 static void report_covered(Result *result, const Result *wide)
 {
     const Rule *rule = result->rule;
-    Span span = rule->tools ? rule_file_line(rule->file, rule->span) : rule_frame(rule, 0)->line;
+    Span span = rule_head(rule);
     Finding *finding =
         result_add_finding(result, &check_redundant, span,
                            "the rule on line %u already covers this one", wide->rule->span.line);

@@ -45,7 +45,7 @@ static char *placed(const Config *config, const Option *option, const char *valu
 {
     size_t skip = option->traits & OPTION_AFTER_COLON ? strcspn(value, ":") + 1 : 0;
     const char *path = value + MIN(skip, strlen(value));
-    bool is_bare_glob = (option->traits & OPTION_GLOB) && !strchr(path, '/');
+    bool is_bare_glob = (option->traits & OPTION_GLOB) && !glob_is_path(path);
     if (!(option->traits & OPTION_PATH) || !*path || is_bare_glob || g_path_is_absolute(path))
         return g_strdup(value);
     g_autofree char *whole = g_str_has_prefix(path, "~/")

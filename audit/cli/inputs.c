@@ -1,6 +1,7 @@
 #include "inputs.h"
 
 #include "audit/text_file.h"
+#include "say.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -8,18 +9,8 @@
 typedef struct {
     Inputs *inputs;
     const Options *options;
-    GHashTable *loaded; /* a file's real path and reading */
+    GHashTable *loaded; /* a file's tool and real path, to its place in the inputs, from 1 */
 } Loading;
-
-void say(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    g_autofree char *line = printable(text);
-    fprintf(stderr, "suppaudit: %s\n", line);
-}
 
 void inputs_free(Inputs *inputs)
 {
@@ -29,15 +20,15 @@ void inputs_free(Inputs *inputs)
     g_free(inputs);
 }
 
-/* A glob without a slash is for any one name in the path, as in .gitignore. */
 static bool is_excluded(const Options *options, const char *path)
 {
     g_autofree char *whole = g_canonicalize_filename(path, NULL);
     g_autofree char *relative = path_relative_to(".", path);
     for (char **glob = options->excludes; glob && *glob; glob++) {
-        bool is_name = !strchr(*glob, '/');
-        g_autofree char *anchored =
-            is_name ? g_strconcat("*/", *glob, NULL) : g_canonicalize_filename(*glob, NULL);
+        size_t length = strcspn(*glob, "/");
+        bool is_name = !glob_is_path(*glob);
+        g_autofree char *anchored = is_name ? g_strdup_printf("*/%.*s", (int)length, *glob)
+                                            : g_canonicalize_filename(*glob, NULL);
         g_autofree char *slashed = g_strconcat("/", relative, NULL);
         if (fnmatch(anchored, is_name ? slashed : whole, FNM_LEADING_DIR) == 0)
             return true;
@@ -45,16 +36,34 @@ static bool is_excluded(const Options *options, const char *path)
     return false;
 }
 
-/* Takes `file`. */
+/* Takes `file`. Of two depths the lower counts, since a rule that works at either must be kept. */
 static void add_file(const Loading *loading, RuleFile *file)
 {
     g_autofree char *real = realpath(file->path, NULL);
-    char *key = g_strdup_printf("%s %u %s", tool_id(file->reading.tool), file->reading.num_callers,
-                                real ?: file->path);
-    if (g_hash_table_add(loading->loaded, key))
-        g_ptr_array_add(loading->inputs->files, file);
-    else
+    char *key = g_strconcat(tool_id(file->reading.tool), " ", real ?: file->path, NULL);
+    GPtrArray *files = loading->inputs->files;
+    unsigned place = GPOINTER_TO_UINT(g_hash_table_lookup(loading->loaded, key));
+    g_hash_table_insert(loading->loaded, key, GUINT_TO_POINTER(place ?: files->len + 1));
+    RuleFile *known = place ? files->pdata[place - 1] : NULL;
+    if (!known) {
+        g_ptr_array_add(files, file);
+    } else if (file->reading.num_callers < known->reading.num_callers) {
+        files->pdata[place - 1] = file;
+        rule_file_free(known);
+    } else {
         rule_file_free(file);
+    }
+}
+
+/* A shell's glob after --with or --log leaves all but its first file among the arguments. */
+static bool check_not_evidence(const char *path, const char *text, size_t length, GError **error)
+{
+    if (g_regex_match_simple("\\A\\s*\\{\\s*\"schema\"", text, G_REGEX_RAW, 0))
+        return file_error(error, path, "a report, not a rule file; give --with before each");
+    bool has_list = strstr(text, "Suppressions used:") || strstr(text, "used_suppression:") ||
+                    strstr(text, "<valgrindoutput>") || strstr(text, "ThreadSanitizer: Matched");
+    return !has_list || text_looks_like_rules(text, length) ||
+           file_error(error, path, "a log, not a rule file; give --log before each");
 }
 
 static bool add_script(const Loading *loading, const char *path, const char *text, GError **error)
@@ -79,9 +88,11 @@ static bool add_path(const Loading *loading, const char *path, GError **error)
 {
     size_t length = 0;
     g_autofree char *text = text_file_read(path, LARGEST_RULE_FILE, &length, error);
-    if (text && text_is_script(path, text, length))
+    if (!text || !check_not_evidence(path, text, length, error))
+        return false;
+    if (text_is_script(path, text, length))
         return add_script(loading, path, text, error);
-    if (!text || !text_check_not_binary(path, text, length, error))
+    if (!text_check_not_binary(path, text, length, error))
         return false;
     add_file(loading, rule_file_parse(path, text, length, loading->options->reading));
     return true;

@@ -20,6 +20,3 @@ bool inputs_check_found(const Inputs *inputs, GError **error);
 
 /* The rule that --why asks about; NULL, with an error, if there is none. */
 const Rule *inputs_find_rule(const Inputs *inputs, const Options *options, GError **error);
-
-/* Writes a line to standard error, in which users' text stays text. */
-void say(const char *format, ...) G_GNUC_PRINTF(1, 2);

@@ -83,12 +83,10 @@ static bool set_color(void *field, const char *value, GError **error)
 
 static bool set_fail_on(void *field, const char *value, GError **error)
 {
-    ReportStyle *style = field;
     unsigned choice = 0;
     if (!read_choice(value, "note, warning, error, never", &choice, error))
         return false;
-    style->never_fails = choice > LEVEL_ERROR;
-    style->fail_on = MIN(choice, LEVEL_ERROR);
+    *(FailOn *)field = (FailOn){MIN(choice, LEVEL_ERROR), choice > LEVEL_ERROR};
     return true;
 }
 
@@ -170,7 +168,7 @@ const Option all_options[] = {
     {"log", "PATH", "a run's log, or a directory of them; repeatable", add_text, AT(logs), PATHS},
 
     {.help = "What fails the run"},
-    {"fail-on", "LEVEL", "error, warning, note or never (error)", set_fail_on, AT(style)},
+    {"fail-on", "LEVEL", "error, warning, note or never (error)", set_fail_on, AT(style.fail_on)},
     {"level", "CHECK=LEVEL", "error, warning, note or off; repeatable", add_level, AT(levels),
      NAMES},
     {"baseline", "FILE", "accept the findings that it lists", set_text, AT(baseline), OPTION_PATH},
@@ -183,7 +181,7 @@ const Option all_options[] = {
     {"unsafe-fixes", NULL, "also those that change what is suppressed", set_flag, AT(unsafe_fixes)},
 
     {.help = "Reports"},
-    {"format", "FORMAT", "text, json, sarif, junit, gitlab or html (text)", set_format, AT(format)},
+    {"format", "FORMAT", "for standard output (text)", set_format, AT(format)},
     {"output", "FORMAT:PATH", "also write a report to PATH; repeatable", add_text, AT(outputs),
      PATHS | OPTION_AFTER_COLON},
     {"why", "FILE:LINE", "show all the evidence for one rule", set_why, 0, OPTION_ONCE},

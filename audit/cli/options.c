@@ -85,6 +85,11 @@ static bool check_together(const Options *options, GHashTable *given, GError **e
     if (repairs + (options->why_path != NULL) + (options->write_baseline != NULL) > 1)
         return usage_error(error,
                            "--why, --write-baseline and the repairs each need a run of their own");
+    if (options->why_path && (g_hash_table_contains(given, option_find("output")) ||
+                              (g_hash_table_contains(given, option_find("format")) &&
+                               options->format != all_formats[0])))
+        return usage_error(error,
+                           "--why writes only text; the JSON report has each rule's evidence");
     return true;
 }
 
@@ -92,7 +97,7 @@ Options *options_read(char **argv, GError **error)
 {
     g_autoptr(Options) options = g_new0(Options, 1);
     options->format = all_formats[0];
-    options->style.fail_on = LEVEL_ERROR;
+    options->style.fail_on.level = LEVEL_ERROR;
     options->jobs = MIN(g_get_num_processors(), DEFAULT_MOST_JOBS);
     g_autoptr(GHashTable) given = g_hash_table_new(NULL, NULL);
     if (!read_command_line(&(CommandLine){options, given}, argv, error))
@@ -113,6 +118,12 @@ void options_free(Options *options)
     g_free(options);
 }
 
+bool glob_is_path(const char *glob)
+{
+    const char *slash = strchr(glob, '/');
+    return slash && slash[1];
+}
+
 void options_write_help(FILE *out)
 {
     fputs("Usage: suppaudit [OPTION]... [FILE|DIR]...\n"
@@ -129,7 +140,10 @@ void options_write_help(FILE *out)
         g_autofree char *usage = g_strjoin(" ", option->name, option->argument, NULL);
         fprintf(out, "  %3s --%-20s %s\n", option->letter ? letter : "", usage, option->help);
     }
-    fputs("\nChecks:", out);
+    fputs("\nFormats:\n ", out);
+    for (const Format *const *format = all_formats; *format; format++)
+        fprintf(out, " %s", (*format)->id);
+    fputs("\n\nChecks:", out);
     for (unsigned i = 0; all_checks[i]; i++)
         fprintf(out, "%s%s", i % CHECKS_ON_A_LINE ? " " : "\n  ", all_checks[i]->id);
     fputs("\n\nExit status: 0 if nothing is at or above --fail-on, 1 if something is, 2 if\n"

@@ -42,6 +42,9 @@ Options *options_read(char **argv, GError **error);
 void options_free(Options *options);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Options, options_free)
 
+/* As in .gitignore, an --exclude with no slash but at its end is for any one name in a path. */
+bool glob_is_path(const char *glob);
+
 void options_write_help(FILE *out);
 
 /* Sets an error, and returns false. */

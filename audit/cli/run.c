@@ -7,6 +7,7 @@
 #include "audit/triage.h"
 #include "inputs.h"
 #include "option_table.h"
+#include "say.h"
 
 /* What an audit needs besides its rules. Owns all but the options and the focus. */
 typedef struct {
@@ -43,6 +44,34 @@ static bool write_outputs(const Options *options, const Report *report, GError *
     return true;
 }
 
+/* Is it the first to claim this file? */
+static bool claim(GHashTable *claimed, const char *path)
+{
+    bool is_stream =
+        g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR);
+    return is_stream ||
+           g_hash_table_add(claimed, realpath(path, NULL) ?: g_canonicalize_filename(path, NULL));
+}
+
+static bool check_overwrites(const Run *run, GError **error)
+{
+    const Options *options = run->options;
+    g_autoptr(GHashTable) claimed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (unsigned i = 0; i < run->inputs->files->len; i++)
+        claim(claimed, ((const RuleFile *)run->inputs->files->pdata[i])->path);
+    for (unsigned i = 0; i < run->inputs->wirings->len; i++)
+        claim(claimed, ((const Wiring *)run->inputs->wirings->pdata[i])->path);
+    const char *others[] = {options->config, options->baseline, options->write_baseline};
+    for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
+        if (others[i])
+            claim(claimed, others[i]);
+    for (char **output = options->outputs; output && *output; output++)
+        if (!claim(claimed, strchr(*output, ':') + 1))
+            return usage_error(error, "--output %s would overwrite another file of this run",
+                               *output);
+    return true;
+}
+
 /* All that can fail for a slip of the user's comes before the scan. */
 static bool read_inputs(Run *run, GError **error)
 {
@@ -58,14 +87,15 @@ static bool read_inputs(Run *run, GError **error)
     run->evidence = evidence_load(&(EvidenceRequest){options->since, options->with, options->logs},
                                   run->warnings, error);
     run->inputs = run->evidence ? inputs_load(options, error) : NULL;
-    return run->inputs != NULL;
+    return run->inputs && check_overwrites(run, error);
 }
 
 static bool open_scope(Run *run, GError **error)
 {
     const Options *options = run->options;
     run->libs = g_strdupv(options->libs);
-    for (unsigned i = 0; i < run->inputs->wirings->len; i++) {
+    /* A runtime alone is no scope: against it, every rule for the program would look dead. */
+    for (unsigned i = 0; i < run->inputs->wirings->len && (options->libs || options->bins); i++) {
         const GPtrArray *preloads = ((const Wiring *)run->inputs->wirings->pdata[i])->preloads;
         for (unsigned n = 0; n < preloads->len; n++)
             list_add(&run->libs, preloads->pdata[n]);
@@ -129,7 +159,7 @@ static Status conclude(const Options *options, const Report *report, bool to_std
         return STATUS_TROUBLE;
     if (to_stdout)
         options->format->write(report, &options->style, stdout);
-    return report_fails(report, &options->style) ? STATUS_FINDINGS : STATUS_CLEAN;
+    return report_fails(report, options->style.fail_on) ? STATUS_FINDINGS : STATUS_CLEAN;
 }
 
 static Status repair(Run *run, const Report *report, GError **error)

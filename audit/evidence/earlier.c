@@ -47,9 +47,7 @@ static void report_growth(const StoredReport *earlier, const json_t *entry, Resu
     if (!is_newly_broad && (before <= 0 || before > G_MAXUINT ||
                             result->match_count * INT64_C(100) < before * GROWTH_PERCENT))
         return;
-    const Rule *rule = result->rule;
-    Span span = rule->tools || rule->depth == 0 ? rule_file_line(rule->file, rule->span)
-                                                : rule_frame(rule, 0)->span;
+    Span span = rule_head(result->rule);
     Finding *finding = result_add_finding(
         result, &check_broadened, span,
         "the rule has grown broader: it has %u matches, and had %" JSON_INTEGER_FORMAT " in %s",

@@ -29,6 +29,9 @@ static bool read_log_file(Usage *usage, const char *path, bool is_named, GError 
         (!g_file_test(path, G_FILE_TEST_IS_REGULAR) || g_str_has_prefix(path_base(path), "core") ||
          g_str_has_prefix(path_base(path), "vgcore")))
         return true;
+    if (!strstr(path_base(path), ".tar.") &&
+        words_hold(".gz .xz .bz2 .zst", strrchr(path_base(path), '.') ?: ""))
+        return file_error(error, path, "a compressed log cannot be read; unpack it");
     g_autofree char *text = text_file_read(path, LARGEST_RECORD, &length, error);
     if (!text)
         return false;

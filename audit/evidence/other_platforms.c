@@ -16,7 +16,7 @@ static Span span_of_line(const Rule *rule, const json_t *entry, const json_t *st
     for (unsigned i = 0; i < rule->frames->len; i++)
         if (rule_frame(rule, i)->line.line - rule->span.line == offset)
             return rule_frame(rule, i)->span;
-    return rule_file_line(rule->file, rule->span);
+    return rule_head(rule);
 }
 
 /* Takes over the findings that only binaries can give. */

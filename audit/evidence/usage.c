@@ -40,14 +40,15 @@ static uint64_t count_uses(const Usage *usage, const Rule *rule, GHashTable *pla
 static bool would_be_listed(const Usage *usage, const Rule *rule)
 {
     unsigned tools = usage->valgrind_tools ? usage->valgrind_tools | VALGRIND_CORE : ~0U;
-    return usage->has_list[rule->file->reading.tool] && (!rule->tools || (rule->tools & tools)) &&
+    return usage->has_list[rule->file->reading.tool] &&
+           (!rule->valgrind_tools || (rule->valgrind_tools & tools)) &&
            strcmp(rule->type, "called_from_lib") != 0;
 }
 
 static void report_unused(Result *result)
 {
     const Rule *rule = result->rule;
-    Span span = rule->tools ? rule_file_line(rule->file, rule->span) : rule_frame(rule, 0)->line;
+    Span span = rule_head(rule);
     Finding *finding =
         result_add_finding(result, &check_unused, span, "no log credits '%s'", rule->name);
     const Finding *covered = result_finding(result, &check_redundant);

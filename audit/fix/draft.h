@@ -10,7 +10,7 @@ typedef struct {
     char *target;             /* the file that the original's path leads to, as an absolute path */
     RuleFile *file;           /* as it would read now; NULL until it is edited */
     GArray *origins;          /* unsigned, by line of `file`: its line in the original, or 0 */
-    Tally tally;
+    RepairCounts tally;
 } Draft;
 
 Draft *draft_new(const RuleFile *original);

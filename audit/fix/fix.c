@@ -29,7 +29,7 @@ void fix_free(Fix *fix)
 }
 
 /* Plans for each file, and edits it; or with `trial`, only counts what would be done. */
-static bool run_pass(Fix *fix, bool unsafe, Tally *trial)
+static bool run_pass(Fix *fix, bool unsafe, RepairCounts *trial)
 {
     bool is_edited = false;
     for (unsigned i = 0, first = 0; i < fix->drafts->len; i++) {
@@ -92,7 +92,7 @@ Fix *fix_plan(const Report *report, bool unsafe, Auditor audit, void *data)
     for (unsigned pass = 0; pass < MOST_PASSES && run_pass(fix, unsafe, NULL); pass++)
         audit_again(fix, audit, data);
     list_changed(fix);
-    Tally left = {0};
+    RepairCounts left = {0};
     if (!unsafe && run_pass(fix, true, &left))
         fix->unsafe_left = left.mended + left.added + left.removed;
     return fix;

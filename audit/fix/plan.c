@@ -10,7 +10,7 @@ typedef struct {
     bool unsafe;
     GArray *edits;
     GHashTable *meanings; /* of the file's rules, and of those that it has been given */
-    Tally *tally;
+    RepairCounts *tally;
 } Planner;
 
 static bool any_finding(const Result *result, bool (*test)(const Finding *finding))
@@ -130,7 +130,7 @@ static Fate plan_rule(Planner *planner, const Result *result)
                                                                                      : FATE_STAYS;
 }
 
-GArray *plan_edits(const RuleFile *file, Result *const *results, bool unsafe, Tally *tally)
+GArray *plan_edits(const RuleFile *file, Result *const *results, bool unsafe, RepairCounts *tally)
 {
     g_autoptr(GHashTable) meanings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (unsigned i = 0; i < file->rules->len; i++)

@@ -42,6 +42,11 @@ bool report_output_parse(const char *argument, ReportOutput *output, GError **er
                     "--output takes FORMAT:PATH, such as json:report.json, not '%s'", argument);
         return false;
     }
+    if (strcmp(colon + 1, "-") == 0) {
+        g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                    "--output %s: use --format for standard output", argument);
+        return false;
+    }
     g_autofree char *id = g_strndup(argument, (size_t)(colon - argument));
     *output = (ReportOutput){format_find(id, error), colon + 1};
     return output->format && file_check_writable(output->path, error);

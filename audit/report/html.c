@@ -162,7 +162,7 @@ static void put_summary(FILE *out, const Report *report, const ReportStyle *styl
 {
     Tally tally = tally_report(report);
     g_autofree char *rules = rules_sentence(&tally), *scope = scope_sentence(report->scope);
-    bool fails = report_fails(report, style);
+    bool fails = report_fails(report, style->fail_on);
     fputs("<h1>Suppression audit</h1>\n<p>", out);
     put_tag(out, fails ? "error" : "live", fails ? "failed" : "passed");
     put(out, "<b>", rules, "</b></p>\n");

@@ -13,7 +13,7 @@ typedef struct {
 static unsigned first_failing(const Case *test, const ReportStyle *style)
 {
     unsigned i = 0;
-    while (i < test->count && !finding_fails(test->findings[i], style))
+    while (i < test->count && !finding_fails(test->findings[i], style->fail_on))
         i++;
     return i;
 }

@@ -30,12 +30,6 @@ const char *acceptance_id(Acceptance acceptance)
     return ids[acceptance];
 }
 
-bool finding_fails(const Finding *finding, const ReportStyle *style)
-{
-    return !style->never_fails && finding->acceptance == FINDING_NEW &&
-           finding->level >= style->fail_on;
-}
-
 char *finding_in_full(const Finding *finding)
 {
     g_autoptr(GString) text = g_string_new(finding->message);
@@ -46,15 +40,6 @@ char *finding_in_full(const Finding *finding)
     if (finding->suggestion && *finding->suggestion)
         g_string_append_printf(text, "\nsuggestion: %s", finding->suggestion);
     return printable_lines(text->str);
-}
-
-bool report_fails(const Report *report, const ReportStyle *style)
-{
-    g_autoptr(GArray) list = list_findings(report, false);
-    for (unsigned i = 0; i < list->len; i++)
-        if (finding_fails(g_array_index(list, Listed, i).finding, style))
-            return true;
-    return false;
 }
 
 char *listed_fingerprint(Listed listed, GHashTable *seen)

@@ -85,7 +85,7 @@ static void put_headlines(const Terminal *terminal, const GArray *list, const Re
 {
     for (unsigned i = 0; i < list->len; i++) {
         const Finding *finding = g_array_index(list, Listed, i).finding;
-        if (finding->level > LEVEL_NOTE || finding_fails(finding, style))
+        if (finding->level > LEVEL_NOTE || finding_fails(finding, style->fail_on))
             diagnostic_put_headline(terminal, finding);
     }
 }

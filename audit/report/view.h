@@ -31,9 +31,6 @@ GArray *list_findings(const Report *report, bool with_accepted);
 /* "new", "waived" or "baseline". */
 const char *acceptance_id(Acceptance acceptance);
 
-/* Would it make the exit status 1? */
-bool finding_fails(const Finding *finding, const ReportStyle *style);
-
 /* The message, notes, help and repair as printable lines. The caller frees. */
 char *finding_in_full(const Finding *finding);
 

@@ -90,7 +90,7 @@ static void resolve_interceptors(Resolver *resolver, const GPtrArray *questions)
 {
     g_autoptr(GPtrArray) libraries = g_ptr_array_new();
     for (unsigned i = 0; i < resolver->scope->objects->len; i++)
-        if (sanitizer_intercepts_library(resolver->scope->objects->pdata[i]))
+        if (is_system_library(resolver->scope->objects->pdata[i]))
             g_ptr_array_add(libraries, resolver->scope->objects->pdata[i]);
 
     g_autoptr(Sieve) sieve = sieve_new();

@@ -168,7 +168,7 @@ static void enrol_family(Examination *examination, GPtrArray *objects, Family *f
         /* A project often leaves the loading to a utility library of its own. */
         for (unsigned n = 0; n < object->needs->len; n++)
             if (((const Object *)object->needs->pdata[n])->is_requested &&
-                !sanitizer_intercepts_library(object->needs->pdata[n]))
+                !is_system_library(object->needs->pdata[n]))
                 enrol(examination, objects, object->needs->pdata[n]);
     }
 }

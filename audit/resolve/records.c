@@ -15,7 +15,7 @@ static unsigned sees_of_text(const char *text)
 {
     const char *type = text + (*text == '*');
     bool is_type = *type && strchr("NSZ123456789", *type) && !strpbrk(type, " /");
-    return (is_type ? SEES_TYPE_NAME : 0) | (strchr(text, '.') ? SEES_CHECK_FILE : 0) |
+    return (is_type ? SEES_TYPE_NAME : 0) | SEES_CHECK_FILE |
            (strchr(text, '/') ? 0 : SEES_ODR_NAME);
 }
 

@@ -52,6 +52,7 @@ Resolver *resolver_new(Scope *scope, const ResolveSettings *settings)
         .queued = g_ptr_array_new(),
         .resolutions = g_ptr_array_new_with_free_func(resolution_free),
         .calls = g_ptr_array_new_with_free_func((GDestroyNotify)calls_free),
+        .redirected = g_ptr_array_new_with_free_func(g_free),
         .is_described = g_new0(bool, scope->objects->len),
         .lock = PTHREAD_MUTEX_INITIALIZER,
     };
@@ -64,6 +65,7 @@ void resolver_free(Resolver *resolver)
     g_ptr_array_unref(resolver->resolutions);
     g_ptr_array_unref(resolver->queued);
     g_hash_table_unref(resolver->questions);
+    g_ptr_array_unref(resolver->redirected);
     g_free(resolver->is_described);
     g_free(resolver);
 }
@@ -163,7 +165,7 @@ static void answer_queued(Resolver *resolver)
     /* Counting families while the tables are open is cheaper than opening them again. */
     Census *census = census_new(resolver, unsettled);
     resolve_symbols(resolver, unsettled, census);
-    resolve_deeply(resolver, unsettled);
+    resolve_beyond_symbols(resolver, unsettled);
     g_clear_pointer(&census, census_finish);
 }
 

@@ -13,6 +13,7 @@ struct Resolver {
     GPtrArray *resolutions; /* Resolution *, owned */
     unsigned resolved;      /* how many of them are whole */
     GPtrArray *calls;       /* Calls *, owned */
+    GPtrArray *redirected;  /* char *: the functions that objects in scope wrap or replace */
     bool *is_described;     /* by the index of the object: measured, and DWARF covers it */
     pthread_mutex_t lock;   /* for all that workers write */
 };
@@ -86,7 +87,7 @@ void resolve_modules(Resolver *resolver, const GPtrArray *questions);
 void resolve_symbols(Resolver *resolver, const GPtrArray *questions, Census *census);
 
 /* The second look, at DWARF and data, for the questions that symbols left open. */
-void resolve_deeply(Resolver *resolver, const GPtrArray *questions);
+void resolve_beyond_symbols(Resolver *resolver, const GPtrArray *questions);
 
 /* Sets the links of these Resolutions. */
 void resolve_links(Resolver *resolver, Resolution *const *resolutions, unsigned count);

@@ -14,7 +14,7 @@ typedef struct {
     Resolver *resolver;
     const Sieve *sieve;
     Census *census;
-    const Sieve *with_census; /* passes what either wants, so that one scan serves both */
+    const Sieve *wanted; /* passes all that anyone wants, so that one scan serves them all */
 } SymbolSearch;
 
 typedef struct {
@@ -132,16 +132,39 @@ static void try_symbol(Visit *visit, Question *question, const Symbol *symbol)
     }
 }
 
+/* Valgrind names the frame of a wrapper after the function that it wraps. */
+static void try_redirection(const Visit *visit, const Sieve *sieve, const Symbol *symbol,
+                            GPtrArray *candidates)
+{
+    char *name = valgrind_redirected_name(symbol->name);
+    if (!name || g_str_has_prefix(visit->object->name, "vgpreload_")) {
+        g_free(name);
+        return;
+    }
+    sieve_items(sieve, name, candidates);
+    for (unsigned i = 0; i < candidates->len; i++) {
+        Match match = match_of(visit, symbol, HIT_FUNCTION);
+        match.name = name;
+        match.own_kinds = 1U << OWN_OTHER;
+        if (((const Question *)candidates->pdata[i])->sees & SEES_FUN)
+            try_plain_name(visit, candidates->pdata[i], match);
+    }
+    pthread_mutex_lock(&visit->resolver->lock);
+    g_ptr_array_add(visit->resolver->redirected, name);
+    pthread_mutex_unlock(&visit->resolver->lock);
+}
+
 static void visit_symbols(Reader *reader, const Object *object, void *data)
 {
     const SymbolSearch *search = data;
-    g_autoptr(GArray) symbols = reader_symbols(reader, search->with_census);
+    g_autoptr(GArray) symbols = reader_symbols(reader, search->wanted);
     if (search->census)
         census_visit(search->census, reader, object, symbols);
     g_autoptr(GPtrArray) candidates = g_ptr_array_new();
     Visit visit = {search->resolver, reader, object, symbols};
     for (unsigned i = 0; i < symbols->len; i++) {
         const Symbol *symbol = &g_array_index(symbols, Symbol, i);
+        try_redirection(&visit, search->sieve, symbol, candidates);
         spellings_set(&visit.spellings, symbol->name);
         sieve_items(search->sieve, symbol->name, candidates);
         for (unsigned n = 0; n < candidates->len; n++)
@@ -155,8 +178,16 @@ static void visit_symbols(Reader *reader, const Object *object, void *data)
 void resolve_symbols(Resolver *resolver, const GPtrArray *questions, Census *census)
 {
     g_autoptr(Sieve) sieve = sieve_of_questions(resolver, questions, SEES_SYMBOLS, TOKENS_OF_NAMES);
-    g_autoptr(Sieve) both = census ? sieve_union(sieve, census_sieve(census)) : NULL;
-    if (!sieve_is_empty(both ?: sieve))
+    g_autoptr(Sieve) marks = sieve_new();
+    bool is_for_valgrind = false;
+    for (unsigned i = 0; i < questions->len; i++)
+        is_for_valgrind |= ((const Question *)questions->pdata[i])->sees & SEES_FUN;
+    for (const char *const *mark = valgrind_redirection_marks; is_for_valgrind && *mark; mark++)
+        sieve_add(marks, *mark, NULL);
+    sieve_seal(marks);
+    const Sieve *parts[] = {sieve, marks, census ? census_sieve(census) : NULL, NULL};
+    g_autoptr(Sieve) wanted = sieve_union(parts);
+    if (!sieve_is_empty(wanted))
         resolver_round(resolver, NULL, visit_symbols,
-                       &(SymbolSearch){resolver, sieve, census, both ?: sieve});
+                       &(SymbolSearch){resolver, sieve, census, wanted});
 }

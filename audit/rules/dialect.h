@@ -12,14 +12,13 @@ typedef struct {
     Span span;
 } Line;
 
+/* A dialect is a file that defines `NAME_dialect`, and a row in rule_file.c. */
 typedef struct {
     /* The tool that such a line is for, were it mistyped or not; TOOL_NONE if it is no rule's. */
     Tool (*recognise)(Line line);
     bool (*reads_for)(Tool tool);
     void (*parse)(RuleFile *file);
 } Dialect;
-
-extern const Dialect valgrind_dialect, sanitizer_dialect;
 
 /* Steps to the next line, without its newline. Start with a zeroed `line`. */
 bool line_next(const char *text, size_t length, Line *line);

@@ -158,6 +158,15 @@ bool rule_flaw_lone_cr(Rule *rule, FlawKind kind, Line line)
     return true;
 }
 
+Span rule_head(const Rule *rule)
+{
+    Span head = rule_file_line(rule->file, rule->span);
+    head.start += MIN(strspn(rule->file->text + head.start, " \t"), head.end - head.start);
+    while (head.end > head.start && g_ascii_isspace(rule->file->text[head.end - 1]))
+        head.end--;
+    return head;
+}
+
 bool rule_has_flaw(const Rule *rule, FlawKind kind)
 {
     for (unsigned i = 0; rule->flaws && i < rule->flaws->len; i++)
@@ -181,7 +190,7 @@ char *rule_meaning(const Rule *rule)
     if (rule->frames->len == 0)
         return g_strdup(rule->name);
     GString *meaning = g_string_new(NULL);
-    g_string_printf(meaning, "%s %x %x %s", rule->type, rule->tools, rule->leak_kinds,
+    g_string_printf(meaning, "%s %x %x %s", rule->type, rule->valgrind_tools, rule->leak_kinds,
                     rule->extra ?: "");
     for (unsigned i = 0; i < rule->frames->len; i++) {
         const Frame *frame = rule_frame(rule, i);

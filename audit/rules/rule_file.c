@@ -3,7 +3,13 @@
 
 #include <string.h>
 
-static const Dialect *const dialects[] = {&valgrind_dialect, &sanitizer_dialect};
+#define FOR_EACH_DIALECT(row) row(valgrind) row(sanitizer)
+
+#define DECLARE_DIALECT(name) extern const Dialect name##_dialect;
+FOR_EACH_DIALECT(DECLARE_DIALECT)
+
+#define LIST_DIALECT(name) &name##_dialect,
+static const Dialect *const dialects[] = {FOR_EACH_DIALECT(LIST_DIALECT)};
 
 #define ELF_MAGIC "\177ELF"
 enum {
@@ -170,6 +176,9 @@ bool text_looks_like_rules(const char *text, size_t length)
     if (is_binary(text, length) || g_str_has_prefix(text, "#!"))
         return false;
     Census census = take_census(text, length);
+    /* A compiler's ignore list has fun: and src: lines too. */
+    if (census.votes[TOOL_VALGRIND] * 2 > census.recognised && !strchr(text, '{'))
+        return false;
     return census.recognised * 2 >= census.votes[TOOL_NONE] ||
            (census.recognised > 0 && census.bars >= census.recognised);
 }

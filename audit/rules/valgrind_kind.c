@@ -115,7 +115,7 @@ void valgrind_read_kind(Rule *rule, Line line)
         if (!list_names(list, row->name))
             continue;
         if (knows_kind(row, rule->type))
-            rule->tools |= row->tool;
+            rule->valgrind_tools |= row->tool;
         else if (!refuser)
             refuser = row;
         if (words_hold(row->newer_kinds, rule->type))
@@ -123,17 +123,17 @@ void valgrind_read_kind(Rule *rule, Line line)
                           "Valgrind 3.19 does not know the kind %s, and refuses the whole file",
                           rule->type);
     }
-    if (refuser && !rule->tools)
+    if (refuser && !rule->valgrind_tools)
         refuse_kind(rule, refuser, kind);
     else if (refuser)
         rule_add_flaw(rule, FLAW_FRAGILE, kind.span,
                       "%s has no kind '%s', and refuses the whole file when it is the tool",
                       refuser->name, rule->type);
-    else if (!rule->tools)
+    else if (!rule->valgrind_tools)
         flaw_unloaded(rule, list, tools, kind);
-    if (rule->tools)
+    if (rule->valgrind_tools)
         flaw_useless_kind(rule, kind);
-    if (rule->tools && rule_is_leak(rule))
+    if (rule->valgrind_tools && rule_is_leak(rule))
         rule->leak_kinds = LEAK_ALL;
 }
 
@@ -189,7 +189,7 @@ bool valgrind_read_extra(Rule *rule, Line line)
     static const char leak_kinds[] = "match-leak-kinds:";
     /* This test of Valgrind's is older than src:, which it takes for an extra line. */
     bool is_frame = line_starts(line, "fun:") || line_starts(line, "obj:") || line_is(line, "...");
-    if (!(rule->tools & VALGRIND_MEMCHECK))
+    if (!(rule->valgrind_tools & VALGRIND_MEMCHECK))
         return false;
 
     if (rule_is_leak(rule) && line_starts(line, leak_kinds)) {

@@ -76,7 +76,7 @@ const char *sanitizer_own_family(Pattern pattern, unsigned sees)
     return NULL;
 }
 
-bool sanitizer_intercepts_library(const Object *object)
+bool is_system_library(const Object *object)
 {
     static const char *const libraries[] = {
         "libc.so",      "libc.musl",   "libm.so",     "libpthread.so", "libdl.so",

@@ -39,8 +39,9 @@ static unsigned sanitizer_sees(const char *type)
 unsigned frame_sees(const Rule *rule, const Frame *frame)
 {
     /* An error of the core can come under any tool. */
-    unsigned wrappers = (rule->tools & (VALGRIND_HELGRIND | VALGRIND_CORE) ? SEES_HELGRIND : 0) |
-                        (rule->tools & (VALGRIND_DRD | VALGRIND_CORE) ? SEES_DRD : 0);
+    unsigned wrappers =
+        (rule->valgrind_tools & (VALGRIND_HELGRIND | VALGRIND_CORE) ? SEES_HELGRIND : 0) |
+        (rule->valgrind_tools & (VALGRIND_DRD | VALGRIND_CORE) ? SEES_DRD : 0);
     switch (frame->kind) {
     case FRAME_PATTERN:
         return sanitizer_sees(rule->type);

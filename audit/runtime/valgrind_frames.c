@@ -197,7 +197,7 @@ static bool may_be_allocator(const Frame *frame)
 
 bool leak_top_is_no_allocator(const Rule *rule)
 {
-    return (rule->tools & VALGRIND_MEMCHECK) && rule_is_leak(rule) && rule->depth > 0 &&
+    return (rule->valgrind_tools & VALGRIND_MEMCHECK) && rule_is_leak(rule) && rule->depth > 0 &&
            rule_frame(rule, 0)->kind != FRAME_SRC && !may_be_allocator(rule_frame(rule, 0));
 }
 
@@ -226,28 +226,4 @@ bool function_leaves_stack(const char *name)
     return words_hold("_Unwind_Resume _Unwind_RaiseException _Unwind_ForcedUnwind "
                       "_Unwind_Resume_or_Rethrow __longjmp ____longjmp_chk",
                       name);
-}
-
-const uint8_t *valgrind_request_preamble(const Object *object, size_t *length)
-{
-    enum {
-        MACHINE_386 = 3,
-        MACHINE_X86_64 = 62,
-        MACHINE_AARCH64 = 183
-    };
-    /* The first two of four rotations that come to nothing, which no compiler would emit. */
-    static const uint8_t x86_64[] = {0x48, 0xc1, 0xc7, 0x03, 0x48, 0xc1, 0xc7, 0x0d};
-    static const uint8_t x86[] = {0xc1, 0xc7, 0x03, 0xc1, 0xc7, 0x0d};
-    static const uint8_t aarch64[] = {0x8c, 0x0d, 0xcc, 0x93, 0x8c, 0x35, 0xcc, 0x93};
-    *length = object->machine == MACHINE_386 ? sizeof x86 : sizeof x86_64;
-    switch (object->machine) {
-    case MACHINE_386:
-        return x86;
-    case MACHINE_X86_64:
-        return x86_64;
-    case MACHINE_AARCH64:
-        return aarch64;
-    default:
-        return NULL;
-    }
 }

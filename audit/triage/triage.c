@@ -22,6 +22,10 @@ bool level_setting_parse(const char *text, LevelSetting *setting, GError **error
 
 bool check_was_possible(const Report *report, const Check *check, const Result *result)
 {
+    /* Where other evidence has overruled the check, it may have found something. */
+    if (result && result->is_vouched_for && result->verdict != VERDICT_LIVE &&
+        check->verdict >= VERDICT_DORMANT)
+        return false;
     return (report->inputs & check->needs) == check->needs &&
            !(check->needs && result && result->verdict == VERDICT_UNKNOWN);
 }

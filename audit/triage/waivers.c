@@ -45,7 +45,8 @@ static void waive(const Waiver *waiver, const Check *check)
 static bool is_in_force(const Waiver *waiver, const char *text)
 {
     g_autoptr(GRegex) regex =
-        g_regex_new("\\buntil *= *([^\\s,;)]*)", G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
+        g_regex_new("\\b(?:until|expires?)(?| *= *([^\\s,;)]*)|:? *(\\d{4}-\\d+-\\d+))",
+                    G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     if (!g_regex_match(regex, text, 0, &match))
         return true;

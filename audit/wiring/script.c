@@ -3,6 +3,7 @@
 
 #include "audit/text_file.h"
 #include "audit/words.h"
+#include "commands.h"
 #include "variables.h"
 
 #include <stdlib.h>
@@ -17,7 +18,8 @@ typedef struct {
     unsigned line;
     const char *written; /* the line before its variables are expanded */
     bool changes_directory;
-    unsigned num_callers;      /* the least that the script gives; 0 for none */
+    GHashTable *created;       /* the base names of the files that the script itself writes */
+    unsigned num_callers;      /* the least that it gives apart from a rule file; 0 for none */
     char *pending[TOOL_COUNT]; /* the file that each tool was given since the last command */
 } Script;
 
@@ -47,7 +49,7 @@ static char *read_path(const char **at)
     GString *path = g_string_new(NULL);
     *at += **at == '\\';
     char quote = **at == '"' || **at == '\'' ? *(*at)++ : '\0';
-    for (; **at && (quote || !strchr(" \t:,;)]", **at)); ++*at) {
+    for (; **at && (quote || !strchr(" \t:,;)]<>&", **at)); ++*at) {
         if (**at == quote)
             quote = '\0';
         else if (!strchr("\"'\\", **at))
@@ -82,7 +84,8 @@ static bool is_unknowable(const Script *script, const char *marked)
 {
     bool is_relative =
         *marked != '/' && *marked != *MARK_SCRIPT_DIR && *marked != *MARK_PROJECT_DIR;
-    return strpbrk(marked, MARK_UNKNOWN "@%*~") || (is_relative && script->changes_directory);
+    return strpbrk(marked, MARK_UNKNOWN "@%*~") || (is_relative && script->changes_directory) ||
+           g_hash_table_contains(script->created, path_base(marked));
 }
 
 static void report_lost(Script *script, const char *marked, const char *what,
@@ -97,7 +100,8 @@ static void report_lost(Script *script, const char *marked, const char *what,
             script, LEVEL_WARNING, written,
             g_strdup_printf("the path of the %s cannot be worked out without running this: %.200s",
                             what, written))
-            ->help = g_strdup("give the file on the command line");
+            ->help =
+            g_strdup("give it on the command line: rules as a FILE, a library with --libs");
     else
         add_fault(script, LEVEL_ERROR, path_base(marked),
                   g_strdup_printf("the %s %s is not there", what, shown))
@@ -128,35 +132,38 @@ static void check_tool(Script *script, const char *path, Tool tool)
 
 static void add_rule_file(Script *script, const char *marked, Tool tool, unsigned num_callers)
 {
-    if (!*marked || !is_news(script, tool_id(tool), marked))
+    g_autofree char *use = g_strdup_printf("%s %u", tool_id(tool), num_callers);
+    if (!*marked || !is_news(script, use, marked))
         return;
     g_autofree char *whole = locate(script, marked);
-    if (!whole) {
+    WiredFile file = {whole ? path_for_reports(whole) : NULL, {tool, num_callers}};
+    if (whole)
+        g_array_append_val(script->wiring->files, file);
+    if (!is_news(script, tool_id(tool), marked))
+        return;
+    if (whole)
+        check_tool(script, file.path, tool);
+    else
         report_lost(script, marked, "rule file",
                     "the tool stops with an error when it reads its rules");
-        return;
-    }
-    WiredFile file = {path_for_reports(whole), {tool, num_callers}};
-    g_array_append_val(script->wiring->files, file);
-    check_tool(script, file.path, tool);
 }
 
-/* The tool whose options the text before `at` is in. */
-static Tool tool_before(const char *line, const char *at, const char **options)
+/* The tool whose option is the `suppressions=` at `at`. */
+static Tool tool_before(const char *line, const char *at)
 {
-    size_t before = (size_t)(at - line);
-    if (before >= 2 && (strncmp(at - 2, "--", 2) == 0 ||
-                        (before > 4 && at[-1] == ':' && g_strstr_len(line, (gssize)before, "--") &&
-                         !g_strstr_len(line, (gssize)before, "SAN_OPTIONS"))))
+    const char *word = at;
+    while (word > line &&
+           (g_ascii_islower(word[-1]) || word[-1] == '-' || (word == at && word[-1] == ':')))
+        word--;
+    if (g_str_has_prefix(word, "--") && (word + 2 == at || at[-1] == ':'))
         return TOOL_VALGRIND;
-    *options = g_strrstr_len(line, (gssize)before, "SAN_OPTIONS");
+    const char *options = g_strrstr_len(line, at - line, "SAN_OPTIONS"), *start = options;
     /* print_suppressions= is another option. */
-    if (!*options || at[-1] == '_' || at[-1] == '-')
+    if (!options || at[-1] == '_' || at[-1] == '-')
         return TOOL_NONE;
-    const char *start = *options;
     while (start > line && g_ascii_isupper(start[-1]))
         start--;
-    g_autofree char *id = g_strndup(start, (size_t)(*options - start) + strlen("SAN"));
+    g_autofree char *id = g_strndup(start, (size_t)(options - start) + strlen("SAN"));
     return tool_from_id(id);
 }
 
@@ -176,15 +183,15 @@ static void silence(Script *script, Tool tool, const char *marked)
 
 static void read_suppressions(Script *script, const char *line)
 {
-    const char *depth = strstr(line, "--num-callers=");
+    const char *depth = g_strrstr(line, "--num-callers=");
     unsigned num_callers =
         depth ? (unsigned)MIN(strtoul(depth + strlen("--num-callers="), NULL, 10), MOST_NUM_CALLERS)
               : 0;
-    if (num_callers && (!script->num_callers || num_callers < script->num_callers))
+    if (num_callers && !strstr(line, "suppressions=") &&
+        (!script->num_callers || num_callers < script->num_callers))
         script->num_callers = num_callers;
     for (const char *at = line; (at = strstr(at, "suppressions="));) {
-        const char *options = NULL;
-        Tool tool = tool_before(line, at, &options);
+        Tool tool = tool_before(line, at);
         at += strlen("suppressions=");
         g_autofree char *marked = read_path(&at);
         if (tool)
@@ -206,7 +213,7 @@ static void add_preload(Script *script, const char *marked)
     /* What remains of $LD_PRELOAD in a list is the caller's business. */
     if (!*marked ||
         (strcmp(marked, MARK_UNKNOWN) == 0 &&
-         strstr(strstr(script->written, "LD_PRELOAD") ?: "", "$LD_PRELOAD")) ||
+         (strstr(script->written, "$LD_PRELOAD") || strstr(script->written, "${LD_PRELOAD"))) ||
         !is_news(script, "preload", marked))
         return;
     bool is_system_path = *marked == '/' || !strpbrk(marked, "/" MARK_UNKNOWN);
@@ -234,24 +241,80 @@ static void read_preloads(Script *script, const char *line)
     } while (*at++ == ':');
 }
 
-static void read_line(Script *script, char *line)
+static void forget_pending(Script *script)
 {
-    text_cut_comment(line);
-    const char *first = line + strspn(line, " \t@-");
-    if (!*first || g_str_has_prefix(first, "echo "))
+    for (unsigned tool = 0; tool < TOOL_COUNT; tool++)
+        g_clear_pointer(&script->pending[tool], g_free);
+}
+
+static void note_created(const Script *script, const char *command)
+{
+    const char *start = command + strspn(command, " \t@"), *target = strchr(command, '>');
+    bool copies = g_str_has_prefix(start, "cp ") || g_str_has_prefix(start, "tee ") ||
+                  g_str_has_prefix(start, "ln ");
+    target = target ?: copies ? strrchr(command, ' ') : NULL;
+    if (!target)
         return;
-    script->written = line;
-    g_autofree char *expanded = variables_expand(script->variables, line);
+    target += strspn(target, "> ");
+    g_autofree char *path = read_path(&target);
+    g_hash_table_add(script->created, g_strdup(path_base(path)));
+}
+
+/* `branch` is the one of each if or case that is taken; 0 for none. */
+static void read_command(Script *script, const Command *command, unsigned branch)
+{
+    const char *first = command->text + strspn(command->text, " \t@-");
+    if (!*first)
+        return;
+    script->line = command->line;
+    script->written = command->text;
+    g_autofree char *expanded = variables_expand(script->variables, command->text);
     script->changes_directory |=
         g_str_has_prefix(first, "cd ") || g_str_has_prefix(first, "pushd ") ||
         strstr(first, "working-directory") || strstr(first, "WORKING_DIRECTORY");
-    bool only_assigns = variables_assign(script->variables, expanded) && !strstr(expanded, ": ");
-    for (unsigned tool = 0; tool < TOOL_COUNT && !only_assigns; tool++)
-        g_clear_pointer(&script->pending[tool], g_free);
-    read_suppressions(script, expanded);
-    read_preloads(script, expanded);
-    for (unsigned tool = 0; tool < TOOL_COUNT && !only_assigns; tool++)
-        g_clear_pointer(&script->pending[tool], g_free);
+    bool is_taken = command->branch == 0 || command->branch == branch;
+    bool only_assigns = variables_assign(script->variables, expanded, is_taken) &&
+                        !strstr(expanded, ": ") && command->branch == 0;
+    if (!only_assigns)
+        forget_pending(script);
+    /* A workflow passes a variable on by echoing it into $GITHUB_ENV. */
+    if (!g_str_has_prefix(first, "echo ") || strstr(first, "GITHUB_ENV")) {
+        read_suppressions(script, expanded);
+        read_preloads(script, expanded);
+    }
+    note_created(script, expanded);
+    if (!only_assigns)
+        forget_pending(script);
+}
+
+static bool is_makefile(const char *path)
+{
+    return strcasestr(path_base(path), "makefile") || g_str_has_suffix(path, ".mk");
+}
+
+/* The script is read once for each branch, so that every value of a variable is met. */
+static void read_commands(Script *script, const char *text)
+{
+    enum {
+        MOST_BRANCHES = 8
+    };
+    g_autoptr(GArray) commands = commands_of(text);
+    for (unsigned branch = 0, last = 0; branch <= MIN(last, MOST_BRANCHES); branch++) {
+        g_autoptr(GHashTable) variables = script->variables = variables_new();
+        /* Make knows its variables before it runs a recipe, wherever they are set. */
+        for (unsigned i = 0; is_makefile(script->wiring->path) && i < commands->len; i++) {
+            g_autofree char *expanded =
+                variables_expand(variables, g_array_index(commands, Command, i).text);
+            if (*expanded != '\t' && !strstr(expanded, "+="))
+                variables_assign(variables, expanded, false);
+        }
+        script->changes_directory = false;
+        for (unsigned i = 0; i < commands->len; i++) {
+            read_command(script, &g_array_index(commands, Command, i), branch);
+            last = MAX(last, g_array_index(commands, Command, i).branch);
+        }
+        forget_pending(script);
+    }
 }
 
 /* The nearest directory at or above `dir` that is the top of a checkout; failing that, ".". */
@@ -267,24 +330,6 @@ static char *find_project_dir(const char *dir)
     }
     g_autofree char *relative = path_relative_to(".", dir);
     return g_str_has_prefix(relative, "..") ? g_strdup(dir) : g_get_current_dir();
-}
-
-static void read_lines(Script *script, char *rest)
-{
-    g_autoptr(GString) logical = g_string_new(NULL);
-    unsigned number = 0;
-    for (char *line; (line = text_next_line(&rest));) {
-        number++;
-        script->line = logical->len > 0 ? script->line : number;
-        bool goes_on = g_str_has_suffix(g_strchomp(line), "\\");
-        g_string_append_len(logical,
-                            g_strdelimit(line, MARK_UNKNOWN MARK_SCRIPT_DIR MARK_PROJECT_DIR, ' '),
-                            (gssize)strlen(line) - goes_on);
-        if (goes_on && *rest)
-            continue;
-        read_line(script, logical->str);
-        g_string_truncate(logical, 0);
-    }
 }
 
 static void wired_file_clear(void *file)
@@ -309,14 +354,12 @@ Wiring *wiring_read(const char *path, const char *text, const char *sysroot)
     g_array_set_clear_func(wiring->files, wired_file_clear);
     g_array_set_clear_func(wiring->faults, fault_clear);
 
-    g_autofree char *whole = g_canonicalize_filename(path, NULL), *copy = g_strdup(text);
+    g_autofree char *whole = g_canonicalize_filename(path, NULL);
     g_autofree char *dir = g_path_get_dirname(whole), *project_dir = find_project_dir(dir);
-    g_autoptr(GHashTable) variables = variables_new();
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Script script = {wiring, sysroot, dir, project_dir, variables, seen};
-    read_lines(&script, copy);
-    for (unsigned tool = 0; tool < TOOL_COUNT; tool++)
-        g_free(script.pending[tool]);
+    g_autoptr(GHashTable) created = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Script script = {wiring, sysroot, dir, project_dir, .seen = seen, .created = created};
+    read_commands(&script, text);
     for (unsigned i = 0; i < wiring->files->len; i++) {
         RuleReading *reading = &g_array_index(wiring->files, WiredFile, i).reading;
         reading->num_callers = reading->num_callers ?: script.num_callers;

@@ -40,9 +40,23 @@ static char *without_quotes(const char *text)
     return g_strstrip(g_string_free(bare, false));
 }
 
+/* Make's $(addprefix PREFIX,WORDS). */
+static char *add_prefix(const char *arguments)
+{
+    size_t length = strcspn(arguments, ",");
+    g_auto(GStrv) words = g_strsplit_set(arguments + length + 1, " \t", -1);
+    GString *result = g_string_new(NULL);
+    for (char **word = words; *word && result->len <= LONGEST_VALUE; word++)
+        if (**word)
+            g_string_append_printf(result, "%.*s%s ", (int)length, arguments, *word);
+    return g_string_free(result, false);
+}
+
 /* The commands that scripts use to find their own directory, and Make's functions for the same. */
 static char *command_output(const char *command)
 {
+    if (g_str_has_prefix(command, "addprefix ") && strchr(command, ','))
+        return add_prefix(command + strlen("addprefix "));
     g_autofree char *bare = without_quotes(command);
     g_auto(GStrv) words = g_strsplit_set(bare, " \t;", -1);
     const char *verb = NULL, *argument = NULL;
@@ -140,7 +154,7 @@ static bool has_command(const char *value)
     return value[strspn(value, " \t;")] != '\0';
 }
 
-bool variables_assign(GHashTable *variables, const char *line)
+bool variables_assign(GHashTable *variables, const char *line, bool overrides)
 {
     static const char *const leads[] = {"export ",   "local ", "readonly ", "declare -x ",
                                         "override ", "set(",   "SET(",      "set ("};
@@ -165,8 +179,9 @@ bool variables_assign(GHashTable *variables, const char *line)
         g_strndup(sign + sign_length, strcspn(sign + sign_length, is_cmake ? ")" : ";"));
     g_autofree char *value = without_quotes(raw);
     const char *old = g_hash_table_lookup(variables, name);
+    bool keeps_old = old && *sign != '+' && (*sign == '?' || !overrides);
     char *whole = old && *sign == '+' ? g_strconcat(old, is_shell ? "" : " ", value, NULL)
-                                      : g_strdup(old && *sign == '?' ? old : value);
+                                      : g_strdup(keeps_old ? old : value);
     if (strlen(whole) > LONGEST_VALUE)
         g_strlcpy(whole, MARK_UNKNOWN, sizeof MARK_UNKNOWN);
     g_hash_table_insert(variables, name, whole);

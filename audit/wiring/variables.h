@@ -15,5 +15,8 @@ GHashTable *variables_new(void);
 /* The caller frees. */
 char *variables_expand(GHashTable *variables, const char *text);
 
-/* If the expanded `line` does nothing but set a variable, notes the value and returns true. */
-bool variables_assign(GHashTable *variables, const char *line);
+/*
+ * If the expanded `line` does nothing but set a variable, notes the value and returns true. Unless
+ * it `overrides`, a value that the variable has already stays.
+ */
+bool variables_assign(GHashTable *variables, const char *line, bool overrides);

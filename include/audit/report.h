@@ -1,7 +1,7 @@
 /* Writes what an audit came to, for people and for programs. Reports decide nothing. */
 #pragma once
 
-#include "audit/findings.h"
+#include "audit/triage.h"
 
 #include <stdio.h>
 
@@ -15,9 +15,7 @@ typedef struct {
     bool verbose; /* text only: every finding in full, accepted ones, and each rule's verdict */
     bool quiet;   /* text only: one line for each error or warning, and no summary */
 
-    /* --fail-on, for formats in which a finding passes or fails. */
-    Level fail_on;
-    bool never_fails;
+    FailOn fail_on; /* for formats in which a finding passes or fails */
 } ReportStyle;
 
 /* A format is a file that defines `format_NAME`, and a row in formats.c. */
@@ -31,9 +29,6 @@ extern const Format *const all_formats[];
 
 /* NULL if there is none, with an error that lists those that there are. */
 const Format *format_find(const char *id, GError **error);
-
-/* Is a finding at or above --fail-on, and neither waived nor in the baseline? */
-bool report_fails(const Report *report, const ReportStyle *style);
 
 /* One --output. */
 typedef struct {

@@ -102,9 +102,9 @@ typedef struct {
     GArray *flaws;  /* Flaw; may be NULL */
 
     /* Valgrind only */
-    unsigned tools;      /* ValgrindTool bits: those that would load it */
-    unsigned leak_kinds; /* LeakKind bits */
-    char *extra;         /* the line after Param or FishyValue; may be NULL */
+    unsigned valgrind_tools; /* ValgrindTool bits: those that would load it */
+    unsigned leak_kinds;     /* LeakKind bits */
+    char *extra;             /* the line after Param or FishyValue; may be NULL */
 } Rule;
 
 enum {
@@ -154,6 +154,9 @@ static inline const Frame *rule_frame(const Rule *rule, unsigned index)
 {
     return &g_array_index(rule->frames, Frame, index);
 }
+
+/* Where a finding about the whole rule points: its first line, without the space around it. */
+Span rule_head(const Rule *rule);
 
 bool rule_has_flaw(const Rule *rule, FlawKind kind);
 

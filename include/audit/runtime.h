@@ -98,6 +98,12 @@ bool valgrind_reads_symbol(const Symbol *symbol);
 const Symbol *valgrind_preferred_alias(const Symbol *symbol, const GArray *aliases,
                                        unsigned tables);
 
+/* What the symbols of a program's own wrappers and replacements begin with; NULL-terminated. */
+extern const char *const valgrind_redirection_marks[];
+
+/* The function, or glob, that such a symbol stands in for; NULL for another. The caller frees. */
+char *valgrind_redirected_name(const char *symbol);
+
 /* Is it a leak rule whose top frame could only be a function that makes a client request? */
 bool leak_top_is_no_allocator(const Rule *rule);
 
@@ -142,8 +148,8 @@ const char *sanitizer_own_family(Pattern pattern, unsigned sees);
 /* What the runtimes put before the name of an intercepted function; NULL-terminated. */
 extern const char *const interceptor_prefixes[];
 
-/* Could the sanitizers intercept what this object exports? */
-bool sanitizer_intercepts_library(const Object *object);
+/* Is it part of the C or C++ runtime? The sanitizers may intercept all that such a one exports. */
+bool is_system_library(const Object *object);
 
 /* ---- Code that is on the stacks of other people's reports ---- */
 

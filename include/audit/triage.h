@@ -30,3 +30,13 @@ bool baseline_write(const char *path, Report *report, GError **error);
  * settings; it and `baseline` may be NULL.
  */
 void triage(Report *report, const Baseline *baseline, char *const *levels);
+
+/* --fail-on */
+typedef struct {
+    Level level;
+    bool never;
+} FailOn;
+
+/* Is it at or above that level, and neither waived nor in the baseline? */
+bool finding_fails(const Finding *finding, FailOn fail_on);
+bool report_fails(const Report *report, FailOn fail_on);

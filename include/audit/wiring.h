@@ -20,7 +20,7 @@ typedef struct {
 /* Owns all that it holds. */
 typedef struct {
     char *path;
-    GArray *files;       /* WiredFile: those that are there */
+    GArray *files; /* WiredFile: those that are there, once for each depth that they are used at */
     GPtrArray *preloads; /* char *: likewise */
     GArray *faults;      /* WiringFault */
 } Wiring;

@@ -24,8 +24,8 @@ void sieve_add(Sieve *sieve, const char *text, void *item);
 /* Ends the adding. From here on the sieve is read-only and may be shared between threads. */
 void sieve_seal(Sieve *sieve);
 
-/* A sealed sieve, without items, that passes what either of two sealed ones does. */
-Sieve *sieve_union(const Sieve *first, const Sieve *second);
+/* A sealed sieve, without items, that passes what any of a NULL-terminated list does. */
+Sieve *sieve_union(const Sieve *const *parts);
 
 bool sieve_is_empty(const Sieve *sieve);
 

@@ -83,6 +83,31 @@ class Calls(Case):
         self.stack("live", "malloc", "net_grab", "net_spawn")
         self.stack("live", "malloc", "net_grab", "__start_context")
 
+    def test_a_return_that_is_a_jump(self):
+        self.library(
+            "lib/libnet.so",
+            functions("net_grab")
+            + '__attribute__((naked)) void net_leap(void *to) { __asm__("push %rdi; ret"); }'
+            "void net_open(void *to) { net_leap(to); }",
+        )
+        self.stack("live", "malloc", "net_grab", "net_open")
+
+    def test_a_function_that_the_program_has_valgrind_wrap(self):
+        self.library(
+            "lib/libnet.so",
+            functions("net_grab") + "void net_send(void) {} void net_open(void) { net_send(); }",
+        )
+        self.stack("stale", "malloc", "net_grab", "net_send", "net_open")
+        self.library(
+            "lib/libwrap.so",
+            (
+                "#include <valgrind/valgrind.h>\nvoid net_grab(void);\n"
+                "void I_WRAP_SONAME_FNNAME_ZZ(libnetZdso, netZusend)(void) { net_grab(); }"
+            ),
+        )
+        self.stack("live", "malloc", "net_grab", "net_send", "net_open")
+        self.stack("live", "malloc", "net_grab", "net_open")
+
     def test_a_caller_that_is_inlined_elsewhere_with_other_callees(self):
         source = (
             HEAD

@@ -74,6 +74,12 @@ class Reports(Case):
             ],
         )
 
+    def test_a_waiver_is_not_idle_for_being_overruled(self):
+        self.write("b.supp", "# suppaudit: ignore=likely-gone\nleak:pool_drain\n")
+        self.assertEqual(
+            self.report("--libs", "new", "--with", "old.json", "b.supp")["findings"], []
+        )
+
     def test_reports_merge_without_binaries(self):
         self.assertEqual(
             self.outcome("--with", "new.json", "--with", "old.json"),

@@ -120,6 +120,7 @@ class Waivers(Case):
                 "ignore=too-broad until=Friday",
                 "the waiver does nothing: 'Friday' is no date such as 2030-12-31",
             ),
+            ("ignore=too-broad until 2001-02-03", "the waiver expired on 2001-02-03"),
             ("ignore=redundant", "the waiver for redundant covers nothing"),
             ("ignore=to-broad", "the waiver names 'to-broad', which is not a check"),
             (

@@ -3,6 +3,7 @@
 import os
 import pty
 import subprocess
+import unittest
 
 from .support import ROOT, SUPPAUDIT, Case, checks, functions, valgrind_rule
 
@@ -18,6 +19,9 @@ class Usage(Case):
 
     def test_bad_usage_names_its_cause(self):
         self.write("a.supp", "leak:pool_open\n")
+        self.run_tool("a.supp", "--output", "json:report.json")
+        self.write("run.log", "Suppressions used:\n")
+        self.write("logs/run.log.gz", b"\x1f\x8b")
         self.write("empty/readme", "no library")
         for arguments, cause in [
             (["--libs", "nowhere"], "'nowhere': No such file"),
@@ -31,6 +35,12 @@ class Usage(Case):
             (["--colour"], "Unknown option"),
             (["--why", "a.supp:9"], "no rule is on this line"),
             (["--explain", "nothing"], "the checks are syntax"),
+            (["a.supp", "--output", "json:a.supp"], "would overwrite"),
+            (["--output", "json:-"], "use --format"),
+            (["--why", "a.supp:1", "--format", "json"], "only text"),
+            (["report.json"], "give --with before each"),
+            (["run.log"], "give --log before each"),
+            (["a.supp", "--log", "logs"], "run.log.gz: a compressed log"),
             (["--unsafe-fixes"], "needs --diff or --fix"),
             (["--output", "json:no/such/dir"], "cannot write no/such/dir"),
             ([SUPPAUDIT], "a binary, not a rule file"),
@@ -41,9 +51,11 @@ class Usage(Case):
     def test_finds_files_by_name_and_content(self):
         for name in ("ci/lsan.supp", "tsan-suppressions.txt", "sanitizer_suppressions/ubsan"):
             self.write(name, "leak:pool_open\n")
+        self.write("sanitizer_suppressions/ignorelist.txt", "fun:pool_open\nsrc:pool.c\n")
+        self.write("vendor/zlib/a.supp", "leak:pool_open\n")
         self.write("suppress.py", "leak:pool_open\n")
         self.write("suppressions.txt", "These are my notes\non what to suppress.\n")
-        ran = self.run_tool()
+        ran = self.run_tool("--exclude", "zlib/")
         self.assertEqual(
             ran.stderr.split("suppaudit: found ")[1:],
             ["ci/lsan.supp\n", "sanitizer_suppressions/ubsan\n", "tsan-suppressions.txt\n"],
@@ -85,6 +97,7 @@ class Usage(Case):
         self.assertIn("help: leak:^pool_open_handles$", lines)
         self.assertEqual(lines[-2], "1 rule: 1 stale")
 
+    @unittest.skipUnless(os.path.exists("/dev/pts/ptmx"), "a bare chroot has no terminals")
     def test_colour_only_on_a_terminal(self):
         self.write("a.supp", "leak:realloc\n")
         self.assertNotIn("\033", self.run_tool("a.supp").stdout)

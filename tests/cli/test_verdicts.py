@@ -153,6 +153,28 @@ class Owners(Case):
         self.expect("leak:^dep_open$", "live", None, "--bin", "bin/app", "--complete")
         self.expect("leak:bin/../private/libdep.so", "live", None, "--bin", "bin/app", "--complete")
 
+    def test_a_copy_in_scope_comes_first_and_that_is_said(self):
+        self.library("old/libdep.so", functions("dep_open", "dep_old"))
+        self.library("lib/libdep.so", functions("dep_open", "dep_new"))
+        self.program(
+            "app",
+            "void dep_open(void); int main(void) { dep_open(); }",
+            f"old/libdep.so -Wl,-rpath,{self.dir}/old",
+        )
+        self.write("a.supp", "leak:dep_old")
+        ran = self.run_tool("--bin", "app", *LIBS, "a.supp", status=1)
+        self.assertIn(f"app would load {self.dir}/old/libdep.so", ran.stderr)
+
+    def test_a_checks_file_name_needs_no_dot(self):
+        self.program(
+            "app",
+            '#line 1 "include/complex"\nint main(int n) { return n + 1; }',
+            "-s -fsanitize=undefined",
+        )
+        self.expect(
+            "signed-integer-overflow:include/complex", "live", None, "--bin", "app", "--complete"
+        )
+
     def test_interceptors_need_no_c_library_in_scope(self):
         self.library("lib/libwidget.so", POOL, "-g -nostdlib")
         for rule in ("leak:realloc", "race:^__interceptor_memcpy$", "interceptor_name:strlen"):

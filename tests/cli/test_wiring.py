@@ -11,9 +11,9 @@ class Scripts(Case):
         self.write("my repo/ci/races.txt", "race:pool_open\n")
         self.write("my repo/ci/vg.txt", valgrind_rule("fun:malloc", "fun:a_b", "fun:c_d"))
 
-    def wiring(self, name, text):
+    def wiring(self, name, text, *options):
         self.write(f"my repo/{name}", text)
-        report = self.report(f"my repo/{name}")
+        report = self.report(*options, f"my repo/{name}")
         return (
             [(file["file"].removeprefix("my repo/ci/"), file["tool"]) for file in report["files"]],
             [(each["line"], each["level"], each["message"]) for each in report["findings"]],
@@ -70,6 +70,64 @@ class Scripts(Case):
             with self.subTest(text):
                 self.assertEqual(self.wiring(name, text)[:2], ([("leaks.txt", "lsan")], []))
 
+    def test_lines_of_several_commands_and_commands_of_several_lines(self):
+        for name, text in [
+            ("ci/a.sh", 'echo "running" && LSAN_OPTIONS=suppressions=leaks.txt ./app>log'),
+            (
+                "ci/a.sh",
+                'D=$(cd "$(dirname "$0")" && pwd); export LSAN_OPTIONS=suppressions=$D/leaks.txt',
+            ),
+            (
+                "ci/a.yml",
+                "env:\n  LSAN_OPTIONS: >-\n    verbosity=0\n    suppressions=leaks.txt\n  B: c",
+            ),
+            ("ci/a.yml", 'run: echo "LSAN_OPTIONS=suppressions=leaks.txt" >>$GITHUB_ENV'),
+            (
+                "ci/a.mk",
+                "t:\n\tLSAN_OPTIONS=$(addprefix suppressions=,$(RULES)) ./app\nRULES = leaks.txt",
+            ),
+        ]:
+            with self.subTest(text):
+                self.assertEqual(self.wiring(name, text)[:2], ([("leaks.txt", "lsan")], []))
+        for name, text in [
+            ("ci/a.cmake", "set(MEMORYCHECK_SUPPRESSIONS_FILE\n    vg.txt)"),
+            (
+                "ci/a.sh",
+                "ASAN_OPTIONS=verbosity=0 valgrind --memcheck:suppressions=vg.txt>log ./app",
+            ),
+        ]:
+            with self.subTest(text):
+                self.assertEqual(self.wiring(name, text)[:2], ([("vg.txt", "valgrind")], []))
+
+    def test_every_branch_is_followed(self):
+        self.write("my repo/ci/more.txt", "leak:pool_close\n")
+        for choice in (
+            "if [ $1 ]; then F=leaks.txt; else F=more.txt; fi",
+            "F=leaks.txt\nif x; then\n F=more.txt\nfi",
+            "case $1 in\na) F=leaks.txt ;;\n*) F=more.txt ;;\nesac",
+        ):
+            with self.subTest(choice):
+                self.assertEqual(
+                    self.wiring("ci/a.sh", f"{choice}\nLSAN_OPTIONS=suppressions=$F ./app")[:2],
+                    ([("leaks.txt", "lsan"), ("more.txt", "lsan")], []),
+                )
+
+    def test_the_lowest_depth_counts(self):
+        run = "valgrind --suppressions=vg.txt --num-callers="
+        for text in (
+            f"{run}30 ./a\n{run}2 ./b",
+            f"{run}2 ./a\n{run}30 ./b",
+            f"{run}30 --num-callers=2 ./a",
+        ):
+            (rule,) = self.wiring("ci/a.sh", text, "my repo/ci/vg.txt")[2]["rules"]
+            self.assertIn("after the first 2", rule["findings"][0]["message"])
+
+    def test_a_preload_alone_is_no_scope(self):
+        report = self.wiring(
+            "ci/a.sh", "LD_PRELOAD=libm.so.6 LSAN_OPTIONS=suppressions=leaks.txt ./app"
+        )[2]
+        self.assertEqual(report["rules"][0]["verdict"], "unknown")
+
     def test_valgrindrc_gives_the_depth(self):
         files, _, report = self.wiring(
             ".valgrindrc", "--memcheck:suppressions=ci/vg.txt\n--num-callers=2\n"
@@ -105,6 +163,11 @@ class Scripts(Case):
                 "error",
                 "silences the first",
             ),
+            (
+                "cat a b >all.txt; LSAN_OPTIONS=suppressions=all.txt ./app",
+                "warning",
+                "cannot be worked out",
+            ),
             ("TSAN_OPTIONS=suppressions=$1/races.txt ./app", "warning", "cannot be worked out"),
             (
                 "LD_PRELOAD=$(gcc -print-file-name=libasan.so) ./app",
@@ -123,6 +186,9 @@ class Scripts(Case):
             f"export LSAN_OPTIONS=suppressions={name}.txt\n" for name in ("leaks", "more")
         )
         self.assertEqual(self.wiring("ci/run.sh", f"{first}./app\n{second}./app\n")[1], [])
+        self.assertEqual(
+            self.wiring("ci/run.sh", f"{first[7:-1]} ./a && {second[7:-1]} ./b")[1], []
+        )
         self.assertEqual(len(self.wiring("ci/run.sh", f"{first}{second}./app\n")[1]), 1)
 
     def test_a_preloaded_runtime_joins_the_scope(self):
@@ -133,6 +199,8 @@ class Scripts(Case):
                 'LD_PRELOAD="libm.so.6:$(dirname $0)/../lib/libshim.so:$LD_PRELOAD" \\\n'
                 "  LSAN_OPTIONS=suppressions=leaks.txt ./app\n"
             ),
+            "--bin",
+            "/bin/sh",
         )[2]
         self.assertEqual((report["rules"][0]["verdict"], report["findings"]), ("live", []))
 

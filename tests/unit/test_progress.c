@@ -9,7 +9,9 @@
 TEST(shows_on_a_terminal_after_a_second_and_is_erased)
 {
     int screen = posix_openpt(O_RDWR | O_NOCTTY);
-    assert_true(screen >= 0 && grantpt(screen) == 0 && unlockpt(screen) == 0);
+    if (screen < 0)
+        skip(); /* a bare chroot has no terminals */
+    assert_true(grantpt(screen) == 0 && unlockpt(screen) == 0);
     FILE *terminal = fopen(ptsname(screen), "w");
     assert_true(g_setenv("TERM", "xterm", true));
     ProgressLine *line = progress_line_new(terminal);

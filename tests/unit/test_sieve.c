@@ -58,7 +58,7 @@ TEST(a_union_passes_what_either_does)
     sieve_add(second, "ring", NULL);
     sieve_seal(first);
     sieve_seal(second);
-    g_autoptr(Sieve) both = sieve_union(first, second);
+    g_autoptr(Sieve) both = sieve_union((const Sieve *[]){first, second, NULL});
     assert_true(sieve_passes(both, "a_ring", 6) && sieve_passes(both, "pool_x", 6));
     assert_false(sieve_passes(both, "pool", 4));
 }

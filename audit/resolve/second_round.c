@@ -6,18 +6,18 @@ typedef struct {
     DwarfSearch *dwarf;
     const Sieve *records;
     unsigned record_sees;
-} DeepRound;
+} SecondRound;
 
-static void visit_deeply(Reader *reader, const Object *object, void *data)
+static void visit_object(Reader *reader, const Object *object, void *data)
 {
-    const DeepRound *round = data;
+    const SecondRound *round = data;
     if (round->record_sees)
         records_search(round->resolver, round->records, round->record_sees, reader, object);
     if (round->dwarf && object->has_dwarf)
         dwarf_search_visit(round->dwarf, reader, object);
 }
 
-void resolve_deeply(Resolver *resolver, const GPtrArray *questions)
+void resolve_beyond_symbols(Resolver *resolver, const GPtrArray *questions)
 {
     g_autoptr(Sieve) records = sieve_new();
     unsigned record_sees = 0;
@@ -31,12 +31,12 @@ void resolve_deeply(Resolver *resolver, const GPtrArray *questions)
     }
     sieve_seal(records);
 
-    DeepRound round = {resolver, dwarf_search_new(resolver, questions), records, record_sees};
+    SecondRound round = {resolver, dwarf_search_new(resolver, questions), records, record_sees};
     g_autoptr(GPtrArray) objects = g_ptr_array_new();
     for (unsigned i = 0; i < resolver->scope->objects->len; i++)
         if (record_sees ||
             (round.dwarf && ((const Object *)resolver->scope->objects->pdata[i])->has_dwarf))
             g_ptr_array_add(objects, resolver->scope->objects->pdata[i]);
-    resolver_round(resolver, objects, visit_deeply, &round);
+    resolver_round(resolver, objects, visit_object, &round);
     g_clear_pointer(&round.dwarf, dwarf_search_free);
 }
