@@ -13,7 +13,8 @@ static const char *const needed_sections[] = {
 
 static const ElfFile *file_with_dwarf(const Reader *reader)
 {
-    return elf_file_section(reader->main, ".debug_info") ? reader->main : reader->debug;
+    return !reader->debug || elf_file_section(reader->main, ".debug_info") ? reader->main
+                                                                           : reader->debug;
 }
 
 const ElfFile *reader_dwarf_file(Reader *reader)
@@ -53,7 +54,8 @@ static bool prepare_sections(const ElfFile *file, GError **error)
     }
     for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
         GElf_Shdr header;
-        if (gelf_getshdr(section, &header) && !g_ptr_array_find(needed, section, NULL) &&
+        if (gelf_getshdr(section, &header) && header.sh_type != SHT_STRTAB &&
+            header.sh_type != SHT_SYMTAB && !g_ptr_array_find(needed, section, NULL) &&
             strstr(elf_file_section_name(file, &header), "debug") &&
             strcmp(elf_file_section_name(file, &header), ".gnu_debugdata") != 0) {
             header.sh_type = SHT_NOBITS;

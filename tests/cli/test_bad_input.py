@@ -149,6 +149,10 @@ class BadInput(Case):
         )
         self.assert_in_doubt("libbomb.so: section .zdebug_str would take")
 
+    def test_a_string_table_that_is_named_like_dwarf(self):
+        self.write("lib/libpool.so", self.good.replace(b".shstrtab", b".debug_xy"))
+        self.assertEqual(self.outcome()[0], ["live", "stale", "dormant"])
+
     def test_demangler_bombs(self):
         doubling = "_Z10pool_bombs1AIiiE" + "".join(
             f"S_IS{n}_S{n}_E" for n in "0123456789ABCDEFGHIJKLMNOPQRSTUV"
