@@ -20,7 +20,7 @@ _suppaudit() {
         choices=$("$1" --help | sed -n 's/^  ... \(--[a-z-]*\).*/\1/p')
         ;;
     esac
-    mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
+    read -rd '' -a COMPREPLY <<<"$(compgen -W "$choices" -- "$word")" || true
 }
 
 complete -o default -F _suppaudit suppaudit

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import unittest
 
 from .support import Case, checks, finding, functions, valgrind_rule
 
@@ -87,6 +88,7 @@ class Reports(Case):
         )
 
 
+@unittest.skipUnless(os.path.exists("/proc/self"), "the real runtimes need /proc")
 class Logs(Case):
     def log_of(self, *command, **env):
         return subprocess.run(
