@@ -143,7 +143,8 @@ char *finding_subject(const Finding *finding)
     if (!finding->file)
         return g_strdup(finding->cause ?: finding->message);
     /* Of a rule's frames in doubt only one is named, and which one depends on the scope. */
-    if (finding->check->verdict == VERDICT_DORMANT || finding->check->verdict == VERDICT_UNKNOWN)
+    if (finding->check->is_about_whole_rule || finding->check->verdict == VERDICT_DORMANT ||
+        finding->check->verdict == VERDICT_UNKNOWN)
         return g_strdup("");
     return rule_file_slice(finding->file, finding->span);
 }

@@ -181,3 +181,18 @@ void caller_fold(const Graph *graph, Caller *caller)
         drain(&fold);
     }
 }
+
+Calls *caller_successors(const Graph *graph, const Caller *caller)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) pending = g_ptr_array_new();
+    Caller above = {.calls = calls_new()};
+    Fold fold = {graph, &above, seen, pending, true};
+    for (unsigned i = 0; i < caller->bodies->len; i++)
+        if (!g_array_index(caller->bodies, Body, i).is_inlined)
+            enter(&fold, g_array_index(caller->bodies, Body, i).node);
+    drain(&fold);
+    g_clear_pointer(&above.callee_objects, g_array_unref);
+    g_clear_pointer(&above.ifunc_objects, g_array_unref);
+    return above.calls;
+}

@@ -98,6 +98,9 @@ void callers_add_inlining(Graph *graph, const GPtrArray *callers);
 /* Works out its `calls` from its bodies, whose imports must be bound. */
 void caller_fold(const Graph *graph, Caller *caller);
 
+/* The functions that it jumps to, which take its place on the stack. The caller frees. */
+Calls *caller_successors(const Graph *graph, const Caller *caller);
+
 /* Safe from any thread. */
 void caller_add_body(Graph *graph, Caller *caller, Body body);
 

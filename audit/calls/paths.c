@@ -10,7 +10,8 @@ enum {
 /* A frame that can be reached from the caller. */
 typedef struct {
     Caller *caller;
-    int parent; /* the index of the one that calls it; -1 for the rule's own frame */
+    int parent;    /* the index of the one that calls it; -1 for the rule's own frame */
+    bool replaces; /* the rule's own frame jumps to it, or to one on the way to it */
 } Hop;
 
 typedef struct {
@@ -49,7 +50,8 @@ static void advance(Graph *graph, PathSearch *search, GPtrArray *callers)
         for (unsigned n = 0; n < callees->len && search->hops->len - end < WIDEST_FRONT; n++) {
             if (!is_worth_following(graph, callees->pdata[n]))
                 continue;
-            Hop hop = {graph_caller_of_callee(graph, callees->pdata[n]), (int)i};
+            Hop hop = {graph_caller_of_callee(graph, callees->pdata[n]), (int)i,
+                       g_array_index(search->hops, Hop, i).replaces};
             if (!has_hop(search->hops, hop.caller)) {
                 g_array_append_val(search->hops, hop);
                 g_ptr_array_add(callers, hop.caller);
@@ -59,6 +61,22 @@ static void advance(Graph *graph, PathSearch *search, GPtrArray *callers)
     search->front = end;
 }
 
+static void add_successors(Graph *graph, PathSearch *search, GPtrArray *callers)
+{
+    const Caller *first = search->pair->caller;
+    Calls *successors = caller_successors(graph, first);
+    g_autoptr(GPtrArray) shown = calls_shown(successors);
+    for (unsigned i = 0; i < MIN(shown->len, WIDEST_FRONT); i++) {
+        const Callee *successor = shown->pdata[i];
+        if (pattern_matches((Pattern){PATTERN_GLOB, first->pattern}, successor->name, NULL))
+            continue;
+        Hop hop = {graph_caller_of_callee(graph, successor), 0, true};
+        g_array_append_val(search->hops, hop);
+        g_ptr_array_add(callers, hop.caller);
+    }
+    calls_free(successors);
+}
+
 static bool arrive(const PathSearch *search)
 {
     FrameResolution *frame = calling_frame(search->pair);
@@ -66,9 +84,10 @@ static bool arrive(const PathSearch *search)
     for (unsigned i = search->front; i < search->hops->len; i++) {
         if (caller_link(hops[i].caller, search->pair->callee, true) != LINK_CAN)
             continue;
-        frame->has_other_paths = frame->path != NULL;
+        frame->has_other_paths = frame->path && !hops[i].replaces;
         if (frame->path)
             break;
+        frame->path_replaces = hops[i].replaces;
         GPtrArray *names = g_ptr_array_new();
         for (const Hop *hop = &hops[i]; hop->parent >= 0; hop = &hops[hop->parent])
             g_ptr_array_add(names, g_strdup(hop->caller->pattern));
@@ -90,8 +109,11 @@ void find_paths(Graph *graph, const GArray *pairs)
     }
     for (unsigned length = 1; length <= LONGEST_PATH && searches->len > 0; length++) {
         g_autoptr(GPtrArray) callers = g_ptr_array_new();
-        for (unsigned i = 0; i < searches->len; i++)
+        for (unsigned i = 0; i < searches->len; i++) {
             advance(graph, &g_array_index(searches, PathSearch, i), callers);
+            if (length == 1)
+                add_successors(graph, &g_array_index(searches, PathSearch, i), callers);
+        }
         callers_resolve(graph, callers, true);
         for (unsigned i = searches->len; i-- > 0;)
             if (arrive(&g_array_index(searches, PathSearch, i)))

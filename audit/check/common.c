@@ -57,11 +57,16 @@ void suggest_intended(Finding *finding, const Frame *frame, const Slip *slip)
     finding->suggestion = g_strconcat(slip->comment, "\n", pattern_line, NULL);
 }
 
+size_t frame_end(const Rule *rule, const Frame *frame)
+{
+    size_t end = frame->line.end + strcspn(rule->file->text + frame->line.end, "\n");
+    return MIN(end + 1, rule->span.end);
+}
+
 void suggest_dropping(Finding *finding, const Rule *rule, const Frame *frame)
 {
-    Span line = rule_file_line(rule->file, frame->line);
-    size_t end = line.end + strcspn(rule->file->text + line.end, "\n");
-    finding_suggest_rule(finding, rule, line.start, MIN(end + 1, rule->span.end), "");
+    finding_suggest_rule(finding, rule, rule_file_line(rule->file, frame->line).start,
+                         frame_end(rule, frame), "");
     finding_help(finding, "drop the frame: those around it now call each other");
 }
 

@@ -36,6 +36,9 @@ void report_flaws(Result *result, FlawKind kind, const Check *check);
 /* Offers the pattern that the slip was meant to be, with its comment on a line of its own. */
 void suggest_intended(Finding *finding, const Frame *frame, const Slip *slip);
 
+/* The offset past the newline of the frame's line. */
+size_t frame_end(const Rule *rule, const Frame *frame);
+
 /* Offers the rule without the frame, which the call graph has shown to be bridged. */
 void suggest_dropping(Finding *finding, const Rule *rule, const Frame *frame);
 

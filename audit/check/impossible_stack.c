@@ -39,7 +39,11 @@ static void suggest_path(Finding *finding, const Rule *rule, const Frame *frame,
                  frame->pattern, path->str, frame[-1].pattern);
     if (resolved->has_other_paths)
         g_string_printf(lines, "%s...\n", indent);
-    finding_suggest_rule(finding, rule, start, start, lines->str);
+    if (resolved->path_replaces)
+        finding_note(finding, "its first step is a jump, which leaves no frame of %s",
+                     frame->pattern);
+    finding_suggest_rule(finding, rule, start,
+                         resolved->path_replaces ? frame_end(rule, frame) : start, lines->str);
 }
 
 static void report_pair(Result *result, unsigned index)
@@ -51,7 +55,7 @@ static void report_pair(Result *result, unsigned index)
         result_add_finding(result, &check_impossible_stack, frame->span,
                            "'%s' cannot be the frame below '%s'", frame->pattern, above->pattern);
     note_callees(finding, frame->pattern, resolved->calls);
-    if (resolved->path)
+    if (resolved->path && !(resolved->path_replaces && resolved->is_bridged))
         suggest_path(finding, rule, frame, resolved);
     else if (resolved->is_bridged)
         suggest_dropping(finding, rule, frame);

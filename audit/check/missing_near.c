@@ -91,7 +91,9 @@ static char *glob_for_variants(const Missing *missing, const Near *first)
 Finding *judge_variant(const Missing *missing)
 {
     const Near *near = surroundings_near(missing->surroundings, NEAR_VARIANT);
-    if (!near || missing->shape.is_open || !missing_belongs_to(missing, near->object))
+    while (near && !missing_belongs_to(missing, near->object))
+        near = surroundings_next(missing->surroundings, near);
+    if (!near || missing->shape.is_open)
         return NULL;
     g_autoptr(GString) spelt = g_string_new(NULL);
     bool is_glob = missing->frame->kind == FRAME_FUN;
@@ -163,7 +165,7 @@ void suggest_rename(const Missing *missing, Finding *finding)
                      (g_str_has_prefix(near->stem, missing->shape.stem) ||
                       g_str_has_prefix(missing->shape.stem, near->stem));
     bool wins = near && surroundings_winner(surroundings, NEAR_RENAME) &&
-                (near->likeness >= CLEAR_LIKENESS || only_adds);
+                (near->likeness > CLEAR_LIKENESS || only_adds);
     if (!wins && twin && twin->object == surroundings->owner) {
         near = twin;
         wins = true;

@@ -187,6 +187,7 @@ static void check_file(const Report *report G_GNUC_UNUSED, Result *const *result
 const Check check_redundant = {
     .id = "redundant",
     .level = LEVEL_WARNING,
+    .is_about_whole_rule = true,
     .summary = "The rule repeats another in its file, or another covers it.",
     .example = "leak:cache_\nleak:cache_open",
     .why =

@@ -91,6 +91,7 @@ const Check check_regressed = {
 const Check check_broadened = {
     .id = "broadened",
     .level = LEVEL_NOTE,
+    .is_about_whole_rule = true,
     .needs = INPUT_BINARIES | INPUT_SINCE,
     .summary =
         "The rule matches half as much again as in the --since report, or has become too broad.",

@@ -111,6 +111,7 @@ const Check check_incomplete_scope = {
 const Check check_unused = {
     .id = "unused",
     .level = LEVEL_NOTE,
+    .is_about_whole_rule = true,
     .needs = INPUT_BINARIES | INPUT_LOGS,
     .summary = "The rule can match, but no --log credits it.",
     .example = "leak:cache_open",

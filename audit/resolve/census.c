@@ -146,14 +146,22 @@ Census *census_new(Resolver *resolver, const GPtrArray *questions)
     return census;
 }
 
-unsigned likeness_of(const char *a, const char *b)
+/*
+ * In percent, how much of the longer name is left when the one differing stretch is taken out.
+ * After that stretch only whole words count, since `unlock` is no new name for `lock`.
+ */
+static unsigned likeness_of(const char *a, const char *b)
 {
-    size_t a_length = strlen(a), b_length = strlen(b), shorter = MIN(a_length, b_length), same = 0;
-    while (same < shorter && g_ascii_tolower(a[same]) == g_ascii_tolower(b[same]))
-        same++;
-    for (size_t back = 1; same < shorter && a[a_length - back] == b[b_length - back]; back++)
-        same++;
-    return shorter ? (unsigned)(100 * same / MAX(a_length, b_length)) : 0;
+    size_t a_length = strlen(a), b_length = strlen(b), shorter = MIN(a_length, b_length);
+    size_t head = 0, tail = 0;
+    while (head < shorter && g_ascii_tolower(a[head]) == g_ascii_tolower(b[head]))
+        head++;
+    for (size_t back = 1; head + back <= shorter && a[a_length - back] == b[b_length - back];
+         back++) {
+        bool starts_word = strchr("_:", a[a_length - back]) || g_ascii_isupper(a[a_length - back]);
+        tail = starts_word ? back : tail;
+    }
+    return shorter ? (unsigned)(100 * (head + tail) / MAX(a_length, b_length)) : 0;
 }
 
 static void offer(Census *census, const GPtrArray *questions, const Near *near)

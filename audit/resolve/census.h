@@ -34,9 +34,6 @@ enum {
 /* False if the name has no family. */
 bool family_key(const NameShape *shape, char key[static FAMILY_KEY_SIZE]);
 
-/* In percent, how much of the longer name is left when the one differing stretch is taken out. */
-unsigned likeness_of(const char *a, const char *b);
-
 /* Keeps the likest few of each kind. Safe from any thread. */
 void surroundings_add_near(Resolver *resolver, Surroundings *surroundings, const Near *near);
 

@@ -46,14 +46,16 @@ static const Near *elect_twin(const Family *family, unsigned *count)
 /* Two projects may each have an error_signal_handler. */
 static bool convinces_alone(const Family *family, const Near *twin)
 {
-    enum {
-        LIKE_FAMILIES = 50
-    };
     NameShape shape;
     name_shape_of_symbol(twin->stem, &shape);
     char key[FAMILY_KEY_SIZE];
     family_key(&shape, key);
-    return likeness_of(family->key, key) >= LIKE_FAMILIES || name_count_rare_words(&shape, 1) >= 2;
+    /* orte and prte, mlx4 and mlx5 */
+    size_t length = MIN(strlen(key), strlen(family->key)), same = 0;
+    for (size_t i = 0; i < length; i++)
+        same += key[i] == family->key[i];
+    return same * 2 >= MAX(strlen(key), strlen(family->key)) ||
+           name_count_rare_words(&shape, 1) >= 2;
 }
 
 typedef struct {

@@ -160,7 +160,12 @@ bool rule_flaw_lone_cr(Rule *rule, FlawKind kind, Line line)
 
 Span rule_head(const Rule *rule)
 {
-    Span head = rule_file_line(rule->file, rule->span);
+    Span head = rule->span;
+    for (; head.line < rule->name_line; head.line++)
+        head.start = (size_t)((const char *)rawmemchr(rule->file->text + head.start, '\n') -
+                              rule->file->text) +
+                     1;
+    head = rule_file_line(rule->file, head);
     head.start += MIN(strspn(rule->file->text + head.start, " \t"), head.end - head.start);
     while (head.end > head.start && g_ascii_isspace(rule->file->text[head.end - 1]))
         head.end--;

@@ -120,7 +120,9 @@ static bool regular_expression(const char *text, const Frame *frame, unsigned se
     if (strchr(text, '\\'))
         return suspect(slip, "a backslash is no escape, only a backslash",
                        replaced(frame->pattern, escapes, ""));
-    if ((strstr(text, ".*") && !is_usual && !strstr(text, ".so")) || strstr(text, ".+"))
+    const char *any = strstr(text, ".*");
+    bool is_version = strstr(text, ".so") || (any && any > text && g_ascii_isdigit(any[-1]));
+    if ((any && !is_usual && !is_version) || strstr(text, ".+"))
         return suspect(slip, "this is no regular expression: a dot matches only a dot",
                        replaced(frame->pattern, wildcards, "*"));
     if (frame->kind == FRAME_PATTERN && strchr(text, '?'))

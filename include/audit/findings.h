@@ -38,14 +38,15 @@ typedef enum {
 /* A row of the catalogue, which feeds --explain, SARIF and the manual. Texts are plain ASCII. */
 typedef struct {
     const char *id;
-    Level level;            /* the usual one */
-    Verdict verdict;        /* what a finding implies */
-    bool justifies_removal; /* of the rule, if it has no repair */
-    unsigned needs;         /* Input bits, without which it may miss something */
-    const char *summary;    /* one sentence */
-    const char *example;    /* rule text, perhaps of several lines */
-    const char *why;        /* it matters */
-    const char *mend;       /* how to */
+    Level level;              /* the usual one */
+    Verdict verdict;          /* what a finding implies */
+    bool justifies_removal;   /* of the rule, if it has no repair */
+    bool is_about_whole_rule; /* its findings point at rule_head() */
+    unsigned needs;           /* Input bits, without which it may miss something */
+    const char *summary;      /* one sentence */
+    const char *example;      /* rule text, perhaps of several lines */
+    const char *why;          /* it matters */
+    const char *mend;         /* how to */
 
     /* Either may be NULL. They run in the catalogue's order, and do no I/O. */
     void (*check_rule)(const Report *report, Result *result);

@@ -102,7 +102,8 @@ typedef struct {
     Link link;          /* to the frame above */
     char **path;        /* what stands between them instead, innermost first; may be NULL */
     bool has_other_paths;
-    bool is_bridged; /* without it, the frames around it would be caller and callee */
+    bool path_replaces; /* its last frame is what this one jumps to, and stands in its place */
+    bool is_bridged;    /* without it, the frames around it would be caller and callee */
 } FrameResolution;
 
 /* What is known of one rule. */

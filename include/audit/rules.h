@@ -155,7 +155,7 @@ static inline const Frame *rule_frame(const Rule *rule, unsigned index)
     return &g_array_index(rule->frames, Frame, index);
 }
 
-/* Where a finding about the whole rule points: its first line, without the space around it. */
+/* Where a finding about the whole rule points: the line of its name, without the space around. */
 Span rule_head(const Rule *rule);
 
 bool rule_has_flaw(const Rule *rule, FlawKind kind);

@@ -126,6 +126,7 @@ class Luck(Case):
             "leak:libMagickCore-7.Q16.so",
             "leak:libpool.so.1",
             valgrind_rule("...", "fun:pool_open.cold"),
+            valgrind_rule("...", "obj:/lib*/libpool-2.*so*"),
             valgrind_rule("...", "obj:*/libpool.so.1.*"),
         ):
             with self.subTest(rule):

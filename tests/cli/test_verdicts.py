@@ -68,6 +68,13 @@ class Owners(Case):
         )
         self.expect("leak:kite::hover", "stale", "gone", *LIBS)
 
+    def test_an_opposite_is_no_new_name(self):
+        self.library(
+            "lib/libwidget.so", functions("wgt_perror", "wgt_buffer_unlock", "wgt_cursor_set")
+        )
+        for name in ("wgt_error", "wgt_buffer_lock", "wgt_cursor_get"):
+            self.assertIsNone(self.expect(f"leak:^{name}", "stale", "gone", *LIBS)["suggestion"])
+
     def test_a_renamed_family(self):
         self.library(
             "lib/librun.so",

@@ -191,6 +191,16 @@ class Repairs(Case):
             flags="-g -O2",
         )
 
+    def test_a_body_that_moved_behind_a_jump(self):
+        self.upgrade(
+            frames("malloc", "depot_fill"),
+            calling("depot_fill"),
+            f"KEEP void depot_work(void) {LEAK}\n"
+            + calling("depot_fill").replace(LEAK, "{ depot_work(); }"),
+            flags="-g -O2",
+        )
+        self.assertEqual(self.read("a.supp"), frames("malloc", "depot_work"))
+
     def test_a_new_wrapper_with_an_inlined_helper(self):
         self.upgrade(
             frames("malloc", "depot_fill"),
