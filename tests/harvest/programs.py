@@ -18,6 +18,18 @@ PRELUDE = """
 #endif
 extern void *volatile sink;
 """
+LOOP = "for (volatile int n = 0; n < 4; n++)"
+THREADED_MAIN = """
+#include <pthread.h>
+int main(void) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_t other;
+    pthread_create(&other, 0, visit_all, 0);
+    visit_all(0);
+    pthread_mutex_unlock(&lock);
+    return pthread_join(other, 0);
+}
+"""
 C_LEAVES = [
     "return malloc(n + 1);",
     "sink = calloc(1, n + 8); return sink;",
@@ -125,7 +137,7 @@ def unit(
     return "\n".join(lines) + "\n", below
 
 
-def generate(seed: int, build: Build, folder: Path, sanitize: bool) -> Path:
+def generate(seed: int, build: Build, folder: Path, tool: str) -> Path:
     """Build a program and its library in `folder`, and return the program."""
     chance = random.Random(seed)
     library, exports = unit(chance, "depot", build, [])
@@ -133,8 +145,10 @@ def generate(seed: int, build: Build, folder: Path, sanitize: bool) -> Path:
     calls = " ".join(f"sink = {name}(n);" for name in tops + exports)
     program += "".join(f"void *{name}(int);\n" for name in exports)
     program += (
-        f"int main(void) {{ for (volatile int n = 0; n < 4; n++) {{ {calls} }} sink = 0; return 0;"
-        " }\n"
+        f"static void *visit_all(void *unused) {{ {LOOP} {{ {calls} }} sink = 0; return 0; }}\n"
+    )
+    program += (
+        THREADED_MAIN if tool in ("helgrind", "drd") else "int main(void) { visit_all(0); }\n"
     )
     ending = "cc" if build.is_cxx else "c"
     folder.mkdir(parents=True)
@@ -146,7 +160,7 @@ def generate(seed: int, build: Build, folder: Path, sanitize: bool) -> Path:
         (
             f"{compile_} -fPIC -shared depot.{ending} -o libdepot.so &&"
             f" {compile_} tour.{ending} -L. -ldepot"
-            f" -Wl,-rpath,{folder} {'-fsanitize=leak' if sanitize else ''} -o tour"
+            f" -Wl,-rpath,{folder} {'-fsanitize=leak' if tool == 'lsan' else ''} -o tour"
         ),
         shell=True,
         cwd=folder,
