@@ -2,6 +2,7 @@
 
 #include "debuginfod.h"
 #include "discover.h"
+#include "elf_file.h"
 #include "loader_path.h"
 #include "object.h"
 #include "sysroot.h"
@@ -37,6 +38,9 @@ Scope *scope_open(const ScopeRequest *request, GError **error)
     if (!check_request(request, error))
         return NULL;
     elf_version(EV_CURRENT);
+    /* GLib makes the lock behind GError on first use, with atomics that ThreadSanitizer cannot see.
+     * Let that happen before there are workers. */
+    g_error_free(g_error_new_literal(ELF_FILE_ERROR, ELF_FILE_ABSENT, ""));
 
     g_autofree char *sysroot = sysroot_real_path("", request->sysroot ?: "/");
     g_autoptr(Scope) scope = g_new0(Scope, 1);

@@ -1,13 +1,14 @@
 /* The line that shows a long scan to be alive. */
 #include "audit/report.h"
 
+#include <pthread.h>
 #include <unistd.h>
 
 #define ERASE_LINE "\r\033[K"
 
 struct ProgressLine {
     FILE *terminal; /* NULL if the stream is none */
-    GMutex lock;
+    pthread_mutex_t lock;
     int64_t next_draw; /* monotonic time */
     bool is_drawn;
 };
@@ -17,7 +18,7 @@ ProgressLine *progress_line_new(FILE *terminal)
     ProgressLine *line = g_new0(ProgressLine, 1);
     if (isatty(fileno(terminal)) && g_strcmp0(g_getenv("TERM"), "dumb") != 0)
         line->terminal = terminal;
-    g_mutex_init(&line->lock);
+    pthread_mutex_init(&line->lock, NULL);
     line->next_draw = g_get_monotonic_time() + G_USEC_PER_SEC;
     return line;
 }
@@ -27,7 +28,7 @@ void progress_line_update(unsigned done, unsigned total, void *data)
     ProgressLine *line = data;
     if (!line->terminal)
         return;
-    g_mutex_lock(&line->lock);
+    pthread_mutex_lock(&line->lock);
     int64_t now = g_get_monotonic_time();
     if (now >= line->next_draw) {
         fprintf(line->terminal, ERASE_LINE "reading objects: %u of %u", done, total);
@@ -35,7 +36,7 @@ void progress_line_update(unsigned done, unsigned total, void *data)
         line->next_draw = now + G_USEC_PER_SEC / 10;
         line->is_drawn = true;
     }
-    g_mutex_unlock(&line->lock);
+    pthread_mutex_unlock(&line->lock);
 }
 
 void progress_line_free(ProgressLine *line)
@@ -44,6 +45,6 @@ void progress_line_free(ProgressLine *line)
         fputs(ERASE_LINE, line->terminal);
         fflush(line->terminal);
     }
-    g_mutex_clear(&line->lock);
+    pthread_mutex_destroy(&line->lock);
     g_free(line);
 }
