@@ -11,13 +11,24 @@ static void *client_function(const char *name)
     return library ? dlsym(library, name) : NULL;
 }
 
+/* NULL if the client works. elfutils can be built with a stub in its place, as conda-forge's is. */
+static const char *client_fault(void)
+{
+    void *(*begin)(void) = client_function("debuginfod_begin");
+    void (*end)(void *) = client_function("debuginfod_end");
+    if (!begin || !end)
+        return "libdebuginfod.so.1 is not installed";
+    void *client = begin();
+    if (!client)
+        return "libdebuginfod.so.1 gives no client; it may be elfutils' stub, which cannot fetch";
+    end(client);
+    return NULL;
+}
+
 bool debuginfod_check(GError **error)
 {
     const char *servers = g_getenv("DEBUGINFOD_URLS");
-    const char *cause = !servers || !*servers ? "DEBUGINFOD_URLS names no server"
-                        : !client_function("debuginfod_begin")
-                            ? "libdebuginfod.so.1 is not installed"
-                            : NULL;
+    const char *cause = servers && *servers ? client_fault() : "DEBUGINFOD_URLS names no server";
     if (cause)
         g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_FAILED, "--debuginfod: %s", cause);
     return !cause;

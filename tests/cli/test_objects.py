@@ -175,8 +175,11 @@ class Objects(Case):
         self.addCleanup(server.kill)
         url = f"http://127.0.0.1:{port}"
         self.wait_until_scanned(url)
+        # The system's client, since the elfutils that the program was built with may have a stub.
+        self.shell('mkdir client; ln -s "$(gcc -print-file-name=libdebuginfod.so.1)" client/')
         env = {
             **os.environ,
+            "LD_LIBRARY_PATH": str(self.dir / "client"),
             "DEBUGINFOD_URLS": url,
             "DEBUGINFOD_CACHE_PATH": str(self.dir / "cache"),
             "no_proxy": "127.0.0.1",
@@ -186,6 +189,21 @@ class Objects(Case):
             self.assertFalse((self.dir / "cache").exists())
             rules = self.report("--libs", "lib", *options, "a.supp", env=env)["rules"]
             self.assertEqual([rule["verdict"] for rule in rules], verdicts)
+
+    def test_a_debuginfod_client_that_is_a_stub_is_named(self):
+        self.build("-O1")
+        self.library(
+            "client/libdebuginfod.so.1",
+            "void *debuginfod_begin(void) { return 0; } void debuginfod_end(void *client) {}",
+        )
+        env = {
+            **os.environ,
+            "LD_LIBRARY_PATH": str(self.dir / "client"),
+            "DEBUGINFOD_URLS": (self.dir / "served").as_uri(),
+        }
+        self.write("a.supp", RULES)
+        ran = self.run_tool("--libs", "lib", "--debuginfod", "a.supp", env=env, status=2)
+        self.assertIn("stub, which cannot fetch", ran.stderr)
 
     def wait_until_scanned(self, url):
         build_id = self.shell("eu-readelf -n lib/libdepot.so").split("Build ID: ")[1].split()[0]
