@@ -4,24 +4,35 @@
 #include <errno.h>
 #include <unistd.h>
 
+typedef struct {
+    void *(*begin)(void);
+    int (*find)(void *client, const char *build_id, int length, char **path);
+    void (*end)(void *client);
+} ClientFunctions;
+
 /* The client brings in curl and TLS, which a run without --debuginfod should never load. */
-static void *client_function(const char *name)
+static ClientFunctions load_client(void)
 {
     void *library = dlopen("libdebuginfod.so.1", RTLD_NOW | RTLD_NODELETE);
-    return library ? dlsym(library, name) : NULL;
+    if (!library)
+        return (ClientFunctions){0};
+    return (ClientFunctions){
+        .begin = dlsym(library, "debuginfod_begin"),
+        .find = dlsym(library, "debuginfod_find_debuginfo"),
+        .end = dlsym(library, "debuginfod_end"),
+    };
 }
 
 /* NULL if the client works. elfutils can be built with a stub in its place, as conda-forge's is. */
 static const char *client_fault(void)
 {
-    void *(*begin)(void) = client_function("debuginfod_begin");
-    void (*end)(void *) = client_function("debuginfod_end");
-    if (!begin || !end)
+    ClientFunctions call = load_client();
+    if (!call.begin || !call.end)
         return "libdebuginfod.so.1 is not installed";
-    void *client = begin();
+    void *client = call.begin();
     if (!client)
         return "libdebuginfod.so.1 gives no client; it may be elfutils' stub, which cannot fetch";
-    end(client);
+    call.end(client);
     return NULL;
 }
 
@@ -36,15 +47,14 @@ bool debuginfod_check(GError **error)
 
 char *debuginfod_fetch(const char *build_id, GError **error)
 {
-    void *(*begin)(void) = client_function("debuginfod_begin");
-    int (*find)(void *, const char *, int, char **) = client_function("debuginfod_find_debuginfo");
-    void (*end)(void *) = client_function("debuginfod_end");
+    ClientFunctions call = load_client();
+    g_assert(call.begin && call.end); /* debuginfod_check has passed */
 
     char *path = NULL;
-    void *client = begin();
-    int result = client ? find(client, build_id, 0, &path) : -ENOMEM;
+    void *client = call.begin();
+    int result = client ? call.find(client, build_id, 0, &path) : -ENOMEM;
     if (client)
-        end(client);
+        call.end(client);
     if (result >= 0) {
         close(result);
         return path;
