@@ -49,12 +49,21 @@ void suggest_intended(Finding *finding, const Frame *frame, const Slip *slip)
     finding_suggest_pattern(finding, frame, slip->intended);
     if (!slip->comment)
         return;
-    size_t line_start = rule_file_line(finding->file, frame->line).start;
-    g_autofree char *indent = rule_file_slice(finding->file, (Span){line_start, frame->line.start});
+    g_autofree char *indent = frame_indent(finding->file, frame);
     g_autofree char *comment_line = g_strconcat(slip->comment, "\n", indent, NULL);
     edits_add(&finding->edits, frame->line.start, frame->line.start, comment_line);
     g_autofree char *pattern_line = finding->suggestion;
     finding->suggestion = g_strconcat(slip->comment, "\n", pattern_line, NULL);
+}
+
+size_t frame_start(const RuleFile *file, const Frame *frame)
+{
+    return rule_file_line(file, frame->line).start;
+}
+
+char *frame_indent(const RuleFile *file, const Frame *frame)
+{
+    return rule_file_slice(file, (Span){frame_start(file, frame), frame->line.start});
 }
 
 size_t frame_end(const Rule *rule, const Frame *frame)
@@ -65,8 +74,7 @@ size_t frame_end(const Rule *rule, const Frame *frame)
 
 void suggest_dropping(Finding *finding, const Rule *rule, const Frame *frame)
 {
-    finding_suggest_rule(finding, rule, rule_file_line(rule->file, frame->line).start,
-                         frame_end(rule, frame), "");
+    finding_suggest_rule(finding, rule, frame_start(rule->file, frame), frame_end(rule, frame), "");
     finding_help(finding, "drop the frame: those around it now call each other");
 }
 

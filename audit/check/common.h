@@ -36,6 +36,12 @@ void report_flaws(Result *result, FlawKind kind, const Check *check);
 /* Offers the pattern that the slip was meant to be, with its comment on a line of its own. */
 void suggest_intended(Finding *finding, const Frame *frame, const Slip *slip);
 
+/* The offset at which the frame's line begins. */
+size_t frame_start(const RuleFile *file, const Frame *frame);
+
+/* What stands before the frame on its line. The caller frees. */
+char *frame_indent(const RuleFile *file, const Frame *frame);
+
 /* The offset past the newline of the frame's line. */
 size_t frame_end(const Rule *rule, const Frame *frame);
 

@@ -27,8 +27,8 @@ static void note_callees(Finding *finding, const char *caller, const Calls *call
 static void suggest_path(Finding *finding, const Rule *rule, const Frame *frame,
                          const FrameResolution *resolved)
 {
-    size_t start = rule_file_line(rule->file, frame->line).start;
-    g_autofree char *indent = rule_file_slice(rule->file, (Span){start, frame->line.start});
+    size_t start = frame_start(rule->file, frame);
+    g_autofree char *indent = frame_indent(rule->file, frame);
     g_autoptr(GString) lines = g_string_new(NULL);
     g_autoptr(GString) path = g_string_new(NULL);
     for (char **name = resolved->path; *name; name++) {
@@ -75,9 +75,8 @@ static void check_rule(const Report *report, Result *result)
         finding_note(finding,
                      "a leak's stack begins in an allocator such as malloc, or in a function "
                      "that makes a client request");
-        size_t start = rule_file_line(result->rule->file, top->line).start;
-        g_autofree char *indent =
-            rule_file_slice(result->rule->file, (Span){start, top->line.start});
+        size_t start = frame_start(result->rule->file, top);
+        g_autofree char *indent = frame_indent(result->rule->file, top);
         g_autofree char *line = g_strconcat(indent, "...\n", NULL);
         finding_suggest_rule(finding, result->rule, start, start, line);
         return;

@@ -84,6 +84,8 @@ static bool report_paths(const Report *report, Result *result, const Answer *ans
 
 static bool report_two_libraries(const Report *report, Result *result, const Answer *answer)
 {
+    if (strcmp(result->rule->type, "called_from_lib") != 0)
+        return false;
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     bool is_one_process = report->scope->request.bins && !report->scope->request.libs;
     for (unsigned i = 0; answer->objects && i < answer->objects->len; i++) {
@@ -91,7 +93,7 @@ static bool report_two_libraries(const Report *report, Result *result, const Ans
         if (!g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
             g_ptr_array_add(names, name);
     }
-    if (strcmp(result->rule->type, "called_from_lib") != 0 || names->len < 2)
+    if (names->len < 2)
         return false;
     g_autofree char *list = words_listed(names, EXAMPLES, names->len);
     const Frame *frame = rule_frame(result->rule, 0);
@@ -112,9 +114,7 @@ static const Hit *foreign_source(const Answer *answer)
     const HitGroup *sources = answer_group(answer, HIT_SOURCE, FIT_NAME);
     for (unsigned i = 0; modules && sources && i < sources->examples->len; i++) {
         const Hit *hit = &g_array_index(sources->examples, Hit, i);
-        bool is_own = false;
-        for (unsigned n = 0; n < modules->objects->len; n++)
-            is_own |= g_array_index(modules->objects, unsigned, n) == hit->object->index;
+        bool is_own = index_set_holds(modules->objects, hit->object->index);
         if (!is_own && !strstr(hit->name, "/include/") && !g_str_has_suffix(hit->name, ".h"))
             return hit;
     }

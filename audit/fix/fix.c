@@ -2,6 +2,7 @@
 #include "audit/fix.h"
 
 #include "audit/report.h"
+#include "audit/words.h"
 #include "draft.h"
 
 #include <string.h>
@@ -127,7 +128,7 @@ static void write_tally(const Draft *draft, bool applied, FILE *out)
     for (size_t i = 0, written = 0; i < G_N_ELEMENTS(parts); i++)
         if (parts[i].count > 0)
             fprintf(out, "%s %u rule%s %s", written++ ? "," : ":", parts[i].count,
-                    parts[i].count == 1 ? "" : "s", applied ? parts[i].done : parts[i].to_do);
+                    plural(parts[i].count), applied ? parts[i].done : parts[i].to_do);
     fputc('\n', out);
 }
 
@@ -137,7 +138,7 @@ void fix_write_summary(const Fix *fix, bool applied, FILE *out)
         write_tally(fix->changed->pdata[i], applied, out);
     if (fix->unsafe_left > 0)
         fprintf(out, "suppaudit: --unsafe-fixes would change %u rule%s\n", fix->unsafe_left,
-                fix->unsafe_left == 1 ? "" : "s");
+                plural(fix->unsafe_left));
     else if (fix->changed->len == 0)
         fputs("suppaudit: nothing to repair\n", out);
 }

@@ -36,7 +36,6 @@ void answer_clear(Answer *answer);
 
 /* Adds to a sorted set of unsigned, which is made on first use. */
 void index_set_add(GArray **set, unsigned index);
-bool index_set_holds(const GArray *set, unsigned index);
 
 /* Adds all of `more`, which may be NULL. */
 void index_set_add_all(GArray **set, const GArray *more);

@@ -66,6 +66,9 @@ const Hit *answer_example(const Answer *answer, HitKind *kind);
 /* Is the object among those that match? */
 bool answer_holds(const Answer *answer, const Object *object);
 
+/* For any `objects` of an answer or a group: sorted indices into the scope, or NULL for none. */
+bool index_set_holds(const GArray *set, unsigned index);
+
 typedef struct Surroundings Surroundings;
 typedef struct Calls Calls;
 
