@@ -85,7 +85,7 @@ static void write_row(const Printer *printer, const Row *row)
 
 static bool share_cause(const Finding *a, const Finding *b)
 {
-    return a->check == b->check && a->cause.kind && reasons_equal(&a->cause, &b->cause);
+    return a->check == b->check && a->cause.sentence && reasons_equal(&a->cause, &b->cause);
 }
 
 /* DraftReason *: of the rules that these rows change, or add to. The caller frees. */

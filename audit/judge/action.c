@@ -29,7 +29,7 @@ bool finding_mends_layout(const Finding *finding)
 
 static bool is_repeat(const Finding *finding)
 {
-    return finding->reason.kind == REASON_REPEATS && finding->acceptance == FINDING_NEW;
+    return finding->reason.sentence == REASON_REPEATS && finding->acceptance == FINDING_NEW;
 }
 
 static bool is_waived(const Finding *finding)
@@ -103,7 +103,7 @@ static Change change_for(Result *result, const Repair *repair)
 static bool calls_for_review(const Result *result, const Finding *finding)
 {
     if (finding->acceptance != FINDING_NEW || finding->level == LEVEL_NOTE ||
-        finding->check == &check_regressed || finding->help.kind == REASON_NARROW_COVERING)
+        finding->check == &check_regressed || finding->help.sentence == REASON_NARROW_COVERING)
         return false;
     /* Being needed excuses a rule for not matching here, and not for what it hides or misses. */
     return !result->is_needed || finding->check == &check_syntax ||

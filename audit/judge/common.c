@@ -1,8 +1,26 @@
 #include "common.h"
 
-#include "audit/reasons/stacks.h"
-
 #include <string.h>
+
+const char REASON_REPEATS[] = "the rule repeats the one on line {count}";
+const char REASON_NARROW_COVERING[] = "that one is too broad: narrow it, and keep this one";
+const char REASON_ADD_TWIN[] =
+    "add a rule for the new report, and keep this one for builds that give the old";
+const char REASON_NEEDED_BY[] = "{object} needs {name}";
+const char REASON_ADD_ITS_DIRECTORY[] = "add the directory that holds {name} with --libs";
+const char REASON_GET_DWARF[] =
+    "install the debug package of {object}, or build it with -g: its DWARF would tell";
+const char REASON_MAKE_READABLE[] = "make {name} readable";
+const char REASON_NO_OWNER[] = "no library in scope is known for such names";
+const char REASON_DROP_COMPLETE[] =
+    "if the rule is for something outside this scope, leave out --complete";
+const char REASON_DELETE_OR_PROVE[] = "delete the rule, unless it is for another version; the "
+                                      "debug package of {object} would prove the name gone";
+const char REASON_DELETE_UNLESS_OLD[] =
+    "delete the rule, unless it is for another version or for a part that is not in these sources";
+
+static const char REASON_FILE_REFUSED[] = "{name} would refuse the whole file";
+static const char REASON_HERE[] = "here, {quoted}";
 
 Finding *span_finding(Result *result, const Check *check, Span span, Reason reason)
 {

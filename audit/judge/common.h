@@ -3,8 +3,12 @@
 
 #include "audit/checks.h"
 #include "audit/judge.h"
-#include "audit/reasons/general.h"
 #include "audit/words.h"
+
+/* Sentences that several checks give. */
+extern const char REASON_REPEATS[], REASON_NARROW_COVERING[], REASON_ADD_TWIN[], REASON_NEEDED_BY[],
+    REASON_ADD_ITS_DIRECTORY[], REASON_GET_DWARF[], REASON_MAKE_READABLE[], REASON_NO_OWNER[],
+    REASON_DROP_COMPLETE[], REASON_DELETE_OR_PROVE[], REASON_DELETE_UNLESS_OLD[];
 
 static inline const FrameResolution *resolved_frame(const Result *result, unsigned index)
 {
@@ -49,8 +53,8 @@ Finding *rule_finding(Result *result, const Check *check, Reason reason);
  */
 Finding *overrule(Result *result, const Check *check, Reason reason);
 
-/* Adds a note of that kind on what the rule matched in another run, if its report says. */
-void note_stored_matches(Finding *finding, unsigned kind, const StoredRule *stored);
+/* Adds a note on what the rule matched in another run, if its report says. */
+void note_stored_matches(Finding *finding, const char *sentence, const StoredRule *stored);
 
 /* Is there a finding on this frame's line that makes the rule at least `verdict`? */
 bool frame_has_finding(const Result *result, const Frame *frame, Verdict verdict);

@@ -4,7 +4,53 @@
  */
 #include "conditions.h"
 
-#include "audit/reasons/patterns.h"
+static const char REASON_HOOK_MANGLED[] =
+    "{other} never reads the rule: {name}() has a C++ name, so the runtime does not find it";
+static const char REASON_HOOK_NOT_EXPORTED[] =
+    "{other} never reads the rule: the program does not export {name}(), so its shared runtime "
+    "cannot see it";
+static const char REASON_DECLARE_HOOK[] =
+    "declare it extern \"C\" in C++, with __attribute__((used, visibility(\"default\"))), and keep "
+    "it global in any version script";
+static const char REASON_HOOK_UNCALLED[] =
+    "{other} never reads the rule: the program's runtime does not call {name}()";
+static const char REASON_USE_A_FILE[] =
+    "put the rules in a file, and name it with suppressions= in {name}";
+static const char REASON_NO_RECOVER[] =
+    "the rule does nothing in this build: the {name} checks in what it matches were compiled with "
+    "-fno-sanitize-recover, and abort without looking at rules";
+static const char REASON_RECOVER[] =
+    "compile with -fsanitize-recover and run with halt_on_error=1, or exempt the code when "
+    "compiling; keep the rule if another build recovers";
+static const char REASON_MINIMAL_RUNTIME[] =
+    "the rule does nothing in this build: what it matches was compiled for UBSan's minimal "
+    "runtime, which reads no rules";
+static const char REASON_USE_IGNORE_LIST[] = "exempt the code with -fsanitize-ignorelist; keep the "
+                                             "rule if another build has the full runtime";
+static const char REASON_TOP_IS_INTERCEPTOR[] =
+    "the rule does nothing in this build: {object} is not instrumented by {name}, so the top frame "
+    "of its accesses is always an interceptor";
+static const char REASON_MATCH_ANY_FRAME[] =
+    "race: and called_from_lib: also meet the interceptor's caller; keep the rule if another build "
+    "instruments that code";
+static const char REASON_NOT_INSTRUMENTED[] =
+    "the rule does nothing in this build: {object} is not instrumented by {name}, which compares a "
+    "rule only with the code that holds the check";
+static const char REASON_NAME_CHECKED_CODE[] =
+    "name the function or file that the report points at; keep the rule if another build "
+    "instruments that code";
+static const char REASON_NEWER_NAME[] =
+    "only newer runtimes, such as clang 19's, compare rules with {name}; under gcc 12 and clang 14 "
+    "the rule does nothing";
+static const char REASON_RUNTIME_LACKS_NAME[] =
+    "the rule does nothing in this build: the runtime in {object} is too old to compare rules with "
+    "{name}";
+static const char REASON_NAME_THE_PLUG_IN[] = "keep plug-ins loaded (RTLD_NODELETE, or no dlclose) "
+                                              "so that their frames have names, and name those";
+static const char REASON_RUNTIME_REFUSES[] =
+    "the runtime in {object} does not know the type '{name}', and would refuse the whole file";
+static const char REASON_FILE_FOR_EACH[] =
+    "move the rule to a file that only builds with a newer runtime are given";
 
 static Finding *condition(Result *result, Reason reason, Reason help)
 {

@@ -1,6 +1,6 @@
 #include "common.h"
 
-#include "audit/reasons/patterns.h"
+static const char REASON_NEVER_MATCHES[] = "the pattern can never match: {cause}";
 
 /* A slip that a rare name could satisfy is fatal once the name that was meant is seen to be there.
  */

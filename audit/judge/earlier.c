@@ -1,6 +1,14 @@
 /* --since: what has changed since an earlier report. */
 #include "common.h"
 
+static const char REASON_REGRESSED[] = "the rule was live in {name}, and is now {other}";
+static const char REASON_REGRESSED_BY[] = "{name} {quoted cause}";
+static const char REASON_MATCHED_BEFORE[] = "it matched {names}";
+static const char REASON_BROADENED[] =
+    "the rule has grown broader: it has {count} matches, and had {earlier matches}";
+static const char REASON_NEWLY_BROAD[] = "it was not too broad then";
+static const char REASON_NEW_MATCH[] = "{new match}";
+
 enum {
     GROWTH_PERCENT = 150 /* less than that comes with any release */
 };
@@ -37,10 +45,11 @@ static void judge_growth(Result *result)
                             facts_count_matches(facts) * INT64_C(100) < before * GROWTH_PERCENT))
         return;
     Finding *finding =
-        rule_finding(result, &check_broadened, REASON(REASON_BROADENED, .detail = facts));
+        rule_finding(result, &check_broadened,
+                     REASON(REASON_BROADENED, .count = facts_count_matches(facts), .facts = facts));
     if (is_newly_broad)
         finding_note(finding, REASON(REASON_NEWLY_BROAD));
-    finding_note(finding, REASON(REASON_NEW_MATCH, .detail = facts));
+    finding_note(finding, REASON(REASON_NEW_MATCH, .facts = facts));
 }
 
 const Check check_regressed = {

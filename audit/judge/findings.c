@@ -83,7 +83,7 @@ const char *finding_path(const Finding *finding)
 
 void finding_note(Finding *finding, Reason note)
 {
-    if (note.kind == REASON_NONE)
+    if (note.sentence == REASON_NONE)
         return;
     if (!finding->notes) {
         finding->notes = g_array_new(false, true, sizeof(Reason));

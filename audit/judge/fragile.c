@@ -1,8 +1,37 @@
 #include "conditions.h"
 
-#include "audit/reasons/patterns.h"
-
 #include <string.h>
+
+static const char REASON_FRAGILE[] = "'{pattern}' {cause}";
+static const char REASON_MAKE_IT_LAST[] =
+    "name a function, or a library's file, by the part that is the same everywhere";
+static const char REASON_LUCKY[] = "can match only by luck: {name}";
+static const char REASON_PINNED_VERSION[] =
+    "is pinned to one version of the file, and stops matching at the next update";
+static const char REASON_PINNED_DIRECTORY[] =
+    "is pinned to a directory that other distributions do not use";
+static const char REASON_PINNED_CLONE[] =
+    "is pinned to a clone that the compiler may number otherwise, or not make";
+static const char REASON_PINNED_HASH[] =
+    "is pinned to a Rust hash, which changes with the compiler and the crate";
+static const char REASON_EXAMPLE_MATCH[] = "it matches {example}";
+static const char REASON_BARE_STATIC_NAME[] =
+    "gcc's runtimes show a static function by its bare name, {name}";
+static const char REASON_UNKNOWN_INLINED[] =
+    "stops matching with Valgrind 3.26, which knows the function's name";
+static const char REASON_NEEDS_DEBUG_FILE[] =
+    "matches only while the debug file of {object} is installed";
+static const char REASON_NAME_AN_EXPORT[] = "name an exported function, or the library";
+static const char REASON_FRAMES_IGNORED[] = "Valgrind ignores the frames after the first {count}";
+static const char REASON_TOO_MANY_FRAMES[] = "too many frames";
+static const char REASON_SHORTEN_RULE[] =
+    "shorten the rule; or, if Valgrind runs with --num-callers, give it here too";
+static const char REASON_MATCHES_UNMANGLED[] =
+    "is the plain name of a C++ function, and clang compares mangled names";
+static const char REASON_WRITE_MANGLED[] =
+    "write the function's symbol, as nm prints it; or put a '*' at each end";
+static const char REASON_MATCHES_BASE_NAME[] =
+    "is only the end of a path, and clang compares the whole path that it was given";
 
 /* Each test adds at most one finding for the frame, and says whether it did. */
 typedef bool (*FrameTest)(Result *result, const Frame *frame, const FrameResolution *resolved);
@@ -120,6 +149,30 @@ static bool not_the_compilers_name(Result *result, const Frame *frame,
     return fragile(result, frame, REASON(REASON_MATCHES_BASE_NAME), repair);
 }
 
+static const char *shown_only(unsigned shown)
+{
+    static const struct {
+        unsigned shown;
+        const char *why;
+    } rows[] = {
+        {SHOWN_LIBBACKTRACE | SHOWN_LLVM_14, "is not how llvm-symbolizer 19 spells it"},
+        {SHOWN_LLVM, "matches only under llvm-symbolizer, and not under gcc's runtimes"},
+        {SHOWN_LIBBACKTRACE, "matches only under gcc's runtimes, and not under llvm-symbolizer"},
+        {SHOWN_LLVM_19, "matches only under a recent llvm-symbolizer"},
+        {SHOWN_LLVM_14, "matches only under an older llvm-symbolizer"},
+        {SHOWN_ADDR2LINE, "matches only when addr2line is the symbolizer"},
+        {SHOWN_BY_LOADER, "matches only if the library is loaded by just that path"},
+        {SHOWN_PERHAPS, "may match a name that each symbolizer spells in its own way"},
+        {SHOWN_BY_OPTION, "matches only under an option such as demangle=0"},
+        {SHOWN_BY_CHANCE,
+         "matches only a variable, which is on no stack unless the unwinder goes wrong"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)
+        if ((shown & rows[i].shown) == rows[i].shown)
+            return rows[i].why;
+    return "is spelt as only some symbolizers spell it";
+}
+
 static bool one_spelling(Result *result, const Frame *frame, const FrameResolution *resolved)
 {
     const Answer *answer = &resolved->question->answer;
@@ -128,11 +181,10 @@ static bool one_spelling(Result *result, const Frame *frame, const FrameResoluti
     g_autofree char *portable = spelling_portable(frame->pattern);
     if (!portable && answer->count == 0)
         return false;
-    Finding *finding =
-        fragile(result, frame, REASON(REASON_ONE_SPELLING, .count = answer->shown), portable);
+    Finding *finding = fragile(result, frame, REASON(shown_only(answer->shown)), portable);
     HitKind kind = HIT_FUNCTION;
     if (answer_example(answer, &kind))
-        finding_note(finding, REASON(REASON_EXAMPLE_MATCH, .detail = answer));
+        finding_note(finding, REASON(REASON_EXAMPLE_MATCH, .answer = answer));
     NameShape shape;
     name_shape_of_pattern(frame_pattern(frame), &shape);
     if (!portable && shape.is_scoped && (answer->shown & SHOWN_ALWAYS) == SHOWN_LLVM &&

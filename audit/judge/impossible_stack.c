@@ -2,10 +2,43 @@
 /* Frames that all exist, but that no stack can hold, or only by luck. */
 #include "stack_repairs.h"
 
-#include "audit/reasons/missing.h"
 #include "audit/valgrind_frames.h"
 
 #include <string.h>
+
+static const char REASON_NOT_THE_CALLER[] = "'{pattern}' cannot be the frame below '{name}'";
+static const char REASON_CALLEES[] = "{name} {calls}";
+static const char REASON_MAY_BE_INLINED[] = "{object} has no DWARF; if '{name}' is inlined there, "
+                                            "a build with debug information still needs the rule";
+static const char REASON_NO_POINTER_LEADS[] =
+    "no pointer can lead to {name}: it is not exported, and nothing takes its address or that of a "
+    "function that jumps to it";
+static const char REASON_FALSE_TOP[] = "'{pattern}' cannot be the top frame of {name}";
+static const char REASON_LEAK_TOPS[] = "a leak's stack begins in an allocator such as malloc, or "
+                                       "in a function that makes a client request";
+static const char REASON_FREE_TOPS[] = "its stack begins in free, realloc or operator delete, or "
+                                       "in a function that makes a client request";
+static const char REASON_OVERLAP_TOPS[] =
+    "its stack begins in Valgrind's own memcpy, strcpy or the like";
+static const char REASON_MAKES_NO_CALL[] =
+    "'{pattern}' makes no call, so it cannot be on a leak's stack";
+static const char REASON_LEAF_JUMPS[] =
+    "it ends in a jump, which leaves its frame to another function";
+static const char REASON_ONLY_IF_INTERRUPTED[] =
+    "'{pattern}' makes no call, so it is on a leak's stack only by accident, as when a signal "
+    "handler that leaks interrupts it";
+static const char REASON_LEAF_IN_SCOPE[] =
+    "'{pattern}' makes no call in these binaries, so only a function of that name elsewhere could "
+    "be on a leak's stack";
+static const char REASON_NAME_THE_ALLOCATING[] =
+    "name the function that allocates now, or delete the rule if the leak is no longer reported";
+static const char REASON_INLINED_BETWEEN[] =
+    "'{pattern}' calls '{name}' only from '{other}', which is inlined into it";
+static const char REASON_NAMELESS_BETWEEN[] =
+    "'{pattern}' calls '{name}' only from code that is inlined into it";
+static const char REASON_INLINED_FRAMES_SHOWN[] =
+    "Valgrind shows that as a frame between the two, and the rule then fails, unless it runs with "
+    "--read-inline-info=no or finds no DWARF";
 
 /* Must the code in scope be what the frame means? An obj: must spell out a library's name. */
 static bool is_specific(const Result *result, unsigned index)
@@ -56,7 +89,7 @@ static void report_pair(Result *result, unsigned index)
     Finding *finding = frame_finding(result, &check_impossible_stack, frame,
                                      REASON(REASON_NOT_THE_CALLER, above->pattern));
     if (link->calls)
-        finding_note(finding, REASON(REASON_CALLEES, frame->pattern, .detail = link->calls));
+        finding_note(finding, REASON(REASON_CALLEES, frame->pattern, .calls = link->calls));
     if (link->rules_out_pointers)
         finding_note(finding, REASON(REASON_NO_POINTER_LEADS, above->pattern));
     if (link->hides_inlining && !link->path.frames) {

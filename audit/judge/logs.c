@@ -1,7 +1,20 @@
 /* What the use of a rule in real runs, or the lack of it, means. */
 #include "logs.h"
 
-#include "audit/reasons/logs.h"
+static const char REASON_USED_IN_LOGS[] =
+    "the logs show {count} use{s} of the rule, so the audited scope must be missing something";
+static const char REASON_MATCHES_IN_LOGS[] =
+    "the rule matches {count} logged report{s}, so the audited scope must be missing something";
+static const char REASON_ADD_WHAT_RAN[] = "add what those runs loaded with --libs or --bin";
+static const char REASON_NAMESAKE_USED[] =
+    "the logs show a rule named '{name}' in use, and it may be this one";
+static const char REASON_TELL_NAMESAKES_APART[] =
+    "give the text log of a run with the file as it is now, or give each rule a name of its own";
+static const char REASON_UNUSED[] = "no log credits '{name}'";
+static const char REASON_UNCREDITED[] = "";
+static const char REASON_CREDIT_TO_OTHER[] = "{quoted}, and may have had the credit";
+static const char REASON_CREDIT_TO_ONE[] =
+    "only one of several matching rules gets the credit, and other runs may need this one";
 
 static void judge_use(Result *result)
 {
@@ -15,10 +28,11 @@ static void judge_use(Result *result)
     Finding *finding = overrule(result, &check_incomplete_scope, reason);
     if (!finding)
         return;
-    if (reason.kind == REASON_NAMESAKE_USED)
+    if (reason.sentence == REASON_NAMESAKE_USED)
         finding_cause(finding, reason);
-    finding_help(finding, REASON(reason.kind == REASON_NAMESAKE_USED ? REASON_TELL_NAMESAKES_APART
-                                                                     : REASON_ADD_WHAT_RAN));
+    finding_help(finding,
+                 REASON(reason.sentence == REASON_NAMESAKE_USED ? REASON_TELL_NAMESAKES_APART
+                                                                : REASON_ADD_WHAT_RAN));
 }
 
 static void judge_disuse(Result *result)

@@ -1,7 +1,20 @@
 /* What a too-broad rule hides in the log of a run without rules, and the narrow rules for that. */
 #include "logs.h"
 
-#include "audit/reasons/logs.h"
+static const char REASON_HIDES_REPORTS[] =
+    "it matches {count} logged report{s}, with these causes:";
+static const char REASON_HIDES_CAUSE[] = "{share}";
+static const char REASON_MORE_CAUSES[] = "and {count} more";
+static const char REASON_LOG_WITHOUT_RULES[] =
+    "to see what it hides and get narrow rules, run the tests without it and give the log to --log";
+static const char REASON_NARROWED[] =
+    "these rules cover the other people's code, and leave the program's own reports in view";
+static const char REASON_HIDES_ONLY_OWN[] =
+    "all that it hides in the logs is the program's own: mend that, and delete the rule";
+static const char REASON_ORIGIN_UNKNOWN[] =
+    "give the program with --bin, to tell whose code is at fault at {report}";
+static const char REASON_CAUSE_HAS_NO_RULE[] =
+    "no narrow rule can be written for {report}: {obstacle}";
 
 enum {
     MOST_CAUSES_SHOWN = 12, /* about a screen, with the rules that follow */
@@ -22,7 +35,7 @@ static void note_causes(const Result *result, Finding *broad)
     const LogFacts *logs = &result->facts->logs;
     finding_note(broad, REASON(REASON_HIDES_REPORTS, .count = logs->reports));
     for (unsigned i = 0; i < MIN(logs->causes->len, MOST_CAUSES_SHOWN); i++)
-        finding_note(broad, REASON(REASON_HIDES_CAUSE, .detail = share_at(result, i)));
+        finding_note(broad, REASON(REASON_HIDES_CAUSE, .share = share_at(result, i)));
     if (logs->causes->len > MOST_CAUSES_SHOWN)
         finding_note(broad,
                      REASON(REASON_MORE_CAUSES, .count = logs->causes->len - MOST_CAUSES_SHOWN));
@@ -55,20 +68,21 @@ void narrow_from_logs(Result *result, Finding *broad)
         if (cause->origin == ORIGIN_OWN)
             continue;
         if (!cause->pattern)
-            doubt = REASON(REASON_CAUSE_HAS_NO_RULE, .detail = report);
+            doubt = REASON(REASON_CAUSE_HAS_NO_RULE, .report = report);
         else if (cause_is_third_party(cause))
             append_narrow_rule(text, rule, *share_at(result, i));
-        else if (!doubt.kind)
-            doubt = REASON(REASON_ORIGIN_UNKNOWN, .detail = report);
+        else if (!doubt.sentence)
+            doubt = REASON(REASON_ORIGIN_UNKNOWN, .report = report);
     }
     /* A trial's rule is not narrowed again, and a slip in a library's name has its own repair. */
     if (broad->edits || !result->facts->id)
         return;
-    finding_help(broad,
-                 doubt.kind ? doubt : REASON(text->len ? REASON_NARROWED : REASON_HIDES_ONLY_OWN));
+    finding_help(broad, doubt.sentence
+                            ? doubt
+                            : REASON(text->len ? REASON_NARROWED : REASON_HIDES_ONLY_OWN));
     if (text->len > 0)
         finding_suggest_rule(broad, rule, rule->span.start, rule->span.end, text->str);
     broad->placement = PLACE_INSTEAD;
-    if (doubt.kind)
+    if (doubt.sentence)
         finding_only_show(broad);
 }

@@ -1,11 +1,54 @@
 /* Which of a rule's near misses are reports that it was meant for, and which may be mended. */
 #include "logs.h"
 
-#include "audit/reasons/logs.h"
-
 #include <string.h>
 
-G_STATIC_ASSERT(REASON_MISS_DEPTH - REASON_MISS_LEAK_KIND == MISS_DEPTH);
+static const char REASON_HAS_SUCCESSOR[] =
+    "another rule covers what this one's report has become, at {report}; delete this one if no "
+    "older build is tested";
+static const char REASON_SEE_NEAR_MISS[] =
+    "the logs show what its stack may have become: see its near miss";
+static const char REASON_FITS_BOTH[] =
+    "change the rule, so that it fits the old report and the new";
+static const char REASON_GRAVER_LEAK[] =
+    "the leak has become graver than the rule allows: look into it before you hide it";
+static const char REASON_MAY_BE_NEW_FAULT[] =
+    "this may be another fault; if it is the same, add a rule for it";
+static const char REASON_NEEDS_SYMBOLS[] =
+    "a repair needs the mangled names: give the program with --bin, or run Valgrind with "
+    "--gen-suppressions=all";
+static const char REASON_NAME_WHAT_SHOWS[] =
+    "name a function that the report shows, or build with -fno-optimize-sibling-calls";
+static const char REASON_RUN_SYMBOLIZER[] =
+    "install llvm-symbolizer where the tests run, and drop symbolize=0";
+static const char REASON_INSTALL_SYMBOLS[] =
+    "install the debug file where the tests run, or name an exported function";
+static const char REASON_KEEP_DEBUGINFO[] = "run Valgrind with --keep-debuginfo=yes";
+static const char REASON_KEEP_LOADED[] = "keep the library loaded in the tests: skip dlclose, open "
+                                         "it with RTLD_NODELETE, or name it in LD_PRELOAD";
+static const char REASON_SLOW_UNWINDER[] =
+    "run with fast_unwind_on_malloc=0, and do not lower malloc_context_size";
+static const char REASON_MORE_CALLERS[] = "run Valgrind with a larger --num-callers";
+static const char REASON_MORE_CONTEXT[] = "run with a larger malloc_context_size";
+
+/* `name` is the rule's side, and `other` the report's. */
+#define MISSES "the rule misses a logged report: "
+static const char *const REASON_OF_MISS[] = {
+    [MISS_LEAK_KIND] = MISSES "its kind of leak is {other}, and the rule is for {name}",
+    [MISS_TYPE] = MISSES "it needs a rule for {other}, and this one is for {name}",
+    [MISS_EXTRA] = MISSES "it is about {other}, and the rule is for {name}",
+    [MISS_ALLOCATOR] = MISSES "its allocator is {other}, where the rule has '{name}'",
+    [MISS_SPELLING] = MISSES "there '{name}' goes by the name {other}",
+    [MISS_RENAMED] = MISSES "it has {other} in the place of '{name}'",
+    [MISS_FRAME_ADDED] = MISSES "it has a new frame, {other}, above '{name}'",
+    [MISS_FRAME_GONE] = MISSES "'{name}' has no frame there, as it was inlined or ends in a jump",
+    [MISS_UNSYMBOLIZED] = MISSES "the run had no symbolizer, and so no name for {other}",
+    [MISS_STRIPPED] = MISSES "the run had no symbol for the frame of '{name}'",
+    [MISS_UNLOADED] = MISSES "a library was unloaded by dlclose, so '{name}' has no name there",
+    [MISS_UNWINDER] =
+        MISSES "the fast unwinder lost the frames below {other}, where '{name}' would be",
+    [MISS_DEPTH] = MISSES "its stack is cut off at {other}, before '{name}'",
+};
 
 enum {
     MOST_SHOWN = 3 /* of one rule's near misses; --write-rules is the remedy for more */
@@ -196,7 +239,7 @@ static void suggest_repair(Finding *finding, const Rule *rule, const NearMiss *m
 }
 
 /* The option, or the change to the run, that would let the rule see its frame; 0 if none would. */
-static unsigned remedy_of_run(const NearMiss *miss)
+static const char *remedy_of_run(const NearMiss *miss)
 {
     bool is_valgrind = miss->report->valgrind_tool != 0;
     switch (miss->kind) {
@@ -211,15 +254,15 @@ static unsigned remedy_of_run(const NearMiss *miss)
     case MISS_DEPTH:
         return is_valgrind ? REASON_MORE_CALLERS : REASON_MORE_CONTEXT;
     case MISS_FRAME_GONE:
-        return miss->drops_place || miss->pattern ? 0 : REASON_NAME_WHAT_SHOWS;
+        return miss->drops_place || miss->pattern ? REASON_NONE : REASON_NAME_WHAT_SHOWS;
     default:
-        return 0;
+        return REASON_NONE;
     }
 }
 
 static void offer_remedy(Result *result, Finding *finding, const NearMiss *miss, bool has_rival)
 {
-    unsigned remedy = remedy_of_run(miss);
+    const char *remedy = remedy_of_run(miss);
     if (remedy) {
         finding_help(finding, REASON(remedy));
         return;
@@ -243,7 +286,7 @@ static void offer_remedy(Result *result, Finding *finding, const NearMiss *miss,
 static Reason reason_for(const Rule *rule, const NearMiss *miss)
 {
     const LoggedReport *report = miss->report;
-    Reason reason = {REASON_MISS_LEAK_KIND + miss->kind, .detail = miss};
+    Reason reason = {REASON_OF_MISS[miss->kind], .miss = miss};
     if (miss->kind == MISS_LEAK_KIND) {
         reason.name = leak_kinds_text(rule->leak_kinds);
         reason.other = leak_kinds_text(report->leak_kind);
@@ -297,7 +340,7 @@ static void hold_back(Result *result, const NearMiss *nearest)
     Finding *death = is_dead(result) ? (Finding *)finding_behind_verdict(result) : NULL;
     if (death && nearest->is_covered && !result->is_held_back) {
         finding_drop_repair(death);
-        finding_help(death, REASON(REASON_HAS_SUCCESSOR, .detail = nearest->report));
+        finding_help(death, REASON(REASON_HAS_SUCCESSOR, .report = nearest->report));
     } else if (death && death->check == &check_impossible_stack && !nearest->is_covered &&
                death->trust == TRUST_SHOWN) {
         finding_drop_repair(death);

@@ -1,9 +1,12 @@
 /* A repair is replayed on the logs: it must match what it was meant for, and nothing else. */
 #include "logs.h"
 
-#include "audit/reasons/logs.h"
-
 #include <string.h>
+
+static const char REASON_REPAIR_HIDES_OTHER[] =
+    "the repair is not offered, as it would also hide {report}";
+static const char REASON_REPAIR_MISSES[] =
+    "the repair is not offered, as it would not match {report}";
 
 static void add_all(GHashTable *set, const GPtrArray *reports)
 {
@@ -19,8 +22,7 @@ static GPtrArray *near_reports(const Result *result, const Finding *finding)
         const Finding *each = finding_at(result, i);
         if (each->check == &check_near_miss &&
             (each == finding || finding->check != &check_near_miss))
-            g_ptr_array_extend(reports, ((const NearMiss *)each->reason.detail)->reports, NULL,
-                               NULL);
+            g_ptr_array_extend(reports, each->reason.miss->reports, NULL, NULL);
     }
     return reports;
 }
@@ -31,7 +33,7 @@ static const LoggedReport *find_missed(const Result *result, const Finding *find
 {
     const GPtrArray *matched = result->facts->logs.matched;
     bool is_narrowing = finding->placement == PLACE_INSTEAD;
-    bool may_let_go = finding->help.kind == REASON_ADD_TWIN ||
+    bool may_let_go = finding->help.sentence == REASON_ADD_TWIN ||
                       (finding->check == &check_too_broad && !is_narrowing);
     for (unsigned i = 0; i < matched->len && !may_let_go; i++) {
         const LoggedReport *report = matched->pdata[i];
@@ -106,6 +108,6 @@ bool trial_fits_logs(const Result *result, Finding *finding)
     const LoggedReport *missed = stray ? NULL : find_missed(result, finding, near, tried);
     if (stray || missed)
         finding_note(finding, REASON(stray ? REASON_REPAIR_HIDES_OTHER : REASON_REPAIR_MISSES,
-                                     .detail = stray ?: missed));
+                                     .report = stray ?: missed));
     return !stray && !missed;
 }

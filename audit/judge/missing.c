@@ -3,6 +3,40 @@
 
 #include "audit/literals.h"
 
+static const char REASON_NO_MATCH[] = "{no match}; {cause}";
+static const char REASON_MAY_BE_IN_DAMAGED[] =
+    "it may be in {path}, which could not be read in full";
+static const char REASON_REINSTALL[] = "reinstall {path}, or leave it out of --libs";
+static const char REASON_MAY_BE_IN_LACKING[] = "it may be in {name}, which was not found";
+static const char REASON_MAY_BE_FETCHED[] =
+    "DEBUGINFOD_URLS is set, so the runtime may fetch debug files that show the name";
+static const char REASON_GIVE_DEBUGINFOD[] =
+    "give --debuginfod to fetch them too, or unset DEBUGINFOD_URLS";
+static const char REASON_FOR_ANOTHER_BUILD[] =
+    "audit a build that takes the rule's {name}, and delete the rule if it is stale there";
+static const char REASON_ADD_HOLDER[] =
+    "add the program or library that '{name}' is for with --bin or --libs, or the report of a "
+    "machine that has it with --with";
+static const char REASON_ADD_FAMILY[] =
+    "give --libs for the library whose names begin with '{name}', or --source for its sources";
+static const char REASON_IN_SOURCE[] = "{no match} in this build; the sources have it at {aside}";
+static const char REASON_SOURCES_STILL_HAVE[] = "the sources have it";
+static const char REASON_SOURCES_HAVE[] = "the sources have it at {source}";
+static const char REASON_SOURCE_PLACE[] = "{source}";
+static const char REASON_GONE_FROM_SOURCES[] = "it is not in the sources either";
+static const char REASON_SOURCES_LACK[] = "the sources define {count} function{s} with the prefix "
+                                          "{name}, and no file of them has this name";
+static const char REASON_ADD_ITS_BINARY[] =
+    "add the program or library that it was in, built with -g, with --bin or --libs";
+static const char REASON_GONE_OR_UNBUILT[] =
+    "it is gone from {object}, or another configuration has it";
+static const char REASON_SOURCES_MAY_MAKE[] =
+    "a macro or a generator could make the name, at {name}:{count}";
+static const char REASON_LOOK_AT_MAKER[] =
+    "look whether that makes the name in any build; if not, delete the rule";
+static const char REASON_SOURCE_UNREAD[] =
+    "the sources may have it in {name}, which could not be read";
+
 typedef enum {
     SOURCES_HAVE_IT,
     SOURCES_LACK_IT,     /* and define its family */
@@ -76,7 +110,7 @@ static Reason sources_say(const SourceAnswer *source)
 {
     switch (column_of(source)) {
     case SOURCES_HAVE_IT:
-        return REASON(REASON_SOURCES_HAVE, .detail = source);
+        return REASON(REASON_SOURCES_HAVE, .source = source);
     case SOURCES_LACK_IT:
         return REASON(REASON_SOURCES_LACK, source->family, .count = source->members);
     case SOURCES_SILENT:
@@ -92,7 +126,7 @@ static Finding *report_in_source(const Missing *missing)
 {
     Finding *finding = missing_finding(missing, &check_in_source, REASON(REASON_IN_SOURCE));
     finding_cause(finding, REASON(REASON_SOURCES_STILL_HAVE));
-    reason_store(&finding->aside, REASON(REASON_SOURCE_PLACE, .detail = missing->source));
+    reason_store(&finding->aside, REASON(REASON_SOURCE_PLACE, .source = missing->source));
     return finding;
 }
 
@@ -143,7 +177,7 @@ static void allow_for_fetching(const Missing *missing, const Ownership *ownershi
     bool may_see_more =
         ownership->object
             ? object_may_get_debug_file(scope, ownership->help.object ?: ownership->object)
-            : scope->may_fetch_debug_files && ownership->cause.kind == REASON_NO_OWNER;
+            : scope->may_fetch_debug_files && ownership->cause.sentence == REASON_NO_OWNER;
     if (!may_see_more || ownership->row == OWNER_SEARCHED)
         return;
     finding->verdict = VERDICT_UNKNOWN;

@@ -1,7 +1,6 @@
 /* A frame that nothing in scope matches. */
 #pragma once
 
-#include "audit/reasons/missing.h"
 #include "common.h"
 
 typedef struct {

@@ -3,6 +3,20 @@
 
 #include <string.h>
 
+static const char REASON_SHADOWED[] = "{no match}; {object} has it, but {name}";
+static const char REASON_SHADOWED_BY_DEBUG_FILE[] =
+    "it would match if the debug file of {object} were not installed";
+static const char REASON_LIBRARY_IS_AT[] = "here it is {name}";
+static const char REASON_NEAREST_FILE[] = "the nearest file is {name}";
+static const char REASON_GIVE_SYSROOT[] =
+    "if the tree is an unpacked image, give its top with --sysroot";
+static const char REASON_NOT_THE_PACKAGE[] =
+    "a pattern meets the name of the file, and not that of its package";
+static const char REASON_VARIANT[] = "{no match}; {object} has it as {name}";
+static const char REASON_DEMANGLED[] = "that is {name}";
+static const char REASON_OTHER_OVERLOADS[] =
+    "it has several overloads: name the one that was meant, or give the log of a run with --log";
+
 /* Is `object` where this rule's name belongs, and not a stranger that shares a common word? */
 static bool belongs_to(const Missing *missing, const Object *object)
 {

@@ -1,6 +1,56 @@
 /* Finds the object that would hold a missing name, and how much its silence shows. */
 #include "missing.h"
 
+static const char REASON_GONE[] = "it is gone from {object}";
+static const char REASON_OWNER_SEARCHED[] =
+    "{object} has a symbol table and DWARF, and neither holds the name";
+static const char REASON_HAS_FAMILY[] =
+    "the name would be in {object}, which has {count} function{s} with the prefix {name}";
+static const char REASON_HOLDS_CALLER[] =
+    "the name would be near the frame that calls it, {name}, which is in {object}";
+static const char REASON_GONE_OR_INLINED[] = "it is gone from {object}, or is inlined";
+static const char REASON_GONE_OR_IN_LACKING[] =
+    "it is gone from {object}, or is in {name}, which was not found";
+static const char REASON_GONE_OR_IN_CLIENT[] = "it is gone from {object}, or is in {name}, which "
+                                               "builds on that and is stripped or has no DWARF";
+static const char REASON_GONE_OR_IN_UNREAD[] =
+    "it is gone from {object}, or is in {name}, which could not be opened";
+static const char REASON_GONE_OR_IN_PLUGIN[] =
+    "it is gone from {object}, or is in a plug-in that is not installed";
+static const char REASON_GONE_OR_IN_SIBLING[] =
+    "it is gone from {object}, or is in a sibling library that is not installed";
+static const char REASON_NO_SUBFAMILY[] = "no function in scope begins with {name}";
+static const char REASON_ADD_SIBLINGS[] = "add the other libraries and plug-ins that go with "
+                                          "{object} with --libs, or its sources with --source";
+static const char REASON_GONE_OR_RENAMED[] =
+    "it is gone from {object}, or has a new name that was not searched for";
+static const char REASON_AUDIT_FEWER[] =
+    "audit fewer rules of this prefix at once: there were too many names to compare";
+static const char REASON_GONE_OR_OPTIMISED[] =
+    "it is gone from {object}, or the compiler optimised it away";
+static const char REASON_SEARCH_SOURCES[] =
+    "give the sources with --source, and delete the entry if they lack the name";
+static const char REASON_OWNER_STRIPPED[] = "{object} is stripped";
+static const char REASON_OWNER_HAS_NO_LINES[] = "{object} has no DWARF";
+static const char REASON_RUNTIME_IS_BLIND[] =
+    "the runtime cannot see the name either, so here the rule does nothing";
+static const char REASON_INSTALL_DEBUG_FILE[] =
+    "install the debug package of {path} (or give --debug-dir), or give its sources with --source";
+static const char REASON_NOT_IN_SCOPE[] = "it is not among the audited files";
+static const char REASON_MAY_BE_IN_ONE_STRIPPED[] =
+    "{object} is stripped, and could hold it unseen";
+static const char REASON_MAY_BE_IN_STRIPPED[] =
+    "{count} objects are stripped, and could hold it unseen, such as {object}";
+static const char REASON_WIDEN_SCOPE[] =
+    "add what it is for with --libs or --bin, or its sources with --source; if nothing is missing, "
+    "say so with --complete";
+static const char REASON_NEW_FAMILY[] = "the prefix {name} seems to be {other} now";
+static const char REASON_TWINS[] =
+    "no library in scope has the prefix {name}, and {count} of its names are there with {other}";
+static const char REASON_IF_OLD_FAMILY_IS_OUT[] =
+    "add the report of a build that has the {name} functions with --with; if you support none, "
+    "delete their rules";
+
 static Ownership in_doubt(const Object *object, Reason cause, Reason note, Reason help)
 {
     cause.object = object;

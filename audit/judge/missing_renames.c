@@ -3,6 +3,17 @@
 
 #include <string.h>
 
+static const char REASON_NEAREST[] = "the nearest name is {name} in {object}";
+static const char REASON_RIVAL[] = "{name} in {object} fits as well";
+static const char REASON_NEAREST_IN_SOURCES[] =
+    "the nearest name in the sources is {name}, at {other}:{count}";
+static const char REASON_MOVED_ALIKE[] =
+    "{object} has {name}, and the names of {count} other rules changed in the same way";
+static const char REASON_IF_SAME_FUNCTION[] =
+    "if {name} is its new name, write that; if not, delete the rule. A logged report of the fault "
+    "(--log) would tell";
+static const char REASON_DEFINES_TWIN[] = "{object} defines {name}";
+
 enum {
     FEWEST_WITNESSES = 3,    /* names that moved alike; two do so by chance in any large library */
     LEAST_TWIN_PERCENT = 10, /* of a family's missing names; among hundreds, three do too */
@@ -34,8 +45,8 @@ static void offer(const Missing *missing, const Near *near, bool is_sure, Findin
     if (repair && is_sure)
         return;
     finding_only_show(finding);
-    if (finding->check == &check_gone || finding->help.kind == REASON_DELETE_OR_PROVE ||
-        finding->help.kind == REASON_DELETE_UNLESS_OLD)
+    if (finding->check == &check_gone || finding->help.sentence == REASON_DELETE_OR_PROVE ||
+        finding->help.sentence == REASON_DELETE_UNLESS_OLD)
         finding_help(finding, REASON(REASON_IF_SAME_FUNCTION, near->stem));
 }
 

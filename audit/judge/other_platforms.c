@@ -3,13 +3,18 @@
 
 #include "audit/edits.h"
 
-void note_stored_matches(Finding *finding, unsigned kind, const StoredRule *stored)
+static const char REASON_LIVE_ELSEWHERE[] = "the rule cannot match here, but is live in {name}";
+static const char REASON_MATCHES_THERE[] = "there it matches {names}";
+static const char REASON_FROM_OTHER_REPORT[] =
+    "from {name}; no other report has the rule in a better state";
+
+void note_stored_matches(Finding *finding, const char *sentence, const StoredRule *stored)
 {
     enum {
         LISTED = 3
     };
     if (stored->matches->len > 0)
-        finding_note(finding, REASON(kind, .names = stored->matches,
+        finding_note(finding, REASON(sentence, .names = stored->matches,
                                      .count = MIN(stored->matches->len, LISTED)));
 }
 

@@ -33,15 +33,15 @@ static bool names_equal(const GPtrArray *a, const GPtrArray *b)
 
 bool reasons_equal(const Reason *a, const Reason *b)
 {
-    return a->kind == b->kind && a->count == b->count && a->object == b->object &&
-           a->hits == b->hits && a->quoted == b->quoted && a->detail == b->detail &&
-           g_strcmp0(a->name, b->name) == 0 && g_strcmp0(a->other, b->other) == 0 &&
-           names_equal(a->names, b->names);
+    return g_strcmp0(a->sentence, b->sentence) == 0 && a->count == b->count &&
+           a->object == b->object && a->hits == b->hits && a->quoted == b->quoted &&
+           a->any_fact == b->any_fact && g_strcmp0(a->name, b->name) == 0 &&
+           g_strcmp0(a->other, b->other) == 0 && names_equal(a->names, b->names);
 }
 
 unsigned reason_hash(const Reason *reason)
 {
-    return reason->kind + g_str_hash(reason->name ?: "") * 31 + (unsigned)reason->count * 17 +
-           g_direct_hash(reason->object) + g_direct_hash(reason->quoted) +
-           g_direct_hash(reason->detail);
+    return g_str_hash(reason->sentence ?: "") + g_str_hash(reason->name ?: "") * 31 +
+           (unsigned)reason->count * 17 + g_direct_hash(reason->object) +
+           g_direct_hash(reason->quoted) + g_direct_hash(reason->any_fact);
 }

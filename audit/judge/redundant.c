@@ -1,5 +1,11 @@
 #include "common.h"
 
+static const char REASON_DELETE_REPEAT[] = "delete it";
+static const char REASON_COVERED[] = "the rule on line {count} already covers this one";
+static const char REASON_COVERING_LINE[] = "{count}";
+static const char REASON_COVERING_RULE[] = "that rule is '{name}'";
+static const char REASON_DELETE_ONE[] = "delete one of the two";
+
 /* It is judged alone, since it may be covered in its turn. */
 static bool is_too_broad(const Facts *facts, const Policy *policy)
 {

@@ -7,6 +7,14 @@
 
 #include <string.h>
 
+static const char REASON_REPAIR_REFUSED[] = "'{name}' is not offered as a repair: {quoted}";
+static const char REASON_HAS_NAMESAKES[] =
+    "'{name}' alone would also hide the reports of functions with longer names; '{name}$' matches "
+    "only the function, and '{name}.' its clones";
+static const char REASON_WOULD_SILENCE_LIBRARY[] =
+    "the rule has done nothing for a while, and once mended it would hide all such errors in the "
+    "library, yours too; delete it if your runs are clean, or else add a function to this:";
+
 /* What a logged report asks for comes first; a mere improvement last, lest it fail and take a
  * needed repair down too. */
 static unsigned urgency(const Finding *finding)

@@ -1,9 +1,48 @@
 #include "stack_repairs.h"
 
+static const char REASON_THE_PATH[] = "the path is {chain}";
+static const char REASON_ONE_PATH[] = "one path is {chain}";
+static const char REASON_ANOTHER_PATH[] = "another is {chain}";
+static const char REASON_PATH_JUMPS[] =
+    "its first step is a jump, which leaves no frame of {pattern}";
+static const char REASON_DROP_FRAME[] = "drop the frame: those around it now call each other";
+static const char REASON_COULD_DROP[] = "the frames around '{name}' now call each other";
+static const char REASON_LOG_LACKS_PATH[] =
+    "no logged report is like the rule; delete it if those runs reached its code";
+static const char REASON_LOG_TELLS_PATH[] =
+    "run Valgrind with --gen-suppressions=all and give its log with --log: if the report still "
+    "comes, its stack shows the repair; if not, delete the rule";
+static const char REASON_SEVERAL_PATHS[] =
+    "more than one path leads there, and a repair along the wrong one would hide another report";
+static const char REASON_SEVERAL_CALLS[] = "the repair would cover more than one call, and the "
+                                           "rule may have been written for only one of them";
+static const char REASON_OTHER_FUNCTION[] =
+    "the rule may be meant for a call of another function of the same kind";
+static const char REASON_OTHER_CALL[] =
+    "that frame is still called, so their own call is likely another than the rule was written for";
+static const char REASON_WILDCARD_TOO_WIDE[] =
+    "the '...' would also cover what the C and C++ libraries do for the same caller";
+static const char REASON_CALLER_JUMPS[] =
+    "it now ends in a jump to the frame above, so the report may still come without it";
+static const char REASON_NAMELESS_ON_PATH[] =
+    "the path leads through code in {name} that has no name";
+static const char REASON_CUT_BY_POINTER[] =
+    "the search for a repair was cut short: {name} calls or jumps through a pointer";
+static const char REASON_CUT_BY_CALLBACK[] =
+    "the search for a repair was cut short: {name} hands out a function that may be called back";
+static const char REASON_CUT_BY_IMPORT[] =
+    "the search for a repair was cut short: nothing in scope defines {name}";
+static const char REASON_CUT_BY_UNREAD[] =
+    "the search for a repair was cut short: not all calls of {name} can be read";
+static const char REASON_CUT_BY_SYSTEM[] =
+    "the search for a repair was cut short: calls into the C and C++ libraries are not followed";
+static const char REASON_CUT_BY_SIZE[] =
+    "the search for a repair was cut short: there are too many functions to search";
+
 /* The repair, if there is one, is then only shown, and the rule is not removed for want of one. */
 static void note_doubt(Finding *finding, const Result *result, PathDoubt doubt, const char *at)
 {
-    static const unsigned reasons[] = {
+    static const char *const reasons[] = {
         [PATH_SEVERAL] = REASON_SEVERAL_PATHS,         [PATH_SEVERAL_CALLS] = REASON_SEVERAL_CALLS,
         [PATH_OTHER_FUNCTION] = REASON_OTHER_FUNCTION, [PATH_OTHER_CALL] = REASON_OTHER_CALL,
         [PATH_WILDCARD] = REASON_WILDCARD_TOO_WIDE,    [PATH_NAMELESS] = REASON_NAMELESS_ON_PATH,
@@ -32,7 +71,7 @@ void suggest_dropping(Finding *finding, const Result *result, unsigned index)
     note_doubt(finding, result, link->bridge_doubt, link->bridge_doubt_at);
 }
 
-static void note_path(Finding *finding, unsigned kind, const Result *result, unsigned index,
+static void note_path(Finding *finding, const char *sentence, const Result *result, unsigned index,
                       char **frames)
 {
     const Frame *frame = rule_frame(result->rule, index);
@@ -42,7 +81,7 @@ static void note_path(Finding *finding, unsigned kind, const Result *result, uns
         g_ptr_array_add(names, frames[i]);
     if (index > 0 && !frame_link(result, index)->path.replaces_top)
         g_ptr_array_add(names, frame[-1].pattern);
-    finding_note(finding, REASON(kind, .count = names->len, .names = names));
+    finding_note(finding, REASON(sentence, .count = names->len, .names = names));
 }
 
 static void suggest_frames(Finding *finding, const Rule *rule, const Frame *frame, const Path *path)

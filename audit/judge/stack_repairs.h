@@ -3,7 +3,5 @@
 
 #include "common.h"
 
-#include "audit/reasons/stacks.h"
-
 /* Offers the path of the frame at `index`, or says why there may be one that was not found. */
 void suggest_path(Finding *finding, const Result *result, unsigned index);

@@ -1,8 +1,55 @@
 #include "logs.h"
 
-#include "audit/reasons/breadth.h"
-
 #include <string.h>
+
+static const char REASON_HIDES_KNOWN[] = "'{pattern}' hides {name}";
+static const char REASON_MATCHES_KNOWN[] = "it matches {name}";
+static const char REASON_ONE_OBJECT_CALLS[] = "1 object in scope calls {name}";
+static const char REASON_OBJECTS_CALL[] = "{count} objects in scope call {name}";
+static const char REASON_ALSO_MATCHES[] = "it also matches {hits}";
+static const char REASON_NAME_THE_CALLED[] =
+    "name the function that is at fault, rather than the one that calls it";
+static const char REASON_ADD_THE_CREATOR[] =
+    "go on to the frame of the function that starts the thread";
+static const char REASON_NAME_THE_FAULT[] =
+    "name the function that is at fault; --why lists what the rule covers";
+static const char REASON_HIDES_PROGRAM[] =
+    "'{pattern}' hides every report that has a frame in the program {object}";
+static const char REASON_HIDES_INSTALLED[] =
+    "'{pattern}' hides every report in all that was installed below that directory";
+static const char REASON_HIDES_BUILT[] =
+    "'{pattern}' hides every report in all that was built below that directory";
+static const char REASON_WHOLE_PATHS[] =
+    "a pattern is compared with whole paths, their directories too";
+static const char REASON_MATCHES[] = "it matches {hits}";
+static const char REASON_NAME_A_FILE[] = "name a function, or a library by its file: libfoo.so";
+static const char REASON_TWO_LIBRARIES[] =
+    "'{pattern}' matches {count} libraries, and TSan kills a process that loads two";
+static const char REASON_MATCHES_LIBRARIES[] = "it matches {names}";
+static const char REASON_ONE_RULE_EACH[] = "write one rule for each library, with its whole name";
+static const char REASON_ACCIDENT[] = "'{pattern}' also matches unrelated code by accident";
+static const char REASON_FOREIGN_SOURCE[] =
+    "it names a library, but also matches the source file {name} of {object}";
+static const char REASON_MID_WORD[] = "it matches in the middle of a word in {hits}";
+static const char REASON_ANCHOR_IT[] = "anchor it with '^', or write more of the name";
+static const char REASON_HIDES_WRAPPED[] = "'{pattern}' hides every leak that comes through it, if "
+                                           "it is the allocator that it seems to be";
+static const char REASON_NAME_THE_CALLER[] = "name the function that calls it";
+static const char REASON_HIDES_ALL_OF_TYPE[] = "'{pattern}' hides every report of its type";
+static const char REASON_NAME_SOMETHING[] = "name the function or library that is at fault";
+static const char REASON_HIDES_NAMELESS[] =
+    "'{pattern}' hides what goes wrong in any code that Valgrind cannot name";
+static const char REASON_ADD_A_FUNCTION[] = "add the frame of a real function";
+static const char REASON_HIDES_ALL_OF_KIND[] = "'{pattern}' hides every report of its kind";
+static const char REASON_ADD_A_FRAME[] = "add a frame that names something";
+static const char REASON_MATCHES_OBJECT[] = "it matches the path of {object}";
+static const char REASON_HIDES_ALLOCATOR[] =
+    "'{pattern}' hides every leak whose block came from {name}";
+static const char REASON_DEFINES_ALLOCATOR[] = "it matches {other}, which defines {name}";
+static const char REASON_EXEMPTS_ALL[] =
+    "'{pattern}' exempts everything from the checks of its section";
+static const char REASON_NAME_EXEMPT_CODE[] = "name the code that is at fault; or, if the checks "
+                                              "are not wanted, take them out of -fsanitize=";
 
 enum {
     MOST_MODULES = 1,  /* that TSan lets a called_from_lib rule match */
@@ -17,10 +64,10 @@ static Finding *hides(Result *result, unsigned index, Level level, Reason reason
     return finding;
 }
 
-static void note_hits(Finding *finding, unsigned kind, const HitGroup *group)
+static void note_hits(Finding *finding, const char *sentence, const HitGroup *group)
 {
     if (group)
-        finding_note(finding, REASON(kind, .hits = group));
+        finding_note(finding, REASON(sentence, .hits = group));
 }
 
 static const HitGroup *mid_word(const Answer *answer, HitKind kind)
@@ -81,10 +128,10 @@ static bool report_paths(Result *result, const Answer *answer)
     bool is_ours = built && scope_object(result->facts->scope, built->objects, 0)->is_requested;
     if (!program && (names_project || !(installed || is_ours)))
         return false;
-    unsigned kind = program     ? REASON_HIDES_PROGRAM
-                    : installed ? REASON_HIDES_INSTALLED
-                                : REASON_HIDES_BUILT;
-    Finding *finding = hides(result, 0, LEVEL_ERROR, REASON(kind, .object = program));
+    const char *sentence = program     ? REASON_HIDES_PROGRAM
+                           : installed ? REASON_HIDES_INSTALLED
+                                       : REASON_HIDES_BUILT;
+    Finding *finding = hides(result, 0, LEVEL_ERROR, REASON(sentence, .object = program));
     finding_note(finding, REASON(REASON_WHOLE_PATHS));
     note_hits(finding, REASON_MATCHES, built ?: installed ?: module);
     finding_help(finding, REASON(REASON_NAME_A_FILE));

@@ -1,6 +1,11 @@
 #include "logs.h"
 
-#include "audit/reasons/breadth.h"
+static const char REASON_PROGRAM_CALLS[] =
+    "{object} calls {names} there, so what it leaks of their results is hidden too";
+static const char REASON_COVERS_LIBRARY[] = "'{pattern}' covers all of {names}";
+static const char REASON_HIDES_OWN_UNDER[] =
+    "'{pattern}' covers all of {names}, and so hides faults of the program's own";
+static const char REASON_WHOLE_LIBRARY[] = "a whole library";
 
 /* The one frame that says where a report lies, if it names objects; else -1. */
 static int library_frame(const Result *result)

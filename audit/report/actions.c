@@ -8,7 +8,7 @@ const Action actions_as_shown[ACTION_COUNT] = {ACTION_REPAIR, ACTION_REMOVE, ACT
 
 static const Reason *step_of(const Finding *finding)
 {
-    return finding->step.kind ? &finding->step : &finding->help;
+    return finding->step.sentence ? &finding->step : &finding->help;
 }
 
 char *review_step(const Result *result)
@@ -78,7 +78,7 @@ char *best_step_sentence(const Report *report)
         const Result *result = report->results->pdata[i];
         const Finding *open = result->action == ACTION_REVIEW ? result->decisive : NULL;
         /* What a rule hides, or how it is written, is settled one rule at a time. */
-        if (!open || open->verdict == VERDICT_LIVE || !open->question || !step_of(open)->kind)
+        if (!open || open->verdict == VERDICT_LIVE || !open->question || !step_of(open)->sentence)
             continue;
         unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, step_of(open))) + 1;
         g_hash_table_insert(counts, (void *)step_of(open), GUINT_TO_POINTER(count));

@@ -1,8 +1,6 @@
 /* What each witness saw of a rule, whatever the judge made of it. */
 #include "sentences.h"
 
-#include "audit/reasons/missing.h"
-
 enum {
     KEPT_MATCHES = 6,
     FEW = 3,
@@ -97,7 +95,7 @@ static void describe_source(GPtrArray *lines, const char *label, const SourceAns
                  label, source->members, plural(source->members));
     if (source->presence != SOURCE_FOUND)
         return;
-    g_autofree char *place = reason_text(NULL, &REASON(REASON_SOURCE_PLACE, .detail = source));
+    g_autofree char *place = source_place_text(source);
     add_line(lines, "%s is in the sources at %s", label, place);
 }
 

@@ -181,5 +181,5 @@ char *miss_side_by_side(const NearMiss *miss)
 
 char *finding_table(const Finding *finding)
 {
-    return finding->check == &check_near_miss ? miss_side_by_side(finding->reason.detail) : NULL;
+    return finding->check == &check_near_miss ? miss_side_by_side(finding->reason.miss) : NULL;
 }

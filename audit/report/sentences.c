@@ -1,24 +1,12 @@
 #include "sentences.h"
 
+#include "logged.h"
+
 #include <string.h>
 
 enum {
     LISTED = 3
 };
-
-const Sentence *sentence_find(unsigned kind)
-{
-    static const Sentence *const tables[] = {
-        general_sentences, missing_sentences, pattern_sentences, breadth_sentences,
-        stack_sentences,   log_sentences,     wiring_sentences};
-    unsigned subject = kind / REASONS_PER_SUBJECT - 1;
-    if (subject >= G_N_ELEMENTS(tables))
-        return NULL;
-    const Sentence *sentence = tables[subject];
-    while (sentence->kind && sentence->kind != kind)
-        sentence++;
-    return sentence->kind ? sentence : NULL;
-}
 
 /* What the pattern's author had in mind, where its form tells. */
 static const char *what_is_named(const Question *question)
@@ -40,66 +28,137 @@ static char *pattern_as_written(const Finding *finding)
                              : g_strdup(frame->pattern);
 }
 
-static void append_reason(GString *out, const Finding *finding, const Reason *reason);
-
-static void append_operand(GString *out, const Finding *finding, const Reason *reason,
-                           const char *key)
+char *source_place_text(const SourceAnswer *source)
 {
-    g_autofree char *text = NULL;
-    if (g_str_has_prefix(key, "{name}"))
-        g_string_append(out, reason->name);
-    else if (g_str_has_prefix(key, "{other}"))
-        g_string_append(out, reason->other);
-    else if (g_str_has_prefix(key, "{count}"))
-        g_string_append_printf(out, "%" G_GUINT64_FORMAT, reason->count);
-    else if (g_str_has_prefix(key, "{s}"))
-        g_string_append(out, plural(reason->count));
-    else if (g_str_has_prefix(key, "{names}"))
-        g_string_append(out, text = words_listed(reason->names, LISTED, (unsigned)reason->count));
-    else if (g_str_has_prefix(key, "{hits}"))
-        g_string_append(out, text = group_description(reason->hits, LISTED));
-    else if (g_str_has_prefix(key, "{object}"))
-        g_string_append(out, reason->object->name);
-    else if (g_str_has_prefix(key, "{path}"))
-        g_string_append(out, reason->object->real_path);
-    else if (g_str_has_prefix(key, "{quoted}"))
-        append_reason(out, reason->quoted, &reason->quoted->reason);
-    else if (g_str_has_prefix(key, "{pattern}"))
-        g_string_append(out, text = pattern_as_written(finding));
-    else if (g_str_has_prefix(key, "{cause}"))
-        append_reason(out, finding, &finding->cause);
-    else if (g_str_has_prefix(key, "{aside}"))
-        append_reason(out, finding, &finding->aside);
-    else if (g_str_has_prefix(key, "{no match}"))
-        g_string_append_printf(out, "no %s matches '%s'", what_is_named(finding->question),
-                               text = pattern_as_written(finding));
-    else
-        g_string_append_len(out, key, strchr(key, '}') + 1 - key);
+    GString *out = g_string_new(source->place.path);
+    if (source->place.line)
+        g_string_append_printf(out, ":%u", source->place.line);
+    if (source->condition)
+        g_string_append_printf(out, ", under %s", source->condition);
+    if (source->name && !source->is_defined)
+        g_string_append(out, " (a use, not a definition)");
+    return g_string_free(out, false);
 }
 
-static void append_reason(GString *out, const Finding *finding, const Reason *reason)
+static char *calls_text(const Calls *calls)
 {
-    const Sentence *sentence = sentence_find(reason->kind);
-    if (sentence->write) {
-        sentence->write(out, reason);
-        return;
+    enum {
+        LISTED_CALLEES = 8
+    };
+    g_autoptr(GPtrArray) callees = calls_shown(calls);
+    for (unsigned i = callees->len; i-- > 0;) {
+        callees->pdata[i] = (char *)((Callee *)callees->pdata[i])->name;
+        if (g_str_has_suffix(callees->pdata[i], ".cold"))
+            g_ptr_array_remove_index(callees, i);
     }
-    const char *text = sentence->text;
-    for (const char *key; (key = strchr(text, '{')) && strchr(key, '}');) {
-        g_string_append_len(out, text, key - text);
-        append_operand(out, finding, reason, key);
-        text = strchr(key, '}') + 1;
-    }
-    g_string_append(out, text);
+    if (callees->len == 0 && !calls->hides_callee)
+        return g_strdup(calls->doubt
+                            ? "calls nothing by name"
+                            : "makes no call; a function that ends in a jump has no frame");
+    g_autofree char *list = words_listed(callees, LISTED_CALLEES, callees->len);
+    return g_strconcat("calls only ", list, callees->len > 0 && calls->hides_callee ? ", and " : "",
+                       calls->hides_callee ? "code that has no name" : "",
+                       calls->doubt ? ", apart from calls through pointers" : "", NULL);
+}
+
+static char *chain_text(const GPtrArray *names)
+{
+    GString *out = g_string_new(NULL);
+    for (unsigned i = 0; i < names->len; i++)
+        g_string_append_printf(out, "%s%s", i > 0 ? " -> " : "", (char *)names->pdata[i]);
+    return g_string_free(out, false);
+}
+
+static char *example_text(const Answer *answer)
+{
+    HitKind kind = HIT_FUNCTION;
+    const Hit *hit = answer_example(answer, &kind);
+    return hit_description(hit, kind);
+}
+
+/* Empty, if the few matches that a report lists are all old. */
+static char *new_match_text(const Facts *facts)
+{
+    g_autoptr(GPtrArray) matches = rule_matches(facts);
+    for (unsigned i = 0; i < matches->len; i++)
+        if (!g_ptr_array_find_with_equal_func(facts->earlier->matches, matches->pdata[i],
+                                              g_str_equal, NULL))
+            return g_strdup_printf("it now matches %s", (char *)matches->pdata[i]);
+    return g_strdup("");
+}
+
+static char *report_text(const LoggedReport *report)
+{
+    g_autofree char *words = report_in_words(report), *place = report_place(report);
+    return g_strdup_printf("%s (%s)", place, words);
+}
+
+static char *way_to_give(const Dialect *dialect)
+{
+    if (dialect->options_variable)
+        return g_strdup_printf("name it with suppressions= in %s", dialect->options_variable);
+    if (dialect->is_compile_time)
+        return g_strdup("give it to the compiler with -fsanitize-ignorelist=");
+    return g_strdup_printf("give it to %s with --suppressions=", dialect->title);
+}
+
+static char *no_match_text(const Finding *finding)
+{
+    g_autofree char *pattern = pattern_as_written(finding);
+    return g_strdup_printf("no %s matches '%s'", what_is_named(finding->question), pattern);
+}
+
+/* Braces that are no gap stand for themselves. */
+static char *fill_gap(const Finding *finding, const Reason *reason, const char *gap)
+{
+#define GAP(name, text)                      \
+    if (g_str_has_prefix(gap, "{" name "}")) \
+    return (text)
+    GAP("name", g_strdup(reason->name));
+    GAP("other", g_strdup(reason->other));
+    GAP("count", g_strdup_printf("%" G_GUINT64_FORMAT, reason->count));
+    GAP("s", g_strdup(plural(reason->count)));
+    GAP("object", g_strdup(reason->object->name));
+    GAP("path", g_strdup(reason->object->real_path));
+    GAP("names", words_listed(reason->names, LISTED, (unsigned)reason->count));
+    GAP("chain", chain_text(reason->names));
+    GAP("hits", group_description(reason->hits, LISTED));
+    GAP("quoted", finding_message(reason->quoted));
+    GAP("quoted cause",
+        reason_text(reason->quoted, &reason->quoted->cause) ?: finding_message(reason->quoted));
+    GAP("source", source_place_text(reason->source));
+    GAP("report", report_text(reason->report));
+    GAP("obstacle", g_strdup(report_obstacle(reason->report)));
+    GAP("share", share_in_words(reason->share));
+    GAP("calls", calls_text(reason->calls));
+    GAP("example", example_text(reason->answer));
+    GAP("earlier matches",
+        g_strdup_printf("%" G_GINT64_FORMAT " in %s", reason->facts->earlier->match_count,
+                        reason->facts->earlier->report));
+    GAP("new match", new_match_text(reason->facts));
+    GAP("tool", g_strdup(tool_title(reason->fault->tool)));
+    GAP("file's tool", g_strdup(tool_title(reason->fault->files_tool)));
+    GAP("way to give", way_to_give(tool_dialect(reason->fault->files_tool)));
+    GAP("pattern", pattern_as_written(finding));
+    GAP("cause", reason_text(finding, &finding->cause));
+    GAP("aside", reason_text(finding, &finding->aside));
+    GAP("no match", no_match_text(finding));
+#undef GAP
+    return g_strndup(gap, strchr(gap, '}') + 1 - gap);
 }
 
 char *reason_text(const Finding *finding, const Reason *reason)
 {
-    if (reason->kind == REASON_NONE)
+    const char *rest = reason->sentence;
+    if (!rest)
         return NULL;
     GString *out = g_string_new(NULL);
-    append_reason(out, finding, reason);
-    return g_string_free(out, false);
+    for (const char *gap; (gap = strchr(rest, '{')) && strchr(gap, '}');
+         rest = strchr(gap, '}') + 1) {
+        g_autofree char *filling = fill_gap(finding, reason, gap);
+        g_string_append(g_string_append_len(out, rest, gap - rest), filling ?: "");
+    }
+    return g_string_free(g_string_append(out, rest), false);
 }
 
 char *finding_message(const Finding *finding)

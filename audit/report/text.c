@@ -24,7 +24,7 @@ static gboolean cause_equal(const void *left, const void *right)
 
 static bool has_cause(const Listed *listed)
 {
-    return listed->finding->cause.kind && listed->finding->file;
+    return listed->finding->cause.sentence && listed->finding->file;
 }
 
 /* Maps a Listed to a GPtrArray of all that have its cause. */

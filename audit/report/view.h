@@ -20,6 +20,9 @@ unsigned printable_width(const char *text);
 
 /* ---- Reasons as words (sentences.c). The caller frees each. ---- */
 
+/* Where the sources have a name, and under which condition. */
+char *source_place_text(const SourceAnswer *source);
+
 /* One of the finding's reasons; NULL for REASON_NONE. */
 char *reason_text(const Finding *finding, const Reason *reason);
 char *finding_message(const Finding *finding);

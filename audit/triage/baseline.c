@@ -11,6 +11,9 @@
 
 #include <string.h>
 
+static const char REASON_ENTRY_IDLE[] = "the baseline's entry for {name} in {other} covers nothing";
+static const char REASON_WRITE_BASELINE[] = "write the baseline again with --write-baseline";
+
 enum {
     BASELINE_SCHEMA = 1
 };
@@ -218,13 +221,11 @@ void report_idle_entries(Report *report, const Baseline *baseline)
         if (g_hash_table_contains(used, subject) ||
             !is_within_audit(baseline, report, audited, entry))
             continue;
-        g_autoptr(GPtrArray) parts = g_ptr_array_new();
-        g_ptr_array_add(parts, (char *)json_get_text(entry, "check"));
-        g_ptr_array_add(parts, (char *)(name && *name ? name : subject));
-        g_ptr_array_add(parts, (char *)json_get_text(entry, "file"));
+        g_autofree char *what = g_strdup_printf("%s on '%s'", json_get_text(entry, "check"),
+                                                name && *name ? name : subject);
         Finding *finding =
             finding_new_elsewhere(&check_unused_waiver, baseline->path, (unsigned)i + 2,
-                                  REASON(REASON_ENTRY_IDLE, .names = parts));
+                                  REASON(REASON_ENTRY_IDLE, what, json_get_text(entry, "file")));
         finding_help(finding, REASON(REASON_WRITE_BASELINE));
         g_ptr_array_add(report->findings, finding);
     }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "audit/checks.h"
-#include "audit/reasons/general.h"
 #include "audit/triage.h"
 
 /* The waivers in the rule files, for report_idle_waivers(). The caller frees. */

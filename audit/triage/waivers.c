@@ -6,6 +6,14 @@
 
 #include <string.h>
 
+static const char REASON_WAIVER_IDLE[] = "the waiver for {name} covers nothing";
+static const char REASON_WAIVER_EXPIRED[] = "the waiver expired on {name}";
+static const char REASON_WAIVER_BAD_DATE[] =
+    "the waiver does nothing: '{name}' is no date such as 2030-12-31";
+static const char REASON_WAIVER_BAD_FORM[] =
+    "the waiver does nothing: write '# suppaudit: ignore=CHECK[,CHECK] reason'";
+static const char REASON_WAIVER_BAD_CHECK[] = "the waiver names '{name}', which is not a check";
+
 /* One check of one comment. */
 typedef struct {
     const RuleFile *file;

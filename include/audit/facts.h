@@ -21,8 +21,6 @@ typedef struct {
     const char *subject;
 } BaselineEntry;
 
-typedef struct Facts Facts;
-
 /* The rule as a proposed repair would leave it, put to the same witnesses. */
 typedef struct {
     const RuleFile *file; /* holds that text alone */

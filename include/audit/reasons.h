@@ -1,40 +1,51 @@
 /*
- * Why the judge said what it said, as data: a kind and its operands. Each subject lists its kinds
- * in reasons/SUBJECT.h, and report/sentences_SUBJECT.c has a sentence for each.
+ * Why the judge said what it said: a sentence with gaps, and the facts that fill them. Each
+ * sentence is a constant in the file that gives it, and report/sentences.c fills the gaps.
  */
 #pragma once
 
-#include "audit/resolve.h"
+#include "audit/calls.h"
+#include "audit/logs.h"
+#include "audit/sources.h"
+#include "audit/wiring.h"
 
-/* The first kind of each subject. */
-enum {
-    REASON_NONE,
-    REASONS_PER_SUBJECT = 256,
-    FIRST_GENERAL_REASON = 1 * REASONS_PER_SUBJECT,
-    FIRST_MISSING_REASON = 2 * REASONS_PER_SUBJECT,
-    FIRST_PATTERN_REASON = 3 * REASONS_PER_SUBJECT,
-    FIRST_BREADTH_REASON = 4 * REASONS_PER_SUBJECT,
-    FIRST_STACK_REASON = 5 * REASONS_PER_SUBJECT,
-    FIRST_LOG_REASON = 6 * REASONS_PER_SUBJECT,
-    FIRST_WIRING_REASON = 7 * REASONS_PER_SUBJECT,
-};
-
+typedef struct Facts Facts;
 typedef struct Finding Finding;
 
-/* A reason that is stored in a finding has its own copy of the strings and of `names`. */
+/*
+ * Beside each operand stand the gaps that it fills. These gaps stand for parts of the finding:
+ * {pattern}, {cause}, {aside}, and {no match}, as in "no function matches 'x'".
+ *
+ * A reason that is stored in a finding has its own copy of `name`, `other` and `names`.
+ */
 typedef struct {
-    unsigned kind;
-    const char *name, *other;
-    uint64_t count;
-    const Object *object;
-    const GPtrArray *names; /* char *: the first few of `count` */
-    const HitGroup *hits;
-    const Finding *quoted; /* another finding of the same result, or of a repair that was tried */
-    const void *detail;    /* a fact, for a sentence that is written by a function */
+    const char *sentence;     /* static; one line without a full stop. NULL for no reason */
+    const char *name, *other; /* {name} {other} */
+    uint64_t count;           /* {count}, and {s} for its plural */
+    const Object *object;     /* {object} {path} */
+    const GPtrArray *names;   /* char *: {names}, the first few of `count`; {chain} of calls */
+    const HitGroup *hits;     /* {hits} */
+    const Finding *quoted; /* {quoted} {quoted cause}: of the same result, or of a tried repair */
+    union {
+        const SourceAnswer *source; /* {source}: where the sources have the name */
+        const LoggedReport *report; /* {report}; {obstacle} to a rule for it */
+        const CauseShare *share;    /* {share} */
+        const NearMiss *miss;       /* shown side by side with the rule */
+        const Calls *calls;         /* {calls}: "calls only a and b" */
+        const Answer *answer;       /* {example} of its matches */
+        const Facts *facts;         /* {earlier matches} {new match} */
+        const WiringFault *fault;   /* {tool} {file's tool} {way to give} */
+        const void *any_fact;       /* whichever of these, for comparing */
+    };
 } Reason;
 
 /* REASON(REASON_OWNER_STRIPPED, .object = owner) */
 #define REASON(...) ((Reason){__VA_ARGS__})
+
+#define REASON_NONE NULL
+
+/* `name` is text that a parser, a table of known code or a stored report gave. */
+#define REASON_AS_GIVEN "{name}"
 
 /* Puts a copy of `reason` in the place of `*stored`, which is zeroed or was stored before. */
 void reason_store(Reason *stored, Reason reason);

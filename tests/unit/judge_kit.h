@@ -184,3 +184,10 @@ static inline const char *sketch_outcome(Sketch *sketch)
                                ((const Finding *)result->findings->pdata[i])->check->id);
     return sketch_text(sketch, text->str, text->len);
 }
+
+/* The sentence begins with those words; or, where they are NULL, there is none. */
+static inline void assert_says(const char *sentence, const char *words)
+{
+    if (words ? !sentence || !g_str_has_prefix(sentence, words) : sentence != NULL)
+        fail_msg("expected '%s', got '%s'", words ?: "", sentence ?: "");
+}

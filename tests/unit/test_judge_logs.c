@@ -1,8 +1,6 @@
 /* What logged reports mean for a rule: which near misses count, and which repairs they allow. */
 #include "judge_kit.h"
 
-#include "audit/reasons/logs.h"
-
 #define BLOCK(frames) "{\nr\nMemcheck:Leak\n" frames "}\n"
 #define OLD_FRAMES "fun:malloc\nfun:wgt_pool_fill\nfun:wgt_pool_open\n"
 #define NEW_FRAMES "fun:malloc\nfun:wgt_heap_grow\nfun:wgt_pool_open\n"
@@ -237,25 +235,25 @@ TEST(a_function_is_given_up_only_if_there_is_no_second_reading)
     }
 }
 
-static unsigned last_note(const Result *result, const Check *check)
+static const char *last_note(const Result *result, const Check *check)
 {
     const GArray *notes = result_finding(result, check)->notes;
-    return g_array_index(notes, Reason, notes->len - 1).kind;
+    return g_array_index(notes, Reason, notes->len - 1).sentence;
 }
 
 TEST(a_repair_must_match_its_own_reports_and_no_others)
 {
     static const struct {
         void (*replay)(Sketch *repaired);
-        unsigned objection;
-    } rows[] = {{match_nothing, REASON_REPAIR_MISSES},
-                {match_a_stranger_too, REASON_REPAIR_HIDES_OTHER}};
+        const char *objection;
+    } rows[] = {{match_nothing, "the repair is not offered, as it would not"},
+                {match_a_stranger_too, "the repair is not offered, as it would also"}};
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
         g_autoptr(Sketch) sketch = logged_rule(DEAD);
         add_miss(sketch, (NearMiss){MISS_ALLOCATOR});
         const Result *result = sketch_judge(sketch, rows[i].replay);
         assert_int_equal(result->action, ACTION_REVIEW);
-        assert_int_equal(last_note(result, &check_near_miss), rows[i].objection);
+        assert_says(last_note(result, &check_near_miss), rows[i].objection);
     }
 }
 

@@ -1,10 +1,6 @@
 /* Breadth, luck, slips and the conditions of a build: what each check finds, and what it spares. */
 #include "judge_kit.h"
 
-#include "audit/reasons/breadth.h"
-#include "audit/reasons/general.h"
-#include "audit/reasons/patterns.h"
-
 #define BLOCK(kind, frames) "{\nr\nMemcheck:" kind "\n" frames "\n}\n"
 #define TWELVE_WILDCARDS \
     "fun:malloc\nfun:*\nfun:*\nfun:*\nfun:*\nfun:*\nfun:*\nfun:*\nfun:*\nfun:*\nfun:*\nfun:*"
@@ -25,14 +21,14 @@ static int breadth_of(Sketch *sketch)
 }
 
 /* Why the rule is fragile: the cause of the last such finding; REASON_NONE if it is not. */
-static unsigned luck_of(Sketch *sketch)
+static const char *luck_of(Sketch *sketch)
 {
     const Result *result = sketch->result ?: sketch_judge(sketch, NULL);
-    unsigned kind = REASON_NONE;
+    const char *sentence = REASON_NONE;
     for (unsigned i = 0; i < result->findings->len; i++)
         if (((const Finding *)result->findings->pdata[i])->check == &check_fragile)
-            kind = ((const Finding *)result->findings->pdata[i])->cause.kind;
-    return kind;
+            sentence = ((const Finding *)result->findings->pdata[i])->cause.sentence;
+    return sentence;
 }
 
 /* Makes the first frame's one group of matches this, in the first `objects` of the scope. */
@@ -142,34 +138,35 @@ TEST(a_whole_library_and_the_accidents_of_its_name)
     sketch->facts.build =
         (BuildFacts){.caller = &sketch->objects[2], .called = sketch_list(sketch)};
     const GArray *notes = finding_of(sketch, &check_whole_library)->notes;
-    assert_int_equal(g_array_index(notes, Reason, 0).kind, REASON_PROGRAM_CALLS);
+    assert_says(g_array_index(notes, Reason, 0).sentence, "{object} calls {names} there");
 }
 
 TEST(luck)
 {
     static const struct {
         const char *rule;
-        unsigned shown, kind;
+        unsigned shown;
+        const char *why;
     } rows[] = {
         {"leak:libpool.so.1", SHOWN_ALWAYS, REASON_NONE},
-        {"leak:libpool.so.1.2", SHOWN_ALWAYS, REASON_PINNED_VERSION},
-        {"leak:/lib64/libpool.so", SHOWN_ALWAYS, REASON_PINNED_DIRECTORY},
+        {"leak:libpool.so.1.2", SHOWN_ALWAYS, "is pinned to one version of"},
+        {"leak:/lib64/libpool.so", SHOWN_ALWAYS, "is pinned to a directory that"},
         {BLOCK("Cond", "fun:pool_grow.cold"), SHOWN_ALWAYS, REASON_NONE},
-        {BLOCK("Cond", "fun:pool_grow.part.1"), SHOWN_ALWAYS, REASON_PINNED_CLONE},
-        {BLOCK("Cond", "fun:_ZN4pool4grow17h0123456789abcdefE"), SHOWN_ALWAYS, REASON_PINNED_HASH},
+        {BLOCK("Cond", "fun:pool_grow.part.1"), SHOWN_ALWAYS, "is pinned to a clone that"},
+        {BLOCK("Cond", "fun:_ZN4pool4grow17h0123456789abcdefE"), SHOWN_ALWAYS,
+         "is pinned to a Rust hash"},
         {BLOCK("Cond", "fun:pool_grow\nfun:UnknownInlinedFun"), SHOWN_ALWAYS,
-         REASON_UNKNOWN_INLINED},
+         "stops matching with Valgrind"},
         {"leak:ns::grow", SHOWN_ALWAYS, REASON_NONE},
-        {"leak:ns::grow", SHOWN_LLVM, REASON_ONE_SPELLING},
+        {"leak:ns::grow", SHOWN_LLVM, "matches only under llvm-symbolizer"},
         {"fun:pool_grow", SHOWN_LLVM, REASON_NONE},
-        {"fun:pool_grow", SHOWN_BY_OPTION, REASON_MATCHES_UNMANGLED},
-        {"src:pool.c", SHOWN_BY_OPTION, REASON_MATCHES_BASE_NAME},
+        {"fun:pool_grow", SHOWN_BY_OPTION, "is the plain name of a C++"},
+        {"src:pool.c", SHOWN_BY_OPTION, "is only the end of a path"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
         g_autoptr(Sketch) sketch = sketch_new(rows[i].rule);
         sketch->questions[0].answer.shown = rows[i].shown;
-        if (luck_of(sketch) != rows[i].kind)
-            fail_msg("%s: reason %u", rows[i].rule, luck_of(sketch));
+        assert_says(luck_of(sketch), rows[i].why);
     }
 }
 
@@ -199,7 +196,7 @@ TEST(valgrind_always_has_the_loaders_debug_file)
         match_as(sketch, HIT_FUNCTION, FIT_NAME, 2);
         sketch->questions[0].answer.needs_debug_file = true;
         sketch->objects[1].name = (char *)(is_loader ? "ld-linux-x86-64.so.2" : "libother.so");
-        assert_int_equal(luck_of(sketch), is_loader ? REASON_NONE : REASON_NEEDS_DEBUG_FILE);
+        assert_says(luck_of(sketch), is_loader ? REASON_NONE : "matches only while the debug");
     }
 }
 
@@ -223,9 +220,9 @@ TEST(a_slip_is_dead_only_if_nothing_could_match)
     }
 }
 
-static void assert_condition(Sketch *sketch, unsigned kind)
+static void assert_condition(Sketch *sketch, const char *why)
 {
-    assert_int_equal(luck_of(sketch), kind);
+    assert_says(luck_of(sketch), why);
     assert_int_equal(sketch->result->verdict, VERDICT_LIVE);
     assert_int_equal(sketch->result->change, CHANGE_NONE);
 }
@@ -236,25 +233,29 @@ TEST(checks_that_look_at_no_rule)
         const char *rule;
         unsigned checks;
         bool is_program_checked;
-        unsigned kind;
+        const char *why;
     } rows[] = {
         {"bounds:pool_get", CHECKS_OTHER | CHECKS_RECOVERING, true, REASON_NONE},
-        {"bounds:pool_get", CHECKS_OTHER | CHECKS_FATAL, false, REASON_NO_RECOVER},
+        {"bounds:pool_get", CHECKS_OTHER | CHECKS_FATAL, false,
+         "the rule does nothing in this build: the {name}"},
         {"bounds:pool_get", CHECKS_OTHER | CHECKS_FATAL | CHECKS_RECOVERING, true, REASON_NONE},
         {"bounds:pool_get", CHECKS_OTHER | CHECKS_FATAL | CHECKS_UNKNOWN, true, REASON_NONE},
-        {"bounds:pool_get", CHECKS_OTHER | CHECKS_MINIMAL, true, REASON_MINIMAL_RUNTIME},
+        {"bounds:pool_get", CHECKS_OTHER | CHECKS_MINIMAL, true,
+         "the rule does nothing in this build: what"},
         {"bounds:pool_get", CHECKS_OTHER, true, REASON_NONE},
-        {"bounds:pool_get", 0, true, REASON_NOT_INSTRUMENTED},
+        {"bounds:pool_get", 0, true,
+         "the rule does nothing in this build: {object} is not instrumented by {name}, which"},
         {"bounds:pool_get", 0, false, REASON_NONE},
         {"bounds:Pool::get", 0, true, REASON_NONE},
-        {"race_top:pool_get", 0, true, REASON_TOP_IS_INTERCEPTOR},
+        {"race_top:pool_get", 0, true,
+         "the rule does nothing in this build: {object} is not instrumented by {name}, so"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
         g_autoptr(Sketch) sketch = sketch_new(rows[i].rule);
         sketch->policy.complete = true;
         sketch->facts.build = (BuildFacts){true, rows[i].checks,
                                            rows[i].is_program_checked ? &sketch->objects[2] : NULL};
-        assert_condition(sketch, rows[i].kind);
+        assert_condition(sketch, rows[i].why);
     }
 }
 
@@ -264,16 +265,18 @@ TEST(runtimes_that_do_not_see_the_rule)
         const char *rule;
         HookState hook;
         bool has_runtime, knows_it;
-        unsigned kind;
+        const char *why;
     } rows[] = {
-        {"leak:pool_open", HOOK_CALLED, .kind = REASON_NONE},
-        {"leak:pool_open", HOOK_MANGLED, .kind = REASON_HOOK_MANGLED},
-        {"leak:pool_open", HOOK_NOT_EXPORTED, .kind = REASON_HOOK_NOT_EXPORTED},
-        {"vptr:pool_open", HOOK_UNCALLED, .kind = REASON_HOOK_UNCALLED},
-        {"leak:<unknown module>", HOOK_CALLED, false, false, REASON_NEWER_NAME},
-        {"leak:<unknown module>", HOOK_CALLED, true, false, REASON_RUNTIME_LACKS_NAME},
+        {"leak:pool_open", HOOK_CALLED, .why = REASON_NONE},
+        {"leak:pool_open", HOOK_MANGLED, .why = "{other} never reads the rule: {name}()"},
+        {"leak:pool_open", HOOK_NOT_EXPORTED,
+         .why = "{other} never reads the rule: the program does"},
+        {"vptr:pool_open", HOOK_UNCALLED, .why = "{other} never reads the rule: the program's"},
+        {"leak:<unknown module>", HOOK_CALLED, false, false, "only newer runtimes, such"},
+        {"leak:<unknown module>", HOOK_CALLED, true, false,
+         "the rule does nothing in this build: the runtime"},
         {"leak:<unknown module>", HOOK_CALLED, true, true, REASON_NONE},
-        {"local-bounds:pool_get", HOOK_CALLED, true, false, REASON_RUNTIME_REFUSES},
+        {"local-bounds:pool_get", HOOK_CALLED, true, false, "the runtime in {object} does"},
         {"local-bounds:pool_get", HOOK_CALLED, true, true, REASON_AS_GIVEN},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
@@ -282,7 +285,7 @@ TEST(runtimes_that_do_not_see_the_rule)
         sketch->facts.build =
             (BuildFacts){.runtime = rows[i].has_runtime ? &sketch->objects[1] : NULL,
                          .runtime_knows_it = rows[i].knows_it};
-        assert_condition(sketch, rows[i].kind);
+        assert_condition(sketch, rows[i].why);
     }
 }
 
