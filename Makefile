@@ -27,7 +27,7 @@ OWN_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DVERSION='"$(VERSION)"' -Ii
 OWN_CFLAGS = -std=gnu11 -pthread $(WARNINGS)
 OWN_LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -liberty -ldl
 
-SOURCES := $(sort $(wildcard symtab/*.c audit/*.c audit/*/*.c))
+SOURCES := $(sort $(wildcard symtab/*.c audit/*.c audit/*/*.c audit/*/*/*.c))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 LIBRARY_OBJECTS := $(filter-out $(BUILD)/audit/main.o,$(OBJECTS))
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(sort $(wildcard tests/unit/test_*.c)))

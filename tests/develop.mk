@@ -69,7 +69,7 @@ test-newer:
 # ---- Linters ----
 
 LINTED := $(SOURCES) $(wildcard tests/*/*.c)
-HEADERS := $(wildcard include/*/*.h symtab/*.h audit/*.h audit/*/*.h tests/*/*.h)
+HEADERS := $(wildcard include/*/*.h symtab/*.h audit/*.h audit/*/*.h audit/*/*/*.h tests/*/*.h)
 scripts_for = $(shell grep -rlIE '^.!.*[/ ]$(1)$$' .ci .packaging man tests)
 
 lint: lint-format lint-scripts lint-layers lint-warnings lint-tidy

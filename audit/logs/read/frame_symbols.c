@@ -2,10 +2,10 @@
  * What a log leaves out, from the symbol tables: the mangled name and the object of a function
  * that it names, and the function at a module's offset.
  */
-#include "complete.h"
+#include "frames.h"
 
-#include "function_name.h"
-#include "symbol_search.h"
+#include "../function_name.h"
+#include "../symbol_search.h"
 
 #include <string.h>
 

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "store.h"
+#include "../store.h"
 
 enum {
     /* More processes than this are not open at once, so the oldest have ended unannounced. */

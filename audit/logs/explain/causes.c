@@ -1,10 +1,10 @@
 /* Groups the reports by cause: by the narrowest rule that would hide them and outlast a rebuild. */
 #include "complete.h"
 
+#include "../function_name.h"
 #include "audit/words.h"
 #include "ellipsis.h"
 #include "frame_pattern.h"
-#include "function_name.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 #include "match.h"
 
+#include "../function_name.h"
+#include "../read/frames.h"
 #include "audit/names.h"
-#include "complete.h"
-#include "function_name.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "ellipsis.h"
 
-#include "function_name.h"
+#include "../function_name.h"
 
 static bool is_allocator(const char *name, const ProjectCode *project)
 {

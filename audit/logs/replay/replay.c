@@ -1,6 +1,6 @@
 #include "replay.h"
 
-#include "audit/names.h"
+#include "../function_name.h"
 
 #include <string.h>
 
@@ -80,6 +80,18 @@ static char *longest_piece(Pattern pattern)
     for (char **piece = pieces; *piece; piece++)
         longest = strlen(*piece) > strlen(longest) ? *piece : longest;
     return g_strdup(longest);
+}
+
+/* Does the frame tell one report from others, as an allocator, main or a wildcard does not? */
+static bool rule_frame_is_distinctive(const Logs *logs, const Rule *rule, const Frame *frame)
+{
+    KnownCode known;
+    g_autofree char *word = pattern_word(frame);
+    return frame->kind != FRAME_ELLIPSIS && frame->kind != FRAME_OBJ && !frame->is_widened &&
+           !pattern_matches_everything(frame_pattern(frame)) &&
+           !(frame->kind == FRAME_FUN && may_match_below_main(frame)) &&
+           !(word && rule_is_leak(rule) && name_suggests_allocator(word)) &&
+           !known_code_find(rule, frame, &logs->context.project, &known);
 }
 
 /* Returns the tokens (Token *) that every report which the rule matches must hold. */
@@ -254,7 +266,7 @@ void near_miss_clear(void *data)
     g_free(miss->joint_pattern);
 }
 
-LogReplay *logs_replay(const Logs *logs, const GPtrArray *rules, LogBatch batch)
+LogReplay *replay_rules(const Logs *logs, const GPtrArray *rules, LogBatch batch)
 {
     LogReplay *replay = g_new0(LogReplay, 1);
     *replay = (LogReplay){logs, g_new0(Replayed, rules->len + 1), rules->len, token_set_new(logs),
@@ -278,8 +290,6 @@ LogReplay *logs_replay(const Logs *logs, const GPtrArray *rules, LogBatch batch)
     replay->uncovered = share_by_cause(uncovered);
     if (batch == BATCH_AUDITED)
         credit_uses(replay);
-    if (batch == BATCH_AUDITED && logs->reports->len > 0)
-        find_near_misses(replay);
     return replay;
 }
 

@@ -1,7 +1,7 @@
 /* Where each report begins: the first frame that is no allocator, runtime or system library. */
 #include "complete.h"
 
-#include "function_name.h"
+#include "../function_name.h"
 
 #include <string.h>
 

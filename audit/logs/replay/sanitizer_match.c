@@ -1,8 +1,8 @@
 #include "match.h"
 
+#include "../read/frames.h"
 #include "audit/names.h"
 #include "audit/words.h"
-#include "complete.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* A cause's pattern as the text of a rule. */
-#include "parser.h"
+#include "../read/parser.h"
 
 /* Whatever a log put into it, it stays one line of the rule. */
 static void append_line(GString *text, const char *line)

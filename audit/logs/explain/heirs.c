@@ -2,10 +2,10 @@
  * A function that does nothing but jump to another is on no stack, and its reports show that other,
  * its heir. Libraries keep an old name alive in this way.
  */
-#include "replay.h"
+#include "near_miss.h"
 
-#include "function_name.h"
-#include "symbol_search.h"
+#include "../function_name.h"
+#include "../symbol_search.h"
 
 #include <string.h>
 

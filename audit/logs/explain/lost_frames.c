@@ -2,12 +2,12 @@
  * Reports that lack the very frame that a rule names: its library was unloaded, or the stack was
  * cut short before it. The log cannot say which rule that was, so the binaries are asked.
  */
-#include "replay.h"
+#include "near_miss.h"
 
-#include "callees.h"
-#include "complete.h"
-#include "function_name.h"
-#include "symbol_search.h"
+#include "../callees.h"
+#include "../function_name.h"
+#include "../read/frames.h"
+#include "../symbol_search.h"
 
 #include <string.h>
 

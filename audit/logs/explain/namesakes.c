@@ -1,8 +1,8 @@
 /* Whether a wildcard around a function's name would take in other code. */
 #include "complete.h"
 
-#include "function_name.h"
-#include "symbol_search.h"
+#include "../function_name.h"
+#include "../symbol_search.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* A sanitizer's rule that names a frame of a report, and misses it all the same. */
-#include "replay.h"
+#include "near_miss.h"
 
+#include "../function_name.h"
 #include "frame_pattern.h"
-#include "function_name.h"
 
 #include <string.h>
 

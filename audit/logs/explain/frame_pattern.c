@@ -1,6 +1,6 @@
 #include "frame_pattern.h"
 
-#include "function_name.h"
+#include "../function_name.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
  * One Valgrind rule for an old stack and a new. Its wildcards must take in nothing else, and where
  * that cannot be shown there is none: two exact rules side by side are always safe.
  */
-#include "replay.h"
+#include "near_miss.h"
 
 #include "audit/words.h"
 #include "ellipsis.h"

@@ -1,7 +1,7 @@
 /* A rule against a logged report, as the runtime would have compared them. */
 #pragma once
 
-#include "store.h"
+#include "../store.h"
 
 typedef enum {
     MATCH_NO,

@@ -1,7 +1,7 @@
 /* Patterns for logged frames. A name from a log can add no line and no wildcard to a rule. */
 #pragma once
 
-#include "store.h"
+#include "../store.h"
 
 /* Does every run show it by its name, with a debug file or without, and no code of the program? */
 bool frame_has_lasting_name(const Logs *logs, const LogFrame *frame);

@@ -1,8 +1,5 @@
 /* Finds which rule each uncovered report was meant for: the one that misses it by the least. */
-#include "replay.h"
-
-#include "audit/words.h"
-#include "function_name.h"
+#include "near_miss.h"
 
 #include <string.h>
 
@@ -27,17 +24,6 @@ struct MissList {
     Candidate *runners_up; /* by rule: its nearest, of the reports that other rules are nearer to */
     unsigned *least;       /* by report: the least distance of any rule */
 };
-
-bool rule_frame_is_distinctive(const Logs *logs, const Rule *rule, const Frame *frame)
-{
-    KnownCode known;
-    g_autofree char *word = pattern_word(frame);
-    return frame->kind != FRAME_ELLIPSIS && frame->kind != FRAME_OBJ && !frame->is_widened &&
-           !pattern_matches_everything(frame_pattern(frame)) &&
-           !(frame->kind == FRAME_FUN && may_match_below_main(frame)) &&
-           !(word && rule_is_leak(rule) && name_suggests_allocator(word)) &&
-           !known_code_find(rule, frame, &logs->context.project, &known);
-}
 
 /* One rule's being nearer to a report does not show that another was not written for it too. */
 static void keep_runner_up(MissList *list, Candidate candidate)
@@ -200,7 +186,7 @@ static void mark_contested(GArray *candidates, const unsigned *least)
     }
 }
 
-void find_near_misses(LogReplay *replay)
+static void find_near_misses(LogReplay *replay)
 {
     g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(Candidate));
     g_autofree unsigned *least = g_new0(unsigned, replay->logs->reports->len);
@@ -227,4 +213,12 @@ void find_near_misses(LogReplay *replay)
     for (unsigned i = 0; i < replay->count; i++)
         if (runners_up[i].distance)
             keep_miss(replay->rules[i].facts.near_misses, runners_up[i].miss);
+}
+
+LogReplay *logs_replay(const Logs *logs, const GPtrArray *rules, LogBatch batch)
+{
+    LogReplay *replay = replay_rules(logs, rules, batch);
+    if (batch == BATCH_AUDITED && logs->reports->len > 0)
+        find_near_misses(replay);
+    return replay;
 }

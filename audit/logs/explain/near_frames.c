@@ -1,10 +1,10 @@
 /* The one thing in which a Valgrind rule differs from a report: its kind, or one run of frames. */
-#include "replay.h"
+#include "near_miss.h"
 
+#include "../function_name.h"
+#include "../read/frames.h"
 #include "audit/surroundings.h"
-#include "complete.h"
 #include "frame_pattern.h"
-#include "function_name.h"
 
 #include <string.h>
 

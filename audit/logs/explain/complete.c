@@ -1,6 +1,6 @@
 #include "complete.h"
 
-#include "index.h"
+#include "../index.h"
 
 void logs_complete(Logs *logs, const LogContext *context)
 {

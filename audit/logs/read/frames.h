@@ -1,7 +1,7 @@
-/* The steps of logs_complete(), in their order. */
+/* Completes the frames that were read, from the scope. The steps are in their order. */
 #pragma once
 
-#include "store.h"
+#include "../store.h"
 
 /* Gives frames their symbols and objects. */
 void find_frame_symbols(Logs *logs);
@@ -9,17 +9,6 @@ void find_frame_symbols(Logs *logs);
 /* Says whose code each frame is, and what each report fails to show. */
 void find_origins(Logs *logs);
 void find_blindness(Logs *logs);
-
-/* Says which frames of leaks return a pointer, and so may pass the block to their callers. */
-void find_returned_blocks(Logs *logs);
-
-/* By report: the position of its site, or its depth if it has none. The caller frees. */
-unsigned *find_sites(Logs *logs);
-
-/* Says which of these LogFrames a pattern with wildcards could confuse with other code. */
-void find_namesakes(Logs *logs, const GPtrArray *frames);
-
-void find_causes(Logs *logs, const unsigned *sites);
 
 /* ---- Questions that those steps settle ---- */
 

@@ -1,0 +1,89 @@
+/* What each report fails to show, and why. */
+#include "frames.h"
+
+#include "audit/words.h"
+
+#include <string.h>
+
+enum {
+    DEFAULT_MALLOC_CONTEXT = 30 /* the frames that LSan keeps */
+};
+
+bool frame_is_bottom(const LogFrame *frame)
+{
+    const char *name = log_frame_name(frame);
+    return name &&
+           (strcmp(name, "(below main)") == 0 ||
+            words_hold("main _start start_thread clone clone3 __clone __clone3 thread_start "
+                       "_dl_start_user asan_thread_start",
+                       name));
+}
+
+static unsigned count_real_frames(const LoggedReport *report)
+{
+    unsigned count = 0;
+    for (unsigned i = 0; i < report->depth; i++)
+        count += !report->frames[i]->is_inlined;
+    return count;
+}
+
+static unsigned blindness_of(const LoggedReport *report, const bool *is_bottom, unsigned deepest)
+{
+    unsigned blindness = 0, named = 0;
+    bool is_whole = false;
+    for (unsigned i = 0; i < report->depth; i++) {
+        const LogFrame *frame = report->frames[i];
+        /* What an unwinder takes for frames after it has gone astray leads nowhere. */
+        bool is_genuine = i == 1 || (i + 1 < report->depth && !report->frames[i + 1]->is_unmapped);
+        if (frame->is_unmapped && is_genuine && !is_whole && i > 0)
+            blindness |= BLIND_UNLOADED;
+        if (frame->is_valgrind && frame->function && !frame->symbol)
+            blindness |= BLIND_DEMANGLED;
+        is_whole |= is_bottom[frame->index];
+        named += frame->function != NULL;
+    }
+    if (report->tool != TOOL_VALGRIND && named == 0 && report->depth > 0)
+        blindness |= BLIND_UNSYMBOLIZED;
+    if (is_whole || (report->blindness & BLIND_CUT_LOG))
+        return blindness;
+    if (report->tool == TOOL_VALGRIND)
+        return blindness | (count_real_frames(report) == deepest ? BLIND_DEPTH : 0);
+    if (report->tool != TOOL_LSAN)
+        return blindness;
+    if (count_real_frames(report) >= DEFAULT_MALLOC_CONTEXT)
+        return blindness | BLIND_DEPTH;
+    return blindness | (named > 0 ? BLIND_UNWINDER : 0);
+}
+
+/* ASan's rules reach a bad access only if it was made through an interceptor. */
+static bool is_out_of_reach(const LoggedReport *report)
+{
+    if (strcmp(report->type, "interceptor_via_fun") != 0 ||
+        (report->blindness & BLIND_UNSYMBOLIZED))
+        return false;
+    for (unsigned i = 0; i < report->depth && report->frames[i]->origin == ORIGIN_RUNTIME; i++)
+        if (report->frames[i]->is_interceptor)
+            return false;
+    return true;
+}
+
+void find_blindness(Logs *logs)
+{
+    g_autofree bool *is_bottom = g_new(bool, logs->frames->len);
+    for (unsigned i = 0; i < logs->frames->len; i++)
+        is_bottom[i] = frame_is_bottom(logs_frame_at(logs, i));
+    /* No stack of Valgrind's is deeper than --num-callers, which its log does not state. */
+    g_autoptr(GHashTable) deepest = g_hash_table_new(NULL, NULL);
+    for (unsigned i = 0; i < logs->reports->len; i++) {
+        const LoggedReport *report = logs_report(logs, i);
+        unsigned depth = report->tool == TOOL_VALGRIND ? count_real_frames(report) : 0;
+        if (depth > GPOINTER_TO_UINT(g_hash_table_lookup(deepest, report->log)))
+            g_hash_table_insert(deepest, (void *)report->log, GUINT_TO_POINTER(depth));
+    }
+    for (unsigned i = 0; i < logs->reports->len; i++) {
+        LoggedReport *report = logs_report(logs, i);
+        unsigned depth = GPOINTER_TO_UINT(g_hash_table_lookup(deepest, report->log));
+        report->blindness |= blindness_of(report, is_bottom, depth);
+        report->type = is_out_of_reach(report) ? "" : report->type;
+    }
+}
