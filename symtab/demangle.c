@@ -26,6 +26,9 @@ typedef struct {
 
 bool name_is_mangled(const char *name)
 {
+    /* The vector ABI's _ZGVbN2v_cos is no C++: a guard variable's _ZGV is followed by a name. */
+    if (strncmp(name, "_ZGV", 4) == 0 && g_ascii_islower(name[4]))
+        return false;
     return name[0] == '_' && (name[1] == 'Z' || (name[1] == 'R' && g_ascii_isupper(name[2])));
 }
 

@@ -16,7 +16,7 @@ void batch_free(Batch *batch)
 {
     g_ptr_array_unref(batch->facts);
     g_clear_pointer(&batch->replay, log_replay_free);
-    g_free(batch->standings);
+    g_free(batch->object_facts);
     links_free(batch->links);
     builds_free(batch->builds);
     resolver_free(batch->resolver);
@@ -37,14 +37,14 @@ static void ask_binaries(Batch *batch, const Witnesses *witnesses, bool is_trial
     resolver_run(batch->resolver);
     batch->links = links_find(batch->resolver, resolutions);
     batch->builds = builds_find(batch->resolver, resolutions);
-    batch->standings = resolver_standings(batch->resolver);
+    batch->object_facts = resolver_object_facts(batch->resolver);
     for (unsigned i = 0; i < batch->facts->len; i++) {
         Facts *facts = batch->facts->pdata[i];
         facts->scope = witnesses->scope;
         facts->resolution = resolutions->pdata[i];
         facts->links = &batch->links->rules[i];
         facts->build = builds_facts(batch->builds, facts->resolution);
-        facts->standings = batch->standings;
+        facts->object_facts = batch->object_facts;
         for (unsigned n = 0; n < facts->rule->depth; n++) {
             const Question *question = facts->resolution->frames[n].question;
             if (question && question->answer.count == 0)
@@ -63,12 +63,31 @@ static void ask_sources(const Batch *batch, Checkouts *checkouts)
             Sources *sources = question && question->surroundings
                                    ? checkouts_for(checkouts, facts->rule->file)
                                    : NULL;
-            if (sources)
-                facts->frames[n].source = sources_ask(sources, question->pattern, question->sees);
+            if (!sources)
+                continue;
+            facts->frames[n].source = sources_ask(sources, question->pattern, question->sees);
+            owners_ask_sources(sources, question->surroundings);
         }
     }
     for (unsigned i = 0; i < checkouts_sources(checkouts)->len; i++)
         sources_run(checkouts_sources(checkouts)->pdata[i]);
+}
+
+static void find_owners(const Batch *batch, Checkouts *checkouts)
+{
+    for (unsigned i = 0; i < batch->facts->len; i++) {
+        Facts *facts = batch->facts->pdata[i];
+        for (unsigned n = 0; n < facts->rule->depth; n++) {
+            const Question *question = facts->resolution->frames[n].question;
+            FrameFacts *frame = &facts->frames[n];
+            if (question && question->surroundings)
+                frame->owner = owner_of_missing_name(
+                    question, frame->source,
+                    frame->source ? checkouts_for(checkouts, facts->rule->file) : NULL);
+            else if (question)
+                frame->owner = owner_of_matches(&question->answer, facts->scope, NULL);
+        }
+    }
 }
 
 Batch *batch_gather(const GPtrArray *rules, const Witnesses *witnesses, bool is_trial)
@@ -90,5 +109,6 @@ Batch *batch_gather(const GPtrArray *rules, const Witnesses *witnesses, bool is_
     ask_binaries(batch, witnesses, is_trial);
     if (witnesses->checkouts)
         ask_sources(batch, witnesses->checkouts);
+    find_owners(batch, witnesses->checkouts);
     return batch;
 }

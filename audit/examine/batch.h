@@ -10,7 +10,7 @@ typedef struct {
     Resolver *resolver;
     Links *links;
     Builds *builds;
-    Standing *standings;
+    ObjectFacts *object_facts;
     GPtrArray *files; /* RuleFile *: the texts on trial; empty for the audit's own batch */
 } Batch;
 

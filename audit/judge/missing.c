@@ -8,6 +8,11 @@ static const char REASON_MAY_BE_IN_DAMAGED[] =
     "it may be in {path}, which could not be read in full";
 static const char REASON_REINSTALL[] = "reinstall {path}, or leave it out of --libs";
 static const char REASON_MAY_BE_IN_LACKING[] = "it may be in {name}, which was not found";
+static const char REASON_MAY_BE_DEVICE_CODE[] =
+    "it may be in the GPU code of {object}, which is compressed or not compiled yet";
+static const char REASON_UNPACK_DEVICE_CODE[] =
+    "keep the entry if the sources have the name; a build of {object} with uncompressed HIP code "
+    "would tell";
 static const char REASON_MAY_BE_FETCHED[] =
     "DEBUGINFOD_URLS is set, so the runtime may fetch debug files that show the name";
 static const char REASON_GIVE_DEBUGINFOD[] =
@@ -37,31 +42,22 @@ static const char REASON_LOOK_AT_MAKER[] =
 static const char REASON_SOURCE_UNREAD[] =
     "the sources may have it in {name}, which could not be read";
 
-typedef enum {
-    SOURCES_HAVE_IT,
-    SOURCES_LACK_IT,     /* and define its family */
-    SOURCES_MAY_MAKE_IT, /* likewise, but a macro or a generator could make it */
-    SOURCES_IN_DOUBT,    /* they could make it, or could not be read, and may not be the owner's */
-    SOURCES_SILENT,      /* there are none of the owner */
-    SOURCE_COLUMNS
-} SourceColumn;
-
 /* clang-format off */
 static const Check *const table[][SOURCE_COLUMNS] = {
-    /*                   have it           lack it             may make it         in doubt            silent */
-    [OWNER_SEARCHED] = {&check_in_source, &check_gone,        &check_likely_gone, &check_likely_gone, &check_gone},
-    [OWNER_IN_DOUBT] = {&check_in_source, &check_likely_gone, &check_likely_gone, &check_likely_gone, &check_likely_gone},
-    [OWNER_STRIPPED] = {&check_in_source, &check_likely_gone, &check_likely_gone, &check_hidden,      &check_hidden},
-    [OWNER_RENAMED]  = {&check_in_source, &check_likely_gone, &check_likely_gone, &check_likely_gone, &check_likely_gone},
-    [OWNER_NONE]     = {&check_in_source, &check_likely_gone, &check_likely_gone, &check_absent,      &check_absent},
+    /*                     have it           lack it             may make it         in doubt            silent */
+    [ABSENCE_PROVEN]   = {&check_in_source, &check_gone,        &check_likely_gone, &check_likely_gone, &check_gone},
+    [ABSENCE_IN_DOUBT] = {&check_in_source, &check_likely_gone, &check_likely_gone, &check_likely_gone, &check_likely_gone},
+    [ABSENCE_STRIPPED] = {&check_in_source, &check_likely_gone, &check_likely_gone, &check_hidden,      &check_hidden},
+    [ABSENCE_RENAMED]  = {&check_in_source, &check_likely_gone, &check_likely_gone, &check_likely_gone, &check_likely_gone},
+    [ABSENCE_UNPLACED] = {&check_in_source, &check_likely_gone, &check_likely_gone, &check_absent,      &check_absent},
 };
 /* clang-format on */
 
-static SourceColumn column_of(const SourceAnswer *source)
+static SourceColumn column_of(const SourceAnswer *source, const Owner *owner)
 {
     if (source->presence == SOURCE_FOUND)
         return SOURCES_HAVE_IT;
-    if (source->presence == SOURCE_NOT_THERE && source->defines_family)
+    if (source->presence == SOURCE_NOT_THERE && owner->origin == ORIGIN_OWN)
         return source->maker.path ? SOURCES_MAY_MAKE_IT : SOURCES_LACK_IT;
     return source->maker.path || source->unreadable ? SOURCES_IN_DOUBT : SOURCES_SILENT;
 }
@@ -80,6 +76,17 @@ Finding *missing_because(const Missing *missing, const Check *check, Reason caus
 {
     Finding *finding = missing_finding(missing, check, REASON(REASON_NO_MATCH));
     finding_cause(finding, cause);
+    return finding;
+}
+
+static Finding *judge_packed_device_code(const Missing *missing)
+{
+    const Object *object = missing->question->answer.packed_device_code;
+    if (!object)
+        return NULL;
+    Finding *finding = missing_because(missing, &check_unreadable,
+                                       REASON(REASON_MAY_BE_DEVICE_CODE, .object = object));
+    finding_help(finding, REASON(REASON_UNPACK_DEVICE_CODE, .object = object));
     return finding;
 }
 
@@ -106,9 +113,10 @@ static Finding *judge_unreadable(const Missing *missing)
 }
 
 /* What the sources say; none if they are silent. */
-static Reason sources_say(const SourceAnswer *source)
+static Reason sources_say(const Missing *missing)
 {
-    switch (column_of(source)) {
+    const SourceAnswer *source = missing->source;
+    switch (missing->column) {
     case SOURCES_HAVE_IT:
         return REASON(REASON_SOURCES_HAVE, .source = source);
     case SOURCES_LACK_IT:
@@ -131,54 +139,54 @@ static Finding *report_in_source(const Missing *missing)
 }
 
 /* The sources have made the finding graver than the binaries alone would, or milder. */
-static Finding *report_by_sources(const Missing *missing, const Ownership *ownership)
+static Finding *report_by_sources(const Missing *missing, const Absence *absence)
 {
     const SourceAnswer *source = missing->source;
-    bool is_graver = ownership->row != OWNER_SEARCHED;
+    bool is_graver = absence->row != ABSENCE_PROVEN;
     Finding *finding =
         missing_because(missing, &check_likely_gone,
                         is_graver ? REASON(REASON_GONE_FROM_SOURCES)
-                                  : REASON(REASON_GONE_OR_UNBUILT, .object = ownership->object));
+                                  : REASON(REASON_GONE_OR_UNBUILT, .object = absence->object));
     finding->rests_on_sources = is_graver;
-    if (ownership->row == OWNER_STRIPPED)
-        finding_note(finding, ownership->cause);
-    if (ownership->row == OWNER_STRIPPED && column_of(source) == SOURCES_LACK_IT)
-        reason_store(&finding->step, REASON(REASON_GET_DWARF, .object = ownership->object));
+    if (absence->row == ABSENCE_STRIPPED)
+        finding_note(finding, absence->cause);
+    if (absence->row == ABSENCE_STRIPPED && missing->column == SOURCES_LACK_IT)
+        reason_store(&finding->step, REASON(REASON_GET_DWARF, .object = absence->object));
     if (source->maker.path)
         finding_help(finding, REASON(REASON_LOOK_AT_MAKER));
     else if (source->unreadable)
         finding_help(finding, REASON(REASON_MAKE_READABLE, source->unreadable));
     else
-        finding_help(finding, ownership->object
-                                  ? REASON(REASON_DELETE_OR_PROVE, .object = ownership->object)
+        finding_help(finding, absence->object
+                                  ? REASON(REASON_DELETE_OR_PROVE, .object = absence->object)
                                   : REASON(REASON_ADD_ITS_BINARY));
     return finding;
 }
 
 static Finding *report_by_binaries(const Missing *missing, const Check *check,
-                                   const Ownership *ownership)
+                                   const Absence *absence)
 {
-    Finding *finding = missing_because(missing, check, ownership->cause);
-    finding_note(finding, ownership->note);
-    bool do_sources_agree =
-        ownership->row == OWNER_IN_DOUBT && column_of(missing->source) == SOURCES_LACK_IT;
-    finding_help(finding, do_sources_agree ? REASON(REASON_DELETE_UNLESS_OLD) : ownership->help);
+    Finding *finding = missing_because(missing, check, absence->cause);
+    finding_note(finding, absence->note);
+    bool do_sources_agree = absence->row == ABSENCE_IN_DOUBT && missing->column == SOURCES_LACK_IT;
+    finding_help(finding, do_sources_agree ? REASON(REASON_DELETE_UNLESS_OLD) : absence->help);
     const char *family = missing->surroundings->family;
-    if (ownership->row == OWNER_NONE && !missing->result->policy->complete)
+    if (absence->row == ABSENCE_UNPLACED && !missing->result->policy->complete)
         reason_store(&finding->step, family ? REASON(REASON_ADD_FAMILY, family)
                                             : REASON(REASON_ADD_HOLDER, missing->frame->pattern));
     return finding;
 }
 
 /* Valgrind and llvm-symbolizer fetch debug files unasked, and may see what this audit cannot. */
-static void allow_for_fetching(const Missing *missing, const Ownership *ownership, Finding *finding)
+static void allow_for_fetching(const Missing *missing, const Absence *absence, Finding *finding)
 {
     const Scope *scope = missing->result->facts->scope;
     bool may_see_more =
-        ownership->object
-            ? object_may_get_debug_file(scope, ownership->help.object ?: ownership->object)
-            : scope->may_fetch_debug_files && ownership->cause.sentence == REASON_NO_OWNER;
-    if (!may_see_more || ownership->row == OWNER_SEARCHED)
+        absence->object
+            ? object_may_get_debug_file(scope, absence->stripped_client ?: absence->object)
+            : scope->may_fetch_debug_files && absence->row == ABSENCE_UNPLACED &&
+                  missing_names_code(missing);
+    if (!may_see_more || absence->row == ABSENCE_PROVEN)
         return;
     finding->verdict = VERDICT_UNKNOWN;
     finding->level = finding->check->level;
@@ -192,26 +200,26 @@ static void allow_for_fetching(const Missing *missing, const Ownership *ownershi
 static Finding *judge_by_table(const Missing *missing)
 {
     Result *result = missing->result;
-    Ownership ownership = find_ownership(missing);
-    SourceColumn column = column_of(missing->source);
-    const Check *by_binaries = table[ownership.row][SOURCES_SILENT];
-    const Check *check = result->policy->complete ? by_binaries : table[ownership.row][column];
+    Absence absence = find_absence(missing);
+    SourceColumn column = missing->column;
+    const Check *by_binaries = table[absence.row][SOURCES_SILENT];
+    const Check *check = result->policy->complete ? by_binaries : table[absence.row][column];
     result->is_stale_in_binaries |= by_binaries->verdict == VERDICT_STALE;
 
     Finding *finding = check == &check_in_source ? report_in_source(missing)
-                       : check != by_binaries    ? report_by_sources(missing, &ownership)
-                                                 : report_by_binaries(missing, check, &ownership);
+                       : check != by_binaries    ? report_by_sources(missing, &absence)
+                                                 : report_by_binaries(missing, check, &absence);
     if (check != &check_in_source) {
-        finding_note(finding, ownership.basis);
-        finding_note(finding, sources_say(missing->source));
+        finding_note(finding, absence.basis);
+        finding_note(finding, sources_say(missing));
     }
     if (column == SOURCES_HAVE_IT && check != &check_in_source)
         finding_help(finding, REASON(REASON_DROP_COMPLETE));
     if (column != SOURCES_HAVE_IT)
-        suggest_rename(missing, &ownership, finding);
+        suggest_rename(missing, &absence, finding);
     /* With --complete this is all that the sources do. */
-    finding->is_mendable |= table[OWNER_SEARCHED][column] != &check_gone;
-    allow_for_fetching(missing, &ownership, finding);
+    finding->is_mendable |= table[ABSENCE_PROVEN][column] != &check_gone;
+    allow_for_fetching(missing, &absence, finding);
     return finding;
 }
 
@@ -227,7 +235,12 @@ static void allow_for_condition(Result *result, Finding *finding)
 
 static Finding *judge_frame(const Missing *missing)
 {
-    Finding *finding = judge_unreadable(missing) ?: judge_shadowed(missing) ?: judge_moved_library(missing) ?: judge_variant(missing);
+    static Finding *(*const before_table[])(const Missing *) = {
+        judge_unreadable, judge_packed_device_code, judge_shadowed, judge_moved_library,
+        judge_variant};
+    Finding *finding = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(before_table) && !finding; i++)
+        finding = before_table[i](missing);
     if (finding)
         missing->result->is_stale_in_binaries |= finding->check->verdict == VERDICT_STALE;
     else
@@ -270,6 +283,7 @@ void check_missing_frames(Result *result)
                            question,
                            question->surroundings,
                            result->facts->frames[i].source ?: &no_sources};
+        missing.column = column_of(missing.source, &result->facts->frames[i].owner);
         question_shape(question, &missing.shape);
         Finding *finding = judge_frame(&missing);
         is_stale |= !is_doubt(finding);

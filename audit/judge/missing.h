@@ -3,6 +3,16 @@
 
 #include "common.h"
 
+/* The columns of the table in missing.c: what the sources show. */
+typedef enum {
+    SOURCES_HAVE_IT,
+    SOURCES_LACK_IT,     /* it would be the project's, and they are whole */
+    SOURCES_MAY_MAKE_IT, /* likewise, but a macro or a generator could make it */
+    SOURCES_IN_DOUBT,    /* they could make it, or could not be read, and may not be the owner's */
+    SOURCES_SILENT,      /* there are none of its owner */
+    SOURCE_COLUMNS
+} SourceColumn;
+
 typedef struct {
     Result *result;
     unsigned index;
@@ -10,6 +20,7 @@ typedef struct {
     const Question *question;
     const Surroundings *surroundings;
     const SourceAnswer *source; /* "cannot tell" if there are no sources */
+    SourceColumn column;
     NameShape shape;
 } Missing;
 
@@ -21,29 +32,33 @@ Finding *missing_finding(const Missing *missing, const Check *check, Reason reas
 /* One that is shown together with others of the same cause. */
 Finding *missing_because(const Missing *missing, const Check *check, Reason cause);
 
-/* ---- What the binaries show (missing_owner.c) ---- */
+/* ---- What the binaries show (missing_absence.c) ---- */
 
 /* The rows of the table in missing.c, from the one that shows the most. */
 typedef enum {
-    OWNER_SEARCHED, /* it has DWARF for the family, and nothing else could hold the name */
-    OWNER_IN_DOUBT, /* it has symbols, and the name could be somewhere that was not seen */
-    OWNER_STRIPPED,
-    OWNER_RENAMED, /* there is none, and the family has twins in another */
-    OWNER_NONE,
-} OwnerRow;
+    ABSENCE_PROVEN,   /* it has DWARF for the family, and nothing else could hold the name */
+    ABSENCE_IN_DOUBT, /* it has symbols, and the name could be somewhere that was not seen */
+    ABSENCE_STRIPPED,
+    ABSENCE_RENAMED, /* nothing provides the family, and it has twins in another */
+    ABSENCE_UNPLACED,
+} AbsenceRow;
 
 typedef struct {
-    OwnerRow row;
-    const Object *object; /* NULL in the last two rows */
-    Reason cause;         /* what the row means here */
-    Reason basis;         /* why the name would be in that object; or none */
-    Reason note, help;    /* or none */
-} Ownership;
+    AbsenceRow row;
+    const Object *object;          /* NULL in the last two rows */
+    Reason cause;                  /* what the row means here */
+    Reason basis;                  /* why the name would be in that object; or none */
+    Reason note, help;             /* or none */
+    const Object *stripped_client; /* that could hold the name instead; may be NULL */
+} Absence;
 
-Ownership find_ownership(const Missing *missing);
+Absence find_absence(const Missing *missing);
 
-/* What one object shows by lacking the name, though it may not be the family's owner. */
-Ownership ownership_of_object(const Missing *missing, const Object *object);
+/* Is the pattern for a function or a source file, as against a library? */
+bool missing_names_code(const Missing *missing);
+
+/* What one object shows by lacking the name, though it may not provide the family. */
+Absence absence_from_object(const Missing *missing, const Object *object);
 
 /* ---- The same thing in another form (missing_forms.c) ---- */
 
@@ -61,4 +76,4 @@ char *any_signature(const Near *near);
 bool family_has_moved(const Missing *missing);
 
 /* Offers the new name if that is sure; else shows what it may be, which bars a removal. */
-void suggest_rename(const Missing *missing, const Ownership *ownership, Finding *finding);
+void suggest_rename(const Missing *missing, const Absence *absence, Finding *finding);

@@ -21,9 +21,9 @@ static const char REASON_OTHER_OVERLOADS[] =
 static bool belongs_to(const Missing *missing, const Object *object)
 {
     const NameShape *shape = &missing->shape;
-    const GArray *owners = missing->surroundings->owners;
-    for (unsigned i = 0; owners && i < owners->len; i++)
-        if (g_array_index(owners, Owner, i).object == object)
+    const GArray *providers = missing->surroundings->providers;
+    for (unsigned i = 0; providers && i < providers->len; i++)
+        if (g_array_index(providers, Provider, i).object == object)
             return true;
     if (missing->result->policy->complete || object->is_bin)
         return true;
@@ -184,7 +184,7 @@ Finding *judge_variant(const Missing *missing)
     Reason reason = {REASON_VARIANT, is_demangled && !is_glob ? spelt->str : near->symbol,
                      .object = near->object};
     /* Without DWARF the old form may still be there, inlined or unnamed. */
-    bool is_sure = ownership_of_object(missing, near->object).row == OWNER_SEARCHED ||
+    bool is_sure = absence_from_object(missing, near->object).row == ABSENCE_PROVEN ||
                    (near->object->has_symtab && name_clone_suffix(missing->frame->pattern));
     Finding *finding = missing_finding(missing, is_sure ? &check_gone : &check_likely_gone, reason);
     finding->is_mendable = true;

@@ -37,7 +37,8 @@ static char *with_stem_of(const Missing *missing, const Near *near)
     return g_string_free(repair, g_string_replace(repair, missing->shape.stem, near->stem, 1) == 0);
 }
 
-static void offer(const Missing *missing, const Near *near, bool is_sure, Finding *finding)
+static void offer(const Missing *missing, const Absence *absence, const Near *near, bool is_sure,
+                  Finding *finding)
 {
     g_autofree char *repair = with_stem_of(missing, near);
     if (repair)
@@ -45,8 +46,9 @@ static void offer(const Missing *missing, const Near *near, bool is_sure, Findin
     if (repair && is_sure)
         return;
     finding_only_show(finding);
-    if (finding->check == &check_gone || finding->help.sentence == REASON_DELETE_OR_PROVE ||
-        finding->help.sentence == REASON_DELETE_UNLESS_OLD)
+    bool do_witnesses_agree = finding->check == &check_likely_gone && absence->object &&
+                              missing->column == SOURCES_LACK_IT;
+    if (finding->check == &check_gone || do_witnesses_agree)
         finding_help(finding, REASON(REASON_IF_SAME_FUNCTION, near->stem));
 }
 
@@ -78,47 +80,47 @@ static bool is_close(const Missing *missing, const char *stem, unsigned likeness
 }
 
 /* False if the binaries have nothing worth showing. */
-static bool suggest_from_binaries(const Missing *missing, const Ownership *ownership,
-                                  Finding *finding)
+static bool suggest_from_binaries(const Missing *missing, const Absence *absence, Finding *finding)
 {
     const Surroundings *surroundings = missing->surroundings;
     /* It may have been a wrapper, if the frames around it now call each other; or a macro may make
      * it in another build. */
     bool may_apply = !frame_link(missing->result, missing->index)->is_bridged &&
                      !missing->source->maker.path && !surroundings->is_search_cut &&
-                     ownership->row <= OWNER_IN_DOUBT;
+                     absence->row <= ABSENCE_IN_DOUBT;
     const Near *near = surroundings_near(surroundings, NEAR_RESPELT);
     if (near) {
         const Near *rival = surroundings_next(surroundings, near);
         note_nearest(finding, near);
         if (rival)
             finding_note(finding, REASON(REASON_RIVAL, rival->stem, .object = rival->object));
-        offer(missing, near, may_apply && !rival, finding);
+        offer(missing, absence, near, may_apply && !rival, finding);
         return true;
     }
     if ((near = moved_with_others(surroundings))) {
         finding_note(finding, REASON(REASON_MOVED_ALIKE, near->stem, .count = near->moved_alike - 1,
                                      .object = near->object));
-        offer(missing, near, may_apply, finding);
+        offer(missing, absence, near, may_apply, finding);
         return true;
     }
     const Near *twin = surroundings_winner(surroundings, NEAR_TWIN);
     near = surroundings_near(surroundings, NEAR_RENAME);
     bool is_likely = near && (is_close(missing, near->stem, near->likeness) ||
                               near->moved_alike >= FEWEST_WITNESSES);
-    if (!is_likely && twin && (twin->object == ownership->object || ownership->row == OWNER_NONE)) {
+    if (!is_likely && twin &&
+        (twin->object == absence->object || absence->row == ABSENCE_UNPLACED)) {
         near = twin;
         is_likely = true;
     }
-    if (is_likely || (near && ownership->row <= OWNER_IN_DOUBT))
+    if (is_likely || (near && absence->row <= ABSENCE_IN_DOUBT))
         note_nearest(finding, near);
     if (is_likely)
-        offer(missing, near, false, finding);
+        offer(missing, absence, near, false, finding);
     return is_likely;
 }
 
 /* No binary here has such a name, so a rule for it cannot be tried, and is only shown. */
-static void suggest_from_sources(const Missing *missing, Finding *finding)
+static void suggest_from_sources(const Missing *missing, const Absence *absence, Finding *finding)
 {
     const GArray *all = missing->source->near;
     const SourceNear *near = all && all->len > 0 ? &g_array_index(all, SourceNear, 0) : NULL;
@@ -126,22 +128,22 @@ static void suggest_from_sources(const Missing *missing, Finding *finding)
         return;
     finding_note(finding,
                  REASON(REASON_NEAREST_IN_SOURCES, near->name, near->place.path, near->place.line));
-    offer(missing, &(Near){.symbol = near->name, .stem = near->name}, false, finding);
+    offer(missing, absence, &(Near){.symbol = near->name, .stem = near->name}, false, finding);
 }
 
-void suggest_rename(const Missing *missing, const Ownership *ownership, Finding *finding)
+void suggest_rename(const Missing *missing, const Absence *absence, Finding *finding)
 {
     const Near *twin =
-        ownership->row == OWNER_RENAMED ? surroundings_twin(missing->surroundings) : NULL;
+        absence->row == ABSENCE_RENAMED ? surroundings_twin(missing->surroundings) : NULL;
     if (twin) {
         finding_note(finding, REASON(REASON_DEFINES_TWIN, twin->stem, .object = twin->object));
-        offer(missing, twin, true, finding);
+        offer(missing, absence, twin, true, finding);
         finding_help(finding, REASON(REASON_NONE));
-        reason_store(&finding->step, ownership->help);
+        reason_store(&finding->step, absence->help);
     }
-    if (ownership->row == OWNER_RENAMED || missing->shape.is_open)
+    if (absence->row == ABSENCE_RENAMED || missing->shape.is_open)
         return;
     /* A stripped library's exports are a poor guide to what its static functions are called. */
-    if (ownership->row == OWNER_STRIPPED || !suggest_from_binaries(missing, ownership, finding))
-        suggest_from_sources(missing, finding);
+    if (absence->row == ABSENCE_STRIPPED || !suggest_from_binaries(missing, absence, finding))
+        suggest_from_sources(missing, absence, finding);
 }

@@ -75,12 +75,12 @@ static void describe_absence(const Report *report, GPtrArray *lines, const char 
     const Surroundings *surroundings = question->surroundings;
     if (!surroundings)
         return;
-    for (unsigned i = 0; surroundings->owners && i < surroundings->owners->len; i++) {
-        const Owner *owner = &g_array_index(surroundings->owners, Owner, i);
-        add_line(lines, "%s has %u function%s with the prefix %s", owner->object->real_path,
-                 owner->members, plural(owner->members), surroundings->family);
+    for (unsigned i = 0; surroundings->providers && i < surroundings->providers->len; i++) {
+        const Provider *provider = &g_array_index(surroundings->providers, Provider, i);
+        add_line(lines, "%s has %u function%s with the prefix %s", provider->object->real_path,
+                 provider->members, plural(provider->members), surroundings->family);
     }
-    if (!surroundings->owners && surroundings->family)
+    if (!surroundings->providers && surroundings->family)
         add_line(lines, "no library in scope is known for the prefix %s", surroundings->family);
     for (unsigned i = 0; surroundings->near && i < surroundings->near->len; i++) {
         const Near *near = &g_array_index(surroundings->near, Near, i);
@@ -97,6 +97,14 @@ static void describe_source(GPtrArray *lines, const char *label, const SourceAns
         return;
     g_autofree char *place = source_place_text(source);
     add_line(lines, "%s is in the sources at %s", label, place);
+}
+
+static void describe_owner(GPtrArray *lines, const char *label, const Owner *owner)
+{
+    if (owner->origin == ORIGIN_OWN)
+        add_line(lines, "%s is the project's own", label);
+    else if (owner->origin != ORIGIN_UNKNOWN)
+        add_line(lines, "%s belongs to %s", label, owner->name);
 }
 
 static void describe_link(GPtrArray *lines, const char *label, const FrameLink *resolved)
@@ -139,6 +147,8 @@ GPtrArray *rule_evidence(const Report *report, const Facts *facts)
             describe_absence(report, lines, label, question);
         if (facts->frames[i].source)
             describe_source(lines, label, facts->frames[i].source);
+        if (is_focus)
+            describe_owner(lines, label, &facts->frames[i].owner);
         if (facts->links->frames[i].calls)
             describe_link(lines, label, &facts->links->frames[i]);
     }

@@ -4,6 +4,10 @@
 #include <stdio.h>
 #include <string.h>
 
+enum {
+    SAMPLE_SIZE = 21 /* enough to tell "most of them" from "few" */
+};
+
 bool family_key(const NameShape *shape, char key[static FAMILY_KEY_SIZE])
 {
     size_t length = name_family_length(shape);
@@ -16,12 +20,17 @@ bool family_key(const NameShape *shape, char key[static FAMILY_KEY_SIZE])
 static void family_free(void *data)
 {
     Family *family = data;
-    g_array_unref(family->holdings);
+    g_array_unref(family->shares);
     g_array_unref(family->members);
     g_hash_table_unref(family->subfamilies);
     g_ptr_array_unref(family->questions);
     g_free(family->key);
     g_free(family);
+}
+
+static void share_clear(void *data)
+{
+    g_clear_pointer(&((FamilyShare *)data)->sample, g_ptr_array_unref);
 }
 
 static Family *family_for(Census *census, const char *key)
@@ -31,9 +40,10 @@ static Family *family_for(Census *census, const char *key)
         return family;
     family = g_new(Family, 1);
     *family = (Family){
-        g_strdup(key), g_array_new(false, false, sizeof(Holding)),
+        g_strdup(key), g_array_new(false, false, sizeof(FamilyShare)),
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref),
         g_ptr_array_new(), g_array_new(false, false, sizeof(Member))};
+    g_array_set_clear_func(family->shares, share_clear);
     g_hash_table_insert(census->families, family->key, family);
     return family;
 }
@@ -198,9 +208,43 @@ const Sieve *census_sieve(const Census *census)
     return census->sieve;
 }
 
+/* Exports first; then by a digest of the name, which spreads a sample over the whole library. */
+static int compare_for_sample(const void *left, const void *right)
+{
+    const Symbol *a = *(const Symbol *const *)left, *b = *(const Symbol *const *)right;
+    unsigned first = g_str_hash(a->name) * 0x9e3779b1U, second = g_str_hash(b->name) * 0x9e3779b1U;
+    return a->is_local - b->is_local ?: (first > second) - (first < second);
+}
+
+static bool is_reserved(const char *symbol)
+{
+    if (!strstr(symbol, "__"))
+        return false;
+    NameShape shape;
+    name_shape_of_symbol(symbol, &shape);
+    return g_str_has_prefix(shape.stem, "__");
+}
+
+/* `members` holds at least one Symbol *. */
+static FamilyShare share_of(const Object *object, GPtrArray *members, unsigned functions)
+{
+    FamilyShare share = {object, members->len, functions,
+                         .sample = g_ptr_array_new_with_free_func(g_free)};
+    g_ptr_array_sort(members, compare_for_sample);
+    const Symbol *first = members->pdata[0];
+    for (unsigned i = 0; i < members->len; i++) {
+        const Symbol *symbol = members->pdata[i];
+        share.reserved += is_reserved(symbol->name);
+        if (i < SAMPLE_SIZE && symbol->is_local == first->is_local)
+            g_ptr_array_add(share.sample, g_strdup(symbol->name));
+    }
+    return share;
+}
+
 void census_visit(Census *census, Reader *reader, const Object *object, const GArray *symbols)
 {
-    g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) by_family =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
     /* A plug-in without DWARF may have the name inlined, or have lost it to strip -x. */
     bool may_hide_names = !object->has_symtab || (!object->has_dwarf && !object->is_program);
     for (unsigned i = 0; i < symbols->len; i++) {
@@ -223,20 +267,21 @@ void census_visit(Census *census, Reader *reader, const Object *object, const GA
         Family *family = g_hash_table_lookup(census->families, key);
         if (!family)
             continue;
-        unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, family));
-        g_hash_table_insert(counts, family, GUINT_TO_POINTER(count + 1));
+        if (!g_hash_table_contains(by_family, family))
+            g_hash_table_insert(by_family, family, g_ptr_array_new());
+        g_ptr_array_add(g_hash_table_lookup(by_family, family), (void *)symbol);
         add_member(census, family, &shape, &near);
     }
 
-    unsigned functions = g_hash_table_size(counts) > 0 ? reader_count_functions(reader).all : 0;
+    unsigned functions = g_hash_table_size(by_family) > 0 ? reader_count_functions(reader).all : 0;
     GHashTableIter each;
-    g_hash_table_iter_init(&each, counts);
-    pthread_mutex_lock(&census->resolver->lock);
-    for (void *family = NULL, *count = NULL; g_hash_table_iter_next(&each, &family, &count);) {
-        Holding holding = {object, GPOINTER_TO_UINT(count), functions};
-        g_array_append_val(((Family *)family)->holdings, holding);
+    g_hash_table_iter_init(&each, by_family);
+    for (void *family = NULL, *members = NULL; g_hash_table_iter_next(&each, &family, &members);) {
+        FamilyShare share = share_of(object, members, functions);
+        pthread_mutex_lock(&census->resolver->lock);
+        g_array_append_val(((Family *)family)->shares, share);
+        pthread_mutex_unlock(&census->resolver->lock);
     }
-    pthread_mutex_unlock(&census->resolver->lock);
 }
 
 static void hand_out_near(Census *census, const Question *question)
@@ -263,7 +308,7 @@ void census_finish(Census *census)
     g_autoptr(GList) families = g_hash_table_get_values(census->families);
     for (const GList *family = families; family; family = family->next)
         family_find_renames(census->resolver, family->data);
-    census_choose_owners(census);
+    census_find_providers(census);
     census_follow_renamed_families(census);
     find_near_libraries(census->resolver, census->questions);
     g_autoptr(GArray) holders = NULL;

@@ -1,4 +1,4 @@
-/* What the search for near names gathers, and the choice of owners reads. */
+/* What the search for near names gathers, and the choice of providers reads. */
 #pragma once
 
 #include "audit/surroundings.h"
@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
     char *key;                       /* name_key(), with "::" for a namespace */
-    GArray *holdings;                /* Holding, by object once the round is over */
+    GArray *shares;                  /* FamilyShare, by object once the round is over */
     GHashTable *subfamilies;         /* name_key() to the index set of the objects that hold it */
     GPtrArray *questions;            /* Question * */
     GArray *members;                 /* Member */
@@ -41,7 +41,7 @@ bool family_key(const NameShape *shape, char key[static FAMILY_KEY_SIZE]);
 void surroundings_add_near(Resolver *resolver, Surroundings *surroundings, const Near *near);
 
 /* The third round, on the objects that may own a family or hold its twins. */
-void census_choose_owners(Census *census);
+void census_find_providers(Census *census);
 void census_follow_renamed_families(Census *census);
 
 /* Sets NEAR_RESPELT and NEAR_RENAME of the family's unmatched names. It reads no object. */

@@ -20,7 +20,7 @@ static GPtrArray *orphans_of(const Family *family)
     GPtrArray *orphans = g_ptr_array_new();
     for (unsigned i = 0; i < family->questions->len; i++) {
         const Question *question = family->questions->pdata[i];
-        if (question->answer.count == 0 && !question->surroundings->owners)
+        if (question->answer.count == 0 && !question->surroundings->providers)
             g_ptr_array_add(orphans, question->surroundings);
     }
     return orphans;

@@ -86,6 +86,10 @@ void dwarf_search_free(DwarfSearch *search);
 void records_search(Resolver *resolver, const Sieve *sieve, unsigned sees, Reader *reader,
                     const Object *object);
 
+/* For the `questions` of ignore lists, all in `sieve`. They also apply to code for a GPU. */
+void device_code_search(Resolver *resolver, const GPtrArray *questions, const Sieve *sieve,
+                        Reader *reader, const Object *object);
+
 /* ---- The families and near names of patterns that may turn out to have no match ---- */
 
 /* NULL if no question wants its surroundings. */

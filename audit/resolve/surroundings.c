@@ -27,7 +27,7 @@ void question_shape(const Question *question, NameShape *shape)
 void surroundings_free(Surroundings *surroundings)
 {
     g_clear_pointer(&surroundings->near, g_array_unref);
-    g_clear_pointer(&surroundings->owners, g_array_unref);
+    g_clear_pointer(&surroundings->providers, g_array_unref);
     g_free(surroundings->stem);
     g_free(surroundings->family);
     g_free(surroundings->subfamily);

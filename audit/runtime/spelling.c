@@ -4,6 +4,8 @@
  */
 #include "audit/runtime.h"
 
+#include "audit/names.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -229,8 +231,10 @@ static bool may_match_unknown_spelling(const Spellings *spellings, Pattern patte
     if (spellings->how == DEMANGLE_EXOTIC && is_plain_name(pattern.text) && tokens[0] &&
         !strchr(spellings->gnu->str, '{'))
         return false;
-    /* A path is no function, however it is spelt. */
+    /* A path or a file's name is no function, however it is spelt. */
     if (strstr(pattern.text, ".so") || (strchr(pattern.text, '/') && !strchr(pattern.text, ' ')))
+        return false;
+    if (name_is_source_file(pattern.text) && !strchr(pattern.text, '*'))
         return false;
     for (char **token = tokens; *token; token++)
         if (!holds_token(spellings->raw, *token, pattern.text))

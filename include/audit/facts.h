@@ -9,8 +9,10 @@
 #include "audit/sources.h"
 #include "audit/surroundings.h"
 
-/* Of a frame that nothing in scope matches; zeroed for the others. */
 typedef struct {
+    Owner owner;
+
+    /* Of a frame that nothing in scope matches. */
     const Object *gap;          /* one whose unread part may hold a match; may be NULL */
     const SourceAnswer *source; /* NULL if the rule has no sources */
 } FrameFacts;
@@ -37,8 +39,8 @@ struct Facts {
     const Resolution *resolution;
     const RuleLinks *links;
     BuildFacts build;
-    const Standing *standings; /* by the index of the object */
-    FrameFacts *frames;        /* one for each of the rule's */
+    const ObjectFacts *object_facts; /* by the index of the object */
+    FrameFacts *frames;              /* one for each of the rule's */
 
     /* The other rules of its file. Each may be NULL. */
     const Rule *repeats;

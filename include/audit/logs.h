@@ -7,18 +7,9 @@
  */
 #pragma once
 
-#include "audit/runtime.h"
+#include "audit/owners.h"
 
 /* ---- What the runs reported ---- */
-
-/* Whose code a frame is in. */
-typedef enum {
-    ORIGIN_UNKNOWN,
-    ORIGIN_RUNTIME, /* Valgrind's or the sanitizer's */
-    ORIGIN_SYSTEM,  /* the C and C++ libraries, their headers, and the loader */
-    ORIGIN_LIBRARY, /* a third party's */
-    ORIGIN_OWN,     /* a program, or code from the project's sources */
-} Origin;
 
 /* Equal frames are kept once. A string is NULL where the log does not show it. */
 typedef struct {

@@ -65,6 +65,8 @@ typedef struct {
      * whose path does not. It may have no name.
      */
     Hit foreign_source;
+    /* Of an ignore list's entry: the first object whose GPU code is packed. May be NULL. */
+    const Object *packed_device_code;
 } Answer;
 
 /* NULL if there is none. */
@@ -149,7 +151,7 @@ const GPtrArray *resolver_redirected(const Resolver *resolver);
 /* The objects of an index set, for a round. The caller frees the array. */
 GPtrArray *objects_of_set(const Resolver *resolver, const GArray *set);
 
-/* A round that prepares resolver_standings() for the objects of an index set. */
+/* A round that prepares resolver_object_facts() for the objects of an index set. */
 void resolver_measure_dwarf(Resolver *resolver, const GArray *set);
 
 /* Queues a rule's questions. The resolution is the resolver's, and is whole after the next run. */

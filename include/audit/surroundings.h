@@ -14,7 +14,9 @@ typedef struct {
     bool lacks_subfamily;  /* as all of the scope does */
     bool loads_plugins;    /* itself, or through a library of its project */
     bool looks_up_symbols; /* likewise */
-} Owner;
+    bool holds_subfamily;
+    GPtrArray *sample; /* char *: as in FamilyShare, of which it holds a reference; may be NULL */
+} Provider;
 
 typedef enum {
     NEAR_VARIANT, /* the same name, with other parameters or another suffix, hash or version */
@@ -38,13 +40,13 @@ typedef struct {
 struct Surroundings {
     char *stem, *family, *subfamily; /* as the pattern spells them; each may be NULL */
     const char *tail;                /* of the stem, after the family */
-    GArray *owners;                  /* Owner, in the order of the scope; NULL for none */
+    GArray *providers;               /* Provider, in the order of the scope; NULL for none */
     const Object *stripped_importer; /* a stripped object that calls the family; may be NULL */
     GArray *near;                    /* Near, by kind and then the likest first; may be NULL */
     bool has_more_variants;          /* than `near` holds */
     bool is_search_cut;              /* not every member of the family was compared with it */
 
-    /* Of a family with no owner. The counts are of distinct names in all the audited rules. */
+    /* Of a family with no provider. The counts are of distinct names in all the audited rules. */
     char *new_family; /* that most of its twins are in; may be NULL */
     unsigned twins, missing_names;
 };
@@ -64,33 +66,41 @@ const Near *surroundings_twin(const Surroundings *surroundings);
 /* The likest, if no other of its kind comes close to it. */
 const Near *surroundings_winner(const Surroundings *surroundings, NearKind kind);
 
-/* What limits how much any object shows by lacking a name. */
+/* What limits how much an object shows by lacking a name (object_facts.c). */
 typedef struct {
     bool is_described; /* by DWARF; measured for holders of a variant or a caller only */
     const Object *stripped_client; /* a stripped object that loads it; may be NULL */
     const MissingLibrary *lacking; /* that it needs, or that is loaded with it; may be NULL */
-} Standing;
+} ObjectFacts;
 
 /* By the index of the object. The caller frees. */
-Standing *resolver_standings(const Resolver *resolver);
+ObjectFacts *resolver_object_facts(const Resolver *resolver);
 
-/* ---- Whose family it is (ownership.c) ---- */
+/* ---- Which objects provide a family (family_share.c) ---- */
 
 typedef enum {
     CLAIM_NONE,
     CLAIM_MINOR, /* many members, among far more functions */
-    CLAIM_OWNER,
+    CLAIM_MAIN,
 } Claim;
 
 /* The members of a family in one object. */
 typedef struct {
     const Object *object;
     unsigned members, functions;
-    bool is_candidate;  /* it may own one of the unmatched names */
+    unsigned reserved;  /* members whose names begin with two underscores */
+    bool is_candidate;  /* it may provide one of the unmatched names */
     unsigned described; /* members that DWARF covers; counted for candidates only */
-} Holding;
+    GPtrArray *sample;  /* char *: a few members' symbols, exported ones if it has any; or NULL */
+} FamilyShare;
 
-Claim holding_claim(const Holding *holding, const NameShape *name, bool holds_subfamily);
+/*
+ * The members that are of this name's family. A runtime's reserved __tsan_read4 is no kin of a
+ * project's tsan_reset_ids, though a library's own __kelp_grow is of its kelp_open.
+ */
+unsigned family_share_members(const FamilyShare *share, const NameShape *name);
+
+Claim family_share_claim(const FamilyShare *share, const NameShape *name, bool holds_subfamily);
 
 /* Is the object named after the family and more, as libgasnet-smp is? */
 bool object_is_of_suite(const Object *object, const NameShape *name);
@@ -98,7 +108,7 @@ bool object_is_of_suite(const Object *object, const NameShape *name);
 /* The first word of the object's name, without "lib" and a version. The caller frees. */
 char *object_first_word(const Object *object, bool *is_whole);
 
-bool dwarf_covers_family(const Holding *holding);
+bool dwarf_covers_family(const FamilyShare *share);
 bool dwarf_covers_object(uint64_t described, uint64_t functions);
 
 /* ---- How one name differs from another (name_changes.c). Both are stems. ---- */

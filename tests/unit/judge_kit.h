@@ -18,7 +18,7 @@ typedef struct Sketch {
     RuleFile *file;
     Scope scope;
     Object objects[SKETCH_OBJECTS]; /* libpool.so, libother.so, app */
-    Standing standings[SKETCH_OBJECTS];
+    ObjectFacts object_facts[SKETCH_OBJECTS];
     Question questions[SKETCH_FRAMES];
     Surroundings surroundings[SKETCH_FRAMES];
     SourceAnswer sources[SKETCH_FRAMES];
@@ -88,7 +88,7 @@ static inline void sketch_scope(Sketch *sketch)
                                       .needs = sketch_list(sketch),
                                       .has_symtab = true,
                                       .has_dwarf = true};
-        sketch->standings[i].is_described = true;
+        sketch->object_facts[i].is_described = true;
         g_ptr_array_add(sketch->scope.objects, &sketch->objects[i]);
     }
 }
@@ -127,12 +127,12 @@ static inline Sketch *sketch_new(const char *text)
                             .scope = &sketch->scope,
                             .resolution = &sketch->resolution,
                             .links = &sketch->rule_links,
-                            .standings = sketch->standings,
+                            .object_facts = sketch->object_facts,
                             .frames = sketch->frames};
     return sketch;
 }
 
-/* Makes the frame match nothing, with no owner and nothing near it. */
+/* Makes the frame match nothing, with no provider and nothing near it. */
 static inline Surroundings *sketch_missing(Sketch *sketch, unsigned index)
 {
     Question *question = &sketch->questions[index];
@@ -149,12 +149,12 @@ static inline Surroundings *sketch_missing(Sketch *sketch, unsigned index)
 }
 
 /* Likewise, but libpool.so has DWARF for its family. */
-static inline Owner *sketch_gone(Sketch *sketch, unsigned index)
+static inline Provider *sketch_gone(Sketch *sketch, unsigned index)
 {
-    Owner owner = {&sketch->objects[0], .members = 40, .is_described = true};
-    GArray *owners = sketch_missing(sketch, index)->owners =
-        sketch_array(sketch, &owner, sizeof owner, 1);
-    return &g_array_index(owners, Owner, 0);
+    Provider provider = {&sketch->objects[0], .members = 40, .is_described = true};
+    GArray *providers = sketch_missing(sketch, index)->providers =
+        sketch_array(sketch, &provider, sizeof provider, 1);
+    return &g_array_index(providers, Provider, 0);
 }
 
 /* Judges it. Every frame of a repair matches, unless `spoil` then changes that; it may be NULL. */

@@ -116,7 +116,7 @@ TEST(a_repair_that_fails_its_trial_licenses_no_removal)
 TEST(a_rule_that_may_be_needed_keeps_its_place)
 {
     g_autoptr(Sketch) inlined = respelt("leak:^wgt_fill$\n", "wgt_fill_v2");
-    g_array_index(inlined->surroundings[0].owners, Owner, 0).is_described = false;
+    g_array_index(inlined->surroundings[0].providers, Provider, 0).is_described = false;
     assert_change(inlined, CHANGE_ADD, "leak:^wgt_fill_v2$\n");
 
     for (int is_there = false; is_there <= true; is_there++) {

@@ -31,23 +31,24 @@ typedef enum {
 static void set_binaries(Sketch *sketch, Binaries binaries)
 {
     static const MissingLibrary lost = {(char *)"liblost.so"};
-    Owner *owner = sketch_gone(sketch, 0);
+    Provider *provider = sketch_gone(sketch, 0);
     Surroundings *surroundings = &sketch->surroundings[0];
-    owner->is_described = binaries != SYMBOLS_ONLY && binaries != STRIPPED;
-    owner->loads_plugins = binaries == LOADS_PLUGINS || binaries == LOOKS_UP_ENTRIES;
-    owner->looks_up_symbols = binaries == LOOKS_UP_ENTRIES;
-    owner->is_of_suite = binaries == OF_A_SUITE;
-    owner->lacks_subfamily = binaries == LOADS_PLUGINS || binaries == OF_A_SUITE;
-    owner->is_minor = binaries == ONE_OF_MANY_FAMILIES;
-    sketch->standings[0].lacking = binaries == NEEDS_LOST_LIBRARY ? &lost : NULL;
-    sketch->standings[0].stripped_client = binaries == STRIPPED_CLIENT ? &sketch->objects[1] : NULL;
+    provider->is_described = binaries != SYMBOLS_ONLY && binaries != STRIPPED;
+    provider->loads_plugins = binaries == LOADS_PLUGINS || binaries == LOOKS_UP_ENTRIES;
+    provider->looks_up_symbols = binaries == LOOKS_UP_ENTRIES;
+    provider->is_of_suite = binaries == OF_A_SUITE;
+    provider->lacks_subfamily = binaries == LOADS_PLUGINS || binaries == OF_A_SUITE;
+    provider->is_minor = binaries == ONE_OF_MANY_FAMILIES;
+    sketch->object_facts[0].lacking = binaries == NEEDS_LOST_LIBRARY ? &lost : NULL;
+    sketch->object_facts[0].stripped_client =
+        binaries == STRIPPED_CLIENT ? &sketch->objects[1] : NULL;
     surroundings->stripped_importer = binaries == STRIPPED_IMPORTER ? &sketch->objects[1] : NULL;
     surroundings->is_search_cut = binaries == SEARCH_CUT;
     sketch->objects[0].has_symtab = binaries != STRIPPED;
     if (binaries == FILE_UNOPENED)
         g_ptr_array_add(sketch->scope.unopened, (char *)"lib/cache.node");
     if (binaries >= TWINS)
-        surroundings->owners = NULL;
+        surroundings->providers = NULL;
     if (binaries == TWINS) {
         surroundings->new_family = (char *)"qgt";
         surroundings->twins = surroundings->missing_names = 3;
@@ -69,6 +70,8 @@ static Sketch *sketch_of(Binaries binaries, SourceKind kind)
     Sketch *sketch = sketch_new("leak:wgt_pool_drain\n");
     set_binaries(sketch, binaries);
     sketch->frames[0].source = kind == NONE ? NULL : &answers[kind];
+    sketch->frames[0].owner =
+        owner_of_missing_name(&sketch->questions[0], sketch->frames[0].source, NULL);
     return sketch;
 }
 

@@ -10,14 +10,14 @@ TEST(whose_family_it_is)
         unsigned members, functions;
         Claim claim;
     } rows[] = {
-        {"libx.so", "wgt_open", 20, 100, CLAIM_OWNER},
+        {"libx.so", "wgt_open", 20, 100, CLAIM_MAIN},
         {"libx.so", "wgt_open", 19, 100, CLAIM_MINOR},
         {"libx.so", "wgt_open", 10, 100, CLAIM_MINOR},
         {"libx.so", "wgt_open", 9, 100, CLAIM_NONE},
-        {"libx.so", "wgt_open", 2, 2, CLAIM_OWNER},
+        {"libx.so", "wgt_open", 2, 2, CLAIM_MAIN},
         {"libx.so", "wgt_open", 1, 1, CLAIM_NONE},
-        {"libwgt.so", "wgt_open", 1, 100, CLAIM_OWNER},
-        {"libmill.so", "mille_open", 1, 100, CLAIM_OWNER},
+        {"libwgt.so", "wgt_open", 1, 100, CLAIM_MAIN},
+        {"libmill.so", "mille_open", 1, 100, CLAIM_MAIN},
         {"libwgt.so", "wgte_open", 1, 100, CLAIM_NONE},
         {"libx.so", "test_open", 90, 100, CLAIM_NONE},
     };
@@ -26,15 +26,38 @@ TEST(whose_family_it_is)
         NameShape shape;
         name_shape_of_symbol(rows[i].name, &shape);
         assert_int_equal(
-            holding_claim(&(Holding){&object, rows[i].members, rows[i].functions}, &shape, false),
+            family_share_claim(&(FamilyShare){&object, rows[i].members, rows[i].functions}, &shape,
+                               false),
             rows[i].claim);
+    }
+}
+
+TEST(reserved_names_do_not_vouch_for_plain_ones)
+{
+    Object runtime = {.name = (char *)"libtsan.so.2", .has_symtab = true};
+    FamilyShare share = {&runtime, .members = 50, .functions = 100, .reserved = 50};
+    NameShape shape;
+    name_shape_of_symbol("tsan_reset_ids", &shape);
+    assert_int_equal(family_share_claim(&share, &shape, false), CLAIM_NONE);
+    name_shape_of_symbol("__tsan_reset_ids", &shape);
+    assert_int_equal(family_share_claim(&share, &shape, false), CLAIM_MAIN);
+}
+
+TEST(a_needed_library_provides_a_minor_family_only_if_it_is_stripped)
+{
+    NameShape shape;
+    name_shape_of_symbol("wgt_open", &shape);
+    for (int has_symtab = false; has_symtab <= true; has_symtab++) {
+        Object object = {.name = (char *)"libx.so", .has_symtab = has_symtab};
+        assert_int_equal(family_share_claim(&(FamilyShare){&object, 10, 100}, &shape, false),
+                         has_symtab ? CLAIM_NONE : CLAIM_MINOR);
     }
 }
 
 TEST(what_dwarf_must_cover)
 {
-    assert_true(dwarf_covers_family(&(Holding){.members = 100, .described = 95}));
-    assert_false(dwarf_covers_family(&(Holding){.members = 100, .described = 94}));
+    assert_true(dwarf_covers_family(&(FamilyShare){.members = 100, .described = 95}));
+    assert_false(dwarf_covers_family(&(FamilyShare){.members = 100, .described = 94}));
     assert_true(dwarf_covers_object(90, 100));
     assert_false(dwarf_covers_object(89, 100));
 }
@@ -120,6 +143,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(whose_family_it_is),
+        cmocka_unit_test(reserved_names_do_not_vouch_for_plain_ones),
+        cmocka_unit_test(a_needed_library_provides_a_minor_family_only_if_it_is_stripped),
         cmocka_unit_test(what_dwarf_must_cover),
         cmocka_unit_test(a_winner_is_clear_of_its_rival),
         cmocka_unit_test(a_distinctive_name_is_long),

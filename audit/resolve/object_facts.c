@@ -1,5 +1,33 @@
-/* What stands around each object in the scope and could hold a name that it lacks. */
+/* How much of each object DWARF describes, and what else could hold a name that it lacks. */
 #include "census.h"
+
+#include <string.h>
+
+/* An object that was built without -g still has the DWARF of its start-up code. */
+static void measure_dwarf(Reader *reader, const Object *object, void *data)
+{
+    g_autoptr(GArray) symbols = reader_symbols(reader, NULL);
+    g_autofree bool *is_described = reader_find_described(reader, symbols);
+    uint64_t all = 0, described = 0;
+    for (unsigned i = 0; i < symbols->len; i++) {
+        const Symbol *symbol = &g_array_index(symbols, Symbol, i);
+        /* Every program has a _start, which no compiler described. */
+        bool counts = symbol->kind == SYMBOL_FUNCTION && symbol->size > 0 &&
+                      strcmp(symbol->name, "_start") != 0;
+        all += counts;
+        described += counts && is_described[i];
+    }
+    ((Resolver *)data)->is_described[object->index] = dwarf_covers_object(described, all);
+}
+
+void resolver_measure_dwarf(Resolver *resolver, const GArray *set)
+{
+    g_autoptr(GPtrArray) objects = objects_of_set(resolver, set);
+    for (unsigned i = objects->len; i-- > 0;)
+        if (!((const Object *)objects->pdata[i])->has_dwarf)
+            g_ptr_array_remove_index_fast(objects, i);
+    resolver_round(resolver, objects, measure_dwarf, resolver);
+}
 
 /* Marks `start`, and all that `edges` (a GPtrArray of Object * for each object) lead to from it. */
 static void spread(const MissingLibrary **marks, GPtrArray *const *edges, const Object *start,
@@ -16,7 +44,7 @@ static void spread(const MissingLibrary **marks, GPtrArray *const *edges, const 
     }
 }
 
-static void find_lacking(const Scope *scope, Standing *standings)
+static void find_lacking(const Scope *scope, ObjectFacts *object_facts)
 {
     unsigned count = scope->objects->len;
     g_autofree GPtrArray **needs = g_new(GPtrArray *, count);
@@ -37,11 +65,12 @@ static void find_lacking(const Scope *scope, Standing *standings)
         spread(beside, needs, library->needed_by, library);
     }
     for (unsigned i = 0; i < count; i++)
-        standings[i].lacking = needing[i] ?: beside[i];
+        object_facts[i].lacking = needing[i] ?: beside[i];
 }
 
-/* A plug-in may build on the owner through another library. The nearest client is the one named. */
-static void find_stripped_clients(const GPtrArray *objects, Standing *standings)
+/* A plug-in may build on the provider through another library. The nearest client is the one named.
+ */
+static void find_stripped_clients(const GPtrArray *objects, ObjectFacts *object_facts)
 {
     g_autoptr(GPtrArray) queue = g_ptr_array_new();
     for (unsigned i = 0; i < objects->len; i++)
@@ -50,24 +79,24 @@ static void find_stripped_clients(const GPtrArray *objects, Standing *standings)
     for (unsigned i = 0; i < queue->len; i++) {
         const Object *user = queue->pdata[i];
         for (unsigned n = 0; n < user->needs->len; n++) {
-            Standing *standing = &standings[((const Object *)user->needs->pdata[n])->index];
-            if (standing->stripped_client)
+            ObjectFacts *around = &object_facts[((const Object *)user->needs->pdata[n])->index];
+            if (around->stripped_client)
                 continue;
-            standing->stripped_client =
-                user->has_symtab ? standings[user->index].stripped_client : user;
+            around->stripped_client =
+                user->has_symtab ? object_facts[user->index].stripped_client : user;
             g_ptr_array_add(queue, user->needs->pdata[n]);
         }
     }
 }
 
-Standing *resolver_standings(const Resolver *resolver)
+ObjectFacts *resolver_object_facts(const Resolver *resolver)
 {
     const GPtrArray *objects = resolver->scope->objects;
-    Standing *standings = g_new0(Standing, objects->len);
+    ObjectFacts *object_facts = g_new0(ObjectFacts, objects->len);
     for (unsigned i = 0; i < objects->len; i++)
-        standings[i].is_described = resolver->is_described[i];
-    find_stripped_clients(objects, standings);
+        object_facts[i].is_described = resolver->is_described[i];
+    find_stripped_clients(objects, object_facts);
     if (resolver->scope->missing->len > 0)
-        find_lacking(resolver->scope, standings);
-    return standings;
+        find_lacking(resolver->scope, object_facts);
+    return object_facts;
 }

@@ -1,4 +1,4 @@
-/* When an object counts as the home of a family of names, and DWARF as covering it. */
+/* When an object counts as providing a family of names, and DWARF as covering it. */
 #include "audit/surroundings.h"
 
 #include <string.h>
@@ -47,25 +47,36 @@ bool object_is_of_suite(const Object *object, const NameShape *name)
     return namesake_of(object, name) == NAMESAKE_OF_SUITE;
 }
 
-Claim holding_claim(const Holding *holding, const NameShape *name, bool holds_subfamily)
+unsigned family_share_members(const FamilyShare *share, const NameShape *name)
 {
-    const Object *object = holding->object;
+    if (share->reserved == 0 || g_str_has_prefix(name->stem, "__"))
+        return share->members;
+    /* The few plain names that a runtime has are no interface of it. */
+    return may_be_sanitizer_runtime(share->object) ? 0 : share->members - share->reserved;
+}
+
+Claim family_share_claim(const FamilyShare *share, const NameShape *name, bool holds_subfamily)
+{
+    const Object *object = share->object;
+    unsigned members = family_share_members(share, name);
+    if (members == 0 && share->reserved > 0)
+        return CLAIM_NONE;
     Namesake namesake = namesake_of(object, name);
-    bool dominates = holding->members >= FEWEST_DOMINANT &&
-                     holding->members * 100 >= holding->functions * DOMINANT_PERCENT;
+    bool dominates =
+        members >= FEWEST_DOMINANT && members * 100 >= share->functions * DOMINANT_PERCENT;
+    /* A stripped library's exports understate the share of a family that is mostly internal. */
+    bool has_many = members >= FEWEST_MINOR && (object->is_requested || !object->has_symtab);
     if (!name_has_common_family(name))
-        return namesake || dominates                                      ? CLAIM_OWNER
-               : object->is_requested && holding->members >= FEWEST_MINOR ? CLAIM_MINOR
-                                                                          : CLAIM_NONE;
+        return namesake || dominates ? CLAIM_MAIN : has_many ? CLAIM_MINOR : CLAIM_NONE;
     bool is_its_library = namesake == NAMESAKE_EXACT && g_str_has_prefix(object->name, "lib");
     bool owns = (is_its_library && (dominates || !object->has_symtab)) ||
                 ((namesake || dominates) && holds_subfamily);
-    return owns ? CLAIM_OWNER : CLAIM_NONE;
+    return owns ? CLAIM_MAIN : CLAIM_NONE;
 }
 
-bool dwarf_covers_family(const Holding *holding)
+bool dwarf_covers_family(const FamilyShare *share)
 {
-    return holding->described * 100 >= holding->members * DESCRIBED_FAMILY_PERCENT;
+    return share->described * 100 >= share->members * DESCRIBED_FAMILY_PERCENT;
 }
 
 bool dwarf_covers_object(uint64_t described, uint64_t functions)

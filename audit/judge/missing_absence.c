@@ -51,92 +51,95 @@ static const char REASON_IF_OLD_FAMILY_IS_OUT[] =
     "add the report of a build that has the {name} functions with --with; if you support none, "
     "delete their rules";
 
-static Ownership in_doubt(const Object *object, Reason cause, Reason note, Reason help)
+static Absence in_doubt(const Object *object, Reason cause, Reason note, Reason help)
 {
     cause.object = object;
-    return (Ownership){OWNER_IN_DOUBT, object, cause, .note = note, .help = help};
+    return (Absence){ABSENCE_IN_DOUBT, object, cause, .note = note, .help = help};
 }
 
 /* Of an object that has symbols and DWARF: where else the name could be. */
-static Ownership weigh_surroundings(const Missing *missing, const Owner *owner)
+static Absence weigh_surroundings(const Missing *missing, const Provider *provider)
 {
-    const Object *object = owner->object;
+    const Object *object = provider->object;
     const Facts *facts = missing->result->facts;
-    const Standing *standing = &facts->standings[object->index];
-    const Object *client = missing->surroundings->stripped_importer ?: standing->stripped_client;
+    const ObjectFacts *around = &facts->object_facts[object->index];
+    const Object *client = missing->surroundings->stripped_importer ?: around->stripped_client;
     const Reason none = {REASON_NONE}, more = {REASON_ADD_SIBLINGS, .object = object};
-    Reason no_subfamily = owner->lacks_subfamily
+    Reason no_subfamily = provider->lacks_subfamily
                               ? REASON(REASON_NO_SUBFAMILY, missing->surroundings->subfamily)
                               : none;
-    if (standing->lacking)
-        return in_doubt(object, REASON(REASON_GONE_OR_IN_LACKING, standing->lacking->name),
-                        REASON(REASON_NEEDED_BY, standing->lacking->name,
-                               .object = standing->lacking->needed_by),
-                        REASON(REASON_ADD_ITS_DIRECTORY, standing->lacking->name));
+    if (around->lacking)
+        return in_doubt(
+            object, REASON(REASON_GONE_OR_IN_LACKING, around->lacking->name),
+            REASON(REASON_NEEDED_BY, around->lacking->name, .object = around->lacking->needed_by),
+            REASON(REASON_ADD_ITS_DIRECTORY, around->lacking->name));
     if (client)
-        return in_doubt(object, REASON(REASON_GONE_OR_IN_CLIENT, client->name), none,
-                        REASON(REASON_INSTALL_DEBUG_FILE, .object = client));
+        return (Absence){ABSENCE_IN_DOUBT, object,
+                         REASON(REASON_GONE_OR_IN_CLIENT, client->name, .object = object),
+                         .help = REASON(REASON_INSTALL_DEBUG_FILE, .object = client),
+                         .stripped_client = client};
     if (facts->scope->unopened->len > 0)
         return in_doubt(object, REASON(REASON_GONE_OR_IN_UNREAD, facts->scope->unopened->pdata[0]),
                         none, REASON(REASON_MAKE_READABLE, facts->scope->unopened->pdata[0]));
-    if (owner->loads_plugins && (owner->lacks_subfamily || owner->looks_up_symbols))
+    if (provider->loads_plugins && (provider->lacks_subfamily || provider->looks_up_symbols))
         return in_doubt(object, REASON(REASON_GONE_OR_IN_PLUGIN), no_subfamily, more);
-    if (owner->is_minor || (owner->is_of_suite && owner->lacks_subfamily))
+    if (provider->is_minor || (provider->is_of_suite && provider->lacks_subfamily))
         return in_doubt(object, REASON(REASON_GONE_OR_IN_SIBLING), no_subfamily, more);
     if (missing->surroundings->is_search_cut)
         return in_doubt(object, REASON(REASON_GONE_OR_RENAMED), none, REASON(REASON_AUDIT_FEWER));
     if (rule_dialect(missing->result->rule)->is_compile_time)
         return in_doubt(object, REASON(REASON_GONE_OR_OPTIMISED), none,
                         REASON(REASON_SEARCH_SOURCES));
-    return (Ownership){OWNER_SEARCHED, object, REASON(REASON_GONE, .object = object),
-                       .note = REASON(REASON_OWNER_SEARCHED, .object = object)};
+    return (Absence){ABSENCE_PROVEN, object, REASON(REASON_GONE, .object = object),
+                     .note = REASON(REASON_OWNER_SEARCHED, .object = object)};
 }
 
-static Ownership weigh_owner(const Missing *missing, const Owner *owner)
+static Absence absence_from_provider(const Missing *missing, const Provider *provider)
 {
-    const Object *object = owner->object;
+    const Object *object = provider->object;
     bool is_source =
         (missing->question->sees & SEES_SRC) || name_is_source_file(missing->frame->pattern);
-    if (!object->has_symtab || (is_source && !owner->is_described))
-        return (Ownership){
-            OWNER_STRIPPED, object,
+    if (!object->has_symtab || (is_source && !provider->is_described))
+        return (Absence){
+            ABSENCE_STRIPPED, object,
             REASON(object->has_symtab ? REASON_OWNER_HAS_NO_LINES : REASON_OWNER_STRIPPED,
                    .object = object),
             .note = REASON(REASON_RUNTIME_IS_BLIND),
             .help = REASON(REASON_INSTALL_DEBUG_FILE, .object = object)};
-    if (!owner->is_described)
+    if (!provider->is_described)
         return in_doubt(object, REASON(REASON_GONE_OR_INLINED), REASON(REASON_NONE),
                         REASON(REASON_GET_DWARF, .object = object));
-    return weigh_surroundings(missing, owner);
+    return weigh_surroundings(missing, provider);
 }
 
-Ownership ownership_of_object(const Missing *missing, const Object *object)
+Absence absence_from_object(const Missing *missing, const Object *object)
 {
-    const Standing *standing = &missing->result->facts->standings[object->index];
-    return weigh_owner(missing, &(Owner){object, .is_described = standing->is_described});
+    const ObjectFacts *around = &missing->result->facts->object_facts[object->index];
+    return absence_from_provider(missing,
+                                 &(Provider){object, .is_described = around->is_described});
 }
 
-/* Of several owners, the one that shows the least counts; and of those, the largest. */
-static Ownership by_family(const Missing *missing)
+/* Of several providers, the one that shows the least counts; and of those, the largest. */
+static Absence by_family(const Missing *missing)
 {
     const Surroundings *surroundings = missing->surroundings;
-    Ownership least = {0};
-    for (unsigned i = 0; i < surroundings->owners->len; i++) {
-        const Owner *owner = &g_array_index(surroundings->owners, Owner, i);
-        Ownership ownership = weigh_owner(missing, owner);
-        ownership.basis = REASON(REASON_HAS_FAMILY, surroundings->family, .count = owner->members,
-                                 .object = owner->object);
-        if (i == 0 || ownership.row > least.row ||
-            (ownership.row == least.row && owner->members > least.basis.count))
-            least = ownership;
+    Absence least = {0};
+    for (unsigned i = 0; i < surroundings->providers->len; i++) {
+        const Provider *provider = &g_array_index(surroundings->providers, Provider, i);
+        Absence absence = absence_from_provider(missing, provider);
+        absence.basis = REASON(REASON_HAS_FAMILY, surroundings->family, .count = provider->members,
+                               .object = provider->object);
+        if (i == 0 || absence.row > least.row ||
+            (absence.row == least.row && provider->members > least.basis.count))
+            least = absence;
     }
-    if (least.row == OWNER_STRIPPED)
+    if (least.row == ABSENCE_STRIPPED)
         least.basis = REASON(REASON_NONE);
     return least;
 }
 
 /* A caller that makes only calls that can be followed would have to lead to the name. */
-static bool by_caller(const Missing *missing, Ownership *least)
+static bool by_caller(const Missing *missing, Absence *least)
 {
     const Result *result = missing->result;
     unsigned below = missing->index + 1;
@@ -147,21 +150,21 @@ static bool by_caller(const Missing *missing, Ownership *least)
     if (!calls || !answer->objects || !caller_is_specific(result, below))
         return false;
     const Object *holder = scope_object(result->facts->scope, answer->objects, 0);
-    *least = ownership_of_object(missing, holder);
+    *least = absence_from_object(missing, holder);
     for (unsigned i = 1; i < answer->objects->len; i++) {
-        Ownership other =
-            ownership_of_object(missing, scope_object(result->facts->scope, answer->objects, i));
+        Absence other =
+            absence_from_object(missing, scope_object(result->facts->scope, answer->objects, i));
         if (other.row > least->row)
             *least = other;
     }
     if (calls->hides_callee && !calls->hides_callee->has_symtab)
-        *least = ownership_of_object(missing, calls->hides_callee);
+        *least = absence_from_object(missing, calls->hides_callee);
     least->basis =
         REASON(REASON_HOLDS_CALLER, rule_frame(result->rule, below)->pattern, .object = holder);
     return !least->object->has_symtab || !(calls->is_indirect || missing->shape.is_generic);
 }
 
-static bool names_code(const Missing *missing)
+bool missing_names_code(const Missing *missing)
 {
     return missing->surroundings->stem || missing->frame->kind == FRAME_FUN;
 }
@@ -171,7 +174,7 @@ static Reason stripped_objects(const Missing *missing)
 {
     const GPtrArray *objects = missing->result->facts->scope->objects;
     Reason reason = {REASON_NONE};
-    for (unsigned i = objects->len; names_code(missing) && i-- > 0;)
+    for (unsigned i = objects->len; missing_names_code(missing) && i-- > 0;)
         if (!((const Object *)objects->pdata[i])->has_symtab)
             reason =
                 REASON(reason.count ? REASON_MAY_BE_IN_STRIPPED : REASON_MAY_BE_IN_ONE_STRIPPED,
@@ -179,24 +182,23 @@ static Reason stripped_objects(const Missing *missing)
     return reason;
 }
 
-Ownership find_ownership(const Missing *missing)
+Absence find_absence(const Missing *missing)
 {
     const Surroundings *surroundings = missing->surroundings;
-    if (surroundings->owners)
+    if (surroundings->providers)
         return by_family(missing);
     if (family_has_moved(missing))
-        return (Ownership){
-            OWNER_RENAMED, NULL,
-            REASON(REASON_NEW_FAMILY, surroundings->family, surroundings->new_family),
-            .note = REASON(REASON_TWINS, surroundings->family, surroundings->new_family,
-                           surroundings->twins),
-            .help = REASON(REASON_IF_OLD_FAMILY_IS_OUT, surroundings->family)};
-    Ownership ownership;
-    if (by_caller(missing, &ownership))
-        return ownership;
-    return (Ownership){OWNER_NONE, NULL,
-                       REASON(names_code(missing) ? REASON_NO_OWNER : REASON_NOT_IN_SCOPE),
-                       .note = stripped_objects(missing),
-                       .help = REASON(missing->result->policy->complete ? REASON_DROP_COMPLETE
-                                                                        : REASON_WIDEN_SCOPE)};
+        return (Absence){ABSENCE_RENAMED, NULL,
+                         REASON(REASON_NEW_FAMILY, surroundings->family, surroundings->new_family),
+                         .note = REASON(REASON_TWINS, surroundings->family,
+                                        surroundings->new_family, surroundings->twins),
+                         .help = REASON(REASON_IF_OLD_FAMILY_IS_OUT, surroundings->family)};
+    Absence absence;
+    if (by_caller(missing, &absence))
+        return absence;
+    return (Absence){ABSENCE_UNPLACED, NULL,
+                     REASON(missing_names_code(missing) ? REASON_NO_OWNER : REASON_NOT_IN_SCOPE),
+                     .note = stripped_objects(missing),
+                     .help = REASON(missing->result->policy->complete ? REASON_DROP_COMPLETE
+                                                                      : REASON_WIDEN_SCOPE)};
 }

@@ -1,0 +1,211 @@
+/* Finds the objects that would hold a name if it still existed, and what limits their silence. */
+#include "census.h"
+
+#include <string.h>
+
+static int compare_shares(const void *a, const void *b)
+{
+    return (int)((const FamilyShare *)a)->object->index -
+           (int)((const FamilyShare *)b)->object->index;
+}
+
+/* A stripped namesake may hide the whole family. */
+static void add_stripped_namesakes(const Census *census, const GList *families)
+{
+    g_autoptr(GHashTable) by_word = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    const GPtrArray *objects = census->resolver->scope->objects;
+    for (unsigned i = objects->len; i-- > 0;) {
+        bool is_whole = false;
+        if (!((const Object *)objects->pdata[i])->has_symtab)
+            g_hash_table_insert(by_word, object_first_word(objects->pdata[i], &is_whole),
+                                objects->pdata[i]);
+    }
+    for (; families; families = families->next) {
+        Family *family = families->data;
+        g_autofree char *word = g_ascii_strdown(family->key, (gssize)strcspn(family->key, ":"));
+        FamilyShare share = {g_hash_table_lookup(by_word, word)};
+        g_array_sort(family->shares, compare_shares);
+        if (share.object && !g_array_binary_search(family->shares, &share, compare_shares, NULL))
+            g_array_append_val(family->shares, share);
+    }
+}
+
+static const GArray *subfamily_holders(const Family *family, const NameShape *shape)
+{
+    char key[FAMILY_KEY_SIZE];
+    name_key(shape, name_subfamily_length(shape), key);
+    return g_hash_table_lookup(family->subfamilies, key);
+}
+
+/* The providers, and with them whoever holds the sub-family: FamilyShare *. */
+static GPtrArray *candidates_for(const Family *family, const NameShape *shape, Claim *best)
+{
+    GPtrArray *candidates = g_ptr_array_new();
+    const GArray *holders = subfamily_holders(family, shape);
+    *best = CLAIM_NONE;
+    for (unsigned i = 0; i < family->shares->len; i++) {
+        FamilyShare *share = &g_array_index(family->shares, FamilyShare, i);
+        bool holds_subfamily = index_set_holds(holders, share->object->index);
+        Claim claim = family_share_claim(share, shape, holds_subfamily);
+        *best = MAX(*best, claim);
+        if (claim || (holds_subfamily && family_share_members(share, shape) > 0))
+            g_ptr_array_add(candidates, share);
+    }
+    if (!*best)
+        g_ptr_array_set_size(candidates, 0);
+    return candidates;
+}
+
+/* ---- The round on the candidates ---- */
+
+enum {
+    LOADS_PLUGINS = 1 << 0,
+    LOOKS_UP_SYMBOLS = 1 << 1,
+};
+
+typedef struct {
+    const Census *census;
+    GHashTable *shares_of; /* Object * to a GHashTable from Family * to FamilyShare * */
+    Sieve *loaders;
+    unsigned *loading; /* those bits, by the index of the object */
+} ProviderRound;
+
+static void measure_coverage(const ProviderRound *round, Reader *reader, GHashTable *shares)
+{
+    g_autoptr(GArray) symbols = reader_symbols(reader, round->census->sieve);
+    g_autofree bool *is_described = reader_find_described(reader, symbols);
+    for (unsigned i = 0; i < symbols->len; i++) {
+        const Symbol *symbol = &g_array_index(symbols, Symbol, i);
+        NameShape shape;
+        char key[FAMILY_KEY_SIZE];
+        name_shape_of_symbol(symbol->name, &shape);
+        FamilyShare *share =
+            symbol->kind == SYMBOL_FUNCTION && is_described[i] && family_key(&shape, key)
+                ? g_hash_table_lookup(shares, g_hash_table_lookup(round->census->families, key))
+                : NULL;
+        if (share)
+            share->described++;
+    }
+}
+
+static void examine(Reader *reader, const Object *object, void *data)
+{
+    const ProviderRound *round = data;
+    g_autoptr(GArray) symbols = reader_exports(reader, round->loaders);
+    g_autoptr(GPtrArray) bits = g_ptr_array_new();
+    for (unsigned i = 0; i < symbols->len; i++) {
+        const Symbol *symbol = &g_array_index(symbols, Symbol, i);
+        sieve_items(round->loaders, symbol->name, bits);
+        for (unsigned n = 0; symbol->kind == SYMBOL_IMPORT && n < bits->len; n++)
+            round->loading[object->index] |= GPOINTER_TO_UINT(bits->pdata[n]);
+    }
+    GHashTable *shares = g_hash_table_lookup(round->shares_of, object);
+    if (object->has_dwarf && g_hash_table_size(shares) > 0)
+        measure_coverage(round, reader, shares);
+}
+
+static GHashTable *enrol(ProviderRound *round, GPtrArray *objects, const Object *object)
+{
+    GHashTable *shares = g_hash_table_lookup(round->shares_of, object);
+    if (!shares) {
+        shares = g_hash_table_new(NULL, NULL);
+        g_hash_table_insert(round->shares_of, (void *)object, shares);
+        g_ptr_array_add(objects, (void *)object);
+    }
+    return shares;
+}
+
+static void enrol_family(ProviderRound *round, GPtrArray *objects, Family *family)
+{
+    for (unsigned i = 0; i < family->shares->len; i++) {
+        FamilyShare *share = &g_array_index(family->shares, FamilyShare, i);
+        const Object *object = share->object;
+        if (!share->is_candidate || !object->has_symtab)
+            continue;
+        g_hash_table_insert(enrol(round, objects, object), family, share);
+        /* A project often leaves the loading to a utility library of its own. */
+        for (unsigned n = 0; n < object->needs->len; n++)
+            if (((const Object *)object->needs->pdata[n])->is_requested &&
+                !is_system_library(object->needs->pdata[n]))
+                enrol(round, objects, object->needs->pdata[n]);
+    }
+}
+
+static Provider provider_of(const ProviderRound *round, const FamilyShare *share,
+                            const NameShape *shape)
+{
+    const Object *object = share->object;
+    unsigned loading = round->loading[object->index];
+    for (unsigned i = 0; i < object->needs->len; i++)
+        loading |= round->loading[((const Object *)object->needs->pdata[i])->index];
+    return (Provider){object,
+                      family_share_members(share, shape),
+                      object->has_dwarf && dwarf_covers_family(share),
+                      .is_of_suite = object_is_of_suite(object, shape),
+                      .loads_plugins = loading & LOADS_PLUGINS,
+                      .looks_up_symbols = loading & LOOKS_UP_SYMBOLS,
+                      .sample = share->sample ? g_ptr_array_ref(share->sample) : NULL};
+}
+
+static void provider_clear(void *data)
+{
+    g_clear_pointer(&((Provider *)data)->sample, g_ptr_array_unref);
+}
+
+/* With no `round`, only marks the candidates. */
+static void settle_family(const ProviderRound *round, const Family *family)
+{
+    for (unsigned i = 0; i < family->questions->len && family->shares->len > 0; i++) {
+        const Question *question = family->questions->pdata[i];
+        if (question->answer.count > 0)
+            continue;
+        NameShape shape;
+        question_shape(question, &shape);
+        Claim claim;
+        g_autoptr(GPtrArray) candidates = candidates_for(family, &shape, &claim);
+        for (unsigned n = 0; n < candidates->len; n++)
+            ((FamilyShare *)candidates->pdata[n])->is_candidate = true;
+        if (!round || candidates->len == 0)
+            continue;
+        const GArray *holders = subfamily_holders(family, &shape);
+        Surroundings *surroundings = question->surroundings;
+        surroundings->stripped_importer = family->stripped_importer;
+        surroundings->providers =
+            g_array_sized_new(false, false, sizeof(Provider), candidates->len);
+        g_array_set_clear_func(surroundings->providers, provider_clear);
+        for (unsigned n = 0; n < candidates->len; n++) {
+            Provider provider = provider_of(round, candidates->pdata[n], &shape);
+            provider.is_minor = claim == CLAIM_MINOR;
+            provider.holds_subfamily = index_set_holds(holders, provider.object->index);
+            provider.lacks_subfamily = holders && holders->len == 0;
+            g_array_append_val(surroundings->providers, provider);
+        }
+    }
+}
+
+void census_find_providers(Census *census)
+{
+    g_autoptr(GList) families = g_hash_table_get_values(census->families);
+    add_stripped_namesakes(census, families);
+
+    g_autoptr(GHashTable) shares_of =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
+    g_autoptr(Sieve) loaders = sieve_new();
+    static const char *const functions[][2] = {
+        {"dlopen", "dlsym"}, {"dlmopen", "dlvsym"}, {"g_module_open", "g_module_symbol"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(functions); i++) {
+        sieve_add(loaders, functions[i][0], GUINT_TO_POINTER(LOADS_PLUGINS));
+        sieve_add(loaders, functions[i][1], GUINT_TO_POINTER(LOOKS_UP_SYMBOLS));
+    }
+    sieve_seal(loaders);
+    g_autofree unsigned *loading = g_new0(unsigned, census->resolver->scope->objects->len);
+    ProviderRound round = {census, shares_of, loaders, loading};
+    g_autoptr(GPtrArray) objects = g_ptr_array_new();
+    for (const GList *family = families; family; family = family->next) {
+        settle_family(NULL, family->data);
+        enrol_family(&round, objects, family->data);
+    }
+    resolver_round(census->resolver, objects, examine, &round);
+    for (const GList *family = families; family; family = family->next)
+        settle_family(&round, family->data);
+}

@@ -1,0 +1,57 @@
+/*
+ * Whose code is this? The one answer for a logged frame, for what a pattern matches, and for a name
+ * that nothing has. It weighs what the binaries and the sources have shown, and reads neither.
+ */
+#pragma once
+
+#include "audit/sources.h"
+#include "audit/surroundings.h"
+
+typedef enum {
+    ORIGIN_UNKNOWN,
+    ORIGIN_RUNTIME, /* Valgrind's or the sanitizer's */
+    ORIGIN_SYSTEM,  /* the C and C++ libraries, their headers, and the loader */
+    ORIGIN_LIBRARY, /* a third party's, also where the project keeps a copy of it */
+    ORIGIN_OWN,     /* the project's */
+} Origin;
+
+/* It borrows from the scope and the resolver. */
+typedef struct {
+    Origin origin;
+    /*
+     * What a maintainer would call it: an object's soname, or else the name's family as the pattern
+     * spells it. NULL for a name without either, and for matches with several origins.
+     */
+    const char *name;
+    const Object *object; /* that holds the code, or would; may be NULL */
+} Owner;
+
+/* ---- Code that is there (places.c) ---- */
+
+/* What is known of where some code is. A pointer is NULL for what is not. */
+typedef struct {
+    const char *function;  /* a symbol, or as a log spells it */
+    const char *qualified; /* its name with its scopes, demangled */
+    const char *source, *directory;
+    const char *library; /* the base name of its module */
+    const Object *object;
+    bool is_inlined;
+} CodePlace;
+
+/* `roots` are the project's folders: absolute and NULL-terminated. It may be NULL. */
+Origin origin_of_code(const CodePlace *place, char **roots);
+
+/* The owner of all that a pattern matches. It is unknown if their origins differ. */
+Owner owner_of_matches(const Answer *answer, const Scope *scope, char **roots);
+
+/* ---- A name that the binaries lack (missing_names.c) ---- */
+
+/* Queues what owner_of_missing_name() needs from the sources' next run. */
+void owners_ask_sources(Sources *sources, const Surroundings *surroundings);
+
+/*
+ * The name is the project's only if the sources define its family, and most of what the objects
+ * that would hold it export of that family. `source` is their answer for the name itself. It and
+ * `sources` are NULL if there are none.
+ */
+Owner owner_of_missing_name(const Question *question, const SourceAnswer *source, Sources *sources);
