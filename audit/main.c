@@ -24,7 +24,7 @@ static void give_up(void)
 {
     static const char message[] =
         "suppaudit: out of memory; audit fewer files at once, or give --jobs 1\n";
-    replacement_abandon();
+    file_update_abandon();
     G_GNUC_UNUSED ssize_t written = write(STDERR_FILENO, message, sizeof message - 1);
     _exit(STATUS_TROUBLE);
 }

@@ -1,5 +1,7 @@
 #include "audit/output_file.h"
 
+#include "audit/text_file.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -38,12 +40,10 @@ char *file_target(const char *path)
     /* realpath() fails on a link to a file that is yet to be made. */
     g_autofree char *end = g_strdup(path);
     for (unsigned i = 0;; i++) {
-        g_autofree char *dir = g_path_get_dirname(end), *name = g_path_get_basename(end);
+        g_autofree char *dir = g_path_get_dirname(end);
         g_autofree char *link = i < MOST_LINKS ? g_file_read_link(end, NULL) : NULL;
-        if (!link) {
-            g_autofree char *real = realpath(dir, NULL) ?: g_canonicalize_filename(dir, NULL);
-            return g_build_filename(real, name, NULL);
-        }
+        if (!link)
+            return path_in_real_folder(end);
         g_free(end);
         end = g_path_is_absolute(link) ? g_strdup(link) : g_build_filename(dir, link, NULL);
     }
@@ -62,45 +62,53 @@ static sigset_t hold_signals(void)
     return before;
 }
 
+enum {
+    NEW_VERSION,
+    OLD_VERSION,
+    VERSIONS
+};
+
 typedef struct {
     char *path, *target;
-    char *temporary; /* NULL once it has taken the target's place */
+    char *versions[VERSIONS]; /* temporary files beside the target; NULL for none */
 } Staged;
 
-struct Replacement {
+struct FileUpdate {
     GArray *files; /* Staged */
     sigset_t mask;
 };
 
-static Replacement *unfinished;
+static FileUpdate *unfinished;
 
-Replacement *replacement_new(void)
+FileUpdate *file_update_new(void)
 {
-    Replacement *replacement = g_new(Replacement, 1);
-    *replacement = (Replacement){g_array_new(false, false, sizeof(Staged)), hold_signals()};
-    return unfinished = replacement;
+    FileUpdate *update = g_new(FileUpdate, 1);
+    *update = (FileUpdate){g_array_new(false, false, sizeof(Staged)), hold_signals()};
+    return unfinished = update;
 }
 
-void replacement_abandon(void)
+void file_update_abandon(void)
 {
     for (unsigned i = 0; unfinished && i < unfinished->files->len; i++)
-        if (g_array_index(unfinished->files, Staged, i).temporary)
-            unlink(g_array_index(unfinished->files, Staged, i).temporary);
+        for (unsigned n = 0; n < VERSIONS; n++)
+            if (g_array_index(unfinished->files, Staged, i).versions[n])
+                unlink(g_array_index(unfinished->files, Staged, i).versions[n]);
     unfinished = NULL;
 }
 
-void replacement_free(Replacement *replacement)
+void file_update_free(FileUpdate *update)
 {
-    replacement_abandon();
-    for (unsigned i = 0; i < replacement->files->len; i++) {
-        Staged *file = &g_array_index(replacement->files, Staged, i);
+    file_update_abandon();
+    for (unsigned i = 0; i < update->files->len; i++) {
+        Staged *file = &g_array_index(update->files, Staged, i);
         g_free(file->path);
         g_free(file->target);
-        g_free(file->temporary);
+        g_free(file->versions[NEW_VERSION]);
+        g_free(file->versions[OLD_VERSION]);
     }
-    g_array_unref(replacement->files);
-    pthread_sigmask(SIG_SETMASK, &replacement->mask, NULL);
-    g_free(replacement);
+    g_array_unref(update->files);
+    pthread_sigmask(SIG_SETMASK, &update->mask, NULL);
+    g_free(update);
 }
 
 /* Closes `fd`. If it is negative, errno says why. */
@@ -127,33 +135,57 @@ static bool copy_status(const char *path, const struct stat *like)
 }
 
 /* g_file_set_contents() would need the whole of a report in memory. */
-bool replacement_add(Replacement *replacement, const char *path, Writer write, void *data,
-                     GError **error)
+static bool stage(Staged *file, unsigned version, Writer write, void *data, GError **error)
 {
     struct stat status;
-    bool exists = stat(path, &status) == 0;
-    Staged staged = {g_strdup(path), file_target(path)};
-    Staged *file = &g_array_index(g_array_append_val(replacement->files, staged), Staged,
-                                  replacement->files->len - 1);
+    bool exists = stat(file->path, &status) == 0;
     g_autofree char *dir = g_path_get_dirname(file->target);
     g_autofree char *temporary = g_build_filename(dir, ".suppaudit-XXXXXX", NULL);
     int fd =
         g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, exists ? S_IRUSR | S_IWUSR : DEFFILEMODE);
     if (fd >= 0)
-        file->temporary = g_steal_pointer(&temporary);
-    return write_and_close(fd, path, write, data, error) &&
-           (!exists || copy_status(file->temporary, &status) || fail_to_write(path, errno, error));
+        file->versions[version] = g_steal_pointer(&temporary);
+    return write_and_close(fd, file->path, write, data, error) &&
+           (!exists || copy_status(file->versions[version], &status) ||
+            fail_to_write(file->path, errno, error));
 }
 
-bool replacement_commit(Replacement *replacement, GError **error)
+static Staged *add_file(FileUpdate *update, const char *path)
 {
-    for (unsigned i = 0; i < replacement->files->len; i++) {
-        Staged *file = &g_array_index(replacement->files, Staged, i);
-        if (rename(file->temporary, file->target) != 0)
-            return fail_to_write(file->path, errno, error);
-        g_clear_pointer(&file->temporary, g_free);
-    }
+    g_array_append_val(update->files, ((Staged){g_strdup(path), file_target(path)}));
+    return &g_array_index(update->files, Staged, update->files->len - 1);
+}
+
+/* The old version is a copy: NFS cannot swap two files, and others' files cannot be linked to. */
+bool file_update_add(FileUpdate *update, const char *path, Writer write, void *new_data,
+                     void *old_data, GError **error)
+{
+    Staged *file = add_file(update, path);
+    return stage(file, NEW_VERSION, write, new_data, error) &&
+           stage(file, OLD_VERSION, write, old_data, error);
+}
+
+static bool install(Staged *file, unsigned version)
+{
+    if (rename(file->versions[version], file->target) != 0)
+        return false;
+    g_clear_pointer(&file->versions[version], g_free);
     return true;
+}
+
+bool file_update_commit(FileUpdate *update, GError **error)
+{
+    Staged *files = (Staged *)(void *)update->files->data;
+    unsigned done = 0;
+    while (done < update->files->len && install(&files[done], NEW_VERSION))
+        done++;
+    if (done == update->files->len)
+        return true;
+    fail_to_write(files[done].path, errno, error);
+    while (done-- > 0)
+        if (!install(&files[done], OLD_VERSION))
+            g_prefix_error(error, "%s was changed and could not be put back; ", files[done].path);
+    return false;
 }
 
 static bool is_stream(const char *path)
@@ -169,36 +201,45 @@ bool file_replace(const char *path, Writer write, void *data, GError **error)
     if (is_stream(path))
         return write_and_close(open(path, O_WRONLY | O_NONBLOCK | O_CLOEXEC), path, write, data,
                                error);
-    g_autoptr(Replacement) replacement = replacement_new();
-    return replacement_add(replacement, path, write, data, error) &&
-           replacement_commit(replacement, error);
+    g_autoptr(FileUpdate) update = file_update_new();
+    return stage(add_file(update, path), NEW_VERSION, write, data, error) &&
+           file_update_commit(update, error);
 }
 
 struct FileLock {
-    char *target;
+    char *path;
     int fd; /* -1 for a stream */
-    bool is_new;
     sigset_t mask;
 };
 
-/* False once the file has been replaced or removed. */
+/* False once the run that had it before has removed it. */
 static bool is_current(const FileLock *lock)
 {
     struct stat held, named;
-    return fstat(lock->fd, &held) == 0 && stat(lock->target, &named) == 0 &&
+    return fstat(lock->fd, &held) == 0 && stat(lock->path, &named) == 0 &&
            held.st_dev == named.st_dev && held.st_ino == named.st_ino;
 }
 
-/* The file itself is locked, since NFS cannot lock a folder, and a lock file would be litter. */
+/* Another user's can still be locked, though it cannot be written. */
+static int open_lock(const char *path)
+{
+    enum {
+        FLAGS = O_CREAT | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK
+    };
+    int fd = open(path, O_RDWR | FLAGS, DEFFILEMODE);
+    return fd < 0 && errno == EACCES ? open(path, O_RDONLY | FLAGS, DEFFILEMODE) : fd;
+}
+
+/* The lock is a file of its own: NFS cannot lock a folder, and the target may not be there yet. */
 FileLock *file_lock(const char *path, GError **error)
 {
+    g_autofree char *target = file_target(path), *dir = g_path_get_dirname(target);
     g_autoptr(FileLock) lock = g_new(FileLock, 1);
-    *lock = (FileLock){file_target(path), -1, false, hold_signals()};
+    *lock = (FileLock){g_build_filename(dir, ".suppaudit-lock", NULL), -1, hold_signals()};
     while (!is_stream(path) && !is_current(lock)) {
         if (lock->fd >= 0)
             close(lock->fd);
-        lock->is_new = access(lock->target, F_OK) != 0;
-        lock->fd = open(lock->target, O_RDWR | O_CREAT | O_CLOEXEC, DEFFILEMODE);
+        lock->fd = open_lock(lock->path);
         /* Some cluster file systems have no locks at all. */
         if (lock->fd < 0 || (flock(lock->fd, LOCK_EX) != 0 && errno != ENOSYS && errno != ENOLCK)) {
             fail_to_write(path, errno, error);
@@ -210,11 +251,11 @@ FileLock *file_lock(const char *path, GError **error)
 
 void file_unlock(FileLock *lock)
 {
-    if (lock->is_new && is_current(lock) && lseek(lock->fd, 0, SEEK_END) == 0)
-        unlink(lock->target);
+    if (is_current(lock))
+        unlink(lock->path);
     if (lock->fd >= 0)
         close(lock->fd);
     pthread_sigmask(SIG_SETMASK, &lock->mask, NULL);
-    g_free(lock->target);
+    g_free(lock->path);
     g_free(lock);
 }

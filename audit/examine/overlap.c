@@ -67,7 +67,7 @@ static void find_covered(const GPtrArray *distinct)
             unsigned other = GPOINTER_TO_UINT(candidates->pdata[n]) - 1;
             const Facts *wide = distinct->pdata[other];
             /* Of two that cover each other, the first stays. */
-            if (other != i && literals_imply(narrow->rule, wide->rule) &&
+            if (other != i && rule_implies(narrow->rule, wide->rule) &&
                 rule_covers(wide->rule, narrow->rule) &&
                 (other < i || !rule_covers(narrow->rule, wide->rule))) {
                 narrow->covered_by = wide;
@@ -98,7 +98,7 @@ void find_overlaps(Facts *const *facts, unsigned count)
             continue;
         g_autofree char *meaning = rule_meaning(rule);
         const Rule *first = g_hash_table_lookup(firsts, meaning);
-        facts[i]->repeats = first && literals_imply(rule, first) ? first : NULL;
+        facts[i]->repeats = first && rule_implies(rule, first) ? first : NULL;
         if (facts[i]->repeats)
             continue;
         g_hash_table_insert(firsts, g_steal_pointer(&meaning), (void *)rule);

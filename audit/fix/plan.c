@@ -49,7 +49,7 @@ static GString *claim_new_rules(Planner *planner, const Result *result)
         char *meaning = rule_meaning(rule);
         bool takes_its_place = result->change == CHANGE_REPLACE && strcmp(meaning, before) == 0;
         const Rule *same = g_hash_table_lookup(planner->meanings, meaning);
-        bool is_new = !same || !literals_imply(result->rule, same);
+        bool is_new = !same || !rule_implies(result->rule, same);
         g_hash_table_insert(planner->meanings, meaning, (void *)(is_new ? result->rule : same));
         if (is_new || takes_its_place)
             g_string_append_len(text, repaired->text + start, (gssize)(rule->span.end - start));

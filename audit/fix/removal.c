@@ -12,7 +12,7 @@ typedef enum {
     LINE_OTHER,
     LINE_COMMENT,
     LINE_WAIVER, /* which would cover the next rule if it stayed */
-    LINE_FIXED,  /* a comment that is not about one rule: bare, ruled, or a rule switched off */
+    LINE_FIXED,  /* not about one rule: bare, ruled, a directive, a rule switched off */
 } LineKind;
 
 static bool holds_any(const char *text, const char *const *words)
@@ -27,6 +27,8 @@ static LineKind line_kind(const RuleFile *file, Span span)
     g_autofree char *line = g_strstrip(rule_file_slice(file, span));
     if (*line != '#')
         return LINE_OTHER;
+    if (line_is_directive(file, line))
+        return LINE_FIXED;
     const char *words = line + strspn(line, "# \t");
     if (g_str_has_prefix(words, "suppaudit:"))
         return strstr(words, "ignore-file") ? LINE_FIXED : LINE_WAIVER;

@@ -1,14 +1,10 @@
-/*
- * Writes drafts over their files. All the new texts are first put beside the old ones, and then
- * renamed, so whatever fails before that leaves every file as it was.
- */
+/* Writes drafts over their files: all of them, or none. */
 #include "draft.h"
 
 #include "audit/output_file.h"
 #include "audit/text_file.h"
 
 #include <errno.h>
-
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -52,15 +48,16 @@ static void write_file(FILE *out, void *data)
 
 bool drafts_save(const GPtrArray *drafts, GError **error)
 {
-    g_autoptr(Replacement) replacement = replacement_new();
+    g_autoptr(FileUpdate) update = file_update_new();
     for (unsigned i = 0; i < drafts->len; i++) {
         const Draft *draft = drafts->pdata[i];
         if (!check_writable(draft, error) ||
-            !replacement_add(replacement, draft->original->path, write_file, draft->file, error))
+            !file_update_add(update, draft->original->path, write_file, draft->file,
+                             (void *)draft->original, error))
             return false;
     }
     for (unsigned i = 0; i < drafts->len; i++)
         if (!check_unchanged(drafts->pdata[i], error))
             return false;
-    return replacement_commit(replacement, error);
+    return file_update_commit(update, error);
 }

@@ -177,13 +177,15 @@ static const Piece *piece_of(const Rule *rule)
 const char *literals_condition(const Rule *rule)
 {
     const Literals *literals = rule->file->literals;
-    return literals ? literals->conditions->pdata[piece_of(rule)->branch] : NULL;
+    return literals ? literals->conditions->pdata[piece_of(rule)->branch] : rule->condition;
 }
 
-bool literals_imply(const Rule *rule, const Rule *other)
+bool rule_implies(const Rule *rule, const Rule *other)
 {
     const Literals *literals = rule->file->literals;
-    return !literals || (piece_of(rule)->run == piece_of(other)->run &&
-                         branch_holds(literals->source->branches, piece_of(other)->branch,
-                                      piece_of(rule)->branch));
+    if (!literals)
+        return other->branch.start <= rule->span.start && rule->span.start < other->branch.end;
+    return piece_of(rule)->run == piece_of(other)->run &&
+           branch_holds(literals->source->branches, piece_of(other)->branch,
+                        piece_of(rule)->branch);
 }

@@ -41,7 +41,9 @@ void report_write_check(const Check *check, const ReportStyle *style, FILE *out)
     put_wrapped(out, check->summary);
 
     put_heading(&terminal, "Example");
-    terminal_put_labelled(&terminal, INK_PLAIN, &INDENT[1], check->example);
+    g_auto(GStrv) example = g_strsplit(check->example, "\n", -1);
+    for (char **line = example; *line; line++)
+        terminal_put_labelled(&terminal, INK_PLAIN, &INDENT[1], *line);
     put_heading(&terminal, "Why it matters");
     put_wrapped(out, check->why);
     put_heading(&terminal, "How to mend it");

@@ -150,6 +150,7 @@ static char *covering_glob(const char *text, unsigned readings, const Rule *rule
 typedef struct {
     RuleFile *file;
     unsigned meant; /* Readings: the one that the first line asks for, or both */
+    bool drops_dot; /* from the mark v3 on, a path is matched without its "./" */
     char *section;  /* NULL above the first */
 
     /* The last entry that matches wins, so entries on either side of an exception are not alike. */
@@ -245,6 +246,12 @@ static void read_entry(Parser *parser, Rule *rule, Line line)
     if (!readings || !type)
         return;
     check_section(parser, rule, line);
+    if (parser->drops_dot && (type->sees & SEES_SOURCE) &&
+        (line_starts(pattern, "./") || line_starts(pattern, "\\./")))
+        rule_add_flaw(rule, FLAW_FRAGILE, pattern.span,
+                      "under this file's version mark, clang 22 and later drop './' from a path "
+                      "before they match it")
+            ->help = "write '{./,}' in the place of './', which serves clang 18 and later";
 
     parser->turns += (strcmp(category, "sanitize") == 0) != parser->turns % 2;
     rule->extra = g_strdup_printf("[%s]=%s %u", parser->section ?: "*", category, parser->turns);
@@ -319,8 +326,11 @@ static void read_line(Parser *parser, Line whole)
 static void parse(RuleFile *file)
 {
     Parser parser = {file, READ_AS_REGEX | READ_AS_GLOB};
-    if (g_str_has_prefix(file->text, VERSION_MARK))
-        parser.meant = file->text[strlen(VERSION_MARK)] == '1' ? READ_AS_REGEX : READ_AS_GLOB;
+    if (g_str_has_prefix(file->text, VERSION_MARK)) {
+        guint64 version = g_ascii_strtoull(file->text + strlen(VERSION_MARK), NULL, 10);
+        parser.meant = version == 1 ? READ_AS_REGEX : READ_AS_GLOB;
+        parser.drops_dot = version >= 3;
+    }
     for (Line whole = {0}; line_next(file->text, file->length, &whole);) {
         size_t nul = line_find(whole, '\0');
         if (nul == whole.length) {

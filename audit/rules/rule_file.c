@@ -1,9 +1,10 @@
 /* From bytes to a dialect, and the faults that spoil a file as a whole. */
 #include "dialect.h"
+#include "template.h"
 
+#include <elf.h>
 #include <string.h>
 
-#define ELF_MAGIC "\177ELF"
 enum {
     SNIFFED_BYTES = 4096
 };
@@ -27,7 +28,7 @@ static bool is_binary(const char *text, size_t length)
     size_t checked = MIN(length, SNIFFED_BYTES), controls = 0;
     for (size_t i = 0; i < checked; i++)
         controls += g_ascii_iscntrl(text[i]) && !g_ascii_isspace(text[i]);
-    return g_str_has_prefix(text, ELF_MAGIC) ||
+    return g_str_has_prefix(text, ELFMAG) ||
            (!is_wide_text(text, length) && controls > 8 && controls > checked / 16);
 }
 
@@ -147,6 +148,7 @@ RuleFile *rule_file_parse(const char *path, const char *text, size_t length, Rul
     } else {
         tool_dialect(file->reading.tool)->grammar->parse(file);
         template_spare_placeholders(file);
+        rules_find_branches(file);
     }
     return file;
 }
@@ -156,7 +158,7 @@ bool text_check_not_binary(const char *path, const char *text, size_t length, GE
     return !is_binary(text, length) ||
            file_error(
                error, path,
-               g_str_has_prefix(text, ELF_MAGIC)
+               g_str_has_prefix(text, ELFMAG)
                    ? "a binary, not a rule file; give programs with --bin, libraries with --libs"
                    : "a binary file, not a rule file");
 }

@@ -155,6 +155,12 @@ static void parse_rule(Rule *rule, Line line)
         rule_add_flaw(rule, FLAW_DEAD, type.span,
                       "UBSan accepts the type '%s', but never consults it", rule->type)
             ->help = NAME_THE_CHECK;
+    if (strcmp(rule->type, "invalid-builtin-use") == 0)
+        rule_add_flaw(rule, FLAW_FRAGILE, type.span,
+                      "the UBSan of gcc 12 and clang 19 accepts the type '%s', but reports the "
+                      "fault all the same",
+                      rule->type)
+            ->help = "mend the call, or mark its function with no_sanitize(\"builtin\")";
     if (known->is_newer)
         rule_add_flaw(rule, FLAW_FRAGILE, type.span,
                       "gcc 12 and clang 19 do not know the type '%s', and refuse the whole file",

@@ -1,4 +1,6 @@
 /* Rule files that the build fills in before a runtime reads them. */
+#include "template.h"
+
 #include "dialect.h"
 
 #include <string.h>
@@ -11,12 +13,12 @@
     "@[A-Za-z_][\\w@]{0,200}@|\\$\\{[^}]{1,200}\\}|\\$<[^>]{1,200}>|\\{\\{.{1,200}?\\}\\}|" \
     "\\{%.{1,200}?%\\}"
 
-static bool is_named_as_template(const char *path)
+bool file_is_template(const RuleFile *file)
 {
-    g_autofree char *name = g_path_get_basename(path);
+    g_autofree char *name = g_path_get_basename(file->path);
     g_auto(GStrv) parts = g_strsplit(name, ".", -1);
     for (char **part = parts + 1; *part; part++)
-        if (words_hold("in j2 jinja jinja2 tmpl tpl template", *part))
+        if (words_hold("in j2 jinja jinja2 tmpl tpl template m4 erb mako", *part))
             return true;
     return false;
 }
@@ -62,7 +64,7 @@ static void widen_frames(Rule *rule, const GRegex *placeholder)
 
 void template_spare_placeholders(RuleFile *file)
 {
-    if (!is_named_as_template(file->path))
+    if (!file_is_template(file))
         return;
     g_autoptr(GRegex) placeholder = g_regex_new(PLACEHOLDER, G_REGEX_RAW, 0, NULL);
     for (unsigned i = 0; i < file->rules->len; i++) {

@@ -1,6 +1,8 @@
 /*
  * A baseline is JSON with one accepted finding on each line. An entry names no line, message or
- * absolute path, so it outlasts moved lines, upgraded libraries and a moved checkout.
+ * absolute path, so it outlasts moved lines, upgraded libraries and a moved checkout. It
+ * names its file from the folder that the baseline really is in. In memory a file goes by its key,
+ * which is the same by whatever links its folder is reached.
  */
 #include "triage_private.h"
 
@@ -19,8 +21,9 @@ enum {
 };
 
 struct Baseline {
-    char *path, *dir;
+    char *path;
     json_t *root;
+    GHashTable *keys;    /* a file as entries name it, to its file_key() */
     GHashTable *by_rule; /* rule_key() to a GArray of BaselineEntry, for the checks that we know */
 };
 
@@ -31,13 +34,64 @@ void baseline_free(Baseline *baseline)
     g_hash_table_unref(baseline->by_rule);
     json_decref(baseline->root);
     g_free(baseline->path);
-    g_free(baseline->dir);
+    g_hash_table_unref(baseline->keys);
     g_free(baseline);
 }
 
 static const json_t *entries_of(const Baseline *baseline)
 {
     return json_object_get(baseline->root, "accepted");
+}
+
+/* The caller frees. */
+static char *file_key(const char *path)
+{
+    g_autofree char *real = path_in_real_folder(path);
+    return valid_text(real);
+}
+
+/* The rules that are compiled into a program go by PROGRAM(FUNCTION). */
+static bool file_exists(const char *path)
+{
+    const char *hook = g_str_has_suffix(path, ")") ? strrchr(path, '(') : NULL;
+    g_autofree char *program = hook ? g_strndup(path, (size_t)(hook - path)) : NULL;
+    return g_file_test(path, G_FILE_TEST_EXISTS) ||
+           (program && g_file_test(program, G_FILE_TEST_EXISTS));
+}
+
+/* The caller frees. */
+static char *real_folder_of(const char *baseline)
+{
+    g_autofree char *target = file_target(baseline);
+    return g_path_get_dirname(target);
+}
+
+/* Stored baselines that were written through a link may name files from the link's folder. */
+static char *key_of_named(const char *baseline, const char *file)
+{
+    g_autofree char *real_dir = real_folder_of(baseline), *dir = g_path_get_dirname(baseline);
+    g_autofree char *path = g_build_filename(real_dir, file, NULL);
+    g_autofree char *joined = g_build_filename(dir, file, NULL);
+    g_autofree char *from_link = g_canonicalize_filename(joined, NULL);
+    return file_key(!file_exists(path) && file_exists(from_link) ? from_link : path);
+}
+
+/* As the user spelt it, if that leads there: a link's target may differ between machines. */
+static char *name_in_entries(const char *baseline, const char *path)
+{
+    g_autofree char *real_dir = real_folder_of(baseline), *real = path_in_real_folder(path);
+    g_autofree char *dir = g_path_get_dirname(baseline), *spelt = path_relative_to(dir, path);
+    g_autofree char *joined = g_build_filename(real_dir, spelt, NULL);
+    g_autofree char *reached = path_in_real_folder(joined);
+    return strcmp(reached, real) == 0 ? g_steal_pointer(&spelt) : path_relative_to(real_dir, real);
+}
+
+static const char *key_of_entry(const Baseline *baseline, const json_t *entry)
+{
+    const char *file = json_get_text(entry, "file");
+    if (!g_hash_table_contains(baseline->keys, file))
+        g_hash_table_insert(baseline->keys, (char *)file, key_of_named(baseline->path, file));
+    return g_hash_table_lookup(baseline->keys, file);
 }
 
 /* `id` is "" for what belongs to no rule. The caller frees. */
@@ -52,10 +106,11 @@ static BaselineEntry entry_of(const json_t *entry)
                            json_get_text(entry, "subject")};
 }
 
-static void index_entry(GHashTable *by_rule, const json_t *json)
+static void index_entry(Baseline *baseline, const json_t *json)
 {
+    GHashTable *by_rule = baseline->by_rule;
     BaselineEntry entry = entry_of(json);
-    g_autofree char *key = rule_key(json_get_text(json, "file"), json_get_text(json, "rule"));
+    g_autofree char *key = rule_key(key_of_entry(baseline, json), json_get_text(json, "rule"));
     GArray *entries = g_hash_table_lookup(by_rule, key);
     if (!entries) {
         entries = g_array_new(false, false, sizeof(BaselineEntry));
@@ -72,7 +127,7 @@ Baseline *baseline_load(const char *path, GError **error)
         return NULL;
     g_autoptr(Baseline) baseline = g_new(Baseline, 1);
     *baseline = (Baseline){
-        g_strdup(path), g_path_get_dirname(path), root,
+        g_strdup(path), root, g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref)};
     for (size_t i = 0; i < json_array_size(entries_of(baseline)); i++) {
         const json_t *entry = json_array_get(entries_of(baseline), i);
@@ -81,21 +136,18 @@ Baseline *baseline_load(const char *path, GError **error)
                 file_error(error, path, "damaged: entry %zu has no \"%s\"", i + 1, key_fields[n]);
                 return NULL;
             }
-        index_entry(baseline->by_rule, entry);
+        index_entry(baseline, entry);
     }
     return g_steal_pointer(&baseline);
 }
 
-/* The path as entries spell it. The caller frees. */
-static char *entry_path(const char *dir, const char *path)
+/* `names` holds name_in_entries() for the paths that were met before. */
+static json_t *entry_for(const char *baseline, GHashTable *names, Listed listed)
 {
-    g_autofree char *relative = path_relative_to(dir, path);
-    return valid_text(relative);
-}
-
-static json_t *entry_for(const char *dir, Listed listed)
-{
-    g_autofree char *file = path_relative_to(dir, finding_path(listed.finding));
+    const char *path = finding_path(listed.finding);
+    if (!g_hash_table_contains(names, path))
+        g_hash_table_insert(names, (char *)path, name_in_entries(baseline, path));
+    const char *file = g_hash_table_lookup(names, path);
     g_autofree char *subject = finding_subject(listed.finding);
     const Result *result = listed.result;
     return json_pack("{s:o, s:o, s:s, s:o, s:s}", "file", json_text(file), "name",
@@ -111,15 +163,15 @@ static bool may_be_accepted(const Finding *finding)
            (finding->check != &check_unused_waiver || finding->file);
 }
 
-/* The audited files and scripts, as entries name them; and the rules, by file and id. */
-static GHashTable *index_audited(const char *dir, const Report *report)
+/* The audited files and scripts, by their keys; and the rules, by file and id. */
+static GHashTable *index_audited(const Report *report)
 {
     GHashTable *audited = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (unsigned i = 0; i < report->scripts->len; i++)
-        g_hash_table_insert(audited, entry_path(dir, report->scripts->pdata[i]), NULL);
+        g_hash_table_insert(audited, file_key(report->scripts->pdata[i]), NULL);
     for (unsigned i = 0, next = 0; i < report->files->len; i++) {
         const RuleFile *file = report->files->pdata[i];
-        char *path = entry_path(dir, file->path);
+        char *path = file_key(file->path);
         for (unsigned n = 0; n < file->rules->len; n++, next++) {
             Result *result = report->results->pdata[next];
             g_hash_table_insert(audited, rule_key(path, result->facts->id), result);
@@ -133,14 +185,9 @@ static GHashTable *index_audited(const char *dir, const Report *report)
 static bool is_within_audit(const Baseline *baseline, const Report *report, GHashTable *audited,
                             const json_t *entry)
 {
-    const char *file = json_get_text(entry, "file");
-    if (!g_hash_table_contains(audited, file)) {
-        /* The rules that are compiled into a program go by PROGRAM(FUNCTION). */
-        g_autofree char *name =
-            g_strndup(file, g_str_has_suffix(file, ")") ? strcspn(file, "(") : strlen(file));
-        g_autofree char *path = g_build_filename(baseline->dir, name, NULL);
-        return !g_file_test(path, G_FILE_TEST_EXISTS);
-    }
+    const char *file = key_of_entry(baseline, entry);
+    if (!g_hash_table_contains(audited, file))
+        return !file_exists(file);
     g_autofree char *key = rule_key(file, json_get_text(entry, "rule"));
     const Result *result = g_hash_table_lookup(audited, key);
     const Check *check = check_find(json_get_text(entry, "check"));
@@ -159,11 +206,11 @@ void gather_baseline(Report *report, const Baseline *baseline)
     for (unsigned i = 0; i < report->files->len; i++) {
         const RuleFile *file = report->files->pdata[i];
         if (file->is_embedded)
-            g_ptr_array_add(programs, entry_path(baseline->dir, file->path));
+            g_ptr_array_add(programs, file_key(file->path));
     }
     for (unsigned i = 0, next = 0; i < report->files->len; i++) {
         const RuleFile *file = report->files->pdata[i];
-        g_autofree char *path = entry_path(baseline->dir, file->path);
+        g_autofree char *path = file_key(file->path);
         for (unsigned n = 0; n < file->rules->len; n++) {
             Facts *facts = report->facts->pdata[next++];
             facts->baseline = entries_for(baseline, path, facts);
@@ -179,7 +226,7 @@ static bool find_entries(const Baseline *baseline, Listed listed, GHashTable *us
 {
     const GArray *entries = listed.result ? listed.result->facts->baseline : NULL;
     if (!listed.result) {
-        g_autofree char *path = entry_path(baseline->dir, finding_path(listed.finding));
+        g_autofree char *path = file_key(finding_path(listed.finding));
         g_autofree char *key = rule_key(path, "");
         entries = g_hash_table_lookup(baseline->by_rule, key);
     }
@@ -214,7 +261,7 @@ void report_idle_entries(Report *report, const Baseline *baseline)
             find_entries(baseline, listed, used);
     }
     const json_t *entries = entries_of(baseline);
-    g_autoptr(GHashTable) audited = index_audited(baseline->dir, report);
+    g_autoptr(GHashTable) audited = index_audited(report);
     for (size_t i = 0; i < json_array_size(entries); i++) {
         const json_t *entry = json_array_get(entries, i);
         const char *name = json_get_text(entry, "name"), *subject = json_get_text(entry, "subject");
@@ -250,7 +297,7 @@ static bool keep_others(const char *path, const Report *report, GHashTable *line
         g_prefix_error(error, "will not replace ");
         return false;
     }
-    g_autoptr(GHashTable) audited = index_audited(old->dir, report);
+    g_autoptr(GHashTable) audited = index_audited(report);
     for (size_t i = 0; i < json_array_size(entries_of(old)); i++)
         if (!is_within_audit(old, report, audited, json_array_get(entries_of(old), i)))
             add_line(lines, json_array_get(entries_of(old), i));
@@ -274,12 +321,13 @@ bool baseline_write(const char *path, Report *report, GError **error)
     g_autoptr(FileLock) lock = file_lock(path, error);
     if (!lock || !keep_others(path, report, lines, error))
         return false;
-    g_autofree char *dir = g_path_get_dirname(path);
+    g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     g_autoptr(GArray) list = list_findings(report, true);
     for (unsigned i = 0; i < list->len; i++) {
         Finding *finding = (Finding *)g_array_index(list, Listed, i).finding;
-        g_autoptr(json_t) entry =
-            may_be_accepted(finding) ? entry_for(dir, g_array_index(list, Listed, i)) : NULL;
+        g_autoptr(json_t) entry = may_be_accepted(finding)
+                                      ? entry_for(path, names, g_array_index(list, Listed, i))
+                                      : NULL;
         if (entry)
             add_line(lines, entry);
         finding->acceptance = finding->acceptance ?: FINDING_IN_BASELINE;

@@ -38,8 +38,8 @@ unsigned rule_last_line(const Rule *rule);
  */
 const char *literals_condition(const Rule *rule);
 
-/* Does every build that has `rule` have `other`, of the same file, too? True of plain files. */
-bool literals_imply(const Rule *rule, const Rule *other);
+/* Does every build that has `rule` have `other`, of the same file, too? */
+bool rule_implies(const Rule *rule, const Rule *other);
 
 /*
  * Appends to `*host_edits` what makes the same change in the host as the settled `edits` do in the

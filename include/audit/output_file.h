@@ -20,21 +20,23 @@ char *file_target(const char *path);
  * New contents for regular files, held beside them until all are ready. While there is one, a
  * signal that would end the process waits, so that it leaves no temporary file.
  */
-typedef struct Replacement Replacement;
+typedef struct FileUpdate FileUpdate;
 
-Replacement *replacement_new(void);
+FileUpdate *file_update_new(void);
 
-/* The file keeps its mode and, as far as may be, its owner. */
-bool replacement_add(Replacement *replacement, const char *path, Writer write, void *data,
-                     GError **error);
-bool replacement_commit(Replacement *replacement, GError **error);
+/* `old_data` writes the file as it is now. It keeps its mode and, as far as may be, its owner. */
+bool file_update_add(FileUpdate *update, const char *path, Writer write, void *new_data,
+                     void *old_data, GError **error);
+
+/* If one file cannot be replaced, those before it are put back. */
+bool file_update_commit(FileUpdate *update, GError **error);
 
 /* Discards what was not committed. */
-void replacement_free(Replacement *replacement);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Replacement, replacement_free)
+void file_update_free(FileUpdate *update);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FileUpdate, file_update_free)
 
 /* For a process that has to end at once. It allocates nothing, and may be called in a handler. */
-void replacement_abandon(void);
+void file_update_abandon(void);
 
 /* A regular file is replaced whole or not at all; a pipe or a device is written to. */
 bool file_replace(const char *path, Writer write, void *data, GError **error);
@@ -42,7 +44,7 @@ bool file_replace(const char *path, Writer write, void *data, GError **error);
 /* Keeps other runs from changing a file between a read of it and its replacement. */
 typedef struct FileLock FileLock;
 
-/* Waits for its turn. A file that is not there is made empty, and removed if it stays so. */
+/* Waits for its turn. The file need not be there. */
 FileLock *file_lock(const char *path, GError **error);
 void file_unlock(FileLock *lock);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FileLock, file_unlock)

@@ -175,6 +175,10 @@ typedef struct {
     char *extra;       /* what else it must match: the line after Param, a section. May be NULL */
     bool is_qualified; /* a category, or the file's exceptions, take back part of what it matches */
 
+    /* In a file that the build filters: the text that is kept only if the rule is. */
+    Span branch;
+    const char *condition; /* the directive that opens it; NULL outside all. Interned */
+
     /* Valgrind only */
     unsigned valgrind_tools; /* ValgrindTool bits: those that would load it */
     unsigned leak_kinds;     /* LeakKind bits */
@@ -205,9 +209,10 @@ struct RuleFile {
     char *path; /* as given, for reports */
     char *text; /* with a NUL added; it may hold others */
     size_t length;
-    RuleReading reading; /* settled: the tool is TOOL_NONE only if nothing tells */
-    GPtrArray *rules;    /* Rule *, in order */
-    bool is_embedded;    /* the text is compiled into `path`, and cannot be edited */
+    RuleReading reading;   /* settled: the tool is TOOL_NONE only if nothing tells */
+    GPtrArray *rules;      /* Rule *, in order */
+    bool is_embedded;      /* the text is compiled into `path`, and cannot be edited */
+    bool has_conditionals; /* #if and #endif, for a preprocessor */
     HookState hook_state;
     const char
         *declined; /* the title of a tool that is not audited, if the file is its; no rules then */
@@ -302,6 +307,9 @@ bool rule_is_listed_when_used(const Rule *rule);
 
 /* What that list calls the rule, which must have a frame. It is the rule's own string. */
 const char *rule_logged_name(const Rule *rule);
+
+/* Is this line for the preprocessor or the template engine that the file goes through? */
+bool line_is_directive(const RuleFile *file, const char *line);
 
 /* Is this text of a comment, without its '#', a rule that was switched off, or an end of one? */
 bool comment_is_switched_off_rule(const RuleFile *file, const char *comment);

@@ -33,5 +33,8 @@ bool file_error(GError **error, const char *path, const char *format, ...) G_GNU
 /* The way from `dir` to `path`, by their spelling alone. The caller frees. */
 char *path_relative_to(const char *dir, const char *path);
 
+/* As an absolute path, with the links among its folders resolved. The caller frees. */
+char *path_in_real_folder(const char *path);
+
 /* From the current directory, unless it is absolute and leads elsewhere. The caller frees. */
 char *path_for_reports(const char *path);

@@ -33,7 +33,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         for (unsigned n = 0; n < file->rules->len; n++) {
             const Rule *rule = file->rules->pdata[n];
             Span span = literals_locate(file, rule->span);
-            g_assert_true(span.start <= span.end && span.end <= size && literals_imply(rule, rule));
+            g_assert_true(span.start <= span.end && span.end <= size && rule_implies(rule, rule));
         }
         if (file->rules->len > 0)
             edit_rule(file, (unsigned)(size / 3 % file->rules->len), size % 3 == 2, size % 3 > 0);

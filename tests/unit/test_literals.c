@@ -158,9 +158,9 @@ TEST(a_rule_implies_those_of_the_branches_around_it)
     g_autoptr(GPtrArray) files = parse(
         HOOK("return \"leak:a\\n\"\n#if A\n\"leak:b\\n\"\n#else\n\"leak:b\\n\"\n#endif\n;"), NULL);
     Rule **rules = (Rule **)((const RuleFile *)files->pdata[0])->rules->pdata;
-    assert_true(literals_imply(rules[1], rules[0]));
-    assert_false(literals_imply(rules[0], rules[1]));
-    assert_false(literals_imply(rules[2], rules[1]));
+    assert_true(rule_implies(rules[1], rules[0]));
+    assert_false(rule_implies(rules[0], rules[1]));
+    assert_false(rule_implies(rules[2], rules[1]));
 }
 
 int main(void)

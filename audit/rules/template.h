@@ -1,0 +1,10 @@
+/* Rule files that the build fills in or filters before a runtime reads them. */
+#pragma once
+
+#include "audit/rules.h"
+
+/* Is it named as one, like valgrind.supp.in? */
+bool file_is_template(const RuleFile *file);
+
+/* Sets each rule's `branch` and `condition`. */
+void rules_find_branches(RuleFile *file);
