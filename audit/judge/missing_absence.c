@@ -2,7 +2,7 @@
 #include "missing.h"
 
 static const char REASON_GONE[] = "it is gone from {object}";
-static const char REASON_OWNER_SEARCHED[] =
+static const char REASON_SEARCHED_WHOLE[] =
     "{object} has a symbol table and DWARF, and neither holds the name";
 static const char REASON_HAS_FAMILY[] =
     "the name would be in {object}, which has {count} function{s} with the prefix {name}";
@@ -30,8 +30,8 @@ static const char REASON_GONE_OR_OPTIMISED[] =
     "it is gone from {object}, or the compiler optimised it away";
 static const char REASON_SEARCH_SOURCES[] =
     "give the sources with --source, and delete the entry if they lack the name";
-static const char REASON_OWNER_STRIPPED[] = "{object} is stripped";
-static const char REASON_OWNER_HAS_NO_LINES[] = "{object} has no DWARF";
+static const char REASON_IS_STRIPPED[] = "{object} is stripped";
+static const char REASON_HAS_NO_LINES[] = "{object} has no DWARF";
 static const char REASON_RUNTIME_IS_BLIND[] =
     "the runtime cannot see the name either, so here the rule does nothing";
 static const char REASON_INSTALL_DEBUG_FILE[] =
@@ -91,7 +91,7 @@ static Absence weigh_surroundings(const Missing *missing, const Provider *provid
         return in_doubt(object, REASON(REASON_GONE_OR_OPTIMISED), none,
                         REASON(REASON_SEARCH_SOURCES));
     return (Absence){ABSENCE_PROVEN, object, REASON(REASON_GONE, .object = object),
-                     .note = REASON(REASON_OWNER_SEARCHED, .object = object)};
+                     .note = REASON(REASON_SEARCHED_WHOLE, .object = object)};
 }
 
 static Absence absence_from_provider(const Missing *missing, const Provider *provider)
@@ -102,8 +102,7 @@ static Absence absence_from_provider(const Missing *missing, const Provider *pro
     if (!object->has_symtab || (is_source && !provider->is_described))
         return (Absence){
             ABSENCE_STRIPPED, object,
-            REASON(object->has_symtab ? REASON_OWNER_HAS_NO_LINES : REASON_OWNER_STRIPPED,
-                   .object = object),
+            REASON(object->has_symtab ? REASON_HAS_NO_LINES : REASON_IS_STRIPPED, .object = object),
             .note = REASON(REASON_RUNTIME_IS_BLIND),
             .help = REASON(REASON_INSTALL_DEBUG_FILE, .object = object)};
     if (!provider->is_described)

@@ -44,34 +44,54 @@ void owners_ask_sources(Sources *sources, const Surroundings *surroundings)
         sources_define_most(sources, providers->pdata[i]);
 }
 
-static const Provider *larger(const Provider *best, const Provider *other)
+static bool builds_on_any(const Provider *provider, const GPtrArray *others)
 {
-    return best && best->members >= other->members ? best : other;
+    for (unsigned i = 0; i < others->len; i++)
+        if (g_ptr_array_find(provider->object->needs, ((const Provider *)others->pdata[i])->object,
+                             NULL))
+            return true;
+    return false;
+}
+
+/* Moves the project's from `providers` to the result. What builds on one is no dependency. */
+static GPtrArray *take_own(GPtrArray *providers, Sources *sources)
+{
+    GPtrArray *own = g_ptr_array_new();
+    for (unsigned i = providers->len; i-- > 0;)
+        if (sources_define_most(sources, providers->pdata[i]))
+            g_ptr_array_add(own, g_ptr_array_steal_index(providers, i));
+    for (unsigned i = providers->len; i-- > 0;)
+        if (builds_on_any(providers->pdata[i], own))
+            g_ptr_array_remove_index(providers, i);
+    return own;
+}
+
+/* The object of the one with the most members; NULL if there is none. */
+static const Object *largest(const GPtrArray *providers)
+{
+    const Provider *best = NULL;
+    for (unsigned i = 0; i < providers->len; i++)
+        if (!best || ((const Provider *)providers->pdata[i])->members > best->members)
+            best = providers->pdata[i];
+    return best ? best->object : NULL;
 }
 
 Owner owner_of_missing_name(const Question *question, const SourceAnswer *source, Sources *sources)
 {
     const Surroundings *surroundings = question->surroundings;
     g_autoptr(GPtrArray) providers = nearest_providers(surroundings);
-    bool is_in_sources = source && (source->is_defined || source->defines_family);
-    const Provider *own = NULL, *foreign = NULL;
-    for (unsigned i = 0; i < providers->len; i++) {
-        if (is_in_sources &&
-            (source->is_defined || sources_define_most(sources, providers->pdata[i])))
-            own = larger(own, providers->pdata[i]);
-        else
-            foreign = larger(foreign, providers->pdata[i]);
+    if (source && (source->is_defined || source->defines_family)) {
+        g_autoptr(GPtrArray) own =
+            source->is_defined ? g_ptr_array_ref(providers) : take_own(providers, sources);
+        const Object *object = largest(own);
+        if (source->is_defined || providers->len == 0)
+            return (Owner){ORIGIN_OWN, object ? object->name : surroundings->family, object};
     }
     const Near *moved = surroundings_near(surroundings, NEAR_LIBRARY);
-    const Object *object = foreign ? foreign->object
-                           : own   ? own->object
-                           : moved ? moved->object
-                                   : NULL;
-    const char *name = object ? object->name : surroundings->family;
-    if (is_in_sources && !foreign)
-        return (Owner){ORIGIN_OWN, name, object};
+    const Object *object = largest(providers) ?: moved ? moved->object : NULL;
     /* A program may hold a static library, so its names are not the project's by that alone. */
     if (!object || object->is_program)
         return (Owner){ORIGIN_UNKNOWN, surroundings->family, object};
-    return (Owner){is_system_library(object) ? ORIGIN_SYSTEM : ORIGIN_LIBRARY, name, object};
+    return (Owner){is_system_library(object) ? ORIGIN_SYSTEM : ORIGIN_LIBRARY, object->name,
+                   object};
 }

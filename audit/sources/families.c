@@ -9,15 +9,15 @@ enum {
     LEAST_MEMBERS_FOR_ALL = 10,
 };
 
-struct Family {
+struct SourceFamily {
     char *key;      /* name_key(); of scopes, with "::" after each */
     bool is_common; /* all its words are such as any project may use */
     FamilyCounts counts;
-    Rivals rivals;
+    TailIndex tails;
 };
 
 struct Families {
-    GHashTable *by_key; /* to Family */
+    GHashTable *by_key; /* to SourceFamily */
     GHashTable *uses;   /* the hash of a name, to its NameUse bits */
 };
 
@@ -44,18 +44,18 @@ bool counts_show_owner(const FamilyCounts *family, const FamilyCounts *subfamily
 
 static void family_free(void *data)
 {
-    Family *family = data;
-    rivals_clear(&family->rivals);
+    SourceFamily *family = data;
+    tail_index_clear(&family->tails);
     g_free(family->key);
     g_free(family);
 }
 
-static Family *family_for(Families *families, const char *key, bool is_common)
+static SourceFamily *family_for(Families *families, const char *key, bool is_common)
 {
-    Family *family = g_hash_table_lookup(families->by_key, key);
+    SourceFamily *family = g_hash_table_lookup(families->by_key, key);
     if (!family) {
-        family = g_new(Family, 1);
-        *family = (Family){g_strdup(key), is_common};
+        family = g_new(SourceFamily, 1);
+        *family = (SourceFamily){g_strdup(key), is_common};
         g_hash_table_insert(families->by_key, family->key, family);
     }
     return family;
@@ -95,14 +95,14 @@ static void enrol(Families *families, Inquiry *inquiry)
     if (key_of(&shape, subfamily_length(&shape), key))
         inquiry->subfamily = family_for(
             families, key, name_count_rare_words(&shape, 0) == name_count_rare_words(&shape, 2));
-    Family *widest = inquiry->family ?: inquiry->subfamily;
+    SourceFamily *widest = inquiry->family ?: inquiry->subfamily;
     if (!widest)
         return;
     inquiry->answer.family = g_strndup(shape.stem, inquiry->family ? name_family_length(&shape)
                                                                    : subfamily_length(&shape));
     if (reading && shape.word_count > 1 && g_str_has_prefix(inquiry->stem, shape.stem)) {
         inquiry->tail = inquiry->stem + shape.words[1].start;
-        rivals_add(&widest->rivals, inquiry);
+        tail_index_add(&widest->tails, inquiry);
     }
 }
 
@@ -116,7 +116,7 @@ Families *families_new(const GPtrArray *inquiries)
     GHashTableIter each;
     g_hash_table_iter_init(&each, families->by_key);
     for (void *family = NULL; g_hash_table_iter_next(&each, NULL, &family);)
-        rivals_seal(&((Family *)family)->rivals);
+        tail_index_seal(&((SourceFamily *)family)->tails);
     return families;
 }
 
@@ -129,36 +129,36 @@ void families_free(Families *families)
 
 void families_add_tokens(const Inquiry *inquiry, Marker *marker)
 {
-    const Family *widest = inquiry->family ?: inquiry->subfamily;
+    const SourceFamily *widest = inquiry->family ?: inquiry->subfamily;
     if (!widest)
         return;
     g_autofree char *word = g_strndup(widest->key, strcspn(widest->key, ":"));
     marker_add_start(marker, word);
 }
 
-static Kin kin_of(const Families *families, const NameShape *shape)
+static Membership membership_of(const Families *families, const NameShape *shape)
 {
     char key[LONGEST_STEM + 3];
-    Kin kin = {0};
+    Membership membership = {0};
     if (key_of(shape, name_family_length(shape), key))
-        kin.family = g_hash_table_lookup(families->by_key, key);
+        membership.family = g_hash_table_lookup(families->by_key, key);
     /* kelp_frond() is of the sub-family of kelp_frond_grow(). */
     size_t length =
         shape->is_scoped || shape->word_count < 2 ? subfamily_length(shape) : shape->words[1].end;
     if (key_of(shape, length, key))
-        kin.subfamily = g_hash_table_lookup(families->by_key, key);
-    return kin;
+        membership.subfamily = g_hash_table_lookup(families->by_key, key);
+    return membership;
 }
 
-Kin families_of_name(const Families *families, const char *name)
+Membership families_of_name(const Families *families, const char *name)
 {
     NameShape shape;
     name_shape_of_symbol(name, &shape);
-    return kin_of(families, &shape);
+    return membership_of(families, &shape);
 }
 
 /* The family of the first scope, or with a `second` the sub-family of both; may be NULL. */
-static Family *find_scope(const Families *families, Word first, Word second)
+static SourceFamily *find_scope(const Families *families, Word first, Word second)
 {
     char key[2 * (LONGEST_STEM + 2) + 1], *end = key;
     if (first.length > LONGEST_STEM || second.length > LONGEST_STEM)
@@ -187,13 +187,14 @@ static FamilyCounts counts_of(unsigned uses)
                                      (uses & (NAME_CALLED | NAME_CALLED_BY_TEST))};
 }
 
-static void note_use(Families *families, const Visit *visit, uint64_t name, Kin kin, NameUse use)
+static void note_use(Families *families, const Visit *visit, uint64_t name, Membership membership,
+                     NameUse use)
 {
     pthread_mutex_lock(visit->lock);
     unsigned uses = GPOINTER_TO_UINT(g_hash_table_lookup(families->uses, GSIZE_TO_POINTER(name)));
     g_hash_table_insert(families->uses, GSIZE_TO_POINTER(name), GUINT_TO_POINTER(uses | use));
     FamilyCounts before = counts_of(uses), after = counts_of(uses | use);
-    Family *both[] = {kin.family, kin.subfamily};
+    SourceFamily *both[] = {membership.family, membership.subfamily};
     for (size_t i = 0; i < G_N_ELEMENTS(both); i++) {
         if (!both[i])
             continue;
@@ -205,16 +206,18 @@ static void note_use(Families *families, const Visit *visit, uint64_t name, Kin 
     pthread_mutex_unlock(visit->lock);
 }
 
-void families_note_name(Families *families, const Visit *visit, Word name, Kin kin, NameUse use)
+void families_note_name(Families *families, const Visit *visit, Word name, Membership membership,
+                        NameUse use)
 {
-    note_use(families, visit, word_hash(name, 0), kin, use);
+    note_use(families, visit, word_hash(name, 0), membership, use);
 }
 
 void families_note_member(Families *families, const Visit *visit, Word scope, Word member,
                           NameUse use)
 {
-    Kin kin = {find_scope(families, scope, (Word){0}), find_scope(families, scope, member)};
-    note_use(families, visit, word_hash(member, word_hash(scope, 0)), kin, use);
+    Membership membership = {find_scope(families, scope, (Word){0}),
+                             find_scope(families, scope, member)};
+    note_use(families, visit, word_hash(member, word_hash(scope, 0)), membership, use);
 }
 
 /* Counts the function under its name from scope `first` on. */
@@ -233,15 +236,16 @@ static void note_function(Families *families, Visit *visit, const Occurrence *de
     *end = '\0';
     NameShape shape;
     name_shape_of_symbol(stem, &shape);
-    Kin kin = kin_of(families, &shape);
-    if (!kin.family && !kin.subfamily)
+    Membership membership = membership_of(families, &shape);
+    if (!membership.family && !membership.subfamily)
         return;
-    note_use(families, visit, hash, kin,
+    note_use(families, visit, hash, membership,
              is_auxiliary                                ? NAME_DEFINED_BY_TEST
              : definition->is_static && !shape.is_scoped ? NAME_STATIC
                                                          : NAME_EXPORTED);
     if (!word_is(definition->word, "operator"))
-        rivals_offer(&(kin.family ?: kin.subfamily)->rivals, visit, &shape, definition->word.start);
+        tail_index_offer(&(membership.family ?: membership.subfamily)->tails, visit, &shape,
+                         definition->word.start);
 }
 
 void families_note_definition(Families *families, Visit *visit, const Occurrence *definition,
@@ -264,7 +268,7 @@ void families_note_definition(Families *families, Visit *visit, const Occurrence
 
 void families_conclude(Inquiry *inquiry)
 {
-    const Family *family = inquiry->family, *subfamily = inquiry->subfamily;
+    const SourceFamily *family = inquiry->family, *subfamily = inquiry->subfamily;
     if (!family && !subfamily)
         return;
     SourceAnswer *answer = &inquiry->answer;

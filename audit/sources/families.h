@@ -20,8 +20,8 @@ bool counts_show_owner(const FamilyCounts *family, const FamilyCounts *subfamily
 
 /* The counted families that a name belongs to; each may be NULL. */
 typedef struct {
-    Family *family, *subfamily;
-} Kin;
+    SourceFamily *family, *subfamily;
+} Membership;
 
 /* What the sources do with one name. */
 typedef enum {
@@ -46,13 +46,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Families, families_free)
 void families_add_tokens(const Inquiry *inquiry, Marker *marker);
 
 /* Of a name in no scope. */
-Kin families_of_name(const Families *families, const char *name);
+Membership families_of_name(const Families *families, const char *name);
 
 /* Is this namespace, class or module a family? */
 bool families_have_scope(const Families *families, Word scope);
 
 /* These may be called from any reader. */
-void families_note_name(Families *families, const Visit *visit, Word name, Kin kin, NameUse use);
+void families_note_name(Families *families, const Visit *visit, Word name, Membership membership,
+                        NameUse use);
 void families_note_member(Families *families, const Visit *visit, Word scope, Word member,
                           NameUse use);
 void families_note_definition(Families *families, Visit *visit, const Occurrence *definition,

@@ -50,7 +50,7 @@ static inline bool maker_is_likely(const Maker *maker)
     return maker->place.file && maker->has_ending;
 }
 
-typedef struct Family Family;
+typedef struct SourceFamily SourceFamily;
 
 typedef struct {
     SourceAnswer answer;
@@ -63,7 +63,7 @@ typedef struct {
     char *name, *owner; /* each may be NULL */
     char *stem;         /* with all its scopes */
     const char *tail;   /* of the stem, after its first word; NULL if it can have no near names */
-    Family *family, *subfamily; /* during its run; each may be NULL */
+    SourceFamily *family, *subfamily; /* during its run; each may be NULL */
 
     Sighting sure;
     Sighting unscoped; /* the name, where its owner could be any */

@@ -2,7 +2,7 @@
 
 enum {
     /* A like name shares its start or its end, so it sorts close by. This keeps the time linear. */
-    RIVALS_ON_EACH_SIDE = 16,
+    NEIGHBOURS_ON_EACH_SIDE = 16,
     MOST_NEAR_NAMES = 4,
 };
 
@@ -24,25 +24,25 @@ static int compare_inquiries(const void *a, const void *b, void *order)
                ?: (int)left->sees - (int)right->sees;
 }
 
-void rivals_add(Rivals *rivals, Inquiry *inquiry)
+void tail_index_add(TailIndex *tails, Inquiry *inquiry)
 {
-    rivals->forwards = rivals->forwards ?: g_ptr_array_new();
-    g_ptr_array_add(rivals->forwards, inquiry);
+    tails->forwards = tails->forwards ?: g_ptr_array_new();
+    g_ptr_array_add(tails->forwards, inquiry);
 }
 
-void rivals_seal(Rivals *rivals)
+void tail_index_seal(TailIndex *tails)
 {
-    if (!rivals->forwards)
+    if (!tails->forwards)
         return;
-    rivals->backwards = g_ptr_array_copy(rivals->forwards, NULL, NULL);
-    g_ptr_array_sort_with_data(rivals->forwards, compare_inquiries, &(Order){g_ascii_strcasecmp});
-    g_ptr_array_sort_with_data(rivals->backwards, compare_inquiries, &(Order){compare_backwards});
+    tails->backwards = g_ptr_array_copy(tails->forwards, NULL, NULL);
+    g_ptr_array_sort_with_data(tails->forwards, compare_inquiries, &(Order){g_ascii_strcasecmp});
+    g_ptr_array_sort_with_data(tails->backwards, compare_inquiries, &(Order){compare_backwards});
 }
 
-void rivals_clear(Rivals *rivals)
+void tail_index_clear(TailIndex *tails)
 {
-    g_clear_pointer(&rivals->forwards, g_ptr_array_unref);
-    g_clear_pointer(&rivals->backwards, g_ptr_array_unref);
+    g_clear_pointer(&tails->forwards, g_ptr_array_unref);
+    g_clear_pointer(&tails->backwards, g_ptr_array_unref);
 }
 
 static void near_clear(void *near)
@@ -90,8 +90,8 @@ static void offer_around(const GPtrArray *sorted, Order order, Visit *visit, con
         else
             high = middle;
     }
-    for (unsigned i = low - MIN(low, RIVALS_ON_EACH_SIDE);
-         i < MIN(sorted->len, low + RIVALS_ON_EACH_SIDE); i++) {
+    for (unsigned i = low - MIN(low, NEIGHBOURS_ON_EACH_SIDE);
+         i < MIN(sorted->len, low + NEIGHBOURS_ON_EACH_SIDE); i++) {
         Inquiry *inquiry = sorted->pdata[i];
         unsigned likeness = name_likeness(inquiry->tail, tail);
         if (likeness < LEAST_NAME_LIKENESS || strcmp(inquiry->stem, stem->stem) == 0)
@@ -104,11 +104,11 @@ static void offer_around(const GPtrArray *sorted, Order order, Visit *visit, con
     }
 }
 
-void rivals_offer(const Rivals *rivals, Visit *visit, const NameShape *stem, const char *at)
+void tail_index_offer(const TailIndex *tails, Visit *visit, const NameShape *stem, const char *at)
 {
-    if (!rivals->forwards || stem->word_count < 2)
+    if (!tails->forwards || stem->word_count < 2)
         return;
-    offer_around(rivals->forwards, g_ascii_strcasecmp, visit, stem, at);
-    if (rivals->backwards->len > RIVALS_ON_EACH_SIDE)
-        offer_around(rivals->backwards, compare_backwards, visit, stem, at);
+    offer_around(tails->forwards, g_ascii_strcasecmp, visit, stem, at);
+    if (tails->backwards->len > NEIGHBOURS_ON_EACH_SIDE)
+        offer_around(tails->backwards, compare_backwards, visit, stem, at);
 }

@@ -6,11 +6,11 @@
 /* The inquiries (Inquiry *) of one family, sorted by their tails, and by those read backwards. */
 typedef struct {
     GPtrArray *forwards, *backwards;
-} Rivals;
+} TailIndex;
 
-void rivals_add(Rivals *rivals, Inquiry *inquiry);
-void rivals_seal(Rivals *rivals);
-void rivals_clear(Rivals *rivals);
+void tail_index_add(TailIndex *tails, Inquiry *inquiry);
+void tail_index_seal(TailIndex *tails);
+void tail_index_clear(TailIndex *tails);
 
 /* `stem` is defined at `at`. May be called from any reader. */
-void rivals_offer(const Rivals *rivals, Visit *visit, const NameShape *stem, const char *at);
+void tail_index_offer(const TailIndex *tails, Visit *visit, const NameShape *stem, const char *at);

@@ -11,7 +11,7 @@ enum {
 /* What a word is to the open questions. */
 typedef struct {
     uint64_t hash;
-    Kin kin;
+    Membership membership;
     unsigned stamp; /* the last file that its terms were looked up for */
     bool has_terms, is_wanted, wants_definition, is_method, is_owner, is_scope, is_part;
     bool was_called[2]; /* and that was noted: by the product, and by a test */
@@ -145,12 +145,12 @@ static bool weigh_member(Scanner *scanner, Word word, KnownWord *known)
         return false;
     bool *was_called = &known->was_called[is_auxiliary(scanner)];
     if (word_is(word_previous(word), "define")) {
-        families_note_name(families, &scanner->visit, word, known->kin, NAME_IS_OWN);
+        families_note_name(families, &scanner->visit, word, known->membership, NAME_IS_OWN);
     } else if (!word_is_indented(word) && !word_callee(word).start && !word_may_be_in_macro(word) &&
                !word_looks_commented(word) && !is_auxiliary(scanner)) {
-        families_note_name(families, &scanner->visit, word, known->kin, NAME_DECLARED);
+        families_note_name(families, &scanner->visit, word, known->membership, NAME_DECLARED);
     } else if (!*was_called && !word_looks_commented(word) && !word_qualifier(word).length) {
-        families_note_name(families, &scanner->visit, word, known->kin, call_use(scanner));
+        families_note_name(families, &scanner->visit, word, known->membership, call_use(scanner));
         *was_called = true;
     }
     return word_may_define_function(word);
@@ -182,7 +182,7 @@ static bool may_feed_macro(const Scanner *scanner, Word word)
 static bool weigh_word(Scanner *scanner, Word word, KnownWord *known)
 {
     bool is_worth = known->is_wanted;
-    if (known->kin.family || known->kin.subfamily)
+    if (known->membership.family || known->membership.subfamily)
         is_worth |= weigh_member(scanner, word, known);
     if (known->is_scope)
         is_worth |= weigh_scope(scanner, word);
@@ -228,9 +228,10 @@ static bool weigh_marks(Scanner *scanner)
         if (known && language_has_braces(kind.language))
             is_worth |= weigh_word(scanner, word, known);
         else if (known)
-            is_worth |= known->is_part || (!language_generates(kind.language) &&
-                                           (known->has_terms || known->is_scope ||
-                                            known->kin.family || known->kin.subfamily));
+            is_worth |=
+                known->is_part || (!language_generates(kind.language) &&
+                                   (known->has_terms || known->is_scope ||
+                                    known->membership.family || known->membership.subfamily));
         size_t offset = (size_t)(at - outline->text);
         if (!known || !(known->has_terms || known->is_part))
             outline->marks[offset / 64] &= ~(UINT64_C(1) << offset % 64);
@@ -254,7 +255,7 @@ static void visit_occurrence(const Occurrence *occurrence, void *data)
     if (!known)
         return;
     if (occurrence->usage >= USAGE_NAMESPACE &&
-        (occurrence->scope_count > 0 || known->kin.family || known->kin.subfamily))
+        (occurrence->scope_count > 0 || known->membership.family || known->membership.subfamily))
         families_note_definition(search->families, &scanner->visit, occurrence,
                                  is_auxiliary(scanner));
     if (known->is_part && (language == LANGUAGE_ASSEMBLY ||

@@ -29,6 +29,14 @@ class Owners(Case):
         self.expect("leak:kelp_ui_repaint\n", "stale", "likely-gone", *scope)
         self.expect("leak:kelp_core_rehash\n", "dormant", "hidden", *scope)
 
+    def test_a_plug_in_that_builds_on_the_project_does_not_take_its_names(self):
+        self.library("lib/libkelp.so", HOST, "-s")
+        links = "-s -Wl,--no-as-needed lib/libkelp.so"
+        self.library("lib/kelp-ui.so", ADD_ON, links, source_name="../elsewhere.c")
+        scope = ("--libs", "lib", "--source", "src")
+        self.expect("leak:kelp_hash_grow\n", "stale", "likely-gone", *scope)
+        self.expect("leak:kelp_ui_repaint\n", "dormant", "hidden", *scope)
+
     def test_a_dependency_with_dwarf_is_still_the_owner_of_its_gone_name(self):
         self.library("lib/libkelp.so", HOST)
         self.write("add-on/ui.c", ADD_ON)
