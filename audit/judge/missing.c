@@ -43,23 +43,26 @@ static const char REASON_SOURCE_UNREAD[] =
     "the sources may have it in {name}, which could not be read";
 
 /* clang-format off */
-static const Check *const table[][SOURCE_COLUMNS] = {
-    /*                     have it           lack it             may make it         in doubt            silent */
-    [ABSENCE_PROVEN]   = {&check_in_source, &check_gone,        &check_likely_gone, &check_likely_gone, &check_gone},
-    [ABSENCE_IN_DOUBT] = {&check_in_source, &check_likely_gone, &check_likely_gone, &check_likely_gone, &check_likely_gone},
-    [ABSENCE_STRIPPED] = {&check_in_source, &check_likely_gone, &check_likely_gone, &check_hidden,      &check_hidden},
-    [ABSENCE_RENAMED]  = {&check_in_source, &check_likely_gone, &check_likely_gone, &check_likely_gone, &check_likely_gone},
-    [ABSENCE_UNPLACED] = {&check_in_source, &check_likely_gone, &check_likely_gone, &check_absent,      &check_absent},
+static const Check *const table[SOURCES_SHOW_COUNT][ABSENCE_KINDS] = {
+    /* The binaries:         proven              in doubt            stripped            renamed             unplaced */
+    [SOURCES_HAVE_IT]     = {&check_in_source,   &check_in_source,   &check_in_source,   &check_in_source,   &check_in_source},
+    [SOURCES_LACK_IT]     = {&check_gone,        &check_likely_gone, &check_likely_gone, &check_likely_gone, &check_likely_gone},
+    [SOURCES_MAY_MAKE_IT] = {&check_likely_gone, &check_likely_gone, &check_likely_gone, &check_likely_gone, &check_likely_gone},
+    [SOURCES_IN_DOUBT]    = {&check_likely_gone, &check_likely_gone, &check_hidden,      &check_likely_gone, &check_absent},
+    [SOURCES_NOT_WHOLE]   = {&check_likely_gone, &check_likely_gone, &check_hidden,      &check_likely_gone, &check_absent},
+    [SOURCES_SILENT]      = {&check_gone,        &check_likely_gone, &check_hidden,      &check_likely_gone, &check_absent},
 };
 /* clang-format on */
 
-static SourceColumn column_of(const SourceAnswer *source, const Owner *owner)
+static SourcesShow sources_show(const SourceAnswer *source, const Owner *owner)
 {
     if (source->presence == SOURCE_FOUND)
         return SOURCES_HAVE_IT;
     if (source->presence == SOURCE_NOT_THERE && owner->origin == ORIGIN_OWN)
         return source->maker.path ? SOURCES_MAY_MAKE_IT : SOURCES_LACK_IT;
-    return source->maker.path || source->unreadable ? SOURCES_IN_DOUBT : SOURCES_SILENT;
+    return source->maker.path   ? SOURCES_IN_DOUBT
+           : source->unreadable ? SOURCES_NOT_WHOLE
+                                : SOURCES_SILENT;
 }
 
 Finding *missing_finding(const Missing *missing, const Check *check, Reason reason)
@@ -116,17 +119,17 @@ static Finding *judge_unreadable(const Missing *missing)
 static Reason sources_say(const Missing *missing)
 {
     const SourceAnswer *source = missing->source;
-    switch (missing->column) {
+    switch (missing->in_sources) {
     case SOURCES_HAVE_IT:
         return REASON(REASON_SOURCES_HAVE, .source = source);
     case SOURCES_LACK_IT:
         return REASON(REASON_SOURCES_LACK, source->family, .count = source->members);
     case SOURCES_SILENT:
         return REASON(REASON_NONE);
+    case SOURCES_NOT_WHOLE:
+        return REASON(REASON_SOURCE_UNREAD, source->unreadable);
     default:
-        return source->maker.path ? REASON(REASON_SOURCES_MAY_MAKE, source->maker.path,
-                                           .count = source->maker.line)
-                                  : REASON(REASON_SOURCE_UNREAD, source->unreadable);
+        return REASON(REASON_SOURCES_MAY_MAKE, source->maker.path, .count = source->maker.line);
     }
 }
 
@@ -142,19 +145,19 @@ static Finding *report_in_source(const Missing *missing)
 static Finding *report_by_sources(const Missing *missing, const Absence *absence)
 {
     const SourceAnswer *source = missing->source;
-    bool is_graver = absence->row != ABSENCE_PROVEN;
+    bool is_graver = absence->kind != ABSENCE_PROVEN;
     Finding *finding =
         missing_because(missing, &check_likely_gone,
                         is_graver ? REASON(REASON_GONE_FROM_SOURCES)
                                   : REASON(REASON_GONE_OR_UNBUILT, .object = absence->object));
     finding->rests_on_sources = is_graver;
-    if (absence->row == ABSENCE_STRIPPED)
+    if (absence->kind == ABSENCE_STRIPPED)
         finding_note(finding, absence->cause);
-    if (absence->row == ABSENCE_STRIPPED && missing->column == SOURCES_LACK_IT)
+    if (absence->kind == ABSENCE_STRIPPED && missing->in_sources == SOURCES_LACK_IT)
         reason_store(&finding->step, REASON(REASON_GET_DWARF, .object = absence->object));
     if (source->maker.path)
         finding_help(finding, REASON(REASON_LOOK_AT_MAKER));
-    else if (source->unreadable)
+    else if (missing->in_sources == SOURCES_NOT_WHOLE)
         finding_help(finding, REASON(REASON_MAKE_READABLE, source->unreadable));
     else
         finding_help(finding, absence->object
@@ -168,10 +171,11 @@ static Finding *report_by_binaries(const Missing *missing, const Check *check,
 {
     Finding *finding = missing_because(missing, check, absence->cause);
     finding_note(finding, absence->note);
-    bool do_sources_agree = absence->row == ABSENCE_IN_DOUBT && missing->column == SOURCES_LACK_IT;
+    bool do_sources_agree =
+        absence->kind == ABSENCE_IN_DOUBT && missing->in_sources == SOURCES_LACK_IT;
     finding_help(finding, do_sources_agree ? REASON(REASON_DELETE_UNLESS_OLD) : absence->help);
     const char *family = missing->surroundings->family;
-    if (absence->row == ABSENCE_UNPLACED && !missing->result->policy->complete)
+    if (absence->kind == ABSENCE_UNPLACED && !missing->result->policy->complete)
         reason_store(&finding->step, family ? REASON(REASON_ADD_FAMILY, family)
                                             : REASON(REASON_ADD_HOLDER, missing->frame->pattern));
     return finding;
@@ -184,9 +188,9 @@ static void allow_for_fetching(const Missing *missing, const Absence *absence, F
     bool may_see_more =
         absence->object
             ? object_may_get_debug_file(scope, absence->stripped_client ?: absence->object)
-            : scope->may_fetch_debug_files && absence->row == ABSENCE_UNPLACED &&
+            : scope->may_fetch_debug_files && absence->kind == ABSENCE_UNPLACED &&
                   missing_names_code(missing);
-    if (!may_see_more || absence->row == ABSENCE_PROVEN)
+    if (!may_see_more || absence->kind == ABSENCE_PROVEN)
         return;
     finding->verdict = VERDICT_UNKNOWN;
     finding->level = finding->check->level;
@@ -201,9 +205,9 @@ static Finding *judge_by_table(const Missing *missing)
 {
     Result *result = missing->result;
     Absence absence = find_absence(missing);
-    SourceColumn column = missing->column;
-    const Check *by_binaries = table[absence.row][SOURCES_SILENT];
-    const Check *check = result->policy->complete ? by_binaries : table[absence.row][column];
+    const Check *by_binaries = table[SOURCES_SILENT][absence.kind];
+    const Check *check =
+        result->policy->complete ? by_binaries : table[missing->in_sources][absence.kind];
     result->is_stale_in_binaries |= by_binaries->verdict == VERDICT_STALE;
 
     Finding *finding = check == &check_in_source ? report_in_source(missing)
@@ -213,12 +217,12 @@ static Finding *judge_by_table(const Missing *missing)
         finding_note(finding, absence.basis);
         finding_note(finding, sources_say(missing));
     }
-    if (column == SOURCES_HAVE_IT && check != &check_in_source)
+    if (missing->in_sources == SOURCES_HAVE_IT && check != &check_in_source)
         finding_help(finding, REASON(REASON_DROP_COMPLETE));
-    if (column != SOURCES_HAVE_IT)
+    if (missing->in_sources != SOURCES_HAVE_IT)
         suggest_rename(missing, &absence, finding);
     /* With --complete this is all that the sources do. */
-    finding->is_mendable |= table[ABSENCE_PROVEN][column] != &check_gone;
+    finding->is_mendable |= table[missing->in_sources][ABSENCE_PROVEN] != &check_gone;
     allow_for_fetching(missing, &absence, finding);
     return finding;
 }
@@ -283,7 +287,7 @@ void check_missing_frames(Result *result)
                            question,
                            question->surroundings,
                            result->facts->frames[i].source ?: &no_sources};
-        missing.column = column_of(missing.source, &result->facts->frames[i].owner);
+        missing.in_sources = sources_show(missing.source, &result->facts->frames[i].owner);
         question_shape(question, &missing.shape);
         Finding *finding = judge_frame(&missing);
         is_stale |= !is_doubt(finding);

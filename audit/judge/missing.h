@@ -3,15 +3,16 @@
 
 #include "common.h"
 
-/* The columns of the table in missing.c: what the sources show. */
+/* The rows of the table in missing.c: what the sources show. */
 typedef enum {
     SOURCES_HAVE_IT,
     SOURCES_LACK_IT,     /* it would be the project's, and they are whole */
     SOURCES_MAY_MAKE_IT, /* likewise, but a macro or a generator could make it */
-    SOURCES_IN_DOUBT,    /* they could make it, or could not be read, and may not be the owner's */
+    SOURCES_IN_DOUBT,    /* one is likely to make it, or they could and are not its owner's */
+    SOURCES_NOT_WHOLE,   /* it may be in a part that is sparse, missing or unreadable */
     SOURCES_SILENT,      /* there are none of its owner */
-    SOURCE_COLUMNS
-} SourceColumn;
+    SOURCES_SHOW_COUNT
+} SourcesShow;
 
 typedef struct {
     Result *result;
@@ -20,7 +21,7 @@ typedef struct {
     const Question *question;
     const Surroundings *surroundings;
     const SourceAnswer *source; /* "cannot tell" if there are no sources */
-    SourceColumn column;
+    SourcesShow in_sources;
     NameShape shape;
 } Missing;
 
@@ -34,19 +35,20 @@ Finding *missing_because(const Missing *missing, const Check *check, Reason caus
 
 /* ---- What the binaries show (missing_absence.c) ---- */
 
-/* The rows of the table in missing.c, from the one that shows the most. */
+/* The columns of the table in missing.c, from the one that shows the most. */
 typedef enum {
     ABSENCE_PROVEN,   /* it has DWARF for the family, and nothing else could hold the name */
     ABSENCE_IN_DOUBT, /* it has symbols, and the name could be somewhere that was not seen */
     ABSENCE_STRIPPED,
     ABSENCE_RENAMED, /* nothing provides the family, and it has twins in another */
     ABSENCE_UNPLACED,
-} AbsenceRow;
+    ABSENCE_KINDS
+} AbsenceKind;
 
 typedef struct {
-    AbsenceRow row;
-    const Object *object;          /* NULL in the last two rows */
-    Reason cause;                  /* what the row means here */
+    AbsenceKind kind;
+    const Object *object;          /* NULL for the last two */
+    Reason cause;                  /* what it means here */
     Reason basis;                  /* why the name would be in that object; or none */
     Reason note, help;             /* or none */
     const Object *stripped_client; /* that could hold the name instead; may be NULL */

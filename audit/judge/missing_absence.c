@@ -128,11 +128,11 @@ static Absence by_family(const Missing *missing)
         Absence absence = absence_from_provider(missing, provider);
         absence.basis = REASON(REASON_HAS_FAMILY, surroundings->family, .count = provider->members,
                                .object = provider->object);
-        if (i == 0 || absence.row > least.row ||
-            (absence.row == least.row && provider->members > least.basis.count))
+        if (i == 0 || absence.kind > least.kind ||
+            (absence.kind == least.kind && provider->members > least.basis.count))
             least = absence;
     }
-    if (least.row == ABSENCE_STRIPPED)
+    if (least.kind == ABSENCE_STRIPPED)
         least.basis = REASON(REASON_NONE);
     return least;
 }
@@ -153,7 +153,7 @@ static bool by_caller(const Missing *missing, Absence *least)
     for (unsigned i = 1; i < answer->objects->len; i++) {
         Absence other =
             absence_from_object(missing, scope_object(result->facts->scope, answer->objects, i));
-        if (other.row > least->row)
+        if (other.kind > least->kind)
             *least = other;
     }
     if (calls->hides_callee && !calls->hides_callee->has_symtab)

@@ -184,7 +184,7 @@ Finding *judge_variant(const Missing *missing)
     Reason reason = {REASON_VARIANT, is_demangled && !is_glob ? spelt->str : near->symbol,
                      .object = near->object};
     /* Without DWARF the old form may still be there, inlined or unnamed. */
-    bool is_sure = absence_from_object(missing, near->object).row == ABSENCE_PROVEN ||
+    bool is_sure = absence_from_object(missing, near->object).kind == ABSENCE_PROVEN ||
                    (near->object->has_symtab && name_clone_suffix(missing->frame->pattern));
     Finding *finding = missing_finding(missing, is_sure ? &check_gone : &check_likely_gone, reason);
     finding->is_mendable = true;

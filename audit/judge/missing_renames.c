@@ -47,7 +47,7 @@ static void offer(const Missing *missing, const Absence *absence, const Near *ne
         return;
     finding_only_show(finding);
     bool do_witnesses_agree = finding->check == &check_likely_gone && absence->object &&
-                              missing->column == SOURCES_LACK_IT;
+                              missing->in_sources == SOURCES_LACK_IT;
     if (finding->check == &check_gone || do_witnesses_agree)
         finding_help(finding, REASON(REASON_IF_SAME_FUNCTION, near->stem));
 }
@@ -87,7 +87,7 @@ static bool suggest_from_binaries(const Missing *missing, const Absence *absence
      * it in another build. */
     bool may_apply = !frame_link(missing->result, missing->index)->is_bridged &&
                      !missing->source->maker.path && !surroundings->is_search_cut &&
-                     absence->row <= ABSENCE_IN_DOUBT;
+                     absence->kind <= ABSENCE_IN_DOUBT;
     const Near *near = surroundings_near(surroundings, NEAR_RESPELT);
     if (near) {
         const Near *rival = surroundings_next(surroundings, near);
@@ -108,11 +108,11 @@ static bool suggest_from_binaries(const Missing *missing, const Absence *absence
     bool is_likely = near && (is_close(missing, near->stem, near->likeness) ||
                               near->moved_alike >= FEWEST_WITNESSES);
     if (!is_likely && twin &&
-        (twin->object == absence->object || absence->row == ABSENCE_UNPLACED)) {
+        (twin->object == absence->object || absence->kind == ABSENCE_UNPLACED)) {
         near = twin;
         is_likely = true;
     }
-    if (is_likely || (near && absence->row <= ABSENCE_IN_DOUBT))
+    if (is_likely || (near && absence->kind <= ABSENCE_IN_DOUBT))
         note_nearest(finding, near);
     if (is_likely)
         offer(missing, absence, near, false, finding);
@@ -134,16 +134,16 @@ static void suggest_from_sources(const Missing *missing, const Absence *absence,
 void suggest_rename(const Missing *missing, const Absence *absence, Finding *finding)
 {
     const Near *twin =
-        absence->row == ABSENCE_RENAMED ? surroundings_twin(missing->surroundings) : NULL;
+        absence->kind == ABSENCE_RENAMED ? surroundings_twin(missing->surroundings) : NULL;
     if (twin) {
         finding_note(finding, REASON(REASON_DEFINES_TWIN, twin->stem, .object = twin->object));
         offer(missing, absence, twin, true, finding);
         finding_help(finding, REASON(REASON_NONE));
         reason_store(&finding->step, absence->help);
     }
-    if (absence->row == ABSENCE_RENAMED || missing->shape.is_open)
+    if (absence->kind == ABSENCE_RENAMED || missing->shape.is_open)
         return;
     /* A stripped library's exports are a poor guide to what its static functions are called. */
-    if (absence->row == ABSENCE_STRIPPED || !suggest_from_binaries(missing, absence, finding))
+    if (absence->kind == ABSENCE_STRIPPED || !suggest_from_binaries(missing, absence, finding))
         suggest_from_sources(missing, absence, finding);
 }

@@ -24,8 +24,9 @@ static GPtrArray *nearest_providers(const Surroundings *surroundings)
 /* Asks about each symbol of its sample; the result holds once the sources have been read. */
 static bool sources_define_most(Sources *sources, const Provider *provider)
 {
+    /* A stripped program exports nothing to go by. */
     if (!provider->sample)
-        return true;
+        return provider->object->is_program;
     unsigned defined = 0, lacking = 0;
     for (unsigned i = 0; i < provider->sample->len; i++) {
         const SourceAnswer *answer =

@@ -68,8 +68,7 @@ static void find_lacking(const Scope *scope, ObjectFacts *object_facts)
         object_facts[i].lacking = needing[i] ?: beside[i];
 }
 
-/* A plug-in may build on the provider through another library. The nearest client is the one named.
- */
+/* A plug-in may build on an object through another library. The nearest client is named. */
 static void find_stripped_clients(const GPtrArray *objects, ObjectFacts *object_facts)
 {
     g_autoptr(GPtrArray) queue = g_ptr_array_new();

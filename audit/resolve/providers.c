@@ -37,12 +37,16 @@ static const GArray *subfamily_holders(const Family *family, const NameShape *sh
     return g_hash_table_lookup(family->subfamilies, key);
 }
 
-/* The providers, and with them whoever holds the sub-family: FamilyShare *. */
-static GPtrArray *candidates_for(const Family *family, const NameShape *shape, Claim *best)
+/* The providers, and with them whoever holds the sub-family: FamilyShare *. Sets the last two. */
+static GPtrArray *candidates_for(const Family *family, const Question *question, NameShape *shape,
+                                 Claim *best)
 {
     GPtrArray *candidates = g_ptr_array_new();
-    const GArray *holders = subfamily_holders(family, shape);
     *best = CLAIM_NONE;
+    if (question->answer.count > 0 || family->shares->len == 0)
+        return candidates;
+    question_shape(question, shape);
+    const GArray *holders = subfamily_holders(family, shape);
     for (unsigned i = 0; i < family->shares->len; i++) {
         FamilyShare *share = &g_array_index(family->shares, FamilyShare, i);
         bool holds_subfamily = index_set_holds(holders, share->object->index);
@@ -115,20 +119,17 @@ static GHashTable *enrol(ProviderRound *round, GPtrArray *objects, const Object 
     return shares;
 }
 
-static void enrol_family(ProviderRound *round, GPtrArray *objects, Family *family)
+static void enrol_share(ProviderRound *round, GPtrArray *objects, Family *family,
+                        FamilyShare *share)
 {
-    for (unsigned i = 0; i < family->shares->len; i++) {
-        FamilyShare *share = &g_array_index(family->shares, FamilyShare, i);
-        const Object *object = share->object;
-        if (!share->is_candidate || !object->has_symtab)
-            continue;
-        g_hash_table_insert(enrol(round, objects, object), family, share);
-        /* A project often leaves the loading to a utility library of its own. */
-        for (unsigned n = 0; n < object->needs->len; n++)
-            if (((const Object *)object->needs->pdata[n])->is_requested &&
-                !is_system_library(object->needs->pdata[n]))
-                enrol(round, objects, object->needs->pdata[n]);
-    }
+    const Object *object = share->object;
+    if (!object->has_symtab || !g_hash_table_insert(enrol(round, objects, object), family, share))
+        return;
+    /* A project often leaves the loading to a utility library of its own. */
+    for (unsigned i = 0; i < object->needs->len; i++)
+        if (((const Object *)object->needs->pdata[i])->is_requested &&
+            !is_system_library(object->needs->pdata[i]))
+            enrol(round, objects, object->needs->pdata[i]);
 }
 
 static Provider provider_of(const ProviderRound *round, const FamilyShare *share,
@@ -152,35 +153,38 @@ static void provider_clear(void *data)
     g_clear_pointer(&((Provider *)data)->sample, g_ptr_array_unref);
 }
 
-/* With no `round`, only marks the candidates. */
-static void settle_family(const ProviderRound *round, const Family *family)
+static void enrol_family(ProviderRound *round, GPtrArray *objects, Family *family)
 {
-    for (unsigned i = 0; i < family->questions->len && family->shares->len > 0; i++) {
-        const Question *question = family->questions->pdata[i];
-        if (question->answer.count > 0)
-            continue;
-        NameShape shape;
-        question_shape(question, &shape);
+    for (unsigned i = 0; i < family->questions->len; i++) {
         Claim claim;
-        g_autoptr(GPtrArray) candidates = candidates_for(family, &shape, &claim);
+        NameShape shape;
+        g_autoptr(GPtrArray) candidates =
+            candidates_for(family, family->questions->pdata[i], &shape, &claim);
         for (unsigned n = 0; n < candidates->len; n++)
-            ((FamilyShare *)candidates->pdata[n])->is_candidate = true;
-        if (!round || candidates->len == 0)
-            continue;
-        const GArray *holders = subfamily_holders(family, &shape);
-        Surroundings *surroundings = question->surroundings;
-        surroundings->stripped_importer = family->stripped_importer;
-        surroundings->providers =
-            g_array_sized_new(false, false, sizeof(Provider), candidates->len);
-        g_array_set_clear_func(surroundings->providers, provider_clear);
-        for (unsigned n = 0; n < candidates->len; n++) {
-            Provider provider = provider_of(round, candidates->pdata[n], &shape);
-            provider.is_minor = claim == CLAIM_MINOR;
-            provider.holds_subfamily = index_set_holds(holders, provider.object->index);
-            provider.lacks_subfamily = holders && holders->len == 0;
-            g_array_append_val(surroundings->providers, provider);
-        }
+            enrol_share(round, objects, family, candidates->pdata[n]);
     }
+}
+
+static void set_providers(const ProviderRound *round, const Family *family,
+                          const Question *question)
+{
+    Claim claim;
+    NameShape shape;
+    g_autoptr(GPtrArray) candidates = candidates_for(family, question, &shape, &claim);
+    if (candidates->len == 0)
+        return;
+    const GArray *holders = subfamily_holders(family, &shape);
+    GArray *providers = g_array_sized_new(false, false, sizeof(Provider), candidates->len);
+    g_array_set_clear_func(providers, provider_clear);
+    for (unsigned i = 0; i < candidates->len; i++) {
+        Provider provider = provider_of(round, candidates->pdata[i], &shape);
+        provider.is_minor = claim == CLAIM_MINOR;
+        provider.holds_subfamily = index_set_holds(holders, provider.object->index);
+        provider.lacks_subfamily = holders && holders->len == 0;
+        g_array_append_val(providers, provider);
+    }
+    question->surroundings->providers = providers;
+    question->surroundings->stripped_importer = family->stripped_importer;
 }
 
 void census_find_providers(Census *census)
@@ -201,11 +205,12 @@ void census_find_providers(Census *census)
     g_autofree unsigned *loading = g_new0(unsigned, census->resolver->scope->objects->len);
     ProviderRound round = {census, shares_of, loaders, loading};
     g_autoptr(GPtrArray) objects = g_ptr_array_new();
-    for (const GList *family = families; family; family = family->next) {
-        settle_family(NULL, family->data);
-        enrol_family(&round, objects, family->data);
-    }
+    for (const GList *each = families; each; each = each->next)
+        enrol_family(&round, objects, each->data);
     resolver_round(census->resolver, objects, examine, &round);
-    for (const GList *family = families; family; family = family->next)
-        settle_family(&round, family->data);
+    for (const GList *each = families; each; each = each->next) {
+        const Family *family = each->data;
+        for (unsigned i = 0; i < family->questions->len; i++)
+            set_providers(&round, family, family->questions->pdata[i]);
+    }
 }

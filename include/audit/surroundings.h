@@ -89,8 +89,7 @@ typedef struct {
     const Object *object;
     unsigned members, functions;
     unsigned reserved;  /* members whose names begin with two underscores */
-    bool is_candidate;  /* it may provide one of the unmatched names */
-    unsigned described; /* members that DWARF covers; counted for candidates only */
+    unsigned described; /* members that DWARF covers; counted for providers only */
     GPtrArray *sample;  /* char *: a few members' symbols, exported ones if it has any; or NULL */
 } FamilyShare;
 

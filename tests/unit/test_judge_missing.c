@@ -64,14 +64,13 @@ static Sketch *sketch_of(Binaries binaries, SourceKind kind)
                          .defines_family = true,
                          .maker = {"wgt.h", 9}},
         [UNREADABLE] = {.defines_family = true, .unreadable = "private.c"},
-        [A_STRANGERS] = {.presence = SOURCE_NOT_THERE},
+        [A_STRANGERS] = {.presence = SOURCE_NOT_THERE, .defines_family = true},
         [NONE] = {0},
     };
     Sketch *sketch = sketch_new("leak:wgt_pool_drain\n");
     set_binaries(sketch, binaries);
     sketch->frames[0].source = kind == NONE ? NULL : &answers[kind];
-    sketch->frames[0].owner =
-        owner_of_missing_name(&sketch->questions[0], sketch->frames[0].source, NULL);
+    sketch->frames[0].owner.origin = kind < A_STRANGERS ? ORIGIN_OWN : ORIGIN_LIBRARY;
     return sketch;
 }
 
