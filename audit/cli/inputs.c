@@ -4,8 +4,10 @@
 #include "audit/text_file.h"
 #include "say.h"
 
+#include <errno.h>
 #include <fnmatch.h>
 #include <string.h>
+#include <unistd.h>
 
 typedef struct {
     Inputs *inputs;
@@ -21,6 +23,7 @@ void inputs_free(Inputs *inputs)
     g_ptr_array_unref(inputs->wirings);
     g_ptr_array_unref(inputs->unaudited);
     g_free(inputs->fruitless);
+    project_free(inputs->project);
     g_free(inputs);
 }
 
@@ -205,9 +208,9 @@ static bool add_path(const Loading *loading, const char *path, GError **error)
 static bool search_rule_files(const Loading *loading, const char *dir, GPtrArray *paths,
                               GError **error)
 {
-    g_autoptr(GArray) found = rule_files_search(dir, error);
-    if (!found)
-        return false;
+    if (access(dir, R_OK | X_OK) != 0)
+        return file_error(error, dir, "%s", g_strerror(errno));
+    g_autoptr(GArray) found = rule_files_search(project_list(loading->inputs->project, dir), dir);
     for (unsigned i = 0; i < found->len; i++) {
         const FoundFile *file = &g_array_index(found, FoundFile, i);
         if (is_excluded(loading->options, file->path))
@@ -232,7 +235,7 @@ static bool search_rule_files(const Loading *loading, const char *dir, GPtrArray
 static bool search_literals(const Loading *loading, const char *dir, bool *is_found, GError **error)
 {
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    literals_find(dir, loading->options->jobs, paths);
+    literals_find(project_list(loading->inputs->project, dir), dir, loading->options->jobs, paths);
     for (unsigned i = 0; i < paths->len; i++) {
         if (is_excluded(loading->options, paths->pdata[i]))
             continue;
@@ -310,9 +313,32 @@ static bool add_paths(const Loading *loading, const char *const *paths, GError *
     return true;
 }
 
+/* The trees of the rules and of the current folder, the searched folders, and each --source. */
+static bool add_roots(const Inputs *inputs, const Options *options, const char *const *arguments,
+                      GError **error)
+{
+    Project *project = inputs->project;
+    for (char **source = options->sources; source && *source; source++)
+        if (!project_add_root(project, *source, error))
+            return false;
+    for (; arguments && *arguments; arguments++)
+        if (g_file_test(*arguments, G_FILE_TEST_IS_DIR) &&
+            !project_add_root(project, *arguments, error))
+            return false;
+    for (unsigned i = 0; i < inputs->files->len; i++)
+        project_add_tree_of(project, ((const RuleFile *)inputs->files->pdata[i])->path);
+    if (options->write_rules) {
+        g_autofree char *folder = g_path_get_dirname(options->write_rules);
+        project_add_tree_of(project, folder);
+    }
+    project_add_tree_of(project, ".");
+    return true;
+}
+
 Inputs *inputs_load(const Options *options, GError **error)
 {
     g_autoptr(Inputs) inputs = g_new0(Inputs, 1);
+    inputs->project = project_new();
     inputs->files = g_ptr_array_new_with_free_func((GDestroyNotify)rule_file_free);
     inputs->wirings = g_ptr_array_new_with_free_func((GDestroyNotify)wiring_free);
     inputs->unaudited = g_ptr_array_new_with_free_func(g_free);
@@ -322,11 +348,14 @@ Inputs *inputs_load(const Options *options, GError **error)
     Loading loading = {inputs, options, loaded, scripts, reader};
     const char *asked = options->why_path;
     const char *const here[] = {".", NULL};
-    if (!add_paths(&loading, options->files || asked ? (const char *const *)options->files : here,
-                   error))
+    const char *const *arguments =
+        options->files || asked ? (const char *const *)options->files : here;
+    if (!add_paths(&loading, arguments, error))
         return NULL;
     bool is_in_program = asked && options->bins && g_str_has_suffix(asked, ")");
     if (asked && !is_in_program && !find_file(inputs, asked) && !add_path(&loading, asked, error))
+        return NULL;
+    if (!options->no_source && !add_roots(inputs, options, arguments, error))
         return NULL;
     /* A program may yet hold rules of its own, and a log is all that new rules need. */
     return options->bins || options->write_rules || inputs_check_found(inputs, error)

@@ -37,7 +37,7 @@ static unsigned inputs_of(const Witnesses *witnesses)
     const EvidenceRequest *request = evidence_request(witnesses->evidence);
     return (witnesses->scope->objects->len > 0 ? INPUT_BINARIES : 0) |
            (request->since ? INPUT_SINCE : 0) | (request->with ? INPUT_WITH : 0) |
-           (witnesses->logs ? INPUT_LOGS : 0) | (witnesses->checkouts ? INPUT_SOURCES : 0);
+           (witnesses->logs ? INPUT_LOGS : 0) | (witnesses->sources ? INPUT_SOURCES : 0);
 }
 
 Report *audit_gather(const GPtrArray *files, const Witnesses *witnesses)

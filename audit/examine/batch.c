@@ -54,26 +54,22 @@ static void ask_binaries(Batch *batch, const Witnesses *witnesses, bool is_trial
 }
 
 /* Only for the names that the binaries lack. */
-static void ask_sources(const Batch *batch, Checkouts *checkouts)
+static void ask_sources(const Batch *batch, Sources *sources)
 {
     for (unsigned i = 0; i < batch->facts->len; i++) {
         Facts *facts = batch->facts->pdata[i];
         for (unsigned n = 0; n < facts->rule->depth; n++) {
             const Question *question = facts->resolution->frames[n].question;
-            Sources *sources = question && question->surroundings
-                                   ? checkouts_for(checkouts, facts->rule->file)
-                                   : NULL;
-            if (!sources)
+            if (!question || !question->surroundings)
                 continue;
             facts->frames[n].source = sources_ask(sources, question->pattern, question->sees);
             owners_ask_sources(sources, question->surroundings);
         }
     }
-    for (unsigned i = 0; i < checkouts_sources(checkouts)->len; i++)
-        sources_run(checkouts_sources(checkouts)->pdata[i]);
+    sources_run(sources);
 }
 
-static void find_owners(const Batch *batch, Checkouts *checkouts)
+static void find_owners(const Batch *batch, Sources *sources)
 {
     for (unsigned i = 0; i < batch->facts->len; i++) {
         Facts *facts = batch->facts->pdata[i];
@@ -81,9 +77,7 @@ static void find_owners(const Batch *batch, Checkouts *checkouts)
             const Question *question = facts->resolution->frames[n].question;
             FrameFacts *frame = &facts->frames[n];
             if (question && question->surroundings)
-                frame->owner = owner_of_missing_name(
-                    question, frame->source,
-                    frame->source ? checkouts_for(checkouts, facts->rule->file) : NULL);
+                frame->owner = owner_of_missing_name(question, frame->source, sources);
             else if (question)
                 frame->owner = owner_of_matches(&question->answer, facts->scope, NULL);
         }
@@ -107,8 +101,8 @@ Batch *batch_gather(const GPtrArray *rules, const Witnesses *witnesses, bool is_
         g_ptr_array_add(batch->facts, facts);
     }
     ask_binaries(batch, witnesses, is_trial);
-    if (witnesses->checkouts)
-        ask_sources(batch, witnesses->checkouts);
-    find_owners(batch, witnesses->checkouts);
+    if (witnesses->sources)
+        ask_sources(batch, witnesses->sources);
+    find_owners(batch, witnesses->sources);
     return batch;
 }

@@ -18,8 +18,5 @@ typedef struct {
 Batch *batch_gather(const GPtrArray *rules, const Witnesses *witnesses, bool is_trial);
 void batch_free(Batch *batch);
 
-/* NULL if the file has none. */
-Sources *checkouts_for(Checkouts *checkouts, const RuleFile *file);
-
 /* Sets `repeats` and `covered_by` among the facts of one file. */
 void find_overlaps(Facts *const *facts, unsigned count);

@@ -2,7 +2,7 @@
  */
 #include "audit/literals.h"
 
-#include "audit/source_tree.h"
+#include "audit/source_text.h"
 #include "audit/words.h"
 #include "runs.h"
 #include "symtab/sieve.h"
@@ -10,29 +10,34 @@
 #include <pthread.h>
 
 typedef struct {
-    const SourceTree *tree;
+    const GArray *files; /* ProjectFile */
     Sieve *sieve;
     GPtrArray *wanted;    /* char *: the names that are searched for; NULL for hooks */
     GPtrArray *elsewhere; /* char *: the names that hooks return and their files do not define */
     bool *holds_rules;    /* by file */
     pthread_mutex_t lock;
-} Search;
+} HookSearch;
+
+static bool may_hold_literals(FileKind kind)
+{
+    return (kind.language == LANGUAGE_C || kind.language == LANGUAGE_CXX) && !kind.is_template &&
+           !kind.is_loose;
+}
 
 bool path_may_hold_literals(const char *path)
 {
-    const char *dot = strrchr(path, '.');
-    return dot && words_hold("c cc cpp cxx c++ C h hh hpp hxx inl ipp cu hip m mm", dot + 1);
+    return may_hold_literals(file_kind(path));
 }
 
 static void search_file(const SourceText *file, void *data)
 {
-    Search *search = data;
+    HookSearch *search = data;
     if (file->fault || !sieve_passes(search->sieve, file->text, file->length))
         return;
     g_autoptr(Source) source = source_read(file->file->path, file->text, file->length);
     for (unsigned i = 0; search->wanted && i < search->wanted->len; i++)
         source_add_arrays(source, search->wanted->pdata[i]);
-    search->holds_rules[file->file - &g_array_index(search->tree->files, SourceFile, 0)] |=
+    search->holds_rules[file->file - &g_array_index(search->files, ProjectFile, 0)] |=
         source->runs->len > 0;
     pthread_mutex_lock(&search->lock);
     for (unsigned i = 0; !search->wanted && i < source->elsewhere->len; i++)
@@ -42,34 +47,36 @@ static void search_file(const SourceText *file, void *data)
     pthread_mutex_unlock(&search->lock);
 }
 
-static void search_files(Search *search, const char *const *tokens, unsigned count, unsigned jobs)
+static void search_files(HookSearch *search, const char *const *tokens, unsigned count,
+                         unsigned jobs)
 {
     g_autoptr(Sieve) sieve = search->sieve = sieve_new();
     for (unsigned i = 0; i < count; i++)
         sieve_add(sieve, tokens[i], NULL);
     sieve_seal(sieve);
-    const GArray *files = search->tree->files;
-    source_files_read((const SourceFile *)files->data, files->len, jobs, search_file, search);
+    const GArray *files = search->files;
+    source_files_read((const ProjectFile *)files->data, files->len, jobs, search_file, search);
 }
 
-void literals_find(const char *dir, unsigned jobs, GPtrArray *paths)
+void literals_find(const FileList *list, const char *dir, unsigned jobs, GPtrArray *paths)
 {
     static const char *const marks[] = {"uppressions", "UPPRESSIONS"};
-    g_autoptr(SourceTree) tree =
-        source_tree_list((const char *[]){dir, NULL}, path_may_hold_literals, LINKS_IGNORED);
+    g_autoptr(GArray) files = g_array_new(false, false, sizeof(ProjectFile));
+    for (unsigned i = 0; i < list->files->len; i++) {
+        const ProjectFile *file = &g_array_index(list->files, ProjectFile, i);
+        if (file->type == FILE_REGULAR && may_hold_literals(file->kind) &&
+            !path_is_installed(file->inside))
+            g_array_append_val(files, *file);
+    }
     g_autoptr(GPtrArray) elsewhere = g_ptr_array_new_with_free_func(g_free);
-    g_autofree bool *holds_rules = g_new0(bool, tree->files->len + 1);
-    Search search = {tree, .elsewhere = elsewhere, holds_rules, PTHREAD_MUTEX_INITIALIZER};
+    g_autofree bool *holds_rules = g_new0(bool, files->len + 1);
+    HookSearch search = {files, .elsewhere = elsewhere, holds_rules, PTHREAD_MUTEX_INITIALIZER};
     search_files(&search, marks, G_N_ELEMENTS(marks), jobs);
     search.wanted = elsewhere;
     if (elsewhere->len > 0)
         search_files(&search, (const char *const *)elsewhere->pdata, elsewhere->len, jobs);
     pthread_mutex_destroy(&search.lock);
-    for (unsigned i = 0; i < tree->files->len; i++) {
-        const char *path = g_array_index(tree->files, SourceFile, i).path;
-        /* The search for rule files leaves npm's packages out too. */
-        if (holds_rules[i] &&
-            !strstr(g_array_index(tree->files, SourceFile, i).inside, "node_modules/"))
-            g_ptr_array_add(paths, g_strdup(path));
-    }
+    for (unsigned i = 0; i < files->len; i++)
+        if (holds_rules[i])
+            g_ptr_array_add(paths, project_file_path(dir, &g_array_index(files, ProjectFile, i)));
 }

@@ -1,6 +1,6 @@
 #include "runs.h"
 
-#include "audit/source_tree.h"
+#include "audit/source_text.h"
 #include "audit/text_file.h"
 
 enum {

@@ -58,15 +58,8 @@ static bool is_in_sources(const CodePlace *place, char **roots)
         g_path_is_absolute(joined) ? g_canonicalize_filename(joined, NULL) : NULL;
     for (; path && *roots; roots++) {
         size_t length = strlen(*roots);
-        if (strncmp(path, *roots, length) != 0 || path[length] != '/')
-            continue;
-        g_auto(GStrv) parts = g_strsplit(path + length, "/", -1);
-        char **part = parts;
-        while (*part && !words_hold("third_party third-party thirdparty 3rdparty vendor external "
-                                    "extern deps _deps subprojects",
-                                    *part))
-            part++;
-        return !*part;
+        if (strncmp(path, *roots, length) == 0 && path[length] == '/')
+            return !path_is_vendored(path + length);
     }
     return false;
 }

@@ -37,9 +37,8 @@ char *finding_in_full(const Finding *finding)
 
 char *path_in_checkout(const char *path)
 {
-    g_autofree char *top = sources_checkout_of(path);
-    g_autofree char *real_top = top ? realpath(top, NULL) : NULL, *real = realpath(path, NULL);
-    return real_top && real ? path_relative_to(real_top, real) : path_for_reports(path);
+    g_autofree char *top = checkout_top(path), *real = realpath(path, NULL);
+    return top && real ? path_relative_to(top, real) : path_for_reports(path);
 }
 
 char *listed_fingerprint(Listed listed, const char *path, GHashTable *seen)

@@ -1,10 +1,12 @@
 /* Finds a project's rule files: by name first, and then by content. */
 #include "dialect.h"
 
+#include "audit/checkout.h"
+#include "symtab/scope.h"
+
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 static bool is_named_for_rules(const char *name)
 {
@@ -21,16 +23,13 @@ static bool promises_rules(const char *name)
            (!dot || is_named_for_rules(dot) || words_hold(".txt .in .valgrind", dot));
 }
 
-/* Code and prose about suppressions, and copies that an editor or a patch left behind. */
-static bool has_other_ending(const char *name)
+/* Not code or prose about suppressions, nor a copy that an editor or a patch left behind. */
+static bool may_hold_rules(const ProjectFile *file)
 {
-    const char *dot = strrchr(name, '.');
-    return g_str_has_suffix(name, "~") ||
-           words_hold("CMakeLists.txt Makefile BUILD OWNERS", name) ||
-           (dot && words_hold(".c .cc .cpp .cxx .h .hh .hpp .py .sh .pl .rb .rs .go .js .md .rst "
-                              ".html .xml .json .yml .yaml .cmake .am .mk .patch .diff .orig .rej "
-                              ".bak .swp .log .out .exp .o .d .conf .gitignore .gitkeep",
-                              dot));
+    /* Its name alone, since rules may lie among documents or headers. */
+    FileKind kind = file_kind(path_base(file->inside));
+    return kind.language == LANGUAGE_UNKNOWN || kind.language == LANGUAGE_RULES ||
+           (kind.is_loose && kind.language != LANGUAGE_SCHEMA);
 }
 
 static void found_file_clear(void *data)
@@ -94,47 +93,53 @@ static bool is_loosely_named_rule_file(const char *path)
     return may_be_rules && file->rules->len > 0;
 }
 
-static void search(const char *dir, const GPtrArray *names, bool holds_only_rules, GArray *found)
+static bool is_in_folder_for_rules(const ProjectFile *file)
 {
-    for (unsigned i = 0; i < names->len; i++) {
-        const char *name = names->pdata[i];
-        g_autofree char *path =
-            strcmp(dir, ".") == 0 ? g_strdup(name) : g_build_filename(dir, name, NULL);
-        bool is_named = is_named_for_rules(name);
-        bool is_candidate = (holds_only_rules || is_named) && !has_other_ending(name);
-        struct stat status;
-        if (stat(path, &status) != 0) {
-            int cause = errno;
-            if (is_candidate)
-                add(found, path,
-                    cause == ENOENT ? "a link to a file that is not there" : g_strerror(cause));
-        } else if (S_ISREG(status.st_mode)) {
-            if (is_candidate)
-                try_file(path, promises_rules(name), found);
-            else if (!has_other_ending(name) && is_loosely_named_rule_file(path))
-                add(found, path, NULL);
-        } else if (S_ISDIR(status.st_mode) && !words_hold(".git .hg .svn node_modules", name) &&
-                   !g_file_test(path, G_FILE_TEST_IS_SYMLINK)) {
-            g_autoptr(GPtrArray) inner =
-                access(path, R_OK | X_OK) == 0 ? directory_names(path, NULL) : NULL;
-            if (inner)
-                search(path, inner, holds_only_rules || is_named, found);
-            else
-                add(found, path, "a folder that cannot be read");
-        } else if (!S_ISDIR(status.st_mode) && g_str_has_suffix(name, ".supp")) {
-            add(found, path, "not a regular file");
-        }
+    g_autofree char *folders = g_path_get_dirname(file->inside);
+    g_auto(GStrv) names = strcasestr(folders, "sup") ? g_strsplit(folders, "/", -1) : NULL;
+    for (char **name = names; name && *name; name++)
+        if (is_named_for_rules(*name))
+            return true;
+    return false;
+}
+
+static void search_file(const ProjectFile *file, const char *path, bool holds_only_rules,
+                        GArray *found)
+{
+    const char *name = path_base(path);
+    bool is_candidate =
+        holds_only_rules || is_named_for_rules(name) || is_in_folder_for_rules(file);
+    struct stat status = {.st_mode = S_IFREG};
+    if (file->type != FILE_REGULAR && stat(path, &status) != 0) {
+        int cause = errno;
+        if (is_candidate)
+            add(found, path,
+                cause == ENOENT ? "a link to a file that is not there" : g_strerror(cause));
+    } else if (S_ISREG(status.st_mode)) {
+        if (is_candidate)
+            try_file(path, promises_rules(name), found);
+        else if (is_loosely_named_rule_file(path))
+            add(found, path, NULL);
+    } else if (!S_ISDIR(status.st_mode) && g_str_has_suffix(name, ".supp")) {
+        add(found, path, "not a regular file");
     }
 }
 
-GArray *rule_files_search(const char *dir, GError **error)
+GArray *rule_files_search(const FileList *list, const char *dir)
 {
-    g_autoptr(GPtrArray) names = directory_names(dir, error);
-    if (!names)
-        return NULL;
     GArray *found = g_array_new(false, false, sizeof(FoundFile));
     g_array_set_clear_func(found, found_file_clear);
     g_autofree char *name = g_path_get_basename(dir);
-    search(dir, names, is_named_for_rules(name), found);
+    for (unsigned i = 0; i < list->files->len; i++) {
+        const ProjectFile *file = &g_array_index(list->files, ProjectFile, i);
+        bool is_closed = file->type == FILE_CLOSED_FOLDER;
+        if (path_is_installed(file->inside) || !(is_closed || may_hold_rules(file)))
+            continue;
+        g_autofree char *path = project_file_path(dir, file);
+        if (is_closed)
+            add(found, path, "a folder that cannot be read");
+        else
+            search_file(file, path, is_named_for_rules(name), found);
+    }
     return found;
 }

@@ -1,5 +1,6 @@
 #include "audit/names.h"
 
+#include "audit/file_kind.h"
 #include "audit/words.h"
 #include "symtab/scope.h"
 
@@ -240,9 +241,8 @@ const char *name_rust_hash(const char *name)
 bool name_is_source_file(const char *name)
 {
     const char *dot = strrchr(name, '.');
-    g_autofree char *ending = dot ? g_strndup(dot + 1, strcspn(dot + 1, "$*")) : NULL;
-    return ending &&
-           words_hold("c cc cpp cxx C h hh hpp hxx inc inl ipp tcc cu hip f f90 F90 rs S", ending);
+    g_autofree char *ending = dot ? g_strndup(dot, strcspn(dot, "$*")) : NULL;
+    return ending && language_is_compiled(file_kind(ending).language);
 }
 
 char *library_stem(const char *path)

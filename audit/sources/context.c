@@ -129,6 +129,12 @@ bool word_is_replacement(Word word)
     return first && word_is(c_word_before(first), "s");
 }
 
+bool word_names_procedure(Word word)
+{
+    return word.length > 0 &&
+           word_is_among(word_previous(word), "subroutine function SUBROUTINE FUNCTION");
+}
+
 bool word_is_indented(Word word)
 {
     return g_ascii_isspace(*line_start(word.start));
@@ -160,6 +166,11 @@ bool word_looks_commented(Word word)
         if (*at == '"' || (*at == '/' && (at[1] == '/' || at[1] == '*')))
             return true;
     return *first == '*' && (first[1] == ' ' || first[1] == '\t' || first[1] == '*');
+}
+
+bool word_is_in_hash_comment(Word word)
+{
+    return g_str_has_prefix(next_byte(line_start(word.start)), "# ");
 }
 
 Word word_previous(Word word)

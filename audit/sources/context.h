@@ -33,6 +33,9 @@ bool word_is_cut_short(Word word);
 /* Is it all that a substitution such as s/old/new/ puts in? */
 bool word_is_replacement(Word word);
 
+/* Does Fortran's `subroutine` or `function` stand before it? */
+bool word_names_procedure(Word word);
+
 bool word_is_indented(Word word);
 
 /* Does a '.' or "->" lead to it? */
@@ -43,6 +46,9 @@ bool word_may_be_in_macro(Word word);
 
 /* Does its line look like part of a comment? */
 bool word_looks_commented(Word word);
+
+/* Does its line begin with "# ", as a comment does in most kinds of data? */
+bool word_is_in_hash_comment(Word word);
 
 /* The word before it, with only space between. */
 Word word_previous(Word word);

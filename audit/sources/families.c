@@ -280,8 +280,3 @@ void families_conclude(Inquiry *inquiry)
     if (!answer->defines_family)
         g_clear_pointer(&answer->near, g_array_unref);
 }
-
-bool families_know_subfamily(const Inquiry *inquiry)
-{
-    return inquiry->subfamily && inquiry->subfamily->counts.members > 0;
-}

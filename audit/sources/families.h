@@ -61,6 +61,3 @@ void families_note_definition(Families *families, Visit *visit, const Occurrence
 
 /* Fills in the answer's family, once all files are read. */
 void families_conclude(Inquiry *inquiry);
-
-/* Does anything of the name's sub-family stand in these sources? */
-bool families_know_subfamily(const Inquiry *inquiry);

@@ -7,14 +7,14 @@ bool sighting_beats(const Sighting *new, const Sighting *old)
     return new->file != old->file ? new->file < old->file : new->line < old->line;
 }
 
-void sighting_note(Sighting *sighting, const SourceFile *file, unsigned line)
+void sighting_note(Sighting *sighting, const ProjectFile *file, unsigned line)
 {
     Sighting new = {RANK_MENTION, file, line};
     if (sighting_beats(&new, sighting))
         *sighting = new;
 }
 
-void maker_note(Maker *maker, const SourceFile *file, unsigned line)
+void maker_note(Maker *maker, const ProjectFile *file, unsigned line)
 {
     sighting_note(&maker->place, file, line);
     maker->has_ending = true;
@@ -29,6 +29,36 @@ unsigned visit_line(Visit *visit, const char *at)
     visit->line = at < visit->counted ? visit->line - lines : visit->line + lines;
     visit->counted = at;
     return visit->line + 1;
+}
+
+static bool is_fortran_comment(const char *at)
+{
+    const char *from = at;
+    for (int left = LONGEST_LINE; left > 0 && from[-1] != '\n'; left--)
+        from--;
+    for (char quote = '\0'; from < at; from++)
+        if (*from == '!' && !quote)
+            return true;
+        else if (quote ? *from == quote : *from == '"' || *from == '\'')
+            quote = quote ? '\0' : *from;
+    return false;
+}
+
+bool visit_is_comment(Visit *visit, const char *at)
+{
+    if (!language_has_braces(visit->kind.language))
+        return visit->kind.language == LANGUAGE_FORTRAN && is_fortran_comment(at);
+    if (!visit->token || at < visit->asked)
+        visit->token = visit->token_end = visit->source->text;
+    visit->asked = at;
+    while (visit->token_end <= at && *visit->token_end) {
+        const char *next = visit->token = visit->token_end + strcspn(visit->token_end, "/\"'");
+        visit->token_end = *next == '/'   ? c_skip_comment(next)
+                           : *next == '"' ? c_skip_string(next)
+                                          : c_skip_character(next);
+        visit->token_end += visit->token_end == next && *next;
+    }
+    return at > visit->token && *visit->token == '/';
 }
 
 const Reading *inquiry_reading(const Inquiry *inquiry)

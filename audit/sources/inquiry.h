@@ -2,12 +2,16 @@
 #pragma once
 
 #include "audit/names.h"
-#include "audit/source_tree.h"
+#include "audit/source_text.h"
 #include "audit/sources.h"
 #include "outline.h"
 #include "readings.h"
 
 #include <pthread.h>
+
+enum {
+    LONGEST_LINE = 400 /* that is read on each side of a word */
+};
 
 /* How well a place shows a name. */
 typedef enum {
@@ -22,7 +26,7 @@ typedef enum {
 /* Of two the higher rank is kept, and then the earlier place, so that no thread decides. */
 typedef struct {
     Rank rank;
-    const SourceFile *file;
+    const ProjectFile *file;
     unsigned line;
     char *name, *condition; /* owned; may be NULL */
 } Sighting;
@@ -31,7 +35,7 @@ typedef struct {
 bool sighting_beats(const Sighting *new, const Sighting *old);
 
 /* For a sighting that needs no name: keeps this place if it is the earliest. */
-void sighting_note(Sighting *sighting, const SourceFile *file, unsigned line);
+void sighting_note(Sighting *sighting, const ProjectFile *file, unsigned line);
 
 /*
  * A macro or a generator that could make a name. One that only accounts for its start fits every
@@ -43,7 +47,7 @@ typedef struct {
 } Maker;
 
 /* For a maker that accounts for all of the name. */
-void maker_note(Maker *maker, const SourceFile *file, unsigned line);
+void maker_note(Maker *maker, const ProjectFile *file, unsigned line);
 
 static inline bool maker_is_likely(const Maker *maker)
 {
@@ -85,8 +89,8 @@ const Maker *inquiry_maker(const Inquiry *inquiry);
 /* Turns the sightings into the answer, but for what only the whole run knows. */
 void inquiry_conclude(Inquiry *inquiry);
 
-/* Matches the patterns (Inquiry *) with the paths of the files. */
-void paths_search(const GPtrArray *inquiries, const SourceTree *tree);
+/* Matches the patterns (Inquiry *) with the paths of the files (ProjectFile). */
+void paths_search(const GPtrArray *inquiries, const GArray *files);
 
 /* A hash of a word that is as good as the word. `seed` is 0, or the hash of what precedes it. */
 static inline uint64_t word_hash(Word word, uint64_t seed)
@@ -118,7 +122,13 @@ typedef struct {
     pthread_mutex_t *lock; /* guards all that the run's readers change */
     const char *counted;   /* how far the lines have been counted */
     unsigned line;         /* of that place, from 0 */
+
+    /* The last place that visit_is_comment() was asked about, and the next comment or literal. */
+    const char *asked, *token, *token_end;
 } Visit;
 
 /* The line of a place in the text, from 1. Cheap when places come in order. */
 unsigned visit_line(Visit *visit, const char *at);
+
+/* Is the place in a comment of C, its kin or Fortran? Cheap likewise. */
+bool visit_is_comment(Visit *visit, const char *at);

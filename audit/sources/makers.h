@@ -48,5 +48,9 @@ void parts_note_argument(const Parts *parts, Visit *visit, Word word);
 /* The word stands in a script, where a part counts only if no more than the family is before it. */
 void parts_note_script_word(const Parts *parts, Visit *visit, Word word);
 
+/* The word stands in data, where it counts as a name, with or without its family. */
+bool parts_may_be_listed(const Parts *parts, const Visit *visit, Word word);
+void parts_note_listed(const Parts *parts, Visit *visit, Word word);
+
 /* Reads the names of the types and interfaces that a schema declares. */
 void parts_read_schema(const Parts *parts, Visit *visit);

@@ -2,7 +2,7 @@
 
 #include "audit/c_text.h"
 #include "audit/names.h"
-#include "audit/source_tree.h"
+#include "audit/source_text.h"
 #include "symtab/sieve.h"
 
 #ifdef __SSE2__

@@ -27,7 +27,7 @@ static bool hides_scopes(Matching *matching)
     return matching->hides_scopes;
 }
 
-bool file_may_show(Matching *matching, const Target *target)
+static bool file_may_show(Matching *matching, const Target *target)
 {
     const Reading *reading = target->reading;
     if (reading->language && reading->language != matching->visit->kind.language)
@@ -37,6 +37,26 @@ bool file_may_show(Matching *matching, const Target *target)
             return false;
     return target->scope_count == 0 ||
            file_holds(matching, target->scopes[target->scope_count - 1]) || hides_scopes(matching);
+}
+
+static bool may_show_any(Matching *matching, const GPtrArray *targets)
+{
+    for (unsigned i = 0; targets && i < targets->len; i++)
+        if (((const Target *)targets->pdata[i])->scope_count > 0 &&
+            file_may_show(matching, targets->pdata[i]))
+            return true;
+    return false;
+}
+
+bool file_may_show_scoped(Matching *matching, const Term *term)
+{
+    const GPtrArray *seen = matching->seen;
+    if (seen->len >= term->as_name->len || hides_scopes(matching))
+        return may_show_any(matching, term->as_name);
+    for (unsigned i = 0; i < seen->len; i++)
+        if (may_show_any(matching, g_hash_table_lookup(term->by_scope, seen->pdata[i])))
+            return true;
+    return may_show_any(matching, g_hash_table_lookup(term->by_scope, NULL));
 }
 
 static bool term_matches(const Term *term, Word word)
@@ -64,15 +84,20 @@ static bool outer_scopes_agree(const Target *target, const Word *scopes, unsigne
     return count == 0 || target->scope_count == 1;
 }
 
-static ScopeFit fit_scopes(Matching *matching, const Occurrence *occurrence, const Target *target)
+/* Do its scopes say whose it is? */
+static bool is_placed(const Occurrence *occurrence)
+{
+    return occurrence->is_qualified || !(occurrence->is_in_body || occurrence->is_in_macro);
+}
+
+static ScopeFit fit_scopes(const Matching *matching, const Occurrence *occurrence,
+                           const Target *target)
 {
     unsigned count = occurrence->scope_count;
     if (target->scope_count == 0 || target->reading->is_loose)
         return SCOPES_AGREE;
     const Term *owner = target->scopes[target->scope_count - 1];
-    bool is_placed =
-        occurrence->is_qualified || !(occurrence->is_in_body || occurrence->is_in_macro);
-    if (!is_placed)
+    if (!is_placed(occurrence))
         return file_holds(matching, owner) ? SCOPES_UNKNOWN : SCOPES_DIFFER;
     if (count == 0)
         return SCOPES_UNKNOWN;
@@ -84,7 +109,6 @@ static ScopeFit fit_scopes(Matching *matching, const Occurrence *occurrence, con
     if (is_among_scopes(target, target->scope_count - 1, innermost) ||
         (matching->visit->kind.language == LANGUAGE_RUST && file_holds(matching, owner)))
         return SCOPES_UNKNOWN;
-    matching->has_refuted |= !occurrence->is_qualified;
     return matching->is_misread && !occurrence->is_qualified && file_holds(matching, owner)
                ? SCOPES_AGREE
                : SCOPES_DIFFER;
@@ -117,6 +141,7 @@ static Rank rank_of(const Matching *matching, const Occurrence *occurrence, cons
         break;
     case USAGE_CALL:
         return RANK_CALL;
+    case USAGE_INCLUDER:
     case USAGE_MENTION:
         break;
     }
@@ -135,8 +160,8 @@ static Rank rank_of(const Matching *matching, const Occurrence *occurrence, cons
 static char *qualified_name(const Occurrence *occurrence)
 {
     GString *name = g_string_new(NULL);
-    bool is_placed = !occurrence->is_in_body && !occurrence->is_in_macro;
-    for (unsigned i = 0; is_placed && i < occurrence->scope_count; i++)
+    bool has_scopes = !occurrence->is_in_body && !occurrence->is_in_macro;
+    for (unsigned i = 0; has_scopes && i < occurrence->scope_count; i++)
         g_string_append_printf(name, "%.*s::", (int)occurrence->scopes[i].length,
                                occurrence->scopes[i].start);
     return g_string_free(
@@ -193,10 +218,94 @@ static void match_owner(const Matching *matching, const Occurrence *occurrence,
     pthread_mutex_unlock(visit->lock);
 }
 
+static void match_includer(const Matching *matching, const Occurrence *occurrence, const Term *term)
+{
+    Visit *visit = matching->visit;
+    unsigned line = visit_line(visit, occurrence->include);
+    pthread_mutex_lock(visit->lock);
+    for (unsigned i = 0; i < term->as_owner->len; i++)
+        maker_note(&((const Target *)term->as_owner->pdata[i])->inquiry->maker, visit->source->file,
+                   line);
+    pthread_mutex_unlock(visit->lock);
+}
+
+static void match_names(Matching *matching, const Occurrence *occurrence, const GPtrArray *targets,
+                        const Term *term)
+{
+    for (unsigned i = 0; targets && i < targets->len; i++)
+        match_name(matching, occurrence, targets->pdata[i], term);
+}
+
+/* Tries the targets of `term` that have one of `scopes` (Term *). */
+static void match_in_scopes(Matching *matching, const Occurrence *occurrence, const Term *term,
+                            const GPtrArray *scopes)
+{
+    if (scopes->len >= term->as_name->len) {
+        match_names(matching, occurrence, term->as_name, term);
+        return;
+    }
+    match_names(matching, occurrence, g_hash_table_lookup(term->by_scope, NULL), term);
+    for (unsigned i = 0; i < scopes->len; i++)
+        match_names(matching, occurrence, g_hash_table_lookup(term->by_scope, scopes->pdata[i]),
+                    term);
+}
+
+/* A hash of all that match_name() asks, but for the names of the scopes that the file has. */
+static uint64_t manner_of(Matching *matching, const Occurrence *occurrence, const Term *term)
+{
+    Word word = occurrence->word;
+    unsigned count = occurrence->scope_count;
+    const char traits[] = {
+        (char)occurrence->usage,
+        (char)matching->visit->kind.language,
+        (char)hides_scopes(matching),
+        (char)matching->is_misread,
+        (char)occurrence->is_qualified,
+        (char)occurrence->is_in_body,
+        (char)occurrence->is_in_macro,
+        (char)(count == 0 ? 0 : 1 + c_word_is_capitals(occurrence->scopes[count - 1])),
+        (char)word_is_member(word),
+        (char)(word_qualified(word).length > 0),
+        (char)word_is_among(word_previous(word), "struct enum union")};
+    return word_hash((Word){traits, sizeof traits}, word_hash(word, term->index));
+}
+
+/*
+ * Thousands of rules may name one method, each of another class. Since the earliest place wins, a
+ * manner of use that came before can tell only those targets more whose scopes are new to it.
+ */
+static void match_scoped(Matching *matching, const Occurrence *occurrence, const Term *term)
+{
+    void *manner = GSIZE_TO_POINTER(manner_of(matching, occurrence, term));
+    unsigned last_file = GPOINTER_TO_UINT(g_hash_table_lookup(matching->manners, manner));
+    g_hash_table_insert(matching->manners, manner, GUINT_TO_POINTER(matching->stamp));
+    if (last_file == 0) {
+        match_names(matching, occurrence, term->as_name, term);
+        return;
+    }
+    if (last_file != matching->stamp)
+        match_in_scopes(matching, occurrence, term, matching->seen);
+    g_autoptr(GPtrArray) scopes = g_ptr_array_new();
+    char text[LONGEST_STEM + 1];
+    if (occurrence->scope_count > 0 && is_placed(occurrence) &&
+        word_copy(occurrence->scopes[occurrence->scope_count - 1], text))
+        terms_match_scope(matching->terms, text, scopes);
+    match_in_scopes(matching, occurrence, term, scopes);
+}
+
 void match_occurrence(Matching *matching, const Occurrence *occurrence, const Term *term)
 {
-    for (unsigned i = 0; i < term->as_name->len; i++)
-        match_name(matching, occurrence, term->as_name->pdata[i], term);
+    if (occurrence->usage == USAGE_INCLUDER) {
+        match_includer(matching, occurrence, term);
+        return;
+    }
+    if (term->has_scoped_targets) {
+        matching->has_refuted |=
+            occurrence->scope_count > 0 && is_placed(occurrence) && !occurrence->is_qualified;
+        match_scoped(matching, occurrence, term);
+    } else {
+        match_names(matching, occurrence, term->as_name, term);
+    }
     bool opens_scope = occurrence->usage >= USAGE_NAMESPACE && occurrence->usage <= USAGE_CLASS;
     if (opens_scope && word_is(occurrence->word, term->core))
         for (unsigned i = 0; i < term->as_owner->len; i++)

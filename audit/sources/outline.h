@@ -2,7 +2,7 @@
 #pragma once
 
 #include "audit/c_text.h"
-#include "language.h"
+#include "audit/file_kind.h"
 
 #include <stdint.h>
 
@@ -11,6 +11,7 @@ enum {
 };
 
 typedef enum {
+    USAGE_INCLUDER, /* a scope whose body has an #include */
     USAGE_MENTION,
     USAGE_CALL, /* or a declaration */
     USAGE_VARIABLE,
@@ -23,6 +24,7 @@ typedef enum {
 /* A word of the code. From USAGE_VARIABLE on, it is defined here. */
 typedef struct {
     Word word;
+    const char *include; /* of USAGE_INCLUDER */
     Usage usage;
     bool is_static;
     bool is_in_body;  /* of a function or an initializer */
@@ -54,6 +56,12 @@ void outline_lines(const Outline *outline);
 
 /* The first marked word at `from` or after it; the end of the text if there is none. */
 const char *outline_next_mark(const Outline *outline, const char *from);
+
+/*
+ * Spells the text as the compiler takes it, with each line where it was: a word that goes on in the
+ * next line is made whole, and a traditional preprocessor's empty comment becomes ##.
+ */
+void text_join_words(char *text, size_t length, Language language);
 
 /* Turns the code of a Fortran file into lower case, as its symbols are. */
 void fortran_fold_case(char *text);

@@ -177,6 +177,15 @@ static void close_brace(Walker *walker, const char *brace)
         begin_statement(walker, brace + 1);
 }
 
+/* The file that is included at `at` may hold members of the scope that is open there. */
+static void visit_includer(const Walker *walker, const char *at)
+{
+    unsigned depth = walker->depth.scopes;
+    Word scope = depth > 0 && depth <= MOST_SCOPES ? walker->scopes[depth - 1].name : (Word){0};
+    if (scope.length && walker->depth.blocks == 0)
+        walker->outline->visit(&(Occurrence){scope, at, USAGE_INCLUDER}, walker->outline->data);
+}
+
 static const char *read_directive(Walker *walker, const char *at)
 {
     const char *end = c_line_end(at);
@@ -189,9 +198,11 @@ static const char *read_directive(Walker *walker, const char *at)
         walker->depth = g_array_index(walker->depths, Depth, walker->depths->len - 1);
     else if (kind == DIRECTIVE_ENDIF)
         g_array_set_size(walker->depths, walker->depths->len - 1);
+    Word directive = c_word_at(at + 1 + strspn(at + 1, " \t"));
+    if (word_is(directive, "include"))
+        visit_includer(walker, at);
     /* Only these hold code; the others hold the names of macros and files, or prose. */
-    if (walker->mark < end &&
-        !word_is_among(c_word_at(at + 1 + strspn(at + 1, " \t")), "define pragma"))
+    if (walker->mark < end && !word_is_among(directive, "define pragma"))
         drop_marks(walker, end);
     return at + 1;
 }

@@ -8,6 +8,51 @@ typedef struct {
     Word module;        /* of Fortran: the one that is open */
 } Walker;
 
+/* The end of a mark at `at` that joins two lines: a backslash, or Fortran's pair of ampersands. */
+static char *skip_joint(char *at)
+{
+    char *end = at + 1 + strspn(at + 1, " \t\r");
+    if (*end++ != '\n')
+        return NULL;
+    if (*at == '\\')
+        return end;
+    end += strspn(end, " \t");
+    return *end == '&' ? end + 1 : NULL;
+}
+
+static void join_lines(char *text, size_t length, char mark)
+{
+    for (char *at = text; (at = memchr(at, mark, length - (size_t)(at - text))); at++) {
+        char *end = c_is_word_byte(at[-1]) ? skip_joint(at) : NULL, *rest = end;
+        /* The rest of the word moves up, and its joints come after it. */
+        unsigned joints = 0;
+        for (; rest && c_is_word_byte(*rest); joints++) {
+            while (c_is_word_byte(*rest))
+                *at++ = *rest++;
+            end = rest;
+            rest = *rest == mark ? skip_joint(rest) : NULL;
+        }
+        if (joints == 0)
+            continue;
+        memset(at, ' ', (size_t)(end - at));
+        for (; joints > 0; joints--, at += 2)
+            at[0] = mark, at[1] = '\n';
+        at--;
+    }
+}
+
+void text_join_words(char *text, size_t length, Language language)
+{
+    join_lines(text, length, '\\');
+    if (language == LANGUAGE_FORTRAN)
+        join_lines(text, length, '&');
+    if (language != LANGUAGE_FORTRAN && language != LANGUAGE_ASSEMBLY)
+        return;
+    for (char *at = text; (at = strstr(at, "/**/")); at++)
+        if (c_is_word_byte(at[-1]) && c_is_word_byte(at[strlen("/**/")]))
+            at[0] = at[3] = ' ', at[1] = at[2] = '#';
+}
+
 void fortran_fold_case(char *text)
 {
     /* Quotes hold the names given to bind(C), and directives those of macros. */
@@ -88,9 +133,9 @@ static void visit_word(Walker *walker, Word word, Word first, bool is_marked)
     Usage usage = usage_of(outline->language, word, first);
     bool opens_module = usage == USAGE_CLASS && outline->language == LANGUAGE_FORTRAN;
     if (is_marked || usage > USAGE_VARIABLE) {
-        Occurrence occurrence = {word, usage, .condition = conditions_innermost(walker->conditions),
-                                 .scopes = {walker->module},
-                                 .scope_count = walker->module.length && !opens_module};
+        Occurrence occurrence = {
+            word, .usage = usage, .condition = conditions_innermost(walker->conditions),
+            .scopes = {walker->module}, .scope_count = walker->module.length && !opens_module};
         outline->visit(&occurrence, outline->data);
     }
     if (opens_module)

@@ -249,6 +249,33 @@ void parts_note_script_word(const Parts *parts, Visit *visit, Word word)
     note(parts, visit, word, weigh_script_word);
 }
 
+static unsigned weigh_listed(const Part *part, Word word, const Visit *visit)
+{
+    if (part->before > 1 || part->after > 0 || !is_spelt_alike(part, word) ||
+        word_is_in_hash_comment(word))
+        return 0;
+    /* One word is too often chance, unless it is all of the name and its class is there too. */
+    return part->words > 1 || (is_whole(part) && (!part->outer || part->of == OF_OWNER ||
+                                                  strstr(visit->source->text, part->outer)))
+               ? SHOWS_ALL
+               : 0;
+}
+
+bool parts_may_be_listed(const Parts *parts, const Visit *visit, Word word)
+{
+    uint64_t key = key_of(word);
+    for (unsigned i = first_part(parts, key);
+         i < parts->all->len && g_array_index(parts->all, Part, i).key == key; i++)
+        if (weigh_listed(&g_array_index(parts->all, Part, i), word, visit))
+            return true;
+    return false;
+}
+
+void parts_note_listed(const Parts *parts, Visit *visit, Word word)
+{
+    note(parts, visit, word, weigh_listed);
+}
+
 /* In C++ a type's code begins with its name, in a namespace that the schema gives. */
 static unsigned weigh_type(const Part *part, Word word G_GNUC_UNUSED, const Visit *visit)
 {

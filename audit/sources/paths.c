@@ -4,7 +4,7 @@
 #include "symtab/sieve.h"
 
 /* The file's name without what the build takes off it, and a slash before. The caller frees. */
-static char *compiled_path(const SourceFile *file, FileKind kind)
+static char *compiled_path(const ProjectFile *file, FileKind kind)
 {
     char *path = g_strconcat("/", file->inside, NULL);
     if (kind.is_template)
@@ -31,23 +31,26 @@ static Word first_name(const char *path)
     return (Word){name, strcspn(name, ".")};
 }
 
-static void match_file(Inquiry *inquiry, const SourceFile *file)
+static void match_file(Inquiry *inquiry, const ProjectFile *file)
 {
-    FileKind kind = file_kind(file->inside);
+    FileKind kind = file->kind;
     g_autofree char *path = compiled_path(file, kind);
     bool generates = language_generates(kind.language);
-    if (!generates && matches_path(inquiry, path)) {
+    /* A file of any name may be included, but a bare word in a rule hardly means that. */
+    bool may_be_included = kind.language == LANGUAGE_UNKNOWN && strchr(inquiry->pattern.text, '.');
+    if ((!generates || may_be_included) && matches_path(inquiry, path)) {
         inquiry->sure = (Sighting){inquiry->names_file ? RANK_DEFINITION : RANK_PATH, file};
     } else if (inquiry->names_file) {
         Pattern last = {inquiry->pattern.syntax, path_base(inquiry->pattern.text)};
         inquiry->has_namesake_file |= !generates && pattern_matches(last, path_base(path), NULL);
-        if ((generates || kind.language == LANGUAGE_GRAMMAR || kind.language == LANGUAGE_CYTHON) &&
+        if (((generates && kind.language != LANGUAGE_UNKNOWN) ||
+             kind.language == LANGUAGE_GRAMMAR || kind.language == LANGUAGE_CYTHON) &&
             word_hash(first_name(path), 0) == word_hash(first_name(last.text), 0))
             maker_note(&inquiry->maker, file, 0);
     }
 }
 
-void paths_search(const GPtrArray *inquiries, const SourceTree *tree)
+void paths_search(const GPtrArray *inquiries, const GArray *files)
 {
     g_autoptr(Sieve) sieve = sieve_new();
     for (unsigned i = 0; i < inquiries->len; i++) {
@@ -62,8 +65,8 @@ void paths_search(const GPtrArray *inquiries, const SourceTree *tree)
     }
     sieve_seal(sieve);
     g_autoptr(GPtrArray) candidates = g_ptr_array_new();
-    for (unsigned i = 0; i < tree->files->len && !sieve_is_empty(sieve); i++) {
-        const SourceFile *file = &g_array_index(tree->files, SourceFile, i);
+    for (unsigned i = 0; i < files->len && !sieve_is_empty(sieve); i++) {
+        const ProjectFile *file = &g_array_index(files, ProjectFile, i);
         sieve_items(sieve, file->inside, candidates);
         for (unsigned n = 0; n < candidates->len; n++)
             if (((Inquiry *)candidates->pdata[n])->sure.rank == RANK_NONE)

@@ -1,8 +1,8 @@
 /* From a rule's pattern to the words that a source file would have for it. */
 #pragma once
 
+#include "audit/file_kind.h"
 #include "audit/pattern.h"
-#include "language.h"
 
 /* One way in which the sources could spell what a pattern names. Its words are globs. */
 typedef struct {

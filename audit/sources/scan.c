@@ -20,8 +20,6 @@ typedef struct {
 struct Scanner {
     Search *search;
     KnownWord known[KNOWN_WORDS];
-    unsigned *seen_in;   /* as in Matching */
-    GPtrArray *seen;     /* Term *: those of this file */
     GPtrArray *matching; /* Term *: scratch */
 
     /* Of the file at hand. */
@@ -35,16 +33,17 @@ static Scanner *scanner_new(Search *search)
 {
     Scanner *scanner = g_new0(Scanner, 1);
     scanner->search = search;
-    scanner->seen_in = g_new0(unsigned, terms_count(search->terms));
-    scanner->seen = g_ptr_array_new();
+    scanner->match = (Matching){search->terms, &scanner->visit, g_hash_table_new(NULL, NULL),
+                                g_new0(unsigned, terms_count(search->terms)), g_ptr_array_new()};
     scanner->matching = g_ptr_array_new();
     return scanner;
 }
 
 static void scanner_free(Scanner *scanner)
 {
-    g_free(scanner->seen_in);
-    g_ptr_array_unref(scanner->seen);
+    g_hash_table_unref(scanner->match.manners);
+    g_free(scanner->match.seen_in);
+    g_ptr_array_unref(scanner->match.seen);
     g_ptr_array_unref(scanner->matching);
     g_free(scanner);
 }
@@ -88,7 +87,7 @@ bool search_aim(Search *search, const GPtrArray *inquiries)
 static bool is_auxiliary(Scanner *scanner)
 {
     if (scanner->is_auxiliary < 0)
-        scanner->is_auxiliary = (signed char)file_is_auxiliary(scanner->visit.source->file->inside);
+        scanner->is_auxiliary = (signed char)path_is_auxiliary(scanner->visit.source->file->inside);
     return scanner->is_auxiliary;
 }
 
@@ -110,9 +109,9 @@ static void look_up_terms(Scanner *scanner, KnownWord *known, const char *word)
         known->wants_definition |= term->wants_definition;
         known->is_method |= term->as_name->len > 0;
         known->is_owner |= term->as_owner->len > 0;
-        if (scanner->seen_in[term->index] != known->stamp)
-            g_ptr_array_add(scanner->seen, term);
-        scanner->seen_in[term->index] = known->stamp;
+        if (scanner->match.seen_in[term->index] != known->stamp)
+            g_ptr_array_add(scanner->match.seen, term);
+        scanner->match.seen_in[term->index] = known->stamp;
     }
 }
 
@@ -197,12 +196,10 @@ static bool weigh_word(Scanner *scanner, Word word, KnownWord *known)
 
 static bool shows_scoped_name(Scanner *scanner)
 {
-    for (unsigned i = 0; i < scanner->seen->len; i++) {
-        const GPtrArray *targets = ((const Term *)scanner->seen->pdata[i])->as_name;
-        for (unsigned n = 0; n < targets->len; n++)
-            if (((const Target *)targets->pdata[n])->scope_count > 0 &&
-                file_may_show(&scanner->match, targets->pdata[n]))
-                return true;
+    for (unsigned i = 0; i < scanner->match.seen->len; i++) {
+        const Term *term = scanner->match.seen->pdata[i];
+        if (term->has_scoped_targets && file_may_show_scoped(&scanner->match, term))
+            return true;
     }
     return false;
 }
@@ -258,9 +255,11 @@ static void visit_occurrence(const Occurrence *occurrence, void *data)
         (occurrence->scope_count > 0 || known->membership.family || known->membership.subfamily))
         families_note_definition(search->families, &scanner->visit, occurrence,
                                  is_auxiliary(scanner));
-    if (known->is_part && (language == LANGUAGE_ASSEMBLY ||
-                           ((!occurrence->is_in_body || occurrence->is_in_macro) &&
-                            language_has_braces(language) && may_feed_macro(scanner, word))))
+    if (known->is_part && occurrence->usage != USAGE_INCLUDER &&
+        (language == LANGUAGE_ASSEMBLY ||
+         (language == LANGUAGE_FORTRAN && word_names_procedure(word_callee(word))) ||
+         ((!occurrence->is_in_body || occurrence->is_in_macro) && language_has_braces(language) &&
+          may_feed_macro(scanner, word))))
         parts_note_argument(search->parts, &scanner->visit, word);
     char text[LONGEST_STEM + 1];
     if (!known->has_terms || !word_copy(word, text))
@@ -276,9 +275,10 @@ static void read_words(Scanner *scanner)
     FileKind kind = scanner->visit.kind;
     g_autofree uint64_t *marks = g_new0(uint64_t, source->length / 64 + 1);
     marker_mark(scanner->search->marker, source->text, source->length, kind_has_holes(kind), marks);
-    g_ptr_array_set_size(scanner->seen, 0);
-    scanner->match =
-        (Matching){&scanner->visit, scanner->seen_in, scanner->match.stamp + 1, .hides_scopes = -1};
+    g_ptr_array_set_size(scanner->match.seen, 0);
+    scanner->match.stamp++;
+    scanner->match.is_misread = scanner->match.has_refuted = false;
+    scanner->match.hides_scopes = -1;
     scanner->outline =
         (Outline){source->text, source->length, kind.language, marks, visit_occurrence, scanner};
     if (!weigh_marks(scanner))
@@ -291,18 +291,45 @@ static void read_words(Scanner *scanner)
     }
 }
 
+/* A generator may take its names from any file, and the preprocessor may include any. */
+static void read_data(Scanner *scanner)
+{
+    const SourceText *source = scanner->visit.source;
+    const Search *search = scanner->search;
+    g_autofree uint64_t *marks = g_new0(uint64_t, source->length / 64 + 1);
+    marker_mark(search->marker, source->text, source->length, false, marks);
+    Outline outline = {source->text, source->length, .marks = marks};
+    bool is_witness = false;
+    for (const char *at = source->text; *(at = outline_next_mark(&outline, at)); at++) {
+        Word word = c_word_at(at);
+        if (!parts_may_be_listed(search->parts, &scanner->visit, word))
+            continue;
+        if (!is_witness && (text_is_record(source->text, source->length) ||
+                            text_looks_like_rules(source->text, source->length)))
+            return;
+        is_witness = true;
+        parts_note_listed(search->parts, &scanner->visit, word);
+    }
+}
+
 void search_file(Search *search, const SourceText *source)
 {
     Scanner *scanner = search->scanners[source->reader] ?: scanner_new(search);
     search->scanners[source->reader] = scanner;
-    FileKind kind = file_kind(source->file->inside);
+    FileKind kind = source->file->kind;
+    if (kind.language == LANGUAGE_UNKNOWN && text_opens_as_script(source->text))
+        kind.language = LANGUAGE_SCRIPT;
     Visit *visit = &scanner->visit;
     *visit = (Visit){source, kind, &search->lock, source->text};
     scanner->is_auxiliary = -1;
-    if (kind.language == LANGUAGE_SCHEMA) {
+    if (kind.language == LANGUAGE_SCHEMA)
         parts_read_schema(search->parts, visit);
+    if (kind.language > LANGUAGE_SCRIPT) {
+        if (search->wants_makers)
+            read_data(scanner);
         return;
     }
+    text_join_words(source->text, source->length, kind.language);
     if (search->wants_makers && kind.language == LANGUAGE_GRAMMAR)
         templates_read_grammar(search->templates, visit);
     if (search->wants_makers && !language_generates(kind.language))

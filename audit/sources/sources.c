@@ -1,12 +1,9 @@
 #include "audit/sources.h"
 
 #include "audit/literals.h"
-#include "audit/text_file.h"
 #include "scan.h"
 
-#include <errno.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 enum {
     /* Between batches of files the search drops what is settled, once that is worth its cost. */
@@ -15,53 +12,55 @@ enum {
 };
 
 struct Sources {
-    GStrv roots, rule_files;
+    Project *project;
     SourceSettings settings;
-    SourceTree *tree;      /* NULL until it is needed */
-    GHashTable *inquiries; /* by all that was asked, to Inquiry */
-    GPtrArray *queue;      /* Inquiry * */
-    GHashTable *offered;   /* the name of a SourceNear, to it */
-    GHashTable *faults;    /* a path, to why it could not be read */
+    GHashTable *rule_files; /* the real paths of those that are no witness, and their names */
+    GArray *files;          /* ProjectFile; NULL until they are needed */
+    GHashTable *inquiries;  /* by all that was asked, to Inquiry */
+    GPtrArray *queue;       /* Inquiry * */
+    GHashTable *offered;    /* the name of a SourceNear, to it */
+    GTree *gaps;            /* a path, to its ProjectGap */
     GPtrArray *warnings;
 };
 
-Sources *sources_new(const char *const *roots, const SourceSettings *settings, GError **error)
+static int compare_paths(const void *a, const void *b, void *unused G_GNUC_UNUSED)
 {
-    for (const char *const *root = roots; *root; root++) {
-        struct stat status;
-        const char *cause = stat(*root, &status) != 0 ? g_strerror(errno)
-                            : S_ISDIR(status.st_mode) ? NULL
-                            : S_ISREG(status.st_mode) && file_kind(*root).language
-                                ? NULL
-                                : "not a directory of sources";
-        if (cause) {
-            file_error(error, *root, "%s", cause);
-            return NULL;
-        }
-    }
+    return strcmp(a, b);
+}
+
+Sources *sources_new(Project *project, const SourceSettings *settings)
+{
     Sources *sources = g_new(Sources, 1);
-    *sources = (Sources){g_strdupv((char **)roots),
-                         g_strdupv((char **)settings->rule_files),
+    *sources = (Sources){project,
                          *settings,
+                         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                          .inquiries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
                                                             (GDestroyNotify)inquiry_free),
                          .queue = g_ptr_array_new(),
                          .offered = g_hash_table_new(g_str_hash, g_str_equal),
-                         .faults = g_hash_table_new(g_str_hash, g_str_equal),
+                         .gaps = g_tree_new_full(compare_paths, NULL, NULL, g_free),
                          .warnings = g_ptr_array_new_with_free_func(g_free)};
+    /* A C file that keeps rules in its literals is still a witness, since its strings are none. */
+    for (unsigned i = 0; settings->rule_files && i < settings->rule_files->len; i++) {
+        const char *path = ((const RuleFile *)settings->rule_files->pdata[i])->path;
+        char *real = path_may_hold_literals(path) ? NULL : realpath(path, NULL);
+        if (!real)
+            continue;
+        g_hash_table_add(sources->rule_files, g_strdup(path_base(real)));
+        g_hash_table_add(sources->rule_files, real);
+    }
     return sources;
 }
 
 void sources_free(Sources *sources)
 {
-    g_strfreev(sources->roots);
-    g_strfreev(sources->rule_files);
+    g_hash_table_unref(sources->rule_files);
     g_hash_table_unref(sources->inquiries);
     g_ptr_array_unref(sources->queue);
     g_hash_table_unref(sources->offered);
-    g_hash_table_unref(sources->faults);
+    g_tree_unref(sources->gaps);
     g_ptr_array_unref(sources->warnings);
-    g_clear_pointer(&sources->tree, source_tree_free);
+    g_clear_pointer(&sources->files, g_array_unref);
     g_free(sources);
 }
 
@@ -83,76 +82,47 @@ const SourceAnswer *sources_ask(Sources *sources, Pattern pattern, unsigned sees
     return &inquiry->answer;
 }
 
-static bool is_source(const char *inside)
+static bool is_rule_file(const Sources *sources, const char *path)
 {
-    return file_kind(inside).language != LANGUAGE_NONE;
+    g_autofree char *real =
+        g_hash_table_contains(sources->rule_files, path_base(path)) ? realpath(path, NULL) : NULL;
+    return real && g_hash_table_contains(sources->rule_files, real);
 }
 
-/* An .xml file may describe an interface, but may as well be a report. */
-bool path_names_code(const char *path)
+static void note_gap(Sources *sources, const ProjectGap *gap)
 {
-    return is_source(path) && !g_str_has_suffix(path, ".xml");
-}
-
-/* A C file that keeps rules in its literals is still a witness, since its strings are none. */
-static void leave_out_rule_files(Sources *sources)
-{
-    GArray *files = sources->tree->files;
-    for (char **path = sources->rule_files; path && *path; path++) {
-        if (!is_source(*path) || path_may_hold_literals(*path))
-            continue;
-        g_autofree char *real = realpath(*path, NULL);
-        for (unsigned i = files->len; real && i-- > 0;) {
-            const char *other = g_array_index(files, SourceFile, i).path;
-            g_autofree char *other_real =
-                strcmp(path_base(other), path_base(real)) == 0 ? realpath(other, NULL) : NULL;
-            if (g_strcmp0(real, other_real) == 0)
-                g_array_remove_index(files, i);
-        }
-    }
-}
-
-/* A schema that cannot be read is likely data: an ending such as .xml promises no more. */
-static void note_fault(Sources *sources, const char *path, const char *cause)
-{
-    if (file_kind(path).language != LANGUAGE_SCHEMA)
-        g_hash_table_insert(sources->faults, (char *)path, (char *)cause);
+    g_tree_insert(sources->gaps, (char *)gap->path, g_memdup2(gap, sizeof *gap));
 }
 
 static void list_files(Sources *sources)
 {
-    for (char **root = sources->roots; *root; root++) {
-        /* Taking ".." out by its spelling would lead elsewhere behind a link. */
-        char *shown = strstr(*root, "/..") ? g_strdup(*root) : path_for_reports(*root);
-        g_free(*root);
-        *root = shown;
-    }
-    sources->tree =
-        source_tree_list((const char *const *)sources->roots, is_source, LINKS_FOLLOWED);
-    leave_out_rule_files(sources);
-    for (unsigned i = 0; i < sources->tree->faults->len; i++) {
-        const SourceFault *fault = &g_array_index(sources->tree->faults, SourceFault, i);
-        note_fault(sources, fault->path, fault->cause);
-    }
+    const FileList *list = project_witnesses(sources->project);
+    sources->files = g_array_sized_new(false, false, sizeof(ProjectFile), list->files->len);
+    for (unsigned i = 0; i < list->files->len; i++)
+        if (!is_rule_file(sources, g_array_index(list->files, ProjectFile, i).path))
+            g_array_append_val(sources->files, g_array_index(list->files, ProjectFile, i));
+    for (unsigned i = 0; i < list->gaps->len; i++)
+        note_gap(sources, &g_array_index(list->gaps, ProjectGap, i));
 }
 
 typedef struct {
     Sources *sources;
     Search search;
     unsigned done;
-} Run;
+} SourceRun;
 
 static void visit_file(const SourceText *source, void *data)
 {
-    Run *run = data;
+    SourceRun *run = data;
     const SourceSettings *settings = &run->sources->settings;
     if (!source->fault)
         search_file(&run->search, source);
     pthread_mutex_lock(&run->search.lock);
     if (source->fault)
-        note_fault(run->sources, source->file->path, source->fault);
+        note_gap(run->sources, &(ProjectGap){source->file->path, source->fault,
+                                             "make it readable, or move it out of the project"});
     if (settings->progress)
-        settings->progress(++run->done, run->sources->tree->files->len, settings->progress_data);
+        settings->progress(++run->done, run->sources->files->len, settings->progress_data);
     pthread_mutex_unlock(&run->search.lock);
 }
 
@@ -168,9 +138,9 @@ static unsigned count_open(const GPtrArray *inquiries)
     return open;
 }
 
-static void read_files(Run *run)
+static void read_files(SourceRun *run)
 {
-    const GArray *files = run->sources->tree->files;
+    const GArray *files = run->sources->files;
     const GPtrArray *inquiries = run->sources->queue;
     for (unsigned first = 0, aimed_at = 0; first < files->len; first += FILES_IN_A_BATCH) {
         unsigned open = count_open(inquiries);
@@ -179,39 +149,44 @@ static void read_files(Run *run)
             if (!search_aim(&run->search, inquiries))
                 return;
         }
-        source_files_read(&g_array_index(files, SourceFile, first),
+        source_files_read(&g_array_index(files, ProjectFile, first),
                           MIN(files->len - first, FILES_IN_A_BATCH), run->sources->settings.jobs,
                           visit_file, run);
     }
 }
 
-/* Returns the first of the paths; NULL if there is none. */
-static const char *list_faults(Sources *sources)
+/* A sparse checkout lacks thousands of files, and git may refuse each submodule: say it once. */
+static void warn_of_gaps(Sources *sources)
 {
-    g_autoptr(GList) paths =
-        g_list_sort(g_hash_table_get_keys(sources->faults), (GCompareFunc)strcmp);
+    g_autoptr(GHashTable) counts = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) firsts = g_ptr_array_new();
+    for (GTreeNode *node = g_tree_node_first(sources->gaps); node; node = g_tree_node_next(node)) {
+        ProjectGap *gap = g_tree_node_value(node);
+        size_t count = GPOINTER_TO_SIZE(g_hash_table_lookup(counts, gap->help));
+        if (g_hash_table_insert(counts, (char *)gap->help, GSIZE_TO_POINTER(count + 1)))
+            g_ptr_array_add(firsts, gap);
+    }
     g_ptr_array_set_size(sources->warnings, 0);
-    for (const GList *path = paths; path; path = path->next)
+    for (unsigned i = 0; i < firsts->len; i++) {
+        const ProjectGap *gap = firsts->pdata[i];
+        size_t others = GPOINTER_TO_SIZE(g_hash_table_lookup(counts, gap->help)) - 1;
+        g_autofree char *more = others ? g_strdup_printf(" (and %zu more)", others) : NULL;
         g_ptr_array_add(sources->warnings,
-                        g_strdup_printf("%s: %s; a name that the other sources lack may be there",
-                                        (char *)path->data,
-                                        (char *)g_hash_table_lookup(sources->faults, path->data)));
-    return paths ? paths->data : NULL;
+                        g_strdup_printf("%s: %s%s; the sources may not be whole, so no rule is "
+                                        "removed for a name that they lack; %s",
+                                        gap->path, gap->cause, more ?: "", gap->help));
+    }
 }
 
-static void conclude(Sources *sources, Inquiry *inquiry, const char *unreadable)
+static void conclude(Sources *sources, Inquiry *inquiry)
 {
     SourceAnswer *answer = &inquiry->answer;
     families_conclude(inquiry);
     inquiry_conclude(inquiry);
     if (answer->presence == SOURCE_FOUND)
         return;
-    /* A submodule is a part of its own, and is not likely to add to a sub-family that is here. */
-    const GPtrArray *empty = sources->tree->empty_submodules;
-    answer->unreadable = unreadable
-                             ?: empty->len > 0 && !families_know_subfamily(inquiry)
-                                ? empty->pdata[0]
-                                : NULL;
+    GTreeNode *gap = g_tree_node_first(sources->gaps);
+    answer->unreadable = gap ? g_tree_node_key(gap) : NULL;
     bool was_sought =
         inquiry->names_file ? !inquiry->has_namesake_file : inquiry_is_searchable(inquiry);
     bool may_be_there = answer->unreadable || maker_is_likely(inquiry_maker(inquiry));
@@ -225,22 +200,24 @@ static void conclude(Sources *sources, Inquiry *inquiry, const char *unreadable)
 void sources_run(Sources *sources)
 {
     GPtrArray *inquiries = sources->queue;
+    if (!*project_roots(sources->project))
+        g_ptr_array_set_size(inquiries, 0);
     if (inquiries->len == 0)
         return;
-    if (!sources->tree)
+    if (!sources->files)
         list_files(sources);
     g_autoptr(Families) families = families_new(inquiries);
     g_autoptr(Templates) templates = templates_new();
-    Run run = {sources, {families, templates, PTHREAD_MUTEX_INITIALIZER}};
-    paths_search(inquiries, sources->tree);
+    SourceRun run = {sources, {families, templates, PTHREAD_MUTEX_INITIALIZER}};
+    paths_search(inquiries, sources->files);
     read_files(&run);
     search_rest(&run.search);
     pthread_mutex_destroy(&run.search.lock);
     templates_match(templates, inquiries);
 
-    const char *unreadable = list_faults(sources);
+    warn_of_gaps(sources);
     for (unsigned i = 0; i < inquiries->len; i++)
-        conclude(sources, inquiries->pdata[i], unreadable);
+        conclude(sources, inquiries->pdata[i]);
     g_ptr_array_set_size(inquiries, 0);
 }
 

@@ -5,8 +5,7 @@
 
 enum {
     PASTE_STRIDE = 64,
-    LONGEST_HOLE = 60,  /* as {{ method.name | lower }} */
-    LONGEST_LINE = 400, /* that is read on each side of a word, in a script */
+    LONGEST_HOLE = 60, /* as {{ method.name | lower }} */
 };
 
 typedef struct {
@@ -35,6 +34,9 @@ void templates_free(Templates *templates)
 static void add_template(Templates *templates, Visit *visit, const char *glob, const char *at,
                          bool declares)
 {
+    g_autofree char *folded =
+        visit->kind.language == LANGUAGE_FORTRAN ? g_ascii_strdown(glob, -1) : NULL;
+    glob = folded ?: glob;
     if (strlen(glob) > LONGEST_STEM || !strpbrk(glob, "abcdefghijklmnopqrstuvwxyz"))
         return;
     unsigned line = visit_line(visit, at);
@@ -110,7 +112,9 @@ static void read_naming(Templates *templates, Visit *visit, const char *close)
     const char *open = close - 1;
     while (close - open < LONGEST_HOLE && (c_is_word_byte(*open) || *open == ',' || *open == ' '))
         open--;
-    if (*open != '(' || !c_word_is_capitals(word_previous((Word){open})))
+    Word macro = word_previous((Word){open});
+    if (*open != '(' || !c_word_is_capitals(macro) ||
+        (word_looks_commented(macro) && visit_is_comment(visit, open)))
         return;
     char glob[LONGEST_HOLE + 2] = "*", *end = glob + 1;
     for (const char *at = open + 1; at <= close; at++)
@@ -119,7 +123,7 @@ static void read_naming(Templates *templates, Visit *visit, const char *close)
         else if (end[-1] != '*')
             *end++ = '*';
     *end = '\0';
-    add_template(templates, visit, glob, open, false);
+    add_template(templates, visit, glob, open, word_names_procedure(macro));
 }
 
 /* Do the next PASTE_STRIDE bytes begin a "##", a ")(" or a ") ("? */
@@ -245,7 +249,7 @@ const char *templates_read_line(Templates *templates, Visit *visit, const char *
         }
         if (at[-1] == '_' && (*at == '"' || *at == '\''))
             g_string_append_c(glob, '*');
-        if (strchr(glob->str, '*'))
+        if (strchr(glob->str, '*') && !visit_is_comment(visit, start))
             add_template(templates, visit, glob->str, start,
                          at[*at == ' '] == '(' &&
                              word_previous((Word){start - (start[-1] == '*')}).length > 0);

@@ -13,6 +13,7 @@ static void term_free(void *data)
     Term *term = data;
     g_ptr_array_unref(term->as_name);
     g_ptr_array_unref(term->as_owner);
+    g_clear_pointer(&term->by_scope, g_hash_table_unref);
     g_free(term->glob);
     g_free(term->core);
     g_free(term);
@@ -53,27 +54,35 @@ bool inquiry_is_searchable(const Inquiry *inquiry)
            strlen(inquiry->name) <= LONGEST_STEM;
 }
 
-/* Only a term that is `searched` for can be matched with a word. */
+/* Only for a term that is `searched` for are the words of a file marked. */
 static Term *term_for(Terms *terms, const char *glob, bool is_searched, Marker *marker)
 {
     Term *term = g_hash_table_lookup(terms->by_glob, glob);
+    g_autofree char *literal = glob_literal(glob);
+    bool is_exact = strcmp(literal, glob) == 0;
     if (!term) {
         term = g_new(Term, 1);
         *term = (Term){g_strdup(glob), glob_core(glob), g_hash_table_size(terms->by_glob),
                        .as_name = g_ptr_array_new(), .as_owner = g_ptr_array_new()};
         g_hash_table_insert(terms->by_glob, term->glob, term);
+        if (!is_exact)
+            sieve_add(terms->sieve, literal, term);
     }
     if (is_searched && !term->is_searched && glob_is_searchable(glob)) {
-        g_autofree char *literal = glob_literal(glob);
         term->is_searched = true;
-        if (strcmp(literal, glob) == 0) {
-            marker_add_start(marker, glob);
-        } else {
-            marker_add_token(marker, literal);
-            sieve_add(terms->sieve, literal, term);
-        }
+        (is_exact ? marker_add_start : marker_add_token)(marker, literal);
     }
     return term;
+}
+
+static void index_by_scope(Term *name, Term *scope, Target *target)
+{
+    if (!name->by_scope)
+        name->by_scope = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    GPtrArray *targets = g_hash_table_lookup(name->by_scope, scope);
+    if (!targets)
+        g_hash_table_insert(name->by_scope, scope, targets = g_ptr_array_new());
+    g_ptr_array_add(targets, target);
 }
 
 static void add_reading(Terms *terms, Inquiry *inquiry, const Reading *reading, Marker *marker)
@@ -89,6 +98,11 @@ static void add_reading(Terms *terms, Inquiry *inquiry, const Reading *reading, 
             term_for(terms, reading->words->pdata[i], reading->is_loose || i + 1 == count, marker);
     g_ptr_array_add(terms->targets, target);
     g_ptr_array_add(name->as_name, target);
+    name->has_scoped_targets |= count > 0;
+    for (unsigned i = 0; i < count; i++)
+        index_by_scope(name, target->scopes[i], target);
+    if (count == 0 || !target->scopes[count - 1]->is_searched)
+        index_by_scope(name, NULL, target);
     bool is_seen = inquiry->sure.rank >= RANK_CALL;
     name->is_wanted |= count == 0 && !is_seen;
     name->wants_definition |= count == 0 && is_seen;
@@ -112,7 +126,7 @@ unsigned terms_count(const Terms *terms)
     return g_hash_table_size(terms->by_glob);
 }
 
-void terms_match(const Terms *terms, const char *word, GPtrArray *matching)
+void terms_match_scope(const Terms *terms, const char *word, GPtrArray *matching)
 {
     sieve_items(terms->sieve, word, matching);
     for (unsigned i = matching->len; i-- > 0;)
@@ -120,6 +134,14 @@ void terms_match(const Terms *terms, const char *word, GPtrArray *matching)
                              NULL))
             g_ptr_array_remove_index_fast(matching, i);
     Term *exact = g_hash_table_lookup(terms->by_glob, word);
-    if (exact && exact->is_searched)
+    if (exact)
         g_ptr_array_add(matching, exact);
+}
+
+void terms_match(const Terms *terms, const char *word, GPtrArray *matching)
+{
+    terms_match_scope(terms, word, matching);
+    for (unsigned i = matching->len; i-- > 0;)
+        if (!((const Term *)matching->pdata[i])->is_searched)
+            g_ptr_array_remove_index_fast(matching, i);
 }

@@ -12,7 +12,10 @@ typedef struct {
     bool is_searched;      /* it has a token; else any file may be taken to hold it */
     bool is_wanted;        /* as a name in no scope that has not been seen at all */
     bool wants_definition; /* likewise for one that has been seen, but not where it is defined */
+    bool has_scoped_targets;
     GPtrArray *as_name, *as_owner; /* Target * */
+    /* Those of `as_name` by each Term among their scopes; by NULL, those that any file may show. */
+    GHashTable *by_scope; /* NULL while it is no name */
 } Term;
 
 /* A reading, in terms. */
@@ -36,6 +39,9 @@ unsigned terms_count(const Terms *terms);
 
 /* Replaces the contents of `matching` with the terms (Term *) that the word matches. */
 void terms_match(const Terms *terms, const char *word, GPtrArray *matching);
+
+/* Likewise, with those that are not searched for. */
+void terms_match_scope(const Terms *terms, const char *word, GPtrArray *matching);
 
 /* Can the sources be searched for all of its readings? */
 bool inquiry_is_searchable(const Inquiry *inquiry);

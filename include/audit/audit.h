@@ -3,26 +3,13 @@
 
 #include "audit/judge.h"
 
-/* The sources of each rule file. They keep their answers from one audit to the next. */
-typedef struct Checkouts Checkouts;
-
-/* With no `roots`, each of `files` (RuleFile *) gets its git checkout. Fails if a root is not
- * there. */
-Checkouts *checkouts_new(char *const *roots, const GPtrArray *files, SourceSettings settings,
-                         GError **error);
-void checkouts_free(Checkouts *checkouts);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Checkouts, checkouts_free)
-
-/* Sources *: those that have been asked so far. */
-const GPtrArray *checkouts_sources(const Checkouts *checkouts);
-
 /* All borrowed, and must outlive the report. They may serve several audits. */
 typedef struct {
     Scope *scope;
     ResolveSettings settings;
     const Evidence *evidence;
-    Checkouts *checkouts; /* NULL with --no-source */
-    const Logs *logs;     /* NULL without --log */
+    Sources *sources; /* NULL with --no-source */
+    const Logs *logs; /* NULL without --log */
 } Witnesses;
 
 typedef struct {

@@ -12,8 +12,8 @@
 /* Is it named as a C, C++ or Objective-C file is? */
 bool path_may_hold_literals(const char *path);
 
-/* Appends the paths (char *) of the source files below `dir` that hold rules, in a fixed order. */
-void literals_find(const char *dir, unsigned jobs, GPtrArray *paths);
+/* Appends the paths (char *) of the source files in the list of `dir` that hold rules. */
+void literals_find(const FileList *list, const char *dir, unsigned jobs, GPtrArray *paths);
 
 /*
  * Appends a RuleFile for each tool that the source has rules for; the caller frees them. Appends to

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "audit/checkout.h"
 #include "audit/pattern.h"
 
 #include <glib.h>
@@ -245,9 +246,8 @@ typedef struct {
     char *passed_over; /* why it is not to be audited, although it may hold rules; else NULL */
 } FoundFile;
 
-/* FoundFile: those below `dir`, in a fixed order. Fails if `dir` cannot be read. The caller frees.
- */
-GArray *rule_files_search(const char *dir, GError **error);
+/* FoundFile: those in the list of `dir`, in its order. The caller frees. */
+GArray *rule_files_search(const FileList *list, const char *dir);
 
 /* The caller frees. */
 char *rule_file_slice(const RuleFile *file, Span span);

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "audit/checkout.h"
 #include "audit/resolve.h"
 
 typedef enum {
@@ -41,19 +42,12 @@ typedef struct {
     unsigned members;       /* functions of that family that the sources define */
     bool defines_family;    /* they are the owner's sources, so that the name's absence counts */
     SourcePlace maker;      /* of a macro or generator that could have made the name; may be none */
-    const char *unreadable; /* the first file or folder that could not be read; may be NULL */
+    const char *unreadable; /* the first part of the project that is missing; NULL if it is whole */
     GArray *near;           /* SourceNear: the likest few, the likest first; may be NULL */
 } SourceAnswer;
 
-/* The top of the git checkout that holds the file, above any submodule; or NULL. The caller frees.
- */
-char *sources_checkout_of(const char *rule_path);
-
-/* Is the file named as code that this witness reads? */
-bool path_names_code(const char *path);
-
 typedef struct {
-    const char *const *rule_files; /* NULL-terminated paths that are no witness; may be NULL */
+    const GPtrArray *rule_files; /* RuleFile *, which are no witness; may be NULL */
     unsigned jobs;
     Progress progress; /* counts files; may be NULL */
     void *progress_data;
@@ -61,11 +55,8 @@ typedef struct {
 
 typedef struct Sources Sources;
 
-/*
- * `roots` is NULL-terminated; it and `settings` are copied. Fails if a root is not there. Reads
- * nothing yet.
- */
-Sources *sources_new(const char *const *roots, const SourceSettings *settings, GError **error);
+/* Borrows `project`, and copies `settings`. Reads nothing yet. */
+Sources *sources_new(Project *project, const SourceSettings *settings);
 void sources_free(Sources *sources);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sources, sources_free)
 
@@ -82,5 +73,5 @@ const SourceAnswer *sources_ask(Sources *sources, Pattern pattern, unsigned sees
  */
 void sources_run(Sources *sources);
 
-/* A sentence (char *) for each file or folder that could not be read so far, in a fixed order. */
+/* A sentence (char *) for each cause for which parts were missing so far, in a fixed order. */
 const GPtrArray *sources_warnings(const Sources *sources);

@@ -102,7 +102,7 @@ class Recipes(Case):
 
     @unittest.skipUnless(os.path.exists("/proc/self"), "the real runtimes need /proc")
     def test_narrow_a_broad_rule(self):
-        self.library("build/libpool.so", functions("pool_open"))
+        self.library("build/libpool.so", functions("pool_open"), source_name="third_party/pool.c")
         self.program(
             "build/app-lsan",
             functions("read_options")

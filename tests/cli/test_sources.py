@@ -12,7 +12,7 @@ class Sources(Case):
     def setUp(self):
         super().setUp()
         self.library("lib/libkelp.so", UNBUILT + FAMILY)
-        self.write(".git/HEAD", "ref: refs/heads/main\n")
+        self.shell("git init -q")
 
     def judge(self, names, *arguments):
         rules = "".join(f"leak:{name}\n" for name in names.split())
@@ -37,17 +37,17 @@ class Sources(Case):
             self.assertIn("in-source", checks(rule))
 
     def test_a_submodule_has_the_sources_of_its_superproject(self):
-        self.write("sub/.git", "gitdir: ../.git/modules/sub\n")
-        self.write("own/.git/HEAD", "")
-        for folder in "sub", "own":
+        self.shell("mkdir .git/modules && git init -q --separate-git-dir .git/modules/sub sub")
+        self.shell("git init -q own")
+        for folder, check in ("sub", "in-source"), ("own", "gone"):
             self.write(f"{folder}/lsan.supp", "leak:kelp_frond_secure\n")
-        rules = self.report("--libs", "lib", "sub/lsan.supp", "own/lsan.supp")["rules"]
-        self.assertEqual([checks(rule) for rule in rules], [["in-source"], ["gone"]])
+            (rule,) = self.report("--libs", "../lib", cwd=self.dir / folder)["rules"]
+            self.assertEqual(checks(rule), [check])
 
-    def test_a_submodule_that_is_not_checked_out_may_have_another_part(self):
+    def test_a_submodule_that_is_not_checked_out_may_have_any_name(self):
         self.write(".gitmodules", '[submodule "root"]\n\tpath = root\n')
         (self.dir / "root").mkdir()
-        self.assertEqual(self.actions("kelp_root_wither kelp_frond_wither"), ["review", "remove"])
+        self.assertEqual(self.actions("kelp_root_wither kelp_frond_wither"), ["review", "review"])
 
     def test_a_name_that_a_macro_could_make_is_not_taken_for_its_sibling(self):
         self.library("lib/libkelp.so", FAMILY + "void kelp_frond_get_sizes(void) {}")

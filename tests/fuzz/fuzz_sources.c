@@ -17,8 +17,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autofree char *line = g_strndup(size ? (const char *)data : "", size);
     line[strcspn(line, "\n")] = '\0';
 
-    g_autoptr(Sources) sources =
-        sources_new((const char *[]){name, NULL}, &(SourceSettings){0}, NULL);
+    g_autoptr(Project) project = project_new();
+    g_assert_true(project_add_root(project, name, NULL));
+    g_autoptr(Sources) sources = sources_new(project, &(SourceSettings){0});
     const char *patterns[] = {line, "kelp_frond_grow", "tide::Pool::drain", "__mesh_MOD_refine"};
     const SourceAnswer *answers[2 * G_N_ELEMENTS(patterns)];
     for (size_t i = 0; i < G_N_ELEMENTS(answers); i++)

@@ -30,8 +30,9 @@ static bool row_holds(const char *root, const Row *row)
     g_mkdir_with_parents(folder, 0700);
     assert_true(
         g_file_set_contents_full(path, row->text, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
-    g_autoptr(Sources) sources =
-        sources_new((const char *[]){root, NULL}, &(SourceSettings){0}, NULL);
+    g_autoptr(Project) project = project_new();
+    assert_true(project_add_root(project, root, NULL));
+    g_autoptr(Sources) sources = sources_new(project, &(SourceSettings){0});
     bool is_fun = g_str_has_prefix(row->rule, "fun:"), is_src = g_str_has_prefix(row->rule, "src:");
     unsigned sees =
         SEES_FUNCTION | SEES_SOURCE | (g_str_has_prefix(row->rule, "race:") ? SEES_GLOBAL : 0);
@@ -94,6 +95,9 @@ TEST(c_code_is_a_witness_and_its_comments_are_none)
         {"leak:frond_gr", "a.c", "int kelp_frond_grow() {}", "defined 1"},
         {"leak:^frond_grow", "a.c", "int kelp_frond_grow() {}", "absent"},
         {"race:hit_count", "a.c", "extern int hit_count;\nint hit_count = 0;", "defined 2"},
+        {"fun:ab_cd", "a.c", "int a\\\nb_\\\r\ncd() {}", "defined 1"},
+        {"fun:ab_cd", "a.c", "int a\\\nb\\\nc;\nint ab_cd() {}", "defined 4"},
+        {"fun:ab_cd_", "a.f90", "subroutine ab_&\n  &cd()", "defined 1"},
         {"fun:ab_cd", "a.md", "int ab_cd() {}", "absent"},
         {"fun:ab_cd", "a.c.orig", "int ab_cd() {}", "absent"},
         {"fun:ab_cd", "a.supp.in", "fun:ab_cd", "absent"},
@@ -218,6 +222,16 @@ TEST(generators_may_be_written_in_any_language)
         {"fun:reef_op_add", "gen.cc", "int main() { out << \"char *reef_op_\" << n; }",
          "absent made"},
         {"fun:reef_op_add", "a.c", "int main() { printf(\"reef_op_%s() failed\", n); }", "absent"},
+        {"fun:reef_op_add", "a.c", "/*\nsee reef_{op,io}_{add,sub}()\n*/", "absent"},
+        {"fun:reef_op_add", "a.c", "/* a */ char *s = \"// void reef_op_%s()\";", "unknown made"},
+        {"fun:tree_float_find", "a.c", "// as NAME(tree, find)(a) did", "absent"},
+        {"fun:reef_read_", "a.f90", "x = 1 ! see subroutine reef_{read,write}()", "absent"},
+        {"fun:__reef_MOD_sum_real8", "a.F90", "#define N(x) SUM_/**/x", "unknown made"},
+        {"fun:__reef_MOD_sum_double", "a.F90", "SUBROUTINE N(DOUBLE)(a)", "unknown made"},
+        {"leak:tide::Pool::trace", "a.h", POOL "#include \"more.h\"\n}; }",
+         "unknown made near tide::Pool::Pool"},
+        {"leak:tide::Pool::trace", "a.yml", "Pool: [trace]", "unknown made"},
+        {"leak:tide::Pool::trace", "a.yml", "level: trace", "absent"},
         {"fun:reef_blur_wide", "a.S", ".macro blur size\nreef_blur_\\size\\():\n", "absent made"},
         {"fun:reef_blur8_wide", "a.asm", "%macro BLUR 1\nreef_blur%1_wide:\n", "unknown made"},
         {"fun:reef_polyps_real_r2_", "gen.pl", "my $name = \"Polyps_$type\";", "unknown made"},

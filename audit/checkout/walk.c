@@ -1,0 +1,230 @@
+#include "walk.h"
+
+#include "audit/git.h"
+#include "audit/text_file.h"
+#include "audit/words.h"
+#include "symtab/scope.h"
+#include "tops.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum {
+    MOST_FILES = 2000000, /* more than the largest checkouts have; a home folder may not end */
+    LARGEST_GITMODULES = 1 << 20,
+};
+
+const char HELP_MAKE_READABLE[] = "make it readable";
+static const char HELP_FILL_SUBMODULE[] = "run 'git submodule update --init --recursive'";
+
+/* quilt keeps the files as they were before its patches in .pc. */
+static const char version_control[] = ".git .hg .svn .bzr .jj .pc";
+
+typedef struct {
+    ListedFolder *listed;
+    GString *path;                    /* of the entry at hand */
+    size_t root_length;               /* of that path */
+    bool is_in_checkout, is_vendored; /* of the folder at hand */
+} FolderWalk;
+
+static void add_gap(const FolderWalk *walk, const char *inside, const char *cause, const char *help)
+{
+    g_autofree char *path =
+        g_strdup_printf("%.*s%s", (int)walk->root_length, walk->path->str, inside);
+    if (g_str_has_suffix(path, "/") && path[1])
+        *strrchr(path, '/') = '\0';
+    ProjectGap gap = {g_string_chunk_insert(walk->listed->strings, *path ? path : "."),
+                      g_string_chunk_insert_const(walk->listed->strings, cause), help};
+    g_array_append_val(walk->listed->list.gaps, gap);
+}
+
+static void add_file(const FolderWalk *walk, FileType type)
+{
+    const char *path = g_string_chunk_insert(walk->listed->strings, walk->path->str);
+    ProjectFile file = {path, path + walk->root_length, file_kind(path + walk->root_length), type,
+                        walk->is_vendored};
+    g_array_append_val(walk->listed->list.files, file);
+}
+
+/* `is_tracked`: git vouches for it. A line in .gitmodules may have outlived its folder. */
+static void check_submodule(const FolderWalk *walk, const char *inside, bool is_tracked)
+{
+    g_autofree char *path = g_build_filename(walk->listed->real, inside, NULL);
+    g_autoptr(GPtrArray) names = directory_names(path, NULL);
+    if (names ? names->len <= folder_has(path, ".git") : is_tracked)
+        add_gap(walk, inside, "a submodule that is not checked out", HELP_FILL_SUBMODULE);
+}
+
+/* An archive of a checkout has this file too, and empty folders for the submodules. */
+static void read_gitmodules(const FolderWalk *walk)
+{
+    const char *inside = walk->path->str + walk->root_length;
+    size_t length = 0;
+    g_autofree char *text = text_file_read(walk->path->str, LARGEST_GITMODULES, &length, NULL);
+    for (char *rest = text, *line; rest && (line = text_next_line(&rest));) {
+        g_auto(GStrv) setting = g_strsplit(line, "=", 2);
+        if (g_strv_length(setting) != 2 || strcmp(g_strstrip(setting[0]), "path") != 0)
+            continue;
+        g_autofree char *path = g_strdup_printf("%.*s%s", (int)(path_base(inside) - inside), inside,
+                                                g_strstrip(g_strdelimit(setting[1], "\"", ' ')));
+        check_submodule(walk, path, false);
+    }
+}
+
+/* Gaps for what git tracks below `folder`, a way that is empty or ends in a slash. */
+static void check_tracked(const FolderWalk *walk, const char *top, const char *folder,
+                          unsigned first_file)
+{
+    if (!has_repository(top))
+        return;
+    g_autofree char *real = g_build_filename(walk->listed->real, folder, NULL);
+    g_autofree char *way = path_relative_to(top, real);
+    g_autofree char *pathspec = g_strconcat(":(literal)", way, NULL);
+    size_t way_length = strcmp(way, ".") == 0 ? 0 : strlen(way) + 1;
+    Git *git = git_start(top, (const char *[]){"ls-files", "-z", "-t", "--stage", "--",
+                                               way_length ? pathspec : NULL, NULL});
+    const GArray *files = walk->listed->list.files;
+    g_autoptr(GHashTable) present = g_hash_table_new(g_str_hash, g_str_equal);
+    for (unsigned i = first_file; i < files->len; i++)
+        g_hash_table_add(present,
+                         (char *)g_array_index(files, ProjectFile, i).inside + strlen(folder));
+
+    /* A record is "S 100644 OBJECT 0\tPATH", with S for a file that a sparse checkout leaves out.
+     */
+    for (const char *record; (record = git_read_record(git, '\0'));) {
+        const char *tab = strchr(record, '\t');
+        const char *name = tab && strlen(tab + 1) > way_length ? tab + 1 + way_length : NULL;
+        if (!name || g_hash_table_contains(present, name))
+            continue;
+        g_autofree char *inside = g_strconcat(folder, name, NULL);
+        if (g_str_has_prefix(record + 1, " 160000 "))
+            check_submodule(walk, inside, true);
+        else if (!language_is_witness(file_kind(inside).language) || folder_has(real, name))
+            continue;
+        else if (*record == 'S')
+            add_gap(walk, inside, "left out by a sparse checkout",
+                    "run 'git sparse-checkout disable'");
+        else
+            add_gap(walk, inside, "git tracks it, but it is not there",
+                    "restore it, or stage its removal");
+    }
+    g_autoptr(GError) error = NULL;
+    if (git_finish(git, &error) != 0)
+        add_gap(walk, folder, error ? error->message : "git failed",
+                "make 'git ls-files' work there; a checkout of another user's needs "
+                "'git config --global --add safe.directory DIR'");
+}
+
+static int is_listed(const struct dirent *entry)
+{
+    return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
+}
+
+static int compare_entries(const struct dirent **a, const struct dirent **b)
+{
+    return strcmp((*a)->d_name, (*b)->d_name);
+}
+
+static void walk_folder(const FolderWalk *walk);
+
+static void walk_entry(const FolderWalk *walk, const struct dirent *entry)
+{
+    GString *path = walk->path;
+    size_t folder_length = path->len;
+    g_string_append(path, entry->d_name);
+    struct stat status;
+    unsigned type = entry->d_type == DT_UNKNOWN && lstat(path->str, &status) == 0
+                        ? IFTODT(status.st_mode)
+                        : entry->d_type;
+    if (type == DT_DIR) {
+        g_string_append_c(path, '/');
+        walk_folder(walk);
+    } else {
+        add_file(walk, type == DT_REG ? FILE_REGULAR : type == DT_LNK ? FILE_LINK : FILE_SPECIAL);
+    }
+    if (type == DT_REG && strcmp(entry->d_name, ".gitmodules") == 0)
+        read_gitmodules(walk);
+    g_string_truncate(path, folder_length);
+}
+
+static void walk_entries(const FolderWalk *walk, struct dirent **entries, int count)
+{
+    const char *inside =
+        g_string_chunk_insert(walk->listed->strings, walk->path->str + walk->root_length);
+    bool has_git = false;
+    for (int i = 0; i < count; i++)
+        has_git |= strcmp(entries[i]->d_name, ".git") == 0;
+    /* A worktree below a checkout is another branch, which git keeps apart. */
+    bool is_nested = has_git && walk->is_in_checkout;
+    if (is_nested && is_linked_worktree(walk->path->str))
+        return;
+    g_autofree char *real = g_canonicalize_filename(inside, walk->listed->real);
+    g_autofree char *top = has_git || !*inside ? nearest_checkout(real) : NULL;
+    FolderWalk inner = *walk;
+    inner.is_in_checkout |= top != NULL;
+    inner.is_vendored |= is_nested || path_is_vendored(inside);
+    const GArray *files = walk->listed->list.files;
+    unsigned first_file = files->len;
+    g_hash_table_add(walk->listed->folders, (char *)inside);
+    for (int i = 0; i < count && files->len < MOST_FILES; i++)
+        if (!words_hold(version_control, entries[i]->d_name))
+            walk_entry(&inner, entries[i]);
+    if (top)
+        check_tracked(walk, top, inside, first_file);
+}
+
+/* The path at hand is empty or ends in a slash. */
+static void walk_folder(const FolderWalk *walk)
+{
+    struct dirent **entries = NULL;
+    int count =
+        scandir(walk->path->len ? walk->path->str : ".", &entries, is_listed, compare_entries);
+    if (count < 0) {
+        add_gap(walk, walk->path->str + walk->root_length, g_strerror(errno), HELP_MAKE_READABLE);
+        if (walk->path->len > walk->root_length) {
+            g_string_truncate(walk->path, walk->path->len - 1);
+            add_file(walk, FILE_CLOSED_FOLDER);
+        }
+        return;
+    }
+    walk_entries(walk, entries, count);
+    for (int i = 0; i < count; i++)
+        free(entries[i]);
+    free(entries);
+}
+
+ListedFolder *folder_list(const char *shown, const char *real)
+{
+    G_STATIC_ASSERT(MOST_FILES == 2000000);
+    ListedFolder *listed = g_new(ListedFolder, 1);
+    *listed = (ListedFolder){{g_array_new(false, false, sizeof(ProjectFile)),
+                              g_array_new(false, false, sizeof(ProjectGap))},
+                             g_strdup(real),
+                             g_hash_table_new(g_str_hash, g_str_equal),
+                             g_string_chunk_new(1 << 12)};
+    g_autoptr(GString) path = g_string_new(strcmp(shown, ".") == 0 ? "" : shown);
+    if (g_file_test(real, G_FILE_TEST_IS_REGULAR)) {
+        add_file(&(FolderWalk){listed, path, (size_t)(path_base(shown) - shown)}, FILE_REGULAR);
+        return listed;
+    }
+    if (path->len && !g_str_has_suffix(shown, "/"))
+        g_string_append_c(path, '/');
+    FolderWalk walk = {listed, path, path->len};
+    walk_folder(&walk);
+    if (listed->list.files->len >= MOST_FILES)
+        add_gap(&walk, "", "more files than the limit of 2,000,000",
+                "run the audit in the project's own folder");
+    return listed;
+}
+
+void listed_folder_free(ListedFolder *listed)
+{
+    g_array_unref(listed->list.files);
+    g_array_unref(listed->list.gaps);
+    g_hash_table_unref(listed->folders);
+    g_string_chunk_free(listed->strings);
+    g_free(listed->real);
+    g_free(listed);
+}
