@@ -145,7 +145,7 @@ static bool add_script_at(const Loading *loading, const char *path, ScriptOrigin
     g_autofree char *text =
         text_file_read(path, LARGEST_RULE_FILE, &length, origin == SCRIPT_NAMED ? error : NULL);
     if (!text && origin == SCRIPT_FOUND) {
-        say("%s: not read: a script that cannot be opened", path);
+        say("%s: not read: a script that cannot be opened, or is too large", path);
         return true;
     }
     if (text && strlen(text) != length) {
@@ -335,6 +335,22 @@ static bool add_roots(const Inputs *inputs, const Options *options, const char *
     return true;
 }
 
+/* A rule that works at any depth in use must be kept, also where no script that gives it is named.
+ */
+static void lower_depths(const Loading *loading)
+{
+    GPtrArray *files = loading->inputs->files;
+    for (unsigned i = 0; i < files->len && !loading->options->reading.num_callers; i++) {
+        const RuleFile *file = files->pdata[i];
+        if (!tool_dialect(file->reading.tool)->has_blocks)
+            continue;
+        RuleReading reading = file->reading;
+        reading.num_callers = wiring_least_depth(loading->reader, file->path);
+        if (reading.num_callers && reading.num_callers < file->reading.num_callers)
+            add_file(loading, rule_file_parse(file->path, file->text, file->length, reading));
+    }
+}
+
 Inputs *inputs_load(const Options *options, GError **error)
 {
     g_autoptr(Inputs) inputs = g_new0(Inputs, 1);
@@ -344,7 +360,7 @@ Inputs *inputs_load(const Options *options, GError **error)
     inputs->unaudited = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) loaded = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) scripts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(WiringReader) reader = wiring_reader_new(options->sysroot);
+    g_autoptr(WiringReader) reader = wiring_reader_new(inputs->project, options->sysroot);
     Loading loading = {inputs, options, loaded, scripts, reader};
     const char *asked = options->why_path;
     const char *const here[] = {".", NULL};
@@ -355,6 +371,7 @@ Inputs *inputs_load(const Options *options, GError **error)
     bool is_in_program = asked && options->bins && g_str_has_suffix(asked, ")");
     if (asked && !is_in_program && !find_file(inputs, asked) && !add_path(&loading, asked, error))
         return NULL;
+    lower_depths(&loading);
     if (!options->no_source && !add_roots(inputs, options, arguments, error))
         return NULL;
     /* A program may yet hold rules of its own, and a log is all that new rules need. */

@@ -18,6 +18,11 @@ static const struct {
         {"the preloaded library {name} is not there",
          "correct the path: the loader only warns, and runs the program without it"},
     [TRAP_NOT_A_FILE] = {"{name} is a folder, not a rule file", "name the file in it"},
+    [TRAP_NOT_RULES] = {"{name} is given as a rule file, but it is a binary or cannot be read",
+                        "correct the path, or the file's permissions"},
+    [TRAP_NOT_A_LIBRARY] =
+        {"the preloaded {name} is no shared library",
+         "name the library itself: the loader only warns, and runs the program without it"},
     [TRAP_WRONG_FOLDER] =
         {"the command runs in {other}, and from there the rule file {name} is not found",
          "give an absolute path"},
@@ -37,6 +42,9 @@ static const struct {
     [TRAP_EMPTY_IN_MATRIX] = {"github.workspace is empty in a matrix, so the path becomes {name}",
                               "add the workspace in the step or in its env: a matrix is expanded "
                               "before there is a runner"},
+    [TRAP_NOT_IN_CONTAINER] = {"github.workspace is the host's path, so the job's container does "
+                               "not have {name} there",
+                               "use $GITHUB_WORKSPACE, in the step's commands"},
     [TRAP_NOT_IN_MATRIX] = {"{name} is empty where the matrix does not give it, and the path of "
                             "the rule file is made of it",
                             "give it in each row of the matrix, or limit the step with `if`"},
@@ -157,6 +165,8 @@ static const struct {
     [TRAP_TAB_IN_YAML] =
         {"a tab indents this line, which YAML does not allow, so the file's wiring is not checked",
          "indent with spaces"},
+    [TRAP_NOT_YAML] = {"this is not valid YAML, so the file's wiring is not checked",
+                       "correct it, unless the file is a template"},
     [TRAP_CUT_SHORT] =
         {"the file is damaged, too large or too deeply nested to be followed from here on",
          "give its rule files on the command line"},
@@ -167,10 +177,15 @@ static const Trap warnings[] = {
     /* A step that was not followed may copy the file there. */
     TRAP_UNBUILT_FOLDER,
     TRAP_NOT_IN_RUNFILES,
+    /* A runner of one's own may mount that path. */
+    TRAP_NOT_IN_CONTAINER,
+    /* Where the script runs, Git LFS may have fetched the file, or the user may open it. */
+    TRAP_NOT_A_LIBRARY,
+    TRAP_NOT_RULES,
     /* It works in a build among the sources. */
     TRAP_AUTOMAKE_FOLDER,
     TRAP_BUILD_FOLDER,
-    /* It works if the script is started from its own folder. */
+    /* It works if the script is started from its own folder, or checked out elsewhere. */
     TRAP_SEPARATOR_IN_FOLDER,
     /* The value may be meant to come from the command line. */
     TRAP_EMPTY_PATH,

@@ -33,10 +33,11 @@ typedef struct {
     const Scope *scope;
     const Sieve *sieve; /* for the names of hooks */
     GPtrArray *files, *warnings;
-} Search;
+} HookSearch;
 
 /* What a shared runtime, needed or preloaded, makes of a hook in a program. */
-static HookState state_under(const Search *search, Object *runtime, const Symbol *hook, Tool tool)
+static HookState state_under(const HookSearch *search, Object *runtime, const Symbol *hook,
+                             Tool tool)
 {
     g_autoptr(Reader) reader = reader_open(search->scope, runtime);
     g_autoptr(GArray) known = reader ? reader_exports(reader, search->sieve) : NULL;
@@ -46,7 +47,7 @@ static HookState state_under(const Search *search, Object *runtime, const Symbol
     return known && strstr(runtime->name, tool_id(tool)) ? HOOK_UNCALLED : HOOK_CALLED;
 }
 
-static HookState state_of_hook(const Search *search, const Object *program, const Symbol *hook,
+static HookState state_of_hook(const HookSearch *search, const Object *program, const Symbol *hook,
                                Tool tool)
 {
     if (name_is_mangled(hook->name))
@@ -84,8 +85,8 @@ static char *read_hook(Code *code, const Symbol *hook, bool *is_known)
     return g_strdup(rules);
 }
 
-static void add_hook(const Search *search, const Object *program, Code *code, const Symbol *hook,
-                     Tool tool)
+static void add_hook(const HookSearch *search, const Object *program, Code *code,
+                     const Symbol *hook, Tool tool)
 {
     g_autofree char *path = path_for_reports(program->host_path);
     const char *function = tool_dialect(tool)->hook;
@@ -110,7 +111,7 @@ void find_embedded_rules(const Scope *scope, GPtrArray *files, GPtrArray *warnin
     g_autoptr(Sieve) sieve = sieve_new();
     sieve_add(sieve, "san" HOOK_ENDING, NULL);
     sieve_seal(sieve);
-    Search search = {scope, sieve, files, warnings};
+    HookSearch search = {scope, sieve, files, warnings};
     for (unsigned i = 0; i < scope->objects->len; i++) {
         Object *object = scope->objects->pdata[i];
         g_autoptr(Reader) reader = object->is_bin ? reader_open(scope, object) : NULL;

@@ -1,6 +1,7 @@
 /* How rules reach their runtimes: through scripts, or compiled into a program. Nothing is run. */
 #pragma once
 
+#include "audit/checkout.h"
 #include "audit/rules.h"
 #include "symtab/scope.h"
 
@@ -11,12 +12,15 @@ typedef enum {
     TRAP_MISSING_OPTIONS, /* of include= */
     TRAP_MISSING_PRELOAD,
     TRAP_NOT_A_FILE,
+    TRAP_NOT_RULES,           /* a binary, or a file that cannot be read */
+    TRAP_NOT_A_LIBRARY,       /* and it is preloaded */
     TRAP_WRONG_FOLDER,        /* other: the folder that the command runs in */
     TRAP_UNBUILT_FOLDER,      /* likewise, but only a build makes that folder */
     TRAP_AUTOMAKE_FOLDER,     /* the file is among the sources, the command in the build folder */
     TRAP_BUILD_FOLDER,        /* likewise, under CMake or Meson */
     TRAP_NOT_IN_RUNFILES,     /* no Bazel target brings the file along */
     TRAP_EMPTY_IN_MATRIX,     /* text: what is left of the path */
+    TRAP_NOT_IN_CONTAINER,    /* the path begins with the host's workspace */
     TRAP_NOT_IN_MATRIX,       /* text: a matrix.KEY that has no value */
     TRAP_UNEXPANDED,          /* the path holds a variable that nothing expands */
     TRAP_SEPARATOR_IN_FOLDER, /* which a variable brings into a sanitizer's options */
@@ -70,7 +74,8 @@ typedef enum {
     TRAP_PERHAPS_MISSING, /* a path that the script may never use */
     TRAP_UNNAMED,         /* of a rule file, not of a script */
     TRAP_TAB_IN_YAML,     /* so the structure of the file is in doubt */
-    TRAP_CUT_SHORT,       /* the script is past a limit of the reader's */
+    TRAP_NOT_YAML,
+    TRAP_CUT_SHORT, /* the script is past a limit of the reader's */
 } Trap;
 enum {
     TRAP_COUNT = TRAP_CUT_SHORT + 1
@@ -101,18 +106,19 @@ typedef struct {
 typedef struct {
     char *path;
     GArray *files; /* WiredFile: those that are there, once for each depth that they are used at */
-    GPtrArray *preloads; /* char *: likewise */
-    GPtrArray *parts;    /* char *: the further files of a generated list of tests */
-    GPtrArray *included; /* char *: the files that include= had a sanitizer read */
-    GArray *faults;      /* WiringFault, by line */
-    bool has_withheld;   /* some faults, since the script was only found and not named */
+    GPtrArray *preloads;  /* char *: likewise */
+    GPtrArray *parts;     /* char *: the further files of a generated list of tests */
+    GPtrArray *included;  /* char *: the files that include= had a sanitizer read */
+    GArray *faults;       /* WiringFault, by line */
+    unsigned num_callers; /* the least that it gives apart from a rule file that it names; or 0 */
+    bool has_withheld;    /* some faults, since the script was only found and not named */
 } Wiring;
 
 /* Remembers what is in the checkouts that scripts belong to. */
 typedef struct WiringReader WiringReader;
 
-/* `sysroot` is where preloaded libraries are looked for; it may be NULL, and is borrowed. */
-WiringReader *wiring_reader_new(const char *sysroot);
+/* `sysroot` is where preloaded libraries are looked for; it may be NULL. Both are borrowed. */
+WiringReader *wiring_reader_new(Project *project, const char *sysroot);
 void wiring_reader_free(WiringReader *reader);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WiringReader, wiring_reader_free)
 
@@ -129,6 +135,12 @@ void wiring_free(Wiring *wiring);
 
 /* The paths (char *) of the scripts below `dir` that speak of rules, in order. The caller frees. */
 GPtrArray *wiring_find_scripts(WiringReader *reader, const char *dir);
+
+/*
+ * The least --num-callers at which Valgrind may be run with the rule file: by its checkout's
+ * scripts, by a .valgrindrc there, here or at home, or by $VALGRIND_OPTS. 0 if none gives one.
+ */
+unsigned wiring_least_depth(WiringReader *reader, const char *path);
 
 /*
  * Appends to `wirings` a TRAP_UNNAMED for each of the rule files `paths` (char *) that nothing in

@@ -6,16 +6,16 @@ from .support import Case, checks, functions, valgrind_rule
 class Scripts(Case):
     def setUp(self):
         super().setUp()
-        self.write("my repo/.git/HEAD", "")
-        self.write("my repo/ci/leaks.txt", "leak:pool_open\n")
-        self.write("my repo/ci/races.txt", "race:pool_open\n")
-        self.write("my repo/ci/vg.txt", valgrind_rule("fun:malloc", "fun:a_b", "fun:c_d"))
+        self.write("my-repo/.git/HEAD", "")
+        self.write("my-repo/ci/leaks.txt", "leak:pool_open\n")
+        self.write("my-repo/ci/races.txt", "race:pool_open\n")
+        self.write("my-repo/ci/vg.txt", valgrind_rule("fun:malloc", "fun:a_b", "fun:c_d"))
 
     def wiring(self, name, text, *options):
-        self.write(f"my repo/{name}", text)
-        report = self.report(*options, f"my repo/{name}")
+        self.write(f"my-repo/{name}", text)
+        report = self.report(*options, f"my-repo/{name}")
         return (
-            [(file["file"].removeprefix("my repo/ci/"), file["tool"]) for file in report["files"]],
+            [(file["file"].removeprefix("my-repo/ci/"), file["tool"]) for file in report["files"]],
             [(each["line"], each["level"], each["message"]) for each in report["findings"]],
             report,
         )
@@ -100,7 +100,7 @@ class Scripts(Case):
                 self.assertEqual(self.wiring(name, text)[:2], ([("vg.txt", "valgrind")], []))
 
     def test_every_branch_is_followed(self):
-        self.write("my repo/ci/more.txt", "leak:pool_close\n")
+        self.write("my-repo/ci/more.txt", "leak:pool_close\n")
         for choice in (
             "if [ $1 ]; then F=leaks.txt; else F=more.txt; fi",
             "F=leaks.txt\nif x; then\n F=more.txt\nfi",
@@ -119,7 +119,7 @@ class Scripts(Case):
             f"{run}2 ./a\n{run}30 ./b",
             f"{run}30 --num-callers=2 ./a",
         ):
-            (rule,) = self.wiring("ci/a.sh", text, "my repo/ci/vg.txt")[2]["rules"]
+            (rule,) = self.wiring("ci/a.sh", text, "my-repo/ci/vg.txt")[2]["rules"]
             self.assertIn("after the first 2", rule["findings"][0]["message"])
 
     def test_a_preload_alone_is_no_scope(self):
@@ -181,7 +181,7 @@ class Scripts(Case):
                 self.assertIn(message, fault[2])
 
     def test_one_file_for_each_command_is_no_fault(self):
-        self.write("my repo/ci/more.txt", "leak:pool_close\n")
+        self.write("my-repo/ci/more.txt", "leak:pool_close\n")
         first, second = (
             f"export LSAN_OPTIONS=suppressions={name}.txt\n" for name in ("leaks", "more")
         )
@@ -192,7 +192,7 @@ class Scripts(Case):
         self.assertEqual(len(self.wiring("ci/run.sh", f"{first}{second}./app\n")[1]), 1)
 
     def test_a_preloaded_runtime_joins_the_scope(self):
-        self.library("my repo/lib/libshim.so", functions("pool_open"))
+        self.library("my-repo/lib/libshim.so", functions("pool_open"))
         report = self.wiring(
             "ci/run.sh",
             (

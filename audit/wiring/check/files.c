@@ -1,0 +1,268 @@
+/* What becomes of the files that a run names: they are audited, or they are a fault. */
+#include "check.h"
+
+#include "audit/text_file.h"
+
+#include <elf.h>
+
+/* Once anything is known of a file of this name, no note on it is needed. */
+static const char *settled(Script *script, const char *path)
+{
+    return value_printf(script, "settled %s", path_base(path));
+}
+
+static void note_found(Script *script, const ToolRun *run, const char *path)
+{
+    add_fact(script, settled(script, path));
+    if (run->extent == EXTENT_WHOLE)
+        add_fact(script, value_printf(script, "found %s", path));
+}
+
+/*
+ * A matrix or a loop often gives every sanitizer the file of the one that is in use. So where a
+ * sanitizer's file varies, it is enough that one of them is right.
+ */
+static const char *once_right(Script *script, const ToolRun *run)
+{
+    return run->kind != RUN_OF_VALGRIND && run->is_chosen
+               ? value_printf(script, "right %u %d", script->line, run->tool)
+               : NULL;
+}
+
+/* Options that are not tied to one command are right if any command finds the file. */
+static void add_path_fault(Script *script, const ToolRun *run, ScriptFault fault)
+{
+    const char *path = fault.text;
+    if (run->extent != EXTENT_WHOLE || run->is_inherited)
+        fault.unless = value_printf(script, "found %s", path);
+    if (!script_does(script, SCRIPT_SPELLS, path_base(path)) && !line_with(script, path_base(path)))
+        fault.unless = once_right(script, run) ?: fault.unless;
+    add_fault(script, run, fault);
+    add_fact(script, settled(script, path));
+}
+
+/* Nobody asked about a script that was only found, so a note on it must have something to show. */
+static bool is_worth_a_note(const Script *script, const ToolRun *run, const ScriptFault *note,
+                            bool is_preload)
+{
+    const char *name = path_base(note->text);
+    if (script->origin == SCRIPT_NAMED)
+        return true;
+    if (note->namesake || run->is_doubtful || !value_is_known(name) || script_touches(script, name))
+        return false;
+    return !is_preload || (value_is_known(note->text) && strstr(name, "san.so"));
+}
+
+/* Says why the path gives no file. `namesake` is a file that it may be meant for, or NULL. */
+static void report_lost(Script *script, const ToolRun *run, const char *path, Destination place,
+                        Trap missing, const char *namesake)
+{
+    bool is_preload = missing == TRAP_MISSING_PRELOAD;
+    script->has_withheld |= script->origin == SCRIPT_FOUND && place.kind != DESTINATION_MISSING;
+    bool is_missing = place.kind == DESTINATION_MISSING ||
+                      (place.kind == DESTINATION_OTHER_MACHINE && runs_here(script) && !namesake);
+    /* A library in the checkout is there only after a build. */
+    if (is_preload && !runs_here(script))
+        is_missing = false;
+    const char *word = is_preload ? "LD_PRELOAD" : "suppressions=";
+    ScriptFault fault = {is_missing ? missing : place.trap,
+                         path,
+                         run->folder,
+                         run->tool,
+                         .subject = subject_of_lost_path(script, path, word),
+                         .namesake = namesake};
+    if ((is_missing || place.kind == DESTINATION_TRAPPED) && !run->is_doubtful) {
+        add_path_fault(script, run, fault);
+    } else if (missing == TRAP_MISSING_RULES && !namesake && !run->is_doubtful &&
+               is_written(script, path)) {
+        fault.trap = TRAP_WRITTEN_RULES;
+        fault.unless = settled(script, path);
+        add_fault(script, run, fault);
+    } else if (is_worth_a_note(script, run, &fault, is_preload)) {
+        fault.trap = place.kind == DESTINATION_OTHER_MACHINE ? TRAP_OTHER_MACHINE
+                     : place.kind != DESTINATION_UNKNOWN     ? TRAP_PERHAPS_MISSING
+                     : is_preload                            ? TRAP_UNKNOWN_PRELOAD
+                                                             : TRAP_UNKNOWN_RULES;
+        fault.other = subject_of_command(script, word);
+        fault.unless = settled(script, path);
+        /* A variable's value shows again wherever it is used, and needs no further note there. */
+        if (add_fact(script, value_printf(script, "noted %s", path)) || strstr(fault.other, word))
+            add_doubt(script, fault);
+    }
+}
+
+/* Are these rules for the run's tool, or for any, if that is not known? */
+static bool suits(const RuleFile *file, const ToolRun *run)
+{
+    return file && file->reading.tool && text_looks_like_rules(file->text, file->length) &&
+           (!run->tool || file->reading.tool == run->tool || file->rules->len == 0);
+}
+
+/* A search is for the project's own files, not for those that the system has installed. */
+static void audit(Script *script, const char *path, RuleReading reading)
+{
+    if (script->origin == SCRIPT_NAMED || neighbours_hold(script->neighbours, path) ||
+        ((script->syntax->traits & SYNTAX_IS_GENERATED) && !g_str_has_prefix(path, "/usr/")))
+        add_wired_file(script, path, reading);
+}
+
+/* The first of those that are audited; NULL if there is none. */
+static const char *audit_by_tail(Script *script, const ToolRun *run, const char *path,
+                                 unsigned depth, bool is_audited)
+{
+    const char *first = NULL;
+    for (Words each = locate_by_tail(script, path); *each; each++) {
+        const RuleFile *file = rules_at(script, *each);
+        if (!suits(file, run))
+            continue;
+        first = first ?: file->path;
+        if (is_audited)
+            audit(script, *each, (RuleReading){run->tool ?: file->reading.tool, depth});
+    }
+    return first;
+}
+
+static const RuleFile *use_found(Script *script, const ToolRun *run, const char *found,
+                                 unsigned depth)
+{
+    const RuleFile *file = rules_at(script, found);
+    if (run->extent == EXTENT_GUESSED || run->is_doubtful) {
+        if (!suits(file, &(ToolRun){.tool = run->kind == RUN_OF_VALGRIND ? run->tool : TOOL_NONE}))
+            return NULL;
+        audit(script, found, (RuleReading){file->reading.tool, depth});
+        return file;
+    }
+    if (!file) {
+        /* A device such as /dev/null stands for no rules. */
+        if (g_file_test(found, G_FILE_TEST_IS_REGULAR))
+            add_fault(script, run,
+                      (ScriptFault){TRAP_NOT_RULES, found, .subject = path_base(found)});
+        else if (g_file_test(found, G_FILE_TEST_IS_DIR) && run->extent == EXTENT_WHOLE)
+            add_fault(script, run,
+                      (ScriptFault){TRAP_NOT_A_FILE, found, .subject = path_base(found)});
+    }
+    bool is_wrong =
+        file && file->rules->len > 0 && file->reading.tool && file->reading.tool != run->tool;
+    const char *right = once_right(script, run);
+    if (file)
+        audit(script, found,
+              (RuleReading){is_wrong && right ? file->reading.tool : run->tool, depth});
+    if (!is_wrong && right)
+        add_fact(script, right);
+    if (is_wrong)
+        add_fault(script, run,
+                  (ScriptFault){TRAP_WRONG_TOOL, file->path, NULL, run->tool, file->reading.tool,
+                                path_base(file->path), right});
+    return file;
+}
+
+/* A piece of a command may hold a piece of a path, or an option of some other program. */
+static bool is_meant_as_rules(const ToolRun *run, const char *name)
+{
+    if (run->extent == EXTENT_WHOLE ||
+        (run->extent == EXTENT_PART && strpbrk(name, "." MARK_UNKNOWN)))
+        return true;
+    bool is_unknown = run->kind == RUN_OF_VALGRIND && strcmp(name, MARK_UNKNOWN) == 0;
+    return is_unknown ||
+           text_matches("(?i)^(?!.*(abi|cppcheck)).*sup(?!.*\\.(xml|json|ya?ml)$)", name);
+}
+
+const RuleFile *use_rule_file(Script *script, const ToolRun *run, const char *path, unsigned depth)
+{
+    if (!*path) {
+        if (run->extent == EXTENT_WHOLE && run->kind == RUN_OF_VALGRIND && !run->is_chosen)
+            add_fault(script, run,
+                      (ScriptFault){TRAP_EMPTY_PATH, .tool = run->tool, .subject = "empty"});
+        return NULL;
+    }
+    Destination place = locate(script, run, path);
+    if (place.kind == DESTINATION_FOUND) {
+        note_found(script, run, path);
+        return use_found(script, run, place.path, depth);
+    }
+    const char *namesake =
+        audit_by_tail(script, run, path, depth, place.kind != DESTINATION_MISSING);
+    /* A command that may go anywhere may well find the file. */
+    if (namesake && place.kind == DESTINATION_UNKNOWN && run->extent == EXTENT_WHOLE &&
+        run->may_move)
+        add_fact(script, value_printf(script, "found %s", path));
+    if (namesake || is_meant_as_rules(run, path_base(path)))
+        report_lost(script, run, path, place, TRAP_MISSING_RULES, namesake);
+    return NULL;
+}
+
+char *use_options_file(Script *script, const ToolRun *run, const char *path, bool is_optional)
+{
+    enum {
+        LARGEST_OPTIONS_FILE = 1 << 15 /* the runtime reads no more */
+    };
+    ToolRun plain = *run;
+    plain.program = NULL; /* include= does not look beside the executable */
+    Destination place = *path ? locate(script, &plain, path) : (Destination){DESTINATION_UNKNOWN};
+    if (place.kind != DESTINATION_FOUND) {
+        if (!is_optional && run->extent != EXTENT_GUESSED)
+            report_lost(script, run, path, place, TRAP_MISSING_OPTIONS, NULL);
+        return NULL;
+    }
+    note_found(script, run, path);
+    add_listed(script, script->draft->wiring->included, place.path);
+    size_t length = 0;
+    return g_file_test(place.path, G_FILE_TEST_IS_REGULAR)
+               ? text_file_read(place.path, LARGEST_OPTIONS_FILE, &length, NULL)
+               : NULL;
+}
+
+/* A compiler stops at a missing list, so that is no fault. It takes run-time rules in silence. */
+void check_ignore_list(Script *script, const ToolRun *run)
+{
+    const char *path = run->options;
+    const char *found = locate_existing(script, run, path);
+    Words guesses = found ? NULL : locate_by_tail(script, path);
+    found = found ?: guesses[0] && !guesses[1] ? guesses[0] : NULL;
+    const RuleFile *file = found ? rules_at(script, found) : NULL;
+    if (file && file->reading.tool && tool_dialect(file->reading.tool)->is_compile_time) {
+        audit(script, found, (RuleReading){file->reading.tool});
+        return;
+    }
+    if (guesses || !suits(file, run) || file->rules->len == 0)
+        return;
+    for (unsigned i = 0; i < file->rules->len; i++)
+        if (rule_has_flaw(file->rules->pdata[i], FLAW_REFUSED))
+            return;
+    audit(script, found, (RuleReading){file->reading.tool});
+    add_fault(script, run,
+              (ScriptFault){TRAP_GIVEN_TO_COMPILER, file->path, .files_tool = file->reading.tool,
+                            value_printf(script, "ignorelist %s", path_base(found))});
+}
+
+void check_preloads(Script *script, const ToolRun *run)
+{
+    /* A library that a found script preloads matters only beside rules. */
+    script->has_withheld |= script->origin == SCRIPT_FOUND;
+    if (script->origin == SCRIPT_FOUND && !script->names_rules)
+        return;
+    for (Words path = value_split(script, run->options, ":" BLANKS); *path; path++) {
+        Destination place = {DESTINATION_OTHER_MACHINE};
+        bool is_systems = **path == '/' || !strpbrk(*path, "/" FOLDER_MARKS);
+        if (strpbrk(*path, MARK_UNKNOWN "$@*"))
+            place.kind = DESTINATION_UNKNOWN;
+        else if (!is_systems)
+            place = locate(script, run, *path);
+        g_autofree char *installed = is_systems && place.kind != DESTINATION_UNKNOWN
+                                         ? find_preload(script->draft->sysroot, *path)
+                                         : NULL;
+        /* The loader also looks for a bare name along LD_LIBRARY_PATH. */
+        if (!strchr(*path, '/') && script_does(script, SCRIPT_SETS, "LD_LIBRARY_PATH"))
+            place.kind = DESTINATION_UNKNOWN;
+        if (!installed && place.kind != DESTINATION_FOUND) {
+            report_lost(script, run, *path, place, TRAP_MISSING_PRELOAD, NULL);
+            continue;
+        }
+        note_found(script, run, *path);
+        if (file_opens_with(installed ?: place.path, ELFMAG))
+            add_listed(script, script->draft->wiring->preloads, installed ?: place.path);
+        else
+            add_fault(script, run,
+                      (ScriptFault){TRAP_NOT_A_LIBRARY, *path, .subject = path_base(*path)});
+    }
+}

@@ -1,0 +1,145 @@
+/* Puts each run of a script to its check. */
+#include "check.h"
+
+#include "audit/text_file.h"
+
+struct WiringReader {
+    Project *project;
+    const char *sysroot;
+    GHashTable *neighbours; /* by their roots */
+    GHashTable *depths;     /* a root to the Wiring of each of its scripts that gives a depth */
+};
+
+WiringReader *wiring_reader_new(Project *project, const char *sysroot)
+{
+    WiringReader *reader = g_new(WiringReader, 1);
+    *reader = (WiringReader){
+        project, sysroot,
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)neighbours_free),
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref)};
+    return reader;
+}
+
+void wiring_reader_free(WiringReader *reader)
+{
+    g_hash_table_unref(reader->depths);
+    g_hash_table_unref(reader->neighbours);
+    g_free(reader);
+}
+
+Neighbours *wiring_neighbours(WiringReader *reader, const char *root)
+{
+    g_autofree char *whole = g_canonicalize_filename(root, NULL);
+    Neighbours *neighbours = g_hash_table_lookup(reader->neighbours, whole);
+    if (!neighbours) {
+        neighbours = neighbours_new(reader->project, whole);
+        g_hash_table_insert(reader->neighbours, (char *)neighbours_root(neighbours), neighbours);
+    }
+    return neighbours;
+}
+
+/* Where nothing marks a top, the current folder is one, and so is the one that holds .github. */
+char *root_above(const char *dir)
+{
+    g_autofree char *top = source_tree_top(dir) ?: realpath(".", NULL);
+    for (g_autofree char *at = g_strdup(dir); at[0] && at[1]; *strrchr(at, '/') = '\0') {
+        g_autofree char *real = realpath(at, NULL);
+        if (g_strcmp0(real, top) == 0)
+            return g_steal_pointer(&at);
+    }
+    const char *github = strstr(dir, "/.github/");
+    return g_strndup(dir, github && github > dir ? (size_t)(github - dir) : strlen(dir));
+}
+
+static void check_run(Script *script, const ToolRun *run)
+{
+    script->line = run->line;
+    switch (run->kind) {
+    case RUN_OF_SANITIZER:
+        check_sanitizer_run(script, run);
+        break;
+    case RUN_OF_VALGRIND:
+        check_valgrind_run(script, run);
+        break;
+    case RUN_WITH_RULES:
+        use_rule_file(script, run, run->options, 0);
+        break;
+    case RUN_OF_COMPILER:
+        check_ignore_list(script, run);
+        break;
+    case RUN_WITH_PRELOADS:
+        check_preloads(script, run);
+        break;
+    case RUN_OF_MORE_TESTS:
+        if (g_file_test(run->options, G_FILE_TEST_IS_REGULAR)) {
+            g_autofree char *shown = path_for_reports(run->options);
+            add_listed(script, script->draft->wiring->parts, shown);
+        }
+        break;
+    case RUN_SPOILT:
+        add_fault(script, run, *run->fault);
+        break;
+    }
+}
+
+Wiring *wiring_read(WiringReader *reader, const char *path, const char *text, ScriptOrigin origin)
+{
+    g_autofree char *whole = g_canonicalize_filename(path, NULL), *dir = g_path_get_dirname(whole);
+    g_autofree char *root = root_above(dir);
+    g_autoptr(Script) script = script_new(path, text, origin, wiring_neighbours(reader, root));
+    script->draft = wiring_draft_new(path, reader->sysroot);
+    check_saved_text(script, text);
+    while (script_read_next(script)) {
+        for (unsigned i = 0; i < script->runs->len && !script->is_cut; i++)
+            check_run(script, &g_array_index(script->runs, ToolRun, i));
+        if (script->is_cut)
+            add_doubt(script, (ScriptFault){TRAP_CUT_SHORT, .subject = "cut short"});
+    }
+    Wiring *wiring = wiring_draft_finish(script->draft, script->num_callers);
+    wiring->has_withheld = script->has_withheld;
+    return wiring;
+}
+
+static const GPtrArray *scripts_with_depths(WiringReader *reader, const char *root)
+{
+    GPtrArray *wirings = g_hash_table_lookup(reader->depths, root);
+    if (wirings)
+        return wirings;
+    wirings = g_ptr_array_new_with_free_func((GDestroyNotify)wiring_free);
+    g_hash_table_insert(reader->depths, g_strdup(root), wirings);
+    const GArray *scripts = neighbours_scripts(wiring_neighbours(reader, root));
+    for (unsigned i = 0; i < scripts->len; i++) {
+        const ScriptFile *file = &g_array_index(scripts, ScriptFile, i);
+        if (file->text && !file->is_vendored && strstr(file->text, "num-callers="))
+            g_ptr_array_add(wirings, wiring_read(reader, file->path, file->text, SCRIPT_FOUND));
+    }
+    return wirings;
+}
+
+static unsigned depth_in_valgrindrc(const char *dir)
+{
+    g_autofree char *path = g_build_filename(dir, ".valgrindrc", NULL),
+                    *text = typed_text_read(path);
+    return depth_given(text ?: "");
+}
+
+unsigned wiring_least_depth(WiringReader *reader, const char *path)
+{
+    g_autofree char *whole = g_canonicalize_filename(path, NULL), *dir = g_path_get_dirname(whole);
+    g_autofree char *root = root_above(dir), *real = realpath(path, NULL);
+    unsigned least =
+        least_depth(depth_given(g_getenv("VALGRIND_OPTS") ?: ""),
+                    least_depth(depth_in_valgrindrc("."), depth_in_valgrindrc(g_get_home_dir())));
+    const GPtrArray *wirings = scripts_with_depths(reader, root);
+    for (unsigned i = 0; i < wirings->len; i++) {
+        const Wiring *wiring = wirings->pdata[i];
+        least = least_depth(least, wiring->num_callers);
+        for (unsigned n = 0; n < wiring->files->len; n++) {
+            const WiredFile *file = &g_array_index(wiring->files, WiredFile, n);
+            g_autofree char *wired = realpath(file->path, NULL);
+            if (g_strcmp0(wired, real) == 0)
+                least = least_depth(least, file->reading.num_callers);
+        }
+    }
+    return least;
+}

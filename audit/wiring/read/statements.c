@@ -1,0 +1,195 @@
+/* The statements of Python and Meson. */
+#include "expression.h"
+
+/* A block of Python's. */
+typedef struct {
+    size_t indent; /* of its head */
+    bool is_script_block, is_loop;
+} Suite;
+
+static void assign(ExpressionParser *parser, const char *target, const char *value)
+{
+    Script *script = parser->script;
+    const char *key = strchr(target, '[');
+    /* Several lines are a template for a file, or a test's data. */
+    bool is_text = strchr(value, '\n');
+    script->doubt += is_text;
+    if (key && key[1 + strspn(key + 1, G_CSET_A_2_Z "_")] == ']')
+        set_environment_variable(parser, value_new(script, key + 1, strlen(key) - 2), value);
+    else
+        script_scan(script, value);
+    script->doubt -= is_text;
+    variable_put(script, target, value);
+}
+
+/* Reads to the end of a block's head, in which any name may be a new variable. */
+static void read_bindings(ExpressionParser *parser, bool binds_all)
+{
+    Script *script = parser->script;
+    for (parser_skip(parser); !strchr(":\n", *parser->at) && !script->is_cut; parser_skip(parser)) {
+        const char *start = parser->at;
+        bool binds = parser_take(parser, "as") || binds_all;
+        parser_skip(parser);
+        const char *from = parser->at;
+        parse_expression(parser);
+        for (const char *at = from; binds && at < parser->at;
+             at += MAX(strspn(at, NAME_BYTES), 1)) {
+            const char *name = value_new(script, at, strspn(at, NAME_BYTES));
+            binds = strcmp(name, "in") != 0;
+            if (variable_find(script, name))
+                variable_put(script, name, NULL);
+        }
+        parser->at += parser->at == start;
+    }
+}
+
+/* Of a loop with one variable, each pass takes another item. */
+static void read_loop_head(ExpressionParser *parser)
+{
+    parser_skip(parser);
+    ExpressionParser ahead = *parser;
+    size_t length = strspn(ahead.at, NAME_BYTES);
+    ahead.at += length;
+    if (!parser_take(&ahead, parser->is_meson ? ":" : "in")) {
+        loop_open(parser->script, NULL, NULL);
+        read_bindings(parser, true);
+        return;
+    }
+    const char *name = value_new(parser->script, parser->at, length);
+    *parser = ahead;
+    loop_open(parser->script, name,
+              value_split(parser->script, parse_expression(parser), MARK_ITEM));
+}
+
+static void read_simple_statement(ExpressionParser *parser)
+{
+    Script *script = parser->script;
+    const char *start = parser->at;
+    if (parser_take(parser, "return") || parser_take(parser, "raise")) {
+        const char *value = parse_expression(parser);
+        script->doubt++;
+        script_scan(script, value);
+        script->doubt--;
+        block_exit(script);
+        return;
+    }
+    if (parser_take(parser, "continue") || parser_take(parser, "break")) {
+        loop_skip(script);
+        return;
+    }
+    const char *old = parse_expression(parser), *target = parser->target;
+    /* Each name of `a, b = ...` gets a part of the value. */
+    bool is_unpacked = false;
+    while (!script->is_cut && parser_take(parser, ",")) {
+        variable_put(script, target ?: "", NULL);
+        parse_expression(parser);
+        target = parser->target;
+        is_unpacked = true;
+    }
+    if (target && !parser->is_meson && parser_take(parser, ":"))
+        parse_expression(parser);
+    bool adds = parser_take(parser, "+="), joins = parser_take(parser, "/=");
+    if (adds || joins || parser_take(parser, "=")) {
+        const char *value = parse_expression(parser);
+        if (joins)
+            value = value_join_path(script, old, value);
+        else if (adds)
+            value = value_printf(script, "%s%s", old, value);
+        if (target)
+            assign(parser, target, is_unpacked ? MARK_UNKNOWN : value);
+    }
+    parser->at += parser->at == start;
+}
+
+/* Ends the blocks that the line's indentation ends, and begins one if the line does. */
+static void read_python_head(ExpressionParser *parser, GArray *suites, size_t indent)
+{
+    Script *script = parser->script;
+    bool is_last = parser_take(parser, "else");
+    bool goes_on = is_last || parser_take(parser, "elif") || parser_take(parser, "except");
+    for (Suite *last; suites->len > 0; g_array_set_size(suites, suites->len - 1)) {
+        last = &g_array_index(suites, Suite, suites->len - 1);
+        if (last->indent < indent + goes_on)
+            break;
+        if (last->is_script_block)
+            block_close(script);
+        if (last->is_loop)
+            loop_close(script);
+    }
+    parser_take(parser, "async");
+    Suite suite = {indent, true};
+    bool binds_all = false;
+    if (goes_on) {
+        if (suites->len > 0 && g_array_index(suites, Suite, suites->len - 1).is_script_block)
+            block_next_branch(script, is_last);
+    } else if (parser_take(parser, "if") || parser_take(parser, "try")) {
+        block_open(script, BLOCK_CHOICE);
+    } else if ((binds_all = parser_take(parser, "def"))) {
+        block_open(script, BLOCK_FUNCTION);
+    } else if (parser_take(parser, "for")) {
+        suite = (Suite){indent, .is_loop = true};
+        read_loop_head(parser);
+    } else if (parser_take(parser, "while")) {
+        suite = (Suite){indent, .is_loop = true};
+        loop_open(script, NULL, NULL);
+    } else if (parser_take(parser, "with") || parser_take(parser, "class")) {
+        suite.is_script_block = false;
+    } else {
+        return;
+    }
+    if (!goes_on)
+        g_array_append_val(suites, suite);
+    read_bindings(parser, binds_all);
+}
+
+static void read_meson_head(ExpressionParser *parser)
+{
+    Script *script = parser->script;
+    bool is_last = parser_take(parser, "else");
+    if (is_last || parser_take(parser, "elif"))
+        block_next_branch(script, is_last);
+    else if (parser_take(parser, "if"))
+        block_open(script, BLOCK_CHOICE);
+    else if (parser_take(parser, "endif"))
+        block_close(script);
+    else if (parser_take(parser, "endforeach"))
+        loop_close(script);
+    else if (parser_take(parser, "foreach"))
+        read_loop_head(parser);
+}
+
+static void read_statements(Script *script, const char *text, bool is_meson)
+{
+    ExpressionParser parser = {script, text, {text, script->line}, is_meson};
+    g_autoptr(GArray) suites = g_array_new(false, false, sizeof(Suite));
+    for (; *parser.at && !script->is_cut; parser.at += *parser.at != '\0') {
+        size_t indent = strspn(parser.at, " \t");
+        parser_skip(&parser);
+        if (*parser.at == '\n')
+            continue;
+        statement_begin(script, line_at(&parser.lines, parser.at));
+        if (is_meson)
+            read_meson_head(&parser);
+        else
+            read_python_head(&parser, suites, indent);
+        for (parser_skip(&parser); !strchr("\n", *parser.at) && !script->is_cut;
+             parser_skip(&parser)) {
+            statement_begin(script, script->line);
+            read_simple_statement(&parser);
+        }
+    }
+}
+
+void read_python(Script *script, const char *text)
+{
+    variables_preset(script, "__file__", value_printf(script, MARK_SCRIPT_DIR "/%s", script->name));
+    read_statements(script, text, false);
+}
+
+void read_meson(Script *script, const char *text)
+{
+    /* An environment is made apart from the test that gets it, and so from its folder. */
+    if (!script->moves_tests)
+        folder_start(script, MARK_BUILD_DIR);
+    read_statements(script, text, true);
+}

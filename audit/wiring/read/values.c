@@ -1,0 +1,167 @@
+/* Strings with marks in them, and the limits on how much a script may make of them. */
+#include "reader.h"
+
+enum {
+    LONGEST_VALUE = 1 << 14, /* a variable that doubles itself on each line stops here */
+    MOST_SPENT = 256 << 20,  /* bytes of values in one pass */
+    LEAST_SPENT = 64,        /* each step takes time, however small its value */
+    MOST_SEARCHES = 2048,    /* in one pass; each path that leads nowhere takes one */
+    DEEPEST_NESTING = 64,    /* far more than people write, and far less than the stack holds */
+};
+
+void script_spend(Script *script, size_t bytes)
+{
+    script->spent += bytes + LEAST_SPENT;
+    script->is_cut |= script->spent > MOST_SPENT;
+}
+
+const char *value_new(Script *script, const char *start, size_t length)
+{
+    script_spend(script, length + 1);
+    return length > LONGEST_VALUE || script->spent > MOST_SPENT
+               ? MARK_UNKNOWN
+               : g_string_chunk_insert_len(script->values, start, (gssize)length);
+}
+
+const char *value_printf(Script *script, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return value_new(script, text, strlen(text));
+}
+
+const char *value_replace(Script *script, const char *value, const char *old, const char *new)
+{
+    g_autoptr(GString) result = g_string_new(NULL);
+    for (const char *at; *old && result->len <= LONGEST_VALUE && (at = strstr(value, old));
+         value = at + strlen(old))
+        g_string_append(g_string_append_len(result, value, at - value), new);
+    g_string_append(result, value);
+    return value_new(script, result->str, result->len);
+}
+
+const char *value_interpolate(Script *script, const char *format, Words arguments)
+{
+    g_autoptr(GString) result = g_string_new(NULL);
+    for (const char *at = format; *at; at += *at != '\0') {
+        if (*at != '%' || *++at == '%') {
+            g_string_append_c(result, *at);
+            continue;
+        }
+        g_string_append(result,
+                        *arguments && (*at == 's' || *at == 'd') ? *arguments : MARK_UNKNOWN);
+        arguments += *arguments != NULL;
+        at = *at == '(' ? closing_bracket(script, at) : at;
+        at += strspn(at, ")-.0123456789");
+    }
+    return value_new(script, result->str, result->len);
+}
+
+Words value_split(Script *script, const char *value, const char *separators)
+{
+    g_autoptr(GPtrArray) words = g_ptr_array_new();
+    while (*(value += strspn(value, separators))) {
+        size_t length = strcspn(value, separators);
+        g_ptr_array_add(words, (char *)value_new(script, value, length));
+        value += length;
+    }
+    g_ptr_array_add(words, NULL);
+    script_spend(script, words->len * sizeof(char *));
+    g_ptr_array_add(script->owned, g_ptr_array_steal(words, NULL));
+    return script->owned->pdata[script->owned->len - 1];
+}
+
+const char *value_join(Script *script, Words words, const char *separator)
+{
+    g_autoptr(GString) result = g_string_new(NULL);
+    for (Words word = words; *word && result->len <= LONGEST_VALUE; word++)
+        g_string_append(g_string_append(result, word == words ? "" : separator), *word);
+    return value_new(script, result->str, result->len);
+}
+
+bool value_is_absolute(const char *path)
+{
+    return *path && strchr("/" MARK_UNKNOWN FOLDER_MARKS, *path);
+}
+
+const char *value_dirname(Script *script, const char *path)
+{
+    g_autofree char *last = g_path_get_basename(path), *rest = g_path_get_dirname(path);
+    if (!value_is_known(last))
+        return MARK_UNKNOWN;
+    return strpbrk(last, FOLDER_MARKS) || words_hold(". ..", last)
+               ? value_printf(script, "%s/..", path)
+               : value_printf(script, "%s", rest);
+}
+
+const char *value_join_path(Script *script, const char *folder, const char *path)
+{
+    /* What is unknown at the start of a path may be relative too, which comes to the same. */
+    return value_is_absolute(path) || !*folder ? path : value_printf(script, "%s/%s", folder, path);
+}
+
+bool value_speaks_of_rules(const char *value)
+{
+    static const char *const signs[] = {"uppression",  "SUPPRESSION",         "SAN_OPTIONS",
+                                        "num-callers", "sanitize-ignorelist", "sanitize-blacklist",
+                                        "LD_PRELOAD"};
+    for (size_t i = 0; i < G_N_ELEMENTS(signs); i++)
+        if (strstr(value, signs[i]))
+            return true;
+    return false;
+}
+
+const GRegex *regex_of(const char *regex)
+{
+    static GHashTable *compiled;
+    compiled = compiled ?: g_hash_table_new(NULL, NULL);
+    if (!g_hash_table_contains(compiled, regex))
+        g_hash_table_insert(compiled, (char *)regex, g_regex_new(regex, G_REGEX_RAW, 0, NULL));
+    return g_hash_table_lookup(compiled, regex);
+}
+
+bool text_matches(const char *regex, const char *text)
+{
+    return g_regex_match(regex_of(regex), text, 0, NULL);
+}
+
+const char *closing_bracket(Script *script, const char *open)
+{
+    int closer = *open == '(' ? ')' : *open == '{' ? '}' : *open == '<' ? '>' : ']';
+    const char *at = open + 1;
+
+    for (size_t depth = 1; *at; at++) {
+        depth += (*at == *open) - (*at == closer);
+        if (depth == 0)
+            break;
+    }
+    script_spend(script, (size_t)(at - open));
+    return at;
+}
+
+unsigned line_at(LineCounter *counter, const char *at)
+{
+    for (; counter->counted < at; counter->counted++)
+        counter->line += *counter->counted == '\n';
+    return counter->line;
+}
+
+bool script_search(Script *script)
+{
+    script_spend(script, MOST_SPENT / MOST_SEARCHES);
+    return !script->is_cut;
+}
+
+bool script_enter(Script *script)
+{
+    script->is_cut |= script->nesting >= DEEPEST_NESTING;
+    script->nesting += !script->is_cut;
+    return !script->is_cut;
+}
+
+void script_leave(Script *script)
+{
+    script->nesting--;
+}

@@ -1,0 +1,173 @@
+"""A finding on a script follows from what its commands do, and from exact values alone."""
+
+import os
+from unittest import mock
+
+from .checkout import FAILS, VALGRIND, Checkout
+from .support import functions, valgrind_rule
+
+WORKFLOW = ".github/workflows/ci.yml"
+RULES = "--suppressions=ci/v.supp ./app"
+LOST = "error: lost.supp is not there"
+
+
+class Exact(Checkout):
+    def test_only_a_loops_own_continue_passes_over_a_value(self):
+        head, run = "for f in ci/v.supp lost.supp; do", f"{VALGRIND} --suppressions=$f ./app; done"
+        self.hold(
+            "run.sh",
+            [
+                (f"echo 'press a key to continue'; {head} {run}", "v", LOST),
+                (f"while a; do continue; done; {head} {run}", "v", LOST),
+                (f"{head} for g in a b; do :; done; a || continue; {run}", "v", "note: be told"),
+                (f"echo 'cp a lost.supp'; {head} {run}", "v", LOST),
+            ],
+        )
+
+    def test_a_run_can_fail_only_through_its_own_log(self):
+        run, never = f"valgrind --leak-check=full {RULES}", "warning: cannot fail"
+        self.hold(
+            "run.sh",
+            [
+                (f"grep -q ready status.txt; {run}", "v", never),
+                (f"{run} 2>log; grep -q ready status.txt", "v", never),
+                (f"{run} 2>&1 | tee log\necho 'ERROR SUMMARY'", "v", never),
+                (f"{run} 2>&1 | tee log\ngrep -q ' 0 errors' log", "v"),
+                (f"{run} 2>&1 | grep -q ' 0 errors'", "v"),
+                (f"{run} 2>a.log; grep -q ' 0 errors' *.log", "v"),
+                (f"out=$({run} 2>&1)", "v"),
+                (f"check() {{ {run}; }}\ncheck 2>&1 | grep -q ' 0 errors'", "v"),
+                (f"for a in b c; do {run}; done 2>&1 | grep -q ' 0 errors'", "v"),
+            ],
+        )
+
+    def test_options_that_take_a_defeat_back(self):
+        tsan = "TSAN_OPTIONS=suppressions=ci/tsan.supp:exitcode=0:abort_on_error=1"
+        self.hold(
+            "run.sh",
+            [
+                (f"valgrind --error-exitcode=1 --xtree-leak=yes {RULES}", "v"),
+                (f"{tsan}:halt_on_error=1 ./app", "tsan"),
+                (f"{tsan} ./app", "tsan", "warning: cannot fail"),
+            ],
+        )
+
+    def test_makes_flavours(self):
+        recipe, late = "\nt:\n\tvalgrind $(O) ./app", "O += --suppressions=$(D)/v.supp\nD = lost"
+        rules = f"{FAILS} --suppressions=ci/v.supp"
+        self.hold(
+            "Makefile",
+            [
+                (f"D = ci\nO := {FAILS}\n{late}{recipe}", "v"),
+                (f"D = ci\nO = {FAILS}\n{late}{recipe}", "", "error: lost/v.supp is not there"),
+                (f"override O = {rules}\nO = --suppressions=lost.supp{recipe}", "v"),
+            ],
+        )
+
+    def test_python_methods_that_change_a_string(self):
+        start, unknown = "env['LSAN_OPTIONS'] = 'suppressions=' + ", "note: worked out"
+        self.hold(
+            "run.py",
+            [
+                (start + "'ci/'.strip('/') + '/lsan.supp'", "lsan", unknown),
+                (start + "'\\x63i/lsan.supp'", "lsan", unknown),
+                (start + "'{0:.2}/lsan.supp'.format('city')", "lsan", unknown),
+            ],
+        )
+
+    def test_quotes_in_a_list_that_another_file_gives_to_tests(self):
+        text = 'set(E ${E} LSAN_OPTIONS="suppressions=${CMAKE_SOURCE_DIR}/ci/lsan.supp")'
+        tests = {"t/CMakeLists.txt": "set_property(TEST t PROPERTY ENVIRONMENT ${E})"}
+        shell = {"t/CMakeLists.txt": "add_custom_target(t COMMAND ${E} ./t)"}
+        self.hold("a.cmake", [(text, "lsan", "error: the quotes", tests), (text, "lsan", shell)])
+
+    def test_a_space_above_the_checkout_counts_for_a_named_script(self):
+        self.write("my disk/lsan.supp", "leak:pool_open\n")
+        for path, expected in [
+            ("'$(CURDIR)/lsan.supp'", []),
+            ("$(CURDIR)/lsan.supp", ["warning: brings a space"]),
+        ]:
+            self.write("my disk/Makefile", f't:\n\tLSAN_OPTIONS="suppressions={path}" ./app\n')
+            self.assert_findings(self.report("Makefile", cwd=self.dir / "my disk"), expected)
+            self.assert_findings(self.report(cwd=self.dir / "my disk"), [])
+
+
+class BadInput(Checkout):
+    def test_files_of_the_wrong_kind_are_findings(self):
+        preload = "LD_PRELOAD=./shim.so LSAN_OPTIONS=suppressions=ci/lsan.supp ./app"
+        binary = {"app": b"\x7fELF\2\1\1\0\0\0"}
+        self.hold(
+            "run.sh",
+            [
+                (preload, "lsan", "warning: no shared library", {"shim.so": "version 1\n"}),
+                (f"{VALGRIND} --suppressions=app ./app", "", "warning: a binary", binary),
+            ],
+        )
+
+    def test_a_search_reads_a_script_with_a_large_payload(self):
+        self.checkout({"run.sh": "valgrind --suppressions=lost.supp ./app\n" + "# data\n" * 700000})
+        self.assert_findings(self.audit_checkout(), [LOST])
+
+
+class Yaml(Checkout):
+    def test_aliases_and_merge_keys(self):
+        first = "jobs:\n  a: &a\n    runs-on: x\n    defaults: &d {run: {working-directory: ci}}\n"
+        steps = "    steps: [{run: LSAN_OPTIONS=suppressions=$PWD/lsan.supp ./app}]\n"
+        own = "    defaults: {run: {working-directory: .}}\n"
+        self.hold(
+            WORKFLOW,
+            [
+                (f"{first}  b:\n    defaults: *d\n{steps}", "lsan"),
+                (f"{first}  b:\n    <<: [*a]\n{steps}", "lsan"),
+                (f"# caf\xe9\n{first}  b:\n    <<: *a\n{steps}".encode("latin-1"), "lsan"),
+                (f"{first}  b:\n    <<: *a\n{own}{steps}", "", "error: is not there"),
+            ],
+        )
+
+    def test_what_is_refused_still_has_its_rules_audited(self):
+        start = "env:\n  LSAN_OPTIONS: suppressions=ci/lsan.supp\n"
+        bomb = "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}*a{n}]\n" for n in range(20))
+        for text, words in [
+            (f"a0: &a0 x\n{bomb}", "too large"),
+            ("a: " + "[" * 100000, "too deeply nested"),
+            ("a: &a [*a]", "not valid YAML"),
+            ("a: b: c", "not valid YAML"),
+        ]:
+            self.hold(WORKFLOW, [(start + text, "lsan", f"note: {words}")])
+
+    def test_the_hosts_workspace_in_a_container(self):
+        job = "jobs:\n  a:\n    runs-on: x\n    container: debian\n"
+        step = "    steps:\n    - run: LSAN_OPTIONS=suppressions=%s/ci/lsan.supp ./app\n"
+        workspace = "${{ github.workspace }}"
+        self.hold(
+            WORKFLOW,
+            [
+                (job + step % workspace, "lsan", "warning: the host's path"),
+                (job + step % "$GITHUB_WORKSPACE", "lsan"),
+                (f"{job}    env:\n      W: {workspace}\n" + step % "$W", "lsan"),
+            ],
+        )
+
+
+class Depth(Checkout):
+    def test_each_way_of_giving_a_depth_keeps_a_named_files_rule(self):
+        self.library("lib/libkelp.so", functions("kelp_a", "kelp_b", "kelp_c"))
+        rule = valgrind_rule("fun:malloc", "fun:kelp_a", "fun:kelp_evaporated")
+        depth = "--num-callers=2"
+        self.write("home/.valgrindrc", depth)
+        for files, environment, is_live in [
+            ({}, {}, False),
+            ({"a.sh": f"# valgrind {depth} ./app"}, {}, False),
+            ({"a.sh": f"valgrind {depth} {RULES}"}, {}, False),
+            ({".valgrindrc": depth}, {}, True),
+            ({"t/.valgrindrc": depth}, {}, True),
+            ({"a.sh": f"export VALGRIND_OPTS={depth}"}, {}, True),
+            ({"a.sh": f"valgrind {depth} --suppressions=k.supp ./app"}, {}, True),
+            ({"a.sh": f"valgrind {depth} --suppressions=$1 ./app"}, {}, True),
+            ({}, {"VALGRIND_OPTS": depth}, True),
+            ({}, {"HOME": str(self.dir / "home")}, True),
+        ]:
+            with self.subTest((files, environment)), mock.patch.dict(os.environ, environment):
+                self.checkout({"k.supp": rule, **files})
+                (found,) = self.audit_checkout("--libs=../lib", "k.supp")["rules"]
+                self.assertEqual(found["verdict"] == "live", is_live, found)
