@@ -79,7 +79,9 @@ static void find_owners(const Batch *batch, Sources *sources)
             if (question && question->surroundings)
                 frame->owner = owner_of_missing_name(question, frame->source, sources);
             else if (question)
-                frame->owner = owner_of_matches(&question->answer, facts->scope, NULL);
+                frame->owner =
+                    owner_of_matches(&question->answer, facts->scope,
+                                     sources ? (char *const *)sources_roots(sources) : NULL);
         }
     }
 }

@@ -21,6 +21,11 @@ static GPtrArray *nearest_providers(const Surroundings *surroundings)
     return nearest;
 }
 
+static bool is_defined_by_project(const SourceAnswer *answer)
+{
+    return answer->is_defined && !answer->is_vendored;
+}
+
 /* Asks about each symbol of its sample; the result holds once the sources have been read. */
 static bool sources_define_most(Sources *sources, const Provider *provider)
 {
@@ -31,9 +36,9 @@ static bool sources_define_most(Sources *sources, const Provider *provider)
     for (unsigned i = 0; i < provider->sample->len; i++) {
         const SourceAnswer *answer =
             sources_ask(sources, (Pattern){PATTERN_GLOB, provider->sample->pdata[i]}, SEES_FUN);
-        defined += answer->is_defined;
+        defined += is_defined_by_project(answer);
         /* What a macro or a generator could make speaks for neither side. */
-        lacking += !answer->is_defined && !answer->maker.path;
+        lacking += !is_defined_by_project(answer) && !answer->maker.path;
     }
     return defined > lacking;
 }
@@ -81,11 +86,12 @@ Owner owner_of_missing_name(const Question *question, const SourceAnswer *source
 {
     const Surroundings *surroundings = question->surroundings;
     g_autoptr(GPtrArray) providers = nearest_providers(surroundings);
-    if (source && (source->is_defined || source->defines_family)) {
+    bool is_defined = source && is_defined_by_project(source);
+    if (is_defined || (source && source->defines_family)) {
         g_autoptr(GPtrArray) own =
-            source->is_defined ? g_ptr_array_ref(providers) : take_own(providers, sources);
+            is_defined ? g_ptr_array_ref(providers) : take_own(providers, sources);
         const Object *object = largest(own);
-        if (source->is_defined || providers->len == 0)
+        if (is_defined || providers->len == 0)
             return (Owner){ORIGIN_OWN, object ? object->name : surroundings->family, object};
     }
     const Near *moved = surroundings_near(surroundings, NEAR_LIBRARY);

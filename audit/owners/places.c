@@ -49,30 +49,25 @@ static bool is_system(const CodePlace *place)
 }
 
 /* Code that a project keeps a copy of is not its own. */
-static bool is_in_sources(const CodePlace *place, char **roots)
+static bool is_in_project(const char *path, char *const *roots)
+{
+    for (; roots && *roots; roots++)
+        if (g_str_has_prefix(path, *roots) && path[strlen(*roots)] == '/')
+            return !path_is_vendored(path + strlen(*roots));
+    return false;
+}
+
+static bool is_in_sources(const CodePlace *place, char *const *roots)
 {
     if (!roots || !place->source)
         return false;
     g_autofree char *joined = g_build_filename(place->directory ?: "", place->source, NULL);
     g_autofree char *path =
         g_path_is_absolute(joined) ? g_canonicalize_filename(joined, NULL) : NULL;
-    for (; path && *roots; roots++) {
-        size_t length = strlen(*roots);
-        if (strncmp(path, *roots, length) == 0 && path[length] == '/')
-            return !path_is_vendored(path + length);
-    }
-    return false;
+    return path && is_in_project(path, roots);
 }
 
-static bool is_below(const char *path, char **roots)
-{
-    for (; roots && *roots; roots++)
-        if (g_str_has_prefix(path, *roots) && path[strlen(*roots)] == '/')
-            return true;
-    return false;
-}
-
-Origin origin_of_code(const CodePlace *place, char **roots)
+Origin origin_of_code(const CodePlace *place, char *const *roots)
 {
     const Object *object = place->object;
     if (is_runtime(place))
@@ -87,10 +82,11 @@ Origin origin_of_code(const CodePlace *place, char **roots)
         return ORIGIN_OWN;
     /* A library that was built in the checkout is the project's, unless its sources say not. */
     bool has_path = place->source && (place->directory || g_path_is_absolute(place->source));
-    return object && !has_path && is_below(object->host_path, roots) ? ORIGIN_OWN : ORIGIN_LIBRARY;
+    return object && !has_path && is_in_project(object->host_path, roots) ? ORIGIN_OWN
+                                                                          : ORIGIN_LIBRARY;
 }
 
-Owner owner_of_matches(const Answer *answer, const Scope *scope, char **roots)
+Owner owner_of_matches(const Answer *answer, const Scope *scope, char *const *roots)
 {
     if (answer->own_kinds)
         return (Owner){ORIGIN_RUNTIME, "the runtime"};

@@ -190,6 +190,9 @@ static FamilyCounts counts_of(unsigned uses)
 static void note_use(Families *families, const Visit *visit, uint64_t name, Membership membership,
                      NameUse use)
 {
+    /* What a copy of other people's code defines or calls says nothing of the project. */
+    if (visit->source->file->is_vendored)
+        return;
     pthread_mutex_lock(visit->lock);
     unsigned uses = GPOINTER_TO_UINT(g_hash_table_lookup(families->uses, GSIZE_TO_POINTER(name)));
     g_hash_table_insert(families->uses, GSIZE_TO_POINTER(name), GUINT_TO_POINTER(uses | use));

@@ -147,6 +147,10 @@ void inquiry_conclude(Inquiry *inquiry)
     }
     g_clear_pointer(&answer->near, g_array_unref);
     g_free(answer->family);
-    *answer = (SourceAnswer){SOURCE_FOUND, place_of(best), best->name, best->condition,
-                             best->rank >= RANK_LONGER_DEFINITION || best->rank == RANK_PATH};
+    *answer = (SourceAnswer){SOURCE_FOUND,
+                             place_of(best),
+                             best->name,
+                             best->condition,
+                             best->rank >= RANK_LONGER_DEFINITION || best->rank == RANK_PATH,
+                             best->file->is_vendored};
 }

@@ -221,6 +221,11 @@ void sources_run(Sources *sources)
     g_ptr_array_set_size(inquiries, 0);
 }
 
+const char *const *sources_roots(const Sources *sources)
+{
+    return project_roots(sources->project);
+}
+
 const GPtrArray *sources_warnings(const Sources *sources)
 {
     return sources->warnings;

@@ -39,10 +39,10 @@ typedef struct {
 } CodePlace;
 
 /* `roots` are the project's folders: absolute and NULL-terminated. It may be NULL. */
-Origin origin_of_code(const CodePlace *place, char **roots);
+Origin origin_of_code(const CodePlace *place, char *const *roots);
 
 /* The owner of all that a pattern matches. It is unknown if their origins differ. */
-Owner owner_of_matches(const Answer *answer, const Scope *scope, char **roots);
+Owner owner_of_matches(const Answer *answer, const Scope *scope, char *const *roots);
 
 /* ---- A name that the binaries lack (missing_names.c) ---- */
 

@@ -33,14 +33,15 @@ typedef struct {
 
     /* Of a name that is found: its best place, which is a definition if there is one. */
     SourcePlace place;
-    char *name;      /* as it is written there; NULL if the pattern names the file */
-    char *condition; /* the line that it stands under, as "#ifdef WITH_TLS"; may be NULL */
-    bool is_defined; /* there; else the sources only call, declare or mention it */
+    char *name;       /* as it is written there; NULL if the pattern names the file */
+    char *condition;  /* the line that it stands under, as "#ifdef WITH_TLS"; may be NULL */
+    bool is_defined;  /* there; else the sources only call, declare or mention it */
+    bool is_vendored; /* that place is in a submodule, or in a copy of other people's code */
 
     /* Of a name that is not found. */
     char *family;           /* as the pattern spells it; NULL if it has none */
     unsigned members;       /* functions of that family that the sources define */
-    bool defines_family;    /* they are the owner's sources, so that the name's absence counts */
+    bool defines_family;    /* as against using it. owners.h weighs whose the name is */
     SourcePlace maker;      /* of a macro or generator that could have made the name; may be none */
     const char *unreadable; /* the first part of the project that is missing; NULL if it is whole */
     GArray *near;           /* SourceNear: the likest few, the likest first; may be NULL */
@@ -72,6 +73,9 @@ const SourceAnswer *sources_ask(Sources *sources, Pattern pattern, unsigned sees
  * rounds of repairs.
  */
 void sources_run(Sources *sources);
+
+/* The project_roots() of their project. */
+const char *const *sources_roots(const Sources *sources);
 
 /* A sentence (char *) for each cause for which parts were missing so far, in a fixed order. */
 const GPtrArray *sources_warnings(const Sources *sources);

@@ -37,6 +37,27 @@ class Owners(Case):
         self.expect("leak:kelp_hash_grow\n", "stale", "likely-gone", *scope)
         self.expect("leak:kelp_ui_repaint\n", "dormant", "hidden", *scope)
 
+    def test_vendored_code_and_submodules_are_not_the_project(self):
+        self.library("lib/libkelp.so", HOST, "-s")
+        scope = ("--libs", "lib", "--source", "top")
+        for folder in "3rd_party/kelp", "kelp":
+            with self.subTest(folder):
+                self.shell("rm -rf top")
+                self.write(f"top/{folder}/core.c", HOST + functions("kelp_core_spare"))
+                self.write("top/ui.c", ADD_ON)
+                if folder == "kelp":
+                    self.shell("git init -q top; git init -q top/kelp")
+                self.expect("leak:kelp_core_rehash\n", "dormant", "hidden", *scope)
+                self.expect("leak:kelp_core_spare\n", "dormant", "in-source", *scope)
+                self.assertIn("belongs to libkelp.so", self.why("leak:kelp_core_spare\n", *scope))
+
+    def test_a_library_that_was_built_in_the_project_is_its_own(self):
+        self.library("top/build/libkelp.so", HOST)
+        self.library("top/vendor/libreef.so", functions("reef_open"))
+        scope = ("--libs", "top", "--source", "top")
+        self.assertIn("is the project's own", self.why("leak:kelp_core_op3\n", *scope))
+        self.assertIn("belongs to libreef.so", self.why("leak:reef_open\n", *scope))
+
     def test_a_dependency_with_dwarf_is_still_the_owner_of_its_gone_name(self):
         self.library("lib/libkelp.so", HOST)
         self.write("add-on/ui.c", ADD_ON)
