@@ -137,8 +137,10 @@ void debug_file_attach(const Scope *scope, Object *object, const ElfFile *file)
         object->has_symtab |= elf_file_section_of_type(search.found, SHT_SYMTAB) != NULL;
         object->has_dwarf |= elf_file_section(search.found, ".debug_info") != NULL;
     } else if (search.failure) {
-        g_autofree char *cause =
-            g_strdup_printf("%s (the debug file of %s)", search.failure->message, object->name);
+        g_autofree char *cause = search.failure->domain == DEBUGINFOD_ERROR
+                                     ? g_strdup(search.failure->message)
+                                     : g_strdup_printf("%s (the debug file of %s)",
+                                                       search.failure->message, object->name);
         object_note_gap(object, object->has_symtab ? GAP_DWARF : GAP_DEBUG_FILE, cause);
     }
 }

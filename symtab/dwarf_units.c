@@ -4,7 +4,9 @@
 #include "sysroot.h"
 
 #include <dwarf.h>
+#include <elfutils/libdwfl.h>
 #include <pthread.h>
+#include <string.h>
 
 enum {
     SMALLEST_BATCH_BYTES = 512 << 10, /* a few milliseconds of work */
@@ -57,6 +59,21 @@ static bool check_split_candidate(const char *path, GError **error)
            (bytes_end_in_nul(strings) || elf_file_fail(file, error, "damaged .debug_str.dwo"));
 }
 
+static bool fail_for_split(const ElfFile *file, const char *name, const char *beside,
+                           const char *as_built, const char *package, GError **error)
+{
+    bool is_beside = g_file_test(beside, G_FILE_TEST_EXISTS);
+    if (is_beside || g_file_test(as_built, G_FILE_TEST_EXISTS))
+        return elf_file_fail(file, error, "its split DWARF %s is damaged, or from another build",
+                             is_beside ? beside : as_built);
+    if (!g_file_test(package, G_FILE_TEST_EXISTS))
+        return elf_file_fail(file, error, "its split DWARF %s is missing", name);
+    return elf_file_fail(file, error, "its split DWARF %s %s", package,
+                         strverscmp(dwfl_version(NULL), "0.191") < 0
+                             ? "is a package, which libdw reads only from elfutils 0.191 on"
+                             : "is damaged, or from another build");
+}
+
 static bool find_split_entries(Unit *unit, GError **error)
 {
     const ElfFile *file = unit->images->own.file;
@@ -75,8 +92,7 @@ static bool find_split_entries(Unit *unit, GError **error)
     Dwarf_Die split;
     if (dwarf_cu_info(unit->skeleton.cu, NULL, NULL, NULL, &split, NULL, NULL, NULL) != 0 ||
         !split.addr)
-        return elf_file_fail(file, error, "its split DWARF %s is missing, or from another build",
-                             name);
+        return fail_for_split(file, name, beside, as_built, package, error);
     unit->entries = split;
     return true;
 }

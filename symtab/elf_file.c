@@ -144,7 +144,9 @@ ElfFile *elf_file_open(const char *path, GError **error)
     /* Look before opening: merely opening a device can have an effect. */
     struct stat status;
     if (stat(path, &status) != 0)
-        return fail_to_open(path, errno == EACCES ? ELF_FILE_UNREADABLE : ELF_FILE_ABSENT,
+        return fail_to_open(path,
+                            errno == EACCES || errno == EIO || errno == ESTALE ? ELF_FILE_UNREADABLE
+                                                                               : ELF_FILE_ABSENT,
                             g_strerror(errno), error);
     if (!S_ISREG(status.st_mode))
         return fail_to_open(path, ELF_FILE_NOT_REGULAR, "not a regular file", error);

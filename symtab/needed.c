@@ -1,5 +1,6 @@
 #include "discover.h"
 
+#include "libc_modules.h"
 #include "loader_cache.h"
 #include "loader_path.h"
 #include "sysroot.h"
@@ -268,6 +269,27 @@ static void load_needed(Loader *loader, Module *module)
     }
 }
 
+/* They are in the process, but glibc does not build on them, and goes on without them. */
+static void load_libc_modules(Loader *loader)
+{
+    GPtrArray *objects = loader->scope->objects;
+    const GPtrArray *copies = g_hash_table_lookup(loader->by_name, "libc.so.6");
+    unsigned first = objects->len;
+    g_autoptr(GArray) dirs = search_dirs_new();
+    for (unsigned i = 0, count = copies ? copies->len : 0; i < count; i++) {
+        Object *libc = copies->pdata[i];
+        unsigned own = libc->needs->len;
+        g_autoptr(GPtrArray) modules = libc_modules(loader->scope, libc);
+        for (unsigned n = 0; n < modules->len; n++)
+            find_library(loader, libc, dirs, modules->pdata[n]);
+        g_ptr_array_set_size(libc->needs, (int)own);
+    }
+    for (unsigned i = first; i < objects->len; i++) {
+        ((Object *)objects->pdata[i])->is_for_libc = true;
+        load_needed(loader, objects->pdata[i]);
+    }
+}
+
 /* A library that the search missed still serves if something else in the process loads it. */
 static void settle_unmet(const Loader *loader)
 {
@@ -341,6 +363,7 @@ void discover_needed(Scope *scope)
     }
 
     settle_unmet(&loader);
+    load_libc_modules(&loader);
     g_array_sort(scope->missing, compare_missing);
     add_merged_usr_paths(&loader);
 }

@@ -9,7 +9,6 @@
 /* An object that may hook functions. */
 typedef struct {
     const Object *object;
-    bool only_loads;   /* all that it has for the job is a handle on a library that it loads */
     bool may_compare;  /* it may find a slot by the address in it, and needs no name then */
     GHashTable *named; /* Import *: of those asked about, the ones whose names are in its data */
     GHashTable *jumps; /* the names of the imports that it jumps to; NULL until it names one */
@@ -33,7 +32,7 @@ static const char *const loaders[] = {"dlopen", "dlmopen", NULL};
 /* They walk the loaded objects and catch signals, but only to make their own reports. */
 static bool is_runtime(const Object *object)
 {
-    return is_system_library(object) ||
+    return is_system_library(object) || object->is_for_libc ||
            g_regex_match_simple("^(lib([alt]|ub|hwa)san\\.so|libclang_rt\\.|vgpreload_)",
                                 object->name, G_REGEX_RAW, 0);
 }
@@ -89,7 +88,8 @@ static void survey_module(CallGraph *graph G_GNUC_UNUSED, Module *module, Reader
 /* The library that rewrites the slots may take the names and the hooks from its clients. */
 static bool may_hook_any(const Survey *survey, const Object *object)
 {
-    bool may = survey->finds_objects[object->index] || survey->unprotects[object->index];
+    bool may = survey->finds_objects[object->index] || survey->unprotects[object->index] ||
+               survey->loads[object->index];
     for (unsigned i = 0; i < object->needs->len; i++)
         may |= survey->finds_objects[((const Object *)object->needs->pdata[i])->index];
     return may;
@@ -130,11 +130,9 @@ static Interference *interference_of(CallGraph *graph)
     for (unsigned i = 0; i < objects->len; i++) {
         const Object *object = objects->pdata[i];
         found->handles_signals |= handles_signals[i] || (object->gaps & GAP_SYMBOLS);
-        bool only_loads = !may_hook_any(&survey, object);
-        if (object->machine && !is_runtime(object) && (!only_loads || loads[i]))
-            g_array_append_val(found->hookers,
-                               ((Hooker){object, only_loads, finds_objects[i] && unprotects[i],
-                                         g_hash_table_new(NULL, NULL)}));
+        if (object->machine && !is_runtime(object) && may_hook_any(&survey, object))
+            g_array_append_val(found->hookers, ((Hooker){object, finds_objects[i] && unprotects[i],
+                                                         g_hash_table_new(NULL, NULL)}));
     }
     return found;
 }
@@ -258,12 +256,6 @@ bool caller_may_be_hooked(const CallGraph *graph, const Caller *caller, const Qu
 {
     for (unsigned i = 0; caller->imports->len > 0 && i < graph->interference->hookers->len; i++) {
         const Hooker *hooker = &g_array_index(graph->interference->hookers, Hooker, i);
-        const Answer *own = &caller->question->answer;
-        /* An interpreter loads modules, exports all, and has the C library's names as its own
-         * words. */
-        if (hooker->only_loads && callee->answer.is_exported && answer_holds(own, hooker->object) &&
-            own->objects->len == 1)
-            continue;
         bool names_import = false;
         for (unsigned n = 0; n < caller->imports->len && !names_import; n++)
             names_import = g_hash_table_contains(hooker->named, caller->imports->pdata[n]);

@@ -117,9 +117,14 @@ static bool open_scope(Run *run, GError **error)
         for (unsigned n = 0; n < preloads->len; n++)
             list_add(&run->libs, preloads->pdata[n]);
     }
-    run->scope = scope_open(&(ScopeRequest){run->libs, options->bins, options->debug_dirs,
-                                            options->sysroot, options->debuginfod, options->jobs},
-                            error);
+    const GPtrArray *files = run->inputs->files;
+    g_autofree const char **texts = g_new0(const char *, files->len + 1);
+    for (unsigned i = 0; i < files->len; i++)
+        texts[i] = ((const RuleFile *)files->pdata[i])->text;
+    run->scope =
+        scope_open(&(ScopeRequest){run->libs, options->bins, options->debug_dirs, options->sysroot,
+                                   options->debuginfod, options->jobs, texts},
+                   error);
     if (!run->scope)
         return false;
     if (!check_overwrites(options, &(ReadFiles){run->inputs, run->logs, run->scope}, error))
@@ -176,9 +181,10 @@ static void say_warnings(const Run *run)
     for (unsigned i = 0; run->checkouts && i < checkouts_sources(run->checkouts)->len; i++)
         say_each(sources_warnings(checkouts_sources(run->checkouts)->pdata[i]));
     unsigned damaged = 0;
+    g_autoptr(GHashTable) said = g_hash_table_new(g_str_hash, g_str_equal);
     for (unsigned i = 0; i < run->scope->objects->len; i++) {
         const Object *object = run->scope->objects->pdata[i];
-        if (object->trouble && damaged++ < MOST_NAMED)
+        if (object->trouble && g_hash_table_add(said, object->trouble) && damaged++ < MOST_NAMED)
             say("warning: %s", object->trouble);
     }
     if (damaged > MOST_NAMED)

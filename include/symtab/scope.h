@@ -41,6 +41,7 @@ typedef struct Object {
 
     bool is_requested; /* under --libs or --bin, and not merely needed */
     bool is_bin;       /* given with --bin */
+    bool is_for_libc;  /* in scope only because glibc may load it by itself */
     bool is_program;   /* can be run, and is no library */
     GPtrArray *needs;  /* Object *, borrowed: each copy that its DT_NEEDED entries may find */
 
@@ -65,6 +66,7 @@ typedef struct {
     const char *sysroot;
     bool debuginfod;
     unsigned jobs;
+    const char **rule_texts; /* NULL-terminated; read only while the scope is opened */
 } ScopeRequest;
 
 typedef struct KeptFiles KeptFiles;

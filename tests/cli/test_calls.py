@@ -197,13 +197,13 @@ class Calls(Case):
             self.library("lib/libhook.so", hooker % argument)
             self.stack(verdict, "malloc", "hook_close", "net_shut")
 
-    def test_an_object_that_only_loads_others_hooks_itself_only_in_private(self):
+    def test_an_object_that_only_loads_others_may_hook_itself(self):
         loader = (
             '#include <dlfcn.h>\n#include <unistd.h>\nconst char *word = "close";\n'
             "void net_shut(int f) { close(f); } void *net_load(void) { return dlopen(word, 1); }"
         )
         self.library("lib/libnet.so", functions("hook_close") + loader)
-        self.stack("stale", "malloc", "hook_close", "net_shut")
+        self.stack("live", "malloc", "hook_close", "net_shut")
         private = functions("hook_close", linkage="static") + "void *hook = hook_close;\n"
         self.library("lib/libnet.so", private + loader)
         self.stack("live", "malloc", "hook_close", "net_shut")

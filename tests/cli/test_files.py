@@ -123,5 +123,13 @@ class Grammars(Case):
         found = finding(self.audit_one("invalid-builtin-use:low_bit\n"), "fragile")
         self.assertIn("all the same", found["message"])
 
+    def test_a_sentence_for_a_last_frame_switches_a_rule_off(self):
+        self.program("app", "int main(void) { return 0; }")
+        for last, verdict in (
+            ("COMMENT_THIS_LINE_TO_DISABLE_THE_WARNING", "unknown"),
+            ("MPI_TYPE_CREATE_HINDEXED_BLOCK", "dormant"),
+        ):
+            self.expect(valgrind_rule("fun:malloc", f"fun:{last}"), verdict, None, "--bin", "app")
+
     def test_an_example_is_explained_on_its_own_lines(self):
         self.assertRegex(self.run_tool("--explain", "redundant").stdout, r"cache_\n +leak:")
