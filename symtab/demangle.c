@@ -169,3 +169,22 @@ Demangled demangle(const char *name, GString *out)
            : survey.is_exotic ? DEMANGLE_EXOTIC
                               : DEMANGLE_PLAIN;
 }
+
+/* The demangler counts through a binder's lifetimes one by one, even where it prints none. */
+static bool may_bind_many_lifetimes(const char *name)
+{
+    for (const char *at = name; (at = strchr(at + 1, 'G'));)
+        if (strchr("FD", at[-1]) && strcspn(at + 1, "_") > 1)
+            return true;
+    return false;
+}
+
+bool demangle_rust_v0(const char *name, GString *out)
+{
+    Output output = {.text = g_string_truncate(out, 0)};
+    if (strlen(name) > LONGEST_MANGLED || may_bind_many_lifetimes(name))
+        return false;
+    if (setjmp(output.too_long))
+        return false;
+    return rust_demangle_callback(name, 0, append_output, &output);
+}

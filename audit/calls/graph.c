@@ -59,16 +59,21 @@ typedef struct {
     void *data;
 } Round;
 
-static void visit_module(Reader *reader, const Object *object, void *data)
+Module *graph_module(CallGraph *graph, const Object *object, Reader *reader)
 {
-    const Round *round = data;
-    Module *module = &round->graph->modules[object->index];
+    Module *module = &graph->modules[object->index];
     if (!module->code)
         *module =
             (Module){object, code_open(reader), g_hash_table_new_full(NULL, NULL, NULL, node_free),
                      g_string_chunk_new(BUFSIZ)};
     code_resume(module->code, reader);
-    round->visit(round->graph, module, reader, round->data);
+    return module;
+}
+
+static void visit_module(Reader *reader, const Object *object, void *data)
+{
+    const Round *round = data;
+    round->visit(round->graph, graph_module(round->graph, object, reader), reader, round->data);
 }
 
 void graph_round(CallGraph *graph, const GArray *objects, ModuleVisitor visit, void *data)

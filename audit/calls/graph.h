@@ -80,6 +80,9 @@ struct CallGraph {
 CallGraph *call_graph_new(Resolver *resolver);
 void call_graph_free(CallGraph *graph);
 
+/* The object's module, which reads through `reader` from now on. A round does this itself. */
+Module *graph_module(CallGraph *graph, const Object *object, Reader *reader);
+
 typedef void (*ModuleVisitor)(CallGraph *graph, Module *module, Reader *reader, void *data);
 
 /* A round over an index set of objects. */

@@ -1,6 +1,8 @@
 /* Where each call leads as the program runs: Valgrind's replacements call nothing of its own. */
 #include "paths.h"
 
+#include "audit/allocators.h"
+
 typedef struct {
     const CallGraph *graph;
     Node *origin;
@@ -29,11 +31,9 @@ static const Replacement *replacement_of(const Node *node)
 /* A path through the inside of printf is not what a rule was about; one through strdup may be. */
 static bool is_opaque(const Walk *walk, const Node *node)
 {
-    Role role;
     return is_system_library(node->object) && !is_system_library(walk->origin->object) &&
-           !(known_function_role(node_label(node),
-                                 &resolver_settings(walk->graph->resolver)->project, &role) &&
-             role == ROLE_WRAPPER);
+           !hands_block_on(node_label(node), &resolver_settings(walk->graph->resolver)->project,
+                           WRAPPERS_KNOWN);
 }
 
 /* `import` is the name that it is called by; may be NULL. */

@@ -1,6 +1,7 @@
 /* Measures a leak rule's breadth by the calls of allocators that it covers. */
 #include "graph.h"
 
+#include "audit/allocators.h"
 #include "audit/words.h"
 
 #include <string.h>
@@ -24,9 +25,8 @@ typedef struct {
 static bool is_allocator(const char *name, void *data)
 {
     const Visit *visit = data;
-    Role role;
-    return known_function_role(name, &resolver_settings(visit->search->resolver)->project, &role) &&
-           role <= ROLE_WRAPPER;
+    return hands_block_on(name, &resolver_settings(visit->search->resolver)->project,
+                          WRAPPERS_KNOWN);
 }
 
 /* `*shown` is the name as the rule's runtime spells it. */

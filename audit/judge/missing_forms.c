@@ -103,42 +103,27 @@ Finding *judge_moved_library(const Missing *missing)
     return finding;
 }
 
-static size_t base_length(const char *symbol)
-{
-    const char *suffix = name_clone_suffix(symbol);
-    return suffix ? (size_t)(suffix - symbol) : strcspn(symbol, "@");
-}
-
 char *any_signature(const Near *near)
 {
-    /* The stem of a constructor or an operator ends in its code, which follows the class. */
-    g_auto(GStrv) parts = g_strsplit(near->stem, "::", -1);
-    const char *end = near->symbol;
-    for (char **part = parts; *part; part++) {
-        g_autofree char *mangled = g_strdup_printf("%zu%s", strlen(*part), *part);
-        const char *at = strstr(end, mangled);
-        if (!at && (part[1] || !g_str_has_prefix(end, *part)))
-            return g_strndup(near->symbol, base_length(near->symbol));
-        end = at ? at + strlen(mangled) : end + strlen(*part);
-    }
-    return g_strdup_printf("%.*s*", (int)(end - near->symbol) + (parts[1] && *end == 'E'),
+    ParsedName name;
+    name_scan_mangled(near->symbol, &name);
+    if (name.count == 0)
+        return g_strndup(near->symbol, symbol_base_length(near->symbol));
+    const char *end = word_end(name.parts[name.count - 1].word);
+    return g_strdup_printf("%.*s*", (int)(end - near->symbol) + (name.count > 1 && *end == 'E'),
                            near->symbol);
 }
 
 static bool has_other_signature(const Missing *missing, const Near *near)
 {
-    const char *pattern = missing->frame->pattern;
     return name_is_mangled(near->symbol) && !name_rust_hash(near->symbol) &&
-           (base_length(pattern) != base_length(near->symbol) ||
-            strncmp(pattern, near->symbol, base_length(pattern)) != 0);
+           !symbols_share_base(missing->frame->pattern, near->symbol);
 }
 
 /* A constructor is compiled under two names, C1 and C2, which are no overloads. */
 static bool read_alike(const Near *one, const Near *other)
 {
-    g_autoptr(GString) first = g_string_new(NULL), second = g_string_new(NULL);
-    return demangle(one->symbol, first) >= DEMANGLE_PLAIN &&
-           demangle(other->symbol, second) >= DEMANGLE_PLAIN && g_string_equal(first, second);
+    return names_relate(one->symbol, other->symbol).differences == DIFFERS_IN_MANGLING;
 }
 
 /* The glob for the variants, if they are all one function and its clones; else NULL. */
@@ -147,10 +132,10 @@ static char *glob_for_variants(const Missing *missing, const Near *first)
     const char *pattern = missing->frame->pattern, *hash = name_rust_hash(pattern);
     if (hash)
         return g_strdup_printf("%.*s*", (int)(hash - pattern), pattern);
-    size_t length = base_length(first->symbol);
+    size_t length = symbol_base_length(first->symbol);
     bool has_bare = false, has_clone = false, has_version = false;
     for (const Near *near = first; near; near = surroundings_next(missing->surroundings, near)) {
-        if (base_length(near->symbol) != length ||
+        if (symbol_base_length(near->symbol) != length ||
             (strncmp(near->symbol, first->symbol, length) != 0 &&
              !(has_other_signature(missing, first) && read_alike(near, first))))
             return NULL;

@@ -76,7 +76,7 @@ static bool is_close(const Missing *missing, const char *stem, unsigned likeness
 {
     return likeness > CLEAR_LIKENESS || g_str_has_prefix(stem, missing->shape.stem) ||
            g_str_has_prefix(missing->shape.stem, stem) ||
-           names_are_respelt(missing->shape.stem, stem);
+           names_are_alike(missing->shape.stem, stem);
 }
 
 /* False if the binaries have nothing worth showing. */

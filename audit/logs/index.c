@@ -1,6 +1,6 @@
 #include "index.h"
 
-#include "function_name.h"
+#include "audit/names.h"
 #include "symtab/sieve.h"
 
 #include <string.h>
@@ -152,9 +152,8 @@ char *pattern_word(const Frame *frame)
         strstr(plain, ".so") || name_is_source_file(plain) ||
         strcspn(plain, "*?") < MIN(symbol_base_length(plain), strcspn(plain, "(<")))
         return NULL;
-    FunctionName name;
-    function_name_of_symbol(plain, &name);
+    g_auto(ParsedName) name = name_parse(plain);
     /* The standard library's classes are mangled to two letters. */
-    bool is_abbreviated = name.is_special && g_str_has_prefix(name.qualified, "std::");
+    bool is_abbreviated = name.is_special && name.is_standard;
     return *name.word && !is_abbreviated ? g_strdup(name.word) : NULL;
 }

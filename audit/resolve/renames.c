@@ -28,7 +28,7 @@ static unsigned first_not_before(const GArray *members, const char *tail)
     return low;
 }
 
-/* A cheap test that spares names_are_respelt(): but for a few last letters, `old` begins `new`. */
+/* A cheap test that spares names_are_alike(): but for a few last letters, `old` begins `new`. */
 static bool begins_alike(const char *old, const char *new)
 {
     for (;; old++, new ++) {
@@ -52,7 +52,7 @@ static void compare(Resolver *resolver, Surroundings *surroundings, const Member
     Near near = {NEAR_RENAME, member->object, member->symbol, member->stem,
                  name_likeness(surroundings->tail, member->tail)};
     if (*surroundings->tail && begins_alike(surroundings->tail, member->tail) &&
-        names_are_respelt(surroundings->stem, member->stem))
+        names_are_alike(surroundings->stem, member->stem))
         near.kind = NEAR_RESPELT;
     /* However short what they share, a name that has only lost or gained words is worth a look. */
     if (goes_on_from(surroundings->tail, member->tail) ||

@@ -6,7 +6,6 @@
 
 #include <stdlib.h>
 
-#define ANONYMOUS "(anonymous namespace)"
 #define DIGITS "0123456789"
 
 enum {
@@ -76,40 +75,18 @@ static size_t glob_word_length(const char *at)
 
 /* ---- Names as a symbolizer shows them ---- */
 
-static const char *skip_brackets(const char *at, char open, char close)
-{
-    for (int depth = 0; *at && (depth += (*at == open) - (*at == close)) > 0;)
-        at++;
-    return at + (*at != '\0');
-}
-
-/* Parameters, clone suffixes and versions end the name; so does all that is local to a function. */
-static Reading read_qualified(const char *at)
+static Reading reading_of_shown(const ParsedName *shown)
 {
     Reading reading = reading_new();
-    for (bool goes_on = true; goes_on;) {
-        at += *at == '*' && strchr("(<~", at[1]) && at[1];
-        at += g_str_has_prefix(at, ANONYMOUS) ? strlen(ANONYMOUS) : 0;
-        Word word = {at, glob_word_length(at)};
+    for (const NamePart *part = shown->parts; part < shown->parts + shown->count; part++) {
+        if (part->kind == PART_ANONYMOUS)
+            continue;
         /* The compiler may write destructors and operators itself, so their class stands in. */
-        bool is_operator = word_is(c_word_at(at + (*at == '*')), "operator");
-        reading.may_be_scope = is_operator || *at == '~' || strspn(at, "*?") >= word.length;
-        if (is_operator)
+        size_t length = part->kind == PART_WORD ? glob_word_length(part->word.start) : 0;
+        reading.may_be_scope = strspn(part->word.start, "*?") >= length || !shown->is_closed;
+        add_word(&reading, part->word.start, length);
+        if (length < part->word.length)
             break;
-        if (!(word.length == strlen("h0123456789abcdef") && reading.words->len > 0 &&
-              name_rust_hash(at - 2) == at + 1))
-            add_word(&reading, word.start, word.length);
-        at = word_end(word);
-        at = g_str_has_prefix(at, "[abi:") ? skip_brackets(at, '[', ']') : at;
-        at = *at == '<' ? skip_brackets(at, '<', '>') : at;
-        /* What stands before a space is a return type, or words such as "thunk to". */
-        size_t gap = strspn(at, " &-");
-        bool restarts = memchr(at, ' ', gap) || g_str_has_prefix(at, "-virtual");
-        restarts &= c_word_at(at + gap).length > 0 || g_str_has_prefix(at + gap, ANONYMOUS);
-        if (restarts)
-            g_ptr_array_set_size(reading.words, 0);
-        goes_on = restarts || g_str_has_prefix(at, "::");
-        at += restarts ? gap : goes_on ? strlen("::") : 0;
     }
     g_autofree char *name = glob_core(last_word(&reading, 0));
     g_autofree char *owner = glob_core(last_word(&reading, 1));
@@ -118,6 +95,13 @@ static Reading read_qualified(const char *at)
         reading.may_be_scope = true;
     }
     return reading;
+}
+
+static Reading read_qualified(const char *glob)
+{
+    ParsedName name;
+    name_scan_shown(glob, &name);
+    return reading_of_shown(&name);
 }
 
 /* The stars of *re2*Prog* may stand for what parts a scope from a name. */
@@ -136,55 +120,23 @@ static void add_loose_reading(GArray *readings, const char *glob)
 
 /* ---- Mangled names ---- */
 
-/* One <length><name>, which a wildcard may cut short. Returns where it ends. */
-static const char *read_component(Reading *reading, const char *at)
-{
-    char *name = NULL;
-    size_t length = strtoul(at, &name, 10), whole = 0;
-    while (whole < length && name[whole] && name[whole] != '*')
-        whole++;
-    bool is_hash = length == strlen("h0123456789abcdef") && at[2] == 'h' &&
-                   strspn(name + 1, DIGITS "abcdef?") + 1 >= whole;
-    /* Rust writes the type of an impl with $LT$ and its like, which no source holds. */
-    if (!is_hash && !g_str_has_prefix(name, "_GLOBAL__N") && glob_word_length(name) >= whole)
-        add_word(reading, name, whole + (whole < length && name[whole]));
-    return name + whole;
-}
-
-/* Letters after a wildcard, whose length is lost. Returns where they end. */
-static const char *read_fragment(Reading *reading, const char *at)
-{
-    Word piece = c_word_at(at);
-    /* At the end of the pattern, an E closes the name, and the parameters follow. */
-    const char *closing = *word_end(piece) ? NULL : memrchr(at + 1, 'E', piece.length - 1);
-    g_ptr_array_add(reading->words,
-                    g_strdup_printf("*%.*s*", (int)((closing ?: word_end(piece)) - at), at));
-    return word_end(piece);
-}
-
 /* For what a demangler cannot read, since it has wildcards or is only part of a name. */
-static Reading read_mangled(const char *symbol)
+static Reading read_mangled(const char *glob)
 {
+    ParsedName name;
+    name_scan_mangled(glob, &name);
     Reading reading = reading_new();
-    const char *at = symbol + strspn(symbol, "*");
-    /* A thunk has its offsets before the name. */
-    at += strcspn(at, g_str_has_prefix(at, "_ZTh") || g_str_has_prefix(at, "_ZTv") ? "N*"
-                                                                                   : "N*" DIGITS);
-    bool is_nested = !g_ascii_isdigit(*at) || (at > symbol && at[-1] == '*');
-    do {
-        at += strspn(at, "NKVROL");
-        bool follows_star = *at == '*';
-        at += strspn(at, "*?");
-        at += g_ascii_isdigit(at[strspn(at, "NKVROLSt")]) ? strspn(at, "NKVROLSt") : 0;
-        bool is_fragment = follows_star && *at != 'E' && c_is_word_byte(*at);
-        if (!is_fragment && !g_ascii_isdigit(*at)) {
-            reading.may_be_scope = *at != 'E' || follows_star;
-            return reading;
-        }
-        reading.is_loose |= follows_star && reading.words->len > 0;
-        at = g_ascii_isdigit(*at) ? read_component(&reading, at) : read_fragment(&reading, at);
-    } while (is_nested);
-    reading.may_be_scope = true;
+    reading.may_be_scope = !name.is_closed;
+    for (const NamePart *part = name.parts; part < name.parts + name.count; part++) {
+        Word word = part->word;
+        reading.is_loose |= part > name.parts && part[-1].kind == PART_WILDCARD &&
+                            part->kind != PART_CODE && reading.words->len > 0;
+        if (part->kind == PART_FRAGMENT)
+            g_ptr_array_add(reading.words, g_strdup_printf("*%.*s*", (int)word.length, word.start));
+        /* Rust writes the type of an impl with $LT$ and its like, which no source holds. */
+        else if (part->kind == PART_WORD && glob_word_length(word.start) >= word.length)
+            add_word(&reading, word.start, word.length);
+    }
     return reading;
 }
 
@@ -194,21 +146,14 @@ static bool looks_mangled(const char *glob)
     /* A vector variant, as _ZGVbN4v_cosf, is named in full where it is written in assembly. */
     if (g_str_has_prefix(at, "_ZGV") && g_ascii_islower(at[strlen("_ZGV")]))
         return false;
-    return g_str_has_prefix(at, "_Z") || (at[0] == '_' && at[1] == 'R' && at[2] == 'N') ||
-           g_ascii_isdigit(at[strspn(at, "ZNK")]);
+    return name_is_mangled(at) || g_ascii_isdigit(at[strspn(at, "ZNK")]);
 }
 
 static Reading read_symbol(const char *glob)
 {
     g_autofree char *core = glob_core(glob);
-    core[strcspn(core, "@")] = '\0';
-    const char *suffix = name_clone_suffix(core);
-    if (suffix)
-        core[suffix - core] = '\0';
-    g_autoptr(GString) shown = g_string_new(NULL);
-    if (!strpbrk(core, "*?") && demangle(core, shown) > DEMANGLE_FAILED)
-        return read_qualified(shown->str);
-    return read_mangled(glob);
+    g_auto(ParsedName) name = name_parse(core);
+    return name.is_mangled && name.shown ? reading_of_shown(&name) : read_mangled(glob);
 }
 
 /* ---- Other languages' spellings ---- */
@@ -224,12 +169,8 @@ static const struct {
     Language language;
     bool is_loose;
 } forms[] = {
-    /* gfortran, Intel and Flang */
-    {"_MOD_", "^(?:__)?(?<scope>.*?)_MOD_(?<name>.*)$", LANGUAGE_FORTRAN, true},
+    /* Fortran outside a module */
     {"_MOD___", "^\\*?__(?<name>.*?)_MOD___", LANGUAGE_FORTRAN}, /* the compiler's, for a type */
-    {"_mp_", "^(?<scope>.+?)_mp_(?<name>.+?)(?:_\\*?)?$", LANGUAGE_FORTRAN, true},
-    {"_Q", "^\\*?_Q(?:M(?<scope>[^A-Z]+))?(?:[SF][^A-Z]*)*[PE](?<name>[^A-Z]+)$", LANGUAGE_FORTRAN,
-     true},
     {"_", "^(?<name>[^A-Z]+?)__?\\*?$", LANGUAGE_FORTRAN},
     /* Objective-C, on Apple's runtime and on GNU's */
     {"[", "^\\*?[-+]?\\[(?<scope>[\\w*]+)(?:\\(.*\\))? (?<name>[\\w*]+)", LANGUAGE_CXX, true},
@@ -241,8 +182,22 @@ static const struct {
     {"_Test", "^(?<scope>[^_]+)_(?<name>.+)_Test\\*?$", LANGUAGE_CXX, true},
 };
 
+static void add_form(GArray *readings, Word scope, Word name, Language language, bool is_loose)
+{
+    Reading reading = reading_new();
+    reading.language = language;
+    reading.is_loose = is_loose;
+    reading.may_be_scope = scope.length == 0;
+    add_word(&reading, scope.start, scope.length);
+    add_word(&reading, name.start, name.length);
+    add_reading(readings, reading);
+}
+
 static void add_known_forms(GArray *readings, const char *glob)
 {
+    FortranName fortran;
+    if (name_split_fortran(glob, &fortran))
+        add_form(readings, fortran.module, fortran.procedure, LANGUAGE_FORTRAN, true);
     for (size_t i = 0; i < G_N_ELEMENTS(forms); i++) {
         /* Compiling is slow, and nearly every name has an underscore inside. */
         bool is_ending = !forms[i].mark[1] && *forms[i].mark == '_';
@@ -254,14 +209,8 @@ static void add_known_forms(GArray *readings, const char *glob)
         if (!g_regex_match(form, glob, 0, &match))
             continue;
         g_autofree char *scope = fetch(match, "scope"), *name = fetch(match, "name");
-        Reading reading = reading_new();
-        reading.language = forms[i].language;
-        reading.is_loose = forms[i].is_loose;
-        reading.may_be_scope = !*scope;
-        const char *bare = scope + (g_str_has_prefix(scope, "*__") ? strlen("*__") : 0);
-        add_word(&reading, bare, strlen(bare));
-        add_word(&reading, name, strlen(name));
-        add_reading(readings, reading);
+        add_form(readings, (Word){scope, strlen(scope)}, (Word){name, strlen(name)},
+                 forms[i].language, forms[i].is_loose);
     }
 }
 

@@ -1,13 +1,155 @@
-/* The parts of a name that tell where it belongs, found without a demangler. */
+/*
+ * A function's name in C, C++, Fortran or Rust, mangled or shown: its parts, its family, and how it
+ * stands to another name.
+ */
 #pragma once
 
+#include "audit/c_text.h"
 #include "audit/pattern.h"
 
 enum {
     LONGEST_STEM = 255,
     MOST_WORDS = 24,
+    MOST_NAME_PARTS = 24,
     LEAST_NAME_LIKENESS = 45, /* of a near name: with less, most of it is another name */
 };
+
+/* ---- The parsed name ---- */
+
+typedef enum {
+    PART_WORD,
+    PART_ANONYMOUS,  /* a namespace */
+    PART_DESTRUCTOR, /* its word is the class */
+    PART_OPERATOR,
+    PART_UNNAMED, /* a lambda, a closure or a type */
+
+    /* Only of a name that was read as it is mangled. */
+    PART_CODE, /* of a constructor, a destructor or an operator */
+    PART_WILDCARD,
+    PART_FRAGMENT, /* letters that follow a wildcard */
+} PartKind;
+
+/* A scope, or the function itself. */
+typedef struct {
+    PartKind kind;
+    bool is_cut; /* it is shorter than its mangled length says */
+    Word word;   /* may hold wildcards */
+    Word abi_tag, arguments;
+} NamePart;
+
+/* Its Words point into the text that was read, or into `shown`. Any may be empty. */
+typedef struct {
+    Word prefix;      /* a return type; or what marks a thunk, a table or a local name */
+    Word parameters;  /* with a "const" or "&" after them */
+    Word hash;        /* of Rust's legacy mangling, with its 'h' */
+    const char *rest; /* what was not read, such as all that is local to a function */
+    unsigned count;   /* of the parts */
+    bool is_mangled;
+    bool is_closed;   /* the last part is known to be the last */
+    bool is_internal; /* static, or in an anonymous namespace */
+    bool is_standard; /* in std */
+    bool is_template; /* or a member of one */
+
+    /* From here on, only name_parse() fills in all but the parts. */
+    Word base, clone, version; /* of the text: f, .part.0 and @@V1 */
+    char *shown;               /* the base, demangled; NULL if it cannot be. Owned */
+    bool is_operator;          /* of a class or a namespace, and `qualified` holds it whole */
+    bool is_special;           /* a constructor or destructor, whose word is its class */
+
+    NamePart parts[MOST_NAME_PARTS]; /* the outermost scope first */
+
+    /* Ns::Box<*::get of `int Ns::Box<T>::get(int) const`: a star stands for what may vary. */
+    char qualified[LONGEST_STEM + 1];
+    char word[LONGEST_STEM + 1]; /* get; empty for an operator, and if the name cannot be read */
+} ParsedName;
+
+/* Of a symbol or of a name as a log shows it. It demangles, and `text` must outlive the name. */
+ParsedName name_parse(const char *text);
+void name_clear(ParsedName *name);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ParsedName, name_clear)
+
+/*
+ * These read a symbol or a pattern as it stands, and allocate nothing. A mangled one may lack its
+ * start, and is read only up to its first template arguments.
+ */
+void name_scan_shown(const char *text, ParsedName *name);
+void name_scan_mangled(const char *text, ParsedName *name);
+
+typedef struct {
+    Word module, procedure; /* the module may be empty */
+    bool is_exact;          /* no C function is named so, and the two are all of the name */
+} FortranName;
+
+/* Reads a symbol or a glob as gfortran's, Intel's or Flang's. False if it cannot be any. */
+bool name_split_fortran(const char *text, FortranName *name);
+
+/* Where a compiler's suffix such as .part.4 or .cold begins; NULL if there is none. */
+const char *name_clone_suffix(const char *name);
+
+/* Where the 16 digits of a Rust symbol's hash begin; NULL if there are none. */
+const char *name_rust_hash(const char *name);
+
+/* The length of a symbol without the suffix of a clone or a version. */
+size_t symbol_base_length(const char *symbol);
+
+/* ---- How one name stands to another ---- */
+
+typedef enum {
+    NAMES_OTHER,
+    NAMES_SIBLING,   /* another function, which is named after this one */
+    NAMES_OVERLOAD,  /* or another instance; or one of the names says too little to tell */
+    NAMES_RESPELLED, /* the same function, unless the program has both */
+    NAMES_SAME,      /* though one may be mangled and the other shown */
+} NameRelationKind;
+
+typedef enum {
+    DIFFERS_IN_CLONE = 1 << 0,
+    DIFFERS_IN_VERSION = 1 << 1, /* of the symbol */
+    DIFFERS_IN_ABI_TAG = 1 << 2,
+    DIFFERS_IN_MANGLING = 1 << 3,  /* C1 and C2, linkage, a crate's hash, the Fortran compiler */
+    DIFFERS_IN_CASE = 1 << 4,      /* or in the underscores between its words */
+    DIFFERS_BY_SLIP = 1 << 5,      /* a plural, two letters swapped, a letter doubled */
+    DIFFERS_BY_SUCCESSOR = 1 << 6, /* f2, f_v2, f_ex */
+
+    /* Each makes an overload. */
+    DIFFERS_IN_PARAMETERS = 1 << 7,
+    DIFFERS_IN_ARGUMENTS = 1 << 8,
+    DIFFERS_IN_HASH = 1 << 9,         /* another build, or another instance of a generic function */
+    DIFFERS_BY_ADDED_SCOPE = 1 << 10, /* the old name is shown without it, as inlined calls are */
+    DIFFERS_BY_DROPPED_SCOPE = 1 << 11,
+
+    /* This makes a sibling: f_locked, f_async, __f, loader for load. */
+    DIFFERS_BY_QUALIFIER = 1 << 12,
+} NameDifference;
+
+typedef struct {
+    NameRelationKind kind; /* that the gravest difference makes */
+    unsigned differences;  /* NameDifference bits; none for NAMES_OTHER */
+} NameRelation;
+
+/* It is not symmetric: f_v2 succeeds f. A name with a wildcard is akin only to its own text. */
+NameRelation name_relation(const ParsedName *old, const ParsedName *new);
+NameRelation names_relate(const char *old, const char *new);
+
+/* Do they differ in nothing but their clones and versions? This parses neither. */
+bool symbols_share_base(const char *a, const char *b);
+
+/* Are they related, in one scope and build of it, so that a reader would take one for the other? */
+bool names_are_alike(const char *old, const char *new);
+
+/*
+ * Of two stems, the words that were dropped or replaced, as "pool>arena"; NULL if that makes it
+ * another operation, as open>close does, or leaves only the family. The caller frees.
+ */
+char *name_change(const char *old, const char *new);
+
+/* Its words in lower case, each between underscores: "_pool_grow_". The caller frees. */
+char *name_in_words(const char *stem);
+
+/* Do two of `names`, a set of name_in_words(), differ by just that name_change()? */
+bool change_parts_two_of(const char *change, GHashTable *names);
+
+/* ---- Its words, which tell where it belongs. No demangler is needed. ---- */
 
 typedef struct {
     /* The qualified name alone: opal_dss_pack, ns::Pool::grow. Empty if there is none to be had. */
@@ -26,6 +168,9 @@ typedef struct {
 
 void name_shape_of_symbol(const char *symbol, NameShape *shape);
 void name_shape_of_pattern(Pattern pattern, NameShape *shape);
+
+/* The words of a stem, in lower case. The caller frees. */
+char **name_words(const char *stem);
 
 /* How much of the stem is the family (opal, ns) and the sub-family (opal_dss); 0 if it has none. */
 size_t name_family_length(const NameShape *shape);
@@ -48,12 +193,6 @@ bool name_is_distinctive(const NameShape *shape, unsigned first);
  * After that stretch only whole words count, since `unlock` is no new name for `lock`.
  */
 unsigned name_likeness(const char *a, const char *b);
-
-/* Where a compiler's suffix such as .part.4 or .cold begins; NULL if there is none. */
-const char *name_clone_suffix(const char *name);
-
-/* Where the 16 digits of a Rust symbol's hash begin; NULL if there are none. */
-const char *name_rust_hash(const char *name);
 
 /* Does it end as the name of a source file does? */
 bool name_is_source_file(const char *name);

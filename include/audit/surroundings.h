@@ -20,7 +20,7 @@ typedef struct {
 
 typedef enum {
     NEAR_VARIANT, /* the same name, with other parameters or another suffix, hash or version */
-    NEAR_RESPELT, /* names_are_respelt() */
+    NEAR_RESPELT, /* names_are_alike() */
     NEAR_TWIN,    /* the same tail in another family */
     NEAR_RENAME,  /* a like name in the same family */
     NEAR_LIBRARY, /* the same library, in another version or place */
@@ -109,20 +109,3 @@ char *object_first_word(const Object *object, bool *is_whole);
 
 bool dwarf_covers_family(const FamilyShare *share);
 bool dwarf_covers_object(uint64_t described, uint64_t functions);
-
-/* ---- How one name differs from another (name_changes.c). Both are stems. ---- */
-
-/* Is it the same function in another spelling: case, underscores, a plural or a qualifier added? */
-bool names_are_respelt(const char *old, const char *new);
-
-/*
- * The words that were dropped or replaced, as "pool>arena"; NULL if that makes it another
- * operation, as open>close does, or leaves only the family. The caller frees.
- */
-char *name_change(const char *old, const char *new);
-
-/* Its words in lower case, each between underscores: "_pool_grow_". The caller frees. */
-char *name_in_words(const char *stem);
-
-/* Do two of `names`, a set of name_in_words(), differ by just that name_change()? */
-bool change_parts_two_of(const char *change, GHashTable *names);

@@ -15,4 +15,7 @@ typedef enum {
 /* Replaces the contents of `out` with the name as gcc's tools show it. */
 Demangled demangle(const char *name, GString *out);
 
+/* Likewise for Rust's v0 mangling, which gcc's runtimes leave as it is. False if it fails. */
+bool demangle_rust_v0(const char *name, GString *out);
+
 bool name_is_mangled(const char *name);

@@ -112,6 +112,28 @@ def logs(folder: Path, size: int) -> list[str]:
     return ["--no-source", "--log=run.log"]
 
 
+def methods(folder: Path, size: int) -> list[str]:
+    """Rules and reports for one method of many classes."""
+    classes = [f"P{n}" for n in range(100000, 100000 + size)]
+    write(folder / "a.supp", (leak(f"_ZN4tide7{name}3runEi") for name in classes))
+    report = (
+        "==1== 40 bytes in 1 blocks are definitely lost in loss record 1 of 9\n"
+        "==1==    at 0x4841: malloc (vg_replace_malloc.c:381)\n"
+        "==1==    by 0x1000: tide::{}::run(int) (p.cc:3)\n"
+        "==1== "
+    )
+    write(folder / "run.log", map(report.format, classes))
+    return ["--no-source", "--log=run.log"]
+
+
+def faults(folder: Path, size: int) -> list[str]:
+    """One wrong path on many lines of a script."""
+    write(folder / "a.supp", [leak("depot_take1")])
+    test = "add_test(NAME t{0} COMMAND valgrind --suppressions=a.supp app {0})"
+    write(folder / "CMakeLists.txt", ["project(depot)", *map(test.format, range(size))])
+    return ["--no-source", "CMakeLists.txt"]
+
+
 def sources(folder: Path, size: int) -> list[str]:
     write(folder / "a.supp", (f"leak:^depot_part{n}_old3$" for n in range(200)))
     for n in range(size):
@@ -131,6 +153,8 @@ AXES: dict[str, tuple[Callable[[Path, int], list[str]], int]] = {
         (links, 4000),
         (reports, 5),
         (logs, 10000),
+        (methods, 2000),
+        (faults, 300),
         (sources, 500),
     )
 }

@@ -107,7 +107,7 @@ TEST(a_new_spelling_is_no_sibling)
         {"wgt_grow", "wgt_grow2", true},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)
-        assert_int_equal(names_are_respelt(rows[i].old, rows[i].new), rows[i].is_respelt);
+        assert_int_equal(names_are_alike(rows[i].old, rows[i].new), rows[i].is_respelt);
 }
 
 TEST(a_change_of_words_keeps_the_operation)

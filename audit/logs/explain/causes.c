@@ -1,7 +1,7 @@
 /* Groups the reports by cause: by the narrowest rule that would hide them and outlast a rebuild. */
 #include "complete.h"
 
-#include "../function_name.h"
+#include "audit/names.h"
 #include "audit/words.h"
 #include "ellipsis.h"
 #include "frame_pattern.h"
@@ -147,8 +147,7 @@ static char *valgrind_pattern(Finder *finder, const LoggedReport *report, unsign
 /* A pattern hides all that happens below the function, which must not be other people's code. */
 static bool can_name(const Logs *logs, const LogFrame *frame)
 {
-    FunctionName name;
-    function_name_of_symbol(log_frame_name(frame) ?: "", &name);
+    g_auto(ParsedName) name = name_parse(log_frame_name(frame) ?: "");
     Role role = ROLE_BOTTOM;
     return frame_has_lasting_name(logs, frame) && (*name.word || name.is_operator) &&
            !frame_is_bottom(frame) && frame->origin != ORIGIN_RUNTIME &&

@@ -1,12 +1,11 @@
 #include "ellipsis.h"
 
-#include "../function_name.h"
+#include "audit/allocators.h"
+#include "audit/names.h"
 
 static bool is_allocator(const char *name, const ProjectCode *project)
 {
-    Role role = ROLE_BOTTOM;
-    return (known_function_role(name, project, &role) && role <= ROLE_WRAPPER) ||
-           name_suggests_allocator(name);
+    return hands_block_on(name, project, WRAPPERS_LIKELY);
 }
 
 /* How many calls above the frame at `position` the function stands; 0 if it does not. */
@@ -70,7 +69,7 @@ Paths paths_to_allocators(const Logs *logs, CallWalker *walker, const LoggedRepo
         paths = PATHS_OWN;
         if (starts_alike || (first && allocates_for_caller(first, project)))
             continue;
-        if (!first || !has_jump || (jumper && jumper != first))
+        if (!first || !has_jump || (jumper && strcmp(jumper, first) != 0))
             return PATHS_MANY;
         jumper = first;
     }

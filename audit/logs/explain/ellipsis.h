@@ -1,8 +1,8 @@
 /* Whether a "..." above a frame of a leak's stack would take in other leaks, by the call graph. */
 #pragma once
 
-#include "../callees.h"
 #include "../store.h"
+#include "audit/callees.h"
 
 typedef enum {
     PATHS_MANY, /* another function that it calls may allocate, or its code is not at hand */

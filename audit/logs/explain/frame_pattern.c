@@ -1,6 +1,6 @@
 #include "frame_pattern.h"
 
-#include "../function_name.h"
+#include "audit/names.h"
 
 #include <string.h>
 
@@ -104,8 +104,7 @@ bool append_valgrind_site(GString *lines, const Logs *logs, const LogFrame *fram
     const FrameDetail *detail = frame_detail(logs, frame);
     if (!frame->symbol || !frame_has_lasting_name(logs, frame))
         return append_valgrind_line(lines, logs, frame);
-    FunctionName name;
-    function_name_of_symbol(frame->symbol, &name);
+    g_auto(ParsedName) name = name_parse(frame->symbol);
     /* Inlined, a C++ function goes by its bare word. What a library exports is seldom inlined. */
     bool may_be_inlined = detail->is_local || frame->origin == ORIGIN_OWN;
     if (is_cxx(frame) && may_be_inlined && detail->is_sole_word)
@@ -121,23 +120,24 @@ char *function_pattern(const Logs *logs, const LogFrame *frame)
 {
     const char *shown = log_frame_name(frame) ?: "";
     const FrameDetail *detail = frame_detail(logs, frame);
-    FunctionName name;
-    function_name_of_symbol(shown, &name);
+    g_auto(ParsedName) name = name_parse(shown);
+    /* A return type and an anonymous namespace are left out. */
+    bool is_open_at_start =
+        name.prefix.length > 0 || (name.count > 0 && name.parts[0].kind == PART_ANONYMOUS);
     if (name.is_operator)
-        return literal_pattern(name.is_open_at_start ? "" : "^", name.qualified, "(");
+        return literal_pattern(is_open_at_start ? "" : "^", name.qualified, "(");
     if (!*name.word)
         return NULL;
     /* gcc's runtimes show a static C++ function by its bare word, and LLVM's in full. */
     bool is_static_cxx = frame->symbol && name_is_mangled(frame->symbol) && detail->is_local;
     if (is_static_cxx && detail->is_sole_word)
         return literal_pattern("", name.word, "");
-    if (name.has_parameters)
-        return literal_pattern(name.is_open_at_start ? "" : "^", name.qualified, "(");
+    if (name.parameters.length > 0)
+        return literal_pattern(is_open_at_start ? "" : "^", name.qualified, "(");
     const char *rest = shown + symbol_base_length(shown);
-    if (name_rust_hash(shown))
-        name.qualified[MAX(strlen(name.qualified), strlen("h0123456789abcdef")) -
-                       strlen("h0123456789abcdef")] = '\0';
-    bool is_open = name_rust_hash(shown) || g_str_has_suffix(name.qualified, "*") ||
+    if (name.hash.length > 0)
+        return literal_pattern("^", name.qualified, "::");
+    bool is_open = g_str_has_suffix(name.qualified, "*") ||
                    ((*rest || name_clone_suffix(frame->symbol ?: "")) && detail->is_sole_prefix);
     const char ending[] = {is_open ? '\0' : *rest ?: '$', '\0'};
     return literal_pattern("^", name.qualified, ending);

@@ -4,8 +4,9 @@
  */
 #include "near_miss.h"
 
-#include "../function_name.h"
 #include "../symbol_search.h"
+#include "audit/allocators.h"
+#include "audit/names.h"
 
 #include <string.h>
 
@@ -77,8 +78,9 @@ void find_heirs(LogReplay *replay, TokenSet *tokens)
         for (unsigned n = 0; symbol && n < frames->len; n++) {
             const NamedFrame *frame = frames->pdata[n];
             frame->replayed->heirs[frame->index] = symbol;
-            if (!name_suggests_allocator(symbol))
-                frame->replayed->heir_word = token_set_add(tokens, symbol);
+            g_autofree char *base = g_strndup(symbol, symbol_base_length(symbol));
+            if (!hands_block_on(base, &replay->logs->context.project, WRAPPERS_LIKELY))
+                frame->replayed->heir_word = token_set_add(tokens, base);
         }
     }
     token_set_fill(tokens);

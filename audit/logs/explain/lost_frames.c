@@ -4,10 +4,9 @@
  */
 #include "near_miss.h"
 
-#include "../callees.h"
-#include "../function_name.h"
 #include "../read/frames.h"
 #include "../symbol_search.h"
+#include "audit/names.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* Whether a wildcard around a function's name would take in other code. */
 #include "complete.h"
 
-#include "../function_name.h"
 #include "../symbol_search.h"
+#include "audit/names.h"
 
 #include <string.h>
 
@@ -15,21 +15,21 @@ typedef struct {
     char *word;
     const LogFrame *first;
     bool is_begun, is_held; /* by another name */
-} Word;
+} SiteWord;
 
 static void word_free(void *word)
 {
-    g_free(((Word *)word)->word);
+    g_free(((SiteWord *)word)->word);
     g_free(word);
 }
 
-static void note_namesake(Word *word, const char *name)
+static void note_namesake(SiteWord *word, const char *name)
 {
     word->is_held = true;
     word->is_begun |= g_str_has_prefix(name, word->word);
 }
 
-static bool is_other_function(const Word *word, const char *symbol, const Object *object)
+static bool is_other_function(const SiteWord *word, const char *symbol, const Object *object)
 {
     const LogFrame *frame = word->first;
     /* The C library calls no operator new, and so is not where Valgrind would look for the word. */
@@ -38,8 +38,7 @@ static bool is_other_function(const Word *word, const char *symbol, const Object
                g_str_has_prefix(symbol, word->word);
     if (frame->symbol && !frame->is_inlined)
         return !symbols_share_base(symbol, frame->symbol);
-    FunctionName name;
-    function_name_of_symbol(symbol, &name);
+    g_auto(ParsedName) name = name_parse(symbol);
     return strcmp(name.word, word->word) != 0;
 }
 
@@ -64,7 +63,7 @@ static void find_logged_namesakes(const Logs *logs, const Sieve *sieve)
         for (size_t t = 0; t < G_N_ELEMENTS(texts); t++) {
             sieve_items(sieve, texts[t] ?: "", items);
             for (unsigned n = 0; n < items->len; n++)
-                if (texts[t] != ((Word *)items->pdata[n])->first->function)
+                if (texts[t] != ((SiteWord *)items->pdata[n])->first->function)
                     note_namesake(items->pdata[n], texts[t]);
         }
     }
@@ -76,12 +75,11 @@ void find_namesakes(Logs *logs, const GPtrArray *frames)
     g_autoptr(Sieve) sieve = sieve_new();
     for (unsigned i = 0; i < frames->len; i++) {
         const LogFrame *frame = frames->pdata[i];
-        FunctionName name;
-        function_name_of_symbol(log_frame_name(frame), &name);
+        g_auto(ParsedName) name = name_parse(log_frame_name(frame));
         if (!frame->object || strlen(name.word) < SHORTEST_RARE_WORD || name.is_special ||
             g_hash_table_contains(words, log_frame_name(frame)))
             continue;
-        Word *word = g_memdup2(&(Word){g_strdup(name.word), frame}, sizeof *word);
+        SiteWord *word = g_memdup2(&(SiteWord){g_strdup(name.word), frame}, sizeof *word);
         g_hash_table_insert(words, (void *)log_frame_name(frame), word);
         sieve_add(sieve, word->word, word);
     }
@@ -94,7 +92,7 @@ void find_namesakes(Logs *logs, const GPtrArray *frames)
     if (!sieve_is_empty(sieve))
         find_logged_namesakes(logs, sieve);
     for (unsigned i = 0; i < frames->len; i++) {
-        const Word *word = g_hash_table_lookup(words, log_frame_name(frames->pdata[i]));
+        const SiteWord *word = g_hash_table_lookup(words, log_frame_name(frames->pdata[i]));
         FrameDetail *detail = frame_detail(logs, frames->pdata[i]);
         detail->is_sole_prefix = word && !word->is_begun;
         detail->is_sole_word = word && !word->is_held;

@@ -1,9 +1,9 @@
 /* The one thing in which a Valgrind rule differs from a report: its kind, or one run of frames. */
 #include "near_miss.h"
 
-#include "../function_name.h"
 #include "../read/frames.h"
-#include "audit/surroundings.h"
+#include "audit/allocators.h"
+#include "audit/names.h"
 #include "frame_pattern.h"
 
 #include <string.h>
@@ -59,8 +59,7 @@ static bool is_respelt(const Frame *wanted, const char *word, const LogFrame *fr
         return false;
     if (frame->symbol && symbols_share_base(frame->symbol, wanted->pattern))
         return true;
-    FunctionName name;
-    function_name_read(frame->function, &name);
+    g_auto(ParsedName) name = name_parse(frame->function);
     return strcmp(name.word, word) == 0 &&
            (frame->is_inlined || (frame_is_demangled(frame) && !name_is_mangled(wanted->pattern)));
 }
@@ -149,15 +148,8 @@ static bool is_name_alike(const Comparison *comparison)
         return false;
     const Frame *wanted = rule_frame(comparison->rule, change.start);
     const LogFrame *frame = comparison->report->frames[added_range(comparison).start];
-    if (wanted->kind != FRAME_FUN || !frame->function || strpbrk(wanted->pattern, "*?"))
-        return false;
-    FunctionName old, new;
-    function_name_of_symbol(wanted->pattern, &old);
-    function_name_read(frame->function, &new);
-    if (!*old.word || !g_str_has_prefix(new.qualified, old.qualified))
-        return false;
-    const char *suffix = new.qualified + strlen(old.qualified);
-    return !*suffix || names_are_respelt(old.qualified, new.qualified);
+    return wanted->kind == FRAME_FUN && frame->function && !strpbrk(wanted->pattern, "*?") &&
+           names_are_alike(wanted->pattern, frame->function);
 }
 
 /* Does the change put the function that the rule's only jumps to in its place? */
@@ -168,7 +160,7 @@ static bool puts_in_heir(const Comparison *comparison)
         return false;
     const LogFrame *frame = comparison->report->frames[added_range(comparison).start];
     return frame->symbol && symbols_share_base(frame->symbol, comparison->heirs[change.start]) &&
-           !name_suggests_allocator(frame->symbol);
+           !hands_block_on(frame->symbol, &comparison->logs->context.project, WRAPPERS_LIKELY);
 }
 
 /* What the frames that the change keeps say of the report's being the rule's. */

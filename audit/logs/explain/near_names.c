@@ -1,7 +1,7 @@
 /* A sanitizer's rule that names a frame of a report, and misses it all the same. */
 #include "near_miss.h"
 
-#include "../function_name.h"
+#include "audit/names.h"
 #include "frame_pattern.h"
 
 #include <string.h>
@@ -29,13 +29,12 @@ static bool is_same_function(const Frame *wanted, const LogFrame *frame)
         return false;
     const char *text = wanted->pattern + (*wanted->pattern == '^');
     g_autofree char *plain = g_strndup(text, strcspn(text, "$"));
-    FunctionName old, shown, full;
-    function_name_of_symbol(plain, &old);
-    function_name_read(frame->function, &shown);
-    function_name_of_symbol(frame->symbol ?: frame->function, &full);
-    return strcmp(shown.word, word) == 0 &&
-           (!old.is_scoped || g_str_has_suffix(full.qualified, old.qualified) ||
-            (!frame->symbol && !shown.is_scoped));
+    /* A mangled symbol has the scopes that a symbolizer may leave out; any other has none. */
+    bool is_mangled = frame->symbol && name_is_mangled(frame->symbol);
+    NameRelation relation = names_relate(plain, is_mangled ? frame->symbol : frame->function);
+    unsigned beyond_form = DIFFERS_IN_CASE | DIFFERS_BY_SLIP | DIFFERS_BY_SUCCESSOR |
+                           DIFFERS_IN_HASH | (frame->symbol ? DIFFERS_BY_DROPPED_SCOPE : 0);
+    return relation.kind >= NAMES_OVERLOAD && !(relation.differences & beyond_form);
 }
 
 static bool is_same_library(const Frame *wanted, const LogFrame *frame)

@@ -1,7 +1,8 @@
 /* Where each report begins: the first frame that is no allocator, runtime or system library. */
 #include "complete.h"
 
-#include "../function_name.h"
+#include "audit/allocators.h"
+#include "audit/names.h"
 
 #include <string.h>
 
@@ -15,14 +16,8 @@ static void judge_by_name(const LogFrame *frame, const ProjectCode *project, Fra
     const char *shown = log_frame_name(frame);
     if (!shown)
         return;
-    FunctionName name;
-    function_name_of_symbol(shown, &name);
-    Role role = ROLE_BOTTOM;
-    detail->is_wrapper = ((known_function_role(shown, project, &role) ||
-                           known_function_role(name.qualified, project, &role)) &&
-                          role <= ROLE_WRAPPER) ||
-                         g_str_has_prefix(shown, "operator new") ||
-                         name_suggests_allocator(name.word);
+    g_auto(ParsedName) name = name_parse(shown);
+    detail->is_wrapper = hands_block_on(shown, project, WRAPPERS_LIKELY);
     detail->is_utility = (!detail->returns_other && name_suggests_utility(name.word)) ||
                          (frame->origin == ORIGIN_LIBRARY && name_suggests_container(name.word));
 }

@@ -4,8 +4,8 @@
  */
 #include "frames.h"
 
-#include "../function_name.h"
 #include "../symbol_search.h"
+#include "audit/names.h"
 
 #include <string.h>
 
@@ -61,14 +61,14 @@ static void name_group_free(void *data)
 }
 
 /* Text that the symbol of a demangled function must hold. The caller frees. */
-static char *mangled_token(const char *shown, const FunctionName *name)
+static char *mangled_token(const char *shown, const ParsedName *name)
 {
     if (g_str_has_prefix(shown, "operator new") || g_str_has_prefix(shown, "operator delete"))
         return g_strndup(shown[strlen("operator ")] == 'n' ? strchr(shown, '[') ? "_Zna" : "_Znw"
                          : strchr(shown, '[')              ? "_Zda"
                                                            : "_Zdl",
                          strlen("_Znw"));
-    if (*name->word && !(name->is_special && g_str_has_prefix(name->qualified, "std::")))
+    if (*name->word && !(name->is_special && name->is_standard))
         return g_strdup_printf("%zu%s", strlen(name->word), name->word);
     g_auto(GStrv) tokens = spelling_tokens((Pattern){PATTERN_SUBSTRING, shown});
     const char *longest = "_ZN";
@@ -84,9 +84,8 @@ static void add_name(NameLookup *lookup, LogFrame *frame)
     if (!group) {
         group = g_memdup2(&(NameGroup){g_ptr_array_new(), g_ptr_array_new()}, sizeof *group);
         g_hash_table_insert(lookup->groups, g_steal_pointer(&key), group);
-        FunctionName name;
-        function_name_read(frame->function, &name);
-        bool is_demangled = strchr(frame->function, '(') || name.is_scoped;
+        g_auto(ParsedName) name = name_parse(frame->function);
+        bool is_demangled = strchr(frame->function, '(') || name.count > 1;
         g_autofree char *token = is_demangled ? mangled_token(frame->function, &name) : NULL;
         sieve_add(lookup->all, token ?: frame->function, NULL);
         if (token)

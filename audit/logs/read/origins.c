@@ -1,7 +1,7 @@
 /* Whose code each frame is. */
 #include "frames.h"
 
-#include "../function_name.h"
+#include "audit/names.h"
 
 #include <string.h>
 
@@ -11,8 +11,7 @@ static Origin origin_of(const LogFrame *frame, char **roots)
     if (!frame->is_valgrind &&
         (frame->is_interceptor || without_interceptor_prefix(function) != function))
         return ORIGIN_RUNTIME;
-    FunctionName name;
-    function_name_of_symbol(function, &name);
+    g_auto(ParsedName) name = name_parse(function);
     return origin_of_code(&(CodePlace){function, name.qualified, frame->source, frame->directory,
                                        log_frame_library(frame), frame->object, frame->is_inlined},
                           roots);

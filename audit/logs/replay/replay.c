@@ -1,6 +1,7 @@
 #include "replay.h"
 
-#include "../function_name.h"
+#include "audit/allocators.h"
+#include "audit/names.h"
 
 #include <string.h>
 
@@ -90,8 +91,25 @@ static bool rule_frame_is_distinctive(const Logs *logs, const Rule *rule, const 
     return frame->kind != FRAME_ELLIPSIS && frame->kind != FRAME_OBJ && !frame->is_widened &&
            !pattern_matches_everything(frame_pattern(frame)) &&
            !(frame->kind == FRAME_FUN && may_match_below_main(frame)) &&
-           !(word && rule_is_leak(rule) && name_suggests_allocator(word)) &&
+           !(word && rule_is_leak(rule) &&
+             hands_block_on(word, &logs->context.project, WRAPPERS_LIKELY)) &&
            !known_code_find(rule, frame, &logs->context.project, &known);
+}
+
+/* Many classes may have a method of one name, but a frame that matches holds all these words. */
+static void add_symbol_tokens(LogReplay *replay, const char *symbol, GPtrArray *needed)
+{
+    g_auto(ParsedName) name = name_parse(symbol);
+    /* Valgrind shows Rust's names in a way of its own. */
+    if (!name.is_mangled || !name.shown || name.hash.length > 0 || symbol[1] == 'R')
+        return;
+    g_auto(GStrv) words = spelling_tokens((Pattern){PATTERN_SUBSTRING, name.shown});
+    for (char **word = words; *word; word++) {
+        const Token *token =
+            strstr(symbol, *word) ? token_set_add(replay->symbol_tokens, *word) : NULL;
+        if (token)
+            g_ptr_array_add(needed, (void *)token);
+    }
 }
 
 /* Returns the tokens (Token *) that every report which the rule matches must hold. */
@@ -109,6 +127,8 @@ static GPtrArray *add_tokens(LogReplay *replay, Replayed *replayed, LogBatch bat
             token_set_add(replay->tokens, frame->kind == FRAME_FUN && word ? word : piece);
         if (token)
             g_ptr_array_add(needed, (void *)token);
+        if (frame->kind == FRAME_FUN)
+            add_symbol_tokens(replay, frame->pattern, needed);
         replayed->is_distinctive[i] =
             batch == BATCH_AUDITED && rule_frame_is_distinctive(replay->logs, rule, frame);
         if (!replayed->is_distinctive[i])
@@ -241,6 +261,7 @@ static void match_rules(LogReplay *replay, LogBatch batch)
         g_ptr_array_add(needed, logs->reports->len ? add_tokens(replay, &replay->rules[i], batch)
                                                    : g_ptr_array_new());
     token_set_fill(replay->tokens);
+    token_set_fill(replay->symbol_tokens);
     VagueReports vague[TOOL_COUNT];
     for (unsigned tool = 0; tool < TOOL_COUNT; tool++)
         vague[tool] = (VagueReports){g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new()};
@@ -269,7 +290,11 @@ void near_miss_clear(void *data)
 LogReplay *replay_rules(const Logs *logs, const GPtrArray *rules, LogBatch batch)
 {
     LogReplay *replay = g_new0(LogReplay, 1);
-    *replay = (LogReplay){logs, g_new0(Replayed, rules->len + 1), rules->len, token_set_new(logs),
+    *replay = (LogReplay){logs,
+                          g_new0(Replayed, rules->len + 1),
+                          rules->len,
+                          token_set_new(logs),
+                          token_set_new(logs),
                           .is_covered = g_new0(bool, logs->reports->len)};
     for (unsigned i = 0; i < rules->len; i++) {
         Replayed *replayed = &replay->rules[i];
@@ -306,6 +331,7 @@ void log_replay_free(LogReplay *replay)
     g_array_unref(replay->uncovered);
     g_free(replay->is_covered);
     token_set_free(replay->tokens);
+    token_set_free(replay->symbol_tokens);
     g_free(replay->rules);
     g_free(replay);
 }

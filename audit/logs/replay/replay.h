@@ -1,8 +1,8 @@
 /* A batch of rules, matched against the reports. */
 #pragma once
 
-#include "../callees.h"
 #include "../index.h"
+#include "audit/callees.h"
 #include "match.h"
 
 /* A rule of the batch. */
@@ -23,8 +23,9 @@ struct LogReplay {
     Replayed *rules;
     unsigned count;
     TokenSet *tokens;
-    CallWalker *walker; /* while near misses are sought */
-    bool *is_covered;   /* by report */
+    TokenSet *symbol_tokens; /* apart, as they only narrow the replay, and ask for no near miss */
+    CallWalker *walker;      /* while near misses are sought */
+    bool *is_covered;        /* by report */
     GArray *uncovered;
 };
 

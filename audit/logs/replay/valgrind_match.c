@@ -1,6 +1,5 @@
 #include "match.h"
 
-#include "../function_name.h"
 #include "../read/frames.h"
 #include "audit/names.h"
 
@@ -45,8 +44,7 @@ static Match match_demangled(Pattern pattern, const char *shown)
     if (strcmp(demangled->str, shown) != 0)
         return MATCH_NO;
     /* Each constructor and destructor has several symbols, which all look alike. */
-    FunctionName name;
-    function_name_read(shown, &name);
+    g_auto(ParsedName) name = name_parse(shown);
     return name.is_special ? MATCH_UNTOLD : MATCH_YES;
 }
 

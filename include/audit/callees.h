@@ -6,7 +6,7 @@
 
 #include "symtab/scope.h"
 
-/* Keeps open the objects that it has read. */
+/* Grows a call graph one function at a time, and so keeps open the objects that it has read. */
 typedef struct CallWalker CallWalker;
 
 CallWalker *call_walker_new(const Scope *scope);
@@ -31,7 +31,7 @@ typedef struct {
  */
 const GArray *call_walker_reach(CallWalker *walker, const Object *object, uint64_t address);
 
-/* The base name of what the function at `address` jumps to, if that is all it does; else NULL. */
+/* The name of what the function at `address` jumps to, if that is all it does; else NULL. */
 const char *call_walker_sole_jump(CallWalker *walker, const Object *object, uint64_t address);
 
 /* Does the function at `address` itself call, or jump to, this symbol? Earlier walks last. */

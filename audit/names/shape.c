@@ -1,10 +1,11 @@
+/* A name as words: its family, and how telling it is. */
 #include "audit/names.h"
 
 #include "audit/file_kind.h"
 #include "audit/words.h"
+#include "symtab/demangle.h"
 #include "symtab/scope.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* Words that begin the names of unrelated projects. */
@@ -63,44 +64,32 @@ static bool append(NameShape *shape, const char *text, size_t length)
     return true;
 }
 
-/* One <length><name> of a mangled name. A wildcard may cut it short. */
-static bool read_component(NameShape *shape, const char **at)
+static void take_parts(NameShape *shape, const ParsedName *name)
 {
-    char *name = NULL;
-    shape->is_internal |= **at == 'L';
-    size_t length =
-        g_ascii_isdigit((*at)[**at == 'L']) ? strtoul(*at + (**at == 'L'), &name, 10) : 0;
-    size_t whole = 0;
-    while (whole < length && name[whole] && name[whole] != '*' && name[whole] != '?')
-        whole++;
-    if (whole == 0)
-        return false;
-    *at = name + whole;
-    shape->is_open = whole < length;
-    if (g_str_has_prefix(name, "_GLOBAL__N_"))
-        return shape->is_internal = true;
-    if (whole == strlen("h0123456789abcdef") && name_rust_hash(name - 2) == name + 1)
-        return false;
-    return (shape->length == 0 || append(shape, "::", 2)) && append(shape, name, whole) &&
-           !shape->is_open;
-}
-
-static void read_mangled(NameShape *shape, const char *at)
-{
-    bool is_nested = *at == 'N';
-    at += is_nested ? 1 + strspn(at + 1, "KVRO") : 0;
-    while (read_component(shape, &at) && is_nested)
-        continue;
-    if (is_nested && !shape->is_open && shape->length > 0) {
-        shape->is_open = *at == '*';
-        /* Constructors, destructors and operators go by their codes. */
-        bool is_special = g_ascii_isalpha(*at) && !strchr("EIB", *at) && g_ascii_isalnum(at[1]);
-        if ((is_special || shape->is_open) && append(shape, "::", 2) && is_special)
-            append(shape, at, g_ascii_isupper(*at) ? 1 : 2);
+    shape->is_generic = name->is_standard || name->is_template;
+    shape->is_internal = name->is_internal;
+    shape->is_open = name->hash.length > 0 && word_end(name->hash)[-1] == '*';
+    /* A thunk or a table is not what it is named after, and std is no one's family. */
+    for (unsigned i = 0; i < name->count && !name->prefix.length && !name->is_standard; i++) {
+        const NamePart *part = &name->parts[i];
+        if (part->kind == PART_ANONYMOUS)
+            continue;
+        size_t length = 0;
+        while (length < part->word.length && part->word.start[length] != '*' &&
+               part->word.start[length] != '?')
+            length++;
+        if ((shape->length > 0 && !append(shape, "::", 2)) ||
+            !append(shape, part->word.start, length))
+            return;
+        if (part->is_cut || length < part->word.length) {
+            shape->is_open = shape->length > 0;
+            shape->is_generic = false;
+            return;
+        }
     }
-    shape->is_generic = *at == 'I' || *at == 'S';
 }
 
+/* The stem of any other name is its start, which a repair can find in it and replace. */
 static void read_plain(NameShape *shape, const char *text)
 {
     size_t length = 0;
@@ -118,10 +107,13 @@ void name_shape_of_symbol(const char *symbol, NameShape *shape)
 {
     shape->length = shape->word_count = 0;
     shape->is_scoped = shape->is_internal = shape->is_open = false;
-    if (symbol[0] == '_' && symbol[1] == 'Z')
-        read_mangled(shape, symbol + 2);
-    else
+    if (symbol[0] == '_' && (symbol[1] == 'Z' || name_is_mangled(symbol))) {
+        ParsedName name;
+        name_scan_mangled(symbol, &name);
+        take_parts(shape, &name);
+    } else {
         read_plain(shape, symbol);
+    }
     shape->stem[shape->length] = '\0';
     split_words(shape);
     shape->is_generic |= shape->is_scoped && (g_str_has_prefix(shape->stem, "std::") ||
@@ -135,6 +127,17 @@ void name_shape_of_pattern(Pattern pattern, NameShape *shape)
     /* What a glob begins with is unknown, and so is its family. */
     if (pattern.syntax == PATTERN_GLOB && text != pattern.text && text == path_base(text))
         shape->is_generic = true;
+}
+
+char **name_words(const char *stem)
+{
+    NameShape shape;
+    name_shape_of_symbol(stem, &shape);
+    char **words = g_new0(char *, shape.word_count + 1);
+    for (unsigned i = 0; i < shape.word_count; i++)
+        words[i] = g_ascii_strdown(shape.stem + shape.words[i].start,
+                                   (gssize)(shape.words[i].end - shape.words[i].start));
+    return words;
 }
 
 /* The end of the first `count` words, if more follows them. */
@@ -211,31 +214,6 @@ unsigned name_likeness(const char *a, const char *b)
         tail = starts_word ? back : tail;
     }
     return shorter ? (unsigned)(100 * (head + tail) / MAX(a_length, b_length)) : 0;
-}
-
-const char *name_clone_suffix(const char *name)
-{
-    for (const char *dot = name; (dot = strchr(dot, '.')); dot++) {
-        g_autofree char *word = g_strndup(dot + 1, strcspn(dot + 1, ".*?])$"));
-        if (dot > name &&
-            words_hold("part isra constprop lto_priv cold llvm localalias __uniq specialized",
-                       word))
-            return dot;
-    }
-    return NULL;
-}
-
-const char *name_rust_hash(const char *name)
-{
-    enum {
-        DIGITS = 16
-    };
-    for (const char *mark = name; (mark = strchr(mark, 'h')); mark++)
-        if (mark >= name + 2 &&
-            (strncmp(mark - 2, "17", 2) == 0 || strncmp(mark - 2, "::", 2) == 0) &&
-            strspn(mark + 1, "0123456789abcdef") == DIGITS)
-            return mark + 1;
-    return NULL;
 }
 
 bool name_is_source_file(const char *name)

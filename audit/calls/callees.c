@@ -1,0 +1,186 @@
+#include "audit/callees.h"
+
+#include "audit/names.h"
+#include "graph.h"
+
+enum {
+    MOST_EXPANDED = 200, /* functions in one walk: enough for the calls below one entry point */
+    MOST_OPEN = 64,      /* objects, each of which holds files open */
+};
+
+typedef struct {
+    const Object *object;
+    uint64_t address;
+} Export;
+
+struct CallWalker {
+    CallGraph *graph;
+    GHashTable *readers; /* Object * to Reader */
+    GHashTable *exports; /* of the objects that were entered, and of the system's: name to Export */
+    GHashTable *entered; /* Object * */
+    GArray *last_walk;   /* may be NULL */
+};
+
+CallWalker *call_walker_new(const Scope *scope)
+{
+    CallWalker walker = {call_graph_new(resolver_new((Scope *)scope, &(ResolveSettings){0})),
+                         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)reader_close),
+                         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                         g_hash_table_new(NULL, NULL)};
+    return g_memdup2(&walker, sizeof walker);
+}
+
+void call_walker_free(CallWalker *walker)
+{
+    g_autoptr(Resolver) resolver = walker->graph->resolver;
+    call_graph_free(walker->graph);
+    g_clear_pointer(&walker->last_walk, g_array_unref);
+    g_hash_table_unref(walker->entered);
+    g_hash_table_unref(walker->exports);
+    g_hash_table_unref(walker->readers);
+    g_free(walker);
+}
+
+/* NULL if the object cannot be read. It lasts until the next is asked for. */
+static Reader *reader_of(CallWalker *walker, const Object *object)
+{
+    Reader *reader = g_hash_table_lookup(walker->readers, object);
+    if (reader)
+        return reader;
+    if (g_hash_table_size(walker->readers) == MOST_OPEN)
+        g_hash_table_remove_all(walker->readers);
+    reader = reader_open(resolver_scope(walker->graph->resolver), (Object *)object);
+    if (reader)
+        g_hash_table_insert(walker->readers, (void *)object, reader);
+    return reader;
+}
+
+void call_walker_enter(CallWalker *walker, const Object *object)
+{
+    Reader *reader =
+        g_hash_table_add(walker->entered, (void *)object) ? reader_of(walker, object) : NULL;
+    g_autoptr(GArray) symbols = reader ? reader_exports(reader, NULL) : NULL;
+    for (unsigned i = 0; symbols && i < symbols->len; i++) {
+        const Symbol *symbol = &g_array_index(symbols, Symbol, i);
+        if (symbol->kind == SYMBOL_FUNCTION &&
+            !g_hash_table_contains(walker->exports, symbol->name))
+            g_hash_table_insert(walker->exports, g_strdup(symbol->name),
+                                g_memdup2(&(Export){object, symbol->address}, sizeof(Export)));
+    }
+}
+
+/* With its calls followed; NULL if its code cannot be read. */
+static const Node *expanded_node(CallWalker *walker, const Object *object, uint64_t address)
+{
+    Reader *reader = object_is_decodable(object) ? reader_of(walker, object) : NULL;
+    if (!reader)
+        return NULL;
+    Module *module = graph_module(walker->graph, object, reader);
+    Node *node = graph_node(walker->graph, module, address);
+    graph_expand(walker->graph, module, node);
+    return node;
+}
+
+/* A function that a walk has come to. */
+typedef struct {
+    Export function;
+    Reached reached;
+} Arrival;
+
+static void note_reached(GArray *reached, Reached *next, const char *name)
+{
+    next->name = name;
+    next->first = next->first ?: next->hops == 1 ? name : NULL;
+    g_array_append_vals(reached, next, 1);
+}
+
+static bool is_queued(const GArray *queue, Export function)
+{
+    for (unsigned i = 0; i < queue->len; i++) {
+        const Export *known = &g_array_index(queue, Arrival, i).function;
+        if (known->object == function.object && known->address == function.address)
+            return true;
+    }
+    return false;
+}
+
+static void follow(CallWalker *walker, const Reached *from, const Edge *edge, GArray *queue,
+                   GArray *reached)
+{
+    Reached next = {.first = from->first, .hops = from->hops + 1};
+    next.is_tail_call = next.hops == 1 ? !edge->is_call : from->is_tail_call;
+    if (edge->node && edge->node->is_stub && edge->node->edges->len > 0)
+        edge = &g_array_index(edge->node->edges, Edge, 0);
+    const Node *node = edge->node && !edge->node->is_ifunc ? edge->node : NULL;
+    Export function = {0};
+    if (node) {
+        function = (Export){node->object, node->bounds.start};
+        for (unsigned i = 0; i < node->names->len; i++)
+            note_reached(reached, &next, node->names->pdata[i]);
+    } else {
+        const Export *export =
+            edge->import ? g_hash_table_lookup(walker->exports, edge->import->name) : NULL;
+        next.is_foreign = edge->import && !export;
+        function = export && !is_system_library(export->object) ? *export : function;
+        note_reached(reached, &next, edge->import ? edge->import->name : NULL);
+    }
+    if (!function.address || is_queued(queue, function))
+        return;
+    if (queue->len < MOST_EXPANDED)
+        g_array_append_vals(queue, &(Arrival){function, next}, 1);
+    else
+        note_reached(reached, &next, NULL);
+}
+
+/* The caller frees. */
+static GArray *walk_from(CallWalker *walker, const Object *object, uint64_t address,
+                         unsigned most_hops)
+{
+    call_walker_enter(walker, object);
+    for (unsigned i = 0; i < object->needs->len; i++)
+        if (is_system_library(object->needs->pdata[i]))
+            call_walker_enter(walker, object->needs->pdata[i]);
+    g_autoptr(GArray) queue = g_array_new(false, false, sizeof(Arrival));
+    GArray *reached = g_array_new(false, false, sizeof(Reached));
+    g_array_append_vals(queue, &(Arrival){{object, address}}, 1);
+    for (unsigned i = 0; i < queue->len; i++) {
+        Arrival at = g_array_index(queue, Arrival, i);
+        if (at.reached.hops == most_hops)
+            break;
+        const Node *node = expanded_node(walker, at.function.object, at.function.address);
+        for (unsigned n = 0; node && n < node->edges->len; n++)
+            follow(walker, &at.reached, &g_array_index(node->edges, Edge, n), queue, reached);
+        /* What cannot be decoded counts as one call that cannot be followed. */
+        if (!node || node->doubt)
+            follow(walker, &at.reached, &(Edge){.is_call = true}, queue, reached);
+    }
+    return reached;
+}
+
+const GArray *call_walker_reach(CallWalker *walker, const Object *object, uint64_t address)
+{
+    g_clear_pointer(&walker->last_walk, g_array_unref);
+    return walker->last_walk = walk_from(walker, object, address, G_MAXUINT);
+}
+
+const char *call_walker_sole_jump(CallWalker *walker, const Object *object, uint64_t address)
+{
+    const Node *node = expanded_node(walker, object, address);
+    if (!node || node->doubt || node->edges->len != 1 ||
+        g_array_index(node->edges, Edge, 0).is_call)
+        return NULL;
+    g_autoptr(GArray) reached = walk_from(walker, object, address, 1);
+    return reached->len > 0 ? g_array_index(reached, Reached, 0).name : NULL;
+}
+
+bool call_walker_calls(CallWalker *walker, const Object *object, uint64_t address,
+                       const char *symbol)
+{
+    g_autoptr(GArray) reached = walk_from(walker, object, address, 1);
+    for (unsigned i = 0; i < reached->len; i++) {
+        const char *name = g_array_index(reached, Reached, i).name;
+        if (name && symbols_share_base(name, symbol))
+            return true;
+    }
+    return false;
+}
