@@ -16,13 +16,13 @@ enum {
     LONGEST_DEMANGLED = 1 << 18,
 };
 
-typedef struct demangle_component Node;
+typedef struct demangle_component DemangleNode;
 
 typedef struct {
-    const Node *first, *end; /* the array that holds all nodes */
+    const DemangleNode *first, *end; /* the array that holds all nodes */
     unsigned visited;
     bool is_exotic, is_partial;
-} Survey;
+} TreeSurvey;
 
 bool name_is_mangled(const char *name)
 {
@@ -32,13 +32,13 @@ bool name_is_mangled(const char *name)
     return name[0] == '_' && (name[1] == 'Z' || (name[1] == 'R' && g_ascii_isupper(name[2])));
 }
 
-static bool is_plain_literal(const Node *literal)
+static bool is_plain_literal(const DemangleNode *literal)
 {
     return literal->u.s_binary.left->type != DEMANGLE_COMPONENT_TYPED_NAME;
 }
 
 /* libiberty drops the return type of such a function where it is the scope of a local name. */
-static bool is_template_function(const Node *node)
+static bool is_template_function(const DemangleNode *node)
 {
     if (node->type != DEMANGLE_COMPONENT_TYPED_NAME)
         return false;
@@ -59,7 +59,7 @@ static bool is_template_function(const Node *node)
  * Walks the tree as the printer will, following each back-reference anew, and gives up where
  * that would take too long: 200 bytes can stand for billions of nodes.
  */
-static bool survey_node(const Node *node, Survey *survey)
+static bool survey_node(const DemangleNode *node, TreeSurvey *survey)
 {
     if (!node || node < survey->first || node >= survey->end)
         return true;
@@ -141,7 +141,7 @@ static void append_output(const char *text, size_t length, void *data)
     g_string_append_len(output->text, text, (gssize)length);
 }
 
-static bool print_tree(Node *tree, GString *out)
+static bool print_tree(DemangleNode *tree, GString *out)
 {
     Output output = {.text = out};
     if (setjmp(output.too_long))
@@ -159,10 +159,10 @@ Demangled demangle(const char *name, GString *out)
         return DEMANGLE_FAILED;
 
     g_autofree void *nodes = NULL;
-    Node *tree = cplus_demangle_v3_components(name, DMGL_PARAMS | DMGL_ANSI, &nodes);
+    DemangleNode *tree = cplus_demangle_v3_components(name, DMGL_PARAMS | DMGL_ANSI, &nodes);
     if (!tree)
         return DEMANGLE_FAILED;
-    Survey survey = {.first = nodes, .end = (const Node *)nodes + 2 * length};
+    TreeSurvey survey = {.first = nodes, .end = (const DemangleNode *)nodes + 2 * length};
     if (!survey_node(tree, &survey) || !print_tree(tree, out))
         return DEMANGLE_FAILED;
     return survey.is_partial  ? DEMANGLE_PARTIAL

@@ -57,7 +57,7 @@ typedef struct {
     CallGraph *graph;
     ModuleVisitor visit;
     void *data;
-} Round;
+} ModuleRound;
 
 Module *graph_module(CallGraph *graph, const Object *object, Reader *reader)
 {
@@ -72,19 +72,19 @@ Module *graph_module(CallGraph *graph, const Object *object, Reader *reader)
 
 static void visit_module(Reader *reader, const Object *object, void *data)
 {
-    const Round *round = data;
+    const ModuleRound *round = data;
     round->visit(round->graph, graph_module(round->graph, object, reader), reader, round->data);
 }
 
 void graph_round(CallGraph *graph, const GArray *objects, ModuleVisitor visit, void *data)
 {
     g_autoptr(GPtrArray) visited = objects_of_set(graph->resolver, objects);
-    resolver_round(graph->resolver, visited, visit_module, &(Round){graph, visit, data});
+    resolver_round(graph->resolver, visited, visit_module, &(ModuleRound){graph, visit, data});
 }
 
 void graph_round_of_all(CallGraph *graph, ModuleVisitor visit, void *data)
 {
-    resolver_round(graph->resolver, NULL, visit_module, &(Round){graph, visit, data});
+    resolver_round(graph->resolver, NULL, visit_module, &(ModuleRound){graph, visit, data});
 }
 
 void graph_round_of_nodes(CallGraph *graph, const GPtrArray *nodes, ModuleVisitor visit)

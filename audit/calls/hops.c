@@ -9,9 +9,9 @@ typedef struct {
     const Edge *edge; /* of the origin */
     GHashTable *seen;
     GPtrArray *pending; /* Node *: those whose jumps are still to follow */
-} Walk;
+} HopWalk;
 
-static void add_hop(const Walk *walk, Hop hop)
+static void add_hop(const HopWalk *walk, Hop hop)
 {
     hop.edge = walk->edge;
     g_array_append_val(walk->origin->hops, hop);
@@ -29,7 +29,7 @@ static const Replacement *replacement_of(const Node *node)
 }
 
 /* A path through the inside of printf is not what a rule was about; one through strdup may be. */
-static bool is_opaque(const Walk *walk, const Node *node)
+static bool is_opaque(const HopWalk *walk, const Node *node)
 {
     return is_system_library(node->object) && !is_system_library(walk->origin->object) &&
            !hands_block_on(node_label(node), &resolver_settings(walk->graph->resolver)->project,
@@ -37,7 +37,7 @@ static bool is_opaque(const Walk *walk, const Node *node)
 }
 
 /* `import` is the name that it is called by; may be NULL. */
-static void enter(const Walk *walk, Node *node, const char *import)
+static void enter(const HopWalk *walk, Node *node, const char *import)
 {
     if (!g_hash_table_add(walk->seen, node))
         return;
@@ -62,7 +62,7 @@ static void enter(const Walk *walk, Node *node, const char *import)
     }
 }
 
-static void follow(const Walk *walk, const Node *from, const Edge *edge)
+static void follow(const HopWalk *walk, const Node *from, const Edge *edge)
 {
     const Import *import = edge->import;
     bool is_bound = false;
@@ -90,7 +90,7 @@ static void find_hops(const CallGraph *graph, Node *origin)
     g_autoptr(GPtrArray) pending = g_ptr_array_new();
     origin->hops = g_array_new(false, false, sizeof(Hop));
     for (unsigned i = 0; i < origin->edges->len; i++) {
-        Walk walk = {graph, origin, &g_array_index(origin->edges, Edge, i), seen, pending};
+        HopWalk walk = {graph, origin, &g_array_index(origin->edges, Edge, i), seen, pending};
         g_hash_table_remove_all(seen);
         follow(&walk, origin, walk.edge);
         while (pending->len > 0) {

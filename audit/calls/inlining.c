@@ -102,11 +102,11 @@ typedef struct {
     Bounds bounds;
     InlinedCall call;
     unsigned unit; /* 0 for a dropped function's */
-} Piece;
+} InlinedPiece;
 
 typedef struct {
     Module *module;
-    GArray *pieces; /* Piece */
+    GArray *pieces; /* InlinedPiece */
     unsigned units;
 } PieceSearch;
 
@@ -128,11 +128,11 @@ static void add_pieces(GArray *ranges, void *data)
         }
         for (; low < count && nodes[low]->bounds.start < range->end; low++) {
             Bounds bounds = nodes[low]->bounds;
-            Piece piece = {nodes[low],
-                           {MAX(bounds.start, range->start), MIN(bounds.end, range->end)},
-                           {g_string_chunk_insert_const(search->module->names, range->name),
-                            (int)range->depth},
-                           range->is_dropped ? 0 : search->units};
+            InlinedPiece piece = {nodes[low],
+                                  {MAX(bounds.start, range->start), MIN(bounds.end, range->end)},
+                                  {g_string_chunk_insert_const(search->module->names, range->name),
+                                   (int)range->depth},
+                                  range->is_dropped ? 0 : search->units};
             if (piece.bounds.start < piece.bounds.end)
                 g_array_append_val(search->pieces, piece);
         }
@@ -144,20 +144,20 @@ static int compare_numbers(uint64_t a, uint64_t b)
     return (a > b) - (a < b);
 }
 
-static int compare_calls(const Piece *a, const Piece *b)
+static int compare_calls(const InlinedPiece *a, const InlinedPiece *b)
 {
     return a->call.depth - b->call.depth ?: strcmp(a->call.name, b->call.name);
 }
 
 static int compare_pieces(const void *left, const void *right)
 {
-    const Piece *a = left, *b = right;
+    const InlinedPiece *a = left, *b = right;
     return compare_numbers(a->node->bounds.start, b->node->bounds.start)
                ?: compare_numbers(a->bounds.start, b->bounds.start)
                ?: compare_calls(a, b) ?: compare_numbers(a->unit, b->unit);
 }
 
-static void insert_by_depth(GPtrArray *chain, const Piece *piece)
+static void insert_by_depth(GPtrArray *chain, const InlinedPiece *piece)
 {
     unsigned place = chain->len;
     while (place > 0 && compare_calls(chain->pdata[place - 1], piece) > 0)
@@ -169,9 +169,9 @@ static void insert_by_depth(GPtrArray *chain, const Piece *piece)
 static void add_stretch(Node *node, Bounds bounds, const GPtrArray *chain)
 {
     Stretch stretch = {bounds, node->inlined->len};
-    const Piece *outermost = chain->pdata[0];
+    const InlinedPiece *outermost = chain->pdata[0];
     for (unsigned i = 0; i < chain->len; i++) {
-        const Piece *piece = chain->pdata[i];
+        const InlinedPiece *piece = chain->pdata[i];
         if (i > 0 && compare_calls(chain->pdata[i - 1], piece) == 0)
             continue;
         stretch.is_mixed |= piece->unit == 0 || piece->unit != outermost->unit;
@@ -182,7 +182,7 @@ static void add_stretch(Node *node, Bounds bounds, const GPtrArray *chain)
 }
 
 /* Valgrind goes by addresses and depths alone, whatever unit or function the entries lie in. */
-static void sweep(Node *node, const Piece *next, const Piece *end)
+static void sweep(Node *node, const InlinedPiece *next, const InlinedPiece *end)
 {
     g_autoptr(GPtrArray) chain = g_ptr_array_new();
     for (uint64_t at = 0; next < end || chain->len > 0;) {
@@ -191,11 +191,11 @@ static void sweep(Node *node, const Piece *next, const Piece *end)
             insert_by_depth(chain, next++);
         uint64_t until = next < end ? next->bounds.start : UINT64_MAX;
         for (unsigned i = 0; i < chain->len; i++)
-            until = MIN(until, ((const Piece *)chain->pdata[i])->bounds.end);
+            until = MIN(until, ((const InlinedPiece *)chain->pdata[i])->bounds.end);
         add_stretch(node, (Bounds){at, until}, chain);
         at = until;
         for (unsigned i = chain->len; i-- > 0;)
-            if (((const Piece *)chain->pdata[i])->bounds.end == at)
+            if (((const InlinedPiece *)chain->pdata[i])->bounds.end == at)
                 g_ptr_array_remove_index(chain, i);
     }
 }
@@ -217,12 +217,12 @@ static void find_stretches(CallGraph *graph, Module *module, Reader *reader,
         node->inlined = g_array_new(false, false, sizeof(InlinedCall));
         g_array_append_val(wanted, node->bounds);
     }
-    g_autoptr(GArray) pieces = g_array_new(false, false, sizeof(Piece));
+    g_autoptr(GArray) pieces = g_array_new(false, false, sizeof(InlinedPiece));
     reader_each_inlining(
         reader, resolver_settings(graph->resolver)->plain ? NULL : &(WantedInlining){wanted},
         add_pieces, &(PieceSearch){module, pieces});
     g_array_sort(pieces, compare_pieces);
-    const Piece *all = (const Piece *)pieces->data;
+    const InlinedPiece *all = (const InlinedPiece *)pieces->data;
     for (unsigned first = 0, after = 0; first < pieces->len; first = after) {
         while (after < pieces->len && all[after].node == all[first].node)
             after++;

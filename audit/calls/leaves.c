@@ -12,11 +12,11 @@ typedef struct {
     bool may_call, ends_in_jump;
     bool has_function;
     bool precedes_pointer; /* a stray pointer to the next function would bear its name */
-} Suspect;
+} LeafSuspect;
 
-static Suspect *suspect_at(const GArray *suspects, unsigned index)
+static LeafSuspect *suspect_at(const GArray *suspects, unsigned index)
 {
-    return &g_array_index(suspects, Suspect, index);
+    return &g_array_index(suspects, LeafSuspect, index);
 }
 
 /* For a sanitizer an inlined call is a match too, but one whose code is not looked into. */
@@ -36,7 +36,7 @@ static void keep_suspects(const CallGraph *graph, GArray *suspects)
 {
     unsigned kept = 0;
     for (unsigned i = 0; i < suspects->len; i++) {
-        Suspect suspect = *suspect_at(suspects, i);
+        LeafSuspect suspect = *suspect_at(suspects, i);
         if (!suspect.may_call && matches_only_functions(suspect.question) &&
             !resolver_gap(graph->resolver, suspect.question))
             *suspect_at(suspects, kept++) = suspect;
@@ -82,7 +82,7 @@ static void try_examples(CallGraph *graph, Module *module, Reader *reader G_GNUC
                          void *suspects)
 {
     for (unsigned i = 0; i < ((const GArray *)suspects)->len; i++) {
-        Suspect *suspect = suspect_at(suspects, i);
+        LeafSuspect *suspect = suspect_at(suspects, i);
         const Hit *hit = answer_example(&suspect->question->answer, NULL);
         if (hit->object == module->object && hit->size > 0)
             suspect->may_call =
@@ -120,7 +120,7 @@ static void examine_frames(CallGraph *graph, GArray *suspects)
     g_autoptr(GArray) requesters = objects_with_requests(graph, holders);
     for (unsigned i = 0; i < callers->len; i++) {
         const Caller *caller = callers->pdata[i];
-        Suspect *suspect = suspect_at(suspects, i);
+        LeafSuspect *suspect = suspect_at(suspects, i);
         suspect->has_function = caller->bodies->len > 0;
         suspect->may_call = caller->makes_call || caller->is_open;
         for (unsigned n = 0; n < caller->bodies->len; n++) {
@@ -152,7 +152,8 @@ static bool precedes_pointer(Code *code, uint64_t end)
            code_address_may_be_taken(code, end);
 }
 
-static void examine_symbol(CallGraph *graph, Module *module, const Symbol *symbol, Suspect *suspect)
+static void examine_symbol(CallGraph *graph, Module *module, const Symbol *symbol,
+                           LeafSuspect *suspect)
 {
     Bounds bounds = {symbol->address, symbol->address + symbol->size};
     Node *node = symbol->size > 0 ? graph_node(graph, module, symbol->address) : NULL;
@@ -175,7 +176,7 @@ static void examine_module(CallGraph *graph, Module *module, Reader *reader, voi
         const Symbol *symbol = &g_array_index(symbols, Symbol, i);
         sieve_items(sieve, symbol->name, suspects);
         for (unsigned n = 0; n < suspects->len && symbol->in_code; n++) {
-            Suspect *suspect = suspects->pdata[n];
+            LeafSuspect *suspect = suspects->pdata[n];
             if (answer_holds(&suspect->question->answer, module->object) &&
                 may_bear_name(&spellings, suspect->question, symbol->name))
                 examine_symbol(graph, module, symbol, suspect);
@@ -193,7 +194,7 @@ static void examine_patterns(CallGraph *graph, GArray *suspects)
     g_autoptr(Sieve) sieve = sieve_new();
     g_autoptr(GArray) holders = NULL;
     for (unsigned i = 0; i < suspects->len; i++) {
-        Suspect *suspect = suspect_at(suspects, i);
+        LeafSuspect *suspect = suspect_at(suspects, i);
         sieve_add_pattern(graph, sieve, suspect->question, suspect);
         index_set_add_all(&holders, suspect->question->answer.objects);
     }
@@ -203,7 +204,7 @@ static void examine_patterns(CallGraph *graph, GArray *suspects)
 
 static void find_leaves_of_kind(CallGraph *graph, const Links *links, FrameKind kind)
 {
-    g_autoptr(GArray) suspects = g_array_new(false, false, sizeof(Suspect));
+    g_autoptr(GArray) suspects = g_array_new(false, false, sizeof(LeafSuspect));
     for (RuleLinks *rule = links->rules; rule < links->rules + links->count; rule++) {
         if (!rule_is_leak(rule->resolution->rule) || !has_all_matches(rule))
             continue;
@@ -211,13 +212,13 @@ static void find_leaves_of_kind(CallGraph *graph, const Links *links, FrameKind 
         for (unsigned i = kind == FRAME_FUN, depth = trusted_depth(rule); i < depth; i++)
             if (kind_of(rule, i) == kind && question_of(rule, i) &&
                 rule->frames[i].link == LINK_UNSURE)
-                g_array_append_val(suspects, ((Suspect){rule, i, question_of(rule, i)}));
+                g_array_append_val(suspects, ((LeafSuspect){rule, i, question_of(rule, i)}));
     }
     keep_suspects(graph, suspects);
     clear_by_examples(graph, suspects);
     (kind == FRAME_FUN ? examine_frames : examine_patterns)(graph, suspects);
     for (unsigned i = 0; i < suspects->len; i++) {
-        const Suspect *suspect = suspect_at(suspects, i);
+        const LeafSuspect *suspect = suspect_at(suspects, i);
         if (suspect->may_call || !suspect->has_function)
             continue;
         suspect->rule->frames[suspect->index].makes_no_call = true;

@@ -21,7 +21,7 @@ typedef struct {
     const char *name;
     const Node *nameless;
     bool is_jump;
-} Step;
+} PathStep;
 
 /* A function that the search came to. The first is the calling frame, and has no node. */
 typedef struct {
@@ -40,18 +40,19 @@ typedef struct {
     bool is_over, has_arrived, meets_opaque;
     const Node *hands_out_function;
     GArray *routes[2]; /* Leg; each may be NULL */
-} Search;
+} PathSearch;
 
-static Stop *stop_at(const Search *search, unsigned index)
+static Stop *stop_at(const PathSearch *search, unsigned index)
 {
     return &g_array_index(search->stops, Stop, index);
 }
 
-static void search_start(Search *search, PathQuery *query)
+static void search_start(PathSearch *search, PathQuery *query)
 {
-    *search = (Search){query, g_array_new(false, false, sizeof(Stop)),
-                       g_array_new(false, false, sizeof(Step)), g_hash_table_new(NULL, NULL),
-                       g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref)};
+    *search =
+        (PathSearch){query, g_array_new(false, false, sizeof(Stop)),
+                     g_array_new(false, false, sizeof(PathStep)), g_hash_table_new(NULL, NULL),
+                     g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref)};
     g_array_append_val(search->stops, ((Stop){.distance = UNREACHED}));
     for (unsigned i = 0; i < query->from->len; i++)
         if (g_array_index(query->from, Body, i).depth == DEPTH_OF_FUNCTION)
@@ -67,7 +68,7 @@ static void search_start(Search *search, PathQuery *query)
     }
 }
 
-static void search_clear(Search *search)
+static void search_clear(PathSearch *search)
 {
     g_array_unref(search->stops);
     g_array_unref(search->steps);
@@ -77,7 +78,7 @@ static void search_clear(Search *search)
         g_clear_pointer(&search->routes[i], g_array_unref);
 }
 
-static void add_bodies(const Search *search, unsigned stop, GArray *bodies)
+static void add_bodies(const PathSearch *search, unsigned stop, GArray *bodies)
 {
     Node *node = stop_at(search, stop)->node;
     if (node)
@@ -88,7 +89,7 @@ static void add_bodies(const Search *search, unsigned stop, GArray *bodies)
 
 /* ---- Visiting ---- */
 
-static void add_step(Search *search, Step step)
+static void add_step(PathSearch *search, PathStep step)
 {
     search->has_arrived |= step.to == ARRIVAL;
     g_array_append_val(search->steps, step);
@@ -102,7 +103,7 @@ static bool may_arrive_unseen(const PathQuery *query, const Hop *hop)
                       : query->purpose & PURPOSE_ALLOCATE);
 }
 
-static void take_hop(Search *search, unsigned from, const Hop *hop)
+static void take_hop(PathSearch *search, unsigned from, const Hop *hop)
 {
     const char *arrival = hop->doubt ? NULL : hop_arrival(search->query, hop);
     void *known = NULL;
@@ -111,7 +112,7 @@ static void take_hop(Search *search, unsigned from, const Hop *hop)
     if (may_arrive_unseen(search->query, hop))
         path_add_doubt(&search->query->path, PATH_SYSTEM, NULL);
     if (arrival && hop->edge->is_call)
-        add_step(search, (Step){from, ARRIVAL, arrival});
+        add_step(search, (PathStep){from, ARRIVAL, arrival});
     else if (arrival)
         path_add_doubt(&search->query->path, PATH_CALLER_JUMPS, hop->name);
     if (arrival || !hop->is_followed)
@@ -122,11 +123,11 @@ static void take_hop(Search *search, unsigned from, const Hop *hop)
         g_array_append_val(search->stops, ((Stop){hop->frame, .distance = UNREACHED}));
     }
     if (known)
-        add_step(search, (Step){from, GPOINTER_TO_UINT(known), hop->name,
-                                hop->name ? NULL : hop->frame, !hop->edge->is_call});
+        add_step(search, (PathStep){from, GPOINTER_TO_UINT(known), hop->name,
+                                    hop->name ? NULL : hop->frame, !hop->edge->is_call});
 }
 
-static void visit_body(Search *search, unsigned stop, const Body *body)
+static void visit_body(PathSearch *search, unsigned stop, const Body *body)
 {
     const Node *node = body->node;
     if (node->doubt || !node->hops)
@@ -136,7 +137,7 @@ static void visit_body(Search *search, unsigned stop, const Body *body)
     const GPtrArray *inlined = g_hash_table_lookup(search->inlined, node);
     for (unsigned i = 0; inlined && i < inlined->len; i++)
         if (body_arrives(body, inlined->pdata[i]))
-            add_step(search, (Step){stop, ARRIVAL, ""});
+            add_step(search, (PathStep){stop, ARRIVAL, ""});
     bool takes_jumps =
         stop == 0 && search->query->may_be_replaced && body->depth == DEPTH_OF_FUNCTION;
     unsigned count = 0;
@@ -146,7 +147,7 @@ static void visit_body(Search *search, unsigned stop, const Body *body)
             take_hop(search, stop, &hops[i]);
 }
 
-static void visit_level(Search *search)
+static void visit_level(PathSearch *search)
 {
     g_autoptr(GArray) bodies = g_array_new(false, false, sizeof(Body));
     for (unsigned end = search->stops->len; search->front < end; search->front++) {
@@ -165,18 +166,18 @@ static void visit_level(Search *search)
                       (path->doubt && search->has_arrived);
 }
 
-static void visit_all(CallGraph *graph, Search *searches, unsigned count)
+static void visit_all(CallGraph *graph, PathSearch *searches, unsigned count)
 {
     g_autoptr(GArray) bodies = g_array_new(false, false, sizeof(Body));
     for (bool is_over = false; !is_over;) {
         g_array_set_size(bodies, 0);
-        for (Search *search = searches; search < searches + count; search++)
+        for (PathSearch *search = searches; search < searches + count; search++)
             for (unsigned i = search->front; i < search->stops->len && !search->is_over; i++)
                 add_bodies(search, i, bodies);
         g_autoptr(GPtrArray) nodes = nodes_of_bodies(bodies);
         graph_add_hops(graph, nodes);
         is_over = true;
-        for (Search *search = searches; search < searches + count; search++) {
+        for (PathSearch *search = searches; search < searches + count; search++) {
             if (!search->is_over)
                 visit_level(search);
             is_over &= search->is_over;
@@ -186,18 +187,18 @@ static void visit_all(CallGraph *graph, Search *searches, unsigned count)
 
 /* ---- Counting ---- */
 
-static unsigned distance_after(const Search *search, const Step *step)
+static unsigned distance_after(const PathSearch *search, const PathStep *step)
 {
     return step->to == ARRIVAL ? 0 : stop_at(search, step->to)->distance;
 }
 
 /* Steps are in the order of their levels, so going backwards few turns are needed. */
-static void measure_distances(const Search *search)
+static void measure_distances(const PathSearch *search)
 {
     for (bool has_changed = search->has_arrived; has_changed;) {
         has_changed = false;
         for (unsigned i = search->steps->len; i-- > 0;) {
-            const Step *step = &g_array_index(search->steps, Step, i);
+            const PathStep *step = &g_array_index(search->steps, PathStep, i);
             unsigned *distance = &stop_at(search, step->from)->distance;
             has_changed |= distance_after(search, step) + 1 < *distance;
             *distance = MIN(*distance, distance_after(search, step) + 1);
@@ -205,20 +206,20 @@ static void measure_distances(const Search *search)
     }
 }
 
-static bool look_alike(const Step *a, const Step *b)
+static bool look_alike(const PathStep *a, const PathStep *b)
 {
     return (a->to == ARRIVAL) == (b->to == ARRIVAL) && a->is_jump == b->is_jump &&
            a->nameless == b->nameless && g_strcmp0(a->name, b->name) == 0;
 }
 
 /* The steps from a set of stops that can arrive. The caller frees the array. */
-static GPtrArray *useful_steps(const Search *search, const GArray *stops)
+static GPtrArray *useful_steps(const PathSearch *search, const GArray *stops)
 {
     GPtrArray *steps = g_ptr_array_new();
     for (unsigned i = 0; i < stops->len; i++) {
         const Stop *stop = stop_at(search, g_array_index(stops, unsigned, i));
         for (unsigned n = 0; n < stop->step_count; n++) {
-            Step *step = &g_array_index(search->steps, Step, stop->first_step + n);
+            PathStep *step = &g_array_index(search->steps, PathStep, stop->first_step + n);
             if (distance_after(search, step) < UNREACHED)
                 g_ptr_array_add(steps, step);
         }
@@ -227,11 +228,12 @@ static GPtrArray *useful_steps(const Search *search, const GArray *stops)
 }
 
 /* The one nearest to an arrival among those that are not like `unlike`, which may be NULL. */
-static const Step *best_step(const Search *search, const GPtrArray *steps, const Step *unlike)
+static const PathStep *best_step(const PathSearch *search, const GPtrArray *steps,
+                                 const PathStep *unlike)
 {
-    const Step *best = NULL;
+    const PathStep *best = NULL;
     for (unsigned i = 0; i < steps->len; i++) {
-        const Step *step = steps->pdata[i];
+        const PathStep *step = steps->pdata[i];
         if ((!unlike || !look_alike(step, unlike)) &&
             (!best || distance_after(search, step) < distance_after(search, best)))
             best = step;
@@ -245,15 +247,15 @@ static void leg_clear(void *leg)
 }
 
 /* The shortest path, or with `turns_off` the one that leaves it first; NULL if there is none. */
-static GArray *find_route(const Search *search, bool turns_off)
+static GArray *find_route(const PathSearch *search, bool turns_off)
 {
     g_autoptr(GArray) legs = g_array_new(false, false, sizeof(Leg));
     g_array_set_clear_func(legs, leg_clear);
     g_autoptr(GArray) stops = NULL;
     for (index_set_add(&stops, 0); stops;) {
         g_autoptr(GPtrArray) steps = useful_steps(search, stops);
-        const Step *step = best_step(search, steps, NULL);
-        const Step *other = step && turns_off ? best_step(search, steps, step) : NULL;
+        const PathStep *step = best_step(search, steps, NULL);
+        const PathStep *other = step && turns_off ? best_step(search, steps, step) : NULL;
         turns_off &= !other;
         step = other ?: step;
         if (!step)
@@ -266,12 +268,12 @@ static GArray *find_route(const Search *search, bool turns_off)
         g_clear_pointer(&stops, g_array_unref);
         for (unsigned i = 0; i < steps->len && !leg.arrives; i++)
             if (look_alike(steps->pdata[i], step))
-                index_set_add(&stops, ((const Step *)steps->pdata[i])->to);
+                index_set_add(&stops, ((const PathStep *)steps->pdata[i])->to);
     }
     return turns_off ? NULL : g_steal_pointer(&legs);
 }
 
-static void conclude(const CallGraph *graph, const Search *search)
+static void conclude(const CallGraph *graph, const PathSearch *search)
 {
     PathQuery *query = search->query;
     Path *path = &query->path;
@@ -297,13 +299,13 @@ void find_paths(CallGraph *graph, GArray *queries)
 {
     for (unsigned first = 0; first < queries->len; first += SEARCHES_AT_ONCE) {
         unsigned count = MIN(queries->len - first, SEARCHES_AT_ONCE);
-        g_autofree Search *searches = g_new(Search, count);
+        g_autofree PathSearch *searches = g_new(PathSearch, count);
         for (unsigned i = 0; i < count; i++)
             search_start(&searches[i], &g_array_index(queries, PathQuery, first + i));
         visit_all(graph, searches, count);
 
         g_autoptr(GArray) bodies = g_array_new(false, false, sizeof(Body));
-        for (Search *search = searches; search < searches + count; search++) {
+        for (PathSearch *search = searches; search < searches + count; search++) {
             measure_distances(search);
             for (size_t n = 0; n < G_N_ELEMENTS(search->routes); n++) {
                 const GArray *legs = search->routes[n] = find_route(search, n > 0);
@@ -314,7 +316,7 @@ void find_paths(CallGraph *graph, GArray *queries)
         }
         g_autoptr(GPtrArray) nodes = nodes_of_bodies(bodies);
         graph_add_inlining(graph, nodes);
-        for (Search *search = searches; search < searches + count; search++) {
+        for (PathSearch *search = searches; search < searches + count; search++) {
             conclude(graph, search);
             search_clear(search);
         }

@@ -6,21 +6,21 @@
 typedef struct {
     RuleLinks *rule;
     unsigned index;
-} Place;
+} RuleFramePlace;
 
 /* Queries, each with the frame that it is for. */
 typedef struct {
     GArray *queries; /* PathQuery */
-    GArray *places;  /* Place */
-} Batch;
+    GArray *places;  /* RuleFramePlace */
+} PathBatch;
 
-static Batch batch_new(void)
+static PathBatch batch_new(void)
 {
-    return (Batch){g_array_new(false, false, sizeof(PathQuery)),
-                   g_array_new(false, false, sizeof(Place))};
+    return (PathBatch){g_array_new(false, false, sizeof(PathQuery)),
+                       g_array_new(false, false, sizeof(RuleFramePlace))};
 }
 
-static void batch_clear(Batch *batch)
+static void batch_clear(PathBatch *batch)
 {
     for (unsigned i = 0; i < batch->queries->len; i++)
         path_clear(&g_array_index(batch->queries, PathQuery, i).path);
@@ -28,21 +28,21 @@ static void batch_clear(Batch *batch)
     g_array_unref(batch->places);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Batch, batch_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PathBatch, batch_clear)
 
-static void batch_add(Batch *batch, RuleLinks *rule, unsigned index, PathQuery query)
+static void batch_add(PathBatch *batch, RuleLinks *rule, unsigned index, PathQuery query)
 {
     g_array_append_val(batch->queries, query);
-    g_array_append_val(batch->places, ((Place){rule, index}));
+    g_array_append_val(batch->places, ((RuleFramePlace){rule, index}));
 }
 
-static FrameLink *frame_at(const Batch *batch, unsigned index)
+static FrameLink *frame_at(const PathBatch *batch, unsigned index)
 {
-    const Place *place = &g_array_index(batch->places, Place, index);
+    const RuleFramePlace *place = &g_array_index(batch->places, RuleFramePlace, index);
     return &place->rule->frames[place->index];
 }
 
-static Path take_path(const Batch *batch, unsigned index)
+static Path take_path(const PathBatch *batch, unsigned index)
 {
     Path *found = &g_array_index(batch->queries, PathQuery, index).path, path = *found;
     *found = (Path){0};
@@ -93,11 +93,11 @@ static bool has_real_frame(char **frames)
 }
 
 /* The caller may now call a like function: malloc for calloc, memcpy for mempcpy. */
-static void find_other_tops(CallGraph *graph, const Batch *gaps)
+static void find_other_tops(CallGraph *graph, const PathBatch *gaps)
 {
-    g_auto(Batch) batch = batch_new();
+    g_auto(PathBatch) batch = batch_new();
     for (unsigned i = 0; i < gaps->places->len; i++) {
-        const Place *place = &g_array_index(gaps->places, Place, i);
+        const RuleFramePlace *place = &g_array_index(gaps->places, RuleFramePlace, i);
         FrameLink *frame = frame_at(gaps, i);
         if (place->index != 1 || frame->link != LINK_CANNOT ||
             !question_of(place->rule, 0)->answer.own_kinds)
@@ -123,7 +123,7 @@ static void find_other_tops(CallGraph *graph, const Batch *gaps)
 
 static void find_gaps(CallGraph *graph, const Links *links)
 {
-    g_auto(Batch) batch = batch_new();
+    g_auto(PathBatch) batch = batch_new();
     for (RuleLinks *rule = links->rules; rule < links->rules + links->count; rule++) {
         for (unsigned i = 1; i < depth_of(rule); i++) {
             if (rule->frames[i].link != LINK_CANNOT && !rule->frames[i].inlined_between)
@@ -160,7 +160,7 @@ static GArray *called_bodies(CallGraph *graph, const RuleLinks *rule)
 
 static void find_true_tops(CallGraph *graph, const Links *links)
 {
-    g_auto(Batch) batch = batch_new();
+    g_auto(PathBatch) batch = batch_new();
     g_autoptr(GPtrArray) tops = g_ptr_array_new();
     g_autoptr(GPtrArray) called = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     for (RuleLinks *rule = links->rules; rule < links->rules + links->count; rule++)
@@ -206,7 +206,7 @@ static bool find_banks(const RuleLinks *rule, unsigned index, unsigned *above, u
 
 static void find_bridges(CallGraph *graph, const Links *links)
 {
-    g_auto(Batch) candidates = batch_new();
+    g_auto(PathBatch) candidates = batch_new();
     g_autoptr(GPtrArray) callers = g_ptr_array_new();
     for (RuleLinks *rule = links->rules; rule < links->rules + links->count; rule++) {
         for (unsigned i = 1, above = 0, below = 0; i + 1 < depth_of(rule); i++) {
@@ -218,10 +218,10 @@ static void find_bridges(CallGraph *graph, const Links *links)
     }
     callers_resolve(graph, callers, INLINING_ANYWHERE);
 
-    g_auto(Batch) batch = batch_new();
+    g_auto(PathBatch) batch = batch_new();
     g_autoptr(GPtrArray) goals = g_ptr_array_new();
     for (unsigned i = 0; i < callers->len; i++) {
-        const Place *place = &g_array_index(candidates.places, Place, i);
+        const RuleFramePlace *place = &g_array_index(candidates.places, RuleFramePlace, i);
         PathQuery query = query_from(callers->pdata[i]);
         query.to = g_array_index(candidates.queries, PathQuery, i).to;
         query.wants_one_call = true;

@@ -11,26 +11,26 @@ typedef struct {
     const FrameResolution *frame;
     GArray *groups;
     pthread_mutex_t lock;
-} SiteSearch;
+} AllocationSearch;
 
 typedef struct {
-    const SiteSearch *search;
+    const AllocationSearch *search;
     Code *code;
     bool covers_object;
     unsigned count;
     GHashTable *examples;
     Spellings spellings;
-} Visit;
+} SiteVisit;
 
 static bool is_allocator(const char *name, void *data)
 {
-    const Visit *visit = data;
+    const SiteVisit *visit = data;
     return hands_block_on(name, &resolver_settings(visit->search->resolver)->project,
                           WRAPPERS_KNOWN);
 }
 
 /* `*shown` is the name as the rule's runtime spells it. */
-static bool matches(Visit *visit, const char *symbol, const char **shown)
+static bool matches(SiteVisit *visit, const char *symbol, const char **shown)
 {
     const Question *question = visit->search->frame->question;
     *shown = symbol;
@@ -45,7 +45,7 @@ static bool matches(Visit *visit, const char *symbol, const char **shown)
 
 static void add_site(uint64_t site, const char *allocator, void *data)
 {
-    Visit *visit = data;
+    SiteVisit *visit = data;
     const FrameResolution *frame = visit->search->frame;
     const char *shown = NULL;
     bool is_covered = matches(visit, allocator, &shown) || visit->covers_object ||
@@ -62,14 +62,14 @@ static void add_site(uint64_t site, const char *allocator, void *data)
 
 static void visit_object(Reader *reader, const Object *object, void *data)
 {
-    SiteSearch *search = data;
+    AllocationSearch *search = data;
     const FrameResolution *frame = search->frame;
     const HitGroup *modules = answer_group(&frame->question->answer, HIT_MODULE, FIT_NAME);
     const HitGroup *roots = answer_group(&frame->question->answer, HIT_MODULE, FIT_BUILD_ROOT);
     const HitGroup *sources = answer_group(&frame->question->answer, HIT_SOURCE, FIT_BUILD_ROOT);
     g_autoptr(Code) code = code_open(reader);
     g_autoptr(GHashTable) examples = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Visit visit = {search, code, .examples = examples};
+    SiteVisit visit = {search, code, .examples = examples};
     visit.covers_object =
         pattern_matches_everything(frame->question->pattern) ||
         (frame->is_known && frame->known.role == ROLE_BOTTOM) ||
@@ -106,8 +106,8 @@ static int compare_groups(const void *left, const void *right)
 
 GArray *find_allocation_sites(Resolver *resolver, const FrameResolution *frame)
 {
-    SiteSearch search = {resolver, frame, g_array_new(false, false, sizeof(SiteGroup)),
-                         PTHREAD_MUTEX_INITIALIZER};
+    AllocationSearch search = {resolver, frame, g_array_new(false, false, sizeof(SiteGroup)),
+                               PTHREAD_MUTEX_INITIALIZER};
     g_array_set_clear_func(search.groups, group_clear);
     resolver_round(resolver, NULL, visit_object, &search);
     g_array_sort(search.groups, compare_groups);

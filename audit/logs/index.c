@@ -52,7 +52,7 @@ struct TokenSet {
 
 static void token_free(void *token)
 {
-    g_ptr_array_unref(((Token *)token)->frames);
+    g_ptr_array_unref(((LogToken *)token)->frames);
     g_free(token);
 }
 
@@ -71,13 +71,13 @@ void token_set_free(TokenSet *set)
     g_free(set);
 }
 
-const Token *token_set_add(TokenSet *set, const char *text)
+const LogToken *token_set_add(TokenSet *set, const char *text)
 {
     if (!text || strlen(text) < SIEVE_SHORTEST_TOKEN)
         return NULL;
-    Token *token = g_hash_table_lookup(set->tokens, text);
+    LogToken *token = g_hash_table_lookup(set->tokens, text);
     if (!token) {
-        token = g_memdup2(&(Token){g_ptr_array_new()}, sizeof *token);
+        token = g_memdup2(&(LogToken){g_ptr_array_new()}, sizeof *token);
         g_hash_table_insert(set->tokens, g_strdup(text), token);
         sieve_add(set->sieve, text, token);
     }
@@ -109,7 +109,7 @@ void token_set_fill(TokenSet *set)
         spell_frame(logs_frame_at(logs, i), text);
         sieve_items(set->sieve, text->str, tokens);
         for (unsigned n = 0; n < tokens->len; n++) {
-            Token *token = tokens->pdata[n];
+            LogToken *token = tokens->pdata[n];
             g_ptr_array_add(token->frames, logs_frame_at(logs, i));
             token->weight += logs->index->starts[i + 1] - logs->index->starts[i];
         }
@@ -122,7 +122,7 @@ static int compare_reports(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
-GPtrArray *token_reports(TokenSet *set, const Token *token, const bool *skipped, unsigned most)
+GPtrArray *token_reports(TokenSet *set, const LogToken *token, const bool *skipped, unsigned most)
 {
     const Logs *logs = set->logs;
     if (!token)

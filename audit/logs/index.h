@@ -14,7 +14,7 @@ typedef struct {
     GPtrArray *frames; /* LogFrame * */
     uint64_t weight;   /* the reports that they stand in, some perhaps twice */
     unsigned askers;   /* how often it was added */
-} Token;
+} LogToken;
 
 /* The tokens of one batch of rules. */
 typedef struct TokenSet TokenSet;
@@ -25,14 +25,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TokenSet, token_set_free)
 
 /* NULL if the text is NULL, or too short to search for. The token is empty until the set is filled.
  */
-const Token *token_set_add(TokenSet *set, const char *text);
+const LogToken *token_set_add(TokenSet *set, const char *text);
 void token_set_fill(TokenSet *set);
 
 /*
  * LoggedReport *, by index: those that hold the token, or all for NULL; at most `most`, and none
  * that `skipped` (by index; may be NULL) marks. The caller frees the array.
  */
-GPtrArray *token_reports(TokenSet *set, const Token *token, const bool *skipped, unsigned most);
+GPtrArray *token_reports(TokenSet *set, const LogToken *token, const bool *skipped, unsigned most);
 
 /* The function's own word in a pattern that names just one; else NULL. The caller frees. */
 char *pattern_word(const Frame *frame);

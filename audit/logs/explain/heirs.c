@@ -42,7 +42,7 @@ static void add_frames(GHashTable *by_name, Sieve *sieve, Replayed *replayed)
 }
 
 /* A sanitizer's rule has no second frame to find its report by, but a new name keeps the family. */
-static const Token *family_token(const Rule *rule, TokenSet *tokens)
+static const LogToken *family_token(const Rule *rule, TokenSet *tokens)
 {
     g_autofree char *word =
         rule->depth > 0 && !rule->valgrind_tools ? pattern_word(rule_frame(rule, 0)) : NULL;

@@ -21,7 +21,7 @@ typedef struct {
     Replayed *replayed;
     unsigned index;   /* of that frame */
     GPtrArray *homes; /* FoundSymbol *: the functions that it names */
-} Suspect;
+} UnusedRule;
 
 /* A frame of an uncovered report, below which others may be lost. */
 typedef struct {
@@ -37,11 +37,11 @@ typedef struct {
     GHashTable *gaps;    /* a symbol's base name to a GArray of StackGap */
     GHashTable *linked;  /* Object *: those that a program loads for good */
     bool has_blind[TOOL_COUNT];
-} Search;
+} LostFrameSearch;
 
 /* ---- The reports ---- */
 
-static void add_gap(Search *search, const LoggedReport *report, unsigned position)
+static void add_gap(LostFrameSearch *search, const LoggedReport *report, unsigned position)
 {
     const LogFrame *frame = report->frames[position];
     if (!frame->symbol || !frame->object || frame->is_inlined || frame->origin < ORIGIN_LIBRARY)
@@ -66,7 +66,7 @@ static unsigned last_known_position(const LoggedReport *report)
 }
 
 /* The fast unwinder may also skip the callers of code without a frame pointer, and go on. */
-static void add_report(Search *search, const LoggedReport *report)
+static void add_report(LostFrameSearch *search, const LoggedReport *report)
 {
     if ((report->blindness & BLIND_UNLOADED) && search->unloaded->len < MOST_UNLOADED) {
         g_ptr_array_add(search->unloaded, (void *)report);
@@ -92,7 +92,7 @@ static int suspect_frame(const Replayed *replayed)
     return -1;
 }
 
-static const Frame *frame_of(const Suspect *suspect)
+static const Frame *frame_of(const UnusedRule *suspect)
 {
     return rule_frame(suspect->replayed->rule, suspect->index);
 }
@@ -115,11 +115,11 @@ static void filter_homes(const Symbol *symbol, const Object *object G_GNUC_UNUSE
 
 static void suspect_free(void *suspect)
 {
-    g_ptr_array_unref(((Suspect *)suspect)->homes);
+    g_ptr_array_unref(((UnusedRule *)suspect)->homes);
     g_free(suspect);
 }
 
-static GPtrArray *find_suspects(const Search *search, LogReplay *replay, Sieve *sieve)
+static GPtrArray *find_suspects(const LostFrameSearch *search, LogReplay *replay, Sieve *sieve)
 {
     GPtrArray *suspects = g_ptr_array_new_with_free_func(suspect_free);
     for (Replayed *each = replay->rules; each < replay->rules + replay->count; each++) {
@@ -127,7 +127,8 @@ static GPtrArray *find_suspects(const Search *search, LogReplay *replay, Sieve *
         if (index < 0 || !search->has_blind[each->rule->file->reading.tool] ||
             rule_has_flaw(each->rule, FLAW_REFUSED))
             continue;
-        Suspect *suspect = g_memdup2(&(Suspect){each, index, g_ptr_array_new()}, sizeof *suspect);
+        UnusedRule *suspect =
+            g_memdup2(&(UnusedRule){each, index, g_ptr_array_new()}, sizeof *suspect);
         g_ptr_array_add(suspects, suspect);
         g_autofree char *word = pattern_word(frame_of(suspect));
         if (word && strlen(word) >= SIEVE_SHORTEST_TOKEN)
@@ -149,8 +150,8 @@ static bool fits_kind_and_top(const Rule *rule, const LoggedReport *report)
     return valgrind_match_report(&top, report) == MATCH_YES;
 }
 
-static void add_miss(Search *search, const Suspect *suspect, MissKind kind, StackGap gap,
-                     unsigned distance)
+static void add_miss(LostFrameSearch *search, const UnusedRule *suspect, MissKind kind,
+                     StackGap gap, unsigned distance)
 {
     unsigned start = gap.position + (kind != MISS_UNLOADED);
     miss_list_add(search->list, suspect->replayed,
@@ -170,7 +171,7 @@ static void mark_linked(GHashTable *linked, const Object *object)
 }
 
 /* Does it name a library that only dlopen can have brought in? */
-static bool names_plug_in(const Search *search, const Suspect *suspect)
+static bool names_plug_in(const LostFrameSearch *search, const UnusedRule *suspect)
 {
     const Frame *frame = frame_of(suspect);
     const GPtrArray *objects = search->logs->context.scope->objects;
@@ -192,7 +193,7 @@ static bool names_plug_in(const Search *search, const Suspect *suspect)
            (!search->logs->context.scope->request.libs && strstr(frame->pattern, ".so"));
 }
 
-static void try_unloaded(Search *search, const Suspect *suspect)
+static void try_unloaded(LostFrameSearch *search, const UnusedRule *suspect)
 {
     bool is_plug_in = search->unloaded->len > 0 && names_plug_in(search, suspect);
     for (unsigned i = 0; i < search->unloaded->len; i++) {
@@ -219,7 +220,7 @@ static void try_unloaded(Search *search, const Suspect *suspect)
 /* ---- Stacks that are cut short ---- */
 
 /* Does the frame that follows the gap call the rule's function, and not the frame before it? */
-static bool skips(Search *search, StackGap gap, const FoundSymbol *home)
+static bool skips(LostFrameSearch *search, StackGap gap, const FoundSymbol *home)
 {
     const LogFrame *caller = report_host(gap.report, gap.position + 1);
     uint64_t address = frame_detail(search->logs, caller)->address;
@@ -229,8 +230,8 @@ static bool skips(Search *search, StackGap gap, const FoundSymbol *home)
                               gap.report->frames[gap.position]->symbol);
 }
 
-static void try_gap(Search *search, const Suspect *suspect, const FoundSymbol *home, StackGap gap,
-                    const Reached *reached)
+static void try_gap(LostFrameSearch *search, const UnusedRule *suspect, const FoundSymbol *home,
+                    StackGap gap, const Reached *reached)
 {
     const LoggedReport *report = gap.report;
     const Rule *rule = suspect->replayed->rule;
@@ -248,7 +249,8 @@ static void try_gap(Search *search, const Suspect *suspect, const FoundSymbol *h
     add_miss(search, suspect, kind, gap, reached->hops);
 }
 
-static void try_cut_short(Search *search, const Suspect *suspect, const FoundSymbol *home)
+static void try_cut_short(LostFrameSearch *search, const UnusedRule *suspect,
+                          const FoundSymbol *home)
 {
     const GArray *reached = call_walker_reach(search->walker, home->object, home->symbol.address);
     for (unsigned i = 0; i < reached->len; i++) {
@@ -261,7 +263,7 @@ static void try_cut_short(Search *search, const Suspect *suspect, const FoundSym
     }
 }
 
-static void enter_gap_objects(Search *search)
+static void enter_gap_objects(LostFrameSearch *search)
 {
     GHashTableIter each;
     g_hash_table_iter_init(&each, search->gaps);
@@ -280,7 +282,7 @@ void find_lost_frames(MissList *list, LogReplay *replay)
     g_autoptr(GHashTable) linked = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) gaps =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
-    Search search = {list, logs, replay->walker, unloaded, gaps, linked};
+    LostFrameSearch search = {list, logs, replay->walker, unloaded, gaps, linked};
     for (unsigned i = 0; i < logs->reports->len; i++)
         if (!replay->is_covered[i] && logs_report(logs, i)->depth > 0)
             add_report(&search, logs_report(logs, i));
@@ -293,12 +295,12 @@ void find_lost_frames(MissList *list, LogReplay *replay)
     g_autoptr(GArray) homes = search_symbols(scope, sieve, filter_homes, sieve);
     for (unsigned i = 0; i < homes->len; i++) {
         FoundSymbol *home = &g_array_index(homes, FoundSymbol, i);
-        g_ptr_array_add(((Suspect *)home->item)->homes, home);
+        g_ptr_array_add(((UnusedRule *)home->item)->homes, home);
     }
     if (homes->len > 0)
         enter_gap_objects(&search);
     for (unsigned i = 0; i < suspects->len; i++) {
-        const Suspect *suspect = suspects->pdata[i];
+        const UnusedRule *suspect = suspects->pdata[i];
         try_unloaded(&search, suspect);
         for (unsigned n = 0; n < suspect->homes->len && suspect->homes->len <= MOST_HOMES &&
                              g_hash_table_size(gaps) > 0;

@@ -29,7 +29,7 @@ typedef enum {
 /* The rule's frames from `start` up to `end` give way to `added` frames of the report. */
 typedef struct {
     unsigned start, end, added;
-} Change;
+} FrameChange;
 
 typedef struct {
     const Logs *logs;
@@ -38,7 +38,7 @@ typedef struct {
     uint8_t *fits;        /* FrameFit, by the rule's frame and the position */
     bool *is_distinctive; /* by the rule's frame */
     const char **heirs;   /* likewise */
-    Change change;
+    FrameChange change;
     unsigned *positions; /* by step of the changed rule */
 } Comparison;
 
@@ -95,12 +95,12 @@ static bool fill_fits(Comparison *comparison)
 
 static unsigned count_steps(const Comparison *comparison)
 {
-    Change change = comparison->change;
+    FrameChange change = comparison->change;
     return comparison->rule->depth - (change.end - change.start) + change.added;
 }
 
 /* The rule's frame at this step; -1 for one that the change adds. */
-static int frame_at_step(Change change, unsigned step)
+static int frame_at_step(FrameChange change, unsigned step)
 {
     if (step < change.start)
         return (int)step;
@@ -122,7 +122,7 @@ static bool step_fits(unsigned step, unsigned position, const void *data)
     return index < 0 || fit_at(data, index, position) != FIT_NONE;
 }
 
-static bool try_change(Comparison *comparison, Change change)
+static bool try_change(Comparison *comparison, FrameChange change)
 {
     comparison->change = change;
     Alignment alignment = {count_steps(comparison), comparison->report->depth, is_step_ellipsis,
@@ -133,7 +133,7 @@ static bool try_change(Comparison *comparison, Change change)
 /* The frames of the report that the change puts in. */
 static FrameRange added_range(const Comparison *comparison)
 {
-    Change change = comparison->change;
+    FrameChange change = comparison->change;
     unsigned start = change.start < count_steps(comparison) ? comparison->positions[change.start]
                      : change.start > 0 ? comparison->positions[change.start - 1] + 1
                                         : 0;
@@ -143,7 +143,7 @@ static FrameRange added_range(const Comparison *comparison)
 /* One name for another: with a qualifier added, or with other parameters. */
 static bool is_name_alike(const Comparison *comparison)
 {
-    Change change = comparison->change;
+    FrameChange change = comparison->change;
     if (change.end - change.start != 1 || change.added != 1)
         return false;
     const Frame *wanted = rule_frame(comparison->rule, change.start);
@@ -155,7 +155,7 @@ static bool is_name_alike(const Comparison *comparison)
 /* Does the change put the function that the rule's only jumps to in its place? */
 static bool puts_in_heir(const Comparison *comparison)
 {
-    Change change = comparison->change;
+    FrameChange change = comparison->change;
     if (change.end - change.start != 1 || change.added != 1 || !comparison->heirs[change.start])
         return false;
     const LogFrame *frame = comparison->report->frames[added_range(comparison).start];
@@ -167,7 +167,7 @@ static bool puts_in_heir(const Comparison *comparison)
 static Kinship kinship_of_rest(const Comparison *comparison)
 {
     const Rule *rule = comparison->rule;
-    Change change = comparison->change;
+    FrameChange change = comparison->change;
     /* A "..." that takes in the report's site would take in that of any fault below the rest. */
     bool is_open_above = change.start > 0 &&
                          rule_frame(rule, change.start - 1)->kind == FRAME_ELLIPSIS &&
@@ -201,7 +201,7 @@ static bool is_in_place(const Comparison *comparison)
 }
 
 /* A change beside a "..." has no place of its own, and one at the end only shortens the rule. */
-static bool is_pointless(const Rule *rule, Change change)
+static bool is_pointless(const Rule *rule, FrameChange change)
 {
     for (unsigned i = change.start; i < change.end; i++)
         if (rule_frame(rule, i)->kind == FRAME_ELLIPSIS)
@@ -216,7 +216,7 @@ static bool is_pointless(const Rule *rule, Change change)
                             : is_last && change.added != dropped;
 }
 
-static Kinship kinship_after(Comparison *comparison, Change change)
+static Kinship kinship_after(Comparison *comparison, FrameChange change)
 {
     if (is_pointless(comparison->rule, change) || !try_change(comparison, change))
         return KIN_NONE;
@@ -234,14 +234,14 @@ static Kinship kinship_after(Comparison *comparison, Change change)
 static Kinship find_change(Comparison *comparison)
 {
     const Rule *rule = comparison->rule;
-    if (try_change(comparison, (Change){0}))
+    if (try_change(comparison, (FrameChange){0}))
         return KIN_FIRM;
-    Change faint = {0};
+    FrameChange faint = {0};
     for (unsigned size = 1; size <= MOST_DROPPED + MOST_ADDED; size++) {
         for (unsigned dropped = 0; dropped <= MIN(size, MOST_DROPPED); dropped++) {
             for (unsigned start = 0; size - dropped <= MOST_ADDED && start + dropped <= rule->depth;
                  start++) {
-                Change change = {start, start + dropped, size - dropped};
+                FrameChange change = {start, start + dropped, size - dropped};
                 Kinship kinship = kinship_after(comparison, change);
                 if (kinship == KIN_FIRM)
                     return kinship;
@@ -320,7 +320,7 @@ static MissKind kind_of_change(const Comparison *comparison, const NearMiss *mis
 
 static NearMiss describe_change(const Comparison *comparison)
 {
-    Change change = comparison->change;
+    FrameChange change = comparison->change;
     NearMiss miss = {.report = comparison->report, .pattern = fitted_pattern(comparison)};
     if (change.start == change.end && change.added == 0) {
         describe_respelling(comparison, &miss);
@@ -385,7 +385,7 @@ void compare_valgrind_frames(MissList *list, const LogReplay *replay, Replayed *
     Kinship kinship = fill_fits(&comparison) ? find_change(&comparison) : KIN_NONE;
     if (kinship < (replay->is_covered[report->index] ? KIN_FIRM : KIN_FAINT))
         return;
-    Change change = comparison.change;
+    FrameChange change = comparison.change;
     NearMiss miss = describe_change(&comparison);
     miss.is_faint = kinship == KIN_FAINT;
     if (!replay->is_covered[report->index] && !miss.is_faint)

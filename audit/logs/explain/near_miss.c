@@ -16,19 +16,20 @@ typedef struct {
     Replayed *replayed;
     NearMiss miss;
     unsigned distance;
-} Candidate;
+} RankedMiss;
 
 struct MissList {
     const LogReplay *replay;
     GArray *candidates;
-    Candidate *runners_up; /* by rule: its nearest, of the reports that other rules are nearer to */
-    unsigned *least;       /* by report: the least distance of any rule */
+    RankedMiss
+        *runners_up; /* by rule: its nearest, of the reports that other rules are nearer to */
+    unsigned *least; /* by report: the least distance of any rule */
 };
 
 /* One rule's being nearer to a report does not show that another was not written for it too. */
-static void keep_runner_up(MissList *list, Candidate candidate)
+static void keep_runner_up(MissList *list, RankedMiss candidate)
 {
-    Candidate *kept = &list->runners_up[candidate.replayed - list->replay->rules];
+    RankedMiss *kept = &list->runners_up[candidate.replayed - list->replay->rules];
     bool is_better = !list->replay->is_covered[candidate.miss.report->index] &&
                      (!kept->distance || candidate.distance < kept->distance);
     near_miss_clear(is_better ? &kept->miss : &candidate.miss);
@@ -50,7 +51,7 @@ void miss_list_add(MissList *list, Replayed *replayed, NearMiss miss, unsigned d
     };
     miss.rule = replayed->rule;
     unsigned rank = miss.is_faint ? FAINT : doubt[miss.kind];
-    Candidate candidate = {replayed, miss, 1 + rank * FARTHEST + MIN(distance, FARTHEST - 1)};
+    RankedMiss candidate = {replayed, miss, 1 + rank * FARTHEST + MIN(distance, FARTHEST - 1)};
     unsigned *least = &list->least[miss.report->index];
     *least = *least ? MIN(*least, candidate.distance) : candidate.distance;
     if (candidate.distance == *least)
@@ -61,7 +62,7 @@ void miss_list_add(MissList *list, Replayed *replayed, NearMiss miss, unsigned d
 
 static int compare_weights(const void *a, const void *b)
 {
-    uint64_t left = (*(Token *const *)a)->weight, right = (*(Token *const *)b)->weight;
+    uint64_t left = (*(LogToken *const *)a)->weight, right = (*(LogToken *const *)b)->weight;
     return (left > right) - (left < right);
 }
 
@@ -83,7 +84,7 @@ static void compare_with_holders(MissList *list, LogReplay *replay, Replayed *re
 
 /* With the reports that hold the word, which is one of `tokens`. */
 static void compare_by_word(MissList *list, LogReplay *replay, Replayed *replayed, TokenSet *tokens,
-                            const Token *word, GHashTable *compared)
+                            const LogToken *word, GHashTable *compared)
 {
     /* A word that very many rules and reports share says nothing of any two of them. */
     if (word->weight * word->askers > MOST_SHARED)
@@ -106,7 +107,7 @@ static void compare_with_reports(MissList *list, LogReplay *replay, Replayed *re
         compare_by_word(list, replay, replayed, heirs, replayed->heir_word, compared);
     g_ptr_array_sort(replayed->words, compare_weights);
     for (unsigned i = 0, words = 0; i < replayed->words->len && words < WORDS_COMPARED; i++) {
-        const Token *word = replayed->words->pdata[i];
+        const LogToken *word = replayed->words->pdata[i];
         if (word->weight == 0)
             continue;
         words++;
@@ -148,7 +149,7 @@ static void keep_miss(GArray *misses, NearMiss miss)
 
 static int compare_distances(const void *a, const void *b)
 {
-    unsigned left = ((const Candidate *)a)->distance, right = ((const Candidate *)b)->distance;
+    unsigned left = ((const RankedMiss *)a)->distance, right = ((const RankedMiss *)b)->distance;
     return (left > right) - (left < right);
 }
 
@@ -166,7 +167,7 @@ static void mark_contested(GArray *candidates, const unsigned *least)
 {
     g_autoptr(GHashTable) firsts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (unsigned i = 0; i < candidates->len; i++) {
-        Candidate *candidate = &g_array_index(candidates, Candidate, i);
+        RankedMiss *candidate = &g_array_index(candidates, RankedMiss, i);
         NearMiss *miss = &candidate->miss;
         if (candidate->distance != least[miss->report->index] || !miss->pattern ||
             !miss->drops_place)
@@ -179,7 +180,7 @@ static void mark_contested(GArray *candidates, const unsigned *least)
             first->is_contested = true;
     }
     for (unsigned i = 0; i < candidates->len; i++) {
-        NearMiss *miss = &g_array_index(candidates, Candidate, i).miss;
+        NearMiss *miss = &g_array_index(candidates, RankedMiss, i).miss;
         g_autofree char *key = g_strdup_printf("%u %s", miss->report->index, miss->pattern ?: "");
         const NearMiss *first = g_hash_table_lookup(firsts, key);
         miss->is_contested = first && first->is_contested;
@@ -188,9 +189,9 @@ static void mark_contested(GArray *candidates, const unsigned *least)
 
 static void find_near_misses(LogReplay *replay)
 {
-    g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(Candidate));
+    g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(RankedMiss));
     g_autofree unsigned *least = g_new0(unsigned, replay->logs->reports->len);
-    g_autofree Candidate *runners_up = g_new0(Candidate, replay->count);
+    g_autofree RankedMiss *runners_up = g_new0(RankedMiss, replay->count);
     MissList list = {replay, candidates, runners_up, least};
     g_autoptr(CallWalker) walker = replay->walker = call_walker_new(replay->logs->context.scope);
     g_autoptr(TokenSet) heirs = token_set_new(replay->logs);
@@ -203,7 +204,7 @@ static void find_near_misses(LogReplay *replay)
     g_array_sort(candidates, compare_distances);
     mark_contested(candidates, least);
     for (unsigned i = 0; i < candidates->len; i++) {
-        Candidate *candidate = &g_array_index(candidates, Candidate, i);
+        RankedMiss *candidate = &g_array_index(candidates, RankedMiss, i);
         candidate->miss.is_covered = replay->is_covered[candidate->miss.report->index];
         if (candidate->distance == least[candidate->miss.report->index])
             keep_miss(candidate->replayed->facts.near_misses, candidate->miss);

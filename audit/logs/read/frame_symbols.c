@@ -13,7 +13,7 @@
 typedef struct {
     GPtrArray *frames; /* LogFrame * */
     GPtrArray *found;  /* FoundSymbol * */
-} NameGroup;
+} FramesOfName;
 
 typedef struct {
     GHashTable *groups; /* by the name without its spaces, which demanglers place differently */
@@ -54,7 +54,7 @@ static char *without_spaces(char *text)
 
 static void name_group_free(void *data)
 {
-    NameGroup *group = data;
+    FramesOfName *group = data;
     g_ptr_array_unref(group->frames);
     g_ptr_array_unref(group->found);
     g_free(group);
@@ -80,9 +80,9 @@ static char *mangled_token(const char *shown, const ParsedName *name)
 static void add_name(NameLookup *lookup, LogFrame *frame)
 {
     g_autofree char *key = without_spaces(g_strdup(frame->function));
-    NameGroup *group = g_hash_table_lookup(lookup->groups, key);
+    FramesOfName *group = g_hash_table_lookup(lookup->groups, key);
     if (!group) {
-        group = g_memdup2(&(NameGroup){g_ptr_array_new(), g_ptr_array_new()}, sizeof *group);
+        group = g_memdup2(&(FramesOfName){g_ptr_array_new(), g_ptr_array_new()}, sizeof *group);
         g_hash_table_insert(lookup->groups, g_steal_pointer(&key), group);
         g_auto(ParsedName) name = name_parse(frame->function);
         bool is_demangled = strchr(frame->function, '(') || name.count > 1;
@@ -96,7 +96,7 @@ static void add_name(NameLookup *lookup, LogFrame *frame)
 
 static void want_name(const NameLookup *lookup, const char *key, GPtrArray *items)
 {
-    NameGroup *group = g_hash_table_lookup(lookup->groups, key);
+    FramesOfName *group = g_hash_table_lookup(lookup->groups, key);
     if (group && !g_ptr_array_find(items, group, NULL))
         g_ptr_array_add(items, group);
 }
@@ -204,7 +204,7 @@ static void keep_own_frame(const OwnFrame *own, void *data)
     g_autoptr(GString) shown = g_string_new(NULL);
     if (demangle(own->name, shown) < DEMANGLE_PLAIN)
         return;
-    const NameGroup *group = g_hash_table_lookup(lookup->groups, without_spaces(shown->str));
+    const FramesOfName *group = g_hash_table_lookup(lookup->groups, without_spaces(shown->str));
     for (unsigned i = 0; group && i < group->frames->len; i++) {
         LogFrame *frame = group->frames->pdata[i];
         if (frame->is_valgrind && !frame->symbol && g_str_has_prefix(frame->function, "operator"))
@@ -234,12 +234,12 @@ static void find_named(Logs *logs)
     g_autoptr(GArray) found = search_symbols(logs->context.scope, all, filter_names, &lookup);
     for (unsigned i = 0; i < found->len; i++) {
         FoundSymbol *symbol = &g_array_index(found, FoundSymbol, i);
-        g_ptr_array_add(((NameGroup *)symbol->item)->found, symbol);
+        g_ptr_array_add(((FramesOfName *)symbol->item)->found, symbol);
     }
     GHashTableIter each;
     g_hash_table_iter_init(&each, groups);
     for (void *value; g_hash_table_iter_next(&each, NULL, &value);) {
-        const NameGroup *group = value;
+        const FramesOfName *group = value;
         for (unsigned i = 0; i < group->frames->len; i++)
             choose_symbol(logs, group->frames->pdata[i], group->found);
     }

@@ -7,25 +7,25 @@ typedef enum {
     MATCH_NO,
     MATCH_UNTOLD, /* the runtime saw more than the log shows, and that decides */
     MATCH_YES,
-} Match;
+} ReportMatch;
 
-static inline Match match_if(bool matches)
+static inline ReportMatch match_if(bool matches)
 {
     return matches ? MATCH_YES : MATCH_NO;
 }
 
-Match match_report(const Rule *rule, const LoggedReport *report);
+ReportMatch match_report(const Rule *rule, const LoggedReport *report);
 
 /* ---- Valgrind ---- */
 
-Match valgrind_match_report(const Rule *rule, const LoggedReport *report);
+ReportMatch valgrind_match_report(const Rule *rule, const LoggedReport *report);
 
 /* Its frames alone, whatever the kinds. */
-Match valgrind_match_stack(const Rule *rule, const LoggedReport *report);
+ReportMatch valgrind_match_stack(const Rule *rule, const LoggedReport *report);
 
 /* One frame of a rule, at one position of the stack. */
-Match valgrind_match_frame(const Rule *rule, const Frame *frame, const LoggedReport *report,
-                           unsigned position);
+ReportMatch valgrind_match_frame(const Rule *rule, const Frame *frame, const LoggedReport *report,
+                                 unsigned position);
 
 /* The rule's kind, under the name that a report has for it. */
 const char *valgrind_rule_type(const Rule *rule);
@@ -46,14 +46,14 @@ bool align_steps(const Alignment *alignment, unsigned *positions);
 
 /* ---- The sanitizers ---- */
 
-Match sanitizer_match_report(const Rule *rule, const LoggedReport *report);
+ReportMatch sanitizer_match_report(const Rule *rule, const LoggedReport *report);
 
 /* Is the report of a type that the rule is compared with? */
 bool sanitizer_rule_is_tried(const Rule *rule, const LoggedReport *report);
 
 /* The pattern against the strings of one frame that `sees` names. */
-Match sanitizer_match_frame(Pattern pattern, unsigned sees, const LoggedReport *report,
-                            unsigned position);
+ReportMatch sanitizer_match_frame(Pattern pattern, unsigned sees, const LoggedReport *report,
+                                  unsigned position);
 
 /* Might it be meant for a library, so that a frame whose module is not shown could match? */
 bool pattern_may_name_module(const char *pattern);

@@ -105,14 +105,14 @@ static void add_symbol_tokens(LogReplay *replay, const char *symbol, GPtrArray *
         return;
     g_auto(GStrv) words = spelling_tokens((Pattern){PATTERN_SUBSTRING, name.shown});
     for (char **word = words; *word; word++) {
-        const Token *token =
+        const LogToken *token =
             strstr(symbol, *word) ? token_set_add(replay->symbol_tokens, *word) : NULL;
         if (token)
             g_ptr_array_add(needed, (void *)token);
     }
 }
 
-/* Returns the tokens (Token *) that every report which the rule matches must hold. */
+/* Returns the tokens (LogToken *) that every report which the rule matches must hold. */
 static GPtrArray *add_tokens(LogReplay *replay, Replayed *replayed, LogBatch batch)
 {
     const Rule *rule = replayed->rule;
@@ -123,7 +123,7 @@ static GPtrArray *add_tokens(LogReplay *replay, Replayed *replayed, LogBatch bat
             (frame->kind == FRAME_FUN && may_match_below_main(frame)))
             continue;
         g_autofree char *word = pattern_word(frame), *piece = longest_piece(frame_pattern(frame));
-        const Token *token =
+        const LogToken *token =
             token_set_add(replay->tokens, frame->kind == FRAME_FUN && word ? word : piece);
         if (token)
             g_ptr_array_add(needed, (void *)token);
@@ -142,11 +142,11 @@ static GPtrArray *add_tokens(LogReplay *replay, Replayed *replayed, LogBatch bat
     return needed;
 }
 
-static const Token *rarest(const GPtrArray *tokens)
+static const LogToken *rarest(const GPtrArray *tokens)
 {
-    const Token *best = NULL;
+    const LogToken *best = NULL;
     for (unsigned i = 0; i < tokens->len; i++)
-        if (!best || ((const Token *)tokens->pdata[i])->weight < best->weight)
+        if (!best || ((const LogToken *)tokens->pdata[i])->weight < best->weight)
             best = tokens->pdata[i];
     return best;
 }
@@ -241,7 +241,7 @@ static void match_rule(LogReplay *replay, Replayed *replayed, const VagueReports
         is_loaded ? token_reports(replay->tokens, replayed->needed, NULL, G_MAXUINT) : NULL;
     for (unsigned i = 0; reports && i < reports->len; i++) {
         const LoggedReport *report = reports->pdata[i];
-        Match match = match_report(rule, report);
+        ReportMatch match = match_report(rule, report);
         facts->may_match_more |= match == MATCH_UNTOLD;
         if (match != MATCH_YES)
             continue;

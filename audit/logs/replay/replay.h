@@ -9,13 +9,14 @@
 typedef struct {
     const Rule *rule;
     LogFacts facts;
-    const Token *needed;  /* in every report that it matches; NULL if nothing is */
-    GPtrArray *words;     /* Token *: of its frames that name a place, however they are spelt */
+    const LogToken *needed; /* in every report that it matches; NULL if nothing is */
+    GPtrArray *words;     /* LogToken *: of its frames that name a place, however they are spelt */
     bool *is_distinctive; /* by frame; all false in a batch of repairs */
     /* By frame, while near misses are sought: the symbol that its function only jumps to, if any.
      */
     const char **heirs;
-    const Token *heir_word; /* of one of those that is no allocator, or its family; may be NULL */
+    const LogToken
+        *heir_word; /* of one of those that is no allocator, or its family; may be NULL */
 } Replayed;
 
 struct LogReplay {

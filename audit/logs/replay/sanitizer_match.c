@@ -6,17 +6,17 @@
 
 #include <string.h>
 
-static Match either(Match a, Match b)
+static ReportMatch either(ReportMatch a, ReportMatch b)
 {
     return MAX(a, b);
 }
 
-static Match match_text(Pattern pattern, const char *text)
+static ReportMatch match_text(Pattern pattern, const char *text)
 {
     return match_if(text && pattern_matches(pattern, text, NULL));
 }
 
-static Match match_joined(Pattern pattern, const char *before, const char *text)
+static ReportMatch match_joined(Pattern pattern, const char *before, const char *text)
 {
     g_autofree char *joined = g_strconcat(before, text, NULL);
     return match_text(pattern, joined);
@@ -35,17 +35,17 @@ bool pattern_may_name_module(const char *pattern)
 }
 
 /* Reports may leave out the prefix that rules see, and it differs between versions. */
-static Match match_function(Pattern pattern, const LogFrame *frame)
+static ReportMatch match_function(Pattern pattern, const LogFrame *frame)
 {
     const char *name = frame->function;
     if (!frame->is_interceptor || without_interceptor_prefix(name) != name)
         return match_text(pattern, name);
-    Match usual = match_joined(pattern, interceptor_prefixes[0], name);
+    ReportMatch usual = match_joined(pattern, interceptor_prefixes[0], name);
     return usual == match_joined(pattern, interceptor_prefixes[1], name) ? usual : MATCH_UNTOLD;
 }
 
 /* The run may have loaded the object from another directory, and by any of its names. */
-static Match match_object(Pattern pattern, const LogFrame *frame)
+static ReportMatch match_object(Pattern pattern, const LogFrame *frame)
 {
     const Object *object = frame->object;
     unsigned matching = 0;
@@ -60,7 +60,7 @@ static Match match_object(Pattern pattern, const LogFrame *frame)
     return matches_name || matching > 0 || is_by_other_path ? MATCH_UNTOLD : MATCH_NO;
 }
 
-static Match match_module(Pattern pattern, const LogFrame *frame)
+static ReportMatch match_module(Pattern pattern, const LogFrame *frame)
 {
     if (frame->is_unmapped)
         return match_text(pattern, "<unknown module>") ? MATCH_UNTOLD : MATCH_NO;
@@ -76,11 +76,11 @@ static Match match_module(Pattern pattern, const LogFrame *frame)
     return pattern_may_name_module(pattern.text) ? MATCH_UNTOLD : MATCH_NO;
 }
 
-Match sanitizer_match_frame(Pattern pattern, unsigned sees, const LoggedReport *report,
-                            unsigned position)
+ReportMatch sanitizer_match_frame(Pattern pattern, unsigned sees, const LoggedReport *report,
+                                  unsigned position)
 {
     const LogFrame *frame = report->frames[position];
-    Match match = sees & SEES_FUNCTION ? match_function(pattern, frame) : MATCH_NO;
+    ReportMatch match = sees & SEES_FUNCTION ? match_function(pattern, frame) : MATCH_NO;
     if (match != MATCH_YES && (sees & SEES_SOURCE))
         match = either(match, match_text(pattern, frame->source));
     if (match != MATCH_YES && (sees & SEES_MODULE))
@@ -88,11 +88,11 @@ Match sanitizer_match_frame(Pattern pattern, unsigned sees, const LoggedReport *
     return match;
 }
 
-static Match match_stacks(Pattern pattern, unsigned sees, const LoggedReport *report)
+static ReportMatch match_stacks(Pattern pattern, unsigned sees, const LoggedReport *report)
 {
-    Match match = report->blindness & BLIND_CUT_LOG ? MATCH_UNTOLD : MATCH_NO;
+    ReportMatch match = report->blindness & BLIND_CUT_LOG ? MATCH_UNTOLD : MATCH_NO;
     for (unsigned i = 0; i < report->frame_count && match != MATCH_YES; i++) {
-        Match next = sanitizer_match_frame(pattern, sees, report, i);
+        ReportMatch next = sanitizer_match_frame(pattern, sees, report, i);
         /* ASan looks these up a byte later than it prints them, where an inlined call has ended. */
         bool is_elusive = report->tool == TOOL_ASAN && report->frames[i]->is_inlined;
         match = either(match, is_elusive ? MIN(next, MATCH_UNTOLD) : next);
@@ -101,10 +101,10 @@ static Match match_stacks(Pattern pattern, unsigned sees, const LoggedReport *re
 }
 
 /* TSan's rules that look at the top of each access, or at who called the interceptor there. */
-static Match match_accesses(const Rule *rule, unsigned sees, const LoggedReport *report)
+static ReportMatch match_accesses(const Rule *rule, unsigned sees, const LoggedReport *report)
 {
     Pattern pattern = frame_pattern(rule_frame(rule, 0));
-    Match match = report->blindness & BLIND_CUT_LOG ? MATCH_UNTOLD : MATCH_NO;
+    ReportMatch match = report->blindness & BLIND_CUT_LOG ? MATCH_UNTOLD : MATCH_NO;
     const unsigned tops[] = {0, report->depth}, ends[] = {report->depth, report->frame_count};
     for (size_t i = 0; i < G_N_ELEMENTS(tops); i++) {
         unsigned position = tops[i] + rule_allows_one_module(rule);
@@ -114,7 +114,7 @@ static Match match_accesses(const Rule *rule, unsigned sees, const LoggedReport 
     return match;
 }
 
-static Match match_interceptor(Pattern pattern, const LoggedReport *report)
+static ReportMatch match_interceptor(Pattern pattern, const LoggedReport *report)
 {
     for (unsigned i = 0; i < report->depth; i++)
         if (report->frames[i]->is_interceptor)
@@ -123,10 +123,10 @@ static Match match_interceptor(Pattern pattern, const LoggedReport *report)
 }
 
 /* Without print_stacktrace=1, UBSan shows neither the function nor the module. */
-static Match match_check(Pattern pattern, unsigned sees, const LoggedReport *report)
+static ReportMatch match_check(Pattern pattern, unsigned sees, const LoggedReport *report)
 {
     const LogFrame *place = report->global;
-    Match match =
+    ReportMatch match =
         place ? either(match_text(pattern, place->source), match_text(pattern, place->module))
               : MATCH_UNTOLD;
     if (report->depth > 0)
@@ -135,7 +135,7 @@ static Match match_check(Pattern pattern, unsigned sees, const LoggedReport *rep
     return either(match, names_file ? MATCH_NO : MATCH_UNTOLD);
 }
 
-static Match match_global(Pattern pattern, const LogFrame *global)
+static ReportMatch match_global(Pattern pattern, const LogFrame *global)
 {
     if (!global)
         return MATCH_NO;
@@ -153,7 +153,7 @@ static const char *report_type_for(const Rule *rule)
     return strcmp(rule->type, "vptr_check") == 0 ? "vptr" : rule->type;
 }
 
-static Match match_strings(const Rule *rule, const LoggedReport *report)
+static ReportMatch match_strings(const Rule *rule, const LoggedReport *report)
 {
     Pattern pattern = frame_pattern(rule_frame(rule, 0));
     unsigned sees = frame_sees(rule, rule_frame(rule, 0));
@@ -178,7 +178,7 @@ bool sanitizer_rule_is_tried(const Rule *rule, const LoggedReport *report)
                            words_hold(report->type, report_type_for(rule)));
 }
 
-Match sanitizer_match_report(const Rule *rule, const LoggedReport *report)
+ReportMatch sanitizer_match_report(const Rule *rule, const LoggedReport *report)
 {
     if (!sanitizer_rule_is_tried(rule, report))
         return MATCH_NO;

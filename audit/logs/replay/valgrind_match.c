@@ -9,7 +9,7 @@ enum {
     FRAMES_BELOW_MAIN = 6 /* the C library's, _start, and the junk that follows that */
 };
 
-Match match_report(const Rule *rule, const LoggedReport *report)
+ReportMatch match_report(const Rule *rule, const LoggedReport *report)
 {
     if (rule->file->reading.tool != report->tool || rule->depth == 0)
         return MATCH_NO;
@@ -18,7 +18,7 @@ Match match_report(const Rule *rule, const LoggedReport *report)
 }
 
 /* The log has the name demangled, and no symbol table has it. */
-static Match match_demangled(Pattern pattern, const char *shown)
+static ReportMatch match_demangled(Pattern pattern, const char *shown)
 {
     const char *text = pattern.text;
     if (pattern_matches_everything(pattern))
@@ -48,14 +48,14 @@ static Match match_demangled(Pattern pattern, const char *shown)
     return name.is_special ? MATCH_UNTOLD : MATCH_YES;
 }
 
-static Match match_function(Pattern pattern, const LogFrame *frame)
+static ReportMatch match_function(Pattern pattern, const LogFrame *frame)
 {
     if (frame->function && !frame->symbol)
         return match_demangled(pattern, frame->function);
     return match_if(pattern_matches(pattern, frame->symbol ?: "???", NULL));
 }
 
-static Match match_object(Pattern pattern, unsigned sees, const LogFrame *frame)
+static ReportMatch match_object(Pattern pattern, unsigned sees, const LogFrame *frame)
 {
     if (frame->module || frame->is_unmapped || pattern_matches_everything(pattern))
         return match_if(pattern_matches(pattern, frame->module ?: "???", NULL));
@@ -77,7 +77,7 @@ static Match match_object(Pattern pattern, unsigned sees, const LogFrame *frame)
 }
 
 /* Valgrind counts only real frames here, and takes the innermost line of each. */
-static Match match_source(const Frame *wanted, const LoggedReport *report, unsigned position)
+static ReportMatch match_source(const Frame *wanted, const LoggedReport *report, unsigned position)
 {
     unsigned at = 0;
     for (unsigned real = 0; real < position && at < report->depth; at++)
@@ -123,7 +123,7 @@ static unsigned count_hidden(const Rule *rule, const LoggedReport *report)
     return ends_in(report, "main") || ends_in(report, "(below main)") ? FRAMES_BELOW_MAIN : 0;
 }
 
-static Match match_hidden(const Frame *frame, const LoggedReport *report, unsigned position)
+static ReportMatch match_hidden(const Frame *frame, const LoggedReport *report, unsigned position)
 {
     if (report->blindness & BLIND_CUT_LOG)
         return MATCH_UNTOLD;
@@ -133,8 +133,8 @@ static Match match_hidden(const Frame *frame, const LoggedReport *report, unsign
     return match_if(pattern_matches(frame_pattern(frame), "(below main)", NULL));
 }
 
-Match valgrind_match_frame(const Rule *rule, const Frame *frame, const LoggedReport *report,
-                           unsigned position)
+ReportMatch valgrind_match_frame(const Rule *rule, const Frame *frame, const LoggedReport *report,
+                                 unsigned position)
 {
     if (position >= report->depth)
         return match_hidden(frame, report, position);
@@ -173,7 +173,7 @@ bool align_steps(const Alignment *alignment, unsigned *positions)
 typedef struct {
     const Rule *rule;
     const LoggedReport *report;
-    Match least;
+    ReportMatch least;
     bool *has_untold;
 } Attempt;
 
@@ -185,13 +185,13 @@ static bool is_rule_ellipsis(unsigned step, const void *data)
 static bool rule_frame_fits(unsigned step, unsigned position, const void *data)
 {
     const Attempt *attempt = data;
-    Match match = valgrind_match_frame(attempt->rule, rule_frame(attempt->rule, step),
-                                       attempt->report, position);
+    ReportMatch match = valgrind_match_frame(attempt->rule, rule_frame(attempt->rule, step),
+                                             attempt->report, position);
     *attempt->has_untold |= match == MATCH_UNTOLD;
     return match >= attempt->least;
 }
 
-Match valgrind_match_stack(const Rule *rule, const LoggedReport *report)
+ReportMatch valgrind_match_stack(const Rule *rule, const LoggedReport *report)
 {
     bool has_untold = false;
     Attempt attempt = {rule, report, MATCH_YES, &has_untold};
@@ -210,7 +210,7 @@ const char *valgrind_rule_type(const Rule *rule)
                                                        : rule->type;
 }
 
-Match valgrind_match_report(const Rule *rule, const LoggedReport *report)
+ReportMatch valgrind_match_report(const Rule *rule, const LoggedReport *report)
 {
     bool is_of_kind = (rule->valgrind_tools & report->valgrind_tool) &&
                       strcmp(valgrind_rule_type(rule), report->type) == 0 &&
