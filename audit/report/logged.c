@@ -83,7 +83,7 @@ char *report_place(const LoggedReport *report)
 
 const char *report_obstacle(const LoggedReport *report)
 {
-    bool is_valgrind = report->tool == TOOL_VALGRIND;
+    bool is_valgrind = tool_dialect(report->tool)->has_blocks;
     if (!*report->type)
         return "no rule can hide a report of this kind";
     if (strchr(report->type, ' '))

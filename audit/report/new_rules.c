@@ -57,7 +57,8 @@ static char *rule_name(const LoggedReport *report, GHashTable *taken)
 
 static bool covers_whole_file(const LoggedReport *report)
 {
-    return report->tool == TOOL_UBSAN && report->depth == 0 && report->cause->pattern;
+    return tool_dialect(report->tool)->reports_checks && report->depth == 0 &&
+           report->cause->pattern;
 }
 
 static void append_cause(GString *text, CauseShare share, GHashTable *names)
@@ -71,7 +72,8 @@ static void append_cause(GString *text, CauseShare share, GHashTable *names)
     }
     if (covers_whole_file(report))
         g_string_append(text, "# It covers the whole file: " STACKS_NEEDED ".\n");
-    g_autofree char *name = report->tool == TOOL_VALGRIND ? rule_name(report, names) : NULL;
+    g_autofree char *name =
+        tool_dialect(report->tool)->has_blocks ? rule_name(report, names) : NULL;
     share.leak_kinds = leak_kinds_in_any_run(share.leak_kinds);
     g_autofree char *rule = cause_rule(&share, name);
     g_string_append(text, rule);

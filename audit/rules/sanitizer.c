@@ -257,6 +257,7 @@ const Dialect lsan_dialect = {
     .options_variable = "LSAN_OPTIONS",
     .hook = "__lsan_default_suppressions",
     .file_words = "lsan leak",
+    .unwinds_in_allocator = true,
     .grammar = &grammar,
     .types =
         (const RuleType[]){
@@ -271,6 +272,8 @@ const Dialect asan_dialect = {
     .options_variable = "ASAN_OPTIONS",
     .hook = "__asan_default_suppressions",
     .file_words = "asan address",
+    .needs_interceptor = true,
+    .looks_past_call = true,
     .grammar = &grammar,
     .types =
         (const RuleType[]){
@@ -289,6 +292,7 @@ const Dialect tsan_dialect = {
     .options_variable = "TSAN_OPTIONS",
     .hook = "__tsan_default_suppressions",
     .file_words = "tsan thread",
+    .has_kindred_types = true,
     .grammar = &grammar,
     .types =
         (const RuleType[]){
@@ -308,6 +312,7 @@ const Dialect ubsan_dialect = {
     .options_variable = "UBSAN_OPTIONS",
     .hook = "__ubsan_default_suppressions",
     .file_words = "ubsan undefined",
+    .reports_checks = true,
     .grammar = &grammar,
     .types =
         (const RuleType[]){

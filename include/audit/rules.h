@@ -37,6 +37,14 @@ typedef struct {
     /* The compiler reads it: names are mangled, and one that binaries lack may be optimised away.
      */
     bool is_compile_time;
+
+    /* Of its reports. */
+    bool unwinds_in_allocator; /* by frame pointers, to the depth of malloc_context_size */
+    bool reports_checks;       /* each is of one compiled-in check, and may have no stack */
+    bool has_kindred_types;    /* one fault may be reported under another type in the next run */
+    bool needs_interceptor;    /* a rule reaches a bad access only through one */
+    bool looks_past_call; /* a rule meets the byte after the one shown, where inlining may end */
+
     const struct Grammar *grammar;
     const struct RuleType *types; /* where a rule is TYPE:PATTERN; else NULL */
 } Dialect;

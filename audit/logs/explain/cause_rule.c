@@ -14,7 +14,7 @@ char *cause_rule(const CauseShare *share, const char *name)
 {
     const LoggedReport *report = share->first;
     const Cause *cause = report->cause;
-    if (report->tool != TOOL_VALGRIND)
+    if (!tool_dialect(report->tool)->has_blocks)
         return g_strdup_printf("%s:%s\n", cause->type, cause->pattern);
     GString *text = g_string_new("{\n");
     g_autofree char *kind =

@@ -197,7 +197,7 @@ static char *sanitizer_pattern(const Logs *logs, const LoggedReport *report, uns
 {
     if (!**type || strchr(*type, ' '))
         return NULL;
-    if (report->tool == TOOL_UBSAN)
+    if (tool_dialect(report->tool)->reports_checks)
         return check_pattern(logs, report);
     if (strcmp(*type, "odr_violation") == 0)
         return report->global ? literal_pattern("^", report->global->function, "$") : NULL;
@@ -223,7 +223,7 @@ static const Cause *find_cause(Finder *finder, GHashTable *causes, const LoggedR
     bool has_site = site < report->depth && strcmp(report->type, "odr_violation") != 0;
     Cause cause = {has_site ? report->frames[site] : report->global, .type = report->type};
     cause.origin = cause.site ? cause.site->origin : ORIGIN_UNKNOWN;
-    g_autofree char *pattern = report->tool != TOOL_VALGRIND
+    g_autofree char *pattern = !tool_dialect(report->tool)->has_blocks
                                    ? sanitizer_pattern(logs, report, site, &cause.type)
                                : has_site ? valgrind_pattern(finder, report, site)
                                           : NULL;

@@ -72,7 +72,7 @@ static void add_report(LostFrameSearch *search, const LoggedReport *report)
         g_ptr_array_add(search->unloaded, (void *)report);
         search->has_blind[report->tool] = true;
     }
-    if (report->tool == TOOL_LSAN)
+    if (tool_dialect(report->tool)->unwinds_in_allocator)
         for (unsigned i = 1; i < report->depth && !frame_is_bottom(report->frames[i]); i++)
             add_gap(search, report, i);
     else if (report->blindness & BLIND_DEPTH)
@@ -143,7 +143,7 @@ static bool fits_kind_and_top(const Rule *rule, const LoggedReport *report)
 {
     if (rule->file->reading.tool != report->tool || match_report(rule, report) == MATCH_YES)
         return false;
-    if (report->tool != TOOL_VALGRIND)
+    if (!tool_dialect(report->tool)->has_blocks)
         return sanitizer_rule_is_tried(rule, report);
     Rule top = *rule;
     top.depth = 1;
@@ -238,7 +238,7 @@ static void try_gap(LostFrameSearch *search, const UnusedRule *suspect, const Fo
     bool is_end = (report->blindness & (BLIND_UNWINDER | BLIND_DEPTH)) &&
                   gap.position == last_known_position(report);
     bool looks_down =
-        report->tool != TOOL_VALGRIND ||
+        !tool_dialect(report->tool)->has_blocks ||
         (suspect->index > 0 && rule_frame(rule, suspect->index - 1)->kind == FRAME_ELLIPSIS);
     if (!looks_down || !fits_kind_and_top(rule, report) ||
         !(is_end || (gap.position + 1 < report->depth && skips(search, gap, home))))

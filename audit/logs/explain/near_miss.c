@@ -75,7 +75,7 @@ static void compare_with_holders(MissList *list, LogReplay *replay, Replayed *re
             !g_hash_table_add(compared, (void *)report) ||
             match_report(replayed->rule, report) != MATCH_NO)
             continue;
-        if (report->tool == TOOL_VALGRIND)
+        if (tool_dialect(report->tool)->has_blocks)
             compare_valgrind_frames(list, replay, replayed, report);
         else
             compare_sanitizer_names(list, replay, replayed, report);

@@ -81,9 +81,9 @@ static bool explain_fit(const Logs *logs, const Rule *rule, unsigned position, N
     }
     /* A check of another kind, further down or in the same file, is simply another fault. */
     miss->kind = MISS_TYPE;
-    if (report->tool == TOOL_UBSAN)
+    if (tool_dialect(report->tool)->reports_checks)
         return position == 0 && names_function && checks_are_kindred(rule->type, report->type);
-    return report->tool == TOOL_TSAN && position <= report->site;
+    return tool_dialect(report->tool)->has_kindred_types && position <= report->site;
 }
 
 static bool find_in_frame(const Logs *logs, const Rule *rule, unsigned position, NearMiss *miss)

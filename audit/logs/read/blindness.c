@@ -42,13 +42,13 @@ static unsigned blindness_of(const LoggedReport *report, const bool *is_bottom, 
         is_whole |= is_bottom[frame->index];
         named += frame->function != NULL;
     }
-    if (report->tool != TOOL_VALGRIND && named == 0 && report->depth > 0)
+    if (!tool_dialect(report->tool)->has_blocks && named == 0 && report->depth > 0)
         blindness |= BLIND_UNSYMBOLIZED;
     if (is_whole || (report->blindness & BLIND_CUT_LOG))
         return blindness;
-    if (report->tool == TOOL_VALGRIND)
+    if (tool_dialect(report->tool)->has_blocks)
         return blindness | (count_real_frames(report) == deepest ? BLIND_DEPTH : 0);
-    if (report->tool != TOOL_LSAN)
+    if (!tool_dialect(report->tool)->unwinds_in_allocator)
         return blindness;
     if (count_real_frames(report) >= DEFAULT_MALLOC_CONTEXT)
         return blindness | BLIND_DEPTH;
@@ -76,7 +76,7 @@ void find_blindness(Logs *logs)
     g_autoptr(GHashTable) deepest = g_hash_table_new(NULL, NULL);
     for (unsigned i = 0; i < logs->reports->len; i++) {
         const LoggedReport *report = logs_report(logs, i);
-        unsigned depth = report->tool == TOOL_VALGRIND ? count_real_frames(report) : 0;
+        unsigned depth = tool_dialect(report->tool)->has_blocks ? count_real_frames(report) : 0;
         if (depth > GPOINTER_TO_UINT(g_hash_table_lookup(deepest, report->log)))
             g_hash_table_insert(deepest, (void *)report->log, GUINT_TO_POINTER(depth));
     }

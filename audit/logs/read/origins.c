@@ -47,7 +47,7 @@ void find_origins(Logs *logs)
     }
     for (unsigned i = 0; i < logs->reports->len; i++) {
         LoggedReport *report = logs_report(logs, i);
-        if (report->tool == TOOL_LSAN && report->depth > 0)
+        if (tool_dialect(report->tool)->unwinds_in_allocator && report->depth > 0)
             ((LogFrame *)report->frames[0])->origin = ORIGIN_RUNTIME;
     }
     for (unsigned i = 0; i < logs->frames->len; i++) {

@@ -67,7 +67,7 @@ static void describe_runs(const Logs *logs, const Rule *rule, LogFacts *facts)
     facts->is_listed = rule->depth > 0 && logs->has_list[tool] && !logs->has_cut_list[tool] &&
                        rule_is_listed_when_used(rule);
     /* The core's errors need --track-fds, of which a log shows no sign. */
-    if (tool == TOOL_VALGRIND)
+    if (rule_dialect(rule)->has_blocks)
         facts->is_listed &=
             (rule->valgrind_tools & listed) && (!rule_is_leak(rule) || logs->lists_leaks);
 }

@@ -94,7 +94,8 @@ static ReportMatch match_stacks(Pattern pattern, unsigned sees, const LoggedRepo
     for (unsigned i = 0; i < report->frame_count && match != MATCH_YES; i++) {
         ReportMatch next = sanitizer_match_frame(pattern, sees, report, i);
         /* ASan looks these up a byte later than it prints them, where an inlined call has ended. */
-        bool is_elusive = report->tool == TOOL_ASAN && report->frames[i]->is_inlined;
+        bool is_elusive =
+            tool_dialect(report->tool)->looks_past_call && report->frames[i]->is_inlined;
         match = either(match, is_elusive ? MIN(next, MATCH_UNTOLD) : next);
     }
     return match;
@@ -184,7 +185,8 @@ ReportMatch sanitizer_match_report(const Rule *rule, const LoggedReport *report)
         return MATCH_NO;
     /* Checks that share a message, and an access that may not be an interceptor's, leave doubt. */
     bool is_sure = !strchr(report->type, ' ') &&
-                   !(report->tool == TOOL_ASAN && (report->blindness & BLIND_UNSYMBOLIZED) &&
-                     !report->global && report->frames[0]->origin != ORIGIN_RUNTIME);
+                   !(tool_dialect(report->tool)->needs_interceptor &&
+                     (report->blindness & BLIND_UNSYMBOLIZED) && !report->global &&
+                     report->frames[0]->origin != ORIGIN_RUNTIME);
     return MIN(match_strings(rule, report), is_sure ? MATCH_YES : MATCH_UNTOLD);
 }

@@ -13,8 +13,8 @@ ReportMatch match_report(const Rule *rule, const LoggedReport *report)
 {
     if (rule->file->reading.tool != report->tool || rule->depth == 0)
         return MATCH_NO;
-    return report->tool == TOOL_VALGRIND ? valgrind_match_report(rule, report)
-                                         : sanitizer_match_report(rule, report);
+    return tool_dialect(report->tool)->has_blocks ? valgrind_match_report(rule, report)
+                                                  : sanitizer_match_report(rule, report);
 }
 
 /* The log has the name demangled, and no symbol table has it. */
