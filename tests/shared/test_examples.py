@@ -10,8 +10,9 @@ SHARED = Path(os.environ["SUPPAUDIT_SHARED"]).resolve()
 
 class Examples(Case):
     def test_every_scenario_holds(self):
-        # Those of scale are timed, and growth is the benchmark's to measure.
-        folders = [str(path) for path in SHARED.glob("scenarios/*/") if path.name != "scale"]
+        # Those of scale and growth are timed, which is the benchmark's job.
+        folders = [*SHARED.glob("scenarios/*/"), *SHARED.glob("wanted/*/")]
+        folders = [str(path) for path in folders if path.name not in ("scale", "growth")]
         said = self.shell(f"{SHARED}/scenarios/run {SUPPAUDIT} {' '.join(folders)} || true")
         self.assertRegex(said, r"\A(\d+)/\1 hold\n\Z")
 
