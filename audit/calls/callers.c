@@ -7,32 +7,32 @@ enum {
     MOST_FUNCTIONS_OF_OBJECT = 2000, /* one with more calls through a pointer somewhere */
 };
 
-static bool matches_too_much(const Question *question)
+static bool matches_too_much(const Lookup *lookup)
 {
-    const Answer *answer = &question->answer;
-    return question->sees & SEES_OBJ ? answer->objects && answer->objects->len > MOST_OBJECTS
-                                     : answer->count > MOST_MATCHES;
+    const Answer *answer = &lookup->answer;
+    return lookup->sees & SEES_OBJ ? answer->objects && answer->objects->len > MOST_OBJECTS
+                                   : answer->count > MOST_MATCHES;
 }
 
-Caller *graph_caller(CallGraph *graph, const Question *question)
+Caller *graph_caller(CallGraph *graph, const Lookup *lookup)
 {
-    Caller *caller = g_hash_table_lookup(graph->callers, question);
+    Caller *caller = g_hash_table_lookup(graph->callers, lookup);
     if (caller)
         return caller;
     caller = g_new(Caller, 1);
     *caller = (Caller){
-        .question = question,
+        .lookup = lookup,
         .bodies = g_array_new(false, false, sizeof(Body)),
         .calls.callees = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
         .frames = g_ptr_array_new(),
         .imports = g_ptr_array_new(),
         .replacements = g_hash_table_new(g_str_hash, g_str_equal),
     };
-    if (question->answer.own_kinds & 1U << OWN_OTHER)
+    if (lookup->answer.own_kinds & 1U << OWN_OTHER)
         caller->doubt = "it is a frame of Valgrind's own";
-    else if (matches_too_much(question))
+    else if (matches_too_much(lookup))
         caller->doubt = "it matches too many functions";
-    g_hash_table_insert(graph->callers, (void *)question, caller);
+    g_hash_table_insert(graph->callers, (void *)lookup, caller);
     return caller;
 }
 
@@ -110,8 +110,8 @@ static void find_bodies(CallGraph *graph, Module *module, Reader *reader, void *
         sieve_items(search->functions, symbol->name, callers);
         for (unsigned n = 0; n < callers->len && valgrind_reads_symbol(symbol); n++) {
             Caller *caller = callers->pdata[n];
-            if (!answer_holds(&caller->question->answer, module->object) ||
-                !pattern_matches(caller->question->pattern, symbol->name, NULL))
+            if (!answer_holds(&caller->lookup->answer, module->object) ||
+                !pattern_matches(caller->lookup->pattern, symbol->name, NULL))
                 continue;
             Node *node = graph_node(graph, module, symbol->address);
             caller_add_body(graph, module, caller, (Body){node, node->bounds, DEPTH_OF_FUNCTION});
@@ -119,7 +119,7 @@ static void find_bodies(CallGraph *graph, Module *module, Reader *reader, void *
     }
     for (unsigned i = 0; i < search->objects->len; i++) {
         Caller *caller = search->objects->pdata[i];
-        if (answer_holds(&caller->question->answer, module->object))
+        if (answer_holds(&caller->lookup->answer, module->object))
             add_object(graph, module, caller);
     }
 }
@@ -134,8 +134,8 @@ static void find_functions(CallGraph *graph, const GPtrArray *callers)
         if (caller_is_object(caller))
             g_ptr_array_add(objects, caller);
         else
-            sieve_add_pattern(graph, functions, caller->question, caller);
-        index_set_add_all(&holders, caller->question->answer.objects);
+            sieve_add_pattern(graph, functions, caller->lookup, caller);
+        index_set_add_all(&holders, caller->lookup->answer.objects);
     }
     sieve_seal(functions);
     graph_round(graph, holders, find_bodies, &(BodySearch){functions, objects});

@@ -26,7 +26,7 @@ typedef enum {
 
 /* One fun: or obj: in the place of the calling frame. */
 typedef struct {
-    const Question *question;
+    const Lookup *lookup;
     GArray *bodies; /* Body, in an order that no thread decides */
     bool has_bodies;
     bool is_partial; /* of an obj: that has more functions than those */
@@ -47,11 +47,11 @@ typedef struct {
 
 static inline bool caller_is_object(const Caller *caller)
 {
-    return caller->question->sees & SEES_OBJ;
+    return caller->lookup->sees & SEES_OBJ;
 }
 
-/* For a question that has matches. It is the graph's. */
-Caller *graph_caller(CallGraph *graph, const Question *question);
+/* For a lookup that has matches. It is the graph's. */
+Caller *graph_caller(CallGraph *graph, const Lookup *lookup);
 void caller_free(Caller *caller);
 
 /* Rounds that find the bodies of these Callers, and fold them. */
@@ -71,7 +71,7 @@ const Callee *caller_find_callee(const Caller *caller, Pattern pattern);
 
 /* One fun: or obj: in the place of the called frame: what could put it above a stranger. */
 typedef struct {
-    const Question *question;
+    const Lookup *lookup;
     bool asks_about_pointers;
 
     bool lacks_unwind;      /* below it the unwinder may skip frames */
@@ -80,8 +80,8 @@ typedef struct {
     bool holds_trampoline;  /* the frame below a signal handler lies in this object */
 } Target;
 
-/* Target * or NULL: the one for the question, if it is new or must now learn about pointers. */
-Target *graph_ask_target(CallGraph *graph, const Question *question, bool about_pointers);
+/* Target * or NULL: the one for the lookup, if it is new or must now learn about pointers. */
+Target *graph_ask_target(CallGraph *graph, const Lookup *lookup, bool about_pointers);
 
 /* A round that fills in these Targets. */
 void targets_resolve(CallGraph *graph, const GPtrArray *targets);
@@ -89,10 +89,10 @@ void targets_resolve(CallGraph *graph, const GPtrArray *targets);
 /* May code in scope install a signal handler? Its frame can stand above any other. */
 bool graph_may_handle_signals(CallGraph *graph);
 
-/* A round that learns which of these Imports an object in scope may redirect to these Questions. */
+/* A round that learns which of these Imports an object in scope may redirect to these Lookups. */
 void graph_find_hooks(CallGraph *graph, const GPtrArray *imports, const GPtrArray *callees);
 
 /* May `callee` be the hook for one of the caller's imports, which must have been asked about? */
-bool caller_may_be_hooked(const CallGraph *graph, const Caller *caller, const Question *callee);
+bool caller_may_be_hooked(const CallGraph *graph, const Caller *caller, const Lookup *callee);
 
 void interference_free(Interference *interference);

@@ -26,15 +26,15 @@ void find_false_tops(CallGraph *graph, const Links *links)
     g_autoptr(GArray) holders = NULL;
     for (RuleLinks *rule = links->rules; rule < links->rules + links->count; rule++) {
         if (!leak_top_is_no_allocator(rule->resolution->rule) || !has_match(rule, 0) ||
-            question_of(rule, 0)->answer.own_kinds & 1U << OWN_OTHER ||
-            resolver_gap(graph->resolver, question_of(rule, 0)))
+            lookup_of(rule, 0)->answer.own_kinds & 1U << OWN_OTHER ||
+            resolver_gap(graph->resolver, lookup_of(rule, 0)))
             continue;
         g_ptr_array_add(suspects, rule);
-        index_set_add_all(&holders, question_of(rule, 0)->answer.objects);
+        index_set_add_all(&holders, lookup_of(rule, 0)->answer.objects);
     }
     g_autoptr(GArray) requesters = objects_with_requests(graph, holders);
     for (unsigned i = 0; i < suspects->len; i++) {
         RuleLinks *rule = suspects->pdata[i];
-        rule->has_false_top = !index_sets_meet(question_of(rule, 0)->answer.objects, requesters);
+        rule->has_false_top = !index_sets_meet(lookup_of(rule, 0)->answer.objects, requesters);
     }
 }

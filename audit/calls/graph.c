@@ -105,10 +105,10 @@ void graph_round_of_nodes(CallGraph *graph, const GPtrArray *nodes, ModuleVisito
                         g_ptr_array_unref);
 }
 
-void sieve_add_pattern(const CallGraph *graph, Sieve *sieve, const Question *question, void *item)
+void sieve_add_pattern(const CallGraph *graph, Sieve *sieve, const Lookup *lookup, void *item)
 {
     bool is_plain = resolver_settings(graph->resolver)->plain;
-    sieve_add(sieve, is_plain ? "" : longest_of(question->tokens), item);
+    sieve_add(sieve, is_plain ? "" : longest_of(lookup->tokens), item);
 }
 
 bool index_sets_meet(const GArray *some, const GArray *others)

@@ -71,8 +71,8 @@ struct CallGraph {
     Module *modules;            /* by the index of the object; each is empty until visited */
     GHashTable *imports;        /* name to Import */
     GPtrArray *new_imports;     /* Import *: those whose nodes are not yet looked for */
-    GHashTable *callers;        /* Question * to Caller */
-    GHashTable *targets;        /* Question * to Target */
+    GHashTable *callers;        /* Lookup * to Caller */
+    GHashTable *targets;        /* Lookup * to Target */
     Interference *interference; /* NULL until first needed */
     pthread_mutex_t lock;       /* for all that workers share */
 };
@@ -128,8 +128,8 @@ static inline bool node_may_serve(const Node *definition, const Node *from)
     return definition->object->machine == from->object->machine;
 }
 
-/* Adds a question's best token to a sieve of function names. */
-void sieve_add_pattern(const CallGraph *graph, Sieve *sieve, const Question *question, void *item);
+/* Adds a lookup's best token to a sieve of function names. */
+void sieve_add_pattern(const CallGraph *graph, Sieve *sieve, const Lookup *lookup, void *item);
 
 /* Each index set may be NULL. */
 bool index_sets_meet(const GArray *some, const GArray *others);

@@ -20,7 +20,7 @@ static const GPtrArray *callers_named(const HostSearch *search, const char *name
     callers = g_ptr_array_new();
     sieve_items(search->sieve, name, callers);
     for (unsigned i = callers->len; i-- > 0;)
-        if (!pattern_matches(((const Caller *)callers->pdata[i])->question->pattern, name, NULL))
+        if (!pattern_matches(((const Caller *)callers->pdata[i])->lookup->pattern, name, NULL))
             g_ptr_array_remove_index_fast(callers, i);
     g_hash_table_insert(search->callers_of, (void *)name, callers);
     return callers;
@@ -59,7 +59,7 @@ static bool may_be_caller(const char *text, void *sieve)
     sieve_items(sieve, text, callers);
     for (unsigned i = 0; i < callers->len; i++) {
         g_autofree char *loose =
-            g_strconcat("*", ((const Caller *)callers->pdata[i])->question->pattern.text, NULL);
+            g_strconcat("*", ((const Caller *)callers->pdata[i])->lookup->pattern.text, NULL);
         if (pattern_matches((Pattern){PATTERN_GLOB, loose}, text, NULL))
             return true;
     }
@@ -82,8 +82,8 @@ void callers_find_inlined(CallGraph *graph, const GPtrArray *callers)
     for (unsigned i = 0; i < callers->len; i++) {
         Caller *caller = callers->pdata[i];
         /* Valgrind never gives an inlined call its mangled name. */
-        if (!name_is_mangled(caller->question->pattern.text))
-            sieve_add_pattern(graph, sieve, caller->question, caller);
+        if (!name_is_mangled(caller->lookup->pattern.text))
+            sieve_add_pattern(graph, sieve, caller->lookup, caller);
     }
     sieve_seal(sieve);
     const GPtrArray *objects = resolver_scope(graph->resolver)->objects;

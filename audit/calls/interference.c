@@ -163,7 +163,7 @@ static void note_name(const char *text, void *data)
 }
 
 typedef struct {
-    const GPtrArray *callees; /* Question * */
+    const GPtrArray *callees; /* Lookup * */
     const Sieve *imports;
     const Sieve *callee_names; /* NULL if an import of any name may be shown as one of them */
 } HookSearch;
@@ -175,7 +175,7 @@ static bool may_hold_hook(const HookSearch *search, Reader *reader, const Object
     if (!search->callee_names)
         return true;
     for (unsigned i = 0; i < search->callees->len; i++)
-        if (answer_holds(&((const Question *)search->callees->pdata[i])->answer, object))
+        if (answer_holds(&((const Lookup *)search->callees->pdata[i])->answer, object))
             return true;
     g_autoptr(GArray) named = reader_exports(reader, search->callee_names);
     return named->len > 0;
@@ -202,7 +202,7 @@ static Sieve *sieve_of_callees(const CallGraph *graph, const GPtrArray *callees)
 {
     g_autoptr(Sieve) sieve = sieve_new();
     for (unsigned i = 0; i < callees->len; i++) {
-        const Question *callee = callees->pdata[i];
+        const Lookup *callee = callees->pdata[i];
         if ((callee->sees & SEES_OBJ) || callee->answer.own_kinds)
             return NULL;
         sieve_add_pattern(graph, sieve, callee, NULL);
@@ -240,7 +240,7 @@ static bool may_be_shown_as(const char *function, Pattern pattern)
 }
 
 /* A hook lies in the object that names it, and may end in a jump to another. */
-static bool may_be_hook(const Hooker *hooker, const Question *callee)
+static bool may_be_hook(const Hooker *hooker, const Lookup *callee)
 {
     if (answer_holds(&callee->answer, hooker->object))
         return true;
@@ -252,7 +252,7 @@ static bool may_be_hook(const Hooker *hooker, const Question *callee)
     return false;
 }
 
-bool caller_may_be_hooked(const CallGraph *graph, const Caller *caller, const Question *callee)
+bool caller_may_be_hooked(const CallGraph *graph, const Caller *caller, const Lookup *callee)
 {
     for (unsigned i = 0; caller->imports->len > 0 && i < graph->interference->hookers->len; i++) {
         const Hooker *hooker = &g_array_index(graph->interference->hookers, Hooker, i);

@@ -8,7 +8,7 @@
 typedef struct {
     RuleLinks *rule;
     unsigned index;
-    const Question *question;
+    const Lookup *lookup;
     bool may_call, ends_in_jump;
     bool has_function;
     bool precedes_pointer; /* a stray pointer to the next function would bear its name */
@@ -20,13 +20,13 @@ static LeafSuspect *suspect_at(const GArray *suspects, unsigned index)
 }
 
 /* For a sanitizer an inlined call is a match too, but one whose code is not looked into. */
-static bool matches_only_functions(const Question *question)
+static bool matches_only_functions(const Lookup *lookup)
 {
-    const Answer *answer = &question->answer;
+    const Answer *answer = &lookup->answer;
     for (unsigned i = 0; answer->groups && i < answer->groups->len; i++) {
         HitKind kind = g_array_index(answer->groups, HitGroup, i).kind;
         if (kind != HIT_FUNCTION &&
-            !(question->sees & SEES_FUN && (kind == HIT_INLINED || kind == HIT_SHADOWED)))
+            !(lookup->sees & SEES_FUN && (kind == HIT_INLINED || kind == HIT_SHADOWED)))
             return false;
     }
     return answer->count > 0 && !answer->own_kinds;
@@ -37,8 +37,8 @@ static void keep_suspects(const CallGraph *graph, GArray *suspects)
     unsigned kept = 0;
     for (unsigned i = 0; i < suspects->len; i++) {
         LeafSuspect suspect = *suspect_at(suspects, i);
-        if (!suspect.may_call && matches_only_functions(suspect.question) &&
-            !resolver_gap(graph->resolver, suspect.question))
+        if (!suspect.may_call && matches_only_functions(suspect.lookup) &&
+            !resolver_gap(graph->resolver, suspect.lookup))
             *suspect_at(suspects, kept++) = suspect;
     }
     g_array_set_size(suspects, kept);
@@ -83,11 +83,11 @@ static void try_examples(CallGraph *graph, Module *module, Reader *reader G_GNUC
 {
     for (unsigned i = 0; i < ((const GArray *)suspects)->len; i++) {
         LeafSuspect *suspect = suspect_at(suspects, i);
-        const Hit *hit = answer_example(&suspect->question->answer, NULL);
+        const Hit *hit = answer_example(&suspect->lookup->answer, NULL);
         if (hit->object == module->object && hit->size > 0)
             suspect->may_call =
                 code_may_call(module->code, (Bounds){hit->address, hit->address + hit->size}) &&
-                (suspect->question->sees & SEES_FUN ||
+                (suspect->lookup->sees & SEES_FUN ||
                  calls_more_than_checks(module->code, graph_node(graph, module, hit->address)));
     }
 }
@@ -98,7 +98,7 @@ static void clear_by_examples(CallGraph *graph, GArray *suspects)
     for (unsigned i = 0; i < suspects->len; i++)
         index_set_add(
             &holders,
-            answer_example(&suspect_at(suspects, i)->question->answer, NULL)->object->index);
+            answer_example(&suspect_at(suspects, i)->lookup->answer, NULL)->object->index);
     graph_round(graph, holders, try_examples, suspects);
     keep_suspects(graph, suspects);
 }
@@ -109,7 +109,7 @@ static void examine_frames(CallGraph *graph, GArray *suspects)
 {
     g_autoptr(GPtrArray) callers = g_ptr_array_new();
     for (unsigned i = 0; i < suspects->len; i++)
-        g_ptr_array_add(callers, graph_caller(graph, suspect_at(suspects, i)->question));
+        g_ptr_array_add(callers, graph_caller(graph, suspect_at(suspects, i)->lookup));
     callers_resolve(graph, callers, INLINING_ANYWHERE);
     g_autoptr(GArray) holders = NULL;
     for (unsigned i = 0; i < callers->len; i++) {
@@ -134,14 +134,14 @@ static void examine_frames(CallGraph *graph, GArray *suspects)
 /* ---- A sanitizer's patterns ---- */
 
 /* DWARF gives a clone or a C++ function a name that its symbol merely holds. */
-static bool may_bear_name(Spellings *spellings, const Question *question, const char *symbol)
+static bool may_bear_name(Spellings *spellings, const Lookup *lookup, const char *symbol)
 {
     const char *shown = NULL;
     spellings_set(spellings, symbol);
     bool holds_tokens = name_is_mangled(symbol) || strchr(symbol, '.');
-    for (char **token = question->tokens; *token; token++)
+    for (char **token = lookup->tokens; *token; token++)
         holds_tokens &= strstr(symbol, *token) != NULL;
-    return holds_tokens || spellings_match(spellings, question->pattern, &shown);
+    return holds_tokens || spellings_match(spellings, lookup->pattern, &shown);
 }
 
 /* The fast unwinder may take a pointer for a return address. Only start-up code holds main's. */
@@ -177,8 +177,8 @@ static void examine_module(CallGraph *graph, Module *module, Reader *reader, voi
         sieve_items(sieve, symbol->name, suspects);
         for (unsigned n = 0; n < suspects->len && symbol->in_code; n++) {
             LeafSuspect *suspect = suspects->pdata[n];
-            if (answer_holds(&suspect->question->answer, module->object) &&
-                may_bear_name(&spellings, suspect->question, symbol->name))
+            if (answer_holds(&suspect->lookup->answer, module->object) &&
+                may_bear_name(&spellings, suspect->lookup, symbol->name))
                 examine_symbol(graph, module, symbol, suspect);
         }
     }
@@ -187,16 +187,16 @@ static void examine_module(CallGraph *graph, Module *module, Reader *reader, voi
 static void examine_patterns(CallGraph *graph, GArray *suspects)
 {
     for (unsigned i = 0; i < suspects->len; i++)
-        suspect_at(suspects, i)->question =
-            resolver_ask_all(graph->resolver, suspect_at(suspects, i)->question);
+        suspect_at(suspects, i)->lookup =
+            resolver_ask_all(graph->resolver, suspect_at(suspects, i)->lookup);
     resolver_run(graph->resolver);
     keep_suspects(graph, suspects);
     g_autoptr(Sieve) sieve = sieve_new();
     g_autoptr(GArray) holders = NULL;
     for (unsigned i = 0; i < suspects->len; i++) {
         LeafSuspect *suspect = suspect_at(suspects, i);
-        sieve_add_pattern(graph, sieve, suspect->question, suspect);
-        index_set_add_all(&holders, suspect->question->answer.objects);
+        sieve_add_pattern(graph, sieve, suspect->lookup, suspect);
+        index_set_add_all(&holders, suspect->lookup->answer.objects);
     }
     sieve_seal(sieve);
     graph_round(graph, holders, examine_module, sieve);
@@ -210,9 +210,9 @@ static void find_leaves_of_kind(CallGraph *graph, const Links *links, FrameKind 
             continue;
         /* Valgrind's top frame is in the allocator itself. */
         for (unsigned i = kind == FRAME_FUN, depth = trusted_depth(rule); i < depth; i++)
-            if (kind_of(rule, i) == kind && question_of(rule, i) &&
+            if (kind_of(rule, i) == kind && lookup_of(rule, i) &&
                 rule->frames[i].link == LINK_UNSURE)
-                g_array_append_val(suspects, ((LeafSuspect){rule, i, question_of(rule, i)}));
+                g_array_append_val(suspects, ((LeafSuspect){rule, i, lookup_of(rule, i)}));
     }
     keep_suspects(graph, suspects);
     clear_by_examples(graph, suspects);

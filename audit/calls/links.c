@@ -16,7 +16,7 @@ unsigned trusted_depth(const RuleLinks *rule)
 bool has_all_matches(const RuleLinks *rule)
 {
     for (unsigned i = 0; i < depth_of(rule); i++)
-        if (question_of(rule, i) && !has_match(rule, i))
+        if (lookup_of(rule, i) && !has_match(rule, i))
             return false;
     return true;
 }

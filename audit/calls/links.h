@@ -3,9 +3,9 @@
 
 #include "callers.h"
 
-static inline const Question *question_of(const RuleLinks *rule, unsigned index)
+static inline const Lookup *lookup_of(const RuleLinks *rule, unsigned index)
 {
-    return rule->resolution->frames[index].question;
+    return rule->resolution->frames[index].lookup;
 }
 
 static inline FrameKind kind_of(const RuleLinks *rule, unsigned index)
@@ -20,14 +20,14 @@ static inline unsigned depth_of(const RuleLinks *rule)
 
 static inline bool has_match(const RuleLinks *rule, unsigned index)
 {
-    return question_of(rule, index) && question_of(rule, index)->answer.count > 0;
+    return lookup_of(rule, index) && lookup_of(rule, index)->answer.count > 0;
 }
 
 /* Is it a fun: or an obj: that the runtime reads? */
 static inline bool names_code(const RuleLinks *rule, unsigned index)
 {
     return (kind_of(rule, index) == FRAME_FUN || kind_of(rule, index) == FRAME_OBJ) &&
-           question_of(rule, index);
+           lookup_of(rule, index);
 }
 
 /* How many of its frames can be held to the call graph: none below the lazy binder. */
@@ -37,7 +37,7 @@ unsigned trusted_depth(const RuleLinks *rule);
 bool has_all_matches(const RuleLinks *rule);
 
 /* Does one of the caller's own calls lead to the callee? With `is_shown`, as Valgrind's default. */
-bool caller_calls(const Caller *caller, const Question *callee, bool is_shown);
+bool caller_calls(const Caller *caller, const Lookup *callee, bool is_shown);
 
 /* Sets `calls`, `link` and what goes with them. */
 void find_neighbours(CallGraph *graph, const Links *links);

@@ -6,7 +6,7 @@
 typedef struct {
     RuleLinks *rule;
     unsigned index; /* of the calling frame */
-    const Question *callee;
+    const Lookup *callee;
     Caller *caller;
     bool through_pointer; /* the caller has one, or a hook, that might lead to the callee */
 } Pair;
@@ -17,12 +17,12 @@ static FrameLink *calling_frame(const Pair *pair)
 }
 
 /* The signal trampoline is in the C library, and the lazy binder in the loader. */
-static bool matches_system_object(const CallGraph *graph, const Question *question)
+static bool matches_system_object(const CallGraph *graph, const Lookup *lookup)
 {
-    return question->answer.own_kinds || set_holds_system_library(graph, question->answer.objects);
+    return lookup->answer.own_kinds || set_holds_system_library(graph, lookup->answer.objects);
 }
 
-bool caller_calls(const Caller *caller, const Question *callee, bool is_shown)
+bool caller_calls(const Caller *caller, const Lookup *callee, bool is_shown)
 {
     if (callee->sees & SEES_OBJ)
         return index_sets_meet(callee->answer.objects, caller->callee_objects);
@@ -31,17 +31,17 @@ bool caller_calls(const Caller *caller, const Question *callee, bool is_shown)
 }
 
 /* Valgrind's own code is not in scope, and which name a replacement goes by is up to its build. */
-static bool may_meet_in_valgrind(const Caller *caller, const Question *callee)
+static bool may_meet_in_valgrind(const Caller *caller, const Lookup *callee)
 {
     unsigned open_kinds =
         1U << OWN_OTHER | (caller->has_any_replacement ? 1U << OWN_REPLACEMENT : 0);
-    if (caller->question->answer.own_kinds)
+    if (caller->lookup->answer.own_kinds)
         return callee->answer.own_kinds || replacements_may_call(callee->pattern);
     return callee->answer.own_kinds & open_kinds;
 }
 
 /* LINK_CANNOT here is only what the caller's code shows. */
-static Link link_by_calls(const CallGraph *graph, const Caller *caller, const Question *callee)
+static Link link_by_calls(const CallGraph *graph, const Caller *caller, const Lookup *callee)
 {
     const Answer *answer = &callee->answer;
     bool is_object = callee->sees & SEES_OBJ;
@@ -54,13 +54,13 @@ static Link link_by_calls(const CallGraph *graph, const Caller *caller, const Qu
                          (!answer->is_exported || strchr("_*?", *callee->pattern.text));
     /* The start-up code that is left out of an object's functions calls this one. */
     bool may_be_within = caller_is_object(caller) &&
-                         (index_sets_meet(caller->question->answer.objects, answer->objects) ||
+                         (index_sets_meet(caller->lookup->answer.objects, answer->objects) ||
                           pattern_matches(callee->pattern, "__cxa_finalize", NULL));
     if (caller->is_open || may_be_chosen || may_be_within || may_meet_in_valgrind(caller, callee) ||
         (caller->uses_pointer && (is_object || answer->is_exported || answer->own_kinds)) ||
         (is_object ? matches_system_object(graph, callee)
                    : valgrind_frame_needs_no_call(callee->pattern)) ||
-        resolver_gap(graph->resolver, caller->question) || resolver_gap(graph->resolver, callee))
+        resolver_gap(graph->resolver, caller->lookup) || resolver_gap(graph->resolver, callee))
         return LINK_UNSURE;
     return LINK_CANNOT;
 }
@@ -93,7 +93,7 @@ static void sort_out(const CallGraph *graph, GArray *pairs, GArray *possible)
             g_array_index(pairs, Pair, kept++) = pair;
         /* The C library's DWARF is large, and is installed on one machine and not on the next. */
         else if (frame->link == LINK_CAN && pair.callee->sees & SEES_FUN &&
-                 !set_holds_system_library(graph, pair.caller->question->answer.objects))
+                 !set_holds_system_library(graph, pair.caller->lookup->answer.objects))
             g_array_append_val(possible, pair);
     }
     g_array_set_size(pairs, kept);
@@ -110,32 +110,32 @@ typedef enum {
 /* May the frame be the one that lies between a signal handler and what the signal interrupted? */
 static Trampoline trampoline_at(const CallGraph *graph, const RuleLinks *rule, unsigned index)
 {
-    const Question *question = question_of(rule, index);
+    const Lookup *lookup = lookup_of(rule, index);
     if (kind_of(rule, index) == FRAME_ELLIPSIS)
         return TRAMPOLINE_COVERED;
-    if (index == 0 || !question)
+    if (index == 0 || !lookup)
         return TRAMPOLINE_NO;
-    if (pattern_matches_everything(question->pattern))
+    if (pattern_matches_everything(lookup->pattern))
         return TRAMPOLINE_COVERED;
     bool may_be =
-        kind_of(rule, index) == FRAME_FUN && valgrind_frame_needs_no_call(question->pattern);
-    const GArray *objects = kind_of(rule, index) == FRAME_FUN ? NULL : question->answer.objects;
+        kind_of(rule, index) == FRAME_FUN && valgrind_frame_needs_no_call(lookup->pattern);
+    const GArray *objects = kind_of(rule, index) == FRAME_FUN ? NULL : lookup->answer.objects;
     for (unsigned i = 0; objects && i < objects->len; i++) {
         const Object *object =
             resolver_scope(graph->resolver)->objects->pdata[g_array_index(objects, unsigned, i)];
         may_be |= is_system_library(object) || object_is_static(object);
     }
-    return may_be || (kind_of(rule, index) == FRAME_OBJ && question->answer.own_kinds)
+    return may_be || (kind_of(rule, index) == FRAME_OBJ && lookup->answer.own_kinds)
                ? TRAMPOLINE_NAMED
                : TRAMPOLINE_NO;
 }
 
 static bool is_inlined_into_next(const CallGraph *graph, const RuleLinks *rule, unsigned index)
 {
-    const Caller *host = g_hash_table_lookup(graph->callers, question_of(rule, index + 1));
+    const Caller *host = g_hash_table_lookup(graph->callers, lookup_of(rule, index + 1));
     if (!host || !names_code(rule, index))
         return false;
-    const Callee *callee = caller_find_callee(host, question_of(rule, index)->pattern);
+    const Callee *callee = caller_find_callee(host, lookup_of(rule, index)->pattern);
     return callee && callee->is_inlined;
 }
 
@@ -172,7 +172,7 @@ static bool may_be_inlined_in_object(CallGraph *graph, const Pair *pair)
         return false;
     const Caller *callee = graph_caller(graph, pair->callee);
     for (unsigned i = 0; i < callee->bodies->len; i++)
-        if (answer_holds(&pair->caller->question->answer,
+        if (answer_holds(&pair->caller->lookup->answer,
                          g_array_index(callee->bodies, Body, i).node->object))
             return true;
     return callee->doubt != NULL;
@@ -182,7 +182,7 @@ static bool may_be_inlined_in_object(CallGraph *graph, const Pair *pair)
 static bool may_gain_frames(const CallGraph *graph, const Pair *pair)
 {
     const Scope *scope = resolver_scope(graph->resolver);
-    const GArray *hosts = pair->caller->question->answer.objects;
+    const GArray *hosts = pair->caller->lookup->answer.objects;
     for (unsigned i = 0; hosts && i < hosts->len; i++)
         if (object_may_get_debug_file(scope,
                                       scope->objects->pdata[g_array_index(hosts, unsigned, i)]))
@@ -265,11 +265,11 @@ static void add_pairs(CallGraph *graph, RuleLinks *rule, GArray *pairs, GArray *
         if (!names_code(rule, index) || !has_match(rule, index) || !names_code(rule, index - 1) ||
             !(is_whole || is_witness))
             continue;
-        Pair pair = {rule, index, question_of(rule, index - 1),
-                     graph_caller(graph, question_of(rule, index))};
+        Pair pair = {rule, index, lookup_of(rule, index - 1),
+                     graph_caller(graph, lookup_of(rule, index))};
         g_array_append_val(pairs, pair);
         if (is_witness)
-            index_set_add_all(witnesses, question_of(rule, index)->answer.objects);
+            index_set_add_all(witnesses, lookup_of(rule, index)->answer.objects);
     }
 }
 

@@ -22,12 +22,12 @@ void path_clear(Path *path)
     *path = (Path){0};
 }
 
-static bool hop_is_named(const Hop *hop, const Question *question)
+static bool hop_is_named(const Hop *hop, const Lookup *lookup)
 {
-    if (question->sees & SEES_OBJ)
-        return hop->frame && answer_holds(&question->answer, hop->frame->object);
-    return (hop->name && pattern_matches(question->pattern, hop->name, NULL)) ||
-           (hop->replacement && pattern_matches(question->pattern, hop->replacement->name, NULL));
+    if (lookup->sees & SEES_OBJ)
+        return hop->frame && answer_holds(&lookup->answer, hop->frame->object);
+    return (hop->name && pattern_matches(lookup->pattern, hop->name, NULL)) ||
+           (hop->replacement && pattern_matches(lookup->pattern, hop->replacement->name, NULL));
 }
 
 const char *hop_arrival(const PathQuery *query, const Hop *hop)
@@ -36,10 +36,10 @@ const char *hop_arrival(const PathQuery *query, const Hop *hop)
     if (!query->to)
         return replacement && (replacement->purposes & query->purpose) ? replacement->pattern
                                                                        : NULL;
-    const Question *question = query->to->question;
+    const Lookup *lookup = query->to->lookup;
     bool arrives =
-        hop_is_named(hop, question) || (replacement && question->answer.own_kinds &&
-                                        replacement_may_match(replacement, question->pattern));
+        hop_is_named(hop, lookup) || (replacement && lookup->answer.own_kinds &&
+                                      replacement_may_match(replacement, lookup->pattern));
     return arrives ? "" : NULL;
 }
 
@@ -92,7 +92,7 @@ static bool add_edge(Ways *ways, const Body *body, const Hop *hops, unsigned cou
         bool takes = takes_leg(ways, hop);
         is_way |= takes;
         passes |= query->passed && hop_is_named(hop, query->passed);
-        ways->is_exact |= takes && (!query->to || hop_is_named(hop, query->to->question) ||
+        ways->is_exact |= takes && (!query->to || hop_is_named(hop, query->to->lookup) ||
                                     !hop->replacement || hop->replacement->kind != OWN_ALLOCATOR);
         /* The pattern for a replacement has wildcards, and only a leak must begin in one. */
         is_covered |= ways->leg->arrives && query->purpose == PURPOSE_COPY && hop->name &&

@@ -99,7 +99,7 @@ static void add_step(PathSearch *search, PathStep step)
 static bool may_arrive_unseen(const PathQuery *query, const Hop *hop)
 {
     return hop->is_opaque && hop->name && function_grows_string(hop->name) &&
-           (query->to ? pattern_matches(query->to->question->pattern, "_Znwm", NULL)
+           (query->to ? pattern_matches(query->to->lookup->pattern, "_Znwm", NULL)
                       : query->purpose & PURPOSE_ALLOCATE);
 }
 
@@ -278,8 +278,8 @@ static void conclude(const CallGraph *graph, const PathSearch *search)
     PathQuery *query = search->query;
     Path *path = &query->path;
     bool ends_in_system =
-        query->to && set_holds_system_library(graph, query->to->question->answer.objects);
-    bool ends_in_replacement = !query->to || query->to->question->answer.own_kinds;
+        query->to && set_holds_system_library(graph, query->to->lookup->answer.objects);
+    bool ends_in_replacement = !query->to || query->to->lookup->answer.own_kinds;
     bool has_hidden_paths = search->meets_opaque && (ends_in_system || ends_in_replacement);
     if (search->hands_out_function && search->meets_opaque)
         path_add_doubt(path, PATH_CALLBACK, node_label(search->hands_out_function));

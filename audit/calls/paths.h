@@ -27,8 +27,8 @@ typedef struct {
     const Caller *to; /* the frame to arrive at; NULL for any replacement of the `purpose` */
     Purpose purpose;
 
-    bool wants_one_call;    /* more than one, at the last step, is a doubt */
-    const Question *passed; /* calls that come to jump through it count as one; may be NULL */
+    bool wants_one_call;  /* more than one, at the last step, is a doubt */
+    const Lookup *passed; /* calls that come to jump through it count as one; may be NULL */
 
     /* The answer. */
     Path path;

@@ -51,7 +51,7 @@ static Path take_path(const PathBatch *batch, unsigned index)
 
 static Caller *caller_at(CallGraph *graph, const RuleLinks *rule, unsigned index)
 {
-    return graph_caller(graph, question_of(rule, index));
+    return graph_caller(graph, lookup_of(rule, index));
 }
 
 static PathQuery query_from(const Caller *caller)
@@ -59,7 +59,7 @@ static PathQuery query_from(const Caller *caller)
     PathQuery query = {caller->bodies, !caller_is_object(caller)};
     if (caller->doubt || caller->is_partial)
         path_add_doubt(&query.path, caller->doubt ? PATH_TOO_LARGE : PATH_POINTER,
-                       caller->doubt ? NULL : caller->question->pattern.text);
+                       caller->doubt ? NULL : caller->lookup->pattern.text);
     return query;
 }
 
@@ -68,7 +68,7 @@ static PathQuery query_from(const Caller *caller)
 /* What else the replacement at the top of a rule could have become; none if it is no such. */
 static Purpose purpose_of_top(const RuleLinks *rule)
 {
-    const Question *top = question_of(rule, 0);
+    const Lookup *top = lookup_of(rule, 0);
     return valgrind_purposes_matched(top->pattern) &
            (valgrind_top_purpose(rule->resolution->rule) ?: PURPOSE_COPY);
 }
@@ -100,7 +100,7 @@ static void find_other_tops(CallGraph *graph, const PathBatch *gaps)
         const RuleFramePlace *place = &g_array_index(gaps->places, RuleFramePlace, i);
         FrameLink *frame = frame_at(gaps, i);
         if (place->index != 1 || frame->link != LINK_CANNOT ||
-            !question_of(place->rule, 0)->answer.own_kinds)
+            !lookup_of(place->rule, 0)->answer.own_kinds)
             continue;
         const Caller *caller = caller_at(graph, place->rule, 1);
         PathQuery query = query_from(caller);
@@ -145,7 +145,7 @@ static void find_gaps(CallGraph *graph, const Links *links)
 static GArray *called_bodies(CallGraph *graph, const RuleLinks *rule)
 {
     GArray *bodies = g_array_new(false, false, sizeof(Body));
-    const Question *top = question_of(rule, 0);
+    const Lookup *top = lookup_of(rule, 0);
     const Caller *next =
         depth_of(rule) > 1 && rule->frames[1].link == LINK_CAN ? caller_at(graph, rule, 1) : NULL;
     for (unsigned i = 0; next && !next->calls.doubt && i < next->frames->len; i++) {
@@ -186,7 +186,7 @@ static void find_true_tops(CallGraph *graph, const Links *links)
 
 static bool is_in_the_way(const RuleLinks *rule, unsigned index)
 {
-    return question_of(rule, index) &&
+    return lookup_of(rule, index) &&
            (!has_match(rule, index) || rule->frames[index].link == LINK_CANNOT ||
             rule->frames[index + 1].link == LINK_CANNOT);
 }
@@ -196,9 +196,9 @@ static bool find_banks(const RuleLinks *rule, unsigned index, unsigned *above, u
 {
     *above = index - 1;
     *below = index + 1;
-    while (*above > 0 && question_of(rule, *above) && !has_match(rule, *above))
+    while (*above > 0 && lookup_of(rule, *above) && !has_match(rule, *above))
         --*above;
-    while (*below + 1 < depth_of(rule) && question_of(rule, *below) && !has_match(rule, *below))
+    while (*below + 1 < depth_of(rule) && lookup_of(rule, *below) && !has_match(rule, *below))
         ++*below;
     return is_in_the_way(rule, index) && names_code(rule, *above) && has_match(rule, *above) &&
            kind_of(rule, *below) == FRAME_FUN && has_match(rule, *below);
@@ -225,11 +225,11 @@ static void find_bridges(CallGraph *graph, const Links *links)
         PathQuery query = query_from(callers->pdata[i]);
         query.to = g_array_index(candidates.queries, PathQuery, i).to;
         query.wants_one_call = true;
-        query.passed = question_of(place->rule, place->index);
-        if (!caller_calls(callers->pdata[i], query.to->question, true))
+        query.passed = lookup_of(place->rule, place->index);
+        if (!caller_calls(callers->pdata[i], query.to->lookup, true))
             continue;
         batch_add(&batch, place->rule, place->index, query);
-        if (!query.to->question->answer.own_kinds)
+        if (!query.to->lookup->answer.own_kinds)
             g_ptr_array_add(goals, (void *)query.to);
     }
     callers_resolve(graph, goals, INLINING_ANYWHERE);

@@ -32,15 +32,15 @@ static bool is_allocator(const char *name, void *data)
 /* `*shown` is the name as the rule's runtime spells it. */
 static bool matches(SiteVisit *visit, const char *symbol, const char **shown)
 {
-    const Question *question = visit->search->frame->question;
+    const Lookup *lookup = visit->search->frame->lookup;
     *shown = symbol;
-    if (question->sees & SEES_FUN)
-        return pattern_matches(question->pattern, symbol, NULL);
+    if (lookup->sees & SEES_FUN)
+        return pattern_matches(lookup->pattern, symbol, NULL);
     spellings_set(&visit->spellings, symbol);
-    bool is_match = spellings_match(&visit->spellings, question->pattern, shown);
+    bool is_match = spellings_match(&visit->spellings, lookup->pattern, shown);
     if (visit->spellings.is_spelt && visit->spellings.how >= DEMANGLE_PLAIN)
         *shown = visit->spellings.gnu->str;
-    return is_match && (question->sees & SEES_FUNCTION);
+    return is_match && (lookup->sees & SEES_FUNCTION);
 }
 
 static void add_site(uint64_t site, const char *allocator, void *data)
@@ -64,14 +64,14 @@ static void visit_object(Reader *reader, const Object *object, void *data)
 {
     AllocationSearch *search = data;
     const FrameResolution *frame = search->frame;
-    const HitGroup *modules = answer_group(&frame->question->answer, HIT_MODULE, FIT_NAME);
-    const HitGroup *roots = answer_group(&frame->question->answer, HIT_MODULE, FIT_BUILD_ROOT);
-    const HitGroup *sources = answer_group(&frame->question->answer, HIT_SOURCE, FIT_BUILD_ROOT);
+    const HitGroup *modules = answer_group(&frame->lookup->answer, HIT_MODULE, FIT_NAME);
+    const HitGroup *roots = answer_group(&frame->lookup->answer, HIT_MODULE, FIT_BUILD_ROOT);
+    const HitGroup *sources = answer_group(&frame->lookup->answer, HIT_SOURCE, FIT_BUILD_ROOT);
     g_autoptr(Code) code = code_open(reader);
     g_autoptr(GHashTable) examples = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     SiteVisit visit = {search, code, .examples = examples};
     visit.covers_object =
-        pattern_matches_everything(frame->question->pattern) ||
+        pattern_matches_everything(frame->lookup->pattern) ||
         (frame->is_known && frame->known.role == ROLE_BOTTOM) ||
         (frame->is_known && frame->known.role == ROLE_ENTRY && (frame->known.needs & SEES_OBJ)) ||
         (modules && index_set_holds(modules->objects, object->index)) ||

@@ -1,14 +1,14 @@
 /* Finds what could put a frame above a function that does not call it. */
 #include "callers.h"
 
-Target *graph_ask_target(CallGraph *graph, const Question *question, bool about_pointers)
+Target *graph_ask_target(CallGraph *graph, const Lookup *lookup, bool about_pointers)
 {
-    Target *target = g_hash_table_lookup(graph->targets, question);
+    Target *target = g_hash_table_lookup(graph->targets, lookup);
     if (target && (target->asks_about_pointers || !about_pointers))
         return NULL;
     if (!target) {
-        target = g_memdup2(&(Target){question}, sizeof *target);
-        g_hash_table_insert(graph->targets, (void *)question, target);
+        target = g_memdup2(&(Target){lookup}, sizeof *target);
+        g_hash_table_insert(graph->targets, (void *)lookup, target);
     }
     target->asks_about_pointers = about_pointers;
     return target;
@@ -64,8 +64,8 @@ static void visit_module(CallGraph *graph, Module *module, Reader *reader, void 
         sieve_items(search->functions, symbol->name, targets);
         for (unsigned n = 0; n < targets->len && valgrind_reads_symbol(symbol); n++) {
             Target *target = targets->pdata[n];
-            if (answer_holds(&target->question->answer, module->object) &&
-                pattern_matches(target->question->pattern, symbol->name, NULL))
+            if (answer_holds(&target->lookup->answer, module->object) &&
+                pattern_matches(target->lookup->pattern, symbol->name, NULL))
                 merge(graph, target,
                       of_function(module->code, symbol, target->asks_about_pointers));
         }
@@ -73,7 +73,7 @@ static void visit_module(CallGraph *graph, Module *module, Reader *reader, void 
     Target whole = {0};
     for (unsigned i = 0; i < search->objects->len; i++) {
         Target *target = search->objects->pdata[i];
-        if (!answer_holds(&target->question->answer, module->object))
+        if (!answer_holds(&target->lookup->answer, module->object))
             continue;
         whole = whole.pointer_may_reach ? whole : of_object(module->code, reader);
         merge(graph, target, whole);
@@ -87,11 +87,11 @@ void targets_resolve(CallGraph *graph, const GPtrArray *targets)
     g_autoptr(GArray) holders = NULL;
     for (unsigned i = 0; i < targets->len; i++) {
         Target *target = targets->pdata[i];
-        if (target->question->sees & SEES_OBJ)
+        if (target->lookup->sees & SEES_OBJ)
             g_ptr_array_add(objects, target);
         else
-            sieve_add_pattern(graph, functions, target->question, target);
-        index_set_add_all(&holders, target->question->answer.objects);
+            sieve_add_pattern(graph, functions, target->lookup, target);
+        index_set_add_all(&holders, target->lookup->answer.objects);
     }
     sieve_seal(functions);
     graph_round(graph, holders, visit_module, &(TargetSearch){functions, objects});

@@ -148,7 +148,7 @@ static void find_sites_of_focus(Report *report)
     for (unsigned i = 0; i < report->results->len; i++) {
         const Result *result = report->results->pdata[i];
         const Finding *broad = result_finding(result, &check_too_broad);
-        if (result->rule == report->witnesses.settings.focus && broad && broad->question &&
+        if (result->rule == report->witnesses.settings.focus && broad && broad->lookup &&
             rule_is_leak(result->rule))
             report->sites = find_allocation_sites(
                 batch->resolver,

@@ -46,9 +46,9 @@ static void ask_binaries(Batch *batch, const Witnesses *witnesses, bool is_trial
         facts->build = builds_facts(batch->builds, facts->resolution);
         facts->object_facts = batch->object_facts;
         for (unsigned n = 0; n < facts->rule->depth; n++) {
-            const Question *question = facts->resolution->frames[n].question;
-            if (question && question->answer.count == 0)
-                facts->frames[n].gap = resolver_gap(batch->resolver, question);
+            const Lookup *lookup = facts->resolution->frames[n].lookup;
+            if (lookup && lookup->answer.count == 0)
+                facts->frames[n].gap = resolver_gap(batch->resolver, lookup);
         }
     }
 }
@@ -59,11 +59,11 @@ static void ask_sources(const Batch *batch, Sources *sources)
     for (unsigned i = 0; i < batch->facts->len; i++) {
         Facts *facts = batch->facts->pdata[i];
         for (unsigned n = 0; n < facts->rule->depth; n++) {
-            const Question *question = facts->resolution->frames[n].question;
-            if (!question || !question->surroundings)
+            const Lookup *lookup = facts->resolution->frames[n].lookup;
+            if (!lookup || !lookup->surroundings)
                 continue;
-            facts->frames[n].source = sources_ask(sources, question->pattern, question->sees);
-            owners_ask_sources(sources, question->surroundings);
+            facts->frames[n].source = sources_ask(sources, lookup->pattern, lookup->sees);
+            owners_ask_sources(sources, lookup->surroundings);
         }
     }
     sources_run(sources);
@@ -74,13 +74,13 @@ static void find_owners(const Batch *batch, Sources *sources)
     for (unsigned i = 0; i < batch->facts->len; i++) {
         Facts *facts = batch->facts->pdata[i];
         for (unsigned n = 0; n < facts->rule->depth; n++) {
-            const Question *question = facts->resolution->frames[n].question;
+            const Lookup *lookup = facts->resolution->frames[n].lookup;
             FrameFacts *frame = &facts->frames[n];
-            if (question && question->surroundings)
-                frame->owner = owner_of_missing_name(question, frame->source, sources);
-            else if (question)
+            if (lookup && lookup->surroundings)
+                frame->owner = owner_of_missing_name(lookup, frame->source, sources);
+            else if (lookup)
                 frame->owner =
-                    owner_of_matches(&question->answer, facts->scope,
+                    owner_of_matches(&lookup->answer, facts->scope,
                                      sources ? (char *const *)sources_roots(sources) : NULL);
         }
     }

@@ -82,7 +82,7 @@ static bool has_slip(const Facts *facts)
 {
     for (unsigned i = 0; i < facts->rule->depth; i++) {
         const FrameResolution *frame = &facts->resolution->frames[i];
-        if (frame->slip.cause && frame->question->answer.count == 0)
+        if (frame->slip.cause && frame->lookup->answer.count == 0)
             return true;
     }
     return false;

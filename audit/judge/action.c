@@ -112,7 +112,7 @@ static bool calls_for_review(const Result *result, const Finding *finding)
 }
 
 /* The gravest finding that a person has to settle; NULL if there is none. */
-static const Finding *open_question(const Result *result)
+static const Finding *open_lookup(const Result *result)
 {
     const Finding *gravest = NULL;
     for (unsigned i = 0; i < result->findings->len; i++) {
@@ -140,7 +140,7 @@ void choose_action(Result *result, Repair repair)
         result->action = result->change == CHANGE_REMOVE ? ACTION_REMOVE : ACTION_REPAIR;
         return;
     }
-    result->decisive = open_question(result);
+    result->decisive = open_lookup(result);
     bool wants_binaries = !result->is_resolved && !result->is_needed && !result->rule->unchecked &&
                           result->verdict == VERDICT_UNKNOWN;
     result->action = result->decisive || wants_binaries ? ACTION_REVIEW : ACTION_KEEP;

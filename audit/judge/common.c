@@ -34,8 +34,8 @@ Finding *frame_finding(Result *result, const Check *check, const Frame *frame, R
 {
     Finding *finding = span_finding(result, check, frame->span, reason);
     finding->frame = frame;
-    finding->question =
-        resolved_frame(result, (unsigned)(frame - rule_frame(result->rule, 0)))->question;
+    finding->lookup =
+        resolved_frame(result, (unsigned)(frame - rule_frame(result->rule, 0)))->lookup;
     return finding;
 }
 
@@ -190,7 +190,7 @@ bool caller_is_specific(const Result *result, unsigned index)
         return true;
     const Object *first = scope_object(result->facts->scope, answer->objects, 0);
     NameShape shape;
-    name_shape_of_pattern(resolved_frame(result, index)->question->pattern, &shape);
+    name_shape_of_pattern(resolved_frame(result, index)->lookup->pattern, &shape);
     return first->is_bin || (answer->is_exported && !first->is_program) ||
            name_is_distinctive(&shape, 0) ||
            (shape.word_count > 1 && !name_has_common_family(&shape));

@@ -18,8 +18,8 @@ static inline const FrameResolution *resolved_frame(const Result *result, unsign
 /* NULL for "..." and for a frame that is not read. */
 static inline const Answer *frame_answer(const Result *result, unsigned index)
 {
-    const Question *question = resolved_frame(result, index)->question;
-    return question ? &question->answer : NULL;
+    const Lookup *lookup = resolved_frame(result, index)->lookup;
+    return lookup ? &lookup->answer : NULL;
 }
 
 static inline const Hit *group_first(const HitGroup *group)

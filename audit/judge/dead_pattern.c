@@ -7,7 +7,7 @@ static const char REASON_NEVER_MATCHES[] = "the pattern can never match: {cause}
 static bool is_dead(const Result *result, unsigned index)
 {
     const FrameResolution *resolved = resolved_frame(result, index);
-    if (!resolved->slip.cause || resolved->question->answer.count > 0)
+    if (!resolved->slip.cause || resolved->lookup->answer.count > 0)
         return false;
     return resolved->slip.is_certain ||
            (resolved->intended && resolved->intended->answer.count > 0 &&

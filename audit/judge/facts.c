@@ -5,14 +5,14 @@
 GPtrArray *facts_counted_groups(const Facts *facts, unsigned index)
 {
     GPtrArray *groups = g_ptr_array_new();
-    const Question *question = facts->resolution->frames[index].question;
+    const Lookup *lookup = facts->resolution->frames[index].lookup;
     HitKind kind = HIT_RUNTIME;
-    if (!question || !answer_example(&question->answer, &kind) ||
-        (question->answer.own_kinds && facts->rule->depth > 1))
+    if (!lookup || !answer_example(&lookup->answer, &kind) ||
+        (lookup->answer.own_kinds && facts->rule->depth > 1))
         return groups;
-    for (unsigned i = 0; i < question->answer.groups->len; i++)
-        if (g_array_index(question->answer.groups, HitGroup, i).kind == kind)
-            g_ptr_array_add(groups, &g_array_index(question->answer.groups, HitGroup, i));
+    for (unsigned i = 0; i < lookup->answer.groups->len; i++)
+        if (g_array_index(lookup->answer.groups, HitGroup, i).kind == kind)
+            g_ptr_array_add(groups, &g_array_index(lookup->answer.groups, HitGroup, i));
     return groups;
 }
 

@@ -50,7 +50,7 @@ static Finding *fragile(Result *result, const Frame *frame, Reason cause, const 
 static bool slipped(Result *result, const Frame *frame, const FrameResolution *resolved)
 {
     const Slip *slip = &resolved->slip;
-    if (!slip->cause || (resolved->question->answer.count > 0 && *frame->pattern != ' '))
+    if (!slip->cause || (resolved->lookup->answer.count > 0 && *frame->pattern != ' '))
         return false;
     Finding *finding = fragile(result, frame, REASON(REASON_LUCKY, slip->cause), slip->intended);
     if (slip->intended)
@@ -82,7 +82,7 @@ static bool pins_directory(const char *pattern)
 static bool pinned_library(Result *result, const Frame *frame, const FrameResolution *resolved)
 {
     bool is_version = pins_version(path_base(frame->pattern));
-    if (!(resolved->question->sees & (SEES_OBJ | SEES_MODULE)) || !strstr(frame->pattern, "lib") ||
+    if (!(resolved->lookup->sees & (SEES_OBJ | SEES_MODULE)) || !strstr(frame->pattern, "lib") ||
         !(is_version || pins_directory(frame->pattern)))
         return false;
     g_autofree char *repair =
@@ -96,7 +96,7 @@ static bool pinned_library(Result *result, const Frame *frame, const FrameResolu
 }
 
 /* Does the function's name with a star match nothing but it and its clones? */
-static bool has_no_longer_namesake(const Question *unpinned)
+static bool has_no_longer_namesake(const Lookup *unpinned)
 {
     const char *stem = unpinned->pattern.text;
     size_t length = strlen(stem) - strlen("*");
@@ -108,7 +108,7 @@ static bool pinned_clone(Result *result, const Frame *frame, const FrameResoluti
 {
     const char *suffix = name_clone_suffix(frame->pattern);
     if (!suffix || !strpbrk(suffix, "0123456789") ||
-        !(resolved->question->sees & (SEES_FUN | SEES_FUNCTION)))
+        !(resolved->lookup->sees & (SEES_FUN | SEES_FUNCTION)))
         return false;
     const char *ending = !resolved->unpinned                          ? ""
                          : has_no_longer_namesake(resolved->unpinned) ? "*"
@@ -137,10 +137,10 @@ static bool pinned_hash(Result *result, const Frame *frame,
 static bool not_the_compilers_name(Result *result, const Frame *frame,
                                    const FrameResolution *resolved)
 {
-    const Question *question = resolved->question;
-    if (!rule_dialect(result->rule)->is_compile_time || question->answer.shown != SHOWN_BY_OPTION)
+    const Lookup *lookup = resolved->lookup;
+    if (!rule_dialect(result->rule)->is_compile_time || lookup->answer.shown != SHOWN_BY_OPTION)
         return false;
-    if (question->sees & SEES_FUNCTION) {
+    if (lookup->sees & SEES_FUNCTION) {
         finding_help(fragile(result, frame, REASON(REASON_MATCHES_UNMANGLED), NULL),
                      REASON(REASON_WRITE_MANGLED));
         return true;
@@ -175,7 +175,7 @@ static const char *shown_only(unsigned shown)
 
 static bool one_spelling(Result *result, const Frame *frame, const FrameResolution *resolved)
 {
-    const Answer *answer = &resolved->question->answer;
+    const Answer *answer = &resolved->lookup->answer;
     if (frame->syntax != PATTERN_SUBSTRING || (answer->shown & SHOWN_ALWAYS) == SHOWN_ALWAYS)
         return false;
     g_autofree char *portable = spelling_portable(frame->pattern);
@@ -203,7 +203,7 @@ static bool unknown_inlined(Result *result, const Frame *frame,
 /* Valgrind does not start without the loader's symbols, so those are always there. */
 static bool needs_debug_file(Result *result, const Frame *frame, const FrameResolution *resolved)
 {
-    const Answer *answer = &resolved->question->answer;
+    const Answer *answer = &resolved->lookup->answer;
     const Scope *scope = result->facts->scope;
     if (!answer->needs_debug_file || !answer->objects ||
         rule_dialect(result->rule)->is_compile_time)
@@ -233,7 +233,7 @@ static void judge(Result *result)
         return;
     for (unsigned i = 0; i < rule->depth; i++) {
         const Frame *frame = rule_frame(rule, i);
-        if (!resolved_frame(result, i)->question || frame->is_widened ||
+        if (!resolved_frame(result, i)->lookup || frame->is_widened ||
             frame_has_finding(result, frame, VERDICT_STALE))
             continue;
         for (size_t n = 0;

@@ -84,7 +84,7 @@ Finding *missing_because(const Missing *missing, const Check *check, Reason caus
 
 static Finding *judge_packed_device_code(const Missing *missing)
 {
-    const Object *object = missing->question->answer.packed_device_code;
+    const Object *object = missing->lookup->answer.packed_device_code;
     if (!object)
         return NULL;
     Finding *finding = missing_because(missing, &check_unreadable,
@@ -277,18 +277,18 @@ void check_missing_frames(Result *result)
     Finding *doubt = NULL;
     bool is_stale = false, are_all_in_sources = true;
     for (unsigned i = 0; i < result->rule->depth; i++) {
-        const Question *question = resolved_frame(result, i)->question;
+        const Lookup *lookup = resolved_frame(result, i)->lookup;
         const Frame *frame = rule_frame(result->rule, i);
-        if (!question || !question->surroundings || frame_has_finding(result, frame, VERDICT_STALE))
+        if (!lookup || !lookup->surroundings || frame_has_finding(result, frame, VERDICT_STALE))
             continue;
         Missing missing = {result,
                            i,
                            frame,
-                           question,
-                           question->surroundings,
+                           lookup,
+                           lookup->surroundings,
                            result->facts->frames[i].source ?: &no_sources};
         missing.in_sources = sources_show(missing.source, &result->facts->frames[i].owner);
-        question_shape(question, &missing.shape);
+        lookup_shape(lookup, &missing.shape);
         Finding *finding = judge_frame(&missing);
         is_stale |= !is_doubt(finding);
         are_all_in_sources &= missing.source->presence == SOURCE_FOUND;

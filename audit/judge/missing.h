@@ -18,7 +18,7 @@ typedef struct {
     Result *result;
     unsigned index;
     const Frame *frame;
-    const Question *question;
+    const Lookup *lookup;
     const Surroundings *surroundings;
     const SourceAnswer *source; /* "cannot tell" if there are no sources */
     SourcesShow in_sources;

@@ -98,7 +98,7 @@ static Absence absence_from_provider(const Missing *missing, const Provider *pro
 {
     const Object *object = provider->object;
     bool is_source =
-        (missing->question->sees & SEES_SRC) || name_is_source_file(missing->frame->pattern);
+        (missing->lookup->sees & SEES_SRC) || name_is_source_file(missing->frame->pattern);
     if (!object->has_symtab || (is_source && !provider->is_described))
         return (Absence){
             ABSENCE_STRIPPED, object,

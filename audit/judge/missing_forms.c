@@ -41,7 +41,7 @@ static bool belongs_to(const Missing *missing, const Object *object)
 
 Finding *judge_shadowed(const Missing *missing)
 {
-    const Answer *answer = &missing->question->answer;
+    const Answer *answer = &missing->lookup->answer;
     const HitGroup *group = answer_group(answer, HIT_SHADOWED, FIT_NAME);
     const Hit *hit = group ? group_first(group) : NULL;
     if (!hit || !(answer->shadowed_by_debug_file || belongs_to(missing, hit->object)))
@@ -64,7 +64,7 @@ Finding *judge_shadowed(const Missing *missing)
 static bool matches_below_root(const Missing *missing, const char *path)
 {
     for (; *missing->frame->pattern && (path = strchr(path + 1, '/'));)
-        if (pattern_matches(missing->question->pattern, path, NULL))
+        if (pattern_matches(missing->lookup->pattern, path, NULL))
             return !g_str_has_prefix(path, "/lib");
     return false;
 }

@@ -31,7 +31,7 @@ bool family_has_moved(const Missing *missing)
 /* The pattern, with the near name in the place of its own; NULL if it cannot be. */
 static char *with_stem_of(const Missing *missing, const Near *near)
 {
-    if (missing->question->pattern.syntax == PATTERN_GLOB && name_is_mangled(near->symbol))
+    if (missing->lookup->pattern.syntax == PATTERN_GLOB && name_is_mangled(near->symbol))
         return any_signature(near);
     GString *repair = g_string_new(missing->frame->pattern);
     return g_string_free(repair, g_string_replace(repair, missing->shape.stem, near->stem, 1) == 0);

@@ -94,14 +94,14 @@ static void report_known(Result *result, unsigned index, Level most)
     const KnownCode *known = &resolved->known;
     Finding *finding = hides_known(result, index, known, most);
     const char *name = path_base(known->name);
-    if (!strstr(resolved->question->pattern.text, name) && !(known->needs & SEES_MODULE))
+    if (!strstr(resolved->lookup->pattern.text, name) && !(known->needs & SEES_MODULE))
         finding_note(finding, REASON(REASON_MATCHES_KNOWN, name));
     const GArray *callers = resolved->callers ? resolved->callers->answer.objects : NULL;
     if (callers)
         finding_note(finding,
                      REASON(callers->len == 1 ? REASON_ONE_OBJECT_CALLS : REASON_OBJECTS_CALL, name,
                             .count = callers->len));
-    const Answer *answer = &resolved->question->answer;
+    const Answer *answer = &resolved->lookup->answer;
     note_hits(finding, REASON_ALSO_MATCHES, mid_word(answer, HIT_FUNCTION));
 }
 
@@ -159,10 +159,10 @@ static bool report_two_libraries(Result *result, const Answer *answer)
 }
 
 /* A directory that holds the C library, or a runtime, is as broad as that library's name. */
-static bool report_known_directory(Result *result, const Question *question)
+static bool report_known_directory(Result *result, const Lookup *lookup)
 {
-    const HitGroup *group = answer_group(&question->answer, HIT_MODULE, FIT_DIRECTORY);
-    for (unsigned i = 0; group && (question->sees & SEES_WHOLE_STACK) && i < group->objects->len;
+    const HitGroup *group = answer_group(&lookup->answer, HIT_MODULE, FIT_DIRECTORY);
+    for (unsigned i = 0; group && (lookup->sees & SEES_WHOLE_STACK) && i < group->objects->len;
          i++) {
         const Object *object = scope_object(result->facts->scope, group->objects, i);
         KnownCode known;
@@ -176,12 +176,12 @@ static bool report_known_directory(Result *result, const Question *question)
 }
 
 /* So is a source file that defines an allocator. Its directory may be meant for a whole library. */
-static bool report_allocator_source(Result *result, const Question *question)
+static bool report_allocator_source(Result *result, const Lookup *lookup)
 {
     const BuildFacts *build = &result->facts->build;
-    if (!build->allocator || answer_group(&question->answer, HIT_MODULE, FIT_NAME))
+    if (!build->allocator || answer_group(&lookup->answer, HIT_MODULE, FIT_NAME))
         return false;
-    bool names_file = name_is_source_file(question->pattern.text);
+    bool names_file = name_is_source_file(lookup->pattern.text);
     Finding *finding = hides(result, 0, names_file ? LEVEL_ERROR : LEVEL_WARNING,
                              REASON(REASON_HIDES_ALLOCATOR, build->allocator));
     finding_note(finding,
@@ -235,8 +235,8 @@ static bool report_likely_wrapper(Result *result, unsigned index)
 static void check_sanitizer_rule(Result *result)
 {
     const FrameResolution *resolved = resolved_frame(result, 0);
-    const Answer *answer = &resolved->question->answer;
-    if (pattern_matches_everything(resolved->question->pattern)) {
+    const Answer *answer = &resolved->lookup->answer;
+    if (pattern_matches_everything(resolved->lookup->pattern)) {
         finding_help(hides(result, 0, LEVEL_ERROR, REASON(REASON_HIDES_ALL_OF_TYPE)),
                      REASON(REASON_NAME_SOMETHING));
         return;
@@ -246,9 +246,8 @@ static void check_sanitizer_rule(Result *result)
         return;
     if (resolved->is_known)
         report_known(result, 0, LEVEL_ERROR);
-    else if (!report_known_directory(result, resolved->question) &&
-             !report_allocator_source(result, resolved->question) &&
-             !report_accident(result, answer))
+    else if (!report_known_directory(result, resolved->lookup) &&
+             !report_allocator_source(result, resolved->lookup) && !report_accident(result, answer))
         report_likely_wrapper(result, 0);
 }
 

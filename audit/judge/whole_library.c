@@ -16,7 +16,7 @@ static int library_frame(const Result *result)
         const Answer *answer = frame_answer(result, i);
         if (rule_frame(result->rule, i)->is_widened)
             return -1;
-        if (!answer || pattern_matches_everything(resolved->question->pattern) ||
+        if (!answer || pattern_matches_everything(resolved->lookup->pattern) ||
             (resolved->is_known && resolved->known.role == ROLE_ENTRY))
             continue;
         if (!answer_group(answer, HIT_MODULE, FIT_NAME) ||

@@ -82,9 +82,9 @@ static const Object *largest(const GPtrArray *providers)
     return best ? best->object : NULL;
 }
 
-Owner owner_of_missing_name(const Question *question, const SourceAnswer *source, Sources *sources)
+Owner owner_of_missing_name(const Lookup *lookup, const SourceAnswer *source, Sources *sources)
 {
-    const Surroundings *surroundings = question->surroundings;
+    const Surroundings *surroundings = lookup->surroundings;
     g_autoptr(GPtrArray) providers = nearest_providers(surroundings);
     bool is_defined = source && is_defined_by_project(source);
     if (is_defined || (source && source->defines_family)) {

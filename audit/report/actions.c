@@ -78,7 +78,7 @@ char *best_step_sentence(const Report *report)
         const Result *result = report->results->pdata[i];
         const Finding *open = result->action == ACTION_REVIEW ? result->decisive : NULL;
         /* What a rule hides, or how it is written, is settled one rule at a time. */
-        if (!open || open->verdict == VERDICT_LIVE || !open->question || !step_of(open)->sentence)
+        if (!open || open->verdict == VERDICT_LIVE || !open->lookup || !step_of(open)->sentence)
             continue;
         unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, step_of(open))) + 1;
         g_hash_table_insert(counts, (void *)step_of(open), GUINT_TO_POINTER(count));

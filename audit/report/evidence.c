@@ -65,14 +65,14 @@ GPtrArray *rule_matches(const Facts *facts)
 }
 
 static void describe_absence(const Report *report, GPtrArray *lines, const char *label,
-                             const Question *question)
+                             const Lookup *lookup)
 {
     static const char *const kinds[] = {"another form", "another spelling", "a twin",
                                         "a like name",  "the same library", "a like library"};
     unsigned objects = report->scope->objects->len;
-    add_line(lines, "%s matches no %s in %u object%s", label, sees_description(question->sees),
+    add_line(lines, "%s matches no %s in %u object%s", label, sees_description(lookup->sees),
              objects, plural(objects));
-    const Surroundings *surroundings = question->surroundings;
+    const Surroundings *surroundings = lookup->surroundings;
     if (!surroundings)
         return;
     for (unsigned i = 0; surroundings->providers && i < surroundings->providers->len; i++) {
@@ -138,13 +138,13 @@ GPtrArray *rule_evidence(const Report *report, const Facts *facts)
     const Rule *rule = facts->rule;
     bool is_focus = report->witnesses.settings.focus == rule;
     for (unsigned i = 0; i < rule->depth && facts_have_binaries(facts); i++) {
-        const Question *question = facts->resolution->frames[i].question;
-        if (!question)
+        const Lookup *lookup = facts->resolution->frames[i].lookup;
+        if (!lookup)
             continue;
         g_autofree char *label = rule_file_slice(rule->file, rule_frame(rule, i)->line);
-        describe_matches(lines, label, &question->answer, is_focus ? MANY : FEW);
-        if (question->answer.count == 0)
-            describe_absence(report, lines, label, question);
+        describe_matches(lines, label, &lookup->answer, is_focus ? MANY : FEW);
+        if (lookup->answer.count == 0)
+            describe_absence(report, lines, label, lookup);
         if (facts->frames[i].source)
             describe_source(lines, label, facts->frames[i].source);
         if (is_focus)

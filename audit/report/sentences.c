@@ -9,16 +9,16 @@ enum {
 };
 
 /* What the pattern's author had in mind, where its form tells. */
-static const char *what_is_named(const Question *question)
+static const char *what_is_named(const Lookup *lookup)
 {
-    const char *text = question->pattern.text;
-    if ((question->sees & SEES_MODULE) && strstr(text, ".so"))
+    const char *text = lookup->pattern.text;
+    if ((lookup->sees & SEES_MODULE) && strstr(text, ".so"))
         return "library";
-    if ((question->sees & SEES_SOURCE) && name_is_source_file(text))
+    if ((lookup->sees & SEES_SOURCE) && name_is_source_file(text))
         return "source file";
-    bool is_function = (question->sees & SEES_FUNCTION) && question->surroundings->family &&
+    bool is_function = (lookup->sees & SEES_FUNCTION) && lookup->surroundings->family &&
                        !g_str_has_prefix(text, "lib");
-    return is_function ? "function" : sees_description(question->sees);
+    return is_function ? "function" : sees_description(lookup->sees);
 }
 
 static char *pattern_as_written(const Finding *finding)
@@ -105,7 +105,7 @@ static char *way_to_give(const Dialect *dialect)
 static char *no_match_text(const Finding *finding)
 {
     g_autofree char *pattern = pattern_as_written(finding);
-    return g_strdup_printf("no %s matches '%s'", what_is_named(finding->question), pattern);
+    return g_strdup_printf("no %s matches '%s'", what_is_named(finding->lookup), pattern);
 }
 
 /* Braces that are no gap stand for themselves. */

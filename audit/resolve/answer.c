@@ -90,13 +90,13 @@ static bool is_foreign_source(const Answer *answer, const Match *match)
            !strstr(match->name, "/include/") && !g_str_has_suffix(match->name, ".h");
 }
 
-void answer_record(Resolver *resolver, Question *question, const Match *match)
+void answer_record(Resolver *resolver, Lookup *lookup, const Match *match)
 {
-    Answer *answer = &question->answer;
+    Answer *answer = &lookup->answer;
     pthread_mutex_lock(&resolver->lock);
     HitGroup *group = group_for(answer, match->kind, match->fit);
     group->count++;
-    keep_example(group->examples, match, question->wants_all ? MANY_EXAMPLES : FEW_EXAMPLES);
+    keep_example(group->examples, match, lookup->wants_all ? MANY_EXAMPLES : FEW_EXAMPLES);
     if (match->object)
         index_set_add(&group->objects, match->object->index);
 

@@ -172,20 +172,19 @@ static void read_build(Reader *reader, const Object *object, void *data)
 /* Of a rule's one pattern; NULL if it has more, or none that is read. */
 static const Answer *sole_answer(const Resolution *resolution)
 {
-    const Question *question =
+    const Lookup *lookup =
         resolution->rule->depth == 1 && !rule_dialect(resolution->rule)->has_blocks
-            ? resolution->frames[0].question
+            ? resolution->frames[0].lookup
             : NULL;
-    return question ? &question->answer : NULL;
+    return lookup ? &lookup->answer : NULL;
 }
 
 /* The libraries that the last such frame of a leak rule names; NULL if none does. */
 static const GArray *named_libraries(const Resolution *resolution)
 {
     for (unsigned i = resolution->rule->depth; rule_is_leak(resolution->rule) && i-- > 0;) {
-        const Question *question = resolution->frames[i].question;
-        const HitGroup *group =
-            question ? answer_group(&question->answer, HIT_MODULE, FIT_NAME) : NULL;
+        const Lookup *lookup = resolution->frames[i].lookup;
+        const HitGroup *group = lookup ? answer_group(&lookup->answer, HIT_MODULE, FIT_NAME) : NULL;
         if (group)
             return group->objects;
     }
@@ -363,13 +362,13 @@ static void find_runtime(const Builds *builds, const Rule *rule, const char *wor
     }
 }
 
-static void find_allocator(const Builds *builds, const Question *question, BuildFacts *facts)
+static void find_allocator(const Builds *builds, const Lookup *lookup, BuildFacts *facts)
 {
-    const GArray *matched = question->answer.objects;
+    const GArray *matched = lookup->answer.objects;
     for (unsigned i = 0; i < matched->len; i++) {
         const Build *build = &builds->objects[g_array_index(matched, unsigned, i)];
         for (unsigned n = 0; build->allocators && n < build->allocators->len; n++) {
-            if (pattern_matches(question->pattern, build->allocator_sources->pdata[n], NULL)) {
+            if (pattern_matches(lookup->pattern, build->allocator_sources->pdata[n], NULL)) {
                 facts->allocator = build->allocators->pdata[n];
                 facts->allocator_source = build->allocator_sources->pdata[n];
                 return;
@@ -390,7 +389,7 @@ BuildFacts builds_facts(const Builds *builds, const Resolution *resolution)
     if (word)
         find_runtime(builds, rule, word, &facts);
     if (is_leak_in_source(resolution, answer))
-        find_allocator(builds, resolution->frames[0].question, &facts);
+        find_allocator(builds, resolution->frames[0].lookup, &facts);
     const GArray *libraries = named_libraries(resolution);
     for (unsigned i = 0; libraries && i < libraries->len && !facts.caller; i++) {
         const Build *build = &builds->objects[g_array_index(libraries, unsigned, i)];

@@ -23,7 +23,7 @@ static void family_free(void *data)
     g_array_unref(family->shares);
     g_array_unref(family->members);
     g_hash_table_unref(family->subfamilies);
-    g_ptr_array_unref(family->questions);
+    g_ptr_array_unref(family->lookups);
     g_free(family->key);
     g_free(family);
 }
@@ -74,11 +74,10 @@ static void want_near(GHashTable *index, const char *key)
 }
 
 /* The keys under which a name looks for its variants and its twins; each may be NULL. */
-static void near_keys(const Question *question, const NameShape *shape, const char *keys[static 2])
+static void near_keys(const Lookup *lookup, const NameShape *shape, const char *keys[static 2])
 {
-    bool is_function = question->surroundings->stem &&
-                       !name_is_source_file(question->pattern.text) &&
-                       !(question->sees & SEES_TYPE_NAME);
+    bool is_function = lookup->surroundings->stem && !name_is_source_file(lookup->pattern.text) &&
+                       !(lookup->sees & SEES_TYPE_NAME);
     keys[0] = is_function ? shape->stem : NULL;
     keys[1] = is_function && !shape->is_open && name_is_distinctive(shape, 1)
                   ? shape->stem + shape->words[0].end
@@ -93,21 +92,21 @@ static const char *last_component(const char *stem)
 }
 
 /* Could it be about a function or a source file, as against a library? */
-static bool question_names_code(const Question *question)
+static bool lookup_names_code(const Lookup *lookup)
 {
-    const char *text = question->pattern.text;
-    return (question->sees &
+    const char *text = lookup->pattern.text;
+    return (lookup->sees &
             (SEES_FUNCTION | SEES_FUN | SEES_SRC | SEES_ODR_NAME | SEES_TYPE_NAME)) &&
            !strstr(text, ".so") && (!strchr(text, '/') || name_is_source_file(text));
 }
 
-static void add_question(Census *census, Question *question)
+static void add_lookup(Census *census, Lookup *lookup)
 {
-    Surroundings *surroundings = question->surroundings = g_new0(Surroundings, 1);
-    g_ptr_array_add(census->questions, question);
+    Surroundings *surroundings = lookup->surroundings = g_new0(Surroundings, 1);
+    g_ptr_array_add(census->lookups, lookup);
     NameShape shape;
-    question_shape(question, &shape);
-    if (shape.length == 0 || shape.is_generic || !question_names_code(question))
+    lookup_shape(lookup, &shape);
+    if (shape.length == 0 || shape.is_generic || !lookup_names_code(lookup))
         return;
 
     surroundings->stem = g_strdup(shape.stem);
@@ -116,7 +115,7 @@ static void add_question(Census *census, Question *question)
     char key[FAMILY_KEY_SIZE];
     if (family_key(&shape, key)) {
         Family *family = family_for(census, key);
-        g_ptr_array_add(family->questions, question);
+        g_ptr_array_add(family->lookups, lookup);
         add_family_token(census, &shape);
         surroundings->family = g_strndup(shape.stem, name_family_length(&shape));
         size_t length = name_subfamily_length(&shape);
@@ -130,7 +129,7 @@ static void add_question(Census *census, Question *question)
         add_token(census, shape.stem);
     }
     const char *keys[2];
-    near_keys(question, &shape, keys);
+    near_keys(lookup, &shape, keys);
     if (keys[0])
         want_near(census->by_stem, keys[0]);
     if (keys[1]) {
@@ -139,12 +138,12 @@ static void add_question(Census *census, Question *question)
     }
 }
 
-Census *census_new(Resolver *resolver, const GPtrArray *questions)
+Census *census_new(Resolver *resolver, const GPtrArray *lookups)
 {
     Census *census = NULL;
-    for (unsigned i = 0; i < questions->len; i++) {
-        Question *question = questions->pdata[i];
-        if (!question->wants_surroundings || question->answer.count > 0)
+    for (unsigned i = 0; i < lookups->len; i++) {
+        Lookup *lookup = lookups->pdata[i];
+        if (!lookup->wants_surroundings || lookup->answer.count > 0)
             continue;
         if (!census) {
             GDestroyNotify unref = (GDestroyNotify)surroundings_free;
@@ -157,7 +156,7 @@ Census *census_new(Resolver *resolver, const GPtrArray *questions)
                                g_hash_table_new_full(g_str_hash, g_str_equal, g_free, unref),
                                g_string_chunk_new(BUFSIZ)};
         }
-        add_question(census, question);
+        add_lookup(census, lookup);
     }
     if (census)
         sieve_seal(census->sieve);
@@ -284,39 +283,39 @@ void census_visit(Census *census, Reader *reader, const Object *object, const GA
     }
 }
 
-static void hand_out_near(Census *census, const Question *question)
+static void hand_out_near(Census *census, const Lookup *lookup)
 {
     NameShape shape;
     const char *keys[2];
-    question_shape(question, &shape);
-    near_keys(question, &shape, keys);
+    lookup_shape(lookup, &shape);
+    near_keys(lookup, &shape, keys);
     GHashTable *indexes[] = {census->by_stem, census->by_tail};
     for (size_t i = 0; i < G_N_ELEMENTS(indexes); i++) {
         const Surroundings *gathered = keys[i] ? g_hash_table_lookup(indexes[i], keys[i]) : NULL;
         for (unsigned n = 0; gathered && gathered->near && n < gathered->near->len; n++)
-            surroundings_add_near(census->resolver, question->surroundings,
+            surroundings_add_near(census->resolver, lookup->surroundings,
                                   &g_array_index(gathered->near, Near, n));
-        question->surroundings->has_more_variants |= gathered && gathered->has_more_variants;
+        lookup->surroundings->has_more_variants |= gathered && gathered->has_more_variants;
     }
 }
 
 void census_finish(Census *census)
 {
-    for (unsigned i = 0; i < census->questions->len; i++)
-        if (((const Question *)census->questions->pdata[i])->answer.count == 0)
-            hand_out_near(census, census->questions->pdata[i]);
+    for (unsigned i = 0; i < census->lookups->len; i++)
+        if (((const Lookup *)census->lookups->pdata[i])->answer.count == 0)
+            hand_out_near(census, census->lookups->pdata[i]);
     g_autoptr(GList) families = g_hash_table_get_values(census->families);
     for (const GList *family = families; family; family = family->next)
         family_find_renames(census->resolver, family->data);
     census_find_providers(census);
     census_follow_renamed_families(census);
-    find_near_libraries(census->resolver, census->questions);
+    find_near_libraries(census->resolver, census->lookups);
     g_autoptr(GArray) holders = NULL;
-    for (unsigned i = 0; i < census->questions->len; i++) {
-        Question *question = census->questions->pdata[i];
-        const Near *variant = surroundings_near(question->surroundings, NEAR_VARIANT);
-        if (question->answer.count > 0)
-            g_clear_pointer(&question->surroundings, surroundings_free);
+    for (unsigned i = 0; i < census->lookups->len; i++) {
+        Lookup *lookup = census->lookups->pdata[i];
+        const Near *variant = surroundings_near(lookup->surroundings, NEAR_VARIANT);
+        if (lookup->answer.count > 0)
+            g_clear_pointer(&lookup->surroundings, surroundings_free);
         else if (variant)
             index_set_add(&holders, variant->object->index);
     }
@@ -326,6 +325,6 @@ void census_finish(Census *census)
     g_hash_table_unref(census->families);
     g_string_chunk_free(census->names);
     sieve_free(census->sieve);
-    g_ptr_array_unref(census->questions);
+    g_ptr_array_unref(census->lookups);
     g_free(census);
 }

@@ -15,14 +15,14 @@ typedef struct {
     char *key;                       /* name_key(), with "::" for a namespace */
     GArray *shares;                  /* FamilyShare, by object once the round is over */
     GHashTable *subfamilies;         /* name_key() to the index set of the objects that hold it */
-    GPtrArray *questions;            /* Question * */
+    GPtrArray *lookups;              /* Lookup * */
     GArray *members;                 /* Member */
     const Object *stripped_importer; /* the first in the scope; may be NULL */
 } Family;
 
 struct Census {
     Resolver *resolver;
-    GPtrArray *questions; /* Question *: those that have surroundings */
+    GPtrArray *lookups; /* Lookup *: those that have surroundings */
     Sieve *sieve;
     GHashTable *families; /* key to Family */
     GHashTable *by_stem,
@@ -48,4 +48,4 @@ void census_follow_renamed_families(Census *census);
 void family_find_renames(Resolver *resolver, Family *family);
 
 /* For patterns that name a library. It reads no object. */
-void find_near_libraries(Resolver *resolver, const GPtrArray *questions);
+void find_near_libraries(Resolver *resolver, const GPtrArray *lookups);

@@ -15,17 +15,17 @@ static void try_string(const char *text, void *data)
     const DeviceSearch *search = data;
     sieve_items(search->sieve, text, search->candidates);
     for (unsigned i = 0; i < search->candidates->len; i++) {
-        Question *question = search->candidates->pdata[i];
-        HitKind kind = (question->sees & SEES_FUNCTION) ? HIT_FUNCTION
-                       : (question->sees & SEES_GLOBAL) ? HIT_GLOBAL
-                                                        : HIT_SOURCE;
-        if (pattern_matches(question->pattern, text, NULL) && g_utf8_validate(text, -1, NULL))
-            answer_record(search->resolver, question,
+        Lookup *lookup = search->candidates->pdata[i];
+        HitKind kind = (lookup->sees & SEES_FUNCTION) ? HIT_FUNCTION
+                       : (lookup->sees & SEES_GLOBAL) ? HIT_GLOBAL
+                                                      : HIT_SOURCE;
+        if (pattern_matches(lookup->pattern, text, NULL) && g_utf8_validate(text, -1, NULL))
+            answer_record(search->resolver, lookup,
                           &(Match){kind, FIT_NAME, SHOWN_ALWAYS, search->object, text});
     }
 }
 
-void device_code_search(Resolver *resolver, const GPtrArray *questions, const Sieve *sieve,
+void device_code_search(Resolver *resolver, const GPtrArray *lookups, const Sieve *sieve,
                         Reader *reader, const Object *object)
 {
     g_autoptr(GPtrArray) candidates = g_ptr_array_new();
@@ -33,8 +33,8 @@ void device_code_search(Resolver *resolver, const GPtrArray *questions, const Si
                                   &(DeviceSearch){resolver, sieve, object, candidates}))
         return;
     pthread_mutex_lock(&resolver->lock);
-    for (unsigned i = 0; i < questions->len; i++) {
-        const Object **first = &((Question *)questions->pdata[i])->answer.packed_device_code;
+    for (unsigned i = 0; i < lookups->len; i++) {
+        const Object **first = &((Lookup *)lookups->pdata[i])->answer.packed_device_code;
         if (!*first || object->index < (*first)->index)
             *first = object;
     }

@@ -22,26 +22,26 @@ typedef struct {
     Spellings spellings;
 } Visit;
 
-DwarfSearch *dwarf_search_new(Resolver *resolver, const GPtrArray *questions)
+DwarfSearch *dwarf_search_new(Resolver *resolver, const GPtrArray *lookups)
 {
     DwarfSearch *search = g_new(DwarfSearch, 1);
     *search = (DwarfSearch){resolver, SIZE_MAX, sieve_new(), sieve_new(), sieve_new(), sieve_new()};
     bool has_bins = resolver->scope->request.bins != NULL;
-    for (unsigned i = 0; i < questions->len; i++) {
-        Question *question = questions->pdata[i];
-        bool is_open = question_is_open(question);
-        if (is_open && (question->sees & (SEES_FUNCTION | SEES_FUN))) {
-            g_auto(GStrv) pieces = pattern_pieces(question->pattern);
+    for (unsigned i = 0; i < lookups->len; i++) {
+        Lookup *lookup = lookups->pdata[i];
+        bool is_open = lookup_is_open(lookup);
+        if (is_open && (lookup->sees & (SEES_FUNCTION | SEES_FUN))) {
+            g_auto(GStrv) pieces = pattern_pieces(lookup->pattern);
             search->shortest = MIN(search->shortest, strlen(longest_of(pieces)));
-            sieve_add_question(search->functions, resolver, question, TOKENS_OF_NAMES);
+            sieve_add_lookup(search->functions, resolver, lookup, TOKENS_OF_NAMES);
         }
-        if (!(question->sees & (SEES_SOURCE | SEES_SRC)))
+        if (!(lookup->sees & (SEES_SOURCE | SEES_SRC)))
             continue;
-        bool names_library = answer_group(&question->answer, HIT_MODULE, FIT_NAME) &&
-                             !strstr(question->pattern.text, ".so");
+        bool names_library = answer_group(&lookup->answer, HIT_MODULE, FIT_NAME) &&
+                             !strstr(lookup->pattern.text, ".so");
         Sieve *sieves[] = {search->sources_of_bins, search->sources_of_requested, search->sources};
         for (unsigned n = !has_bins; n < (is_open ? 3U : names_library ? 2U : 1U); n++)
-            sieve_add_question(sieves[n], resolver, question, TOKENS_OF_PATHS);
+            sieve_add_lookup(sieves[n], resolver, lookup, TOKENS_OF_PATHS);
     }
     sieve_seal(search->functions);
     sieve_seal(search->sources);
@@ -63,32 +63,32 @@ void dwarf_search_free(DwarfSearch *search)
     g_free(search);
 }
 
-static void record(const Visit *visit, Question *question, Match match)
+static void record(const Visit *visit, Lookup *lookup, Match match)
 {
     match.object = visit->object;
     match.from_debug_file = visit->object->debug_host_path && match.kind != HIT_SHADOWED;
-    answer_record(visit->search->resolver, question, &match);
+    answer_record(visit->search->resolver, lookup, &match);
 }
 
 /* ---- Functions ---- */
 
 /* `text` may only end in the name, so where the pattern must begin says nothing. */
-static bool may_end_in_match(Visit *visit, const Question *question, const char *text)
+static bool may_end_in_match(Visit *visit, const Lookup *lookup, const char *text)
 {
-    if (!question_may_match(visit->search->resolver, question, text))
+    if (!lookup_may_match(visit->search->resolver, lookup, text))
         return false;
-    const char *pattern = question->pattern.text;
-    bool is_glob = question->pattern.syntax == PATTERN_GLOB;
+    const char *pattern = lookup->pattern.text;
+    bool is_glob = lookup->pattern.syntax == PATTERN_GLOB;
     g_autofree char *loose =
         is_glob ? g_strconcat("*", pattern, NULL) : g_strndup(pattern, strcspn(pattern, "$"));
-    Pattern anywhere = {question->pattern.syntax, loose + (*loose == '^')};
+    Pattern anywhere = {lookup->pattern.syntax, loose + (*loose == '^')};
     if (pattern_matches(anywhere, text, NULL))
         return true;
     for (const char *name = text, *shown = NULL; !is_glob && (name = strchr(name, '_')); name++) {
         if (!name_is_mangled(name))
             continue;
         spellings_set(&visit->spellings, name);
-        if (spellings_match(&visit->spellings, question->pattern, &shown))
+        if (spellings_match(&visit->spellings, lookup->pattern, &shown))
             return true;
     }
     return false;
@@ -111,10 +111,10 @@ static bool names_function(const char *name, void *data)
     spellings_set(&visit->spellings, name);
     /* The candidates are still those of the text that `name` is the end of. */
     for (unsigned i = 0; i < visit->candidates->len; i++) {
-        const Question *question = visit->candidates->pdata[i];
-        if (pattern_matches(question->pattern, name, NULL) ||
-            (!(question->sees & SEES_FUN) &&
-             spellings_match(&visit->spellings, question->pattern, &shown)))
+        const Lookup *lookup = visit->candidates->pdata[i];
+        if (pattern_matches(lookup->pattern, name, NULL) ||
+            (!(lookup->sees & SEES_FUN) &&
+             spellings_match(&visit->spellings, lookup->pattern, &shown)))
             return true;
     }
     return false;
@@ -124,19 +124,18 @@ static void try_name(Visit *visit, const DwarfFunction *function)
 {
     sieve_items(visit->sieve, function->name, visit->candidates);
     for (unsigned i = 0; i < visit->candidates->len; i++) {
-        Question *question = visit->candidates->pdata[i];
-        bool is_valgrind = question->sees & SEES_FUN;
+        Lookup *lookup = visit->candidates->pdata[i];
+        bool is_valgrind = lookup->sees & SEES_FUN;
         if ((is_valgrind ? !function->is_inlined : function->is_dropped) ||
-            !pattern_matches(question->pattern, function->name, NULL))
+            !pattern_matches(lookup->pattern, function->name, NULL))
             continue;
         /* LLVM names a real frame after its symbol. */
         unsigned shown = function->is_inlined ? SHOWN_ALWAYS : SHOWN_LIBBACKTRACE;
         if (!is_valgrind && function->linkage_name && name_is_mangled(function->linkage_name))
             shown = SHOWN_BY_OPTION;
-        record(visit, question,
+        record(visit, lookup,
                (Match){function->is_inlined ? HIT_INLINED : HIT_FUNCTION,
-                       fit_in_name(question->pattern, function->name), shown, NULL,
-                       function->name});
+                       fit_in_name(lookup->pattern, function->name), shown, NULL, function->name});
     }
 }
 
@@ -146,20 +145,20 @@ static void try_linkage_name(Visit *visit, const DwarfFunction *function)
     spellings_set(&visit->spellings, name);
     sieve_items(visit->sieve, name, visit->candidates);
     for (unsigned i = 0; i < visit->candidates->len; i++) {
-        Question *question = visit->candidates->pdata[i];
+        Lookup *lookup = visit->candidates->pdata[i];
         Match match = {.kind = function->is_inlined ? HIT_INLINED : HIT_FUNCTION, .name = name};
-        if (!question_may_match(visit->search->resolver, question, name))
+        if (!lookup_may_match(visit->search->resolver, lookup, name))
             continue;
-        if (!(question->sees & SEES_FUN)) {
-            match.shown = spellings_match(&visit->spellings, question->pattern, &match.name);
-            match.fit = fit_in_name(question->pattern, match.name);
-        } else if (function->is_inlined && pattern_matches(question->pattern, name, NULL)) {
+        if (!(lookup->sees & SEES_FUN)) {
+            match.shown = spellings_match(&visit->spellings, lookup->pattern, &match.name);
+            match.fit = fit_in_name(lookup->pattern, match.name);
+        } else if (function->is_inlined && pattern_matches(lookup->pattern, name, NULL)) {
             match.kind = HIT_SHADOWED;
             match.detail = "it is inlined, and Valgrind gives an inlined call its bare name";
             match.instead = function->name;
         }
         if (match.shown || match.kind == HIT_SHADOWED)
-            record(visit, question, match);
+            record(visit, lookup, match);
     }
 }
 
@@ -187,22 +186,21 @@ static bool has_line(const DwarfSource *source, unsigned line)
     return false;
 }
 
-static bool valgrind_source_matches(const Question *question, const DwarfSource *source,
-                                    Match *match)
+static bool valgrind_source_matches(const Lookup *lookup, const DwarfSource *source, Match *match)
 {
     /* Other compilers than gcc may leave directories in the file's entry. */
     const char *name = source->from_gcc ? source->file_name : source->path;
-    while (name && !pattern_matches(question->pattern, name, NULL))
+    while (name && !pattern_matches(lookup->pattern, name, NULL))
         name = (name = strchr(name, '/')) ? name + 1 : NULL;
     *match = (Match){HIT_SOURCE, FIT_NAME, SHOWN_ALWAYS, NULL, name};
-    if (name && question->source_line && !has_line(source, question->source_line)) {
+    if (name && lookup->source_line && !has_line(source, lookup->source_line)) {
         match->kind = HIT_SHADOWED;
         match->detail = "no code is on that line";
     }
     return name != NULL;
 }
 
-static bool sanitizer_source_matches(const Question *question, const DwarfSource *source,
+static bool sanitizer_source_matches(const Lookup *lookup, const DwarfSource *source,
                                      const char *whole, Match *match)
 {
     const char *root = source->compile_dir;
@@ -214,17 +212,17 @@ static bool sanitizer_source_matches(const Question *question, const DwarfSource
         {whole, whole == source->path ? SHOWN_ALWAYS : SHOWN_LLVM},
         {source->path, SHOWN_LIBBACKTRACE},
         {is_below ? whole + strlen(root) + 1 : "",
-         question->sees & SEES_CHECK_FILE ? SHOWN_ALWAYS : SHOWN_BY_OPTION},
+         lookup->sees & SEES_CHECK_FILE ? SHOWN_ALWAYS : SHOWN_BY_OPTION},
         {path_base(whole), SHOWN_BY_OPTION},
     };
     *match = (Match){.kind = HIT_SOURCE};
     for (size_t i = 0; i < G_N_ELEMENTS(forms); i++) {
-        if (pattern_matches(question->pattern, forms[i].path, NULL)) {
+        if (pattern_matches(lookup->pattern, forms[i].path, NULL)) {
             match->name = match->name ?: forms[i].path;
             match->shown |= forms[i].shown;
         }
     }
-    match->fit = match->name ? fit_in_path(question->pattern, match->name, root) : FIT_NAME;
+    match->fit = match->name ? fit_in_path(lookup->pattern, match->name, root) : FIT_NAME;
     return match->name != NULL;
 }
 
@@ -238,13 +236,13 @@ static void try_source(const DwarfSource *source, void *data)
     bool is_new = g_hash_table_add(visit->seen, g_strdup(whole));
     sieve_items(visit->sieve, whole, visit->candidates);
     for (unsigned i = 0; i < visit->candidates->len; i++) {
-        Question *question = visit->candidates->pdata[i];
+        Lookup *lookup = visit->candidates->pdata[i];
         Match match;
         /* Each unit has its own lines of a header. */
-        if ((is_new || question->source_line) &&
-            (question->sees & SEES_SRC ? valgrind_source_matches(question, source, &match)
-                                       : sanitizer_source_matches(question, source, whole, &match)))
-            record(visit, question, match);
+        if ((is_new || lookup->source_line) &&
+            (lookup->sees & SEES_SRC ? valgrind_source_matches(lookup, source, &match)
+                                     : sanitizer_source_matches(lookup, source, whole, &match)))
+            record(visit, lookup, match);
     }
 }
 

@@ -23,30 +23,30 @@ static bool matches_as_loaded(const char *text, const char *path)
 }
 
 /* Of an object's paths, the one that the pattern fits best. */
-static bool match_object(const Scope *scope, const Question *question, const Object *object,
+static bool match_object(const Scope *scope, const Lookup *lookup, const Object *object,
                          Match *best)
 {
-    const GPtrArray *paths = question->sees & SEES_OBJ ? object->real_paths : object->paths;
+    const GPtrArray *paths = lookup->sees & SEES_OBJ ? object->real_paths : object->paths;
     *best = (Match){.kind = HIT_MODULE, .object = object};
     for (unsigned i = 0; i < paths->len; i++) {
         const char *path = paths->pdata[i];
-        if (pattern_matches(question->pattern, path, NULL)) {
+        if (pattern_matches(lookup->pattern, path, NULL)) {
             g_autofree char *root = root_of(scope, object, path);
-            Fit fit = fit_in_path(question->pattern, path, root);
+            Fit fit = fit_in_path(lookup->pattern, path, root);
             if (best->shown != SHOWN_ALWAYS || fit < best->fit)
                 *best = (Match){HIT_MODULE, fit, SHOWN_ALWAYS, object, path};
-        } else if (!best->name && (question->sees & SEES_MODULE) && !object->is_program &&
-                   matches_as_loaded(question->pattern.text, path)) {
+        } else if (!best->name && (lookup->sees & SEES_MODULE) && !object->is_program &&
+                   matches_as_loaded(lookup->pattern.text, path)) {
             *best = (Match){HIT_MODULE, FIT_NAME, SHOWN_BY_LOADER, object, path};
         }
     }
     return best->name != NULL;
 }
 
-void resolve_modules(Resolver *resolver, const GPtrArray *questions)
+void resolve_modules(Resolver *resolver, const GPtrArray *lookups)
 {
     g_autoptr(Sieve) sieve =
-        sieve_of_questions(resolver, questions, SEES_MODULE | SEES_OBJ, TOKENS_OF_PATHS);
+        sieve_of_lookups(resolver, lookups, SEES_MODULE | SEES_OBJ, TOKENS_OF_PATHS);
     g_autoptr(GPtrArray) candidates = g_ptr_array_new();
     g_autoptr(GString) all_paths = g_string_new(NULL);
     for (unsigned i = 0; i < resolver->scope->objects->len && !sieve_is_empty(sieve); i++) {

@@ -14,21 +14,20 @@ static void index_paths(GHashTable *by_stem, const Object *object)
     }
 }
 
-static bool names_a_file(const Question *question)
+static bool names_a_file(const Lookup *lookup)
 {
-    const char *text = question->pattern.text;
-    return (question->sees & SEES_OBJ) ||
-           ((question->sees & SEES_MODULE) &&
+    const char *text = lookup->pattern.text;
+    return (lookup->sees & SEES_OBJ) ||
+           ((lookup->sees & SEES_MODULE) &&
             (strstr(text, ".so") || g_str_has_prefix(path_base(text + strspn(text, "^*")), "lib")));
 }
 
-void find_near_libraries(Resolver *resolver, const GPtrArray *questions)
+void find_near_libraries(Resolver *resolver, const GPtrArray *lookups)
 {
     g_autoptr(GHashTable) by_stem = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (unsigned i = 0; i < questions->len; i++) {
-        const Question *question = questions->pdata[i];
-        g_autofree char *stem =
-            names_a_file(question) ? library_stem(question->pattern.text) : NULL;
+    for (unsigned i = 0; i < lookups->len; i++) {
+        const Lookup *lookup = lookups->pdata[i];
+        g_autofree char *stem = names_a_file(lookup) ? library_stem(lookup->pattern.text) : NULL;
         if (!stem)
             continue;
         if (g_hash_table_size(by_stem) == 0)
@@ -44,7 +43,7 @@ void find_near_libraries(Resolver *resolver, const GPtrArray *questions)
         }
         if (near.object) {
             near.symbol = near.object->real_path;
-            surroundings_add_near(resolver, question->surroundings, &near);
+            surroundings_add_near(resolver, lookup->surroundings, &near);
         }
     }
 }

@@ -9,16 +9,16 @@ typedef struct {
     GPtrArray *candidates;
 } OwnSearch;
 
-static void record(Resolver *resolver, Question *question, const OwnFrame *frame)
+static void record(Resolver *resolver, Lookup *lookup, const OwnFrame *frame)
 {
     Match match = {HIT_RUNTIME,
-                   fit_in_name(question->pattern, frame->name),
+                   fit_in_name(lookup->pattern, frame->name),
                    SHOWN_ALWAYS,
                    NULL,
                    frame->name,
                    frame->what,
                    .own_kinds = 1U << frame->kind};
-    answer_record(resolver, question, &match);
+    answer_record(resolver, lookup, &match);
 }
 
 static void try_own_frame(const OwnFrame *frame, void *data)
@@ -26,10 +26,10 @@ static void try_own_frame(const OwnFrame *frame, void *data)
     const OwnSearch *search = data;
     sieve_items(search->sieve, frame->name, search->candidates);
     for (unsigned i = 0; i < search->candidates->len; i++) {
-        Question *question = search->candidates->pdata[i];
-        if ((question->sees & frame->needs) == frame->needs &&
-            pattern_matches(question->pattern, frame->name, NULL))
-            record(search->resolver, question, frame);
+        Lookup *lookup = search->candidates->pdata[i];
+        if ((lookup->sees & frame->needs) == frame->needs &&
+            pattern_matches(lookup->pattern, frame->name, NULL))
+            record(search->resolver, lookup, frame);
     }
 }
 
@@ -44,9 +44,9 @@ static bool scope_holds_runtime(const Scope *scope)
 }
 
 /* Could the pattern's first literal begin inside an interceptor's prefix? */
-static bool may_reach_into_prefix(const Question *question)
+static bool may_reach_into_prefix(const Lookup *lookup)
 {
-    g_auto(GStrv) pieces = pattern_pieces(question->pattern);
+    g_auto(GStrv) pieces = pattern_pieces(lookup->pattern);
     for (const char *const *prefix = interceptor_prefixes; pieces[0] && *prefix; prefix++)
         for (const char *tail = *prefix; *tail; tail++)
             if (strncmp(tail, pieces[0], MIN(strlen(tail), strlen(pieces[0]))) == 0)
@@ -86,7 +86,7 @@ static void try_replaced(const OwnFrame *frame, void *search)
 }
 
 /* Any function of the C library may have an interceptor, in some version of the runtime. */
-static void resolve_interceptors(Resolver *resolver, const GPtrArray *questions)
+static void resolve_interceptors(Resolver *resolver, const GPtrArray *lookups)
 {
     g_autoptr(GPtrArray) libraries = g_ptr_array_new();
     for (unsigned i = 0; i < resolver->scope->objects->len; i++)
@@ -94,12 +94,12 @@ static void resolve_interceptors(Resolver *resolver, const GPtrArray *questions)
             g_ptr_array_add(libraries, resolver->scope->objects->pdata[i]);
 
     g_autoptr(Sieve) sieve = sieve_new();
-    for (unsigned i = 0; i < questions->len; i++) {
-        Question *question = questions->pdata[i];
-        bool sees_frames = (question->sees & SEES_OWN_FRAMES) && (question->sees & SEES_FUNCTION);
-        bool sees_names = question->sees & SEES_INTERCEPTOR;
-        if (sees_names || (sees_frames && (libraries->len == 0 || may_reach_into_prefix(question))))
-            sieve_add_question(sieve, resolver, question, TOKENS_OF_PATHS);
+    for (unsigned i = 0; i < lookups->len; i++) {
+        Lookup *lookup = lookups->pdata[i];
+        bool sees_frames = (lookup->sees & SEES_OWN_FRAMES) && (lookup->sees & SEES_FUNCTION);
+        bool sees_names = lookup->sees & SEES_INTERCEPTOR;
+        if (sees_names || (sees_frames && (libraries->len == 0 || may_reach_into_prefix(lookup))))
+            sieve_add_lookup(sieve, resolver, lookup, TOKENS_OF_PATHS);
     }
     sieve_seal(sieve);
     if (sieve_is_empty(sieve))
@@ -112,24 +112,23 @@ static void resolve_interceptors(Resolver *resolver, const GPtrArray *questions)
         valgrind_each_own_frame(try_replaced, &search);
 }
 
-void resolve_own_frames(Resolver *resolver, const GPtrArray *questions)
+void resolve_own_frames(Resolver *resolver, const GPtrArray *lookups)
 {
-    g_autoptr(Sieve) sieve = sieve_of_questions(resolver, questions, ~0U, TOKENS_OF_PATHS);
+    g_autoptr(Sieve) sieve = sieve_of_lookups(resolver, lookups, ~0U, TOKENS_OF_PATHS);
     g_autoptr(GPtrArray) candidates = g_ptr_array_new();
     OwnSearch search = {resolver, sieve, candidates};
     valgrind_each_own_frame(try_own_frame, &search);
     bool has_runtime = resolver->settings.complete && scope_holds_runtime(resolver->scope);
     sanitizer_each_own_frame(has_runtime, try_own_frame, &search);
-    for (unsigned i = 0; i < questions->len; i++) {
-        Question *question = questions->pdata[i];
-        const char *what = valgrind_own_family(question->pattern, question->sees)
-                               ?: has_runtime
-                                  ? NULL
-                                  : sanitizer_own_family(question->pattern, question->sees);
-        if (pattern_matches_everything(question->pattern) && !question->source_line)
+    for (unsigned i = 0; i < lookups->len; i++) {
+        Lookup *lookup = lookups->pdata[i];
+        const char *what = valgrind_own_family(lookup->pattern, lookup->sees)
+                               ?: has_runtime ? NULL
+                                              : sanitizer_own_family(lookup->pattern, lookup->sees);
+        if (pattern_matches_everything(lookup->pattern) && !lookup->source_line)
             what = "any frame";
-        if (what && question->answer.count == 0)
-            record(resolver, question, &(OwnFrame){question->pattern.text, 0, what});
+        if (what && lookup->answer.count == 0)
+            record(resolver, lookup, &(OwnFrame){lookup->pattern.text, 0, what});
     }
-    resolve_interceptors(resolver, questions);
+    resolve_interceptors(resolver, lookups);
 }

@@ -38,14 +38,14 @@ static const GArray *subfamily_holders(const Family *family, const NameShape *sh
 }
 
 /* The providers, and with them whoever holds the sub-family: FamilyShare *. Sets the last two. */
-static GPtrArray *candidates_for(const Family *family, const Question *question, NameShape *shape,
+static GPtrArray *candidates_for(const Family *family, const Lookup *lookup, NameShape *shape,
                                  Claim *best)
 {
     GPtrArray *candidates = g_ptr_array_new();
     *best = CLAIM_NONE;
-    if (question->answer.count > 0 || family->shares->len == 0)
+    if (lookup->answer.count > 0 || family->shares->len == 0)
         return candidates;
-    question_shape(question, shape);
+    lookup_shape(lookup, shape);
     const GArray *holders = subfamily_holders(family, shape);
     for (unsigned i = 0; i < family->shares->len; i++) {
         FamilyShare *share = &g_array_index(family->shares, FamilyShare, i);
@@ -155,22 +155,21 @@ static void provider_clear(void *data)
 
 static void enrol_family(ProviderRound *round, GPtrArray *objects, Family *family)
 {
-    for (unsigned i = 0; i < family->questions->len; i++) {
+    for (unsigned i = 0; i < family->lookups->len; i++) {
         Claim claim;
         NameShape shape;
         g_autoptr(GPtrArray) candidates =
-            candidates_for(family, family->questions->pdata[i], &shape, &claim);
+            candidates_for(family, family->lookups->pdata[i], &shape, &claim);
         for (unsigned n = 0; n < candidates->len; n++)
             enrol_share(round, objects, family, candidates->pdata[n]);
     }
 }
 
-static void set_providers(const ProviderRound *round, const Family *family,
-                          const Question *question)
+static void set_providers(const ProviderRound *round, const Family *family, const Lookup *lookup)
 {
     Claim claim;
     NameShape shape;
-    g_autoptr(GPtrArray) candidates = candidates_for(family, question, &shape, &claim);
+    g_autoptr(GPtrArray) candidates = candidates_for(family, lookup, &shape, &claim);
     if (candidates->len == 0)
         return;
     const GArray *holders = subfamily_holders(family, &shape);
@@ -183,8 +182,8 @@ static void set_providers(const ProviderRound *round, const Family *family,
         provider.lacks_subfamily = holders && holders->len == 0;
         g_array_append_val(providers, provider);
     }
-    question->surroundings->providers = providers;
-    question->surroundings->stripped_importer = family->stripped_importer;
+    lookup->surroundings->providers = providers;
+    lookup->surroundings->stripped_importer = family->stripped_importer;
 }
 
 void census_find_providers(Census *census)
@@ -210,7 +209,7 @@ void census_find_providers(Census *census)
     resolver_round(census->resolver, objects, examine, &round);
     for (const GList *each = families; each; each = each->next) {
         const Family *family = each->data;
-        for (unsigned i = 0; i < family->questions->len; i++)
-            set_providers(&round, family, family->questions->pdata[i]);
+        for (unsigned i = 0; i < family->lookups->len; i++)
+            set_providers(&round, family, family->lookups->pdata[i]);
     }
 }

@@ -24,10 +24,10 @@ static void try_record(const char *text, void *data)
     const RecordSearch *search = data;
     sieve_items(search->sieve, text, search->candidates);
     for (unsigned i = 0; i < search->candidates->len; i++) {
-        Question *question = search->candidates->pdata[i];
-        if ((question->sees & search->sees & sees_of_text(text)) &&
-            pattern_matches(question->pattern, text, NULL))
-            answer_record(search->resolver, question,
+        Lookup *lookup = search->candidates->pdata[i];
+        if ((lookup->sees & search->sees & sees_of_text(text)) &&
+            pattern_matches(lookup->pattern, text, NULL))
+            answer_record(search->resolver, lookup,
                           &(Match){HIT_RECORD, FIT_NAME, SHOWN_ALWAYS, search->object, text});
     }
 }

@@ -18,10 +18,10 @@ static char *family_of(const char *stem)
 static GPtrArray *orphans_of(const Family *family)
 {
     GPtrArray *orphans = g_ptr_array_new();
-    for (unsigned i = 0; i < family->questions->len; i++) {
-        const Question *question = family->questions->pdata[i];
-        if (question->answer.count == 0 && !question->surroundings->providers)
-            g_ptr_array_add(orphans, question->surroundings);
+    for (unsigned i = 0; i < family->lookups->len; i++) {
+        const Lookup *lookup = family->lookups->pdata[i];
+        if (lookup->answer.count == 0 && !lookup->surroundings->providers)
+            g_ptr_array_add(orphans, lookup->surroundings);
     }
     return orphans;
 }

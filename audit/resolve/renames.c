@@ -125,9 +125,9 @@ static void count_moves(const GPtrArray *missing, const GArray *members)
 void family_find_renames(Resolver *resolver, Family *family)
 {
     g_autoptr(GPtrArray) missing = g_ptr_array_new();
-    for (unsigned i = 0; i < family->questions->len; i++)
-        if (((const Question *)family->questions->pdata[i])->answer.count == 0)
-            g_ptr_array_add(missing, ((Question *)family->questions->pdata[i])->surroundings);
+    for (unsigned i = 0; i < family->lookups->len; i++)
+        if (((const Lookup *)family->lookups->pdata[i])->answer.count == 0)
+            g_ptr_array_add(missing, ((Lookup *)family->lookups->pdata[i])->surroundings);
     GArray *members = family->members;
     bool is_too_much = (uint64_t)missing->len * members->len > MOST_COMPARISONS;
     if (is_too_much)

@@ -1,4 +1,4 @@
-/* Keeps the questions, and runs the rounds that answer them. */
+/* Keeps the lookups, and runs the rounds that answer them. */
 #include "resolver_private.h"
 
 #include "audit/names.h"
@@ -7,28 +7,28 @@
 #include <stdatomic.h>
 #include <string.h>
 
-static unsigned question_hash(const void *key)
+static unsigned lookup_hash(const void *key)
 {
-    const Question *question = key;
-    return g_str_hash(question->pattern.text) * 31 + question->sees + question->source_line;
+    const Lookup *lookup = key;
+    return g_str_hash(lookup->pattern.text) * 31 + lookup->sees + lookup->source_line;
 }
 
-static gboolean question_equal(const void *left, const void *right)
+static gboolean lookup_equal(const void *left, const void *right)
 {
-    const Question *a = left, *b = right;
+    const Lookup *a = left, *b = right;
     return a->sees == b->sees && a->source_line == b->source_line &&
            a->is_asked_again == b->is_asked_again && a->pattern.syntax == b->pattern.syntax &&
            strcmp(a->pattern.text, b->pattern.text) == 0;
 }
 
-static void question_free(void *data)
+static void lookup_free(void *data)
 {
-    Question *question = data;
-    answer_clear(&question->answer);
-    g_clear_pointer(&question->surroundings, surroundings_free);
-    g_strfreev(question->tokens);
-    g_free((char *)question->pattern.text);
-    g_free(question);
+    Lookup *lookup = data;
+    answer_clear(&lookup->answer);
+    g_clear_pointer(&lookup->surroundings, surroundings_free);
+    g_strfreev(lookup->tokens);
+    g_free((char *)lookup->pattern.text);
+    g_free(lookup);
 }
 
 static void resolution_free(void *data)
@@ -59,7 +59,7 @@ Resolver *resolver_new(Scope *scope, const ResolveSettings *settings)
     *resolver = (Resolver){
         .scope = scope,
         .settings = *settings,
-        .questions = g_hash_table_new_full(question_hash, question_equal, question_free, NULL),
+        .lookups = g_hash_table_new_full(lookup_hash, lookup_equal, lookup_free, NULL),
         .queued = g_ptr_array_new(),
         .resolutions = g_ptr_array_new_with_free_func(resolution_free),
         .redirected = g_ptr_array_new_with_free_func(g_free),
@@ -75,7 +75,7 @@ void resolver_free(Resolver *resolver)
 {
     g_ptr_array_unref(resolver->resolutions);
     g_ptr_array_unref(resolver->queued);
-    g_hash_table_unref(resolver->questions);
+    g_hash_table_unref(resolver->lookups);
     g_ptr_array_unref(resolver->redirected);
     g_ptr_array_unref(resolver->damaged);
     g_free(resolver->is_described);
@@ -97,31 +97,30 @@ const GPtrArray *resolver_redirected(const Resolver *resolver)
     return resolver->redirected;
 }
 
-/* Queues one question, unless it was asked before. Copies the pattern. */
-static Question *queue_question(Resolver *resolver, Question key)
+/* Queues one lookup, unless it was asked before. Copies the pattern. */
+static Lookup *queue_lookup(Resolver *resolver, Lookup key)
 {
     Pattern pattern = key.pattern;
-    Question *question = g_hash_table_lookup(resolver->questions, &key);
-    if (question)
-        return question;
-    question = g_memdup2(&key, sizeof key);
-    question->pattern.text = g_strdup(pattern.text);
-    question->tokens = (pattern.syntax == PATTERN_GLOB ? pattern_pieces : spelling_tokens)(pattern);
-    g_hash_table_add(resolver->questions, question);
-    g_ptr_array_add(resolver->queued, question);
-    return question;
+    Lookup *lookup = g_hash_table_lookup(resolver->lookups, &key);
+    if (lookup)
+        return lookup;
+    lookup = g_memdup2(&key, sizeof key);
+    lookup->pattern.text = g_strdup(pattern.text);
+    lookup->tokens = (pattern.syntax == PATTERN_GLOB ? pattern_pieces : spelling_tokens)(pattern);
+    g_hash_table_add(resolver->lookups, lookup);
+    g_ptr_array_add(resolver->queued, lookup);
+    return lookup;
 }
 
-static Question *ask(Resolver *resolver, Pattern pattern, unsigned sees, unsigned source_line)
+static Lookup *ask(Resolver *resolver, Pattern pattern, unsigned sees, unsigned source_line)
 {
-    return queue_question(resolver, (Question){pattern, sees, source_line});
+    return queue_lookup(resolver, (Lookup){pattern, sees, source_line});
 }
 
-const Question *resolver_ask_all(Resolver *resolver, const Question *question)
+const Lookup *resolver_ask_all(Resolver *resolver, const Lookup *lookup)
 {
-    return queue_question(resolver,
-                          (Question){question->pattern, question->sees, question->source_line,
-                                     .wants_all = true, .is_asked_again = true});
+    return queue_lookup(resolver, (Lookup){lookup->pattern, lookup->sees, lookup->source_line,
+                                           .wants_all = true, .is_asked_again = true});
 }
 
 static void ask_about_frame(Resolver *resolver, const Rule *rule, const Frame *frame,
@@ -129,10 +128,10 @@ static void ask_about_frame(Resolver *resolver, const Rule *rule, const Frame *f
 {
     unsigned sees = frame_sees(rule, frame);
     Pattern pattern = frame_pattern(frame);
-    resolved->question = ask(resolver, pattern, sees, frame->source_line);
-    resolved->question->wants_all |= rule == resolver->settings.focus;
+    resolved->lookup = ask(resolver, pattern, sees, frame->source_line);
+    resolved->lookup->wants_all |= rule == resolver->settings.focus;
     resolved->slip = slip_find(frame, sees);
-    resolved->question->wants_surroundings |= !resolved->slip.is_certain;
+    resolved->lookup->wants_surroundings |= !resolved->slip.is_certain;
     if (resolved->slip.intended)
         resolved->intended = ask(resolver, (Pattern){pattern.syntax, resolved->slip.intended}, sees,
                                  frame->source_line);
@@ -166,7 +165,7 @@ Resolution *resolver_add_rule(Resolver *resolver, const Rule *rule)
             ask_about_frame(resolver, rule, rule_frame(rule, i), &resolution->frames[i]);
     /* Any copy of such a frame, inlined ones too, may make a client request. */
     if (leak_top_is_no_allocator(rule))
-        resolution->frames[0].question->wants_all = true;
+        resolution->frames[0].lookup->wants_all = true;
     return resolution;
 }
 
@@ -178,23 +177,23 @@ static bool names_library_file(const char *pattern)
 
 void resolver_run(Resolver *resolver)
 {
-    g_autoptr(GPtrArray) questions = resolver->queued;
+    g_autoptr(GPtrArray) lookups = resolver->queued;
     resolver->queued = g_ptr_array_new();
-    if (questions->len == 0 || resolver->scope->objects->len == 0)
+    if (lookups->len == 0 || resolver->scope->objects->len == 0)
         return;
-    resolve_own_frames(resolver, questions);
+    resolve_own_frames(resolver, lookups);
     /* Searching for what matches all names would only count them. */
-    for (unsigned i = questions->len; i-- > 0;) {
-        const Question *question = questions->pdata[i];
-        if (pattern_matches_everything(question->pattern) && !question->source_line)
-            g_ptr_array_remove_index_fast(questions, i);
+    for (unsigned i = lookups->len; i-- > 0;) {
+        const Lookup *lookup = lookups->pdata[i];
+        if (pattern_matches_everything(lookup->pattern) && !lookup->source_line)
+            g_ptr_array_remove_index_fast(lookups, i);
     }
-    resolve_modules(resolver, questions);
-    g_autoptr(GPtrArray) unsettled = g_ptr_array_sized_new(questions->len);
-    for (unsigned i = 0; i < questions->len; i++) {
-        Question *question = questions->pdata[i];
-        if (question_is_open(question) || !names_library_file(question->pattern.text))
-            g_ptr_array_add(unsettled, question);
+    resolve_modules(resolver, lookups);
+    g_autoptr(GPtrArray) unsettled = g_ptr_array_sized_new(lookups->len);
+    for (unsigned i = 0; i < lookups->len; i++) {
+        Lookup *lookup = lookups->pdata[i];
+        if (lookup_is_open(lookup) || !names_library_file(lookup->pattern.text))
+            g_ptr_array_add(unsettled, lookup);
     }
     /* Counting families while the tables are open is cheaper than opening them again. */
     Census *census = census_new(resolver, unsettled);
@@ -243,27 +242,27 @@ void resolver_round(Resolver *resolver, const GPtrArray *objects, ObjectVisitor 
 }
 
 /* Could the unread part of `object` hold a match? */
-static bool gap_affects(const Object *object, const Question *question)
+static bool gap_affects(const Object *object, const Lookup *lookup)
 {
-    const char *text = question->pattern.text;
+    const char *text = lookup->pattern.text;
     bool names_library = names_library_file(text);
     unsigned gaps = GAP_PATHS;
-    if ((question->sees & ~(SEES_MODULE | SEES_OBJ | SEES_WHOLE_STACK | SEES_OWN_FRAMES |
-                            SEES_HELGRIND | SEES_DRD)) &&
+    if ((lookup->sees & ~(SEES_MODULE | SEES_OBJ | SEES_WHOLE_STACK | SEES_OWN_FRAMES |
+                          SEES_HELGRIND | SEES_DRD)) &&
         !names_library)
         gaps |= GAP_SYMBOLS;
-    if ((question->sees & SEES_FUNCTION) && !names_library)
+    if ((lookup->sees & SEES_FUNCTION) && !names_library)
         gaps |= GAP_DWARF | GAP_SPLIT_DWARF;
     /* Valgrind reads no split DWARF, and never gives an inlined call its mangled name. */
-    if ((question->sees & SEES_SRC) || ((question->sees & SEES_FUN) && !name_is_mangled(text)))
+    if ((lookup->sees & SEES_SRC) || ((lookup->sees & SEES_FUN) && !name_is_mangled(text)))
         gaps |= GAP_DWARF;
     return object->gaps & gaps;
 }
 
-const Object *resolver_gap(const Resolver *resolver, const Question *question)
+const Object *resolver_gap(const Resolver *resolver, const Lookup *lookup)
 {
     for (unsigned i = 0; i < resolver->damaged->len; i++)
-        if (gap_affects(resolver->damaged->pdata[i], question))
+        if (gap_affects(resolver->damaged->pdata[i], lookup))
             return resolver->damaged->pdata[i];
     return NULL;
 }

@@ -8,8 +8,8 @@
 struct Resolver {
     Scope *scope;
     ResolveSettings settings;
-    GHashTable *questions;  /* Question *, owned: all that were asked */
-    GPtrArray *queued;      /* Question *: those without an answer yet */
+    GHashTable *lookups;    /* Lookup *, owned: all that were asked */
+    GPtrArray *queued;      /* Lookup *: those without an answer yet */
     GPtrArray *resolutions; /* Resolution *, owned */
     GPtrArray *redirected;  /* char *: the functions that objects in scope wrap or replace */
     GPtrArray *damaged;     /* Object *: for each kind of gap, the first that has it */
@@ -31,7 +31,7 @@ typedef struct {
 } Match;
 
 /* Safe from any thread. */
-void answer_record(Resolver *resolver, Question *question, const Match *match);
+void answer_record(Resolver *resolver, Lookup *lookup, const Match *match);
 void answer_clear(Answer *answer);
 
 /* Where in a function's name the pattern, which matches it, falls. */
@@ -45,60 +45,60 @@ typedef enum {
     TOKENS_OF_PATHS,
 } TokenKind;
 
-/* Adds the question's best token, or with `plain` none, so that all texts pass. */
-void sieve_add_question(Sieve *sieve, const Resolver *resolver, Question *question, TokenKind kind);
+/* Adds the lookup's best token, or with `plain` none, so that all texts pass. */
+void sieve_add_lookup(Sieve *sieve, const Resolver *resolver, Lookup *lookup, TokenKind kind);
 
-/* A sealed sieve of those `questions` that have one of the `sees` bits. */
-Sieve *sieve_of_questions(const Resolver *resolver, const GPtrArray *questions, unsigned sees,
-                          TokenKind kind);
+/* A sealed sieve of those `lookups` that have one of the `sees` bits. */
+Sieve *sieve_of_lookups(const Resolver *resolver, const GPtrArray *lookups, unsigned sees,
+                        TokenKind kind);
 
-/* Does the symbol hold all of the question's tokens? It spares the demangler. */
-bool question_may_match(const Resolver *resolver, const Question *question, const char *symbol);
+/* Does the symbol hold all of the lookup's tokens? It spares the demangler. */
+bool lookup_may_match(const Resolver *resolver, const Lookup *lookup, const char *symbol);
 
 /* Could a further match change what is said of it? */
-static inline bool question_is_open(const Question *question)
+static inline bool lookup_is_open(const Lookup *lookup)
 {
-    return question->wants_all || (question->answer.shown & SHOWN_ALWAYS) != SHOWN_ALWAYS;
+    return lookup->wants_all || (lookup->answer.shown & SHOWN_ALWAYS) != SHOWN_ALWAYS;
 }
 
 typedef struct Census Census;
 
-/* The rounds, in order. `questions` holds Question *. */
-void resolve_own_frames(Resolver *resolver, const GPtrArray *questions);
-void resolve_modules(Resolver *resolver, const GPtrArray *questions);
+/* The rounds, in order. `lookups` holds Lookup *. */
+void resolve_own_frames(Resolver *resolver, const GPtrArray *lookups);
+void resolve_modules(Resolver *resolver, const GPtrArray *lookups);
 
 /* It feeds `census`, which may be NULL. */
-void resolve_symbols(Resolver *resolver, const GPtrArray *questions, Census *census);
+void resolve_symbols(Resolver *resolver, const GPtrArray *lookups, Census *census);
 
-/* The second look, at DWARF and data, for the questions that symbols left open. */
-void resolve_beyond_symbols(Resolver *resolver, const GPtrArray *questions);
+/* The second look, at DWARF and data, for the lookups that symbols left open. */
+void resolve_beyond_symbols(Resolver *resolver, const GPtrArray *lookups);
 
 /* ---- Searches that share the second round's visit to each object ---- */
 
 typedef struct DwarfSearch DwarfSearch;
 
 /* NULL if DWARF has nothing to add to any of the answers. */
-DwarfSearch *dwarf_search_new(Resolver *resolver, const GPtrArray *questions);
+DwarfSearch *dwarf_search_new(Resolver *resolver, const GPtrArray *lookups);
 void dwarf_search_visit(const DwarfSearch *search, Reader *reader, const Object *object);
 void dwarf_search_free(DwarfSearch *search);
 
-/* `sieve` holds the questions about recorded strings, and `sees` says which kinds they ask for. */
+/* `sieve` holds the lookups about recorded strings, and `sees` says which kinds they ask for. */
 void records_search(Resolver *resolver, const Sieve *sieve, unsigned sees, Reader *reader,
                     const Object *object);
 
-/* For the `questions` of ignore lists, all in `sieve`. They also apply to code for a GPU. */
-void device_code_search(Resolver *resolver, const GPtrArray *questions, const Sieve *sieve,
+/* For the `lookups` of ignore lists, all in `sieve`. They also apply to code for a GPU. */
+void device_code_search(Resolver *resolver, const GPtrArray *lookups, const Sieve *sieve,
                         Reader *reader, const Object *object);
 
 /* ---- The families and near names of patterns that may turn out to have no match ---- */
 
-/* NULL if no question wants its surroundings. */
-Census *census_new(Resolver *resolver, const GPtrArray *questions);
+/* NULL if no lookup wants its surroundings. */
+Census *census_new(Resolver *resolver, const GPtrArray *lookups);
 
 /* `symbols` must hold all of the object's that pass census_sieve(). */
 void census_visit(Census *census, Reader *reader, const Object *object, const GArray *symbols);
 const Sieve *census_sieve(const Census *census);
 
-/* Settles the surroundings, drops those of questions that now have a match, and frees `census`. */
+/* Settles the surroundings, drops those of lookups that now have a match, and frees `census`. */
 void census_finish(Census *census);
 void surroundings_free(Surroundings *surroundings);

@@ -14,14 +14,13 @@ static void near_clear(void *data)
     g_free(((Near *)data)->stem);
 }
 
-void question_shape(const Question *question, NameShape *shape)
+void lookup_shape(const Lookup *lookup, NameShape *shape)
 {
     /* A type in a namespace is mangled as a function there would be. */
-    const char *text = question->pattern.text + (*question->pattern.text == '^');
+    const char *text = lookup->pattern.text + (*lookup->pattern.text == '^');
     g_autofree char *mangled =
-        (question->sees & SEES_TYPE_NAME) ? g_strconcat("_Z", text, NULL) : NULL;
-    name_shape_of_pattern(mangled ? (Pattern){PATTERN_SUBSTRING, mangled} : question->pattern,
-                          shape);
+        (lookup->sees & SEES_TYPE_NAME) ? g_strconcat("_Z", text, NULL) : NULL;
+    name_shape_of_pattern(mangled ? (Pattern){PATTERN_SUBSTRING, mangled} : lookup->pattern, shape);
 }
 
 void surroundings_free(Surroundings *surroundings)

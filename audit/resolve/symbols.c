@@ -22,7 +22,7 @@ typedef struct {
     Reader *reader;
     const Object *object;
     GArray *named;     /* Symbol: those that a pattern of Valgrind's matches, by address */
-    GPtrArray *namers; /* Question *: that pattern, for each */
+    GPtrArray *namers; /* Lookup *: that pattern, for each */
     Spellings spellings;
 } Visit;
 
@@ -39,25 +39,25 @@ static Match match_of(const Visit *visit, const Symbol *symbol, HitKind kind)
 }
 
 /* Whether such a match counts depends on the symbol's aliases, which are read once for all. */
-static void try_for_valgrind(const Visit *visit, Question *question, const Symbol *symbol)
+static void try_for_valgrind(const Visit *visit, Lookup *lookup, const Symbol *symbol)
 {
-    if (valgrind_reads_symbol(symbol) && pattern_matches(question->pattern, symbol->name, NULL)) {
+    if (valgrind_reads_symbol(symbol) && pattern_matches(lookup->pattern, symbol->name, NULL)) {
         g_array_append_val(visit->named, *symbol);
-        g_ptr_array_add(visit->namers, question);
+        g_ptr_array_add(visit->namers, lookup);
     }
 }
 
-static void record_for_valgrind(const Visit *visit, Question *question, const Symbol *symbol,
+static void record_for_valgrind(const Visit *visit, Lookup *lookup, const Symbol *symbol,
                                 const GArray *aliases)
 {
     const Symbol *winner = valgrind_preferred_alias(symbol, aliases, ~0U);
     bool wins_alone = winner && (symbol->tables & TABLES_OF_OBJECT) &&
                       !valgrind_preferred_alias(symbol, aliases, TABLES_OF_OBJECT);
     Match match = match_of(visit, symbol, HIT_FUNCTION);
-    bool matches_winner = winner && pattern_matches(question->pattern, winner->name, NULL);
+    bool matches_winner = winner && pattern_matches(lookup->pattern, winner->name, NULL);
     /* Valgrind may not look where a private debug file is. */
     if (!winner || (wins_alone && (matches_winner || visit->object->debug_is_private))) {
-        answer_record(visit->resolver, question, &match);
+        answer_record(visit->resolver, lookup, &match);
     } else if (!matches_winner) {
         const char *version = strchr(winner->name, '@');
         g_autofree char *instead =
@@ -67,7 +67,7 @@ static void record_for_valgrind(const Visit *visit, Question *question, const Sy
         match.detail = detail;
         match.instead = instead ?: winner->name;
         match.from_debug_file = wins_alone;
-        answer_record(visit->resolver, question, &match);
+        answer_record(visit->resolver, lookup, &match);
     }
 }
 
@@ -81,21 +81,20 @@ static bool libbacktrace_shows_bare(const Visit *visit, const Symbol *symbol)
     return shape.is_internal && !reader_has_clang_code(visit->reader);
 }
 
-static void try_for_sanitizer(Visit *visit, Question *question, const Symbol *symbol)
+static void try_for_sanitizer(Visit *visit, Lookup *lookup, const Symbol *symbol)
 {
-    unsigned sees = question->sees;
+    unsigned sees = lookup->sees;
     bool is_frame = symbol->in_code && (sees & SEES_FUNCTION);
     bool is_global = !symbol->in_code && (sees & (SEES_GLOBAL | SEES_ODR_NAME));
     if (!is_frame && !is_global && !(sees & SEES_STRAY))
         return;
     Match match = match_of(visit, symbol, is_frame ? HIT_FUNCTION : HIT_GLOBAL);
-    match.shown = spellings_match(&visit->spellings, question->pattern, &match.name);
+    match.shown = spellings_match(&visit->spellings, lookup->pattern, &match.name);
     if (!match.shown && (sees & SEES_ODR_NAME) && is_global) {
         /* gcc records a global without its scopes. */
         const char *scope =
             g_strrstr(visit->spellings.is_spelt ? visit->spellings.gnu->str : "", "::");
-        match.shown =
-            scope && pattern_matches(question->pattern, scope + 2, NULL) ? SHOWN_ALWAYS : 0;
+        match.shown = scope && pattern_matches(lookup->pattern, scope + 2, NULL) ? SHOWN_ALWAYS : 0;
     }
     if (!match.shown)
         return;
@@ -104,39 +103,39 @@ static void try_for_sanitizer(Visit *visit, Question *question, const Symbol *sy
     else if (match.shown != SHOWN_LIBBACKTRACE && is_frame &&
              libbacktrace_shows_bare(visit, symbol))
         match.shown &= ~(unsigned)SHOWN_LIBBACKTRACE;
-    match.fit = fit_in_name(question->pattern, match.name);
-    answer_record(visit->resolver, question, &match);
+    match.fit = fit_in_name(lookup->pattern, match.name);
+    answer_record(visit->resolver, lookup, &match);
 }
 
-static void try_plain_name(const Visit *visit, Question *question, Match match)
+static void try_plain_name(const Visit *visit, Lookup *lookup, Match match)
 {
-    if (!pattern_matches(question->pattern, match.name, NULL))
+    if (!pattern_matches(lookup->pattern, match.name, NULL))
         return;
-    match.fit = fit_in_name(question->pattern, match.name);
-    answer_record(visit->resolver, question, &match);
+    match.fit = fit_in_name(lookup->pattern, match.name);
+    answer_record(visit->resolver, lookup, &match);
 }
 
-static void try_symbol(Visit *visit, Question *question, const Symbol *symbol)
+static void try_symbol(Visit *visit, Lookup *lookup, const Symbol *symbol)
 {
     if (symbol->kind == SYMBOL_IMPORT) {
-        if ((question->sees & SEES_IMPORT) && (symbol->tables & TABLE_DYNSYM))
-            try_plain_name(visit, question, match_of(visit, symbol, HIT_IMPORT));
+        if ((lookup->sees & SEES_IMPORT) && (symbol->tables & TABLE_DYNSYM))
+            try_plain_name(visit, lookup, match_of(visit, symbol, HIT_IMPORT));
     } else if (symbol->kind == SYMBOL_FILE) {
         /* Where there is DWARF, its paths are shown in the place of this name. */
         Match match = match_of(visit, symbol, HIT_SOURCE);
         match.shown = visit->object->has_dwarf ? SHOWN_BY_OPTION : SHOWN_LLVM;
-        if (question->sees & SEES_SOURCE)
-            try_plain_name(visit, question, match);
-    } else if (question->sees & SEES_FUN) {
-        try_for_valgrind(visit, question, symbol);
-    } else if (question->sees & SEES_TYPE_NAME) {
+        if (lookup->sees & SEES_SOURCE)
+            try_plain_name(visit, lookup, match);
+    } else if (lookup->sees & SEES_FUN) {
+        try_for_valgrind(visit, lookup, symbol);
+    } else if (lookup->sees & SEES_TYPE_NAME) {
         Match match = match_of(visit, symbol, HIT_RECORD);
         if (g_str_has_prefix(symbol->name, "_ZTS")) {
             match.name += strlen("_ZTS");
-            try_plain_name(visit, question, match);
+            try_plain_name(visit, lookup, match);
         }
     } else {
-        try_for_sanitizer(visit, question, symbol);
+        try_for_sanitizer(visit, lookup, symbol);
     }
 }
 
@@ -154,7 +153,7 @@ static void try_redirection(const Visit *visit, const Sieve *sieve, const Symbol
         Match match = match_of(visit, symbol, HIT_FUNCTION);
         match.name = name;
         match.own_kinds = 1U << OWN_OTHER;
-        if (((const Question *)candidates->pdata[i])->sees & SEES_FUN)
+        if (((const Lookup *)candidates->pdata[i])->sees & SEES_FUN)
             try_plain_name(visit, candidates->pdata[i], match);
     }
     pthread_mutex_lock(&visit->resolver->lock);
@@ -178,7 +177,7 @@ static void visit_symbols(Reader *reader, const Object *object, void *data)
         spellings_set(&visit.spellings, symbol->name);
         sieve_items(search->sieve, symbol->name, candidates);
         for (unsigned n = 0; n < candidates->len; n++)
-            if (question_may_match(search->resolver, candidates->pdata[n], symbol->name))
+            if (lookup_may_match(search->resolver, candidates->pdata[n], symbol->name))
                 try_symbol(&visit, candidates->pdata[n], symbol);
     }
     spellings_clear(&visit.spellings);
@@ -187,13 +186,13 @@ static void visit_symbols(Reader *reader, const Object *object, void *data)
         record_for_valgrind(&visit, namers->pdata[i], &g_array_index(named, Symbol, i), aliases);
 }
 
-void resolve_symbols(Resolver *resolver, const GPtrArray *questions, Census *census)
+void resolve_symbols(Resolver *resolver, const GPtrArray *lookups, Census *census)
 {
-    g_autoptr(Sieve) sieve = sieve_of_questions(resolver, questions, SEES_SYMBOLS, TOKENS_OF_NAMES);
+    g_autoptr(Sieve) sieve = sieve_of_lookups(resolver, lookups, SEES_SYMBOLS, TOKENS_OF_NAMES);
     g_autoptr(Sieve) marks = sieve_new();
     bool is_for_valgrind = false;
-    for (unsigned i = 0; i < questions->len; i++)
-        is_for_valgrind |= ((const Question *)questions->pdata[i])->sees & SEES_FUN;
+    for (unsigned i = 0; i < lookups->len; i++)
+        is_for_valgrind |= ((const Lookup *)lookups->pdata[i])->sees & SEES_FUN;
     for (const char *const *mark = valgrind_redirection_marks; is_for_valgrind && *mark; mark++)
         sieve_add(marks, *mark, NULL);
     sieve_seal(marks);

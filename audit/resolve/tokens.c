@@ -1,4 +1,4 @@
-/* The literal that stands for a question in a sieve. */
+/* The literal that stands for a lookup in a sieve. */
 #include "resolver_private.h"
 
 #include <string.h>
@@ -31,28 +31,27 @@ const char *longest_of(char *const *tokens)
     return best;
 }
 
-void sieve_add_question(Sieve *sieve, const Resolver *resolver, Question *question, TokenKind kind)
+void sieve_add_lookup(Sieve *sieve, const Resolver *resolver, Lookup *lookup, TokenKind kind)
 {
-    g_autofree char *of_path =
-        kind == TOKENS_OF_PATHS ? longest_path_token(question->pattern) : NULL;
-    const char *best = of_path ?: longest_of(question->tokens);
-    sieve_add(sieve, resolver->settings.plain ? "" : best, question);
+    g_autofree char *of_path = kind == TOKENS_OF_PATHS ? longest_path_token(lookup->pattern) : NULL;
+    const char *best = of_path ?: longest_of(lookup->tokens);
+    sieve_add(sieve, resolver->settings.plain ? "" : best, lookup);
 }
 
-Sieve *sieve_of_questions(const Resolver *resolver, const GPtrArray *questions, unsigned sees,
-                          TokenKind kind)
+Sieve *sieve_of_lookups(const Resolver *resolver, const GPtrArray *lookups, unsigned sees,
+                        TokenKind kind)
 {
     Sieve *sieve = sieve_new();
-    for (unsigned i = 0; i < questions->len; i++)
-        if (((const Question *)questions->pdata[i])->sees & sees)
-            sieve_add_question(sieve, resolver, questions->pdata[i], kind);
+    for (unsigned i = 0; i < lookups->len; i++)
+        if (((const Lookup *)lookups->pdata[i])->sees & sees)
+            sieve_add_lookup(sieve, resolver, lookups->pdata[i], kind);
     sieve_seal(sieve);
     return sieve;
 }
 
-bool question_may_match(const Resolver *resolver, const Question *question, const char *symbol)
+bool lookup_may_match(const Resolver *resolver, const Lookup *lookup, const char *symbol)
 {
-    for (char **token = question->tokens; *token && !resolver->settings.plain; token++)
+    for (char **token = lookup->tokens; *token && !resolver->settings.plain; token++)
         if (!strstr(symbol, *token))
             return false;
     return true;

@@ -70,12 +70,12 @@ struct Finding {
     Verdict verdict;
     Acceptance acceptance;
 
-    const RuleFile *file;     /* that `span` points into; NULL for a finding elsewhere */
-    Span span;                /* for a finding elsewhere only the line counts, and may be 0 */
-    const Frame *frame;       /* that it is about; may be NULL */
-    const Question *question; /* of that frame; may be NULL */
-    char *path;               /* of a finding elsewhere, such as in a script; else NULL */
-    char *subject;            /* by which a baseline names a finding elsewhere; may be NULL */
+    const RuleFile *file; /* that `span` points into; NULL for a finding elsewhere */
+    Span span;            /* for a finding elsewhere only the line counts, and may be 0 */
+    const Frame *frame;   /* that it is about; may be NULL */
+    const Lookup *lookup; /* of that frame; may be NULL */
+    char *path;           /* of a finding elsewhere, such as in a script; else NULL */
+    char *subject;        /* by which a baseline names a finding elsewhere; may be NULL */
 
     Reason reason; /* what is wrong */
     Reason cause;  /* findings of one check and file that share it are shown together; or none */

@@ -54,4 +54,4 @@ void owners_ask_sources(Sources *sources, const Surroundings *surroundings);
  * that would hold it export of that family. `source` is their answer for the name itself. It and
  * `sources` are NULL if there are none.
  */
-Owner owner_of_missing_name(const Question *question, const SourceAnswer *source, Sources *sources);
+Owner owner_of_missing_name(const Lookup *lookup, const SourceAnswer *source, Sources *sources);

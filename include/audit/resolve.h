@@ -1,6 +1,6 @@
 /*
  * Puts the rules' patterns to the objects, in rounds. A round streams the objects past its
- * questions, one per worker, and keeps only the answers: there is no index of symbols.
+ * lookups, one per worker, and keeps only the answers: there is no index of symbols.
  */
 #pragma once
 
@@ -44,7 +44,7 @@ typedef struct {
 } HitGroup;
 
 /*
- * DWARF is searched only while it could change a finding, unless the question wants all. So
+ * DWARF is searched only while it could change a finding, unless the lookup wants all. So
  * "no match" is final, but the matches of a pattern that has some may not be all that there are.
  */
 typedef struct {
@@ -99,20 +99,20 @@ typedef struct {
     unsigned source_line; /* of src: */
     char **tokens;        /* a symbol that matches holds every one */
     bool wants_all;       /* DWARF is searched even if a symbol matches */
-    bool is_asked_again;  /* by resolver_ask_all(), beside the question of the frames */
+    bool is_asked_again;  /* by resolver_ask_all(), beside the lookup of the frames */
     bool wants_surroundings;
     Answer answer;
     Surroundings *surroundings; /* of a pattern without a match (surroundings.h); else NULL */
-} Question;
+} Lookup;
 
 typedef struct {
-    Question *question; /* NULL for "..." and for a frame that the runtime does not read */
+    Lookup *lookup; /* NULL for "..." and for a frame that the runtime does not read */
     Slip slip;
-    Question *intended; /* the slip's intended pattern; may be NULL */
+    Lookup *intended; /* the slip's intended pattern; may be NULL */
     bool is_known;
-    KnownCode known;    /* what it matches that is on other people's stacks */
-    Question *callers;  /* who imports that, if it is an allocator; may be NULL */
-    Question *unpinned; /* of a fun: that names one clone: the function and all its clones */
+    KnownCode known;  /* what it matches that is on other people's stacks */
+    Lookup *callers;  /* who imports that, if it is an allocator; may be NULL */
+    Lookup *unpinned; /* of a fun: that names one clone: the function and all its clones */
 } FrameResolution;
 
 /* What is known of one rule. */
@@ -154,11 +154,11 @@ GPtrArray *objects_of_set(const Resolver *resolver, const GArray *set);
 /* A round that prepares resolver_object_facts() for the objects of an index set. */
 void resolver_measure_dwarf(Resolver *resolver, const GArray *set);
 
-/* Queues a rule's questions. The resolution is the resolver's, and is whole after the next run. */
+/* Queues a rule's lookups. The resolution is the resolver's, and is whole after the next run. */
 Resolution *resolver_add_rule(Resolver *resolver, const Rule *rule);
 
-/* Queues the same question anew, for its every match. The next run answers it. */
-const Question *resolver_ask_all(Resolver *resolver, const Question *question);
+/* Queues the same lookup anew, for its every match. The next run answers it. */
+const Lookup *resolver_ask_all(Resolver *resolver, const Lookup *lookup);
 
 /* Answers all that is queued. May be called again after more is. */
 void resolver_run(Resolver *resolver);
@@ -170,4 +170,4 @@ typedef void (*ObjectVisitor)(Reader *reader, const Object *object, void *data);
 void resolver_round(Resolver *resolver, const GPtrArray *objects, ObjectVisitor visit, void *data);
 
 /* The first object with a gap in which a match could lie; NULL if the answer is sure. */
-const Object *resolver_gap(const Resolver *resolver, const Question *question);
+const Object *resolver_gap(const Resolver *resolver, const Lookup *lookup);

@@ -51,8 +51,8 @@ struct Surroundings {
     unsigned twins, missing_names;
 };
 
-/* The shape of the name that the question is about. */
-void question_shape(const Question *question, NameShape *shape);
+/* The shape of the name that the lookup is about. */
+void lookup_shape(const Lookup *lookup, NameShape *shape);
 
 /* The likest of that kind; NULL if there is none. */
 const Near *surroundings_near(const Surroundings *surroundings, NearKind kind);

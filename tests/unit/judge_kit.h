@@ -19,7 +19,7 @@ typedef struct Sketch {
     Scope scope;
     Object objects[SKETCH_OBJECTS]; /* libpool.so, libother.so, app */
     ObjectFacts object_facts[SKETCH_OBJECTS];
-    Question questions[SKETCH_FRAMES];
+    Lookup lookups[SKETCH_FRAMES];
     Surroundings surroundings[SKETCH_FRAMES];
     SourceAnswer sources[SKETCH_FRAMES];
     FrameResolution resolved[SKETCH_FRAMES];
@@ -110,14 +110,14 @@ static inline Sketch *sketch_new(const char *text)
         Hit hit = {&sketch->objects[0], frame->pattern};
         HitGroup group = {HIT_FUNCTION, FIT_NAME, 1, sketch_array(sketch, &hit, sizeof hit, 1),
                           in_pool};
-        sketch->questions[i] = (Question){frame_pattern(frame), frame_sees(rule, frame)};
-        sketch->questions[i].answer =
+        sketch->lookups[i] = (Lookup){frame_pattern(frame), frame_sees(rule, frame)};
+        sketch->lookups[i].answer =
             (Answer){.count = 1,
                      .shown = SHOWN_ALWAYS,
                      .is_exported = true,
                      .groups = sketch_array(sketch, &group, sizeof group, 1),
                      .objects = in_pool};
-        sketch->resolved[i].question = &sketch->questions[i];
+        sketch->resolved[i].lookup = &sketch->lookups[i];
         sketch->resolved[i].is_known =
             known_code_find(rule, frame, &(ProjectCode){0}, &sketch->resolved[i].known);
     }
@@ -135,11 +135,11 @@ static inline Sketch *sketch_new(const char *text)
 /* Makes the frame match nothing, with no provider and nothing near it. */
 static inline Surroundings *sketch_missing(Sketch *sketch, unsigned index)
 {
-    Question *question = &sketch->questions[index];
-    Surroundings *surroundings = question->surroundings = &sketch->surroundings[index];
-    question->answer = (Answer){0};
+    Lookup *lookup = &sketch->lookups[index];
+    Surroundings *surroundings = lookup->surroundings = &sketch->surroundings[index];
+    lookup->answer = (Answer){0};
     NameShape shape;
-    question_shape(question, &shape);
+    lookup_shape(lookup, &shape);
     surroundings->stem = sketch_text(sketch, shape.stem, shape.length);
     surroundings->family = sketch_text(sketch, shape.stem, name_family_length(&shape));
     surroundings->subfamily = sketch_text(sketch, shape.stem, name_subfamily_length(&shape));

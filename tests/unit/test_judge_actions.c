@@ -193,7 +193,7 @@ TEST(a_rule_has_grown_at_half_as_much_again)
         g_autoptr(Sketch) sketch = sketch_new("leak:wgt_");
         StoredRule earlier = {"old.json", VERDICT_LIVE, .match_count = 100};
         sketch->facts.earlier = &earlier;
-        g_array_index(sketch->questions[0].answer.groups, HitGroup, 0).count = now;
+        g_array_index(sketch->lookups[0].answer.groups, HitGroup, 0).count = now;
         assert_string_equal(sketch_outcome(sketch),
                             now == 150 ? "live keep broadened" : "live keep");
     }

@@ -34,7 +34,7 @@ static const char *luck_of(Sketch *sketch)
 /* Makes the first frame's one group of matches this, in the first `objects` of the scope. */
 static void match_as(Sketch *sketch, HitKind kind, Fit fit, unsigned objects)
 {
-    Answer *answer = &sketch->questions[0].answer;
+    Answer *answer = &sketch->lookups[0].answer;
     HitGroup *group = &g_array_index(answer->groups, HitGroup, 0);
     answer->objects = sketch_array(sketch, (unsigned[]){0, 1, 2}, sizeof(unsigned), objects);
     *group = (HitGroup){kind, fit, objects, group->examples, answer->objects};
@@ -128,7 +128,7 @@ TEST(a_whole_library_and_the_accidents_of_its_name)
         g_autoptr(Sketch) sketch = sketch_new("leak:libpool");
         match_as(sketch, HIT_MODULE, FIT_NAME, 1);
         if (is_foreign)
-            sketch->questions[0].answer.foreign_source =
+            sketch->lookups[0].answer.foreign_source =
                 (Hit){&sketch->objects[1], (char *)"use-libpool.c"};
         assert_string_equal(sketch_outcome(sketch),
                             is_foreign ? "live repair too-broad" : "live keep whole-library");
@@ -165,7 +165,7 @@ TEST(luck)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
         g_autoptr(Sketch) sketch = sketch_new(rows[i].rule);
-        sketch->questions[0].answer.shown = rows[i].shown;
+        sketch->lookups[0].answer.shown = rows[i].shown;
         assert_says(luck_of(sketch), rows[i].why);
     }
 }
@@ -183,8 +183,8 @@ TEST(a_clone_is_unpinned_no_further_than_its_function)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
         g_autoptr(Sketch) sketch = sketch_new(rows[i].rule);
-        sketch->resolved[0].unpinned = &(Question){{PATTERN_GLOB, rows[i].unpinned},
-                                                   .answer.longest_stem = rows[i].longest_stem};
+        sketch->resolved[0].unpinned = &(Lookup){{PATTERN_GLOB, rows[i].unpinned},
+                                                 .answer.longest_stem = rows[i].longest_stem};
         assert_string_equal(finding_of(sketch, &check_fragile)->suggestion, rows[i].suggestion);
     }
 }
@@ -194,7 +194,7 @@ TEST(valgrind_always_has_the_loaders_debug_file)
     for (int is_loader = false; is_loader <= true; is_loader++) {
         g_autoptr(Sketch) sketch = sketch_new(BLOCK("Cond", "fun:pool_grow"));
         match_as(sketch, HIT_FUNCTION, FIT_NAME, 2);
-        sketch->questions[0].answer.needs_debug_file = true;
+        sketch->lookups[0].answer.needs_debug_file = true;
         sketch->objects[1].name = (char *)(is_loader ? "ld-linux-x86-64.so.2" : "libother.so");
         assert_says(luck_of(sketch), is_loader ? REASON_NONE : "matches only while the debug");
     }
@@ -214,7 +214,7 @@ TEST(a_slip_is_dead_only_if_nothing_could_match)
         g_autoptr(Sketch) sketch = sketch_new("race: pool_open");
         sketch_missing(sketch, 0);
         sketch->resolved[0].slip = (Slip){"a space", .is_certain = rows[i].is_certain};
-        sketch->resolved[0].intended = &(Question){.answer.count = rows[i].is_intended_there};
+        sketch->resolved[0].intended = &(Lookup){.answer.count = rows[i].is_intended_there};
         sketch->frames[0].gap = rows[i].has_gap ? &sketch->objects[1] : NULL;
         assert_int_equal(finding_of(sketch, &check_dead_pattern) != NULL, rows[i].is_dead);
     }

@@ -152,7 +152,7 @@ TEST(a_name_that_others_may_have_proves_nothing)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
         g_autoptr(Sketch) sketch = sketch_new(rows[i].rule);
-        sketch->questions[rows[i].common].answer.is_exported = false;
+        sketch->lookups[rows[i].common].answer.is_exported = false;
         sketch->links[1] = (FrameLink){CANNOT, .rules_out_pointers = rows[i].rules_out_pointers};
         assert_string_equal(sketch_outcome(sketch), rows[i].outcome);
     }

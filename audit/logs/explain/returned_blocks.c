@@ -11,11 +11,11 @@ enum {
 typedef struct {
     GPtrArray *frames; /* LogFrame * */
     GArray *addresses; /* uint64_t */
-} Lookup;
+} ReturnerSearch;
 
 static void lookup_free(void *data)
 {
-    Lookup *lookup = data;
+    ReturnerSearch *lookup = data;
     g_ptr_array_unref(lookup->frames);
     g_array_unref(lookup->addresses);
     g_free(lookup);
@@ -27,11 +27,11 @@ static void add_frame(GHashTable *lookups, const Logs *logs, const LogFrame *fra
     uint64_t start = frame_detail(logs, host)->address;
     if (!start || !host->object->has_dwarf)
         return;
-    Lookup *lookup = g_hash_table_lookup(lookups, host->object);
+    ReturnerSearch *lookup = g_hash_table_lookup(lookups, host->object);
     if (!lookup) {
-        lookup =
-            g_memdup2(&(Lookup){g_ptr_array_new(), g_array_new(false, false, sizeof(uint64_t))},
-                      sizeof *lookup);
+        lookup = g_memdup2(
+            &(ReturnerSearch){g_ptr_array_new(), g_array_new(false, false, sizeof(uint64_t))},
+            sizeof *lookup);
         g_hash_table_insert(lookups, (void *)host->object, lookup);
     }
     uint64_t address = start + (frame == host ? 0 : (frame->page_offset - start) & PAGE_MASK);
@@ -39,7 +39,7 @@ static void add_frame(GHashTable *lookups, const Logs *logs, const LogFrame *fra
     g_array_append_val(lookup->addresses, address);
 }
 
-static void look_up(Logs *logs, Object *object, const Lookup *lookup)
+static void look_up(Logs *logs, Object *object, const ReturnerSearch *lookup)
 {
     g_autoptr(Reader) reader = reader_open(logs->context.scope, object);
     g_autoptr(GPtrArray) found = reader ? reader_functions_at(reader, lookup->addresses) : NULL;
