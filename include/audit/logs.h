@@ -76,6 +76,7 @@ typedef struct {
 
     const char *log; /* where it was first seen */
     uint64_t log_line;
+    const char *test;              /* that was running there; NULL if the log does not say */
     uint64_t count, bytes, blocks; /* summed over all the times that it was logged */
 
     unsigned index;       /* among the reports of the Logs */
