@@ -15,7 +15,7 @@ typedef struct {
     size_t size;
     uint64_t address;
     Trail trail;
-} Cursor;
+} InstructionRun;
 
 /* Capstone 4 fills and sorts static tables when they are first used, with no lock. */
 static void warm_up_capstone(void)
@@ -31,7 +31,7 @@ static void warm_up_capstone(void)
     cs_close(&decoder);
 }
 
-static bool cursor_open(Code *code, Bounds bounds, Cursor *cursor)
+static bool cursor_open(Code *code, Bounds bounds, InstructionRun *cursor)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     const Object *object = code->reader->object;
@@ -44,13 +44,13 @@ static bool cursor_open(Code *code, Bounds bounds, Cursor *cursor)
         cs_option(code->decoder, CS_OPT_DETAIL, CS_OPT_ON);
         code->instruction = cs_malloc(code->decoder);
     }
-    *cursor = (Cursor){reader_bytes(code->reader, bounds.start, bounds.end - bounds.start),
-                       bounds.end - bounds.start, bounds.start};
+    *cursor = (InstructionRun){reader_bytes(code->reader, bounds.start, bounds.end - bounds.start),
+                               bounds.end - bounds.start, bounds.start};
     return code->instruction && cursor->bytes;
 }
 
 /* Capstone 4 lacks rdsspq and incsspq. _Unwind_Resume has both, and every cleanup calls that. */
-static bool skip_shadow_stack(Cursor *cursor)
+static bool skip_shadow_stack(InstructionRun *cursor)
 {
     static const uint8_t forms[][5] = {{0xf3, 0x48, 0x0f, 0x1e, 0xc8},
                                        {0xf3, 0x48, 0x0f, 0xae, 0xe8}};
@@ -62,12 +62,12 @@ static bool skip_shadow_stack(Cursor *cursor)
     bytes[4] &= 0xf8;
     if (memcmp(bytes, forms[0], sizeof bytes) != 0 && memcmp(bytes, forms[1], sizeof bytes) != 0)
         return false;
-    *cursor = (Cursor){cursor->bytes + sizeof bytes, cursor->size - sizeof bytes,
-                       cursor->address + sizeof bytes};
+    *cursor = (InstructionRun){cursor->bytes + sizeof bytes, cursor->size - sizeof bytes,
+                               cursor->address + sizeof bytes};
     return true;
 }
 
-static bool cursor_step(Code *code, Cursor *cursor, Step *step)
+static bool cursor_step(Code *code, InstructionRun *cursor, Step *step)
 {
     bool is_x86 = code->reader->object->machine == EM_X86_64;
     if (!cs_disasm_iter(code->decoder, &cursor->bytes, &cursor->size, &cursor->address,
@@ -82,7 +82,7 @@ static bool cursor_step(Code *code, Cursor *cursor, Step *step)
 bool code_read_stub(Code *code, uint64_t address, Branch *jump)
 {
     g_autoptr(GArray) symbols = code_symbols_in(code, (Bounds){address, address + 1});
-    Cursor cursor;
+    InstructionRun cursor;
     if (symbols->len > 0 || !cursor_open(code, (Bounds){address, address + LONGEST_STUB}, &cursor))
         return false;
     Step step = {FLOW_ON};
@@ -113,7 +113,7 @@ static bool runs_on(Flow last)
 
 const char *code_read_branches(Code *code, Bounds bounds, GArray *branches)
 {
-    Cursor cursor;
+    InstructionRun cursor;
     if (!cursor_open(code, bounds, &cursor))
         return object_is_decodable(code->reader->object) ? "its code cannot be read"
                                                          : "its machine's code is not decoded";
@@ -154,7 +154,7 @@ const char *code_read_branches(Code *code, Bounds bounds, GArray *branches)
 
 bool code_may_call(Code *code, Bounds bounds)
 {
-    Cursor cursor;
+    InstructionRun cursor;
     Step step;
     if (!cursor_open(code, bounds, &cursor))
         return true;
@@ -166,7 +166,7 @@ bool code_may_call(Code *code, Bounds bounds)
 
 bool code_may_jump_into(Code *code, Bounds bounds, Bounds target)
 {
-    Cursor cursor;
+    InstructionRun cursor;
     if (!cursor_open(code, bounds, &cursor))
         return true;
     Flow last = FLOW_ON;
@@ -180,7 +180,7 @@ bool code_may_jump_into(Code *code, Bounds bounds, Bounds target)
 
 bool code_opens_frame(Code *code, Bounds bounds)
 {
-    Cursor cursor;
+    InstructionRun cursor;
     Step step;
     return cursor_open(code, bounds, &cursor) && cursor_step(code, &cursor, &step) &&
            step.is_prologue;
@@ -188,7 +188,7 @@ bool code_opens_frame(Code *code, Bounds bounds)
 
 uint64_t code_end_of_run(Code *code, Bounds bounds)
 {
-    Cursor cursor;
+    InstructionRun cursor;
     Step step;
     for (bool is_open = cursor_open(code, bounds, &cursor);
          is_open && cursor_step(code, &cursor, &step);)
@@ -199,7 +199,7 @@ uint64_t code_end_of_run(Code *code, Bounds bounds)
 
 bool code_takes_function_address(Code *code, Bounds bounds)
 {
-    Cursor cursor;
+    InstructionRun cursor;
     Step step;
     for (bool is_open = cursor_open(code, bounds, &cursor);
          is_open && cursor_step(code, &cursor, &step);) {
@@ -230,7 +230,7 @@ static void add_string_at(const Code *code, uint64_t address, GPtrArray *strings
 GPtrArray *code_read_strings(Code *code, Bounds bounds)
 {
     GPtrArray *strings = g_ptr_array_new_with_free_func(g_free);
-    Cursor cursor;
+    InstructionRun cursor;
     Step step;
     for (bool is_open = cursor_open(code, bounds, &cursor);
          is_open && cursor_step(code, &cursor, &step);) {

@@ -16,7 +16,7 @@ typedef struct {
     Code *code;
     References *references;
     GArray *functions; /* Bounds: the one in question, and those that lead to it */
-} Search;
+} PointerSearch;
 
 bool code_address_may_be_taken(Code *code, uint64_t address)
 {
@@ -25,7 +25,7 @@ bool code_address_may_be_taken(Code *code, uint64_t address)
            references_hold(references, references->guessed, address);
 }
 
-static bool may_be_entered(const Search *search, Bounds function)
+static bool may_be_entered(const PointerSearch *search, Bounds function)
 {
     g_autoptr(GArray) symbols = code_symbols_in(search->code, function);
     for (unsigned i = 0; i < symbols->len; i++) {
@@ -79,7 +79,7 @@ static Bounds piece_at(Code *code, uint64_t address)
     return piece;
 }
 
-static void add_jumper(const Search *search, Bounds jumper, Bounds function)
+static void add_jumper(const PointerSearch *search, Bounds jumper, Bounds function)
 {
     for (unsigned i = 0; i < search->functions->len; i++)
         if (g_array_index(search->functions, Bounds, i).start == jumper.start)
@@ -88,7 +88,7 @@ static void add_jumper(const Search *search, Bounds jumper, Bounds function)
         g_array_append_val(search->functions, jumper);
 }
 
-static void add_far_jumpers(const Search *search, Bounds function, Bounds entrance)
+static void add_far_jumpers(const PointerSearch *search, Bounds function, Bounds entrance)
 {
     const GArray *jumps = search->references->jumps;
     unsigned low = 0, high = jumps->len;
@@ -106,7 +106,7 @@ static void add_far_jumpers(const Search *search, Bounds function, Bounds entran
 }
 
 /* A short jump has too common an encoding to look for, and running on has none. */
-static void add_near_jumpers(const Search *search, Bounds function, Bounds entrance)
+static void add_near_jumpers(const PointerSearch *search, Bounds function, Bounds entrance)
 {
     Bounds all = search->references->code;
     uint64_t at = MAX(entrance.start, all.start + LONGEST_SHORT_JUMP) - LONGEST_SHORT_JUMP;
@@ -119,7 +119,7 @@ static void add_near_jumpers(const Search *search, Bounds function, Bounds entra
     }
 }
 
-static Reach search_back(const Search *search)
+static Reach search_back(const PointerSearch *search)
 {
     for (unsigned i = 0; i < search->functions->len; i++) {
         Bounds function = g_array_index(search->functions, Bounds, i), entrance = function;
@@ -144,7 +144,7 @@ bool code_pointer_may_reach(Code *code, Bounds function)
     if (reach == REACH_NOT_ASKED) {
         g_autoptr(GArray) functions = g_array_new(false, false, sizeof(Bounds));
         g_array_append_val(functions, function);
-        reach = search_back(&(Search){code, references, functions});
+        reach = search_back(&(PointerSearch){code, references, functions});
         g_hash_table_insert(references->reachable, key, GUINT_TO_POINTER(reach));
     }
     return reach == REACH_PERHAPS;

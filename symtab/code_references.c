@@ -19,7 +19,7 @@ typedef struct {
     uint8_t *named;  /* a bit for each of its bytes that may be named, and so begin a table */
     GArray *gots;    /* uint64_t: where the GOT may be said to begin */
     Bounds function; /* the last that held a jump */
-} Scan;
+} ReferenceScan;
 
 static bool has_bit(const uint8_t *bits, Bounds bounds, uint64_t address)
 {
@@ -39,13 +39,13 @@ bool references_hold(const References *references, const uint8_t *bits, uint64_t
     return has_bit(bits, references->code, address);
 }
 
-static void mark(const Scan *scan, uint8_t *bits, uint64_t address)
+static void mark(const ReferenceScan *scan, uint8_t *bits, uint64_t address)
 {
     set_bit(bits, scan->found->code, address);
     set_bit(scan->named, scan->image, address);
 }
 
-static void add_jump(Scan *scan, Jump jump)
+static void add_jump(ReferenceScan *scan, Jump jump)
 {
     if (!bounds_hold(scan->found->code, jump.target))
         return;
@@ -56,7 +56,7 @@ static void add_jump(Scan *scan, Jump jump)
         g_array_append_val(scan->found->jumps, jump);
 }
 
-static void scan_instructions(Scan *scan, const uint8_t *bytes, Bounds bounds)
+static void scan_instructions(ReferenceScan *scan, const uint8_t *bytes, Bounds bounds)
 {
     uint64_t size = bounds.end - bounds.start;
     for (uint64_t at = 0; at + 1 + sizeof(int32_t) <= size; at++) {
@@ -76,7 +76,7 @@ static void scan_instructions(Scan *scan, const uint8_t *bytes, Bounds bounds)
 }
 
 /* Relocations, the dynamic section and the exported symbols hold addresses as data does. */
-static void scan_pointers(const Scan *scan, const uint8_t *bytes, Bounds bounds)
+static void scan_pointers(const ReferenceScan *scan, const uint8_t *bytes, Bounds bounds)
 {
     for (uint64_t at = -bounds.start % sizeof at; at + sizeof at <= bounds.end - bounds.start;
          at += sizeof at)
@@ -84,7 +84,7 @@ static void scan_pointers(const Scan *scan, const uint8_t *bytes, Bounds bounds)
 }
 
 /* An object with a fixed address needs no relocations: any four bytes may be an address. */
-static void scan_constants(const Scan *scan, const uint8_t *bytes, Bounds bounds)
+static void scan_constants(const ReferenceScan *scan, const uint8_t *bytes, Bounds bounds)
 {
     uint64_t first = scan->image.start;
     for (uint64_t at = 0; at + sizeof(int32_t) <= bounds.end - bounds.start; at++)
@@ -92,7 +92,8 @@ static void scan_constants(const Scan *scan, const uint8_t *bytes, Bounds bounds
 }
 
 /* A table of offsets from its own start: a switch's, a relative vtable, one written by hand. */
-static void scan_table(const Scan *scan, const uint8_t *bytes, Bounds rest, unsigned most_misses)
+static void scan_table(const ReferenceScan *scan, const uint8_t *bytes, Bounds rest,
+                       unsigned most_misses)
 {
     uint64_t words = MIN((rest.end - rest.start) / sizeof(int32_t), MOST_CASES);
     for (uint64_t i = 0, misses = 0; i < words && misses <= most_misses; i++) {
@@ -105,7 +106,7 @@ static void scan_table(const Scan *scan, const uint8_t *bytes, Bounds rest, unsi
     }
 }
 
-static void scan_offsets(const Scan *scan, const uint8_t *bytes, const Section *section)
+static void scan_offsets(const ReferenceScan *scan, const uint8_t *bytes, const Section *section)
 {
     Bounds bounds = section->bounds;
     bool follows_offset = false;
@@ -134,7 +135,7 @@ static Bounds bounds_spanning(Bounds a, Bounds b)
 }
 
 /* False if the object may name its functions in a way that is not read here. */
-static bool measure(Scan *scan, const GArray *sections)
+static bool measure(ReferenceScan *scan, const GArray *sections)
 {
     Bounds *code = &scan->found->code;
     scan->image = *code = (Bounds){UINT64_MAX, 0};
@@ -163,7 +164,7 @@ static int compare_jumps(const void *left, const void *right)
     return (a->target > b->target) - (a->target < b->target);
 }
 
-static bool scan_sections(Scan *scan, const GArray *sections)
+static bool scan_sections(ReferenceScan *scan, const GArray *sections)
 {
     const GElf_Ehdr *header = &scan->code->reader->main->header;
     g_autofree const uint8_t **contents = g_new(const uint8_t *, sections->len);
@@ -197,7 +198,7 @@ References *code_references(Code *code)
     found->reachable = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) sections = code_sections(code);
     g_autoptr(GArray) gots = g_array_new(false, false, sizeof(uint64_t));
-    Scan scan = {code, found, .gots = gots};
+    ReferenceScan scan = {code, found, .gots = gots};
     /* AArch64 builds an address in steps that may lie far apart. */
     const Object *object = code->reader->object;
     if (!object_is_decodable(object) || object->machine != EM_X86_64 || !measure(&scan, sections))

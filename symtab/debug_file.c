@@ -23,14 +23,14 @@ typedef struct {
     const FileStamp *self; /* the file that refers to it, which a link may name again */
     ElfFile *found;
     GError *failure; /* of the first candidate that was there and could not be read */
-} Search;
+} DebugFileSearch;
 
-static void search_clear(Search *search)
+static void search_clear(DebugFileSearch *search)
 {
     g_clear_pointer(&search->found, elf_file_close);
     g_clear_error(&search->failure);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Search, search_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DebugFileSearch, search_clear)
 
 static uint32_t file_crc(const ElfFile *file)
 {
@@ -42,7 +42,7 @@ static uint32_t file_crc(const ElfFile *file)
     return crc;
 }
 
-static bool is_wanted(const Search *search, const ElfFile *file)
+static bool is_wanted(const DebugFileSearch *search, const ElfFile *file)
 {
     if (stamp_equal(&file->stamp, search->self))
         return false;
@@ -52,7 +52,7 @@ static bool is_wanted(const Search *search, const ElfFile *file)
     return search->has_crc ? file_crc(file) == search->crc : !search->build_id;
 }
 
-static void try_host_path(Search *search, const char *path)
+static void try_host_path(DebugFileSearch *search, const char *path)
 {
     if (search->found)
         return;
@@ -65,8 +65,8 @@ static void try_host_path(Search *search, const char *path)
 }
 
 /* `root` is the sysroot, or "" for a path on the host. */
-static void try_path(Search *search, const char *root, const char *first, const char *second,
-                     const char *third)
+static void try_path(DebugFileSearch *search, const char *root, const char *first,
+                     const char *second, const char *third)
 {
     g_autofree char *path = g_build_filename(first, second, third, NULL);
     g_autofree char *host_path = *root ? sysroot_host_path(root, path) : g_strdup(path);
@@ -74,7 +74,7 @@ static void try_path(Search *search, const char *root, const char *first, const 
         try_host_path(search, host_path);
 }
 
-static void try_build_id(Search *search, const char *root, const char *debug_dir)
+static void try_build_id(DebugFileSearch *search, const char *root, const char *debug_dir)
 {
     if (!search->build_id)
         return;
@@ -84,7 +84,7 @@ static void try_build_id(Search *search, const char *root, const char *debug_dir
 }
 
 /* The places that only this program is told of. `dir` and `link` may be NULL together. */
-static void try_private_places(Search *search, const char *dir, const char *link)
+static void try_private_places(DebugFileSearch *search, const char *dir, const char *link)
 {
     const ScopeRequest *request = &search->scope->request;
     for (char **debug_dir = request->debug_dirs; debug_dir && *debug_dir; debug_dir++) {
@@ -102,7 +102,7 @@ static void try_private_places(Search *search, const char *dir, const char *link
     }
 }
 
-static void try_debug_link(Search *search, const Object *object, const char *link)
+static void try_debug_link(DebugFileSearch *search, const Object *object, const char *link)
 {
     const char *root = search->scope->sysroot;
     g_autoptr(GHashTable) tried = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -118,7 +118,8 @@ static void try_debug_link(Search *search, const Object *object, const char *lin
 
 void debug_file_attach(const Scope *scope, Object *object, const ElfFile *file)
 {
-    g_auto(Search) search = {.scope = scope, .build_id = object->build_id, .self = &file->stamp};
+    g_auto(DebugFileSearch) search = {
+        .scope = scope, .build_id = object->build_id, .self = &file->stamp};
     const char *link = dwelf_elf_gnu_debuglink(file->elf, &search.crc);
     search.has_crc = link != NULL;
 
@@ -195,7 +196,7 @@ bool debug_file_open_common(const Scope *scope, const ElfFile *file, ElfFile **c
     if (!name)
         return true;
 
-    g_auto(Search) search = {.scope = scope, .build_id = build_id, .self = &file->stamp};
+    g_auto(DebugFileSearch) search = {.scope = scope, .build_id = build_id, .self = &file->stamp};
     if (g_path_is_absolute(name)) {
         try_path(&search, scope->sysroot, name, NULL, NULL);
     } else {

@@ -20,11 +20,11 @@ typedef struct {
 /* A directory by the path that led to it and by its real one. */
 typedef struct {
     char *path, *real;
-} Place;
+} DirectoryPaths;
 
 /* A link, by its own real path, or another entry that is not known to be a file or a directory. */
 typedef struct {
-    Place place;
+    DirectoryPaths place;
     char *target; /* its real path; NULL if there is none */
     int failure;  /* errno, if so */
 } Unresolved;
@@ -38,7 +38,7 @@ typedef struct {
 /* One --libs or --bin. */
 typedef struct {
     const char *option, *typed;
-    Place place;
+    DirectoryPaths place;
     bool is_directory;
     GPtrArray *reached; /* Candidate *, borrowed */
 } Root;
@@ -51,7 +51,7 @@ typedef struct {
     Root *root;
     GHashTable *entered; /* real paths of the directories walked under this root */
     GArray *unresolved;  /* Unresolved, until their targets are walked */
-    GArray *links;       /* Place: links to directories, which wait for the real ones */
+    GArray *links;       /* DirectoryPaths: links to directories, which wait for the real ones */
     GHashTable *below;   /* a directory, to a GArray of the Libraries at any depth in it */
     unsigned indexed;    /* how many of the root's candidates that has seen */
 } Walk;
@@ -66,8 +66,8 @@ static void candidate_free(void *data)
 
 static void place_clear(void *data)
 {
-    g_free(((Place *)data)->path);
-    g_free(((Place *)data)->real);
+    g_free(((DirectoryPaths *)data)->path);
+    g_free(((DirectoryPaths *)data)->real);
 }
 
 static void unresolved_clear(void *data)
@@ -109,16 +109,16 @@ static const char *path_below(const char *path, const char *dir)
     return strncmp(path, dir, length) == 0 && path[length] == '/' ? path + length : NULL;
 }
 
-static void note_unreadable(Walk *walk, const Place *place, int cause)
+static void note_unreadable(Walk *walk, const DirectoryPaths *place, int cause)
 {
     Object *object = add_file(walk, place->path, place->real);
     g_autofree char *trouble = g_strdup_printf("%s: %s", object->host_path, g_strerror(cause));
     object_note_gap(object, GAP_CONTENTS | GAP_PATHS, trouble);
 }
 
-static void walk_directory(Walk *walk, const Place *dir, const Listing *listing);
+static void walk_directory(Walk *walk, const DirectoryPaths *dir, const Listing *listing);
 
-static void list_and_walk(Walk *walk, const Place *dir)
+static void list_and_walk(Walk *walk, const DirectoryPaths *dir)
 {
     g_autoptr(Listing) listing = listing_read(walk->scope, dir->real, walk->entered);
     if (listing)
@@ -148,7 +148,7 @@ static void resolve_entry(Walk *walk, const Unresolved *entry)
     } else if (strcmp(real, own) == 0) {
         list_and_walk(walk, &entry->place);
     } else {
-        Place link = {g_strdup(path), g_strdup(real)};
+        DirectoryPaths link = {g_strdup(path), g_strdup(real)};
         g_array_append_val(walk->links, link);
     }
 }
@@ -159,9 +159,9 @@ static char *path_in(const char *dir, const char *name)
     return g_strconcat(dir, strcmp(dir, "/") == 0 ? "" : "/", name, NULL);
 }
 
-static void walk_entry(Walk *walk, const Place *dir, const Entry *entry)
+static void walk_entry(Walk *walk, const DirectoryPaths *dir, const DirectoryEntry *entry)
 {
-    Place place = {path_in(dir->path, entry->name), path_in(dir->real, entry->name)};
+    DirectoryPaths place = {path_in(dir->path, entry->name), path_in(dir->real, entry->name)};
     if (entry->kind == ENTRY_OTHER) {
         g_array_append_val(walk->unresolved, (Unresolved){place});
         return;
@@ -175,14 +175,14 @@ static void walk_entry(Walk *walk, const Place *dir, const Entry *entry)
     place_clear(&place);
 }
 
-static void walk_directory(Walk *walk, const Place *dir, const Listing *listing)
+static void walk_directory(Walk *walk, const DirectoryPaths *dir, const Listing *listing)
 {
     g_hash_table_add(walk->entered, g_strdup(dir->real));
     g_hash_table_insert(walk->seen, g_strdup(dir->real), GINT_TO_POINTER(ENTRY_DIRECTORY));
     if (listing->failure)
         note_unreadable(walk, dir, listing->failure);
     for (unsigned i = 0; i < listing->entries->len; i++)
-        walk_entry(walk, dir, &g_array_index(listing->entries, Entry, i));
+        walk_entry(walk, dir, &g_array_index(listing->entries, DirectoryEntry, i));
 }
 
 static void find_target(unsigned index, void *data)
@@ -203,7 +203,7 @@ static GArray *unresolved_new(void)
 }
 
 /* Links come last, so that those to files in the tree need no look at their targets. */
-static void walk_tree(Walk *walk, const Place *top)
+static void walk_tree(Walk *walk, const DirectoryPaths *top)
 {
     walk->unresolved = unresolved_new();
     list_and_walk(walk, top);
@@ -243,7 +243,7 @@ static void index_libraries(Walk *walk, Candidate *candidate)
 }
 
 /* A link to a directory that was walked already only gives its libraries further paths. */
-static void add_paths_through(Walk *walk, const Place *link)
+static void add_paths_through(Walk *walk, const DirectoryPaths *link)
 {
     for (; walk->indexed < walk->root->reached->len; walk->indexed++)
         index_libraries(walk, walk->root->reached->pdata[walk->indexed]);
@@ -256,7 +256,7 @@ static void add_paths_through(Walk *walk, const Place *link)
     }
 }
 
-static void follow_link(Walk *walk, const Place *link)
+static void follow_link(Walk *walk, const DirectoryPaths *link)
 {
     if (path_below(walk->root->place.real, link->real))
         return; /* it leads up, to everything beside the tree */
@@ -309,14 +309,15 @@ static bool walk_root(Walk *walk, Root *root, GError **error)
     g_ptr_array_add(walk->scope->roots, g_strdup(root->place.path));
     g_ptr_array_add(walk->scope->roots, g_strdup(root->place.real));
     g_autoptr(GHashTable) entered = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GArray) links = g_array_new(false, false, sizeof(Place));
+    g_autoptr(GArray) links = g_array_new(false, false, sizeof(DirectoryPaths));
     g_array_set_clear_func(links, place_clear);
     walk->entered = entered;
     walk->indexed = 0;
     walk->links = links;
     walk_tree(walk, &root->place);
     for (unsigned i = 0; i < links->len; i++) {
-        Place link = g_array_index(links, Place, i); /* a copy: the array may grow */
+        DirectoryPaths link =
+            g_array_index(links, DirectoryPaths, i); /* a copy: the array may grow */
         follow_link(walk, &link);
     }
     return true;

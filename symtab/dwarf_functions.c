@@ -12,14 +12,14 @@ typedef enum {
     PLACE_NONE,
     PLACE_OVER_CODE, /* where the linker left it when it dropped it, and that reaches real code */
     PLACE_IN_CODE,
-} Place;
+} RangePlace;
 
 /* A function that the linker dropped keeps its entry, at address 0 or with no range. */
-static Place place_of(const Reader *reader, Dwarf_Die *die)
+static RangePlace place_of(const Reader *reader, Dwarf_Die *die)
 {
     if (!dwarf_hasattr(die, DW_AT_low_pc) && !dwarf_hasattr(die, DW_AT_ranges))
         return PLACE_NONE;
-    Place place = PLACE_NONE;
+    RangePlace place = PLACE_NONE;
     Dwarf_Addr base = 0, start = 0, end = 0;
     ptrdiff_t next = 0;
     while ((next = dwarf_ranges(die, next, &base, &start, &end)) > 0) {
@@ -52,7 +52,7 @@ static bool walk_children(const DieWalk *walk, Dwarf_Die *parent, bool is_droppe
                 walk->visit(walk->unit, &die, depth, false, walk->data);
         } else if (tag == DW_TAG_inlined_subroutine) {
             /* Those in a dropped function lie at small addresses, which may be code too. */
-            Place place = place_of(walk->unit->reader, &die);
+            RangePlace place = place_of(walk->unit->reader, &die);
             if (place != PLACE_NONE)
                 walk->visit(walk->unit, &die, depth, is_dropped || place == PLACE_OVER_CODE,
                             walk->data);

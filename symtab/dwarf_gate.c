@@ -19,9 +19,9 @@ enum {
 
 typedef struct {
     const uint8_t *at, *end;
-} Cursor;
+} ByteCursor;
 
-static inline uint64_t read_leb128(Cursor *cursor)
+static inline uint64_t read_leb128(ByteCursor *cursor)
 {
     if (G_LIKELY(cursor->at < cursor->end && *cursor->at < 0x80))
         return *cursor->at++;
@@ -36,7 +36,7 @@ static inline uint64_t read_leb128(Cursor *cursor)
 }
 
 /* Skips the attributes whose name and form take a byte each and say nothing of any trait. */
-static inline void skip_plain_attributes(Cursor *cursor)
+static inline void skip_plain_attributes(ByteCursor *cursor)
 {
     static const bool telling_names[256] = {
         [0] = true,
@@ -63,7 +63,7 @@ static inline void skip_plain_attributes(Cursor *cursor)
 static unsigned traits_of_abbreviations(Bytes table)
 {
     unsigned traits = table.size == 0 ? DWARF_HIDES_NAMES : 0;
-    Cursor cursor = {(const uint8_t *)table.data, (const uint8_t *)table.data + table.size};
+    ByteCursor cursor = {(const uint8_t *)table.data, (const uint8_t *)table.data + table.size};
     while (cursor.at < cursor.end) {
         if (read_leb128(&cursor) == 0)
             continue; /* the end of one unit's table */
@@ -169,12 +169,12 @@ static bool entries_may_pass(Reader *reader, const Sieve *sieve, size_t shortest
 typedef struct {
     const NameSearch *search;
     GArray *offsets; /* uint32_t; NULL if any one name is to end the search */
-} StringSearch;
+} DebugStringSearch;
 
 /* The linker lets a string begin inside another that ends alike. */
 static bool collect_offsets(Bytes window, uint64_t offset, void *data)
 {
-    const StringSearch *strings = data;
+    const DebugStringSearch *strings = data;
     const NameSearch *search = strings->search;
     if (!bytes_end_in_nul(window))
         return false;
@@ -201,9 +201,9 @@ static bool strings_may_pass(Reader *reader, const NameSearch *search, GArray *o
     const ElfFile *file = reader->dwarf;
     return sieve_passes_all(search->sieve) || !elf_file_section(file, ".debug_str") ||
            search_section(reader, file, ".debug_str", collect_offsets,
-                          &(StringSearch){search, offsets}) ||
+                          &(DebugStringSearch){search, offsets}) ||
            search_section(reader, reader->common, ".debug_str", collect_offsets,
-                          &(StringSearch){search, NULL}) ||
+                          &(DebugStringSearch){search, NULL}) ||
            entries_may_pass(reader, search->sieve,
                             MAX(search->shortest, sieve_shortest(search->sieve)));
 }

@@ -25,7 +25,7 @@ typedef struct {
     size_t batches;   /* that it has served */
     unsigned last;    /* the last of them */
     bool owns_names;  /* of split DWARF, which were delivered */
-} Cursor;
+} UnitCursor;
 
 typedef struct {
     Reader *reader;
@@ -37,7 +37,7 @@ typedef struct {
     pthread_cond_t turned;
     unsigned turn;                  /* the batch that may deliver */
     bool is_done[MOST_BATCHES + 1]; /* the last stays false, and stops the turn */
-    GArray *idle;                   /* Cursor */
+    GArray *idle;                   /* UnitCursor */
 } Batches;
 
 /* Would libdw come to harm by opening this path? It would wait for ever on a FIFO. */
@@ -98,7 +98,8 @@ static bool find_split_entries(Unit *unit, GError **error)
 }
 
 /* Of the units that begin in the batch's bytes. */
-static void gather_batch(const Batches *batches, unsigned index, Cursor *cursor, GPtrArray *found)
+static void gather_batch(const Batches *batches, unsigned index, UnitCursor *cursor,
+                         GPtrArray *found)
 {
     Unit unit = {batches->reader, &batches->images};
     uint8_t type = 0;
@@ -135,7 +136,7 @@ static void gather_batch(const Batches *batches, unsigned index, Cursor *cursor,
 }
 
 /* Names that were handed out must last as long as the reader. */
-static void retire(Reader *reader, Cursor cursor)
+static void retire(Reader *reader, UnitCursor cursor)
 {
     if (!cursor.owns_names) {
         dwarf_handle_close(cursor.handle);
@@ -147,13 +148,13 @@ static void retire(Reader *reader, Cursor cursor)
 }
 
 /* A cursor only goes forward. */
-static Cursor take_cursor(Batches *batches, unsigned index)
+static UnitCursor take_cursor(Batches *batches, unsigned index)
 {
-    Cursor cursor = {0};
+    UnitCursor cursor = {0};
     pthread_mutex_lock(&batches->lock);
     for (unsigned i = batches->idle->len; !cursor.handle && i-- > 0;) {
-        if (g_array_index(batches->idle, Cursor, i).last < index) {
-            cursor = g_array_index(batches->idle, Cursor, i);
+        if (g_array_index(batches->idle, UnitCursor, i).last < index) {
+            cursor = g_array_index(batches->idle, UnitCursor, i);
             g_array_remove_index(batches->idle, i);
         }
     }
@@ -167,7 +168,7 @@ static void run_batch(unsigned index, void *data)
 {
     Batches *batches = data;
     g_autoptr(GPtrArray) found = g_ptr_array_new();
-    Cursor cursor = take_cursor(batches, index);
+    UnitCursor cursor = take_cursor(batches, index);
     if (cursor.handle)
         gather_batch(batches, index, &cursor, found);
     else
@@ -192,7 +193,7 @@ static void run_batch(unsigned index, void *data)
 
 void reader_each_unit(Reader *reader, const UnitWalk *walk)
 {
-    g_autoptr(GArray) idle = g_array_new(false, false, sizeof(Cursor));
+    g_autoptr(GArray) idle = g_array_new(false, false, sizeof(UnitCursor));
     Batches batches = {reader, walk, .lock = PTHREAD_MUTEX_INITIALIZER,
                        .turned = PTHREAD_COND_INITIALIZER, .idle = idle};
     if (!reader_load_dwarf(reader, walk->needs_lines, &batches.images))
@@ -203,7 +204,7 @@ void reader_each_unit(Reader *reader, const UnitWalk *walk)
     parallel_for((unsigned)(bytes / batches.batch_bytes) + 1, reader->scope->request.jobs,
                  run_batch, &batches);
     for (unsigned i = 0; i < idle->len; i++)
-        retire(reader, g_array_index(idle, Cursor, i));
+        retire(reader, g_array_index(idle, UnitCursor, i));
 }
 
 bool unit_may_overlap(Unit *unit, const GArray *bounds)

@@ -7,10 +7,10 @@ typedef struct {
     const ElfFile *file;
     uint64_t offset, left;
     uint8_t *window;
-} Input;
+} CompressedInput;
 
 /* Reads on into the window. 0 at the end, and where the file cannot be read. */
-static uint32_t read_more(Input *input)
+static uint32_t read_more(CompressedInput *input)
 {
     uint32_t size = (uint32_t)MIN(input->left, WINDOW_BYTES);
     if (!elf_file_read(input->file, input->offset, size, input->window))
@@ -20,7 +20,7 @@ static uint32_t read_more(Input *input)
     return size;
 }
 
-static bool inflate_zlib(Input *input, uint8_t *out, uint64_t size)
+static bool inflate_zlib(CompressedInput *input, uint8_t *out, uint64_t size)
 {
     g_autofree struct inflate_state *state = g_new(struct inflate_state, 1);
     isal_inflate_init(state);
@@ -41,7 +41,7 @@ static bool inflate_zlib(Input *input, uint8_t *out, uint64_t size)
 }
 
 /* A linker that compresses on many threads writes many frames. */
-static bool inflate_zstd(Input *input, void *out, uint64_t size)
+static bool inflate_zstd(CompressedInput *input, void *out, uint64_t size)
 {
     ZSTD_DStream *stream = ZSTD_createDStream();
     ZSTD_inBuffer from = {input->window, 0, 0};
@@ -64,7 +64,7 @@ bool inflate_section(const ElfFile *file, const Packing *packing, void *out)
     if (packing->codec == CODEC_NONE)
         return elf_file_read(file, packing->offset, packing->size, out);
     g_autofree uint8_t *window = g_malloc(WINDOW_BYTES);
-    Input input = {file, packing->offset, packing->stored_size, window};
+    CompressedInput input = {file, packing->offset, packing->stored_size, window};
     return packing->codec == CODEC_ZLIB ? inflate_zlib(&input, out, packing->size)
                                         : inflate_zstd(&input, out, packing->size);
 }

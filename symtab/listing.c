@@ -16,7 +16,7 @@ typedef struct {
     GHashTable *left_out;
     GArray *entries;
     int fd;                 /* of the directory, while its files are looked at */
-    GPtrArray *directories; /* Entry *, borrowed */
+    GPtrArray *directories; /* DirectoryEntry *, borrowed */
 } Lister;
 
 /* An install holds more of these than libraries, and opening them would take most of a walk. */
@@ -49,7 +49,7 @@ static bool begins_as_no_module(int dir_fd, const char *name)
 static void look_at_file(unsigned index, void *data)
 {
     const Lister *lister = data;
-    Entry *entry = &g_array_index(lister->entries, Entry, index);
+    DirectoryEntry *entry = &g_array_index(lister->entries, DirectoryEntry, index);
     if (entry->kind == ENTRY_FILE && begins_as_no_module(lister->fd, entry->name))
         entry->kind = ENTRY_NO_MODULE;
 }
@@ -57,14 +57,14 @@ static void look_at_file(unsigned index, void *data)
 static void list_below(unsigned index, void *data)
 {
     const Lister *lister = data;
-    Entry *entry = lister->directories->pdata[index];
+    DirectoryEntry *entry = lister->directories->pdata[index];
     g_autofree char *real = g_build_filename(lister->real_dir, entry->name, NULL);
     entry->below = listing_read(lister->scope, real, lister->left_out);
 }
 
 static int compare_entries(const void *a, const void *b)
 {
-    return strcmp(((const Entry *)a)->name, ((const Entry *)b)->name);
+    return strcmp(((const DirectoryEntry *)a)->name, ((const DirectoryEntry *)b)->name);
 }
 
 /* Returns errno, or 0 if all were read. */
@@ -77,14 +77,14 @@ static int read_entries(DIR *dir, GArray *entries)
                                                    : ENTRY_OTHER;
         if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0 &&
             !(kind == ENTRY_FILE && is_named_as_no_module(name)))
-            g_array_append_val(entries, ((Entry){g_strdup(name), kind}));
+            g_array_append_val(entries, ((DirectoryEntry){g_strdup(name), kind}));
     }
     return errno;
 }
 
 static void entry_clear(void *data)
 {
-    Entry *entry = data;
+    DirectoryEntry *entry = data;
     g_free(entry->name);
     g_clear_pointer(&entry->below, listing_free);
 }
@@ -94,7 +94,7 @@ Listing *listing_read(const Scope *scope, const char *real_dir, GHashTable *left
     if (g_hash_table_contains(left_out, real_dir))
         return NULL;
     Listing *listing = g_new0(Listing, 1);
-    GArray *entries = listing->entries = g_array_new(false, false, sizeof(Entry));
+    GArray *entries = listing->entries = g_array_new(false, false, sizeof(DirectoryEntry));
     g_array_set_clear_func(entries, entry_clear);
     g_autofree char *host_path = g_strconcat(scope->sysroot, real_dir, NULL);
     DIR *dir = opendir(host_path);
@@ -108,8 +108,8 @@ Listing *listing_read(const Scope *scope, const char *real_dir, GHashTable *left
     parallel_for_small(entries->len, scope->request.jobs, look_at_file, &lister);
     closedir(dir); /* before going down, so that a deep tree does not use up descriptors */
     for (unsigned i = 0; i < entries->len; i++)
-        if (g_array_index(entries, Entry, i).kind == ENTRY_DIRECTORY)
-            g_ptr_array_add(directories, &g_array_index(entries, Entry, i));
+        if (g_array_index(entries, DirectoryEntry, i).kind == ENTRY_DIRECTORY)
+            g_ptr_array_add(directories, &g_array_index(entries, DirectoryEntry, i));
     parallel_for(directories->len, scope->request.jobs, list_below, &lister);
     return listing;
 }

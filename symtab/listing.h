@@ -16,11 +16,11 @@ typedef struct {
     char *name;
     EntryKind kind;
     Listing *below; /* of a directory that was not left out; else NULL */
-} Entry;
+} DirectoryEntry;
 
 /* Owns all that is in it. */
 struct Listing {
-    GArray *entries; /* Entry, by name, without headers, archives and the like */
+    GArray *entries; /* DirectoryEntry, by name, without headers, archives and the like */
     int failure;     /* errno, if the directory could not be read */
 };
 

@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
     uint32_t flags, name, path, kernel; /* strings are counted from the Header */
     uint64_t hwcaps;
-} Entry;
+} CacheEntry;
 
 enum {
     OLD_ENTRY_BYTES = 12,
@@ -62,9 +62,9 @@ static void index_entries(LoaderCache *cache, const char *bytes, size_t size)
     if (size < sizeof header || memcmp(bytes, MAGIC, sizeof header.magic) != 0)
         return;
     memcpy(&header, bytes, sizeof header);
-    size_t count = MIN(number(&header, header.count), (size - sizeof header) / sizeof(Entry));
+    size_t count = MIN(number(&header, header.count), (size - sizeof header) / sizeof(CacheEntry));
     for (size_t i = 0; i < count; i++) {
-        Entry entry;
+        CacheEntry entry;
         memcpy(&entry, bytes + sizeof header + i * sizeof entry, sizeof entry);
         uint32_t name = number(&header, entry.name), path = number(&header, entry.path);
         if (name >= size || path >= size || bytes[path] != '/')

@@ -40,7 +40,7 @@ typedef struct {
     const char *name;
     Object *stand_in; /* a copy under --libs, which takes the place of any outside; may be NULL */
     bool is_found, has_warned;
-} Search;
+} LibrarySearch;
 
 /* All of an object's names are indexed in one go. */
 static void index_name(Loader *loader, const char *name, Object *object)
@@ -141,7 +141,7 @@ static Object *find_by_name(const Loader *loader, const Object *user, const char
     return NULL;
 }
 
-static bool take(Search *search, Object *library)
+static bool take(LibrarySearch *search, Object *library)
 {
     if (library && !g_ptr_array_find(search->user->needs, library, NULL))
         g_ptr_array_add(search->user->needs, library);
@@ -150,7 +150,7 @@ static bool take(Search *search, Object *library)
 }
 
 /* Which of these the loader prefers depends on the processor, so all are in scope. */
-static void take_hwcaps_copies(Loader *loader, Search *search, const char *dir)
+static void take_hwcaps_copies(Loader *loader, LibrarySearch *search, const char *dir)
 {
     const char *real_dir = real_dir_of(loader, dir);
     if (!real_dir)
@@ -168,7 +168,7 @@ static void take_hwcaps_copies(Loader *loader, Search *search, const char *dir)
 }
 
 /* Is the file at `path` one that was requested? A program is told of any other that it passes. */
-static bool is_requested_copy(Loader *loader, Search *search, const char *path)
+static bool is_requested_copy(Loader *loader, LibrarySearch *search, const char *path)
 {
     const Object *object = NULL;
     if (!g_hash_table_lookup_extended(loader->by_path, path, NULL, (void **)&object)) {
@@ -188,7 +188,7 @@ static bool is_requested_copy(Loader *loader, Search *search, const char *path)
 }
 
 /* Takes each copy that the loader could stop at. True once it has one that every loader would. */
-static bool search_dirs(Loader *loader, Search *search, const GArray *dirs)
+static bool search_dirs(Loader *loader, LibrarySearch *search, const GArray *dirs)
 {
     for (unsigned i = 0; i < dirs->len; i++) {
         const SearchDir *dir = &g_array_index(dirs, SearchDir, i);
@@ -203,7 +203,7 @@ static bool search_dirs(Loader *loader, Search *search, const GArray *dirs)
     return false;
 }
 
-static bool find_by_path(Loader *loader, Search *search)
+static bool find_by_path(Loader *loader, LibrarySearch *search)
 {
     g_autoptr(GArray) paths = search_dirs_new();
     loader_append_dirs(paths, search->name, search->user);
@@ -218,7 +218,7 @@ static bool find_by_path(Loader *loader, Search *search)
 /* Adds every copy that could serve to the user's `needs`. False if there is none. */
 static bool find_library(Loader *loader, Object *user, const GArray *dirs, const char *name)
 {
-    Search search = {user, name, find_by_name(loader, user, path_base(name), true)};
+    LibrarySearch search = {user, name, find_by_name(loader, user, path_base(name), true)};
     if (strchr(name, '/'))
         return find_by_path(loader, &search);
     if (search_dirs(loader, &search, dirs))

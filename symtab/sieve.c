@@ -30,10 +30,10 @@ typedef struct {
     char *text;
     size_t length;
     GPtrArray *items;
-} Token;
+} SieveToken;
 
 typedef struct {
-    const Token *token;
+    const SieveToken *token;
     uint32_t offset; /* of the gram in the token */
     uint32_t next;   /* in the same bucket, counted from 1 */
 } Anchor;
@@ -56,7 +56,7 @@ struct Sieve {
 
 static void token_free(void *data)
 {
-    Token *token = data;
+    SieveToken *token = data;
     g_free(token->text);
     g_ptr_array_unref(token->items);
     g_free(token);
@@ -93,10 +93,10 @@ void sieve_add(Sieve *sieve, const char *text, void *item)
         sieve->shortest = 0;
         return;
     }
-    Token *token = g_hash_table_lookup(sieve->by_text, text);
+    SieveToken *token = g_hash_table_lookup(sieve->by_text, text);
     if (!token) {
-        token = g_new(Token, 1);
-        *token = (Token){g_strdup(text), length, g_ptr_array_sized_new(1)};
+        token = g_new(SieveToken, 1);
+        *token = (SieveToken){g_strdup(text), length, g_ptr_array_sized_new(1)};
         g_hash_table_insert(sieve->by_text, token->text, token);
         g_ptr_array_add(sieve->tokens, token);
         sieve->shortest = MIN(sieve->shortest, length);
@@ -115,7 +115,7 @@ static inline size_t gram_hash(const char *text, size_t gram, unsigned shift)
     return (size_t)((word * UINT64_C(0x9e3779b97f4a7c15)) >> shift);
 }
 
-static unsigned tier_of(const Token *token)
+static unsigned tier_of(const SieveToken *token)
 {
     unsigned tier = 0;
     while (token->length < tier_shapes[tier].gram + tier_shapes[tier].stride - 1)
@@ -124,7 +124,7 @@ static unsigned tier_of(const Token *token)
 }
 
 /* Where the `stride` neighbouring grams begin that the fewest other tokens share. */
-static size_t rarest_window(const Token *token, TierShape shape, const Tier *tier,
+static size_t rarest_window(const SieveToken *token, TierShape shape, const Tier *tier,
                             const uint8_t *uses)
 {
     size_t best = 0;
@@ -152,14 +152,14 @@ static void tier_build(Tier *tier, TierShape shape, const GPtrArray *tokens)
 
     g_autofree uint8_t *uses = g_malloc0(size);
     for (unsigned i = 0; i < tokens->len; i++) {
-        const Token *token = tokens->pdata[i];
+        const SieveToken *token = tokens->pdata[i];
         for (size_t at = 0; at + shape.gram <= token->length; at++) {
             uint8_t *count = &uses[gram_hash(token->text + at, shape.gram, tier->shift)];
             *count = (uint8_t)MIN(*count + 1, UINT8_MAX);
         }
     }
     for (unsigned i = 0; i < tokens->len; i++) {
-        const Token *token = tokens->pdata[i];
+        const SieveToken *token = tokens->pdata[i];
         size_t window = rarest_window(token, shape, tier, uses);
         for (size_t at = window; at < window + shape.stride; at++) {
             size_t hash = gram_hash(token->text + at, shape.gram, tier->shift);
@@ -182,7 +182,7 @@ void sieve_seal(Sieve *sieve)
                 g_ptr_array_add(tokens, sieve->tokens->pdata[i]);
         fits_vector &= sieve->vector.count + tokens->len <= VECTOR_MOST_TOKENS;
         for (unsigned i = 0; fits_vector && i < tokens->len; i++)
-            vector_set_add(&sieve->vector, ((const Token *)tokens->pdata[i])->text,
+            vector_set_add(&sieve->vector, ((const SieveToken *)tokens->pdata[i])->text,
                            tokens->pdata[i]);
         if (tokens->len > 0 && !fits_vector)
             tier_build(&sieve->tiers[tier], tier_shapes[tier], tokens);
@@ -207,15 +207,15 @@ size_t sieve_shortest(const Sieve *sieve)
 typedef struct {
     const char *text;
     size_t length;
-    VectorVisitor visit; /* whose item is a Token */
+    VectorVisitor visit; /* whose item is a SieveToken */
     void *data;
-} Scan;
+} TokenScan;
 
-static bool visit_bucket(const Tier *tier, size_t hash, size_t at, const Scan *scan)
+static bool visit_bucket(const Tier *tier, size_t hash, size_t at, const TokenScan *scan)
 {
     for (uint32_t link = tier->buckets[hash >> FILTER_BITS_PER_BUCKET]; link != 0;) {
         const Anchor *anchor = &g_array_index(tier->anchors, Anchor, link - 1);
-        const Token *token = anchor->token;
+        const SieveToken *token = anchor->token;
         size_t start = at - anchor->offset;
         if (anchor->offset <= at && token->length <= scan->length - start &&
             memcmp(scan->text + start, token->text, token->length) == 0 &&
@@ -228,7 +228,7 @@ static bool visit_bucket(const Tier *tier, size_t hash, size_t at, const Scan *s
 
 /* Inlined once per tier, so that the hot loop sees its shape as constants. */
 static inline __attribute__((always_inline)) bool tier_scan(const Sieve *sieve, unsigned index,
-                                                            const Scan *scan)
+                                                            const TokenScan *scan)
 {
     const Tier *tier = &sieve->tiers[index];
     const TierShape shape = tier_shapes[index];
@@ -260,7 +260,7 @@ static inline __attribute__((always_inline)) bool tier_scan(const Sieve *sieve, 
     return true;
 }
 
-static bool scan_tokens(const Sieve *sieve, const Scan *scan)
+static bool scan_tokens(const Sieve *sieve, const TokenScan *scan)
 {
     G_STATIC_ASSERT(TIERS == 4);
     return tier_scan(sieve, 0, scan) && tier_scan(sieve, 1, scan) && tier_scan(sieve, 2, scan) &&
@@ -282,7 +282,8 @@ static bool visit_offset(const void *token G_GNUC_UNUSED, size_t offset, void *d
 
 bool sieve_scan(const Sieve *sieve, const char *text, size_t length, SieveVisitor visit, void *data)
 {
-    return scan_tokens(sieve, &(Scan){text, length, visit_offset, &(OffsetVisit){visit, data}});
+    return scan_tokens(sieve,
+                       &(TokenScan){text, length, visit_offset, &(OffsetVisit){visit, data}});
 }
 
 static bool stop_at_first(size_t offset G_GNUC_UNUSED, void *data G_GNUC_UNUSED)
@@ -302,13 +303,13 @@ bool sieve_passes_name(const Sieve *sieve, const char *name)
 
 static bool is_no_shorter(const void *found, size_t offset G_GNUC_UNUSED, void *token)
 {
-    return ((const Token *)found)->length >= ((const Token *)token)->length;
+    return ((const SieveToken *)found)->length >= ((const SieveToken *)token)->length;
 }
 
 /* A token that holds a shorter one adds nothing. */
-static bool holds_shorter(const Sieve *const *parts, Token *token)
+static bool holds_shorter(const Sieve *const *parts, SieveToken *token)
 {
-    Scan scan = {token->text, token->length, is_no_shorter, token};
+    TokenScan scan = {token->text, token->length, is_no_shorter, token};
     while (*parts && scan_tokens(*parts, &scan))
         parts++;
     return *parts != NULL;
@@ -322,7 +323,7 @@ Sieve *sieve_union(const Sieve *const *parts)
             sieve_add(all, "", NULL);
         for (unsigned i = 0; i < (*part)->tokens->len; i++)
             if (!holds_shorter(parts, (*part)->tokens->pdata[i]))
-                sieve_add(all, ((const Token *)(*part)->tokens->pdata[i])->text, NULL);
+                sieve_add(all, ((const SieveToken *)(*part)->tokens->pdata[i])->text, NULL);
     }
     sieve_seal(all);
     return all;
@@ -346,10 +347,10 @@ void sieve_items(const Sieve *sieve, const char *text, GPtrArray *items)
 {
     /* `items` holds the tokens first, which spares an allocation for every name. */
     g_ptr_array_set_size(items, 0);
-    scan_tokens(sieve, &(Scan){text, strlen(text), collect_token, items});
+    scan_tokens(sieve, &(TokenScan){text, strlen(text), collect_token, items});
     unsigned tokens = items->len;
     for (unsigned i = 0; i < tokens; i++)
-        g_ptr_array_extend(items, ((const Token *)items->pdata[i])->items, NULL, NULL);
+        g_ptr_array_extend(items, ((const SieveToken *)items->pdata[i])->items, NULL, NULL);
     g_ptr_array_remove_range(items, 0, tokens);
     g_ptr_array_extend(items, sieve->everywhere, NULL, NULL);
     if (items->len < 2)

@@ -50,9 +50,9 @@ typedef struct {
     size_t length;
     VectorVisitor visit;
     void *data;
-} Scan;
+} VectorScan;
 
-static bool try_buckets(const VectorSet *set, unsigned buckets, size_t at, const Scan *scan)
+static bool try_buckets(const VectorSet *set, unsigned buckets, size_t at, const VectorScan *scan)
 {
     for (; buckets; buckets &= buckets - 1) {
         for (unsigned i = (unsigned)__builtin_ctz(buckets); i < set->count; i += BUCKETS) {
@@ -72,7 +72,7 @@ static bool try_buckets(const VectorSet *set, unsigned buckets, size_t at, const
 __attribute__((target("avx2"))) bool vector_set_scan(const VectorSet *set, const char *text,
                                                      size_t length, VectorVisitor visit, void *data)
 {
-    const Scan scan = {text, length, visit, data};
+    const VectorScan scan = {text, length, visit, data};
     const __m256i half = _mm256_set1_epi8(VECTOR_HALVES - 1);
     __m256i low[VECTOR_WINDOW], high[VECTOR_WINDOW];
     for (size_t i = 0; i < VECTOR_WINDOW; i++) {

@@ -7,7 +7,7 @@
 typedef struct {
     size_t start, last_token;
     const char *text;
-} Run;
+} StringTail;
 
 typedef struct {
     Reader *reader;
@@ -25,8 +25,9 @@ static bool add_runs(Bytes window, uint64_t offset, void *data)
     for (unsigned i = 0; i < found->len; i++) {
         const FoundString *string = &g_array_index(found, FoundString, i);
         const char *text = window.data + string->start;
-        Run run = {offset + string->start, offset + string->last_token,
-                   sifting->table->names.data ? text : reader_keep_name(sifting->reader, text)};
+        StringTail run = {offset + string->start, offset + string->last_token,
+                          sifting->table->names.data ? text
+                                                     : reader_keep_name(sifting->reader, text)};
         g_array_append_val(sifting->runs, run);
     }
     return true;
@@ -34,7 +35,7 @@ static bool add_runs(Bytes window, uint64_t offset, void *data)
 
 bool sifted_names_find(SiftedNames *sifted, Reader *reader, const Table *table, const Sieve *sieve)
 {
-    *sifted = (SiftedNames){g_array_new(false, false, sizeof(Run))};
+    *sifted = (SiftedNames){g_array_new(false, false, sizeof(StringTail))};
     Sifting sifting = {reader, table, sieve, sifted->runs};
     g_autoptr(GError) error = NULL;
     if (table->names.data)
@@ -46,7 +47,7 @@ bool sifted_names_find(SiftedNames *sifted, Reader *reader, const Table *table, 
 
     sifted->blocks = g_malloc0(table->names.size / SIFTED_BLOCK_BYTES / 8 + 1);
     for (unsigned i = 0; i < sifted->runs->len; i++) {
-        const Run *run = &g_array_index(sifted->runs, Run, i);
+        const StringTail *run = &g_array_index(sifted->runs, StringTail, i);
         for (size_t block = run->start / SIFTED_BLOCK_BYTES;
              block <= run->last_token / SIFTED_BLOCK_BYTES; block++)
             sifted->blocks[block / 8] |= (uint8_t)(1U << block % 8);
@@ -63,13 +64,13 @@ void sifted_names_clear(SiftedNames *sifted)
 static int compare_to_run(const void *key, const void *element)
 {
     size_t offset = *(const size_t *)key;
-    const Run *run = element;
+    const StringTail *run = element;
     return (offset > run->last_token) - (offset < run->start);
 }
 
 const char *sifted_names_search(const SiftedNames *sifted, size_t offset)
 {
-    const Run *run =
-        bsearch(&offset, sifted->runs->data, sifted->runs->len, sizeof(Run), compare_to_run);
+    const StringTail *run =
+        bsearch(&offset, sifted->runs->data, sifted->runs->len, sizeof(StringTail), compare_to_run);
     return run ? run->text + (offset - run->start) : NULL;
 }

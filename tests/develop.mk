@@ -83,6 +83,7 @@ lint-scripts:
 
 lint-layers:
 	tests/lint/layers
+	tests/lint/structure
 
 compile: $(LINTED:%.c=$(BUILD)/%.o)
 

@@ -75,7 +75,7 @@ static const Node *expanded_node(CallWalker *walker, const Object *object, uint6
     Reader *reader = object_is_decodable(object) ? reader_of(walker, object) : NULL;
     if (!reader)
         return NULL;
-    Module *module = graph_module(walker->graph, object, reader);
+    GraphObject *module = graph_module(walker->graph, object, reader);
     Node *node = graph_node(walker->graph, module, address);
     graph_expand(walker->graph, module, node);
     return node;

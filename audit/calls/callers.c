@@ -49,7 +49,7 @@ void caller_free(Caller *caller)
     g_free(caller);
 }
 
-void caller_add_body(CallGraph *graph, Module *module, Caller *caller, Body body)
+void caller_add_body(CallGraph *graph, GraphObject *module, Caller *caller, Body body)
 {
     graph_expand(graph, module, body.node);
     pthread_mutex_lock(&graph->lock);
@@ -76,7 +76,7 @@ static bool calls_through_pointer(const Node *node)
 }
 
 /* After one call through a pointer, the rest of the object could prove nothing more. */
-static void add_object(CallGraph *graph, Module *module, Caller *caller)
+static void add_object(CallGraph *graph, GraphObject *module, Caller *caller)
 {
     g_autoptr(GArray) functions = code_all_functions(module->code, MOST_FUNCTIONS_OF_OBJECT);
     g_autoptr(GPtrArray) nodes = g_ptr_array_new();
@@ -100,7 +100,7 @@ typedef struct {
     GPtrArray *objects; /* Caller * */
 } BodySearch;
 
-static void find_bodies(CallGraph *graph, Module *module, Reader *reader, void *data)
+static void find_bodies(CallGraph *graph, GraphObject *module, Reader *reader, void *data)
 {
     const BodySearch *search = data;
     g_autoptr(GArray) symbols = reader_symbols(reader, search->functions);

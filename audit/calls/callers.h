@@ -61,7 +61,7 @@ void callers_resolve(CallGraph *graph, const GPtrArray *callers, Inlining inlini
 void callers_find_inlined(CallGraph *graph, const GPtrArray *callers);
 
 /* Safe from any thread. It expands the node. */
-void caller_add_body(CallGraph *graph, Module *module, Caller *caller, Body body);
+void caller_add_body(CallGraph *graph, GraphObject *module, Caller *caller, Body body);
 
 /* Works out what its bodies come to. Their imports must be bound. */
 void caller_fold(const CallGraph *graph, Caller *caller);

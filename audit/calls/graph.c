@@ -27,7 +27,7 @@ CallGraph *call_graph_new(Resolver *resolver)
     CallGraph *graph = g_new(CallGraph, 1);
     *graph = (CallGraph){
         .resolver = resolver,
-        .modules = g_new0(Module, resolver_scope(resolver)->objects->len),
+        .modules = g_new0(GraphObject, resolver_scope(resolver)->objects->len),
         .imports = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, import_free),
         .new_imports = g_ptr_array_new(),
         .callers = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)caller_free),
@@ -59,13 +59,13 @@ typedef struct {
     void *data;
 } ModuleRound;
 
-Module *graph_module(CallGraph *graph, const Object *object, Reader *reader)
+GraphObject *graph_module(CallGraph *graph, const Object *object, Reader *reader)
 {
-    Module *module = &graph->modules[object->index];
+    GraphObject *module = &graph->modules[object->index];
     if (!module->code)
-        *module =
-            (Module){object, code_open(reader), g_hash_table_new_full(NULL, NULL, NULL, node_free),
-                     g_string_chunk_new(BUFSIZ)};
+        *module = (GraphObject){object, code_open(reader),
+                                g_hash_table_new_full(NULL, NULL, NULL, node_free),
+                                g_string_chunk_new(BUFSIZ)};
     code_resume(module->code, reader);
     return module;
 }
@@ -93,7 +93,7 @@ void graph_round_of_nodes(CallGraph *graph, const GPtrArray *nodes, ModuleVisito
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (unsigned i = 0; i < nodes->len; i++) {
         Node *node = nodes->pdata[i];
-        Module *module = &graph->modules[node->object->index];
+        GraphObject *module = &graph->modules[node->object->index];
         module->pending = module->pending ?: g_ptr_array_new();
         index_set_add(&objects, node->object->index);
         if (g_hash_table_add(seen, node))
@@ -150,7 +150,7 @@ static void want_import(CallGraph *graph, Import *import)
     pthread_mutex_unlock(&graph->lock);
 }
 
-static Node *node_for(Module *module, Bounds bounds, bool is_ifunc, bool *is_new)
+static Node *node_for(GraphObject *module, Bounds bounds, bool is_ifunc, bool *is_new)
 {
     /* An IFUNC has a key of its own, beside that of its resolver. */
     void *key = GSIZE_TO_POINTER(bounds.start * 2 + is_ifunc);
@@ -165,7 +165,7 @@ static Node *node_for(Module *module, Bounds bounds, bool is_ifunc, bool *is_new
     return node;
 }
 
-static Node *ifunc_node(Module *module, uint64_t resolver)
+static Node *ifunc_node(GraphObject *module, uint64_t resolver)
 {
     bool is_new = false;
     return node_for(module, (Bounds){resolver, resolver}, true, &is_new);
@@ -188,7 +188,7 @@ static int compare_sites(const void *left, const void *right)
     return (a->site > b->site) - (a->site < b->site);
 }
 
-static void add_edges(CallGraph *graph, Module *module, Node *node, const GArray *branches)
+static void add_edges(CallGraph *graph, GraphObject *module, Node *node, const GArray *branches)
 {
     bool leaves_stack = node->names->len > 0 && function_leaves_stack(node->names->pdata[0]);
     for (unsigned i = 0; i < branches->len; i++) {
@@ -220,7 +220,8 @@ unsigned node_first_edge(const Node *node, uint64_t address)
 }
 
 /* Decodes it if it is new, and then adds it to `unfollowed`. */
-static Node *decoded_node(CallGraph *graph, Module *module, uint64_t address, GPtrArray *unfollowed)
+static Node *decoded_node(CallGraph *graph, GraphObject *module, uint64_t address,
+                          GPtrArray *unfollowed)
 {
     Branch jump;
     Bounds bounds = {address, address + 1};
@@ -246,7 +247,7 @@ static Node *decoded_node(CallGraph *graph, Module *module, uint64_t address, GP
     return node;
 }
 
-Node *graph_node(CallGraph *graph, Module *module, uint64_t address)
+Node *graph_node(CallGraph *graph, GraphObject *module, uint64_t address)
 {
     g_autoptr(GPtrArray) unfollowed = g_ptr_array_new();
     Node *first = decoded_node(graph, module, address, unfollowed);
@@ -261,7 +262,7 @@ Node *graph_node(CallGraph *graph, Module *module, uint64_t address)
     return first;
 }
 
-void graph_expand(CallGraph *graph, Module *module, Node *node)
+void graph_expand(CallGraph *graph, GraphObject *module, Node *node)
 {
     for (unsigned i = 0; i < node->edges->len && !node->is_expanded; i++) {
         Edge *edge = &g_array_index(node->edges, Edge, i);
@@ -284,7 +285,7 @@ static int compare_definitions(const void *left, const void *right)
     return (int)a->object->index - (int)b->object->index;
 }
 
-static void bind_exports(CallGraph *graph, Module *module, Reader *reader, void *data)
+static void bind_exports(CallGraph *graph, GraphObject *module, Reader *reader, void *data)
 {
     const Binding *binding = data;
     g_autoptr(GArray) symbols = reader_exports(reader, binding->sieve);

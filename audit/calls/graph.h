@@ -62,13 +62,13 @@ typedef struct {
     GHashTable *nodes;   /* a key of its start to Node */
     GStringChunk *names; /* of inlined calls */
     GPtrArray *pending;  /* Node *: those that the round under way is about */
-} Module;
+} GraphObject;
 
 typedef struct Interference Interference;
 
 struct CallGraph {
     Resolver *resolver;
-    Module *modules;            /* by the index of the object; each is empty until visited */
+    GraphObject *modules;       /* by the index of the object; each is empty until visited */
     GHashTable *imports;        /* name to Import */
     GPtrArray *new_imports;     /* Import *: those whose nodes are not yet looked for */
     GHashTable *callers;        /* Lookup * to Caller */
@@ -81,9 +81,9 @@ CallGraph *call_graph_new(Resolver *resolver);
 void call_graph_free(CallGraph *graph);
 
 /* The object's module, which reads through `reader` from now on. A round does this itself. */
-Module *graph_module(CallGraph *graph, const Object *object, Reader *reader);
+GraphObject *graph_module(CallGraph *graph, const Object *object, Reader *reader);
 
-typedef void (*ModuleVisitor)(CallGraph *graph, Module *module, Reader *reader, void *data);
+typedef void (*ModuleVisitor)(CallGraph *graph, GraphObject *module, Reader *reader, void *data);
 
 /* A round over an index set of objects. */
 void graph_round(CallGraph *graph, const GArray *objects, ModuleVisitor visit, void *data);
@@ -94,10 +94,10 @@ void graph_round_of_all(CallGraph *graph, ModuleVisitor visit, void *data);
 void graph_round_of_nodes(CallGraph *graph, const GPtrArray *nodes, ModuleVisitor visit);
 
 /* The node around `address`, with all that it jumps to in the same object. */
-Node *graph_node(CallGraph *graph, Module *module, uint64_t address);
+Node *graph_node(CallGraph *graph, GraphObject *module, uint64_t address);
 
 /* Follows its calls too. */
-void graph_expand(CallGraph *graph, Module *module, Node *node);
+void graph_expand(CallGraph *graph, GraphObject *module, Node *node);
 
 /* Rounds, until every import has its nodes. */
 void graph_bind_imports(CallGraph *graph);

@@ -102,7 +102,7 @@ static void find_hops(const CallGraph *graph, Node *origin)
     }
 }
 
-static void expand_pending(CallGraph *graph, Module *module, Reader *reader G_GNUC_UNUSED,
+static void expand_pending(CallGraph *graph, GraphObject *module, Reader *reader G_GNUC_UNUSED,
                            void *data G_GNUC_UNUSED)
 {
     for (unsigned i = 0; i < module->pending->len; i++) {

@@ -7,7 +7,7 @@
 
 typedef struct {
     CallGraph *graph;
-    Module *module;
+    GraphObject *module;
     const Sieve *sieve;
     GHashTable *callers_of; /* a name, by its address, to a GPtrArray of the Callers that match */
 } HostSearch;
@@ -66,7 +66,7 @@ static bool may_be_caller(const char *text, void *sieve)
     return false;
 }
 
-static void find_hosts(CallGraph *graph, Module *module, Reader *reader, void *sieve)
+static void find_hosts(CallGraph *graph, GraphObject *module, Reader *reader, void *sieve)
 {
     if (!reader_may_name_function(reader, &(NameSearch){sieve, may_be_caller, sieve}))
         return;
@@ -105,7 +105,7 @@ typedef struct {
 } InlinedPiece;
 
 typedef struct {
-    Module *module;
+    GraphObject *module;
     GArray *pieces; /* InlinedPiece */
     unsigned units;
 } PieceSearch;
@@ -206,7 +206,7 @@ static int compare_nodes(const void *left, const void *right)
     return compare_numbers(a->bounds.start, b->bounds.start);
 }
 
-static void find_stretches(CallGraph *graph, Module *module, Reader *reader,
+static void find_stretches(CallGraph *graph, GraphObject *module, Reader *reader,
                            void *data G_GNUC_UNUSED)
 {
     g_ptr_array_sort(module->pending, compare_nodes);

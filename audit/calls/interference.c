@@ -60,7 +60,7 @@ static void note_installer(uint64_t site, const char *installer G_GNUC_UNUSED, v
     search->is_found |= !is_runtimes;
 }
 
-static void survey_module(CallGraph *graph G_GNUC_UNUSED, Module *module, Reader *reader,
+static void survey_module(CallGraph *graph G_GNUC_UNUSED, GraphObject *module, Reader *reader,
                           void *data)
 {
     const Survey *survey = data;
@@ -166,11 +166,11 @@ typedef struct {
     const GPtrArray *callees; /* Lookup * */
     const Sieve *imports;
     const Sieve *callee_names; /* NULL if an import of any name may be shown as one of them */
-} HookSearch;
+} InterceptorSearch;
 
 /* Could a hook of the object's be one of the callees? Asking is far cheaper than reading its data.
  */
-static bool may_hold_hook(const HookSearch *search, Reader *reader, const Object *object)
+static bool may_hold_hook(const InterceptorSearch *search, Reader *reader, const Object *object)
 {
     if (!search->callee_names)
         return true;
@@ -181,9 +181,9 @@ static bool may_hold_hook(const HookSearch *search, Reader *reader, const Object
     return named->len > 0;
 }
 
-static void find_hooked_names(CallGraph *graph, Module *module, Reader *reader, void *data)
+static void find_hooked_names(CallGraph *graph, GraphObject *module, Reader *reader, void *data)
 {
-    const HookSearch *search = data;
+    const InterceptorSearch *search = data;
     Hooker *hooker = &g_array_index(graph->interference->hookers, Hooker, 0);
     while (hooker->object != module->object)
         hooker++;
@@ -229,7 +229,8 @@ void graph_find_hooks(CallGraph *graph, const GPtrArray *imports, const GPtrArra
     for (unsigned i = 0; i < interference->hookers->len; i++)
         index_set_add(&hookers, g_array_index(interference->hookers, Hooker, i).object->index);
     g_autoptr(Sieve) callee_names = sieve_of_callees(graph, callees);
-    graph_round(graph, hookers, find_hooked_names, &(HookSearch){callees, sieve, callee_names});
+    graph_round(graph, hookers, find_hooked_names,
+                &(InterceptorSearch){callees, sieve, callee_names});
 }
 
 static bool may_be_shown_as(const char *function, Pattern pattern)

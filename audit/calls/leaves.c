@@ -78,7 +78,7 @@ static bool calls_more_than_checks(Code *code, const Node *node)
     return node->doubt != NULL;
 }
 
-static void try_examples(CallGraph *graph, Module *module, Reader *reader G_GNUC_UNUSED,
+static void try_examples(CallGraph *graph, GraphObject *module, Reader *reader G_GNUC_UNUSED,
                          void *suspects)
 {
     for (unsigned i = 0; i < ((const GArray *)suspects)->len; i++) {
@@ -152,7 +152,7 @@ static bool precedes_pointer(Code *code, uint64_t end)
            code_address_may_be_taken(code, end);
 }
 
-static void examine_symbol(CallGraph *graph, Module *module, const Symbol *symbol,
+static void examine_symbol(CallGraph *graph, GraphObject *module, const Symbol *symbol,
                            LeafSuspect *suspect)
 {
     Bounds bounds = {symbol->address, symbol->address + symbol->size};
@@ -167,7 +167,7 @@ static void examine_symbol(CallGraph *graph, Module *module, const Symbol *symbo
     pthread_mutex_unlock(&graph->lock);
 }
 
-static void examine_module(CallGraph *graph, Module *module, Reader *reader, void *sieve)
+static void examine_module(CallGraph *graph, GraphObject *module, Reader *reader, void *sieve)
 {
     g_autoptr(GArray) symbols = reader_symbols(reader, sieve);
     g_autoptr(GPtrArray) suspects = g_ptr_array_new();

@@ -54,7 +54,7 @@ typedef struct {
     GPtrArray *objects; /* Target * */
 } TargetSearch;
 
-static void visit_module(CallGraph *graph, Module *module, Reader *reader, void *data)
+static void visit_module(CallGraph *graph, GraphObject *module, Reader *reader, void *data)
 {
     const TargetSearch *search = data;
     g_autoptr(GArray) symbols = reader_symbols(reader, search->functions);

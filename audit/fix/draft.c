@@ -16,7 +16,7 @@ typedef struct {
     const GArray *origins; /* NULL if the file is the original */
     size_t at;
     unsigned line; /* from 0 */
-} Cursor;
+} TextPosition;
 
 Draft *draft_new(const RuleFile *original)
 {
@@ -69,16 +69,16 @@ const DraftReason *draft_reason_at(const Draft *draft, unsigned line)
                           : NULL;
 }
 
-static void step(Cursor *cursor)
+static void step(TextPosition *cursor)
 {
     cursor->at = line_end(cursor->file->text, cursor->file->length, cursor->at);
     cursor->line++;
 }
 
 /* The origin of the next line before `limit` that reads as `line` does, and steps past it; or 0. */
-static unsigned trace_line(Cursor *cursor, size_t limit, const char *line, size_t length)
+static unsigned trace_line(TextPosition *cursor, size_t limit, const char *line, size_t length)
 {
-    for (Cursor ahead = *cursor; ahead.at < limit && ahead.line < cursor->line + LOOKAHEAD;) {
+    for (TextPosition ahead = *cursor; ahead.at < limit && ahead.line < cursor->line + LOOKAHEAD;) {
         size_t start = ahead.at;
         step(&ahead);
         if (ahead.at - start == length && memcmp(ahead.file->text + start, line, length) == 0) {
@@ -91,7 +91,7 @@ static unsigned trace_line(Cursor *cursor, size_t limit, const char *line, size_
 }
 
 /* Appends the whole lines from the cursor to `end`, as `count` edits in them leave them. */
-static void append_lines(Cursor *cursor, size_t end, const Edit *edits, unsigned count,
+static void append_lines(TextPosition *cursor, size_t end, const Edit *edits, unsigned count,
                          GString *text, GArray *origins)
 {
     size_t at = text->len;
@@ -122,7 +122,7 @@ RuleFile *draft_edit(Draft *draft, const GArray *edits)
     g_autoptr(GArray) old_origins = draft->origins;
     draft->origins = g_array_new(false, false, sizeof(unsigned));
     g_autoptr(GString) text = g_string_sized_new(file->length);
-    Cursor cursor = {file, old_origins};
+    TextPosition cursor = {file, old_origins};
 
     const Edit *edit = &g_array_index(edits, Edit, 0), *const last = edit + edits->len;
     while (edit < last) {

@@ -274,7 +274,7 @@ static void offer_remedy(Result *result, Finding *finding, const NearMiss *miss,
                                                                                 : REASON_ADD_TWIN));
         return;
     }
-    bool lacks_symbol = !finding->edits && (miss->report->blindness & BLIND_DEMANGLED);
+    bool lacks_symbol = !finding->edits && (miss->report->gaps & GAP_DEMANGLED);
     finding_help(finding, REASON(is_graver_leak(result->rule, miss) ? REASON_GRAVER_LEAK
                                  : lacks_symbol                     ? REASON_NEEDS_SYMBOLS
                                                                     : REASON_MAY_BE_NEW_FAULT));

@@ -8,12 +8,12 @@
 typedef struct {
     bool is_deleted;
     GString *before, *after; /* what is inserted; each may be NULL */
-} Change;
+} ByteEdit;
 
 typedef struct {
     const Literals *literals;
     const char *rules; /* the text */
-    Change *changes;   /* for each byte of it */
+    ByteEdit *changes; /* for each byte of it */
     const char *host;
     const char *newline; /* as the host ends its lines */
 } Editor;
@@ -151,7 +151,7 @@ static char *write_literal(const Editor *editor, const Piece *piece, bool may_st
         g_string_append_c(out, '"');
     size_t opening = out->len;
     for (size_t at = piece->text_start; at < piece->text_end; at++) {
-        const Change *change = &editor->changes[at];
+        const ByteEdit *change = &editor->changes[at];
         write_text(&encoder, change->before);
         if (!change->is_deleted && origin_at(literals, at)->kind == BYTE_WRITTEN)
             write_kept_byte(&encoder, at, was_raw);
@@ -229,7 +229,7 @@ static Outcome outcome_of(const Editor *editor, const Piece *piece, char **text)
 {
     bool is_touched = false;
     for (size_t at = piece->text_start; at < piece->text_end; at++) {
-        const Change *change = &editor->changes[at];
+        const ByteEdit *change = &editor->changes[at];
         is_touched |= change->before || change->after ||
                       (change->is_deleted && origin_at(editor->literals, at)->kind == BYTE_WRITTEN);
     }
@@ -289,7 +289,7 @@ static void translate(const RuleFile *file, const GArray *edits, GArray **host_e
 {
     const Literals *literals = file->literals;
     const char *host = literals->source->text;
-    g_autofree Change *changes = g_new0(Change, file->length + 1);
+    g_autofree ByteEdit *changes = g_new0(ByteEdit, file->length + 1);
     Editor editor = {literals, file->text, changes, host,
                      strchrnul(host, '\n')[-1] == '\r' ? "\r\n" : "\n"};
     for (unsigned i = 0; i < edits->len; i++)

@@ -16,7 +16,7 @@ typedef struct {
     GPtrArray *elsewhere; /* char *: the names that hooks return and their files do not define */
     bool *holds_rules;    /* by file */
     pthread_mutex_t lock;
-} HookSearch;
+} SourceHookSearch;
 
 static bool may_hold_literals(FileKind kind)
 {
@@ -31,7 +31,7 @@ bool path_may_hold_literals(const char *path)
 
 static void search_file(const SourceText *file, void *data)
 {
-    HookSearch *search = data;
+    SourceHookSearch *search = data;
     if (file->fault || !sieve_passes(search->sieve, file->text, file->length))
         return;
     g_autoptr(Source) source = source_read(file->file->path, file->text, file->length);
@@ -47,7 +47,7 @@ static void search_file(const SourceText *file, void *data)
     pthread_mutex_unlock(&search->lock);
 }
 
-static void search_files(HookSearch *search, const char *const *tokens, unsigned count,
+static void search_files(SourceHookSearch *search, const char *const *tokens, unsigned count,
                          unsigned jobs)
 {
     g_autoptr(Sieve) sieve = search->sieve = sieve_new();
@@ -70,7 +70,8 @@ void literals_find(const FileList *list, const char *dir, unsigned jobs, GPtrArr
     }
     g_autoptr(GPtrArray) elsewhere = g_ptr_array_new_with_free_func(g_free);
     g_autofree bool *holds_rules = g_new0(bool, files->len + 1);
-    HookSearch search = {files, .elsewhere = elsewhere, holds_rules, PTHREAD_MUTEX_INITIALIZER};
+    SourceHookSearch search = {files, .elsewhere = elsewhere, holds_rules,
+                               PTHREAD_MUTEX_INITIALIZER};
     search_files(&search, marks, G_N_ELEMENTS(marks), jobs);
     search.wanted = elsewhere;
     if (elsewhere->len > 0)

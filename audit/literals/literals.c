@@ -27,7 +27,7 @@ static void name_conditions(Literals *literals, Tool tool)
     const GArray *branches = literals->source->branches, *runs = literals->source->runs;
     unsigned common = G_MAXUINT;
     for (unsigned i = 0; i < runs->len; i++) {
-        const Run *run = &g_array_index(runs, Run, i);
+        const LiteralRun *run = &g_array_index(runs, LiteralRun, i);
         common = run->tool == tool && common == G_MAXUINT ? run->branch : common;
         while (run->tool == tool && !branch_holds(branches, common, run->branch))
             common = g_array_index(branches, IfBranch, common).parent;
@@ -90,7 +90,7 @@ static RuleFile *make_file(Source *source, const char *text, Tool tool, GPtrArra
     RuleFile *host = literals_host_new(source->path, text, source->length, (RuleReading){tool});
     Literals *literals = g_new(Literals, 1);
     *literals = (Literals){host, source, g_array_new(false, false, sizeof(Piece)),
-                           g_array_new(false, false, sizeof(Origin)),
+                           g_array_new(false, false, sizeof(ByteOrigin)),
                            g_ptr_array_new_with_free_func(g_free)};
     source->path = host->path;
 
@@ -113,7 +113,7 @@ void literals_parse(const char *path, const char *text, size_t length, GPtrArray
     g_autoptr(Source) source = read_any_runs(path, text, length);
     bool is_made[TOOL_COUNT] = {0};
     for (unsigned i = 0; i < source->runs->len; i++) {
-        Tool tool = g_array_index(source->runs, Run, i).tool;
+        Tool tool = g_array_index(source->runs, LiteralRun, i).tool;
         if (!is_made[tool])
             g_ptr_array_add(files,
                             make_file(read_any_runs(path, text, length), text, tool, warnings));
@@ -147,7 +147,7 @@ Span literals_locate(const RuleFile *file, Span span)
     if (file->length == 0)
         return (Span){.line = 1};
     size_t first = MIN(span.start, file->length - 1);
-    const Origin *origin = origin_at(literals, first);
+    const ByteOrigin *origin = origin_at(literals, first);
     const Piece *piece = piece_at(literals, origin->piece);
     Span located = {origin->at, origin->at, piece->line};
     if (span.end > first)

@@ -31,7 +31,7 @@ static Piece *last_piece(const Decoder *decoder)
 /* The byte belongs to the last piece. */
 static void append(Decoder *decoder, char byte, size_t at, int kind)
 {
-    Origin origin = {decoder->literals->pieces->len - 1, (unsigned)at, kind};
+    ByteOrigin origin = {decoder->literals->pieces->len - 1, (unsigned)at, kind};
     g_array_append_val(decoder->literals->origins, origin);
     g_string_append_c(decoder->text, byte);
     last_piece(decoder)->text_end = decoder->text->len;
@@ -49,7 +49,7 @@ static void begin_piece(Decoder *decoder, const Token *token, unsigned run)
                    run,
                    token->branch,
                    token->kind == TOKEN_COMMENT,
-                   g_array_index(source->runs, Run, run).is_in_macro};
+                   g_array_index(source->runs, LiteralRun, run).is_in_macro};
     g_array_append_val(decoder->literals->pieces, piece);
 }
 
@@ -157,7 +157,7 @@ static bool follows_blank_line(const Token *token)
 static void decode_run(Decoder *decoder, unsigned index)
 {
     const Source *source = decoder->literals->source;
-    const Run *run = &g_array_index(source->runs, Run, index);
+    const LiteralRun *run = &g_array_index(source->runs, LiteralRun, index);
     g_autoptr(GByteArray) torn_at_if = g_byte_array_new();
     decoder->is_torn = false;
     for (const Token *token = run->first; token < run->end; token = run_next(token)) {
@@ -198,7 +198,7 @@ void pieces_decode(Literals *literals, Tool tool, GString *text, GPtrArray *warn
     const Source *source = literals->source;
     Decoder decoder = {literals, text, warnings, source->text, 1};
     for (unsigned i = 0; i < source->runs->len; i++)
-        if (g_array_index(source->runs, Run, i).tool == tool)
+        if (g_array_index(source->runs, LiteralRun, i).tool == tool)
             decode_run(&decoder, i);
 }
 
@@ -212,7 +212,7 @@ bool literal_begins_rule(Word literal, Tool tool)
 
 size_t origin_end(const Literals *literals, size_t offset)
 {
-    const Origin *origin = origin_at(literals, offset);
+    const ByteOrigin *origin = origin_at(literals, offset);
     const Piece *piece = piece_at(literals, origin->piece);
     if (origin->kind != BYTE_WRITTEN)
         return MIN(origin->at + (origin->kind == BYTE_FILLER), piece->end);

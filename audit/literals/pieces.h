@@ -23,19 +23,19 @@ typedef struct {
         BYTE_IMPLIED, /* the newline that the last rule of a string does without */
         BYTE_FILLER,  /* stands for a comment, or for a gap between two groups of rules */
     } kind;
-} Origin;
+} ByteOrigin;
 
 typedef struct Literals {
     RuleFile *host;
     Source *source;
     GArray *pieces;        /* Piece, in order */
-    GArray *origins;       /* Origin, for each byte of the rules' text */
+    GArray *origins;       /* ByteOrigin, for each byte of the rules' text */
     GPtrArray *conditions; /* char *, by branch; NULL for one that holds all the runs */
 } Literals;
 
-static inline const Origin *origin_at(const Literals *literals, size_t offset)
+static inline const ByteOrigin *origin_at(const Literals *literals, size_t offset)
 {
-    return &g_array_index(literals->origins, Origin, offset);
+    return &g_array_index(literals->origins, ByteOrigin, offset);
 }
 
 static inline const Piece *piece_at(const Literals *literals, unsigned index)

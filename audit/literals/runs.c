@@ -12,7 +12,7 @@ typedef struct {
     Source *source;
     Tool tool;
     GHashTable *followed; /* names */
-} Trail;
+} RunSearch;
 
 static const Token *first_token(const GArray *tokens)
 {
@@ -91,17 +91,17 @@ static const Token *end_of_run(const Token *token, bool *has_string)
     return token;
 }
 
-static bool follow_name(const Trail *trail, Word name, int depth);
+static bool follow_name(const RunSearch *trail, Word name, int depth);
 
 /* Adds the runs of the expression that begins at `token`. False if it leads to none. */
-static bool follow_expression(const Trail *trail, const Token *token, unsigned branch,
+static bool follow_expression(const RunSearch *trail, const Token *token, unsigned branch,
                               bool is_in_macro, int depth)
 {
     bool has_run = false;
     for (int braces = 0; token->kind && !token_is(token, ";") && braces >= 0;) {
         bool has_string = false;
         const Token *end = end_of_run(token, &has_string);
-        Run run = {token, end, trail->tool, branch, is_in_macro};
+        LiteralRun run = {token, end, trail->tool, branch, is_in_macro};
         if (has_string)
             g_array_append_val(trail->source->runs, run);
         has_run |= has_string;
@@ -119,7 +119,7 @@ static bool follow_expression(const Trail *trail, const Token *token, unsigned b
     return has_run;
 }
 
-static bool follow_name(const Trail *trail, Word name, int depth)
+static bool follow_name(const RunSearch *trail, Word name, int depth)
 {
     Source *source = trail->source;
     const GPtrArray *all = definitions_of(source, name);
@@ -165,7 +165,7 @@ static const Token *body_of(const Token *name)
 }
 
 /* Returns the token after the body. */
-static const Token *follow_hook(const Trail *trail, const Token *name, const Token *token)
+static const Token *follow_hook(const RunSearch *trail, const Token *name, const Token *token)
 {
     Source *source = trail->source;
     for (int depth = 0; token->kind && (depth += token_is(token, "{") - token_is(token, "}")) > 0;
@@ -186,7 +186,7 @@ static void follow_hooks(Source *source, GHashTable *followed)
         if (token->kind != TOKEN_WORD || !g_str_has_prefix(token->text.start, "__"))
             continue;
         g_autofree char *name = g_strndup(token->text.start, token->text.length);
-        Trail trail = {source, tool_from_hook(name), followed};
+        RunSearch trail = {source, tool_from_hook(name), followed};
         const Token *body = trail.tool ? body_of(token) : NULL;
         token = body ? follow_hook(&trail, token, body) : token;
     }
@@ -229,7 +229,7 @@ static Tool tool_of_array(const char *name, const Token *first)
 
 static int compare_runs(const void *a, const void *b)
 {
-    const Run *left = a, *right = b;
+    const LiteralRun *left = a, *right = b;
     return left->first->text.start < right->first->text.start ? -1
            : left->first->text.start > right->first->text.start
                ? 1
@@ -242,10 +242,10 @@ static void settle_runs(GArray *runs)
     g_array_sort(runs, compare_runs);
     unsigned kept = 0;
     for (unsigned i = 0; i < runs->len; i++) {
-        Run run = g_array_index(runs, Run, i);
-        if (kept == 0 ||
-            run.first->text.start >= word_end(g_array_index(runs, Run, kept - 1).end[-1].text))
-            g_array_index(runs, Run, kept++) = run;
+        LiteralRun run = g_array_index(runs, LiteralRun, i);
+        if (kept == 0 || run.first->text.start >=
+                             word_end(g_array_index(runs, LiteralRun, kept - 1).end[-1].text))
+            g_array_index(runs, LiteralRun, kept++) = run;
     }
     g_array_set_size(runs, kept);
 }
@@ -262,7 +262,7 @@ static void add_arrays(Source *source, const char *wanted, bool is_by_name, GHas
             continue;
         const Token *first = initializer_of(definition);
         first = token_is(token_next(first - 1), "{") ? token_next(first - 1) + 1 : first;
-        Trail trail = {source, tool_of_array(name, first), followed};
+        RunSearch trail = {source, tool_of_array(name, first), followed};
         if (trail.tool)
             follow_name(&trail, definition->text, 0);
     }
@@ -294,7 +294,7 @@ Source *source_read(const char *path, const char *text, size_t length)
                  .branches = g_array_new(false, false, sizeof(IfBranch)),
                  .macro_tokens = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
                  .definitions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, unref),
-                 .runs = g_array_new(false, false, sizeof(Run)),
+                 .runs = g_array_new(false, false, sizeof(LiteralRun)),
                  .elsewhere = g_ptr_array_new_with_free_func(g_free),
                  .unclear = g_ptr_array_new()};
     source->tokens = tokens_read(copy, source->branches);

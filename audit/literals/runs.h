@@ -11,7 +11,7 @@ typedef struct {
     Tool tool;
     unsigned branch; /* that the statement begins in */
     bool is_in_macro;
-} Run;
+} LiteralRun;
 
 /* A source file, read. */
 typedef struct {
@@ -22,7 +22,7 @@ typedef struct {
     GArray *tokens, *branches;
     GPtrArray *macro_tokens; /* GArray *, for the runs that are in macros */
     GHashTable *definitions; /* the name of a variable or macro, to its Token * in a GPtrArray */
-    GArray *runs;            /* Run, in the order of the text */
+    GArray *runs;            /* LiteralRun, in the order of the text */
     GPtrArray *elsewhere;    /* char *: what a hook returns that another file defines */
     GPtrArray *unclear;      /* const Token *: hooks that return what is no literal */
 } Source;

@@ -53,7 +53,7 @@ static gboolean report_equal(const void *left, const void *right)
     const LoggedReport *a = left, *b = right;
     return a->tool == b->tool && a->valgrind_tool == b->valgrind_tool && a->type == b->type &&
            a->title == b->title && a->extra == b->extra && a->leak_kind == b->leak_kind &&
-           a->global == b->global && a->blindness == b->blindness && a->depth == b->depth &&
+           a->global == b->global && a->gaps == b->gaps && a->depth == b->depth &&
            a->frame_count == b->frame_count &&
            memcmp(a->frames, b->frames, a->frame_count * sizeof(LogFrame *)) == 0;
 }

@@ -8,7 +8,7 @@ typedef struct {
     SymbolFilter filter;
     void *data;
     GArray **by_object;
-} SymbolSearch;
+} FrameSymbolSearch;
 
 static void found_symbol_clear(void *found)
 {
@@ -17,7 +17,7 @@ static void found_symbol_clear(void *found)
 
 static void search_object(unsigned index, void *data)
 {
-    SymbolSearch *search = data;
+    FrameSymbolSearch *search = data;
     Object *object = search->scope->objects->pdata[index];
     GArray *found = search->by_object[index] = g_array_new(false, false, sizeof(FoundSymbol));
     g_autoptr(Reader) reader = reader_open(search->scope, object);
@@ -44,7 +44,7 @@ GArray *search_symbols(const Scope *scope, const Sieve *sieve, SymbolFilter filt
     unsigned count = sieve_is_empty(sieve) ? 0 : scope->objects->len;
     g_autofree GArray **by_object = g_new0(GArray *, count);
     parallel_for(count, scope->request.jobs, search_object,
-                 &(SymbolSearch){scope, sieve, filter, data, by_object});
+                 &(FrameSymbolSearch){scope, sieve, filter, data, by_object});
     for (unsigned i = 0; i < count; i++) {
         g_array_append_vals(found, by_object[i]->data, by_object[i]->len);
         g_array_unref(by_object[i]);

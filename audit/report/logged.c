@@ -88,21 +88,21 @@ const char *report_obstacle(const LoggedReport *report)
         return "no rule can hide a report of this kind";
     if (strchr(report->type, ' '))
         return "the log does not say which of several checks failed";
-    if (report->blindness & BLIND_CUT_LOG)
+    if (report->gaps & GAP_CUT_LOG)
         return "the log breaks off in its stack";
-    if (report->blindness & BLIND_DEMANGLED)
+    if (report->gaps & GAP_DEMANGLED)
         return "a rule needs mangled names: give the program with --bin, or run Valgrind with "
                "--gen-suppressions=all";
-    if (report->blindness & BLIND_UNSYMBOLIZED)
+    if (report->gaps & GAP_UNSYMBOLIZED)
         return "the run had no symbolizer: install llvm-symbolizer, and drop symbolize=0";
     if (report->cause->origin == ORIGIN_OWN)
         return "any rule for it would hide much else of the program";
-    if (report->blindness & BLIND_UNWINDER)
+    if (report->gaps & GAP_UNWINDER)
         return "its stack ends early: run with fast_unwind_on_malloc=0";
-    if (report->blindness & BLIND_UNLOADED)
+    if (report->gaps & GAP_UNLOADED)
         return is_valgrind ? "its library was unloaded: run with --keep-debuginfo=yes"
                            : "its library was unloaded: skip dlclose in the tests";
-    if (report->blindness & BLIND_DEPTH)
+    if (report->gaps & GAP_DEPTH)
         return is_valgrind ? "its stack ends early: run with a larger --num-callers"
                            : "its stack ends early: run with a larger malloc_context_size";
     return "no frame tells it from other reports";

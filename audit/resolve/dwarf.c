@@ -20,7 +20,7 @@ typedef struct {
     GPtrArray *candidates;
     GHashTable *seen;
     Spellings spellings;
-} Visit;
+} DwarfVisit;
 
 DwarfSearch *dwarf_search_new(Resolver *resolver, const GPtrArray *lookups)
 {
@@ -63,7 +63,7 @@ void dwarf_search_free(DwarfSearch *search)
     g_free(search);
 }
 
-static void record(const Visit *visit, Lookup *lookup, Match match)
+static void record(const DwarfVisit *visit, Lookup *lookup, Match match)
 {
     match.object = visit->object;
     match.from_debug_file = visit->object->debug_host_path && match.kind != HIT_SHADOWED;
@@ -73,7 +73,7 @@ static void record(const Visit *visit, Lookup *lookup, Match match)
 /* ---- Functions ---- */
 
 /* `text` may only end in the name, so where the pattern must begin says nothing. */
-static bool may_end_in_match(Visit *visit, const Lookup *lookup, const char *text)
+static bool may_end_in_match(DwarfVisit *visit, const Lookup *lookup, const char *text)
 {
     if (!lookup_may_match(visit->search->resolver, lookup, text))
         return false;
@@ -96,7 +96,7 @@ static bool may_end_in_match(Visit *visit, const Lookup *lookup, const char *tex
 
 static bool may_name_function(const char *text, void *data)
 {
-    Visit *visit = data;
+    DwarfVisit *visit = data;
     sieve_items(visit->sieve, text, visit->candidates);
     for (unsigned i = 0; i < visit->candidates->len; i++)
         if (may_end_in_match(visit, visit->candidates->pdata[i], text))
@@ -106,7 +106,7 @@ static bool may_name_function(const char *text, void *data)
 
 static bool names_function(const char *name, void *data)
 {
-    Visit *visit = data;
+    DwarfVisit *visit = data;
     const char *shown = NULL;
     spellings_set(&visit->spellings, name);
     /* The candidates are still those of the text that `name` is the end of. */
@@ -120,7 +120,7 @@ static bool names_function(const char *name, void *data)
     return false;
 }
 
-static void try_name(Visit *visit, const DwarfFunction *function)
+static void try_name(DwarfVisit *visit, const DwarfFunction *function)
 {
     sieve_items(visit->sieve, function->name, visit->candidates);
     for (unsigned i = 0; i < visit->candidates->len; i++) {
@@ -139,7 +139,7 @@ static void try_name(Visit *visit, const DwarfFunction *function)
     }
 }
 
-static void try_linkage_name(Visit *visit, const DwarfFunction *function)
+static void try_linkage_name(DwarfVisit *visit, const DwarfFunction *function)
 {
     const char *name = function->linkage_name;
     spellings_set(&visit->spellings, name);
@@ -164,7 +164,7 @@ static void try_linkage_name(Visit *visit, const DwarfFunction *function)
 
 static void try_function(const DwarfFunction *function, void *data)
 {
-    Visit *visit = data;
+    DwarfVisit *visit = data;
     /* One function is inlined in many places; its strings are the same ones in all. */
     uintptr_t key = (uintptr_t)(function->linkage_name ?: function->name) * 4 +
                     (function->is_dropped ? 2 : function->is_inlined);
@@ -228,7 +228,7 @@ static bool sanitizer_source_matches(const Lookup *lookup, const DwarfSource *so
 
 static void try_source(const DwarfSource *source, void *data)
 {
-    Visit *visit = data;
+    DwarfVisit *visit = data;
     g_autofree char *joined = *source->path != '/' && source->compile_dir
                                   ? g_strconcat(source->compile_dir, "/", source->path, NULL)
                                   : NULL;
@@ -250,7 +250,7 @@ void dwarf_search_visit(const DwarfSearch *search, Reader *reader, const Object 
 {
     g_autoptr(GPtrArray) candidates = g_ptr_array_new();
     g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
-    Visit visit = {search, search->functions, object, candidates, names};
+    DwarfVisit visit = {search, search->functions, object, candidates, names};
     reader_each_function(
         reader,
         &(NameSearch){visit.sieve, may_name_function, &visit, search->shortest, names_function},

@@ -43,14 +43,14 @@ Fit fit_in_path(Pattern pattern, const char *path, const char *root);
 typedef enum {
     TOKENS_OF_NAMES, /* what a symbol or a function's name must hold */
     TOKENS_OF_PATHS,
-} TokenKind;
+} TokenUse;
 
 /* Adds the lookup's best token, or with `plain` none, so that all texts pass. */
-void sieve_add_lookup(Sieve *sieve, const Resolver *resolver, Lookup *lookup, TokenKind kind);
+void sieve_add_lookup(Sieve *sieve, const Resolver *resolver, Lookup *lookup, TokenUse kind);
 
 /* A sealed sieve of those `lookups` that have one of the `sees` bits. */
 Sieve *sieve_of_lookups(const Resolver *resolver, const GPtrArray *lookups, unsigned sees,
-                        TokenKind kind);
+                        TokenUse kind);
 
 /* Does the symbol hold all of the lookup's tokens? It spares the demangler. */
 bool lookup_may_match(const Resolver *resolver, const Lookup *lookup, const char *symbol);

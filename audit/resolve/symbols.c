@@ -24,9 +24,9 @@ typedef struct {
     GArray *named;     /* Symbol: those that a pattern of Valgrind's matches, by address */
     GPtrArray *namers; /* Lookup *: that pattern, for each */
     Spellings spellings;
-} Visit;
+} SymbolVisit;
 
-static Match match_of(const Visit *visit, const Symbol *symbol, HitKind kind)
+static Match match_of(const SymbolVisit *visit, const Symbol *symbol, HitKind kind)
 {
     return (Match){.kind = kind,
                    .shown = SHOWN_ALWAYS,
@@ -39,7 +39,7 @@ static Match match_of(const Visit *visit, const Symbol *symbol, HitKind kind)
 }
 
 /* Whether such a match counts depends on the symbol's aliases, which are read once for all. */
-static void try_for_valgrind(const Visit *visit, Lookup *lookup, const Symbol *symbol)
+static void try_for_valgrind(const SymbolVisit *visit, Lookup *lookup, const Symbol *symbol)
 {
     if (valgrind_reads_symbol(symbol) && pattern_matches(lookup->pattern, symbol->name, NULL)) {
         g_array_append_val(visit->named, *symbol);
@@ -47,7 +47,7 @@ static void try_for_valgrind(const Visit *visit, Lookup *lookup, const Symbol *s
     }
 }
 
-static void record_for_valgrind(const Visit *visit, Lookup *lookup, const Symbol *symbol,
+static void record_for_valgrind(const SymbolVisit *visit, Lookup *lookup, const Symbol *symbol,
                                 const GArray *aliases)
 {
     const Symbol *winner = valgrind_preferred_alias(symbol, aliases, ~0U);
@@ -72,7 +72,7 @@ static void record_for_valgrind(const Visit *visit, Lookup *lookup, const Symbol
 }
 
 /* gcc's DWARF has only the bare name of a static function, and libbacktrace prefers DWARF. */
-static bool libbacktrace_shows_bare(const Visit *visit, const Symbol *symbol)
+static bool libbacktrace_shows_bare(const SymbolVisit *visit, const Symbol *symbol)
 {
     if (!visit->object->has_dwarf || !symbol->is_local || !name_is_mangled(symbol->name))
         return false;
@@ -81,7 +81,7 @@ static bool libbacktrace_shows_bare(const Visit *visit, const Symbol *symbol)
     return shape.is_internal && !reader_has_clang_code(visit->reader);
 }
 
-static void try_for_sanitizer(Visit *visit, Lookup *lookup, const Symbol *symbol)
+static void try_for_sanitizer(SymbolVisit *visit, Lookup *lookup, const Symbol *symbol)
 {
     unsigned sees = lookup->sees;
     bool is_frame = symbol->in_code && (sees & SEES_FUNCTION);
@@ -107,7 +107,7 @@ static void try_for_sanitizer(Visit *visit, Lookup *lookup, const Symbol *symbol
     answer_record(visit->resolver, lookup, &match);
 }
 
-static void try_plain_name(const Visit *visit, Lookup *lookup, Match match)
+static void try_plain_name(const SymbolVisit *visit, Lookup *lookup, Match match)
 {
     if (!pattern_matches(lookup->pattern, match.name, NULL))
         return;
@@ -115,7 +115,7 @@ static void try_plain_name(const Visit *visit, Lookup *lookup, Match match)
     answer_record(visit->resolver, lookup, &match);
 }
 
-static void try_symbol(Visit *visit, Lookup *lookup, const Symbol *symbol)
+static void try_symbol(SymbolVisit *visit, Lookup *lookup, const Symbol *symbol)
 {
     if (symbol->kind == SYMBOL_IMPORT) {
         if ((lookup->sees & SEES_IMPORT) && (symbol->tables & TABLE_DYNSYM))
@@ -140,7 +140,7 @@ static void try_symbol(Visit *visit, Lookup *lookup, const Symbol *symbol)
 }
 
 /* Valgrind names the frame of a wrapper after the function that it wraps. */
-static void try_redirection(const Visit *visit, const Sieve *sieve, const Symbol *symbol,
+static void try_redirection(const SymbolVisit *visit, const Sieve *sieve, const Symbol *symbol,
                             GPtrArray *candidates)
 {
     char *name = valgrind_redirected_name(symbol->name);
@@ -170,7 +170,7 @@ static void visit_symbols(Reader *reader, const Object *object, void *data)
     g_autoptr(GPtrArray) candidates = g_ptr_array_new();
     g_autoptr(GArray) named = g_array_new(false, false, sizeof(Symbol));
     g_autoptr(GPtrArray) namers = g_ptr_array_new();
-    Visit visit = {search->resolver, reader, object, named, namers};
+    SymbolVisit visit = {search->resolver, reader, object, named, namers};
     for (unsigned i = 0; i < symbols->len; i++) {
         const Symbol *symbol = &g_array_index(symbols, Symbol, i);
         try_redirection(&visit, search->sieve, symbol, candidates);

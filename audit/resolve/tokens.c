@@ -31,7 +31,7 @@ const char *longest_of(char *const *tokens)
     return best;
 }
 
-void sieve_add_lookup(Sieve *sieve, const Resolver *resolver, Lookup *lookup, TokenKind kind)
+void sieve_add_lookup(Sieve *sieve, const Resolver *resolver, Lookup *lookup, TokenUse kind)
 {
     g_autofree char *of_path = kind == TOKENS_OF_PATHS ? longest_path_token(lookup->pattern) : NULL;
     const char *best = of_path ?: longest_of(lookup->tokens);
@@ -39,7 +39,7 @@ void sieve_add_lookup(Sieve *sieve, const Resolver *resolver, Lookup *lookup, To
 }
 
 Sieve *sieve_of_lookups(const Resolver *resolver, const GPtrArray *lookups, unsigned sees,
-                        TokenKind kind)
+                        TokenUse kind)
 {
     Sieve *sieve = sieve_new();
     for (unsigned i = 0; i < lookups->len; i++)

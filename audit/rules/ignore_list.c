@@ -155,10 +155,11 @@ typedef struct {
 
     /* The last entry that matches wins, so entries on either side of an exception are not alike. */
     unsigned turns; /* how often entries have changed between exceptions and others */
-} Parser;
+} IgnoreListParser;
 
 /* Adds the flaws of a pattern's syntax. Returns the Readings under which the file would load. */
-static unsigned check_readings(const Parser *parser, Rule *rule, Span span, const char *text)
+static unsigned check_readings(const IgnoreListParser *parser, Rule *rule, Span span,
+                               const char *text)
 {
     unsigned valid = valid_readings(text) & (parser->meant | READ_AS_REGEX);
     if (!(valid & parser->meant)) {
@@ -179,7 +180,7 @@ static unsigned check_readings(const Parser *parser, Rule *rule, Span span, cons
     return valid;
 }
 
-static void read_section(Parser *parser, Line line)
+static void read_section(IgnoreListParser *parser, Line line)
 {
     bool is_closed = line.text[line.length - 1] == ']';
     g_free(parser->section);
@@ -192,7 +193,7 @@ static void read_section(Parser *parser, Line line)
     g_clear_pointer(&parser->section, g_free);
 }
 
-static void check_section(const Parser *parser, Rule *rule, Line line)
+static void check_section(const IgnoreListParser *parser, Rule *rule, Line line)
 {
     const char *section = parser->section;
     if (!section || words_hold(sanitizers, section))
@@ -230,7 +231,7 @@ static void flaw_prefix(Rule *rule, Line prefix)
         flaw->help = "an entry begins with fun:, src:, global:, type: or mainfile:";
 }
 
-static void read_entry(Parser *parser, Rule *rule, Line line)
+static void read_entry(IgnoreListParser *parser, Rule *rule, Line line)
 {
     Line prefix = line_prefix(line, line_find(line, ':')),
          rest = line_from(line, prefix.length + 1);
@@ -294,7 +295,7 @@ static bool hides_entry_behind_cr(Line comment)
     return false;
 }
 
-static void read_line(Parser *parser, Line whole)
+static void read_line(IgnoreListParser *parser, Line whole)
 {
     Line line = line_trim_end(line_trim_start(whole, BLANKS), BLANKS);
     if (line_starts(line, "#") && hides_entry_behind_cr(line)) {
@@ -325,7 +326,7 @@ static void read_line(Parser *parser, Line whole)
 
 static void parse(RuleFile *file)
 {
-    Parser parser = {file, READ_AS_REGEX | READ_AS_GLOB};
+    IgnoreListParser parser = {file, READ_AS_REGEX | READ_AS_GLOB};
     if (g_str_has_prefix(file->text, VERSION_MARK)) {
         guint64 version = g_ascii_strtoull(file->text + strlen(VERSION_MARK), NULL, 10);
         parser.meant = version == 1 ? READ_AS_REGEX : READ_AS_GLOB;

@@ -6,11 +6,11 @@
 typedef struct {
     const char *start, *end;
     bool at_start, at_end;
-} Body;
+} AnchoredText;
 
-static Body body_of(const char *text)
+static AnchoredText body_of(const char *text)
 {
-    Body body = {.at_start = text[0] == '^'};
+    AnchoredText body = {.at_start = text[0] == '^'};
     body.start = text + body.at_start;
     body.end = body.start + strcspn(body.start, "$");
     body.at_end = *body.end == '$' && !(body.end > body.start && body.end[-1] == '*');
@@ -19,7 +19,7 @@ static Body body_of(const char *text)
 }
 
 /* Puts each piece at its leftmost place after the last, and never tries another. */
-static bool place_pieces(Body body, const char *name, size_t length, Extent *extent)
+static bool place_pieces(AnchoredText body, const char *name, size_t length, Extent *extent)
 {
     const char *at = name, *first = NULL;
     for (const char *piece = body.start; piece < body.end;) {
@@ -77,7 +77,7 @@ bool pattern_matches_everything(Pattern pattern)
         return strchr(pattern.text, '*') && !pattern.text[strspn(pattern.text, "*?")] &&
                !(question && strchr(question + 1, '?'));
     }
-    Body body = body_of(pattern.text);
+    AnchoredText body = body_of(pattern.text);
     return !body.at_end && body.start + strspn(body.start, "*") >= body.end;
 }
 
@@ -88,7 +88,7 @@ bool pattern_covers(Pattern wide, Pattern narrow)
     if (wide.syntax == PATTERN_GLOB)
         return glob_matches(wide.text, narrow.text, true);
 
-    Body outer = body_of(wide.text), inner = body_of(narrow.text);
+    AnchoredText outer = body_of(wide.text), inner = body_of(narrow.text);
     size_t length = (size_t)(inner.end - inner.start);
     if (outer.at_start && !inner.at_start)
         return false;
@@ -105,7 +105,8 @@ bool pattern_covers(Pattern wide, Pattern narrow)
 char **pattern_pieces(Pattern pattern)
 {
     bool is_glob = pattern.syntax == PATTERN_GLOB;
-    Body body = is_glob ? (Body){pattern.text, strchr(pattern.text, '\0')} : body_of(pattern.text);
+    AnchoredText body =
+        is_glob ? (AnchoredText){pattern.text, strchr(pattern.text, '\0')} : body_of(pattern.text);
     GPtrArray *pieces = g_ptr_array_new();
     for (const char *piece = body.start; piece < body.end;) {
         size_t length = strcspn(piece, is_glob ? "*?" : "*$");

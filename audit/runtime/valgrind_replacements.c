@@ -12,10 +12,10 @@ typedef struct {
     const char *shown;   /* those that they may be shown as besides; NULL for any replacement */
     const char *pattern; /* NULL for the name that is called */
     unsigned purposes;
-} Family;
+} ReplacedGroup;
 
 /* The first row that fits a name is its family. */
-static const Family families[] = {
+static const ReplacedGroup families[] = {
     {"malloc", "", NULL, PURPOSE_ALLOCATE},
     {"calloc", "", NULL, PURPOSE_ALLOCATE},
     {"realloc reallocarray", "malloc free", "*alloc*", PURPOSE_ALLOCATE | PURPOSE_RELEASE},
@@ -65,7 +65,7 @@ static void add_replacement(const OwnFrame *frame, void *data G_GNUC_UNUSED)
                         g_memdup2(&(Replacement){name, frame->kind}, sizeof(Replacement)));
 }
 
-static void add_family(const Family *family, const GList *all)
+static void add_family(const ReplacedGroup *family, const GList *all)
 {
     g_auto(GStrv) called = g_strsplit(family->called, " ", -1);
     g_auto(GStrv) others = g_strsplit(family->shown ?: "", " ", -1);

@@ -15,7 +15,7 @@ typedef struct {
     Word function, type; /* the best names so far for either */
     Usage type_usage;
     bool has_type_keyword, is_type_named, is_enum, is_assignment, has_initializers, is_linkage;
-} Reader;
+} HeadParser;
 
 /* Steps over one token, comment or directive. */
 static const char *step(const char *at)
@@ -37,7 +37,7 @@ static const char *skip_group(const char *at, const char *end, char close)
     return end;
 }
 
-static void read_word(Reader *reader, Word word, Language language)
+static void read_word(HeadParser *reader, Word word, Language language)
 {
     bool is_rust = language == LANGUAGE_RUST;
     if (is_rust && word_is(reader->previous, "fn") && !reader->function.length) {
@@ -70,7 +70,7 @@ static void read_word(Reader *reader, Word word, Language language)
 }
 
 /* Of several words with parentheses, the others are macros and attributes. */
-static void read_parenthesis(Reader *reader, const char *at)
+static void read_parenthesis(HeadParser *reader, const char *at)
 {
     Word name = reader->previous;
     /* The name may be in parentheses itself: (name)(...), or (*name(...))(...). */
@@ -97,7 +97,7 @@ static void read_parenthesis(Reader *reader, const char *at)
         reader->function = name;
 }
 
-static const char *read_punctuation(Reader *reader, const char *at, const char *end,
+static const char *read_punctuation(HeadParser *reader, const char *at, const char *end,
                                     Language language)
 {
     if (*at == '<' && reader->previous.length && !word_is(reader->previous, "operator"))
@@ -108,7 +108,7 @@ static const char *read_punctuation(Reader *reader, const char *at, const char *
         reader->head.attribute = at;
     bool is_colon = *at == ':' && at[1] != ':' && at[-1] != ':';
     if (is_colon && word_is_among(reader->previous, "public private protected signals slots"))
-        *reader = (Reader){0};
+        *reader = (HeadParser){0};
     else if (is_colon && reader->function.length)
         reader->has_initializers = true;
     else if (is_colon)
@@ -124,7 +124,7 @@ static const char *read_punctuation(Reader *reader, const char *at, const char *
 
 Head head_read(const char *start, const char *end, Language language)
 {
-    Reader reader = {0};
+    HeadParser reader = {0};
     for (const char *at = start; (at = c_skip_space(at)) < end;) {
         Word word = c_word_at(at);
         if (*at == '#' && step(at) > at + 1) {

@@ -27,7 +27,7 @@ static bool hides_scopes(Matching *matching)
     return matching->hides_scopes;
 }
 
-static bool file_may_show(Matching *matching, const Target *target)
+static bool file_may_show(Matching *matching, const TermReading *target)
 {
     const Reading *reading = target->reading;
     if (reading->language && reading->language != matching->visit->kind.language)
@@ -42,7 +42,7 @@ static bool file_may_show(Matching *matching, const Target *target)
 static bool may_show_any(Matching *matching, const GPtrArray *targets)
 {
     for (unsigned i = 0; targets && i < targets->len; i++)
-        if (((const Target *)targets->pdata[i])->scope_count > 0 &&
+        if (((const TermReading *)targets->pdata[i])->scope_count > 0 &&
             file_may_show(matching, targets->pdata[i]))
             return true;
     return false;
@@ -67,7 +67,7 @@ static bool term_matches(const Term *term, Word word)
 }
 
 /* A scope in capitals may be a macro for any. */
-static bool is_among_scopes(const Target *target, unsigned count, Word scope)
+static bool is_among_scopes(const TermReading *target, unsigned count, Word scope)
 {
     for (unsigned i = 0; i < count; i++)
         if (term_matches(target->scopes[i], scope))
@@ -76,7 +76,7 @@ static bool is_among_scopes(const Target *target, unsigned count, Word scope)
 }
 
 /* Outer scopes are often left out or opened by macros, so one in common is enough. */
-static bool outer_scopes_agree(const Target *target, const Word *scopes, unsigned count)
+static bool outer_scopes_agree(const TermReading *target, const Word *scopes, unsigned count)
 {
     for (unsigned i = 0; i < count; i++)
         if (is_among_scopes(target, target->scope_count - 1, scopes[i]))
@@ -91,7 +91,7 @@ static bool is_placed(const Occurrence *occurrence)
 }
 
 static ScopeFit fit_scopes(const Matching *matching, const Occurrence *occurrence,
-                           const Target *target)
+                           const TermReading *target)
 {
     unsigned count = occurrence->scope_count;
     if (target->scope_count == 0 || target->reading->is_loose)
@@ -114,8 +114,8 @@ static ScopeFit fit_scopes(const Matching *matching, const Occurrence *occurrenc
                : SCOPES_DIFFER;
 }
 
-static Rank rank_of(const Matching *matching, const Occurrence *occurrence, const Target *target,
-                    const Term *term)
+static Rank rank_of(const Matching *matching, const Occurrence *occurrence,
+                    const TermReading *target, const Term *term)
 {
     Word word = occurrence->word;
     bool is_exact = word_is(word, term->core);
@@ -168,7 +168,7 @@ static char *qualified_name(const Occurrence *occurrence)
         g_string_append_len(name, occurrence->word.start, (gssize)occurrence->word.length), false);
 }
 
-static void match_name(Matching *matching, const Occurrence *occurrence, const Target *target,
+static void match_name(Matching *matching, const Occurrence *occurrence, const TermReading *target,
                        const Term *term)
 {
     Visit *visit = matching->visit;
@@ -199,7 +199,7 @@ static void match_name(Matching *matching, const Occurrence *occurrence, const T
 }
 
 static void match_owner(const Matching *matching, const Occurrence *occurrence,
-                        const Target *target)
+                        const TermReading *target)
 {
     if (!outer_scopes_agree(target, occurrence->scopes, occurrence->scope_count))
         return;
@@ -224,8 +224,8 @@ static void match_includer(const Matching *matching, const Occurrence *occurrenc
     unsigned line = visit_line(visit, occurrence->include);
     pthread_mutex_lock(visit->lock);
     for (unsigned i = 0; i < term->as_owner->len; i++)
-        maker_note(&((const Target *)term->as_owner->pdata[i])->inquiry->maker, visit->source->file,
-                   line);
+        maker_note(&((const TermReading *)term->as_owner->pdata[i])->inquiry->maker,
+                   visit->source->file, line);
     pthread_mutex_unlock(visit->lock);
 }
 

@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     Word name; /* empty for extern "C" and its like */
     bool is_class;
-} Scope;
+} BraceScope;
 
 typedef struct {
     const Outline *outline;
@@ -30,11 +30,11 @@ typedef struct {
     const char *head; /* where the last one does, past the comments and directives before it */
     bool head_goes_on;
     Depth depth;
-    Scope scopes[MOST_SCOPES];
+    BraceScope scopes[MOST_SCOPES];
     GArray *conditions; /* Condition */
     GArray *depths;     /* Depth, at each of them */
     bool is_misread;
-} Walker;
+} BraceWalker;
 
 const char *outline_next_mark(const Outline *outline, const char *from)
 {
@@ -56,7 +56,7 @@ static void add_qualifiers(Occurrence *occurrence, Word word)
         occurrence->scopes[occurrence->scope_count++] = qualifiers[--count];
 }
 
-static void describe(const Walker *walker, Word word, Occurrence *occurrence)
+static void describe(const BraceWalker *walker, Word word, Occurrence *occurrence)
 {
     occurrence->word = word;
     occurrence->is_in_macro = word.start < walker->directive_end;
@@ -65,7 +65,7 @@ static void describe(const Walker *walker, Word word, Occurrence *occurrence)
     occurrence->is_static = occurrence->is_in_class = false;
     occurrence->scope_count = 0;
     for (unsigned i = 0; i < MIN(walker->depth.scopes, MOST_SCOPES); i++) {
-        const Scope *scope = &walker->scopes[i];
+        const BraceScope *scope = &walker->scopes[i];
         if (!scope->name.length)
             continue;
         add_qualifiers(occurrence, scope->name);
@@ -77,7 +77,7 @@ static void describe(const Walker *walker, Word word, Occurrence *occurrence)
     add_qualifiers(occurrence, word);
 }
 
-static void visit_marks(Walker *walker, const char *end)
+static void visit_marks(BraceWalker *walker, const char *end)
 {
     const Outline *outline = walker->outline;
     for (; walker->mark < end; walker->mark = outline_next_mark(outline, walker->mark + 1)) {
@@ -92,26 +92,26 @@ static void visit_marks(Walker *walker, const char *end)
     }
 }
 
-static const char *drop_marks(Walker *walker, const char *end)
+static const char *drop_marks(BraceWalker *walker, const char *end)
 {
     if (walker->mark < end)
         walker->mark = outline_next_mark(walker->outline, end);
     return end;
 }
 
-static const char *statement_start(const Walker *walker, unsigned back)
+static const char *statement_start(const BraceWalker *walker, unsigned back)
 {
     return walker->statements[(walker->statement_count - 1 - back) % MOST_OLD_STYLE_PARAMETERS];
 }
 
-static void begin_statement(Walker *walker, const char *at)
+static void begin_statement(BraceWalker *walker, const char *at)
 {
     walker->statements[walker->statement_count++ % MOST_OLD_STYLE_PARAMETERS] = at;
     walker->head = at;
 }
 
 /* Leaves a comment or a directive out of the head, if it comes first. */
-static void pass_over(Walker *walker, const char *start, const char *end)
+static void pass_over(BraceWalker *walker, const char *start, const char *end)
 {
     while (walker->head < start && g_ascii_isspace(*walker->head))
         walker->head++;
@@ -119,7 +119,7 @@ static void pass_over(Walker *walker, const char *start, const char *end)
         walker->head = MAX(walker->head, end);
 }
 
-static Head read_head(const Walker *walker, const char *brace)
+static Head read_head(const BraceWalker *walker, const char *brace)
 {
     Language language = walker->outline->language;
     const char *start = walker->head;
@@ -137,7 +137,7 @@ static Head read_head(const Walker *walker, const char *brace)
     return head;
 }
 
-static void open_brace(Walker *walker, const char *brace)
+static void open_brace(BraceWalker *walker, const char *brace)
 {
     if (walker->depth.blocks > 0) {
         walker->depth.blocks++;
@@ -160,12 +160,13 @@ static void open_brace(Walker *walker, const char *brace)
         return;
     }
     if (walker->depth.scopes < MOST_SCOPES)
-        walker->scopes[walker->depth.scopes] = (Scope){head.name, head.usage != USAGE_NAMESPACE};
+        walker->scopes[walker->depth.scopes] =
+            (BraceScope){head.name, head.usage != USAGE_NAMESPACE};
     walker->depth.scopes++;
     begin_statement(walker, brace + 1);
 }
 
-static void close_brace(Walker *walker, const char *brace)
+static void close_brace(BraceWalker *walker, const char *brace)
 {
     if (walker->depth.blocks > 0)
         walker->depth.blocks--;
@@ -178,7 +179,7 @@ static void close_brace(Walker *walker, const char *brace)
 }
 
 /* The file that is included at `at` may hold members of the scope that is open there. */
-static void visit_includer(const Walker *walker, const char *at)
+static void visit_includer(const BraceWalker *walker, const char *at)
 {
     unsigned depth = walker->depth.scopes;
     Word scope = depth > 0 && depth <= MOST_SCOPES ? walker->scopes[depth - 1].name : (Word){0};
@@ -186,7 +187,7 @@ static void visit_includer(const Walker *walker, const char *at)
         walker->outline->visit(&(Occurrence){scope, at, USAGE_INCLUDER}, walker->outline->data);
 }
 
-static const char *read_directive(Walker *walker, const char *at)
+static const char *read_directive(BraceWalker *walker, const char *at)
 {
     const char *end = c_line_end(at);
     walker->directive_end = end;
@@ -224,7 +225,7 @@ static const char *skip_rust_string(const char *quote)
  * A string is no witness, unless it is a name and nothing else, as those given to dlsym() and
  * alias() are, or is assembly.
  */
-static const char *read_string(Walker *walker, const char *quote)
+static const char *read_string(BraceWalker *walker, const char *quote)
 {
     const char *end =
         walker->outline->language == LANGUAGE_RUST ? skip_rust_string(quote) : c_skip_string(quote);
@@ -243,7 +244,7 @@ static const char *read_string(Walker *walker, const char *quote)
     return drop_marks(walker, end);
 }
 
-static const char *read_comment(Walker *walker, const char *at)
+static const char *read_comment(BraceWalker *walker, const char *at)
 {
     const char *end = c_skip_comment(at);
     if (end == at)
@@ -259,7 +260,7 @@ static const char *read_comment(Walker *walker, const char *at)
     return drop_marks(walker, end);
 }
 
-static const char *read_special(Walker *walker, const char *at)
+static const char *read_special(BraceWalker *walker, const char *at)
 {
     Language language = walker->outline->language;
     if (*at == '/')
@@ -286,8 +287,8 @@ bool outline_braces(const Outline *outline)
 {
     g_autoptr(GArray) conditions = g_array_new(false, false, sizeof(Condition));
     g_autoptr(GArray) depths = g_array_new(false, false, sizeof(Depth));
-    Walker walker = {outline, outline_next_mark(outline, outline->text), outline->text,
-                     .conditions = conditions, .depths = depths};
+    BraceWalker walker = {outline, outline_next_mark(outline, outline->text), outline->text,
+                          .conditions = conditions, .depths = depths};
     begin_statement(&walker, outline->text);
     for (const char *at = outline->text;; at = read_special(&walker, at)) {
         at += strcspn(at, walker.depth.blocks > 0 ? "{}/\"'#" : "{}/\"'#;");

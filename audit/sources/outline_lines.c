@@ -6,7 +6,7 @@ typedef struct {
     const Outline *outline;
     GArray *conditions; /* Condition */
     Word module;        /* of Fortran: the one that is open */
-} Walker;
+} LineWalker;
 
 /* The end of a mark at `at` that joins two lines: a backslash, or Fortran's pair of ampersands. */
 static char *skip_joint(char *at)
@@ -127,7 +127,7 @@ static Usage usage_of(Language language, Word word, Word first)
     return word_is_called(word) || word_is(previous, "call") ? USAGE_CALL : USAGE_MENTION;
 }
 
-static void visit_word(Walker *walker, Word word, Word first, bool is_marked)
+static void visit_word(LineWalker *walker, Word word, Word first, bool is_marked)
 {
     const Outline *outline = walker->outline;
     Usage usage = usage_of(outline->language, word, first);
@@ -147,7 +147,7 @@ static void visit_word(Walker *walker, Word word, Word first, bool is_marked)
 void outline_lines(const Outline *outline)
 {
     g_autoptr(GArray) conditions = g_array_new(false, false, sizeof(Condition));
-    Walker walker = {outline, conditions};
+    LineWalker walker = {outline, conditions};
     Language language = outline->language;
     bool has_directives = language == LANGUAGE_ASSEMBLY || language == LANGUAGE_FORTRAN;
     Word first = {0}; /* of the line */

@@ -18,7 +18,7 @@ typedef struct {
 } KnownWord;
 
 struct Scanner {
-    Search *search;
+    SourceSearch *search;
     KnownWord known[KNOWN_WORDS];
     GPtrArray *matching; /* Term *: scratch */
 
@@ -29,7 +29,7 @@ struct Scanner {
     signed char is_auxiliary; /* -1 until it is known */
 };
 
-static Scanner *scanner_new(Search *search)
+static Scanner *scanner_new(SourceSearch *search)
 {
     Scanner *scanner = g_new0(Scanner, 1);
     scanner->search = search;
@@ -48,7 +48,7 @@ static void scanner_free(Scanner *scanner)
     g_free(scanner);
 }
 
-void search_rest(Search *search)
+void search_rest(SourceSearch *search)
 {
     for (unsigned i = 0; i < MOST_SOURCE_READERS; i++)
         g_clear_pointer(&search->scanners[i], scanner_free);
@@ -57,7 +57,7 @@ void search_rest(Search *search)
     g_clear_pointer(&search->parts, parts_free);
 }
 
-bool search_aim(Search *search, const GPtrArray *inquiries)
+bool search_aim(SourceSearch *search, const GPtrArray *inquiries)
 {
     search_rest(search);
     search->marker = marker_new();
@@ -118,7 +118,7 @@ static void look_up_terms(Scanner *scanner, KnownWord *known, const char *word)
 /* NULL if it is too long to be a name. */
 static KnownWord *know_word(Scanner *scanner, Word word)
 {
-    const Search *search = scanner->search;
+    const SourceSearch *search = scanner->search;
     uint64_t hash = word_hash(word, 0);
     KnownWord *known = &scanner->known[hash % KNOWN_WORDS];
     if (known->hash == hash && (!known->has_terms || known->stamp == scanner->match.stamp))
@@ -241,7 +241,7 @@ static bool weigh_marks(Scanner *scanner)
 static void visit_occurrence(const Occurrence *occurrence, void *data)
 {
     Scanner *scanner = data;
-    const Search *search = scanner->search;
+    const SourceSearch *search = scanner->search;
     Language language = scanner->visit.kind.language;
     Word word = occurrence->word;
     if (language_generates(language)) {
@@ -295,7 +295,7 @@ static void read_words(Scanner *scanner)
 static void read_data(Scanner *scanner)
 {
     const SourceText *source = scanner->visit.source;
-    const Search *search = scanner->search;
+    const SourceSearch *search = scanner->search;
     g_autofree uint64_t *marks = g_new0(uint64_t, source->length / 64 + 1);
     marker_mark(search->marker, source->text, source->length, false, marks);
     Outline outline = {source->text, source->length, .marks = marks};
@@ -312,7 +312,7 @@ static void read_data(Scanner *scanner)
     }
 }
 
-void search_file(Search *search, const SourceText *source)
+void search_file(SourceSearch *search, const SourceText *source)
 {
     Scanner *scanner = search->scanners[source->reader] ?: scanner_new(search);
     search->scanners[source->reader] = scanner;

@@ -22,12 +22,12 @@ typedef struct {
     Parts *parts;
     bool wants_makers, wants_fortran;
     Scanner *scanners[MOST_SOURCE_READERS]; /* each made by its reader */
-} Search;
+} SourceSearch;
 
 /* Sets the search up for what `inquiries` (Inquiry *) still lack. False if that is nothing. */
-bool search_aim(Search *search, const GPtrArray *inquiries);
+bool search_aim(SourceSearch *search, const GPtrArray *inquiries);
 
 /* Frees what search_aim() and the readers made. */
-void search_rest(Search *search);
+void search_rest(SourceSearch *search);
 
-void search_file(Search *search, const SourceText *source);
+void search_file(SourceSearch *search, const SourceText *source);

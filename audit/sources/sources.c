@@ -107,7 +107,7 @@ static void list_files(Sources *sources)
 
 typedef struct {
     Sources *sources;
-    Search search;
+    SourceSearch search;
     unsigned done;
 } SourceRun;
 

@@ -75,7 +75,7 @@ static Term *term_for(Terms *terms, const char *glob, bool is_searched, Marker *
     return term;
 }
 
-static void index_by_scope(Term *name, Term *scope, Target *target)
+static void index_by_scope(Term *name, Term *scope, TermReading *target)
 {
     if (!name->by_scope)
         name->by_scope = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
@@ -91,8 +91,8 @@ static void add_reading(Terms *terms, Inquiry *inquiry, const Reading *reading, 
     Term *name = term_for(terms, name_glob(reading), true, marker);
     NameShape shape;
     name_shape_of_symbol(name->core, &shape);
-    Target *target = g_malloc(sizeof(Target) + count * sizeof(Term *));
-    *target = (Target){inquiry, reading, shape.word_count > 1, count};
+    TermReading *target = g_malloc(sizeof(TermReading) + count * sizeof(Term *));
+    *target = (TermReading){inquiry, reading, shape.word_count > 1, count};
     for (unsigned i = 0; i < count; i++)
         target->scopes[i] =
             term_for(terms, reading->words->pdata[i], reading->is_loose || i + 1 == count, marker);

@@ -13,7 +13,7 @@ typedef struct {
     bool is_wanted;        /* as a name in no scope that has not been seen at all */
     bool wants_definition; /* likewise for one that has been seen, but not where it is defined */
     bool has_scoped_targets;
-    GPtrArray *as_name, *as_owner; /* Target * */
+    GPtrArray *as_name, *as_owner; /* TermReading * */
     /* Those of `as_name` by each Term among their scopes; by NULL, those that any file may show. */
     GHashTable *by_scope; /* NULL while it is no name */
 } Term;
@@ -25,7 +25,7 @@ typedef struct {
     bool has_many_words; /* its name has, and so is unlikely to be a local variable's too */
     unsigned scope_count;
     Term *scopes[]; /* outermost first */
-} Target;
+} TermReading;
 
 typedef struct Terms Terms;
 

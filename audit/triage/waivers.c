@@ -28,9 +28,9 @@ typedef struct {
     GArray *all;
     Waiver waiver;
     GRegex *form, *expiry;
-} Reading;
+} WaiverParser;
 
-static void add_waiver(Reading *reading, const Check *check, Reason fault)
+static void add_waiver(WaiverParser *reading, const Check *check, Reason fault)
 {
     Waiver waiver = reading->waiver;
     waiver.check = check;
@@ -39,7 +39,7 @@ static void add_waiver(Reading *reading, const Check *check, Reason fault)
 }
 
 /* A waiver holds to the end of its day. */
-static bool is_in_force(Reading *reading, const char *text)
+static bool is_in_force(WaiverParser *reading, const char *text)
 {
 
     g_autoptr(GMatchInfo) match = NULL;
@@ -56,7 +56,7 @@ static bool is_in_force(Reading *reading, const char *text)
     return holds;
 }
 
-static void read_waiver(Reading *reading, const char *text, unsigned first_of_file)
+static void read_waiver(WaiverParser *reading, const char *text, unsigned first_of_file)
 {
     if (!reading->form) {
         GRegexCompileFlags flags = G_REGEX_RAW | G_REGEX_CASELESS;
@@ -84,7 +84,7 @@ static void read_waiver(Reading *reading, const char *text, unsigned first_of_fi
     }
 }
 
-static void read_file(Reading *reading, const RuleFile *file, unsigned first)
+static void read_file(WaiverParser *reading, const RuleFile *file, unsigned first)
 {
     const Rule *const *rules = (const Rule *const *)file->rules->pdata;
     unsigned next = 0, number = 1, count = file->rules->len;
@@ -121,7 +121,7 @@ static void waiver_clear(void *waiver)
 
 GArray *gather_waivers(Report *report)
 {
-    Reading reading = {g_array_new(false, false, sizeof(Waiver))};
+    WaiverParser reading = {g_array_new(false, false, sizeof(Waiver))};
     g_array_set_clear_func(reading.all, waiver_clear);
     for (unsigned i = 0, first = 0; i < report->files->len; i++) {
         const RuleFile *file = report->files->pdata[i];

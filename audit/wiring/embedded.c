@@ -33,10 +33,10 @@ typedef struct {
     const Scope *scope;
     const Sieve *sieve; /* for the names of hooks */
     GPtrArray *files, *warnings;
-} HookSearch;
+} ObjectHookSearch;
 
 /* What a shared runtime, needed or preloaded, makes of a hook in a program. */
-static HookState state_under(const HookSearch *search, Object *runtime, const Symbol *hook,
+static HookState state_under(const ObjectHookSearch *search, Object *runtime, const Symbol *hook,
                              Tool tool)
 {
     g_autoptr(Reader) reader = reader_open(search->scope, runtime);
@@ -47,8 +47,8 @@ static HookState state_under(const HookSearch *search, Object *runtime, const Sy
     return known && strstr(runtime->name, tool_id(tool)) ? HOOK_UNCALLED : HOOK_CALLED;
 }
 
-static HookState state_of_hook(const HookSearch *search, const Object *program, const Symbol *hook,
-                               Tool tool)
+static HookState state_of_hook(const ObjectHookSearch *search, const Object *program,
+                               const Symbol *hook, Tool tool)
 {
     if (name_is_mangled(hook->name))
         return HOOK_MANGLED;
@@ -85,7 +85,7 @@ static char *read_hook(Code *code, const Symbol *hook, bool *is_known)
     return g_strdup(rules);
 }
 
-static void add_hook(const HookSearch *search, const Object *program, Code *code,
+static void add_hook(const ObjectHookSearch *search, const Object *program, Code *code,
                      const Symbol *hook, Tool tool)
 {
     g_autofree char *path = path_for_reports(program->host_path);
@@ -111,7 +111,7 @@ void find_embedded_rules(const Scope *scope, GPtrArray *files, GPtrArray *warnin
     g_autoptr(Sieve) sieve = sieve_new();
     sieve_add(sieve, "san" HOOK_ENDING, NULL);
     sieve_seal(sieve);
-    HookSearch search = {scope, sieve, files, warnings};
+    ObjectHookSearch search = {scope, sieve, files, warnings};
     for (unsigned i = 0; i < scope->objects->len; i++) {
         Object *object = scope->objects->pdata[i];
         g_autoptr(Reader) reader = object->is_bin ? reader_open(scope, object) : NULL;

@@ -52,13 +52,13 @@ static inline unsigned leak_kinds_in_any_run(unsigned kinds)
 
 /* Why a report shows less than there was. */
 typedef enum {
-    BLIND_UNSYMBOLIZED = 1 << 0, /* the run had no symbolizer */
-    BLIND_UNLOADED = 1 << 1,     /* a library was unloaded before the report */
-    BLIND_UNWINDER = 1 << 2,     /* the fast unwinder lost its way */
-    BLIND_DEPTH = 1 << 3,        /* --num-callers or malloc_context_size was reached */
-    BLIND_CUT_LOG = 1 << 4,      /* the log breaks off in it; the runtime saw more */
-    BLIND_DEMANGLED = 1 << 5,    /* a Valgrind frame whose symbol was not found */
-} Blindness;
+    GAP_UNSYMBOLIZED = 1 << 0, /* the run had no symbolizer */
+    GAP_UNLOADED = 1 << 1,     /* a library was unloaded before the report */
+    GAP_UNWINDER = 1 << 2,     /* the fast unwinder lost its way */
+    GAP_DEPTH = 1 << 3,        /* --num-callers or malloc_context_size was reached */
+    GAP_CUT_LOG = 1 << 4,      /* the log breaks off in it; the runtime saw more */
+    GAP_DEMANGLED = 1 << 5,    /* a Valgrind frame whose symbol was not found */
+} StackGaps;
 
 typedef struct Cause Cause;
 
@@ -67,7 +67,7 @@ typedef struct {
     Tool tool;
     unsigned valgrind_tool; /* one ValgrindTool bit */
     unsigned leak_kind;     /* one LeakKind bit; LSan's direct leaks are definite */
-    unsigned blindness;     /* Blindness bits */
+    unsigned gaps;          /* StackGaps bits */
     const char *type;       /* of the rules for it: "leak", "Addr4"; "" if none can hide it */
     const char *title;      /* what went wrong, in a few words */
     const char *extra;      /* the extra line of a Valgrind rule; may be NULL */

@@ -175,7 +175,7 @@ TEST(lsan_cuts_a_stack_at_its_depth)
     for (unsigned depth = 29; depth <= 30; depth++) {
         g_autoptr(GString) log = lsan_leak("descend", depth);
         g_auto(Replay) run = replay_on("leak:gone\n", log, NULL);
-        assert_int_equal((first_uncovered(&run)->blindness & BLIND_DEPTH) != 0, depth == 30);
+        assert_int_equal((first_uncovered(&run)->gaps & GAP_DEPTH) != 0, depth == 30);
     }
 }
 

@@ -11,7 +11,7 @@ void logs_complete(Logs *logs, const LogContext *context)
     logs->details = g_new0(FrameDetail, logs->frames->len);
     find_frame_symbols(logs);
     find_origins(logs);
-    find_blindness(logs);
+    find_stack_gaps(logs);
     find_returned_blocks(logs);
     g_autofree unsigned *sites = find_sites(logs);
     find_causes(logs, sites);

@@ -68,14 +68,14 @@ static unsigned last_known_position(const LoggedReport *report)
 /* The fast unwinder may also skip the callers of code without a frame pointer, and go on. */
 static void add_report(LostFrameSearch *search, const LoggedReport *report)
 {
-    if ((report->blindness & BLIND_UNLOADED) && search->unloaded->len < MOST_UNLOADED) {
+    if ((report->gaps & GAP_UNLOADED) && search->unloaded->len < MOST_UNLOADED) {
         g_ptr_array_add(search->unloaded, (void *)report);
         search->has_blind[report->tool] = true;
     }
     if (tool_dialect(report->tool)->unwinds_in_allocator)
         for (unsigned i = 1; i < report->depth && !frame_is_bottom(report->frames[i]); i++)
             add_gap(search, report, i);
-    else if (report->blindness & BLIND_DEPTH)
+    else if (report->gaps & GAP_DEPTH)
         add_gap(search, report, last_known_position(report));
 }
 
@@ -235,17 +235,17 @@ static void try_gap(LostFrameSearch *search, const UnusedRule *suspect, const Fo
 {
     const LoggedReport *report = gap.report;
     const Rule *rule = suspect->replayed->rule;
-    bool is_end = (report->blindness & (BLIND_UNWINDER | BLIND_DEPTH)) &&
-                  gap.position == last_known_position(report);
+    bool is_end =
+        (report->gaps & (GAP_UNWINDER | GAP_DEPTH)) && gap.position == last_known_position(report);
     bool looks_down =
         !tool_dialect(report->tool)->has_blocks ||
         (suspect->index > 0 && rule_frame(rule, suspect->index - 1)->kind == FRAME_ELLIPSIS);
     if (!looks_down || !fits_kind_and_top(rule, report) ||
         !(is_end || (gap.position + 1 < report->depth && skips(search, gap, home))))
         return;
-    MissKind kind = reached->is_tail_call                         ? MISS_FRAME_GONE
-                    : is_end && (report->blindness & BLIND_DEPTH) ? MISS_DEPTH
-                                                                  : MISS_UNWINDER;
+    MissKind kind = reached->is_tail_call                  ? MISS_FRAME_GONE
+                    : is_end && (report->gaps & GAP_DEPTH) ? MISS_DEPTH
+                                                           : MISS_UNWINDER;
     add_miss(search, suspect, kind, gap, reached->hops);
 }
 

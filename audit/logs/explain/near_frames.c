@@ -21,10 +21,10 @@ typedef enum {
 } FrameFit;
 
 typedef enum {
-    KIN_NONE,
-    KIN_FAINT, /* the rule and the report share only frames that many faults do */
-    KIN_FIRM,
-} Kinship;
+    LIKENESS_NONE,
+    LIKENESS_FAINT, /* the rule and the report share only frames that many faults do */
+    LIKENESS_FIRM,
+} Likeness;
 
 /* The rule's frames from `start` up to `end` give way to `added` frames of the report. */
 typedef struct {
@@ -164,7 +164,7 @@ static bool puts_in_heir(const Comparison *comparison)
 }
 
 /* What the frames that the change keeps say of the report's being the rule's. */
-static Kinship kinship_of_rest(const Comparison *comparison)
+static Likeness likeness_of_rest(const Comparison *comparison)
 {
     const Rule *rule = comparison->rule;
     FrameChange change = comparison->change;
@@ -172,8 +172,8 @@ static Kinship kinship_of_rest(const Comparison *comparison)
     bool is_open_above = change.start > 0 &&
                          rule_frame(rule, change.start - 1)->kind == FRAME_ELLIPSIS &&
                          comparison->report->site < added_range(comparison).start;
-    Kinship kinship = KIN_NONE;
-    for (unsigned i = 0; i < rule->depth && kinship != KIN_FIRM; i++) {
+    Likeness likeness = LIKENESS_NONE;
+    for (unsigned i = 0; i < rule->depth && likeness != LIKENESS_FIRM; i++) {
         if ((i >= change.start && i < change.end) || !comparison->is_distinctive[i])
             continue;
         /* All a program's lists are made by one function, whose callers are no kin for that. */
@@ -181,9 +181,9 @@ static Kinship kinship_of_rest(const Comparison *comparison)
         bool is_common = i < change.start
                              ? word && rule_is_leak(rule) && name_suggests_utility(word)
                              : is_open_above;
-        kinship = is_common ? KIN_FAINT : KIN_FIRM;
+        likeness = is_common ? LIKENESS_FAINT : LIKENESS_FIRM;
     }
-    return kinship;
+    return likeness;
 }
 
 /* With nothing below to hold it in place, a new name must at least be in its neighbour's library.
@@ -216,40 +216,40 @@ static bool is_pointless(const Rule *rule, FrameChange change)
                             : is_last && change.added != dropped;
 }
 
-static Kinship kinship_after(Comparison *comparison, FrameChange change)
+static Likeness likeness_after(Comparison *comparison, FrameChange change)
 {
     if (is_pointless(comparison->rule, change) || !try_change(comparison, change))
-        return KIN_NONE;
+        return LIKENESS_NONE;
     if (is_name_alike(comparison))
-        return KIN_FIRM;
+        return LIKENESS_FIRM;
     /* An heir may have other callers, so it alone does not tell whose report this is. */
     if (puts_in_heir(comparison))
-        return kinship_of_rest(comparison) == KIN_NONE ? KIN_FAINT : KIN_FIRM;
-    Kinship kinship = is_in_place(comparison) ? kinship_of_rest(comparison) : KIN_NONE;
+        return likeness_of_rest(comparison) == LIKENESS_NONE ? LIKENESS_FAINT : LIKENESS_FIRM;
+    Likeness likeness = is_in_place(comparison) ? likeness_of_rest(comparison) : LIKENESS_NONE;
     bool is_one_for_one = change.end - change.start == 1 && change.added == 1;
-    return kinship == KIN_FAINT && !is_one_for_one ? KIN_NONE : kinship;
+    return likeness == LIKENESS_FAINT && !is_one_for_one ? LIKENESS_NONE : likeness;
 }
 
-/* Leaves the comparison with the smallest change of those that show the closest kinship. */
-static Kinship find_change(Comparison *comparison)
+/* Leaves the comparison with the smallest change of those that show the closest likeness. */
+static Likeness find_change(Comparison *comparison)
 {
     const Rule *rule = comparison->rule;
     if (try_change(comparison, (FrameChange){0}))
-        return KIN_FIRM;
+        return LIKENESS_FIRM;
     FrameChange faint = {0};
     for (unsigned size = 1; size <= MOST_DROPPED + MOST_ADDED; size++) {
         for (unsigned dropped = 0; dropped <= MIN(size, MOST_DROPPED); dropped++) {
             for (unsigned start = 0; size - dropped <= MOST_ADDED && start + dropped <= rule->depth;
                  start++) {
                 FrameChange change = {start, start + dropped, size - dropped};
-                Kinship kinship = kinship_after(comparison, change);
-                if (kinship == KIN_FIRM)
-                    return kinship;
-                faint = kinship == KIN_FAINT ? change : faint;
+                Likeness likeness = likeness_after(comparison, change);
+                if (likeness == LIKENESS_FIRM)
+                    return likeness;
+                faint = likeness == LIKENESS_FAINT ? change : faint;
             }
         }
     }
-    return faint.added && try_change(comparison, faint) ? KIN_FAINT : KIN_NONE;
+    return faint.added && try_change(comparison, faint) ? LIKENESS_FAINT : LIKENESS_NONE;
 }
 
 /* ---- What was found ---- */
@@ -382,12 +382,12 @@ void compare_valgrind_frames(MissList *list, const LogReplay *replay, Replayed *
     Comparison comparison = {
         replay->logs,          rule, report, fits, replayed->is_distinctive, replayed->heirs,
         .positions = positions};
-    Kinship kinship = fill_fits(&comparison) ? find_change(&comparison) : KIN_NONE;
-    if (kinship < (replay->is_covered[report->index] ? KIN_FIRM : KIN_FAINT))
+    Likeness likeness = fill_fits(&comparison) ? find_change(&comparison) : LIKENESS_NONE;
+    if (likeness < (replay->is_covered[report->index] ? LIKENESS_FIRM : LIKENESS_FAINT))
         return;
     FrameChange change = comparison.change;
     NearMiss miss = describe_change(&comparison);
-    miss.is_faint = kinship == KIN_FAINT;
+    miss.is_faint = likeness == LIKENESS_FAINT;
     if (!replay->is_covered[report->index] && !miss.is_faint)
         miss.joint_pattern = joint_pattern(replay, replayed, &miss);
     miss_list_add(list, replayed, miss, change.end - change.start + change.added);

@@ -97,7 +97,7 @@ static bool find_in_frame(const Logs *logs, const Rule *rule, unsigned position,
     if (!sanitizer_rule_is_tried(rule, report) || !is_seen(rule, report, position))
         return false;
     if ((sees & SEES_FUNCTION) && matches_symbol(frame_pattern(wanted), frame)) {
-        miss->kind = report->blindness & BLIND_UNSYMBOLIZED ? MISS_UNSYMBOLIZED : MISS_STRIPPED;
+        miss->kind = report->gaps & GAP_UNSYMBOLIZED ? MISS_UNSYMBOLIZED : MISS_STRIPPED;
         return true;
     }
     miss->kind = MISS_SPELLING;

@@ -37,7 +37,7 @@ static bool is_passed_over(const Logs *logs, const LoggedReport *report, unsigne
     if (frame->origin == ORIGIN_RUNTIME || frame->origin == ORIGIN_SYSTEM)
         return true;
     if (frame->is_unmapped)
-        return position > 0 && !(report->blindness & BLIND_UNLOADED);
+        return position > 0 && !(report->gaps & GAP_UNLOADED);
     if (!report_is_leak(report))
         return false;
     if (position == 0 || frame_detail(logs, frame)->is_wrapper)

@@ -8,7 +8,7 @@ void find_frame_symbols(Logs *logs);
 
 /* Says whose code each frame is, and what each report fails to show. */
 void find_origins(Logs *logs);
-void find_blindness(Logs *logs);
+void find_stack_gaps(Logs *logs);
 
 /* ---- Questions that those steps settle ---- */
 

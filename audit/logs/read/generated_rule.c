@@ -11,7 +11,7 @@
 
 typedef struct GeneratedRule {
     bool is_open;
-    Draft draft;
+    DraftReport draft;
 } GeneratedRule;
 
 GeneratedRule *generated_rule_new(void)
@@ -33,7 +33,7 @@ static bool is_same_frame(const LogFrame *shown, const LogFrame *generated)
                : how != DEMANGLE_NOT_MANGLED;
 }
 
-static bool lend_names(const Draft *generated, Draft *error)
+static bool lend_names(const DraftReport *generated, DraftReport *error)
 {
     if (!error->head || error->head->leak_kind != generated->head->leak_kind ||
         error->frames->len != generated->frames->len)
@@ -51,7 +51,7 @@ static bool lend_names(const Draft *generated, Draft *error)
 
 static void end_rule(Parser *parser)
 {
-    Draft *draft = &parser->generated->draft;
+    DraftReport *draft = &parser->generated->draft;
     g_autoptr(GPtrArray) errors = valgrind_text_recent_drafts(parser);
     g_ptr_array_add(errors, valgrind_xml_draft(parser));
     draft->is_mid_stack = false;
@@ -72,7 +72,7 @@ static bool read_kind(Parser *parser, const char *line)
     unsigned tool = valgrind_tool_named(word);
     if (!tool || !type)
         return false;
-    Draft *draft = &parser->generated->draft;
+    DraftReport *draft = &parser->generated->draft;
     draft_open(parser, draft, TOOL_VALGRIND, type, type);
     draft->head->valgrind_tool = tool;
     draft->head->leak_kind = strcmp(type, "Leak") == 0 ? LEAK_DEFINITE : 0;
@@ -81,7 +81,7 @@ static bool read_kind(Parser *parser, const char *line)
 
 static bool read_body(Parser *parser, const char *line)
 {
-    Draft *draft = &parser->generated->draft;
+    DraftReport *draft = &parser->generated->draft;
     const char *function = text_after(line, " fun:"), *module = text_after(line, " obj:");
     const char *kinds = text_after(line, " match-leak-kinds: ");
     if (function || module) {

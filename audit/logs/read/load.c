@@ -21,7 +21,7 @@ typedef struct {
     Logs *logs;
     GPtrArray *warnings;
     GHashTable *seen; /* "DEVICE INODE": a file that is reached twice counts once */
-} Loader;
+} LogLoader;
 
 /* One file, as it streams by. */
 typedef struct {
@@ -30,7 +30,7 @@ typedef struct {
     size_t held;      /* the start of a line, left from the last read */
     bool is_skipping; /* the rest of a line that is too long */
     uint64_t bytes, nuls, sightings_before;
-} Reading;
+} LogStream;
 
 /* What a file that begins so is, if it is no log. */
 static const char *foreign_format(const char *start, size_t length)
@@ -57,14 +57,14 @@ static const char *foreign_format(const char *start, size_t length)
     return NULL;
 }
 
-static bool is_noise(const Reading *reading)
+static bool is_noise(const LogStream *reading)
 {
     return reading->parser.logs->sightings == reading->sightings_before &&
            reading->nuls * FEW_NULS_IN > reading->bytes;
 }
 
 /* Parses the whole lines among the `length` bytes that the buffer now holds. */
-static void read_lines(Reading *reading, size_t length)
+static void read_lines(LogStream *reading, size_t length)
 {
     char *text = reading->buffer, *end = text + length;
     for (char *nul = text + reading->held; (nul = memchr(nul, '\0', (size_t)(end - nul)));) {
@@ -90,7 +90,7 @@ static void read_lines(Reading *reading, size_t length)
 }
 
 /* Returns NULL, or why the file is of no use. */
-static const char *read_stream(Reading *reading, int fd)
+static const char *read_stream(LogStream *reading, int fd)
 {
     for (ssize_t got;
          (got = read(fd, reading->buffer + reading->held, LONGEST_LINE - reading->held));) {
@@ -112,10 +112,10 @@ static const char *read_stream(Reading *reading, int fd)
     return NULL;
 }
 
-static bool read_log(Loader *loader, const char *path, int fd, GError **error)
+static bool read_log(LogLoader *loader, const char *path, int fd, GError **error)
 {
     g_autofree char *buffer = g_malloc(LONGEST_LINE + 1);
-    Reading reading = {.buffer = buffer, .sightings_before = loader->logs->sightings};
+    LogStream reading = {.buffer = buffer, .sightings_before = loader->logs->sightings};
     parser_start(&reading.parser, loader->logs, path);
     const char *failure = read_stream(&reading, fd);
     parser_finish(&reading.parser);
@@ -134,7 +134,7 @@ static bool read_log(Loader *loader, const char *path, int fd, GError **error)
            file_error(error, path, "the log is cut short in %s", reading.parser.cut_list);
 }
 
-static bool open_log(Loader *loader, const char *path, GError **error)
+static bool open_log(LogLoader *loader, const char *path, GError **error)
 {
     /* A pipe from the shell is welcome, but opening one that has no writer must not wait. */
     int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC | O_NOCTTY);
@@ -161,7 +161,7 @@ static bool open_log(Loader *loader, const char *path, GError **error)
 }
 
 /* A directory of results holds core files and archives too. None of them stops the audit. */
-static bool read_directory(Loader *loader, const char *dir, GError **error)
+static bool read_directory(LogLoader *loader, const char *dir, GError **error)
 {
     g_autoptr(GPtrArray) names = directory_names(dir, error);
     for (unsigned i = 0; names && i < names->len; i++) {
@@ -182,7 +182,7 @@ Logs *logs_load(char *const *paths, GPtrArray *warnings, GError **error)
 {
     g_autoptr(Logs) logs = logs_new();
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Loader loader = {logs, warnings, seen};
+    LogLoader loader = {logs, warnings, seen};
     for (; paths && *paths; paths++) {
         uint64_t sightings = logs->sightings;
         unsigned files = logs->files->len;

@@ -60,7 +60,7 @@ void parser_finish(Parser *parser)
 
 /* ---- Drafts ---- */
 
-void draft_open(Parser *parser, Draft *draft, Tool tool, const char *type, const char *title)
+void draft_open(Parser *parser, DraftReport *draft, Tool tool, const char *type, const char *title)
 {
     /* Either may be a string of the report that is about to be kept. */
     LoggedReport *head = g_new0(LoggedReport, 1);
@@ -74,21 +74,21 @@ void draft_open(Parser *parser, Draft *draft, Tool tool, const char *type, const
     draft->head = head;
 }
 
-void draft_add_frame(Draft *draft, const DraftFrame *frame)
+void draft_add_frame(DraftReport *draft, const DraftFrame *frame)
 {
     draft->is_mid_stack = true;
     if (draft->frames->len < MOST_FRAMES)
         g_array_append_vals(draft->frames, frame, 1);
     else
-        draft->head->blindness |= BLIND_CUT_LOG;
+        draft->head->gaps |= GAP_CUT_LOG;
 }
 
-void draft_discard(Draft *draft)
+void draft_discard(DraftReport *draft)
 {
     g_free(draft->head);
     if (draft->frames)
         g_array_set_size(draft->frames, 0);
-    *draft = (Draft){.frames = draft->frames};
+    *draft = (DraftReport){.frames = draft->frames};
 }
 
 /*
@@ -107,7 +107,7 @@ static void mark_inlined(DraftFrame *frames, unsigned count)
     }
 }
 
-void draft_keep(Parser *parser, Draft *draft)
+void draft_keep(Parser *parser, DraftReport *draft)
 {
     LoggedReport *head = draft->head;
     bool has_global = draft->global.function || draft->global.source || draft->global.module;
@@ -115,7 +115,7 @@ void draft_keep(Parser *parser, Draft *draft)
         DraftFrame *frames = (DraftFrame *)draft->frames->data;
         head->frame_count = draft->frames->len;
         head->depth = head->depth ?: head->frame_count;
-        head->blindness |= draft->is_mid_stack ? BLIND_CUT_LOG : 0;
+        head->gaps |= draft->is_mid_stack ? GAP_CUT_LOG : 0;
         head->global = has_global ? logs_frame(parser->logs, &draft->global) : NULL;
         mark_inlined(frames, head->depth);
         if (head->frame_count > head->depth)
@@ -128,7 +128,7 @@ void draft_keep(Parser *parser, Draft *draft)
     draft_discard(draft);
 }
 
-void draft_finish(Parser *parser, Draft *draft)
+void draft_finish(Parser *parser, DraftReport *draft)
 {
     draft_keep(parser, draft);
     g_clear_pointer(&draft->frames, g_array_unref);

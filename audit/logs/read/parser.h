@@ -25,7 +25,7 @@ typedef struct {
     LogFrame global;
     bool is_repeat;    /* Valgrind's -s prints each error again at the end */
     bool is_mid_stack; /* nothing has shown that its stack is at an end */
-} Draft;
+} DraftReport;
 
 /* What one run of Valgrind has shown of itself. */
 typedef struct {
@@ -58,13 +58,13 @@ void parser_finish(Parser *parser);
 /* ---- Drafts ---- */
 
 /* Keeps the draft's last report, and opens another. */
-void draft_open(Parser *parser, Draft *draft, Tool tool, const char *type, const char *title);
-void draft_add_frame(Draft *draft, const DraftFrame *frame);
-void draft_discard(Draft *draft);
-void draft_keep(Parser *parser, Draft *draft);
+void draft_open(Parser *parser, DraftReport *draft, Tool tool, const char *type, const char *title);
+void draft_add_frame(DraftReport *draft, const DraftFrame *frame);
+void draft_discard(DraftReport *draft);
+void draft_keep(Parser *parser, DraftReport *draft);
 
 /* Keeps it, and frees what it holds. */
-void draft_finish(Parser *parser, Draft *draft);
+void draft_finish(Parser *parser, DraftReport *draft);
 
 /* ---- Small pieces of lines ---- */
 
@@ -94,7 +94,7 @@ bool read_sanitizer_module(Logs *logs, char *text, LogFrame *frame);
 /* ---- Valgrind ---- */
 
 /* Opens the draft if `text` is the first line of an error that a rule can hide. */
-bool valgrind_open_report(Parser *parser, Draft *draft, ValgrindRun *run, const char *text);
+bool valgrind_open_report(Parser *parser, DraftReport *draft, ValgrindRun *run, const char *text);
 
 /* Notes the tool and the version, if the line is part of the banner. Says if it names the tool. */
 bool valgrind_read_banner(ValgrindRun *run, const char *text);
@@ -112,13 +112,13 @@ bool valgrind_text_read(Parser *parser, char *line);
 bool valgrind_use_read(Parser *parser, char *line);
 void valgrind_text_finish(Parser *parser);
 
-/* Draft *: the last few that were opened, the latest first. The caller frees the array. */
+/* DraftReport *: the last few that were opened, the latest first. The caller frees the array. */
 GPtrArray *valgrind_text_recent_drafts(const Parser *parser);
 
 struct ValgrindXml *valgrind_xml_new(void);
 bool valgrind_xml_read(Parser *parser, char *line);
 void valgrind_xml_finish(Parser *parser);
-Draft *valgrind_xml_draft(const Parser *parser);
+DraftReport *valgrind_xml_draft(const Parser *parser);
 
 /* The rules that --gen-suppressions prints after each error, which have its mangled names. */
 struct GeneratedRule *generated_rule_new(void);

@@ -8,7 +8,7 @@
 
 /* The lines that have one prefix. */
 typedef struct {
-    Draft draft;
+    DraftReport draft;
     unsigned stacks_left; /* of those that rules see */
     bool takes_frames;
     unsigned next_number;
@@ -88,7 +88,7 @@ static Stream *open_report(Parser *parser, void *key, Tool tool, SanitizerKind k
         stream = g_new0(Stream, 1);
         g_hash_table_insert(text->streams, key, stream);
     }
-    const Draft *last = &stream->draft;
+    const DraftReport *last = &stream->draft;
     bool owes = tool == TOOL_LSAN && last->head && last->head->tool == tool && !last->frames->len;
     stream->owed_leaks += owes;
     note_stack_end(parser, stream);
@@ -100,7 +100,7 @@ static Stream *open_report(Parser *parser, void *key, Tool tool, SanitizerKind k
 
 static void begin_stack(Parser *parser, Stream *stream)
 {
-    Draft *draft = &stream->draft;
+    DraftReport *draft = &stream->draft;
     note_stack_end(parser, stream);
     if (stream->stacks_left == 0 && stream->owed_leaks > 0 && draft->head->tool == TOOL_LSAN) {
         unsigned leak_kind = draft->head->leak_kind;

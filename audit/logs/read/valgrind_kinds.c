@@ -62,7 +62,7 @@ static const ErrorKind kinds[] = {
     {"Invalid file descriptor", VALGRIND_CORE, "FdBadUse", "use of a bad descriptor", 25},
 };
 
-static bool open_leak(Parser *parser, Draft *draft, const char *text)
+static bool open_leak(Parser *parser, DraftReport *draft, const char *text)
 {
     static const struct {
         const char *title;
@@ -114,7 +114,7 @@ static const ErrorKind *find_kind(const ValgrindRun *run, const char *text)
     return g_str_has_prefix(thread + strspn(thread, "0123456789"), ": ") ? &misuse : NULL;
 }
 
-bool valgrind_open_report(Parser *parser, Draft *draft, ValgrindRun *run, const char *text)
+bool valgrind_open_report(Parser *parser, DraftReport *draft, ValgrindRun *run, const char *text)
 {
     if (open_leak(parser, draft, text)) {
         run->tool = VALGRIND_MEMCHECK;

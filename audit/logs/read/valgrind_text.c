@@ -10,7 +10,7 @@ enum {
 
 typedef struct {
     ValgrindRun run;
-    Draft draft;
+    DraftReport draft;
     bool takes_frames;
     bool repeats;    /* it has come to the list that -s prints */
     bool hides_list; /* it ran without -s */
@@ -82,7 +82,7 @@ static char *after_marker(char *line, char fence, unsigned *id)
 
 static void read_frame(Parser *parser, Process *process, char *text)
 {
-    Draft *draft = &process->draft;
+    DraftReport *draft = &process->draft;
     if (!process->takes_frames || parser->is_partial)
         return;
     DraftFrame frame;
@@ -120,7 +120,7 @@ static void read_run_line(Parser *parser, Process *process, const char *text)
 
 static void read_message(Parser *parser, Process *process, const char *text)
 {
-    Draft *draft = &process->draft;
+    DraftReport *draft = &process->draft;
     draft->is_mid_stack = false;
     bool awaits_stack = draft->head && draft->frames->len == 0;
     /* Such an error shows the earlier acquisition first, and its own stack second. */

@@ -10,7 +10,7 @@
 typedef struct ValgrindXml {
     bool is_open, in_counts, in_frame;
     ValgrindRun run;
-    Draft draft;
+    DraftReport draft;
     const char *kind; /* of the error, until its stack begins */
     bool is_named;    /* the draft is of this error */
     bool takes_frames;
@@ -24,7 +24,7 @@ ValgrindXml *valgrind_xml_new(void)
     return g_new0(ValgrindXml, 1);
 }
 
-Draft *valgrind_xml_draft(const Parser *parser)
+DraftReport *valgrind_xml_draft(const Parser *parser)
 {
     return &parser->xml->draft;
 }

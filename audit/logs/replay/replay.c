@@ -166,8 +166,8 @@ static void sort_vague(VagueReports *vague, const LoggedReport *report)
         is_homeless = !frame->is_same_build && !strchr(frame->module ?: "", '/');
     }
     GPtrArray *const lists[] = {vague->cut, vague->demangled, vague->homeless};
-    const bool belongs[] = {(report->blindness & BLIND_CUT_LOG) || report->depth == 0,
-                            report->blindness & BLIND_DEMANGLED, is_homeless};
+    const bool belongs[] = {(report->gaps & GAP_CUT_LOG) || report->depth == 0,
+                            report->gaps & GAP_DEMANGLED, is_homeless};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         if (belongs[i] && lists[i]->len <= MOST_VAGUE_TRIED)
             g_ptr_array_add(lists[i], (void *)report);

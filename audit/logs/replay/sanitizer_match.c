@@ -90,7 +90,7 @@ ReportMatch sanitizer_match_frame(Pattern pattern, unsigned sees, const LoggedRe
 
 static ReportMatch match_stacks(Pattern pattern, unsigned sees, const LoggedReport *report)
 {
-    ReportMatch match = report->blindness & BLIND_CUT_LOG ? MATCH_UNTOLD : MATCH_NO;
+    ReportMatch match = report->gaps & GAP_CUT_LOG ? MATCH_UNTOLD : MATCH_NO;
     for (unsigned i = 0; i < report->frame_count && match != MATCH_YES; i++) {
         ReportMatch next = sanitizer_match_frame(pattern, sees, report, i);
         /* ASan looks these up a byte later than it prints them, where an inlined call has ended. */
@@ -105,7 +105,7 @@ static ReportMatch match_stacks(Pattern pattern, unsigned sees, const LoggedRepo
 static ReportMatch match_accesses(const Rule *rule, unsigned sees, const LoggedReport *report)
 {
     Pattern pattern = frame_pattern(rule_frame(rule, 0));
-    ReportMatch match = report->blindness & BLIND_CUT_LOG ? MATCH_UNTOLD : MATCH_NO;
+    ReportMatch match = report->gaps & GAP_CUT_LOG ? MATCH_UNTOLD : MATCH_NO;
     const unsigned tops[] = {0, report->depth}, ends[] = {report->depth, report->frame_count};
     for (size_t i = 0; i < G_N_ELEMENTS(tops); i++) {
         unsigned position = tops[i] + rule_allows_one_module(rule);
@@ -184,9 +184,9 @@ ReportMatch sanitizer_match_report(const Rule *rule, const LoggedReport *report)
     if (!sanitizer_rule_is_tried(rule, report))
         return MATCH_NO;
     /* Checks that share a message, and an access that may not be an interceptor's, leave doubt. */
-    bool is_sure = !strchr(report->type, ' ') &&
-                   !(tool_dialect(report->tool)->needs_interceptor &&
-                     (report->blindness & BLIND_UNSYMBOLIZED) && !report->global &&
-                     report->frames[0]->origin != ORIGIN_RUNTIME);
+    bool is_sure =
+        !strchr(report->type, ' ') &&
+        !(tool_dialect(report->tool)->needs_interceptor && (report->gaps & GAP_UNSYMBOLIZED) &&
+          !report->global && report->frames[0]->origin != ORIGIN_RUNTIME);
     return MIN(match_strings(rule, report), is_sure ? MATCH_YES : MATCH_UNTOLD);
 }

@@ -83,7 +83,7 @@ static ReportMatch match_source(const Frame *wanted, const LoggedReport *report,
     for (unsigned real = 0; real < position && at < report->depth; at++)
         real += !report->frames[at]->is_inlined;
     if (at == report->depth)
-        return report->blindness & BLIND_CUT_LOG ? MATCH_UNTOLD : MATCH_NO;
+        return report->gaps & GAP_CUT_LOG ? MATCH_UNTOLD : MATCH_NO;
     const LogFrame *frame = report->frames[at];
     if (!frame->source)
         return frame->module || frame->is_unmapped ? MATCH_NO : MATCH_UNTOLD;
@@ -118,14 +118,14 @@ static bool ends_in(const LoggedReport *report, const char *function)
 /* How many frames the runtime may have seen after the last that the log shows. */
 static unsigned count_hidden(const Rule *rule, const LoggedReport *report)
 {
-    if (report->blindness & BLIND_CUT_LOG)
+    if (report->gaps & GAP_CUT_LOG)
         return rule->depth;
     return ends_in(report, "main") || ends_in(report, "(below main)") ? FRAMES_BELOW_MAIN : 0;
 }
 
 static ReportMatch match_hidden(const Frame *frame, const LoggedReport *report, unsigned position)
 {
-    if (report->blindness & BLIND_CUT_LOG)
+    if (report->gaps & GAP_CUT_LOG)
         return MATCH_UNTOLD;
     if (position > report->depth || !ends_in(report, "main") || frame->kind != FRAME_FUN ||
         position >= DEFAULT_NUM_CALLERS)

@@ -30,10 +30,10 @@ typedef struct {
     bool (*is_affected)(const Rule *); /* NULL: any rule */
     Trap trap;
     unsigned lacked; /* ValgrindTool bits: it fits only if no rule is for them */
-} Defeat;
+} DisablingOption;
 
 /* The first row that fits a run counts. Each was seen with the real tool. */
-static const Defeat defeats[] = {
+static const DisablingOption defeats[] = {
     /* LSan does not look at all. */
     {TOOL_LSAN, "detect_leaks", FALSE_WORDS, NULL, TRAP_NO_LEAK_SEARCH},
     /* LSan takes a block whose stack lacks the allocator's caller for reachable. */
@@ -78,7 +78,7 @@ static bool is_for_core(const Rule *rule)
 }
 
 /* Do other options take the defeat back? */
-static bool is_undone(ToolOptions *settings, const RuleFile *file, const Defeat *defeat)
+static bool is_undone(ToolOptions *settings, const RuleFile *file, const DisablingOption *defeat)
 {
     /* Valgrind's core reports open descriptors under any tool, from 3.23 on as errors. */
     if (defeat->trap == TRAP_NO_REPORTS)
@@ -90,7 +90,7 @@ static bool is_undone(ToolOptions *settings, const RuleFile *file, const Defeat 
 }
 
 static bool fits(Script *script, const ToolRun *run, ToolOptions *settings, const RuleFile *file,
-                 const Defeat *defeat)
+                 const DisablingOption *defeat)
 {
     const char *value = g_hash_table_lookup(settings, defeat->option);
     const char *tool = g_hash_table_lookup(settings, "tool") ?: "memcheck";
@@ -133,7 +133,7 @@ void check_settings(Script *script, const ToolRun *run, ToolOptions *settings, c
                         (char *)(run->drops_status ? "0" : NULL));
     bool is_defeated = false;
     for (size_t i = 0; i < G_N_ELEMENTS(defeats) && !is_defeated; i++) {
-        const Defeat *defeat = &defeats[i];
+        const DisablingOption *defeat = &defeats[i];
         if (defeat->tool ? defeat->tool != run->tool : run->kind == RUN_OF_VALGRIND)
             continue;
         const char *value = g_hash_table_lookup(settings, defeat->option);

@@ -27,39 +27,38 @@ static unsigned count_real_frames(const LoggedReport *report)
     return count;
 }
 
-static unsigned blindness_of(const LoggedReport *report, const bool *is_bottom, unsigned deepest)
+static unsigned gaps_of(const LoggedReport *report, const bool *is_bottom, unsigned deepest)
 {
-    unsigned blindness = 0, named = 0;
+    unsigned gaps = 0, named = 0;
     bool is_whole = false;
     for (unsigned i = 0; i < report->depth; i++) {
         const LogFrame *frame = report->frames[i];
         /* What an unwinder takes for frames after it has gone astray leads nowhere. */
         bool is_genuine = i == 1 || (i + 1 < report->depth && !report->frames[i + 1]->is_unmapped);
         if (frame->is_unmapped && is_genuine && !is_whole && i > 0)
-            blindness |= BLIND_UNLOADED;
+            gaps |= GAP_UNLOADED;
         if (frame->is_valgrind && frame->function && !frame->symbol)
-            blindness |= BLIND_DEMANGLED;
+            gaps |= GAP_DEMANGLED;
         is_whole |= is_bottom[frame->index];
         named += frame->function != NULL;
     }
     if (!tool_dialect(report->tool)->has_blocks && named == 0 && report->depth > 0)
-        blindness |= BLIND_UNSYMBOLIZED;
-    if (is_whole || (report->blindness & BLIND_CUT_LOG))
-        return blindness;
+        gaps |= GAP_UNSYMBOLIZED;
+    if (is_whole || (report->gaps & GAP_CUT_LOG))
+        return gaps;
     if (tool_dialect(report->tool)->has_blocks)
-        return blindness | (count_real_frames(report) == deepest ? BLIND_DEPTH : 0);
+        return gaps | (count_real_frames(report) == deepest ? GAP_DEPTH : 0);
     if (!tool_dialect(report->tool)->unwinds_in_allocator)
-        return blindness;
+        return gaps;
     if (count_real_frames(report) >= DEFAULT_MALLOC_CONTEXT)
-        return blindness | BLIND_DEPTH;
-    return blindness | (named > 0 ? BLIND_UNWINDER : 0);
+        return gaps | GAP_DEPTH;
+    return gaps | (named > 0 ? GAP_UNWINDER : 0);
 }
 
 /* ASan's rules reach a bad access only if it was made through an interceptor. */
 static bool is_out_of_reach(const LoggedReport *report)
 {
-    if (strcmp(report->type, "interceptor_via_fun") != 0 ||
-        (report->blindness & BLIND_UNSYMBOLIZED))
+    if (strcmp(report->type, "interceptor_via_fun") != 0 || (report->gaps & GAP_UNSYMBOLIZED))
         return false;
     for (unsigned i = 0; i < report->depth && report->frames[i]->origin == ORIGIN_RUNTIME; i++)
         if (report->frames[i]->is_interceptor)
@@ -67,7 +66,7 @@ static bool is_out_of_reach(const LoggedReport *report)
     return true;
 }
 
-void find_blindness(Logs *logs)
+void find_stack_gaps(Logs *logs)
 {
     g_autofree bool *is_bottom = g_new(bool, logs->frames->len);
     for (unsigned i = 0; i < logs->frames->len; i++)
@@ -83,7 +82,7 @@ void find_blindness(Logs *logs)
     for (unsigned i = 0; i < logs->reports->len; i++) {
         LoggedReport *report = logs_report(logs, i);
         unsigned depth = GPOINTER_TO_UINT(g_hash_table_lookup(deepest, report->log));
-        report->blindness |= blindness_of(report, is_bottom, depth);
+        report->gaps |= gaps_of(report, is_bottom, depth);
         report->type = is_out_of_reach(report) ? "" : report->type;
     }
 }
