@@ -8,18 +8,17 @@ and a leak is known by its size. $PROMISE_SEEDS makes the test longer.
 import itertools
 import os
 import random
-import re
 import subprocess
 import sys
 from collections import Counter
 
 from cli.support import Case, valgrind_rule
 
-HEAD = """#include <dlfcn.h>
-#include <stdlib.h>
-#define KEEP __attribute__((noinline))
+from .projects.sources import PRELUDE
+from .projects.tools import VALGRIND, reports_in
+
+HEAD = f"""{PRELUDE}#include <dlfcn.h>
 #define INLINE static inline __attribute__((always_inline))
-#define LOSE(block) (sink = (block), sink = 0)
 extern void *volatile sink;
 """
 VERBS = "fill load scan sort pack mark bind seal tune warm".split()
@@ -98,7 +97,7 @@ class SecondPromise(Case):
 
     def lost(self, tool):
         """The sizes of the blocks that the real tool reports. Its log is left in run.log."""
-        valgrind = [os.environ.get("VALGRIND", "valgrind"), "--leak-check=full"]
+        valgrind = [VALGRIND, "--leak-check=full"]
         ran = subprocess.run(
             [*valgrind, "--suppressions=a.supp", "./app"] if tool == "memcheck" else ["./app"],
             cwd=self.dir,
@@ -108,8 +107,7 @@ class SecondPromise(Case):
         )
         self.assertNotIn("FATAL", ran.stderr)
         self.write("run.log", ran.stderr)
-        sizes = re.findall(r"(\d+) (?:byte\(s\) in 1 obj|bytes in 1 blocks are defin)", ran.stderr)
-        return set(map(int, sizes))
+        return set(reports_in(tool, ran.stderr))
 
     def upgrade(self, tool, flags, seed):
         """Yields, for each set of witnesses, the changes that broke a rule and were mended."""

@@ -1,0 +1,1 @@
+"""Generated projects with several builds, for test_whole_projects.py."""
