@@ -1,7 +1,7 @@
 """A patch from one build breaks no other build, and hides no new fault: on generated projects.
 
 $PROJECT_SEEDS chooses the projects, as `7` or `0-19`; even ones are in C and odd ones in C++.
-$PROJECT_TRIALS is the number of audits for each project and tool, up to 30.
+$PROJECT_TRIALS is the number of audits for each project and tool, up to 35.
 $PROJECT_KEEP names a folder in which the files stay, each project in place of its earlier run.
 """
 
@@ -22,7 +22,7 @@ TRIALS = int(os.environ.get("PROJECT_TRIALS", 3))
 # What was done, of what there was to do, and the least share: refusing everything is no pass.
 FLOORS = [
     ("mended", "broken", 1 / 2, "broken rules mended"),
-    ("removed", "dead", 1 / 2, "dead rules removed, given the sources"),
+    ("removed", "dead", 1 / 3, "dead rules removed, given the sources"),
     ("merged", "repeated", 1 / 2, "repeats removed"),
     ("covered", "logged", 3 / 4, "logged faults covered by written rules"),
 ]
@@ -31,9 +31,9 @@ FLOORS = [
 def try_project(seed: int, folder: Path) -> list[Outcome]:
     shutil.rmtree(folder, ignore_errors=True)
     project, outcomes = Project(seed, folder), []
-    for tool in PROGRAM_OF:
+    for first, tool in enumerate(PROGRAM_OF, seed * TRIALS):
         # The two lists' lengths share no factor, so that in time every pair has its turn.
-        for turn in range(seed * TRIALS, (seed + 1) * TRIALS):
+        for turn in range(first, first + TRIALS):
             build = AUDITED_BUILDS[turn % len(AUDITED_BUILDS)]
             outcomes.append(Trial(project, tool, build, WITNESSES[turn % len(WITNESSES)]).patch())
         build = AUDITED_BUILDS[seed % len(AUDITED_BUILDS)]

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from cli.support import SUPPAUDIT
 
-from .project import ALL_TESTS, BUILDS, KNOWN_TESTS, Build, Project, write_files
+from .project import ALL_TESTS, AUDITED_BUILDS, BUILDS, KNOWN_TESTS, Build, Project, write_files
 from .sources import Part
 
 
@@ -23,6 +23,8 @@ class Witnesses:
     logs: tuple[tuple[str, bool], ...] = ()
     # The logs break off after their first frame of this function.
     cut_after: str = ""
+    # A report on the next build is given with --with.
+    has_other_report: bool = False
 
 
 GREEN_LOG, RED_LOG = (("a", True),), (("aA", True),)
@@ -36,6 +38,7 @@ WITNESSES = [
     Witnesses("sources+bare-log", logs=NARROWING_LOGS),
     Witnesses("binaries+red-log", ("--no-source",), RED_LOG),
     Witnesses("sources+known-log", logs=GREEN_LOG),
+    Witnesses("sources+other-report", has_other_report=True),
 ]
 WRITING = [
     Witnesses("write-rules", logs=((KNOWN_TESTS, False),)),
@@ -62,6 +65,16 @@ class Trial:
             cut = witnesses.cut_after and re.search(f".*{witnesses.cut_after}.*\n", run.log)
             write_files(self.folder, {f"{tests}.log": run.log[: cut.end()] if cut else run.log})
             self.options += ["--log", str(self.folder / f"{tests}.log")]
+        if witnesses.has_other_report:
+            self.options += ["--with", str(self.report_on_next_build())]
+
+    def report_on_next_build(self) -> Path:
+        build = AUDITED_BUILDS[(AUDITED_BUILDS.index(self.build) + 1) % len(AUDITED_BUILDS)]
+        other = Trial(self.project, self.tool, build, Witnesses("sources"))
+        report = other.audit("--format", "json", self.rule_file.name)
+        self.outcome.harms += other.outcome.harms
+        write_files(self.folder, {"other.json": report})
+        return self.folder / "other.json"
 
     def command(self, *options: str | Path) -> list[str]:
         return [SUPPAUDIT, *self.options, *map(str, options)]
@@ -164,7 +177,8 @@ class Trial:
 
 def functions_in(report: str) -> list[str]:
     """The report's first stack, short of `main`."""
-    names = re.findall(r"^(?:==\d+== +(?:at|by) \w+:| +#\d+(?: 0x\w+ in)?) ([^ (]+)", report, re.M)
+    frame = r"^(?:==\d+== +(?:at|by) \w+:| +#\d+(?: 0x\w+ in)?) (?:void )?([^ (]+)"
+    names = re.findall(frame, report, re.M)
     return list(itertools.takewhile(lambda name: name != "main", names))
 
 
