@@ -60,7 +60,7 @@ static bool begins_as_no_witness(int fd, char *buffer)
     return got > 0 && (is_binary(buffer, (size_t)got) || text_is_record(buffer, (size_t)got));
 }
 
-static void clean_up(SourceText *source)
+void source_text_clean(SourceText *source)
 {
     char *text = source->text;
     memset(text - SOURCE_PADDING, '\n', SOURCE_PADDING);
@@ -85,7 +85,7 @@ static void read_and_visit(const FileStream *stream, SourceText source, int fd, 
     source.fault = got < 0 ? g_strerror(errno) : NULL;
     if (kind_may_be_anything(source.file->kind) && is_binary(source.text, source.length))
         source.length = 0;
-    clean_up(&source);
+    source_text_clean(&source);
     stream->visit(&source, stream->data);
 }
 

@@ -127,12 +127,11 @@ static Rank rank_of(const Matching *matching, const Occurrence *occurrence,
     switch (occurrence->usage) {
     case USAGE_FUNCTION:
         return definition;
-    case USAGE_STRUCT: /* C's have no functions, and may be named as one was */
-        return sees_types && (matching->visit->kind.language != LANGUAGE_C ||
-                              occurrence->scope_count > 0 || g_ascii_isupper(*word.start))
+    case USAGE_STRUCT:
+    case USAGE_CLASS:
+        return sees_types && occurrence_is_class(occurrence, matching->visit->kind.language)
                    ? definition
                    : RANK_NONE;
-    case USAGE_CLASS:
     case USAGE_NAMESPACE:
         return sees_types ? definition : RANK_NONE;
     case USAGE_VARIABLE:

@@ -37,6 +37,13 @@ typedef struct {
     bool is_qualified, is_in_class;
 } Occurrence;
 
+/* Of a class or a struct. C's structs have no functions, and may be named as one was. */
+static inline bool occurrence_is_class(const Occurrence *occurrence, Language language)
+{
+    return occurrence->usage == USAGE_CLASS || language != LANGUAGE_C ||
+           occurrence->scope_count > 0 || g_ascii_isupper(*occurrence->word.start);
+}
+
 typedef struct {
     char *text; /* as in SourceText */
     size_t length;

@@ -21,6 +21,9 @@ typedef struct {
     size_t length;
 } SourceText;
 
+/* Makes such a text of the bytes as they were saved, and fills the room on each side. */
+void source_text_clean(SourceText *source);
+
 typedef void (*SourceTextVisitor)(const SourceText *source, void *data);
 
 /*

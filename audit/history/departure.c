@@ -1,0 +1,101 @@
+/* A name that went without a successor: was its code deleted, or did that only leave the tree? */
+#include "symtab/sieve.h"
+#include "trace.h"
+
+#include <string.h>
+
+const SourceAnswer *ask_sources_for(Sources *sources, const Definition *definition)
+{
+    unsigned sees = SEES_FUN | (definition->kind == DEFINES_CLASS ? SEES_TYPE_NAME : 0) |
+                    (definition->kind == DEFINES_VARIABLE ? SEES_GLOBAL : 0);
+    return sources_ask(sources, (Pattern){PATTERN_GLOB, definition->name}, sees);
+}
+
+static bool folder_has_code(Repository *repository, const char *id, const char *folder)
+{
+    g_autofree char *on_disk = g_build_filename(repository->top, folder, NULL);
+    if (!id)
+        return g_file_test(on_disk, G_FILE_TEST_IS_DIR);
+    g_autoptr(GArray) files = repository_files(repository, id, folder);
+    for (unsigned i = 0; i < files->len; i++)
+        if (file_version_is_own_code(&g_array_index(files, FileVersion, i)))
+            return true;
+    return false;
+}
+
+Fate fate_by_commit(Repository *repository, const Revision *revision, const PlacedDefinition *old,
+                    bool is_of_family)
+{
+    /* A mock or a shim bears the name of a library's function. */
+    if (path_is_auxiliary(old->path) && !old->definition->is_static && !is_of_family)
+        return FATE_DROPPED;
+    if (file_versions_find(revision->changes.after, old->path))
+        return FATE_REMOVED;
+    /* A file that git now ignores is made by the build. */
+    g_autofree char *on_disk = g_build_filename(repository->top, old->path, NULL);
+    if (revision->changes.adds_submodule || checkout_may_ignore(on_disk))
+        return FATE_MOVED_OUT;
+    g_autofree char *folder = g_path_get_dirname(old->path);
+    return folder_has_code(repository, revision->id, folder) ? FATE_REMOVED : FATE_DROPPED;
+}
+
+void ask_about_companions(Sources *sources, const Revision *revision, const PlacedDefinition *old,
+                          GPtrArray *answers)
+{
+    bool is_file_deleted = !file_versions_find(revision->changes.after, old->path);
+    const char *path = NULL;
+    bool is_companion = false;
+    for (unsigned i = 0; i < revision->before.all->len; i++) {
+        const PlacedDefinition *other = &g_array_index(revision->before.all, PlacedDefinition, i);
+        if (other->path != path)
+            is_companion =
+                other->path == old->path ||
+                (is_file_deleted && !file_versions_find(revision->changes.after, other->path));
+        path = other->path;
+        const Definition *definition = other->definition;
+        if (is_companion && other != old && definition->kind == DEFINES_FUNCTION &&
+            !definition->is_static && !side_has(&revision->after, definition))
+            g_ptr_array_add(answers, (void *)ask_sources_for(sources, definition));
+    }
+}
+
+typedef struct {
+    Sieve *words; /* each is its own item */
+    bool is_used;
+} UseSearch;
+
+static void find_use(const SourceText *source, void *data)
+{
+    UseSearch *search = data;
+    g_autoptr(GPtrArray) words = g_ptr_array_new();
+    sieve_items(search->words, source->text, words);
+    g_autoptr(GPtrArray) definitions = words->len > 0 ? definitions_read(source) : NULL;
+    for (unsigned i = 0; definitions && i < definitions->len; i++)
+        for (unsigned n = 0; n < words->len; n++)
+            search->is_used |= definition_uses(definitions->pdata[i], words->pdata[n]);
+}
+
+bool is_used_from_elsewhere(Repository *repository, const Revision *revision,
+                            const GPtrArray *companions)
+{
+    g_autoptr(Sieve) words = sieve_new();
+    for (unsigned i = 0; i < companions->len; i++) {
+        const SourceAnswer *answer = companions->pdata[i];
+        if (answer->presence != SOURCE_FOUND || !answer->name)
+            continue;
+        if (answer->is_defined && answer->is_vendored)
+            return true;
+        if (!answer->is_defined)
+            sieve_add(words, name_last_word(answer->name), (void *)name_last_word(answer->name));
+    }
+    sieve_seal(words);
+    if (sieve_is_empty(words) || !revision->id)
+        return !sieve_is_empty(words);
+    /* If nothing used them just after the commit, today's are namesakes that came later. */
+    UseSearch search = {words};
+    g_autoptr(GArray) files = repository_files(repository, revision->id, ".");
+    for (unsigned i = 0; i < files->len && !search.is_used; i++)
+        if (language_is_compiled(file_kind(g_array_index(files, FileVersion, i).path).language))
+            repository_read(repository, &g_array_index(files, FileVersion, i), find_use, &search);
+    return search.is_used || repository->lacks_objects;
+}

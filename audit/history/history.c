@@ -1,0 +1,235 @@
+/* Puts the names to each checkout, and follows each through its renames to its end. */
+#include "symtab/scope.h"
+#include "trace.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct History {
+    Sources *sources;
+    HistorySettings settings;
+    GHashTable *traces;   /* by all that was asked, to Trace */
+    GPtrArray *queue;     /* Trace * */
+    GPtrArray *checkouts; /* Checkout *; NULL until they are needed */
+};
+
+static void trace_free(void *data)
+{
+    Trace *trace = data;
+    HistoryAnswer *answer = &trace->answer;
+    g_free(answer->name);
+    g_free(answer->path);
+    g_free(answer->new_name);
+    g_free(answer->new_pattern);
+    g_free(answer->lookalike);
+    g_free((char *)trace->pattern.text);
+    g_free(trace->name.name);
+    g_ptr_array_unref(trace->rule_paths);
+    g_ptr_array_unref(trace->paths);
+    g_ptr_array_unref(trace->evidence);
+    g_free(trace);
+}
+
+static void checkout_free(void *data)
+{
+    Checkout *checkout = data;
+    g_hash_table_unref(checkout->revisions);
+    g_ptr_array_unref(checkout->lineage);
+    repository_free(checkout->repository);
+    g_free(checkout);
+}
+
+History *history_new(Sources *sources, const HistorySettings *settings)
+{
+    History *history = g_new(History, 1);
+    *history = (History){sources, *settings,
+                         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, trace_free),
+                         g_ptr_array_new()};
+    return history;
+}
+
+void history_free(History *history)
+{
+    g_hash_table_unref(history->traces);
+    g_ptr_array_unref(history->queue);
+    g_clear_pointer(&history->checkouts, g_ptr_array_unref);
+    g_free(history);
+}
+
+static Trace *trace_new(History *history, Pattern pattern, unsigned sees)
+{
+    Trace *trace = g_new(Trace, 1);
+    *trace = (Trace){.pattern = {pattern.syntax, g_strdup(pattern.text)},
+                     .rule_paths = g_ptr_array_new_with_free_func(g_free),
+                     .name = source_name_of(pattern, sees),
+                     .paths = g_ptr_array_new_with_free_func(g_free),
+                     .evidence = g_ptr_array_new()};
+    if (!trace->name.name)
+        return trace;
+    NameShape shape;
+    name_shape_of_symbol(trace->name.name, &shape);
+    trace->is_of_family = sources_ask(history->sources, pattern, sees)->defines_family;
+    trace->answer.is_common = !trace->is_of_family && !name_is_distinctive(&shape, 0);
+    /* A sanitizer's one word is as likely to mean a library or a folder. */
+    if (shape.word_count > 1 || !(sees & SEES_MODULE))
+        g_ptr_array_add(history->queue, trace);
+    return trace;
+}
+
+const HistoryAnswer *history_ask(History *history, Pattern pattern, unsigned sees,
+                                 const RuleFile *file)
+{
+    g_autofree char *key = g_strdup_printf("%d %x %s", pattern.syntax, sees, pattern.text);
+    Trace *trace = g_hash_table_lookup(history->traces, key);
+    if (!trace) {
+        trace = trace_new(history, pattern, sees);
+        g_hash_table_insert(history->traces, g_steal_pointer(&key), trace);
+    }
+    g_autofree char *real = realpath(file->path, NULL);
+    if (real && !g_ptr_array_find_with_equal_func(trace->rule_paths, real, g_str_equal, NULL))
+        g_ptr_array_add(trace->rule_paths, g_steal_pointer(&real));
+    return &trace->answer;
+}
+
+/* Of a part of a checkout, what left that part would look removed. */
+static GPtrArray *open_checkouts(const char *const *roots)
+{
+    GPtrArray *checkouts = g_ptr_array_new_with_free_func(checkout_free);
+    for (; *roots; roots++) {
+        g_autofree char *top = checkout_top(*roots);
+        Repository *repository = g_strcmp0(top, *roots) == 0 ? repository_open(top) : NULL;
+        if (!repository)
+            continue;
+        Checkout checkout = {
+            repository,
+            repository_lines(repository,
+                             (const char *[]){"rev-list", "--first-parent", "HEAD", "--", NULL}),
+            g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)revision_free)};
+        g_ptr_array_insert(checkout.lineage, 0, NULL);
+        g_ptr_array_add(checkouts, g_memdup2(&checkout, sizeof checkout));
+    }
+    return checkouts;
+}
+
+static void replace_string(char **string, const char *new)
+{
+    g_free(*string);
+    *string = g_strdup(new);
+}
+
+static void take_new_name(Sources *sources, Trace *trace, const Definition *old,
+                          const PlacedDefinition *new)
+{
+    trace->answer.fate = FATE_RENAMED;
+    trace->has_new_parameters |= old->parameters != new->definition->parameters;
+    replace_string(&trace->answer.new_name, new->definition->name);
+    replace_string(&trace->name.name, new->definition->name);
+    trace->name.kinds = new->definition->kind;
+    g_ptr_array_set_size(trace->paths, 0);
+    g_ptr_array_add(trace->paths, g_strdup(new->path));
+    g_ptr_array_add(trace->evidence, (void *)ask_sources_for(sources, new->definition));
+}
+
+/* Finds what became of the trace's name, and asks the sources what is needed to go on. */
+static void take_step(Sources *sources, const Checkout *checkout, Trace *trace)
+{
+    HistoryAnswer *answer = &trace->answer;
+    g_ptr_array_set_size(trace->evidence, 0);
+    RemovingCommit removal = bisect_removal(checkout, trace);
+    if (!removal.whole) {
+        /* A new name that cannot be followed is in no source either. */
+        answer->fate = answer->commit ? FATE_DROPPED : FATE_UNKNOWN;
+        return;
+    }
+    const PlacedDefinition *old = side_find(&removal.inner->before, &trace->name, NULL);
+    answer->last_commit = repository_commit(checkout->repository, removal.inner->id);
+    if (!answer->commit) {
+        answer->commit = answer->last_commit;
+        answer->name = g_strdup(old->definition->name);
+        answer->path = g_strdup(old->path);
+    }
+    /* A branch may rename it again, or add the new name and drop the old in two commits. */
+    const PlacedDefinition *merged = side_find(&removal.whole->before, &trace->name, NULL);
+    Successor successor = revision_successor(removal.inner, old);
+    if (!successor.is_rename || !side_has(&removal.whole->after, successor.likest->definition)) {
+        Successor in_all = revision_successor(removal.whole, merged);
+        successor = in_all.is_rename || successor.is_rename ? in_all : successor;
+    }
+    if (successor.is_rename) {
+        take_new_name(sources, trace, old->definition, successor.likest);
+        return;
+    }
+    answer->lookalike = successor.likest ? g_strdup(successor.likest->definition->name) : NULL;
+    answer->fate = fate_by_commit(checkout->repository, removal.inner, old, trace->is_of_family);
+    trace->removal = removal.whole;
+    ask_about_companions(sources, removal.inner, old, trace->evidence);
+}
+
+/* Once the sources have answered. False if the new name has gone too, and is to be followed. */
+static bool conclude_step(Repository *repository, Trace *trace)
+{
+    HistoryAnswer *answer = &trace->answer;
+    if (answer->fate != FATE_RENAMED) {
+        if (is_used_from_elsewhere(repository, trace->removal, trace->evidence))
+            answer->fate = FATE_MOVED_OUT;
+        return true;
+    }
+    if (((const SourceAnswer *)trace->evidence->pdata[0])->presence != SOURCE_FOUND)
+        return false;
+    answer->new_pattern =
+        respell_pattern(trace->pattern, answer->name, answer->new_name, trace->has_new_parameters);
+    return true;
+}
+
+static void follow_all(Sources *sources, const Checkout *checkout, GPtrArray *traces)
+{
+    while (traces->len > 0) {
+        for (unsigned i = 0; i < traces->len; i++)
+            take_step(sources, checkout, traces->pdata[i]);
+        sources_run(sources);
+        for (unsigned i = traces->len; i-- > 0;)
+            if (conclude_step(checkout->repository, traces->pdata[i]))
+                g_ptr_array_remove_index_fast(traces, i);
+    }
+}
+
+static const char *how_to_deepen(const Repository *repository)
+{
+    return repository->is_shallow      ? "git fetch --unshallow"
+           : repository->lacks_objects ? "git fetch --refetch --no-filter"
+                                       : NULL;
+}
+
+/* Leaves in the queue what this checkout does not settle. */
+static void ask_checkout(History *history, const Checkout *checkout)
+{
+    GPtrArray *queue = history->queue;
+    search_definitions(checkout->repository, checkout->lineage, queue, &history->settings);
+    g_autoptr(GPtrArray) found = g_ptr_array_new();
+    for (unsigned i = 0; i < queue->len; i++)
+        if (((const Trace *)queue->pdata[i])->defined_at > 0)
+            g_ptr_array_add(found, queue->pdata[i]);
+    follow_all(history->sources, checkout, found);
+
+    const char *deepen = how_to_deepen(checkout->repository);
+    for (unsigned i = queue->len; i-- > 0;) {
+        Trace *trace = queue->pdata[i];
+        if (trace->answer.commit) {
+            g_ptr_array_remove_index_fast(queue, i);
+            continue;
+        }
+        trace->answer.deepen = trace->answer.deepen ?: deepen;
+        trace->answer.fate = trace->answer.deepen ? FATE_BEYOND_EDGE : FATE_UNKNOWN;
+        trace->written_at = trace->defined_at = 0;
+        g_ptr_array_set_size(trace->paths, 0);
+    }
+}
+
+void history_run(History *history)
+{
+    if (history->queue->len > 0 && !history->checkouts)
+        history->checkouts = open_checkouts(sources_roots(history->sources));
+    for (unsigned i = 0; history->queue->len > 0 && i < history->checkouts->len; i++)
+        ask_checkout(history, history->checkouts->pdata[i]);
+    g_ptr_array_set_size(history->queue, 0);
+}

@@ -1,0 +1,62 @@
+/* The commits, trees and files of one checkout's repository. */
+#pragma once
+
+#include "audit/definitions.h"
+#include "audit/git.h"
+#include "audit/history.h"
+
+typedef struct {
+    char *top;
+    Git *objects, *trees; /* a cat-file and a diff-tree, which answer one request after another */
+    GString *text;        /* of the last object that was read */
+    GHashTable *commits;  /* by id, the Commit * that were described */
+    size_t bytes_read;
+    bool is_shallow;
+    bool lacks_objects; /* one was asked for that is not here, as in a partial clone */
+} Repository;
+
+/* NULL if git cannot read the checkout at `top`, or that has no commit. */
+Repository *repository_open(const char *top);
+void repository_free(Repository *repository);
+
+/* The lines (char *) that git prints for a NULL-terminated command. The caller frees. */
+GPtrArray *repository_lines(const Repository *repository, const char *const *arguments);
+
+/* It belongs to the repository. A NULL `id` is the working tree. */
+const Commit *repository_commit(Repository *repository, const char *id);
+
+/* One version of a file. */
+typedef struct {
+    char *path; /* from the top */
+    char *blob; /* its object's id; NULL for the file on disk */
+} FileVersion;
+
+GArray *file_versions_new(void);
+void file_versions_add(GArray *versions, const char *path, const char *blob);
+
+/* NULL if none has that path. */
+const FileVersion *file_versions_find(const GArray *versions, const char *path);
+
+/* The regular files in which two trees differ. */
+typedef struct {
+    GArray *before, *after; /* FileVersion */
+    bool adds_submodule;
+} TreeChanges;
+
+/* Between two commits; with a NULL `after`, between HEAD and the working tree. */
+TreeChanges repository_changes(Repository *repository, const char *before, const char *after);
+void tree_changes_clear(TreeChanges *changes);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TreeChanges, tree_changes_clear)
+
+/* The FileVersions of a commit at or below `path`. The caller frees. */
+GArray *repository_files(Repository *repository, const char *commit, const char *path);
+
+/* Is it code, and the project's own? */
+bool file_version_is_own_code(const FileVersion *version);
+
+/* Visits its text, unless that cannot be had. The text lasts until the next read. */
+void repository_read(Repository *repository, const FileVersion *version, SourceTextVisitor visit,
+                     void *data);
+
+/* As definitions_read(); none if it cannot be read. */
+GPtrArray *repository_definitions(Repository *repository, const FileVersion *version);

@@ -1,0 +1,204 @@
+/* What one commit did to the definitions, and whether it gave one of them a new name. */
+#include "trace.h"
+
+#include <string.h>
+
+/* In percent. The first two are fitted to the renames in 14 public repositories. */
+enum {
+    LEAST_BODY_LIKENESS = 45,
+    LEAST_SWAPPED_USERS = 75,
+    LEAST_LIKENESS_ALONE = 85, /* of a body that is untouched but for a name or two */
+    /* Of two that fit, as when a function is split, the likest is the same only by so much. */
+    CLEAR_LEAD = 15,
+};
+
+enum {
+    FEWEST_TELLING_WORDS = 20 /* shorter bodies, as of getters and stubs, are alike by chance */
+};
+
+RevisionSide side_new(void)
+{
+    return (RevisionSide){g_array_new(false, false, sizeof(PlacedDefinition)),
+                          g_hash_table_new(g_str_hash, g_str_equal),
+                          g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref)};
+}
+
+void side_clear(RevisionSide *side)
+{
+    g_array_unref(side->all);
+    g_hash_table_unref(side->by_name);
+    g_ptr_array_unref(side->outlines);
+}
+
+void side_add(RevisionSide *side, const char *path, GPtrArray *definitions)
+{
+    g_ptr_array_add(side->outlines, definitions);
+    for (unsigned i = 0; i < definitions->len; i++) {
+        PlacedDefinition placed = {definitions->pdata[i], path};
+        g_array_append_val(side->all, placed);
+        g_hash_table_insert(side->by_name, placed.definition->name, definitions->pdata[i]);
+    }
+}
+
+static RevisionSide read_side(Repository *repository, const GArray *files)
+{
+    RevisionSide side = side_new();
+    for (unsigned i = 0; i < files->len; i++) {
+        const FileVersion *file = &g_array_index(files, FileVersion, i);
+        if (file_version_is_own_code(file))
+            side_add(&side, file->path, repository_definitions(repository, file));
+    }
+    return side;
+}
+
+Revision *revision_read(Repository *repository, const char *parent, const char *id)
+{
+    Revision *revision = g_new(Revision, 1);
+    *revision = (Revision){g_strdup(id), repository_changes(repository, parent, id)};
+    revision->before = read_side(repository, revision->changes.before);
+    revision->after = read_side(repository, revision->changes.after);
+    return revision;
+}
+
+void revision_free(Revision *revision)
+{
+    side_clear(&revision->before);
+    side_clear(&revision->after);
+    tree_changes_clear(&revision->changes);
+    g_free(revision->id);
+    g_free(revision);
+}
+
+static const PlacedDefinition *side_at(const RevisionSide *side, unsigned index)
+{
+    return &g_array_index(side->all, PlacedDefinition, index);
+}
+
+const PlacedDefinition *side_find(const RevisionSide *side, const SourceName *name,
+                                  const PlacedDefinition *last)
+{
+    for (unsigned i = last ? (unsigned)(last - side_at(side, 0)) + 1 : 0; i < side->all->len; i++)
+        if (definition_is_of(side_at(side, i)->definition, name))
+            return side_at(side, i);
+    return NULL;
+}
+
+bool side_has(const RevisionSide *side, const Definition *definition)
+{
+    return g_hash_table_contains(side->by_name, definition->name);
+}
+
+/* The likest of the definitions that only `side` has, and `other` lacks; NULL if none is alike. */
+static const Definition *likest_new(const RevisionSide *side, const RevisionSide *other,
+                                    const Definition *model)
+{
+    const Definition *likest = NULL;
+    unsigned best = LEAST_BODY_LIKENESS - 1;
+    for (unsigned i = 0; i < side->all->len; i++) {
+        const Definition *new = side_at(side, i)->definition;
+        if (new->kind == model->kind && !side_has(other, new) &&
+            definitions_likeness(model, new) > best) {
+            likest = new;
+            best = definitions_likeness(model, new);
+        }
+    }
+    return likest;
+}
+
+/* What became of each definition that used the old one: const Definition *. The caller frees. */
+static GPtrArray *former_users(const Revision *revision, const Definition *old)
+{
+    GPtrArray *users = g_ptr_array_new();
+    for (unsigned i = 0; i < revision->before.all->len; i++) {
+        const Definition *user = side_at(&revision->before, i)->definition;
+        if (user == old || !definition_uses(user, old->word))
+            continue;
+        const Definition *now = g_hash_table_lookup(revision->after.by_name, user->name)
+                                    ?: likest_new(&revision->after, &revision->before, user);
+        /* One that still has the word may mean a namesake, or the method of a renamed class. */
+        if (now && !definition_uses(now, old->word))
+            g_ptr_array_add(users, (void *)now);
+    }
+    return users;
+}
+
+/* The name of the nearest definition above it in its file that both sides have; "" if none. */
+static const char *kept_above(const RevisionSide *side, const RevisionSide *other,
+                              const PlacedDefinition *placed)
+{
+    for (const PlacedDefinition *above = placed; above > side_at(side, 0);) {
+        if ((--above)->path != placed->path)
+            break;
+        if (side_has(other, above->definition))
+            return above->definition->name;
+    }
+    return "";
+}
+
+static bool stands_in_place(const Revision *revision, const PlacedDefinition *old,
+                            const PlacedDefinition *new)
+{
+    return strcmp(old->path, new->path) == 0 &&
+           strcmp(kept_above(&revision->before, &revision->after, old),
+                  kept_above(&revision->after, &revision->before, new)) == 0;
+}
+
+static bool takes_over(const Revision *revision, const PlacedDefinition *old,
+                       const PlacedDefinition *new, const GPtrArray *users)
+{
+    unsigned swapped = 0;
+    for (unsigned i = 0; i < users->len; i++)
+        swapped += definition_uses(users->pdata[i], new->definition->word);
+    if (users->len > 0)
+        return swapped * 100 >= users->len * LEAST_SWAPPED_USERS;
+    /* With no caller to tell, a telling body must be untouched, or keep its place and half its
+     * name. */
+    const Definition *was = old->definition, *is = new->definition;
+    bool is_untouched = definitions_likeness(was, is) >= LEAST_LIKENESS_ALONE;
+    bool is_in_place = stands_in_place(revision, old, new);
+    if (was->body->len < FEWEST_TELLING_WORDS)
+        return is_untouched && (is_in_place || strcmp(was->word, is->word) == 0);
+    return is_untouched ||
+           (is_in_place && name_likeness(was->word, is->word) >= LEAST_NAME_LIKENESS);
+}
+
+/* Of two with like bodies, as the methods of one family have, the names may tell. */
+static unsigned resemblance(const Definition *old, const Definition *new)
+{
+    return definitions_likeness(old, new) + name_likeness(old->name, new->name) / 2;
+}
+
+/* Is the new one clearly more like another that went, as when two were renamed or merged? */
+static bool succeeds_another(const Revision *revision, const Definition *old, const Definition *new)
+{
+    const Definition *rival = likest_new(&revision->before, &revision->after, new);
+    return rival && resemblance(rival, new) >= resemblance(old, new) + CLEAR_LEAD;
+}
+
+Successor revision_successor(const Revision *revision, const PlacedDefinition *old)
+{
+    g_autoptr(GPtrArray) users = former_users(revision, old->definition);
+    const PlacedDefinition *best = NULL, *lookalike = NULL;
+    unsigned best_score = 0, second_score = 0, lookalike_score = 0;
+    for (unsigned i = 0; i < revision->after.all->len; i++) {
+        const PlacedDefinition *new = side_at(&revision->after, i);
+        if (new->definition->kind != old->definition->kind ||
+            side_has(&revision->before, new->definition) ||
+            (best && strcmp(best->definition->name, new->definition->name) == 0) ||
+            definitions_likeness(old->definition, new->definition) < LEAST_BODY_LIKENESS)
+            continue;
+        unsigned score = resemblance(old->definition, new->definition);
+        if (takes_over(revision, old, new, users)) {
+            second_score = MAX(second_score, MIN(score, best_score));
+            best = score > best_score ? new : best;
+            best_score = MAX(score, best_score);
+        } else if (score > lookalike_score && old->definition->body->len >= FEWEST_TELLING_WORDS) {
+            lookalike = new;
+            lookalike_score = score;
+        }
+    }
+    if (!best)
+        return (Successor){lookalike};
+    return (Successor){best, best_score >= second_score + CLEAR_LEAD &&
+                                 !succeeds_another(revision, old->definition, best->definition)};
+}

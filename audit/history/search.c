@@ -1,0 +1,215 @@
+/*
+ * Finds a commit that defines each name. Reading all of history takes too long, so it reads HEAD,
+ * the commits that wrote the names into the rule files, and then a sample of the rest. Only the
+ * files that differ from the working tree can hold a name that is missing there, and each is read
+ * once.
+ */
+#include "audit/text_file.h"
+#include "symtab/scope.h"
+#include "symtab/sieve.h"
+#include "trace.h"
+
+#include <string.h>
+
+/* Limits in bytes, and not in seconds, so that every machine gives the same answer. */
+#define MOST_BYTES_FOR_RULES ((size_t)256 << 20) /* a few seconds */
+#define MOST_BYTES_FOR_SAMPLE \
+    ((size_t)16 << 20) /* most names are other people's, and never found */
+
+enum {
+    DENSE_SAMPLE = 32 /* so many commits in a row are read, then half as many of every second... */
+};
+
+typedef struct {
+    Repository *repository;
+    const Lineage *lineage;
+    const GPtrArray *traces;
+    const HistorySettings *settings;
+    Sieve *sieve;     /* the token of each name, to its Trace */
+    GHashTable *seen; /* the blobs that were read */
+    unsigned place;   /* that is being read, or was last */
+    unsigned open;    /* traces without a place */
+} HistorySearch;
+
+/* ---- When was each name written into a rule? ---- */
+
+static void note_written(const SourceText *source, void *data)
+{
+    const HistorySearch *search = data;
+    g_autoptr(GPtrArray) traces = g_ptr_array_new();
+    sieve_items(search->sieve, source->text, traces);
+    for (unsigned i = 0; i < traces->len; i++) {
+        Trace *trace = traces->pdata[i];
+        trace->written_at = MAX(trace->written_at, search->place);
+    }
+}
+
+/* Where the commit took a new file from; NULL if from nowhere. */
+static const char *former_path(const TreeChanges *changes, const FileVersion *new)
+{
+    if (file_versions_find(changes->before, new->path))
+        return NULL;
+    for (unsigned i = 0; i < changes->before->len; i++) {
+        const FileVersion *old = &g_array_index(changes->before, FileVersion, i);
+        if (strcmp(old->blob, new->blob) == 0 ||
+            strcmp(path_base(old->path), path_base(new->path)) == 0)
+            return old->path;
+    }
+    return NULL;
+}
+
+/* Reads the rule files that the commit at the place changed, and adds their `former` paths. */
+static void read_rule_versions(HistorySearch *search, GHashTable *paths, GHashTable *former)
+{
+    const Lineage *lineage = search->lineage;
+    unsigned place = search->place;
+    g_auto(TreeChanges) changes =
+        place + 1 < lineage->len
+            ? repository_changes(search->repository, lineage->pdata[place + 1],
+                                 lineage->pdata[place])
+            : (TreeChanges){file_versions_new(),
+                            repository_files(search->repository, lineage->pdata[place], ".")};
+    for (unsigned i = 0; i < changes.after->len; i++) {
+        const FileVersion *version = &g_array_index(changes.after, FileVersion, i);
+        if (!g_hash_table_contains(paths, version->path))
+            continue;
+        repository_read(search->repository, version, note_written, search);
+        if (former_path(&changes, version))
+            g_hash_table_add(former, g_strdup(former_path(&changes, version)));
+    }
+}
+
+/* Goes back from the place through the commits that changed one of `paths`, a set. */
+static void read_rule_history(HistorySearch *search, GHashTable *paths)
+{
+    const Lineage *lineage = search->lineage;
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    const char *const first[] = {"rev-list", "--first-parent", lineage->pdata[search->place], "--"};
+    for (size_t i = 0; i < G_N_ELEMENTS(first); i++)
+        g_strv_builder_add(builder, first[i]);
+    g_autofree void **each = g_hash_table_get_keys_as_array(paths, NULL);
+    for (void **path = each; *path; path++) {
+        g_autofree char *literal = g_strconcat(":(literal)", *path, NULL);
+        g_strv_builder_add(builder, literal);
+    }
+    g_auto(GStrv) command = g_strv_builder_end(builder);
+    g_autoptr(GPtrArray) ids = repository_lines(search->repository, (const char *const *)command);
+
+    g_autoptr(GHashTable) former = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    unsigned moved_at = 0;
+    for (unsigned i = 0; i < ids->len && search->place < lineage->len; search->place++) {
+        if (strcmp(ids->pdata[i], lineage->pdata[search->place]) != 0)
+            continue;
+        i++;
+        read_rule_versions(search, paths, former);
+        moved_at = moved_at ?: g_hash_table_size(former) > 0 ? search->place : 0;
+    }
+    search->place = moved_at + 1;
+    if (moved_at)
+        read_rule_history(search, former);
+}
+
+static void find_written(HistorySearch *search)
+{
+    g_autoptr(GHashTable) paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (unsigned i = 0; i < search->traces->len; i++) {
+        const GPtrArray *rule_paths = ((const Trace *)search->traces->pdata[i])->rule_paths;
+        for (unsigned n = 0; n < rule_paths->len; n++) {
+            g_autofree char *way = path_relative_to(search->repository->top, rule_paths->pdata[n]);
+            if (!g_str_has_prefix(way, "../"))
+                g_hash_table_add(paths, g_steal_pointer(&way));
+        }
+    }
+    search->place = 1;
+    if (g_hash_table_size(paths) > 0)
+        read_rule_history(search, paths);
+}
+
+/* ---- Which commit defines it? ---- */
+
+static bool is_open_at(const Trace *trace, unsigned place)
+{
+    return trace->defined_at == 0 || trace->defined_at == place;
+}
+
+static void note_defined(const SourceText *source, void *data)
+{
+    HistorySearch *search = data;
+    g_autoptr(GPtrArray) traces = g_ptr_array_new();
+    if (source->file->kind.language == LANGUAGE_FORTRAN) /* which may spell a name in any case */
+        g_ptr_array_extend(traces, (GPtrArray *)search->traces, NULL, NULL);
+    else if (sieve_passes(search->sieve, source->text, source->length))
+        sieve_items(search->sieve, source->text, traces);
+    g_autoptr(GPtrArray) definitions = NULL;
+    for (unsigned i = 0; i < traces->len; i++) {
+        Trace *trace = traces->pdata[i];
+        if (!is_open_at(trace, search->place))
+            continue;
+        definitions = definitions ?: definitions_read(source);
+        if (!any_definition_is_of(definitions, &trace->name))
+            continue;
+        search->open -= trace->defined_at == 0;
+        trace->defined_at = search->place;
+        g_ptr_array_add(trace->paths, g_strdup(source->file->inside));
+    }
+}
+
+/* Reads what the place has that the last one read had not. False if the search is to end. */
+static bool read_place(HistorySearch *search, unsigned place, size_t most_bytes)
+{
+    Repository *repository = search->repository;
+    if (search->open == 0)
+        return false;
+    g_auto(TreeChanges) changes = repository_changes(repository, search->lineage->pdata[place],
+                                                     search->lineage->pdata[search->place]);
+    search->place = place;
+    for (unsigned i = 0; i < changes.before->len; i++) {
+        const FileVersion *version = &g_array_index(changes.before, FileVersion, i);
+        if (repository->bytes_read > most_bytes || repository->lacks_objects)
+            return false;
+        if (search->settings->progress)
+            search->settings->progress(place, search->lineage->len - 1,
+                                       search->settings->progress_data);
+        if (file_version_is_own_code(version) &&
+            g_hash_table_add(search->seen, g_strdup(version->blob)))
+            repository_read(repository, version, note_defined, search);
+    }
+    return true;
+}
+
+/* The next place at which an open name was written into a rule; 0 if there is none. */
+static unsigned next_written(const HistorySearch *search)
+{
+    unsigned next = 0;
+    for (unsigned i = 0; i < search->traces->len; i++) {
+        const Trace *trace = search->traces->pdata[i];
+        if (trace->defined_at == 0 && trace->written_at > search->place)
+            next = MIN(next ?: G_MAXUINT, trace->written_at);
+    }
+    return next;
+}
+
+void search_definitions(Repository *repository, const Lineage *lineage, const GPtrArray *traces,
+                        const HistorySettings *settings)
+{
+    g_autoptr(Sieve) sieve = sieve_new();
+    for (unsigned i = 0; i < traces->len; i++)
+        sieve_add(sieve, name_last_word(((Trace *)traces->pdata[i])->name.name), traces->pdata[i]);
+    sieve_seal(sieve);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    HistorySearch search = {repository,         lineage, traces, settings, sieve, seen,
+                            .open = traces->len};
+
+    /* HEAD comes first, since even a partial clone has its files. */
+    size_t most_bytes = repository->bytes_read + MOST_BYTES_FOR_RULES;
+    read_place(&search, 1, most_bytes);
+    find_written(&search);
+    search.place = 1;
+    while (next_written(&search) && read_place(&search, next_written(&search), most_bytes))
+        continue;
+
+    search.place = 1;
+    most_bytes = repository->bytes_read + MOST_BYTES_FOR_SAMPLE;
+    for (unsigned place = 2; place < lineage->len && read_place(&search, place, most_bytes);)
+        place += 1 + place / DENSE_SAMPLE;
+}

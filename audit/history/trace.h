@@ -1,0 +1,116 @@
+/* One name on its way through history: found in an old commit, and followed to where it went. */
+#pragma once
+
+#include "audit/names.h"
+#include "repository.h"
+
+/*
+ * A run of first parents: commit ids, the newest first. In a checkout's own, place 0 is NULL for
+ * the working tree, and place 1 is HEAD.
+ */
+typedef GPtrArray Lineage;
+
+typedef struct Revision Revision;
+
+typedef struct {
+    HistoryAnswer answer;
+    Pattern pattern;       /* owns its text */
+    bool is_of_family;     /* that the sources define */
+    GPtrArray *rule_paths; /* char *: the real paths of the files that have the pattern */
+
+    SourceName name;     /* that is followed: the pattern's, and then each new one */
+    unsigned written_at; /* the oldest place at which a rule file has it; 0 if none is known */
+    unsigned defined_at; /* a place that defines it; 0 if none is known */
+    GPtrArray *paths;    /* char *: of the files that do so there */
+    bool has_new_parameters;
+    /* const SourceAnswer *: of the new name; or else of the functions that went with the old. */
+    GPtrArray *evidence;
+    const Revision *removal; /* that took the last name away, if no new one came */
+} Trace;
+
+/* ---- Where was it defined? (search.c) ---- */
+
+/* Sets the places and paths of each of `traces` (Trace *) that an ancestor is found to define. */
+void search_definitions(Repository *repository, const Lineage *lineage, const GPtrArray *traces,
+                        const HistorySettings *settings);
+
+/* ---- What one commit did (revision.c) ---- */
+
+typedef struct {
+    const Definition *definition;
+    const char *path;
+} PlacedDefinition;
+
+/* What the changed files of code define on one side of a commit. */
+typedef struct {
+    GArray *all;         /* PlacedDefinition, by file and line */
+    GHashTable *by_name; /* to the Definition */
+    GPtrArray *outlines; /* own the definitions */
+} RevisionSide;
+
+RevisionSide side_new(void);
+void side_clear(RevisionSide *side);
+
+/* Takes the `definitions` of a file, and borrows its `path`. */
+void side_add(RevisionSide *side, const char *path, GPtrArray *definitions);
+
+struct Revision {
+    char *id; /* NULL for the working tree */
+    TreeChanges changes;
+    RevisionSide before, after;
+};
+
+/* `parent` and `id` are as repository_changes() takes them. */
+Revision *revision_read(Repository *repository, const char *parent, const char *id);
+void revision_free(Revision *revision);
+
+/* The next definition of the name on a side, after `last`, which may be NULL. NULL at the end. */
+const PlacedDefinition *side_find(const RevisionSide *side, const SourceName *name,
+                                  const PlacedDefinition *last);
+
+bool side_has(const RevisionSide *side, const Definition *definition);
+
+typedef struct {
+    const PlacedDefinition *likest; /* of the new definitions; NULL if none resembles it */
+    bool is_rename;                 /* it is the old one under another name */
+} Successor;
+
+Successor revision_successor(const Revision *revision, const PlacedDefinition *old);
+
+/* ---- Which commit took it away? (bisect.c) ---- */
+
+typedef struct {
+    Repository *repository;
+    Lineage *lineage;
+    GHashTable *revisions; /* by their ids, "" for the working tree: many names go in one commit */
+} Checkout;
+
+/* Both are NULL if it cannot be told. */
+typedef struct {
+    const Revision *whole; /* the commit of the lineage */
+    const Revision *inner; /* the same, or of a merge the commit in its branch */
+} RemovingCommit;
+
+/* Moves the trace on to the place of the commit that took its name away. */
+RemovingCommit bisect_removal(const Checkout *checkout, Trace *trace);
+
+/* ---- Did its code only leave the tree? (departure.c) ---- */
+
+const SourceAnswer *ask_sources_for(Sources *sources, const Definition *definition);
+
+/* What the commit alone shows of a definition that has no successor. */
+Fate fate_by_commit(Repository *repository, const Revision *revision, const PlacedDefinition *old,
+                    bool is_of_family);
+
+/* Asks about the functions that went with it: from its file, or with that from any deleted one. */
+void ask_about_companions(Sources *sources, const Revision *revision, const PlacedDefinition *old,
+                          GPtrArray *answers);
+
+/* By those answers: does the project call what it no longer defines, or keep it as others' code? */
+bool is_used_from_elsewhere(Repository *repository, const Revision *revision,
+                            const GPtrArray *companions);
+
+/* ---- The rule's new pattern (respell.c) ---- */
+
+/* NULL if the pattern cannot be made to spell `new` for `old`. The caller frees. */
+char *respell_pattern(Pattern pattern, const char *old, const char *new, bool has_new_parameters);

@@ -1,0 +1,230 @@
+#include "audit/definitions.h"
+
+#include "inquiry.h"
+
+/* A token of a body has the hash of its word in the upper half, so that words can be looked up. */
+#define WORD_BITS (~UINT64_C(0) << 32)
+
+typedef struct {
+    const char *at;
+    uint64_t token;
+} HeadToken;
+
+typedef struct {
+    Language language;
+    GPtrArray *all;
+    GHashTable *by_name;
+    Definition *open; /* whose body is being read; may be NULL */
+    GArray *head;     /* HeadToken: the words outside a body, since the last definition */
+} DefinitionReader;
+
+static void definition_free(void *data)
+{
+    Definition *definition = data;
+    g_array_unref(definition->body);
+    g_free(definition->name);
+    g_free(definition);
+}
+
+static uint64_t token_of(Word word)
+{
+    uint64_t rest = 0;
+    const char *at = word_end(word);
+    /* What follows a closing brace may be the next definition's. */
+    while (*(at = c_skip_space(at)) && !c_is_word_byte(*at) && !strchr("}#", *at) &&
+           at - word.start < LONGEST_LINE) {
+        const char *end = *at == '"' ? c_skip_string(at) : at + 1;
+        rest = word_hash((Word){at, (size_t)(end - at)}, rest);
+        at = end;
+    }
+    return (word_hash(word, 0) & WORD_BITS) | (rest & ~WORD_BITS);
+}
+
+/* The scopes of the occurrence, and then `last` unless that is empty. The caller frees. */
+static char *join_scopes(const Occurrence *occurrence, Word last)
+{
+    GString *name = g_string_new(NULL);
+    for (unsigned i = 0; i < occurrence->scope_count + (last.length > 0); i++) {
+        Word word = i < occurrence->scope_count ? occurrence->scopes[i] : last;
+        g_string_append_len(g_string_append(name, i ? "::" : ""), word.start, (gssize)word.length);
+    }
+    return g_string_free(name, false);
+}
+
+/* 0 if it defines nothing that a rule could name. */
+static DefinitionKind kind_defined(const Occurrence *occurrence, Language language)
+{
+    switch (occurrence->usage) {
+    case USAGE_FUNCTION:
+        return DEFINES_FUNCTION;
+    case USAGE_STRUCT:
+    case USAGE_CLASS:
+        return occurrence_is_class(occurrence, language) ? DEFINES_CLASS : 0;
+    case USAGE_VARIABLE:
+        return occurrence->is_in_class ? 0 : DEFINES_VARIABLE;
+    default:
+        return 0;
+    }
+}
+
+/* Overloads, and the branches of an #if, add up to one definition. */
+static void open_definition(DefinitionReader *reader, const Occurrence *occurrence,
+                            DefinitionKind kind)
+{
+    g_autofree char *name = join_scopes(occurrence, occurrence->word);
+    Definition *definition = g_hash_table_lookup(reader->by_name, name);
+    if (!definition) {
+        definition = g_new(Definition, 1);
+        *definition = (Definition){name,
+                                   strchr(name, '\0') - occurrence->word.length,
+                                   kind,
+                                   occurrence->is_static,
+                                   reader->language == LANGUAGE_FORTRAN,
+                                   .body = g_array_new(false, false, sizeof(uint64_t))};
+        g_hash_table_insert(reader->by_name, g_steal_pointer(&name), definition);
+        g_ptr_array_add(reader->all, definition);
+    }
+    definition->kind = MIN(definition->kind, kind);
+    for (unsigned i = 0; i < reader->head->len; i++) {
+        const HeadToken *head = &g_array_index(reader->head, HeadToken, i);
+        if (head->at <= occurrence->word.start)
+            continue;
+        g_array_append_val(definition->body, head->token);
+        definition->parameters += head->token;
+    }
+    g_array_set_size(reader->head, 0);
+    reader->open = definition;
+}
+
+static void read_outside_body(DefinitionReader *reader, const Occurrence *occurrence)
+{
+    HeadToken head = {occurrence->word.start, token_of(occurrence->word)};
+    g_array_append_val(reader->head, head);
+    /* An initializer may yet follow a variable. */
+    if (reader->open && reader->open->kind != DEFINES_VARIABLE)
+        reader->open = NULL;
+    g_autofree char *scope = occurrence->is_in_class ? join_scopes(occurrence, (Word){0}) : NULL;
+    Definition *class = scope ? g_hash_table_lookup(reader->by_name, scope) : NULL;
+    if (class)
+        g_array_append_val(class->body, head.token);
+}
+
+static void read_occurrence(const Occurrence *occurrence, void *data)
+{
+    DefinitionReader *reader = data;
+    DefinitionKind kind = kind_defined(occurrence, reader->language);
+    if (kind) {
+        open_definition(reader, occurrence, kind);
+    } else if (occurrence->is_in_body || !language_has_braces(reader->language)) {
+        uint64_t token = token_of(occurrence->word);
+        if (reader->open)
+            g_array_append_val(reader->open->body, token);
+    } else if (!occurrence->is_in_macro && occurrence->usage != USAGE_INCLUDER) {
+        read_outside_body(reader, occurrence);
+    }
+}
+
+static int compare_tokens(const void *a, const void *b)
+{
+    uint64_t left = *(const uint64_t *)a, right = *(const uint64_t *)b;
+    return (left > right) - (left < right);
+}
+
+GPtrArray *definitions_read(const SourceText *source)
+{
+    Language language = source->file->kind.language;
+    char *text = source->text;
+    text_join_words(text, source->length, language);
+    if (language == LANGUAGE_FORTRAN)
+        fortran_fold_case(text);
+    g_autofree uint64_t *marks = g_new0(uint64_t, source->length / 64 + 1);
+    for (size_t at = 0; at < source->length; at++)
+        if (c_is_word_byte(text[at]) && !c_is_word_byte(*(text + at - 1)))
+            marks[at / 64] |= UINT64_C(1) << at % 64;
+
+    g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GArray) head = g_array_new(false, false, sizeof(HeadToken));
+    DefinitionReader reader = {language, g_ptr_array_new_with_free_func(definition_free), by_name,
+                               .head = head};
+    Outline outline = {text, source->length, language, marks, read_occurrence, &reader};
+    if (language_has_braces(language))
+        outline_braces(&outline);
+    else
+        outline_lines(&outline);
+    for (unsigned i = 0; i < reader.all->len; i++)
+        g_array_sort(((Definition *)reader.all->pdata[i])->body, compare_tokens);
+    return reader.all;
+}
+
+static int compare_token_words(const void *a, const void *b)
+{
+    return compare_tokens(&(uint64_t){*(const uint64_t *)a & WORD_BITS},
+                          &(uint64_t){*(const uint64_t *)b & WORD_BITS});
+}
+
+bool definition_uses(const Definition *definition, const char *word)
+{
+    uint64_t token = word_hash(word_of(word), 0);
+    return g_array_binary_search(definition->body, &token, compare_token_words, NULL);
+}
+
+unsigned definitions_likeness(const Definition *a, const Definition *b)
+{
+    uint64_t shared = 0;
+    for (unsigned left = 0, right = 0; left < a->body->len && right < b->body->len;) {
+        int order = compare_tokens(&g_array_index(a->body, uint64_t, left),
+                                   &g_array_index(b->body, uint64_t, right));
+        shared += order == 0;
+        left += order <= 0;
+        right += order >= 0;
+    }
+    return (unsigned)(shared * 2 * 100 / MAX(a->body->len + b->body->len, 1));
+}
+
+SourceName source_name_of(Pattern pattern, unsigned sees)
+{
+    Inquiry *inquiry = inquiry_new(pattern, sees);
+    SourceName name = {0};
+    if (inquiry->stem && !strpbrk(inquiry->stem, "*?"))
+        name = (SourceName){g_strdup(inquiry->stem),
+                            DEFINES_FUNCTION |
+                                (inquiry_reading(inquiry)->may_be_scope ? DEFINES_CLASS : 0) |
+                                (sees & (SEES_GLOBAL | SEES_ODR_NAME) ? DEFINES_VARIABLE : 0)};
+    inquiry_free(inquiry);
+    return name;
+}
+
+const char *name_last_word(const char *name)
+{
+    const char *colon = strrchr(name, ':');
+    return colon ? colon + 1 : name;
+}
+
+static bool ends_in_scopes(const char *name, const char *end)
+{
+    size_t length = strlen(name), end_length = strlen(end);
+    return g_str_has_suffix(name, end) &&
+           (length == end_length || name[length - end_length - 1] == ':');
+}
+
+bool definition_is_of(const Definition *definition, const SourceName *name)
+{
+    if (!(definition->kind & name->kinds))
+        return false;
+    /* A Fortran procedure's symbol has underscores after its name. */
+    if (definition->is_fortran && g_str_has_prefix(name->name, definition->name)) {
+        const char *rest = name->name + strlen(definition->name);
+        return rest[strspn(rest, "_")] == '\0';
+    }
+    /* A pattern may leave outer scopes out, and so may a file, by `using` or a macro. */
+    return ends_in_scopes(definition->name, name->name) ||
+           (definition->word != definition->name && ends_in_scopes(name->name, definition->name));
+}
+
+bool any_definition_is_of(const GPtrArray *definitions, const SourceName *name)
+{
+    for (unsigned i = 0; i < definitions->len; i++)
+        if (definition_is_of(definitions->pdata[i], name))
+            return true;
+    return false;
+}

@@ -1,0 +1,63 @@
+/*
+ * The project's git history as a witness: did it once define a name that its sources now lack, and
+ * what became of it? Only the ancestors of HEAD count, and the working tree as the newest of them.
+ */
+#pragma once
+
+#include "audit/sources.h"
+
+typedef enum {
+    FATE_UNKNOWN,     /* no commit that was read defines it */
+    FATE_BEYOND_EDGE, /* likewise, but the clone lacks commits or files that may */
+    FATE_MOVED_OUT,   /* its code left the tree, and the project still uses that code */
+    FATE_DROPPED,     /* it went with its whole folder, or was a stand-in: it may live elsewhere */
+    FATE_REMOVED,
+    FATE_RENAMED,
+} Fate;
+
+typedef struct {
+    char *id;      /* abbreviated; NULL for a change that is not committed */
+    char *date;    /* 2024-05-31; likewise */
+    char *subject; /* likewise */
+} Commit;
+
+/* It and all that it points to belong to the History. */
+typedef struct {
+    Fate fate;
+    const char *deepen; /* of FATE_BEYOND_EDGE: the command that fetches what the clone lacks */
+
+    /* From FATE_MOVED_OUT on. */
+    const Commit *commit; /* that took the name away */
+    char *name, *path;    /* as it was defined, and where in the checkout */
+    /* Neither its prefix nor its length makes it the project's: a library may have a namesake. */
+    bool is_common;
+
+    /* Of a name that a commit renamed. Its fate is then that of the last new name. */
+    char *new_name;
+    const Commit *last_commit; /* that gave it that name, or took it away; may be `commit` */
+    char *new_pattern;         /* of FATE_RENAMED; NULL if the pattern cannot be respelt */
+
+    char *lookalike; /* a new function that may be the same, but is not shown to be; may be NULL */
+} HistoryAnswer;
+
+typedef struct {
+    Progress progress; /* counts the commits that are searched; may be NULL */
+    void *progress_data;
+} HistorySettings;
+
+typedef struct History History;
+
+/* Borrows `sources`, and speaks for those of their roots that are checkouts. Reads nothing yet. */
+History *history_new(Sources *sources, const HistorySettings *settings);
+void history_free(History *history);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(History, history_free)
+
+/*
+ * Queues a pattern of `file` that the sources have not found; `sees` holds Sees bits. The answer is
+ * whole after the next run. Never NULL.
+ */
+const HistoryAnswer *history_ask(History *history, Pattern pattern, unsigned sees,
+                                 const RuleFile *file);
+
+/* Answers all that is queued, and starts no git if that is nothing. It runs the sources too. */
+void history_run(History *history);
