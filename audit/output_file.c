@@ -1,6 +1,7 @@
 #include "audit/output_file.h"
 
 #include "audit/text_file.h"
+#include "symtab/containers.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -83,7 +84,7 @@ static FileUpdate *unfinished;
 FileUpdate *file_update_new(void)
 {
     FileUpdate *update = g_new(FileUpdate, 1);
-    *update = (FileUpdate){g_array_new(false, false, sizeof(Staged)), hold_signals()};
+    *update = (FileUpdate){ARRAY_OF(Staged, NULL), hold_signals()};
     return unfinished = update;
 }
 
@@ -99,8 +100,7 @@ void file_update_abandon(void)
 void file_update_free(FileUpdate *update)
 {
     file_update_abandon();
-    for (unsigned i = 0; i < update->files->len; i++) {
-        Staged *file = &g_array_index(update->files, Staged, i);
+    FOR_EACH (Staged, file, update->files) {
         g_free(file->path);
         g_free(file->target);
         g_free(file->versions[NEW_VERSION]);

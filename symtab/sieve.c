@@ -148,18 +148,16 @@ static void tier_build(Tier *tier, TierShape shape, const GPtrArray *tokens)
     tier->shift = 64 - bits;
     tier->filter = g_malloc0(size);
     tier->buckets = g_new0(uint32_t, size >> FILTER_BITS_PER_BUCKET);
-    tier->anchors = g_array_new(false, false, sizeof(Anchor));
+    tier->anchors = ARRAY_OF(Anchor, NULL);
 
     g_autofree uint8_t *uses = g_malloc0(size);
-    for (unsigned i = 0; i < tokens->len; i++) {
-        const SieveToken *token = tokens->pdata[i];
+    FOR_EACH (const SieveToken, token, tokens) {
         for (size_t at = 0; at + shape.gram <= token->length; at++) {
             uint8_t *count = &uses[gram_hash(token->text + at, shape.gram, tier->shift)];
             *count = (uint8_t)MIN(*count + 1, UINT8_MAX);
         }
     }
-    for (unsigned i = 0; i < tokens->len; i++) {
-        const SieveToken *token = tokens->pdata[i];
+    FOR_EACH (const SieveToken, token, tokens) {
         size_t window = rarest_window(token, shape, tier, uses);
         for (size_t at = window; at < window + shape.stride; at++) {
             size_t hash = gram_hash(token->text + at, shape.gram, tier->shift);
@@ -340,7 +338,7 @@ static bool collect_token(const void *token, size_t offset G_GNUC_UNUSED, void *
 static int compare_addresses(const void *a, const void *b)
 {
     uintptr_t left = (uintptr_t) * (void *const *)a, right = (uintptr_t) * (void *const *)b;
-    return (left > right) - (left < right);
+    return COMPARE(left, right);
 }
 
 void sieve_items(const Sieve *sieve, const char *text, GPtrArray *items)

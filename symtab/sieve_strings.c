@@ -12,12 +12,12 @@ static bool add_token(size_t offset, void *found)
 static int compare_tokens(const void *left, const void *right)
 {
     const FoundString *a = left, *b = right;
-    return (a->last_token > b->last_token) - (a->last_token < b->last_token);
+    return COMPARE(a->last_token, b->last_token);
 }
 
 GArray *sieve_find_strings(const Sieve *sieve, const char *table, size_t length)
 {
-    GArray *found = g_array_new(false, false, sizeof(FoundString));
+    GArray *found = ARRAY_OF(FoundString, NULL);
     sieve_scan(sieve, table, length, add_token, found);
     g_array_sort(found, compare_tokens);
     FoundString *all = (FoundString *)found->data;

@@ -22,7 +22,7 @@ Caller *graph_caller(CallGraph *graph, const Lookup *lookup)
     caller = g_new(Caller, 1);
     *caller = (Caller){
         .lookup = lookup,
-        .bodies = g_array_new(false, false, sizeof(Body)),
+        .bodies = ARRAY_OF(Body, NULL),
         .calls.callees = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
         .frames = g_ptr_array_new(),
         .imports = g_ptr_array_new(),
@@ -60,18 +60,16 @@ void caller_add_body(CallGraph *graph, GraphObject *module, Caller *caller, Body
 GPtrArray *nodes_of_bodies(const GArray *bodies)
 {
     GPtrArray *nodes = g_ptr_array_sized_new(bodies->len);
-    for (unsigned i = 0; i < bodies->len; i++)
-        g_ptr_array_add(nodes, g_array_index(bodies, Body, i).node);
+    FOR_EACH (const Body, body, bodies)
+        g_ptr_array_add(nodes, body->node);
     return nodes;
 }
 
 static bool calls_through_pointer(const Node *node)
 {
-    for (unsigned i = 0; i < node->edges->len; i++) {
-        const Edge *edge = &g_array_index(node->edges, Edge, i);
+    FOR_EACH (const Edge, edge, node->edges)
         if (edge->is_call && !edge->target && !edge->import)
             return true;
-    }
     return false;
 }
 
@@ -105,8 +103,7 @@ static void find_bodies(CallGraph *graph, GraphObject *module, Reader *reader, v
     const BodySearch *search = data;
     g_autoptr(GArray) symbols = reader_symbols(reader, search->functions);
     g_autoptr(GPtrArray) callers = g_ptr_array_new();
-    for (unsigned i = 0; i < symbols->len; i++) {
-        const Symbol *symbol = &g_array_index(symbols, Symbol, i);
+    FOR_EACH (const Symbol, symbol, symbols) {
         sieve_items(search->functions, symbol->name, callers);
         for (unsigned n = 0; n < callers->len && valgrind_reads_symbol(symbol); n++) {
             Caller *caller = callers->pdata[n];
@@ -117,11 +114,9 @@ static void find_bodies(CallGraph *graph, GraphObject *module, Reader *reader, v
             caller_add_body(graph, module, caller, (Body){node, node->bounds, DEPTH_OF_FUNCTION});
         }
     }
-    for (unsigned i = 0; i < search->objects->len; i++) {
-        Caller *caller = search->objects->pdata[i];
+    FOR_EACH (Caller, caller, search->objects)
         if (answer_holds(&caller->lookup->answer, module->object))
             add_object(graph, module, caller);
-    }
 }
 
 static void find_functions(CallGraph *graph, const GPtrArray *callers)
@@ -129,8 +124,7 @@ static void find_functions(CallGraph *graph, const GPtrArray *callers)
     g_autoptr(Sieve) functions = sieve_new();
     g_autoptr(GPtrArray) objects = g_ptr_array_new();
     g_autoptr(GArray) holders = NULL;
-    for (unsigned i = 0; i < callers->len; i++) {
-        Caller *caller = callers->pdata[i];
+    FOR_EACH (Caller, caller, callers) {
         if (caller_is_object(caller))
             g_ptr_array_add(objects, caller);
         else
@@ -141,17 +135,12 @@ static void find_functions(CallGraph *graph, const GPtrArray *callers)
     graph_round(graph, holders, find_bodies, &(BodySearch){functions, objects});
 }
 
-static int compare_numbers(uint64_t a, uint64_t b)
-{
-    return (a > b) - (a < b);
-}
-
 static int compare_bodies(const void *left, const void *right)
 {
     const Body *a = left, *b = right;
-    return compare_numbers(a->node->object->index, b->node->object->index)
-               ?: compare_numbers(a->bounds.start, b->bounds.start)
-               ?: compare_numbers(a->bounds.end, b->bounds.end) ?: a->depth - b->depth;
+    return COMPARE(a->node->object->index, b->node->object->index)
+               ?: COMPARE(a->bounds.start, b->bounds.start)
+               ?: COMPARE(a->bounds.end, b->bounds.end) ?: a->depth - b->depth;
 }
 
 /* Aliases and the units that describe one function each give a body. */
@@ -171,8 +160,7 @@ void callers_resolve(CallGraph *graph, const GPtrArray *callers, Inlining inlini
     g_autoptr(GPtrArray) changed = g_ptr_array_new();
     g_autoptr(GPtrArray) bodiless = g_ptr_array_new();
     g_autoptr(GPtrArray) sought = g_ptr_array_new();
-    for (unsigned i = 0; i < callers->len; i++) {
-        Caller *caller = callers->pdata[i];
+    FOR_EACH (Caller, caller, callers) {
         /* An inlined frame has the object of its host. */
         Inlining wanted = caller->doubt || caller_is_object(caller) ? INLINING_NONE : inlining;
         if (!caller->has_bodies || wanted > caller->inlining)
@@ -188,8 +176,7 @@ void callers_resolve(CallGraph *graph, const GPtrArray *callers, Inlining inlini
     callers_find_inlined(graph, sought);
 
     g_autoptr(GPtrArray) hosts = g_ptr_array_new();
-    for (unsigned i = 0; i < changed->len; i++) {
-        const Caller *caller = changed->pdata[i];
+    FOR_EACH (const Caller, caller, changed) {
         sort_bodies(caller->bodies);
         if (caller->inlining != INLINING_NONE)
             g_ptr_array_extend_and_steal(hosts, nodes_of_bodies(caller->bodies));

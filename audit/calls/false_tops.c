@@ -14,9 +14,9 @@ GArray *objects_with_requests(CallGraph *graph, const GArray *objects)
     g_autoptr(GPtrArray) visited = objects_of_set(graph->resolver, objects);
     resolver_round(graph->resolver, visited, find_client_requests, makes_none);
     GArray *found = NULL;
-    for (unsigned i = 0; objects && i < objects->len; i++)
-        if (!makes_none[g_array_index(objects, unsigned, i)])
-            index_set_add(&found, g_array_index(objects, unsigned, i));
+    FOR_EACH (const unsigned, index, objects)
+        if (!makes_none[*index])
+            index_set_add(&found, *index);
     return found;
 }
 
@@ -33,8 +33,6 @@ void find_false_tops(CallGraph *graph, const Links *links)
         index_set_add_all(&holders, lookup_of(rule, 0)->answer.objects);
     }
     g_autoptr(GArray) requesters = objects_with_requests(graph, holders);
-    for (unsigned i = 0; i < suspects->len; i++) {
-        RuleLinks *rule = suspects->pdata[i];
+    FOR_EACH (RuleLinks, rule, suspects)
         rule->has_false_top = !index_sets_meet(lookup_of(rule, 0)->answer.objects, requesters);
-    }
 }

@@ -11,10 +11,8 @@ static int compare_callees(const void *a, const void *b)
 GPtrArray *calls_shown(const Calls *calls)
 {
     GPtrArray *shown = g_ptr_array_new();
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, calls->callees);
-    for (void *callee = NULL; g_hash_table_iter_next(&each, NULL, &callee);)
-        if (((const Callee *)callee)->is_shown)
+    FOR_EACH_VALUE (Callee, callee, calls->callees)
+        if (callee->is_shown)
             g_ptr_array_add(shown, callee);
     g_ptr_array_sort(shown, compare_callees);
     return shown;
@@ -34,9 +32,7 @@ static const Callee *find_callee(GHashTable *callees, Pattern pattern)
     if (!strpbrk(pattern.text, "*?"))
         return g_hash_table_lookup(callees, pattern.text);
     const Callee *best = NULL;
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, callees);
-    for (void *name = NULL, *callee = NULL; g_hash_table_iter_next(&each, &name, &callee);)
+    FOR_EACH_ENTRY (const char, name, const Callee, callee, callees)
         if (pattern_matches(pattern, name, NULL))
             best = better_callee(best, callee);
     return best;
@@ -73,8 +69,7 @@ static void add_doubt(Caller *caller, const Node *node, const char *why, bool is
 static bool is_redirected(const CallGraph *graph, const char *name)
 {
     const GPtrArray *redirected = resolver_redirected(graph->resolver);
-    for (unsigned i = 0; i < redirected->len; i++) {
-        const char *glob = redirected->pdata[i];
+    FOR_EACH (const char, glob, redirected) {
         if (pattern_matches((Pattern){PATTERN_GLOB, glob}, name, NULL) ||
             (g_str_has_prefix(name, glob) && name[strlen(glob)] == '@'))
             return true;
@@ -125,8 +120,7 @@ static void follow_import(const Fold *fold, const Node *from, Import *import)
     bool is_bound = false;
     if (g_hash_table_add(fold->seen, import))
         g_ptr_array_add(caller->imports, import);
-    for (unsigned i = 0; i < import->nodes->len; i++) {
-        Node *node = import->nodes->pdata[i];
+    FOR_EACH (Node, node, import->nodes) {
         if (!node_may_serve(node, from))
             continue;
         is_bound = true;
@@ -251,8 +245,7 @@ void caller_fold(const CallGraph *graph, Caller *caller)
         add_doubt(caller, NULL, caller->doubt ?: "it may call through a pointer", !caller->doubt);
         caller->calls.is_indirect = true;
     }
-    for (unsigned i = 0; i < caller->bodies->len; i++) {
-        const Body *body = &g_array_index(caller->bodies, Body, i);
+    FOR_EACH (const Body, body, caller->bodies) {
         if (body->node->doubt) {
             add_doubt(caller, body->node, body->node->doubt, false);
             caller->calls.is_indirect = true;
@@ -261,6 +254,6 @@ void caller_fold(const CallGraph *graph, Caller *caller)
             fold_inlined(&fold, body);
         fold_calls(&fold, body, false);
     }
-    for (unsigned i = 0; i < caller->bodies->len; i++)
-        fold_calls(&fold, &g_array_index(caller->bodies, Body, i), true);
+    FOR_EACH (const Body, each, caller->bodies)
+        fold_calls(&fold, each, true);
 }

@@ -91,8 +91,7 @@ void graph_round_of_nodes(CallGraph *graph, const GPtrArray *nodes, ModuleVisito
 {
     g_autoptr(GArray) objects = NULL;
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    for (unsigned i = 0; i < nodes->len; i++) {
-        Node *node = nodes->pdata[i];
+    FOR_EACH (Node, node, nodes) {
         GraphObject *module = &graph->modules[node->object->index];
         module->pending = module->pending ?: g_ptr_array_new();
         index_set_add(&objects, node->object->index);
@@ -100,9 +99,8 @@ void graph_round_of_nodes(CallGraph *graph, const GPtrArray *nodes, ModuleVisito
             g_ptr_array_add(module->pending, node);
     }
     graph_round(graph, objects, visit, NULL);
-    for (unsigned i = 0; objects && i < objects->len; i++)
-        g_clear_pointer(&graph->modules[g_array_index(objects, unsigned, i)].pending,
-                        g_ptr_array_unref);
+    FOR_EACH (unsigned, index, objects)
+        g_clear_pointer(&graph->modules[*index].pending, g_ptr_array_unref);
 }
 
 void sieve_add_pattern(const CallGraph *graph, Sieve *sieve, const Lookup *lookup, void *item)
@@ -113,8 +111,8 @@ void sieve_add_pattern(const CallGraph *graph, Sieve *sieve, const Lookup *looku
 
 bool index_sets_meet(const GArray *some, const GArray *others)
 {
-    for (unsigned i = 0; some && i < some->len; i++)
-        if (index_set_holds(others, g_array_index(some, unsigned, i)))
+    FOR_EACH (const unsigned, index, some)
+        if (index_set_holds(others, *index))
             return true;
     return false;
 }
@@ -122,8 +120,8 @@ bool index_sets_meet(const GArray *some, const GArray *others)
 bool set_holds_system_library(const CallGraph *graph, const GArray *objects)
 {
     const GPtrArray *all = resolver_scope(graph->resolver)->objects;
-    for (unsigned i = 0; objects && i < objects->len; i++)
-        if (is_system_library(all->pdata[g_array_index(objects, unsigned, i)]))
+    FOR_EACH (const unsigned, index, objects)
+        if (is_system_library(all->pdata[*index]))
             return true;
     return false;
 }
@@ -159,8 +157,8 @@ static Node *node_for(GraphObject *module, Bounds bounds, bool is_ifunc, bool *i
     if (node)
         return node;
     node = g_new(Node, 1);
-    *node = (Node){module->object, bounds, g_ptr_array_new(),
-                   g_array_new(false, false, sizeof(Edge)), .is_ifunc = is_ifunc};
+    *node = (Node){module->object, bounds, g_ptr_array_new(), ARRAY_OF(Edge, NULL),
+                   .is_ifunc = is_ifunc};
     g_hash_table_insert(module->nodes, key, node);
     return node;
 }
@@ -185,14 +183,13 @@ static void add_names(Node *node, Code *code)
 static int compare_sites(const void *left, const void *right)
 {
     const Edge *a = left, *b = right;
-    return (a->site > b->site) - (a->site < b->site);
+    return COMPARE(a->site, b->site);
 }
 
 static void add_edges(CallGraph *graph, GraphObject *module, Node *node, const GArray *branches)
 {
     bool leaves_stack = node->names->len > 0 && function_leaves_stack(node->names->pdata[0]);
-    for (unsigned i = 0; i < branches->len; i++) {
-        const Branch *branch = &g_array_index(branches, Branch, i);
+    FOR_EACH (const Branch, branch, branches) {
         Edge edge = {branch->site, branch->target, .is_call = branch->is_call};
         if (branch->is_to_resolver)
             edge.node = ifunc_node(module, branch->target);
@@ -208,15 +205,7 @@ static void add_edges(CallGraph *graph, GraphObject *module, Node *node, const G
 
 unsigned node_first_edge(const Node *node, uint64_t address)
 {
-    unsigned low = 0, high = node->edges->len;
-    while (low < high) {
-        unsigned middle = low + (high - low) / 2;
-        if (g_array_index(node->edges, Edge, middle).site < address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return BISECT(i, node->edges->len, g_array_index(node->edges, Edge, i).site < address);
 }
 
 /* Decodes it if it is new, and then adds it to `unfollowed`. */
@@ -230,7 +219,7 @@ static Node *decoded_node(CallGraph *graph, GraphObject *module, uint64_t addres
     Node *node = node_for(module, has_bounds ? bounds : (Bounds){address, address}, false, &is_new);
     if (!is_new)
         return node;
-    g_autoptr(GArray) branches = g_array_new(false, false, sizeof(Branch));
+    g_autoptr(GArray) branches = ARRAY_OF(Branch, NULL);
     if (is_stub) {
         node->is_stub = true;
         g_array_append_val(branches, jump);
@@ -253,11 +242,9 @@ Node *graph_node(CallGraph *graph, GraphObject *module, uint64_t address)
     Node *first = decoded_node(graph, module, address, unfollowed);
     while (unfollowed->len > 0) {
         const Node *node = g_ptr_array_steal_index_fast(unfollowed, unfollowed->len - 1);
-        for (unsigned i = 0; i < node->edges->len; i++) {
-            Edge *edge = &g_array_index(node->edges, Edge, i);
+        FOR_EACH (Edge, edge, node->edges)
             if (!edge->is_call && edge->target && !edge->node)
                 edge->node = decoded_node(graph, module, edge->target, unfollowed);
-        }
     }
     return first;
 }
@@ -289,8 +276,7 @@ static void bind_exports(CallGraph *graph, GraphObject *module, Reader *reader, 
 {
     const Binding *binding = data;
     g_autoptr(GArray) symbols = reader_exports(reader, binding->sieve);
-    for (unsigned i = 0; i < symbols->len; i++) {
-        const Symbol *symbol = &g_array_index(symbols, Symbol, i);
+    FOR_EACH (const Symbol, symbol, symbols) {
         Import *import = g_hash_table_lookup(binding->wanted, symbol->name);
         if (!import || !symbol->in_code)
             continue;
@@ -308,8 +294,7 @@ void graph_bind_imports(CallGraph *graph)
     while (graph->new_imports->len > 0) {
         g_autoptr(Sieve) sieve = sieve_new();
         g_autoptr(GHashTable) wanted = g_hash_table_new(g_str_hash, g_str_equal);
-        for (unsigned i = 0; i < graph->new_imports->len; i++) {
-            Import *import = graph->new_imports->pdata[i];
+        FOR_EACH (Import, import, graph->new_imports) {
             sieve_add(sieve, import->name, NULL);
             g_hash_table_insert(wanted, import->name, import);
         }

@@ -88,16 +88,16 @@ static void find_hops(const CallGraph *graph, Node *origin)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) pending = g_ptr_array_new();
-    origin->hops = g_array_new(false, false, sizeof(Hop));
-    for (unsigned i = 0; i < origin->edges->len; i++) {
-        HopWalk walk = {graph, origin, &g_array_index(origin->edges, Edge, i), seen, pending};
+    origin->hops = ARRAY_OF(Hop, NULL);
+    FOR_EACH (const Edge, each, origin->edges) {
+        HopWalk walk = {graph, origin, each, seen, pending};
         g_hash_table_remove_all(seen);
         follow(&walk, origin, walk.edge);
         while (pending->len > 0) {
             const Node *node = g_ptr_array_steal_index_fast(pending, pending->len - 1);
-            for (unsigned n = 0; n < node->edges->len; n++)
-                if (!g_array_index(node->edges, Edge, n).is_call)
-                    follow(&walk, node, &g_array_index(node->edges, Edge, n));
+            FOR_EACH (const Edge, edge, node->edges)
+                if (!edge->is_call)
+                    follow(&walk, node, edge);
         }
     }
 }
@@ -105,8 +105,7 @@ static void find_hops(const CallGraph *graph, Node *origin)
 static void expand_pending(CallGraph *graph, GraphObject *module, Reader *reader G_GNUC_UNUSED,
                            void *data G_GNUC_UNUSED)
 {
-    for (unsigned i = 0; i < module->pending->len; i++) {
-        Node *node = module->pending->pdata[i];
+    FOR_EACH (Node, node, module->pending) {
         graph_expand(graph, module, node);
         node->takes_function_address = code_takes_function_address(module->code, node->bounds);
     }
@@ -115,29 +114,19 @@ static void expand_pending(CallGraph *graph, GraphObject *module, Reader *reader
 void graph_add_hops(CallGraph *graph, const GPtrArray *nodes)
 {
     g_autoptr(GPtrArray) unknown = g_ptr_array_new();
-    for (unsigned i = 0; i < nodes->len; i++)
-        if (!((const Node *)nodes->pdata[i])->hops)
-            g_ptr_array_add(unknown, nodes->pdata[i]);
+    FOR_EACH (Node, node, nodes)
+        if (!node->hops)
+            g_ptr_array_add(unknown, node);
     graph_round_of_nodes(graph, unknown, expand_pending);
     graph_bind_imports(graph);
-    for (unsigned i = 0; i < unknown->len; i++) {
-        Node *node = unknown->pdata[i];
+    FOR_EACH (Node, node, unknown)
         if (!node->hops && node->is_expanded)
             find_hops(graph, node);
-    }
 }
 
 static unsigned first_hop(const GArray *hops, uint64_t address)
 {
-    unsigned low = 0, high = hops->len;
-    while (low < high) {
-        unsigned middle = low + (high - low) / 2;
-        if (g_array_index(hops, Hop, middle).edge->site < address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return BISECT(i, hops->len, g_array_index(hops, Hop, i).edge->site < address);
 }
 
 const Hop *body_hops(const Body *body, unsigned *count)

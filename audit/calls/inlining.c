@@ -32,22 +32,21 @@ static void add_host(const HostSearch *search, const InlinedRange *range, uint64
     Node *node = graph_node(search->graph, search->module, address);
     Bounds bounds = {MAX(range->start, node->bounds.start), MIN(range->end, node->bounds.end)};
     Body body = {node, bounds, (int)range->depth};
-    for (unsigned i = 0; i < callers->len; i++)
-        caller_add_body(search->graph, search->module, callers->pdata[i], body);
+    FOR_EACH (Caller, caller, callers)
+        caller_add_body(search->graph, search->module, caller, body);
 }
 
 /* A call that is inlined into a dropped function may be laid over several others. */
 static void add_hosts(GArray *ranges, void *data)
 {
     const HostSearch *search = data;
-    for (unsigned i = 0; i < ranges->len; i++) {
-        const InlinedRange *range = &g_array_index(ranges, InlinedRange, i);
+    FOR_EACH (const InlinedRange, range, ranges) {
         if (callers_named(search, range->name)->len == 0)
             continue;
         g_autoptr(GArray) hosts =
             code_symbols_in(search->module->code, (Bounds){range->start, range->end});
-        for (unsigned n = 0; n < hosts->len; n++)
-            add_host(search, range, g_array_index(hosts, Symbol, n).address);
+        FOR_EACH (const Symbol, symbol, hosts)
+            add_host(search, range, symbol->address);
         if (hosts->len == 0 && !range->is_dropped)
             add_host(search, range, range->start);
     }
@@ -57,9 +56,8 @@ static bool may_be_caller(const char *text, void *sieve)
 {
     g_autoptr(GPtrArray) callers = g_ptr_array_new();
     sieve_items(sieve, text, callers);
-    for (unsigned i = 0; i < callers->len; i++) {
-        g_autofree char *loose =
-            g_strconcat("*", ((const Caller *)callers->pdata[i])->lookup->pattern.text, NULL);
+    FOR_EACH (const Caller, caller, callers) {
+        g_autofree char *loose = g_strconcat("*", caller->lookup->pattern.text, NULL);
         if (pattern_matches((Pattern){PATTERN_GLOB, loose}, text, NULL))
             return true;
     }
@@ -70,8 +68,7 @@ static void find_hosts(CallGraph *graph, GraphObject *module, Reader *reader, vo
 {
     if (!reader_may_name_function(reader, &(NameSearch){sieve, may_be_caller, sieve}))
         return;
-    g_autoptr(GHashTable) callers_of =
-        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GHashTable) callers_of = lists_by_pointer();
     reader_each_inlining(reader, &(WantedInlining){.names = sieve}, add_hosts,
                          &(HostSearch){graph, module, sieve, callers_of});
 }
@@ -79,8 +76,7 @@ static void find_hosts(CallGraph *graph, GraphObject *module, Reader *reader, vo
 void callers_find_inlined(CallGraph *graph, const GPtrArray *callers)
 {
     g_autoptr(Sieve) sieve = sieve_new();
-    for (unsigned i = 0; i < callers->len; i++) {
-        Caller *caller = callers->pdata[i];
+    FOR_EACH (Caller, caller, callers) {
         /* Valgrind never gives an inlined call its mangled name. */
         if (!name_is_mangled(caller->lookup->pattern.text))
             sieve_add_pattern(graph, sieve, caller->lookup, caller);
@@ -116,19 +112,11 @@ static void add_pieces(GArray *ranges, void *data)
     Node *const *nodes = (Node *const *)search->module->pending->pdata;
     unsigned count = search->module->pending->len;
     search->units++;
-    for (unsigned i = 0; i < ranges->len; i++) {
-        const InlinedRange *range = &g_array_index(ranges, InlinedRange, i);
-        unsigned low = 0, high = count;
-        while (low < high) {
-            unsigned middle = low + (high - low) / 2;
-            if (nodes[middle]->bounds.end <= range->start)
-                low = middle + 1;
-            else
-                high = middle;
-        }
-        for (; low < count && nodes[low]->bounds.start < range->end; low++) {
-            Bounds bounds = nodes[low]->bounds;
-            InlinedPiece piece = {nodes[low],
+    FOR_EACH (const InlinedRange, range, ranges) {
+        for (unsigned n = BISECT(at, count, nodes[at]->bounds.end <= range->start);
+             n < count && nodes[n]->bounds.start < range->end; n++) {
+            Bounds bounds = nodes[n]->bounds;
+            InlinedPiece piece = {nodes[n],
                                   {MAX(bounds.start, range->start), MIN(bounds.end, range->end)},
                                   {g_string_chunk_insert_const(search->module->names, range->name),
                                    (int)range->depth},
@@ -139,11 +127,6 @@ static void add_pieces(GArray *ranges, void *data)
     }
 }
 
-static int compare_numbers(uint64_t a, uint64_t b)
-{
-    return (a > b) - (a < b);
-}
-
 static int compare_calls(const InlinedPiece *a, const InlinedPiece *b)
 {
     return a->call.depth - b->call.depth ?: strcmp(a->call.name, b->call.name);
@@ -152,9 +135,9 @@ static int compare_calls(const InlinedPiece *a, const InlinedPiece *b)
 static int compare_pieces(const void *left, const void *right)
 {
     const InlinedPiece *a = left, *b = right;
-    return compare_numbers(a->node->bounds.start, b->node->bounds.start)
-               ?: compare_numbers(a->bounds.start, b->bounds.start)
-               ?: compare_calls(a, b) ?: compare_numbers(a->unit, b->unit);
+    return COMPARE(a->node->bounds.start, b->node->bounds.start)
+               ?: COMPARE(a->bounds.start, b->bounds.start)
+               ?: compare_calls(a, b) ?: COMPARE(a->unit, b->unit);
 }
 
 static void insert_by_depth(GPtrArray *chain, const InlinedPiece *piece)
@@ -190,8 +173,8 @@ static void sweep(Node *node, const InlinedPiece *next, const InlinedPiece *end)
         while (next < end && next->bounds.start == at)
             insert_by_depth(chain, next++);
         uint64_t until = next < end ? next->bounds.start : UINT64_MAX;
-        for (unsigned i = 0; i < chain->len; i++)
-            until = MIN(until, ((const InlinedPiece *)chain->pdata[i])->bounds.end);
+        FOR_EACH (const InlinedPiece, piece, chain)
+            until = MIN(until, piece->bounds.end);
         add_stretch(node, (Bounds){at, until}, chain);
         at = until;
         for (unsigned i = chain->len; i-- > 0;)
@@ -203,21 +186,20 @@ static void sweep(Node *node, const InlinedPiece *next, const InlinedPiece *end)
 static int compare_nodes(const void *left, const void *right)
 {
     const Node *a = *(const Node *const *)left, *b = *(const Node *const *)right;
-    return compare_numbers(a->bounds.start, b->bounds.start);
+    return COMPARE(a->bounds.start, b->bounds.start);
 }
 
 static void find_stretches(CallGraph *graph, GraphObject *module, Reader *reader,
                            void *data G_GNUC_UNUSED)
 {
     g_ptr_array_sort(module->pending, compare_nodes);
-    g_autoptr(GArray) wanted = g_array_new(false, false, sizeof(Bounds));
-    for (unsigned i = 0; i < module->pending->len; i++) {
-        Node *node = module->pending->pdata[i];
-        node->stretches = g_array_new(false, false, sizeof(Stretch));
-        node->inlined = g_array_new(false, false, sizeof(InlinedCall));
+    g_autoptr(GArray) wanted = ARRAY_OF(Bounds, NULL);
+    FOR_EACH (Node, node, module->pending) {
+        node->stretches = ARRAY_OF(Stretch, NULL);
+        node->inlined = ARRAY_OF(InlinedCall, NULL);
         g_array_append_val(wanted, node->bounds);
     }
-    g_autoptr(GArray) pieces = g_array_new(false, false, sizeof(InlinedPiece));
+    g_autoptr(GArray) pieces = ARRAY_OF(InlinedPiece, NULL);
     reader_each_inlining(
         reader, resolver_settings(graph->resolver)->plain ? NULL : &(WantedInlining){wanted},
         add_pieces, &(PieceSearch){module, pieces});
@@ -233,25 +215,16 @@ static void find_stretches(CallGraph *graph, GraphObject *module, Reader *reader
 void graph_add_inlining(CallGraph *graph, const GPtrArray *nodes)
 {
     g_autoptr(GPtrArray) unknown = g_ptr_array_new();
-    for (unsigned i = 0; i < nodes->len; i++) {
-        Node *node = nodes->pdata[i];
+    FOR_EACH (Node, node, nodes)
         if (node->object->has_dwarf && !node->stretches)
             g_ptr_array_add(unknown, node);
-    }
     graph_round_of_nodes(graph, unknown, find_stretches);
 }
 
 unsigned node_first_stretch(const Node *node, uint64_t address)
 {
-    unsigned low = 0, high = node->stretches->len;
-    while (low < high) {
-        unsigned middle = low + (high - low) / 2;
-        if (g_array_index(node->stretches, Stretch, middle).bounds.end <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return BISECT(i, node->stretches->len,
+                  g_array_index(node->stretches, Stretch, i).bounds.end <= address);
 }
 
 const Stretch *node_stretch_at(const Node *node, uint64_t address)

@@ -53,8 +53,8 @@ static void note_installer(uint64_t site, const char *installer G_GNUC_UNUSED, v
     InstallerSearch *search = data;
     g_autoptr(GArray) hosts = code_symbols_in(search->code, (Bounds){site, site + 1});
     bool is_runtimes = false;
-    for (unsigned i = 0; i < hosts->len; i++) {
-        const char *name = g_array_index(hosts, Symbol, i).name;
+    FOR_EACH (const Symbol, symbol, hosts) {
+        const char *name = symbol->name;
         is_runtimes |= strstr(name, "__sanitizer") || strstr(name, "__interceptor");
     }
     search->is_found |= !is_runtimes;
@@ -70,8 +70,7 @@ static void survey_module(CallGraph *graph G_GNUC_UNUSED, GraphObject *module, R
     g_autoptr(GArray) symbols = reader_exports(reader, survey->sieve);
     InstallerSearch search = {module->code, object_is_static(object)};
     bool defines_installer = false;
-    for (unsigned i = 0; i < symbols->len; i++) {
-        const Symbol *symbol = &g_array_index(symbols, Symbol, i);
+    FOR_EACH (const Symbol, symbol, symbols) {
         bool is_import = symbol->kind == SYMBOL_IMPORT;
         search.is_found |= is_import && installs_handler(symbol->name, NULL);
         defines_installer |= !is_import && installs_handler(symbol->name, NULL);
@@ -90,8 +89,8 @@ static bool may_hook_any(const Survey *survey, const Object *object)
 {
     bool may = survey->finds_objects[object->index] || survey->unprotects[object->index] ||
                survey->loads[object->index];
-    for (unsigned i = 0; i < object->needs->len; i++)
-        may |= survey->finds_objects[((const Object *)object->needs->pdata[i])->index];
+    FOR_EACH (const Object, each, object->needs)
+        may |= survey->finds_objects[each->index];
     return may;
 }
 
@@ -124,9 +123,7 @@ static Interference *interference_of(CallGraph *graph)
     graph_round_of_all(graph, survey_module, &survey);
 
     Interference *found = graph->interference = g_new(Interference, 1);
-    *found = (Interference){false, g_array_new(false, false, sizeof(Hooker)),
-                            g_hash_table_new(NULL, NULL)};
-    g_array_set_clear_func(found->hookers, hooker_clear);
+    *found = (Interference){false, ARRAY_OF(Hooker, hooker_clear), g_hash_table_new(NULL, NULL)};
     for (unsigned i = 0; i < objects->len; i++) {
         const Object *object = objects->pdata[i];
         found->handles_signals |= handles_signals[i] || (object->gaps & GAP_SYMBOLS);
@@ -174,8 +171,8 @@ static bool may_hold_hook(const InterceptorSearch *search, Reader *reader, const
 {
     if (!search->callee_names)
         return true;
-    for (unsigned i = 0; i < search->callees->len; i++)
-        if (answer_holds(&((const Lookup *)search->callees->pdata[i])->answer, object))
+    FOR_EACH (const Lookup, lookup, search->callees)
+        if (answer_holds(&lookup->answer, object))
             return true;
     g_autoptr(GArray) named = reader_exports(reader, search->callee_names);
     return named->len > 0;
@@ -201,8 +198,7 @@ static void find_hooked_names(CallGraph *graph, GraphObject *module, Reader *rea
 static Sieve *sieve_of_callees(const CallGraph *graph, const GPtrArray *callees)
 {
     g_autoptr(Sieve) sieve = sieve_new();
-    for (unsigned i = 0; i < callees->len; i++) {
-        const Lookup *callee = callees->pdata[i];
+    FOR_EACH (const Lookup, callee, callees) {
         if ((callee->sees & SEES_OBJ) || callee->answer.own_kinds)
             return NULL;
         sieve_add_pattern(graph, sieve, callee, NULL);
@@ -216,18 +212,16 @@ void graph_find_hooks(CallGraph *graph, const GPtrArray *imports, const GPtrArra
     if (imports->len == 0)
         return;
     const Interference *interference = interference_of(graph);
-    for (unsigned i = 0; i < imports->len; i++)
-        if (strlen(((const Import *)imports->pdata[i])->name) >= SIEVE_SHORTEST_TOKEN)
-            g_hash_table_add(interference->asked, imports->pdata[i]);
+    FOR_EACH (Import, import, imports)
+        if (strlen(import->name) >= SIEVE_SHORTEST_TOKEN)
+            g_hash_table_add(interference->asked, import);
     g_autoptr(Sieve) sieve = sieve_new();
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, interference->asked);
-    for (void *import = NULL; g_hash_table_iter_next(&each, &import, NULL);)
-        sieve_add(sieve, ((const Import *)import)->name, NULL);
+    FOR_EACH_KEY (const Import, import, interference->asked)
+        sieve_add(sieve, import->name, NULL);
     sieve_seal(sieve);
     g_autoptr(GArray) hookers = NULL;
-    for (unsigned i = 0; i < interference->hookers->len; i++)
-        index_set_add(&hookers, g_array_index(interference->hookers, Hooker, i).object->index);
+    FOR_EACH (const Hooker, hooker, interference->hookers)
+        index_set_add(&hookers, hooker->object->index);
     g_autoptr(Sieve) callee_names = sieve_of_callees(graph, callees);
     graph_round(graph, hookers, find_hooked_names,
                 &(InterceptorSearch){callees, sieve, callee_names});
@@ -245,9 +239,7 @@ static bool may_be_hook(const Hooker *hooker, const Lookup *callee)
 {
     if (answer_holds(&callee->answer, hooker->object))
         return true;
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, hooker->jumps);
-    for (void *name = NULL; g_hash_table_iter_next(&each, &name, NULL);)
+    FOR_EACH_KEY (const char, name, hooker->jumps)
         if ((callee->sees & SEES_OBJ) || may_be_shown_as(name, callee->pattern))
             return true;
     return false;

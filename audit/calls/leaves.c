@@ -23,8 +23,8 @@ static LeafSuspect *suspect_at(const GArray *suspects, unsigned index)
 static bool matches_only_functions(const Lookup *lookup)
 {
     const Answer *answer = &lookup->answer;
-    for (unsigned i = 0; answer->groups && i < answer->groups->len; i++) {
-        HitKind kind = g_array_index(answer->groups, HitGroup, i).kind;
+    FOR_EACH (const HitGroup, group, answer->groups) {
+        HitKind kind = group->kind;
         if (kind != HIT_FUNCTION &&
             !(lookup->sees & SEES_FUN && (kind == HIT_INLINED || kind == HIT_SHADOWED)))
             return false;
@@ -70,11 +70,9 @@ static const char *name_called(Code *code, const Edge *edge)
 /* ASan puts calls of its own into every function that touches memory. */
 static bool calls_more_than_checks(Code *code, const Node *node)
 {
-    for (unsigned i = 0; i < node->edges->len; i++) {
-        const Edge *edge = &g_array_index(node->edges, Edge, i);
+    FOR_EACH (const Edge, edge, node->edges)
         if (edge->is_call && !function_is_asan_check(name_called(code, edge)))
             return true;
-    }
     return node->doubt != NULL;
 }
 
@@ -112,10 +110,10 @@ static void examine_frames(CallGraph *graph, GArray *suspects)
         g_ptr_array_add(callers, graph_caller(graph, suspect_at(suspects, i)->lookup));
     callers_resolve(graph, callers, INLINING_ANYWHERE);
     g_autoptr(GArray) holders = NULL;
-    for (unsigned i = 0; i < callers->len; i++) {
-        const GArray *bodies = ((const Caller *)callers->pdata[i])->bodies;
-        for (unsigned n = 0; n < bodies->len; n++)
-            index_set_add(&holders, g_array_index(bodies, Body, n).node->object->index);
+    FOR_EACH (const Caller, caller, callers) {
+        const GArray *bodies = caller->bodies;
+        FOR_EACH (const Body, body, bodies)
+            index_set_add(&holders, body->node->object->index);
     }
     g_autoptr(GArray) requesters = objects_with_requests(graph, holders);
     for (unsigned i = 0; i < callers->len; i++) {
@@ -123,8 +121,7 @@ static void examine_frames(CallGraph *graph, GArray *suspects)
         LeafSuspect *suspect = suspect_at(suspects, i);
         suspect->has_function = caller->bodies->len > 0;
         suspect->may_call = caller->makes_call || caller->is_open;
-        for (unsigned n = 0; n < caller->bodies->len; n++) {
-            const Body *body = &g_array_index(caller->bodies, Body, n);
+        FOR_EACH (const Body, body, caller->bodies) {
             suspect->may_call |= index_set_holds(requesters, body->node->object->index);
             suspect->ends_in_jump |= body_jumps(body);
         }
@@ -172,8 +169,7 @@ static void examine_module(CallGraph *graph, GraphObject *module, Reader *reader
     g_autoptr(GArray) symbols = reader_symbols(reader, sieve);
     g_autoptr(GPtrArray) suspects = g_ptr_array_new();
     g_auto(Spellings) spellings = {0};
-    for (unsigned i = 0; i < symbols->len; i++) {
-        const Symbol *symbol = &g_array_index(symbols, Symbol, i);
+    FOR_EACH (const Symbol, symbol, symbols) {
         sieve_items(sieve, symbol->name, suspects);
         for (unsigned n = 0; n < suspects->len && symbol->in_code; n++) {
             LeafSuspect *suspect = suspects->pdata[n];
@@ -204,7 +200,7 @@ static void examine_patterns(CallGraph *graph, GArray *suspects)
 
 static void find_leaves_of_kind(CallGraph *graph, const Links *links, FrameKind kind)
 {
-    g_autoptr(GArray) suspects = g_array_new(false, false, sizeof(LeafSuspect));
+    g_autoptr(GArray) suspects = ARRAY_OF(LeafSuspect, NULL);
     for (RuleLinks *rule = links->rules; rule < links->rules + links->count; rule++) {
         if (!rule_is_leak(rule->resolution->rule) || !has_all_matches(rule))
             continue;

@@ -68,8 +68,7 @@ static Link link_by_calls(const CallGraph *graph, const Caller *caller, const Lo
 static void resolve_callers(CallGraph *graph, const GArray *pairs, Inlining inlining)
 {
     g_autoptr(GPtrArray) callers = g_ptr_array_new();
-    for (unsigned i = 0; i < pairs->len; i++) {
-        const Pair *pair = &g_array_index(pairs, Pair, i);
+    FOR_EACH (const Pair, pair, pairs) {
         g_ptr_array_add(callers, pair->caller);
         /* It may be inlined into the calling object, and a path may end where it is inlined. */
         if (inlining == INLINING_ANYWHERE && pair->callee->sees & SEES_FUN &&
@@ -120,9 +119,8 @@ static Trampoline trampoline_at(const CallGraph *graph, const RuleLinks *rule, u
     bool may_be =
         kind_of(rule, index) == FRAME_FUN && valgrind_frame_needs_no_call(lookup->pattern);
     const GArray *objects = kind_of(rule, index) == FRAME_FUN ? NULL : lookup->answer.objects;
-    for (unsigned i = 0; objects && i < objects->len; i++) {
-        const Object *object =
-            resolver_scope(graph->resolver)->objects->pdata[g_array_index(objects, unsigned, i)];
+    FOR_EACH (const unsigned, each, objects) {
+        const Object *object = resolver_scope(graph->resolver)->objects->pdata[*each];
         may_be |= is_system_library(object) || object_is_static(object);
     }
     return may_be || (kind_of(rule, index) == FRAME_OBJ && lookup->answer.own_kinds)
@@ -141,8 +139,8 @@ static bool is_inlined_into_next(const CallGraph *graph, const RuleLinks *rule, 
 
 static bool scope_holds_program(const Scope *scope)
 {
-    for (unsigned i = 0; i < scope->objects->len; i++)
-        if (((const Object *)scope->objects->pdata[i])->is_program)
+    FOR_EACH (const Object, object, scope->objects)
+        if (object->is_program)
             return true;
     return false;
 }
@@ -171,9 +169,8 @@ static bool may_be_inlined_in_object(CallGraph *graph, const Pair *pair)
     if (!caller_is_object(pair->caller) || pair->callee->sees & SEES_OBJ)
         return false;
     const Caller *callee = graph_caller(graph, pair->callee);
-    for (unsigned i = 0; i < callee->bodies->len; i++)
-        if (answer_holds(&pair->caller->lookup->answer,
-                         g_array_index(callee->bodies, Body, i).node->object))
+    FOR_EACH (const Body, body, callee->bodies)
+        if (answer_holds(&pair->caller->lookup->answer, body->node->object))
             return true;
     return callee->doubt != NULL;
 }
@@ -183,9 +180,8 @@ static bool may_gain_frames(const CallGraph *graph, const Pair *pair)
 {
     const Scope *scope = resolver_scope(graph->resolver);
     const GArray *hosts = pair->caller->lookup->answer.objects;
-    for (unsigned i = 0; hosts && i < hosts->len; i++)
-        if (object_may_get_debug_file(scope,
-                                      scope->objects->pdata[g_array_index(hosts, unsigned, i)]))
+    FOR_EACH (const unsigned, index, hosts)
+        if (object_may_get_debug_file(scope, scope->objects->pdata[*index]))
             return true;
     return false;
 }
@@ -206,8 +202,7 @@ static void doubt_impossible(CallGraph *graph, GArray *pairs)
     g_autoptr(GPtrArray) imports = g_ptr_array_new();
     g_autoptr(GPtrArray) callees = g_ptr_array_new();
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    for (unsigned i = 0; i < pairs->len; i++) {
-        const Pair *pair = &g_array_index(pairs, Pair, i);
+    FOR_EACH (const Pair, pair, pairs) {
         if (pair->caller->uses_pointer)
             continue;
         if (g_hash_table_add(seen, pair->caller))
@@ -218,8 +213,7 @@ static void doubt_impossible(CallGraph *graph, GArray *pairs)
     graph_find_hooks(graph, imports, callees);
 
     g_autoptr(GPtrArray) targets = g_ptr_array_new();
-    for (unsigned i = 0; i < pairs->len; i++) {
-        Pair *pair = &g_array_index(pairs, Pair, i);
+    FOR_EACH (Pair, pair, pairs) {
         pair->through_pointer =
             pair->caller->uses_pointer || caller_may_be_hooked(graph, pair->caller, pair->callee);
         Target *target = graph_ask_target(graph, pair->callee, pair->through_pointer);
@@ -228,8 +222,7 @@ static void doubt_impossible(CallGraph *graph, GArray *pairs)
     }
     targets_resolve(graph, targets);
 
-    for (unsigned i = 0; i < pairs->len; i++) {
-        const Pair *pair = &g_array_index(pairs, Pair, i);
+    FOR_EACH (const Pair, pair, pairs) {
         const Target *target = g_hash_table_lookup(graph->targets, pair->callee);
         bool may_be_reached = target->pointer_may_reach || pair->callee->answer.own_kinds;
         if (target->lacks_unwind || target->holds_trampoline ||
@@ -247,8 +240,7 @@ static void doubt_impossible(CallGraph *graph, GArray *pairs)
 static void find_inlined_between(CallGraph *graph, const GArray *possible)
 {
     resolve_callers(graph, possible, INLINING_WITHIN);
-    for (unsigned i = 0; i < possible->len; i++) {
-        const Pair *pair = &g_array_index(possible, Pair, i);
+    FOR_EACH (const Pair, pair, possible) {
         const Callee *callee = caller_find_callee(pair->caller, pair->callee->pattern);
         if (callee && !callee->is_shown)
             calling_frame(pair)->inlined_between = callee->inlined_caller;
@@ -276,8 +268,8 @@ static void add_pairs(CallGraph *graph, RuleLinks *rule, GArray *pairs, GArray *
 void find_neighbours(CallGraph *graph, const Links *links)
 {
     g_autoptr(GArray) witnesses = NULL; /* the objects that would call a frame without a match */
-    g_autoptr(GArray) pairs = g_array_new(false, false, sizeof(Pair));
-    g_autoptr(GArray) possible = g_array_new(false, false, sizeof(Pair));
+    g_autoptr(GArray) pairs = ARRAY_OF(Pair, NULL);
+    g_autoptr(GArray) possible = ARRAY_OF(Pair, NULL);
     for (unsigned i = 0; i < links->count; i++)
         add_pairs(graph, &links->rules[i], pairs, &witnesses);
     resolver_measure_dwarf(graph->resolver, witnesses);

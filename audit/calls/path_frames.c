@@ -117,8 +117,7 @@ static void add_body(Ways *ways, const Body *body)
     }
     ways->calls = MAX(ways->calls, calls);
     const GArray *goals = ways->leg->arrives && ways->query->to ? ways->query->to->bodies : NULL;
-    for (unsigned i = 0; goals && i < goals->len; i++) {
-        const Body *goal = &g_array_index(goals, Body, i);
+    FOR_EACH (const Body, goal, goals) {
         if (body_arrives(body, goal)) {
             add_way(ways, body, MAX(goal->bounds.start, body->bounds.start), goal->depth);
             ways->is_exact = true;

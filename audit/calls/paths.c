@@ -49,22 +49,16 @@ static Stop *stop_at(const PathSearch *search, unsigned index)
 
 static void search_start(PathSearch *search, PathQuery *query)
 {
-    *search =
-        (PathSearch){query, g_array_new(false, false, sizeof(Stop)),
-                     g_array_new(false, false, sizeof(PathStep)), g_hash_table_new(NULL, NULL),
-                     g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref)};
+    *search = (PathSearch){query, ARRAY_OF(Stop, NULL), ARRAY_OF(PathStep, NULL),
+                           g_hash_table_new(NULL, NULL), lists_by_pointer()};
     g_array_append_val(search->stops, ((Stop){.distance = UNREACHED}));
-    for (unsigned i = 0; i < query->from->len; i++)
-        if (g_array_index(query->from, Body, i).depth == DEPTH_OF_FUNCTION)
-            g_hash_table_insert(search->index, g_array_index(query->from, Body, i).node, NULL);
+    FOR_EACH (const Body, body, query->from)
+        if (body->depth == DEPTH_OF_FUNCTION)
+            g_hash_table_insert(search->index, body->node, NULL);
     for (unsigned i = 0; query->to && i < query->to->bodies->len; i++) {
         Body *body = &g_array_index(query->to->bodies, Body, i);
-        if (body->depth == DEPTH_OF_FUNCTION)
-            continue;
-        GPtrArray *bodies = g_hash_table_lookup(search->inlined, body->node);
-        if (!bodies)
-            g_hash_table_insert(search->inlined, body->node, bodies = g_ptr_array_new());
-        g_ptr_array_add(bodies, body);
+        if (body->depth != DEPTH_OF_FUNCTION)
+            lists_add(search->inlined, body->node, body);
     }
 }
 
@@ -149,12 +143,12 @@ static void visit_body(PathSearch *search, unsigned stop, const Body *body)
 
 static void visit_level(PathSearch *search)
 {
-    g_autoptr(GArray) bodies = g_array_new(false, false, sizeof(Body));
+    g_autoptr(GArray) bodies = ARRAY_OF(Body, NULL);
     for (unsigned end = search->stops->len; search->front < end; search->front++) {
         unsigned first = search->steps->len;
         add_bodies(search, search->front, g_array_set_size(bodies, 0));
-        for (unsigned i = 0; i < bodies->len; i++)
-            visit_body(search, search->front, &g_array_index(bodies, Body, i));
+        FOR_EACH (const Body, body, bodies)
+            visit_body(search, search->front, body);
         stop_at(search, search->front)->first_step = first;
         stop_at(search, search->front)->step_count = search->steps->len - first;
     }
@@ -168,7 +162,7 @@ static void visit_level(PathSearch *search)
 
 static void visit_all(CallGraph *graph, PathSearch *searches, unsigned count)
 {
-    g_autoptr(GArray) bodies = g_array_new(false, false, sizeof(Body));
+    g_autoptr(GArray) bodies = ARRAY_OF(Body, NULL);
     for (bool is_over = false; !is_over;) {
         g_array_set_size(bodies, 0);
         for (PathSearch *search = searches; search < searches + count; search++)
@@ -216,8 +210,8 @@ static bool look_alike(const PathStep *a, const PathStep *b)
 static GPtrArray *useful_steps(const PathSearch *search, const GArray *stops)
 {
     GPtrArray *steps = g_ptr_array_new();
-    for (unsigned i = 0; i < stops->len; i++) {
-        const Stop *stop = stop_at(search, g_array_index(stops, unsigned, i));
+    FOR_EACH (const unsigned, index, stops) {
+        const Stop *stop = stop_at(search, *index);
         for (unsigned n = 0; n < stop->step_count; n++) {
             PathStep *step = &g_array_index(search->steps, PathStep, stop->first_step + n);
             if (distance_after(search, step) < UNREACHED)
@@ -232,12 +226,10 @@ static const PathStep *best_step(const PathSearch *search, const GPtrArray *step
                                  const PathStep *unlike)
 {
     const PathStep *best = NULL;
-    for (unsigned i = 0; i < steps->len; i++) {
-        const PathStep *step = steps->pdata[i];
+    FOR_EACH (const PathStep, step, steps)
         if ((!unlike || !look_alike(step, unlike)) &&
             (!best || distance_after(search, step) < distance_after(search, best)))
             best = step;
-    }
     return best;
 }
 
@@ -249,8 +241,7 @@ static void leg_clear(void *leg)
 /* The shortest path, or with `turns_off` the one that leaves it first; NULL if there is none. */
 static GArray *find_route(const PathSearch *search, bool turns_off)
 {
-    g_autoptr(GArray) legs = g_array_new(false, false, sizeof(Leg));
-    g_array_set_clear_func(legs, leg_clear);
+    g_autoptr(GArray) legs = ARRAY_OF(Leg, leg_clear);
     g_autoptr(GArray) stops = NULL;
     for (index_set_add(&stops, 0); stops;) {
         g_autoptr(GPtrArray) steps = useful_steps(search, stops);
@@ -260,10 +251,10 @@ static GArray *find_route(const PathSearch *search, bool turns_off)
         step = other ?: step;
         if (!step)
             return NULL;
-        Leg leg = {g_array_new(false, false, sizeof(Body)), step->name, step->nameless,
-                   step->is_jump, step->to == ARRIVAL};
-        for (unsigned i = 0; i < stops->len; i++)
-            add_bodies(search, g_array_index(stops, unsigned, i), leg.from);
+        Leg leg = {ARRAY_OF(Body, NULL), step->name, step->nameless, step->is_jump,
+                   step->to == ARRIVAL};
+        FOR_EACH (const unsigned, index, stops)
+            add_bodies(search, *index, leg.from);
         g_array_append_val(legs, leg);
         g_clear_pointer(&stops, g_array_unref);
         for (unsigned i = 0; i < steps->len && !leg.arrives; i++)
@@ -304,14 +295,13 @@ void find_paths(CallGraph *graph, GArray *queries)
             search_start(&searches[i], &g_array_index(queries, PathQuery, first + i));
         visit_all(graph, searches, count);
 
-        g_autoptr(GArray) bodies = g_array_new(false, false, sizeof(Body));
+        g_autoptr(GArray) bodies = ARRAY_OF(Body, NULL);
         for (PathSearch *search = searches; search < searches + count; search++) {
             measure_distances(search);
             for (size_t n = 0; n < G_N_ELEMENTS(search->routes); n++) {
                 const GArray *legs = search->routes[n] = find_route(search, n > 0);
-                for (unsigned i = 0; legs && i < legs->len; i++)
-                    g_array_append_vals(bodies, g_array_index(legs, Leg, i).from->data,
-                                        g_array_index(legs, Leg, i).from->len);
+                FOR_EACH (const Leg, leg, legs)
+                    g_array_append_vals(bodies, leg->from->data, leg->from->len);
             }
         }
         g_autoptr(GPtrArray) nodes = nodes_of_bodies(bodies);

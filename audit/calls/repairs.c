@@ -16,14 +16,13 @@ typedef struct {
 
 static PathBatch batch_new(void)
 {
-    return (PathBatch){g_array_new(false, false, sizeof(PathQuery)),
-                       g_array_new(false, false, sizeof(RuleFramePlace))};
+    return (PathBatch){ARRAY_OF(PathQuery, NULL), ARRAY_OF(RuleFramePlace, NULL)};
 }
 
 static void batch_clear(PathBatch *batch)
 {
-    for (unsigned i = 0; i < batch->queries->len; i++)
-        path_clear(&g_array_index(batch->queries, PathQuery, i).path);
+    FOR_EACH (PathQuery, query, batch->queries)
+        path_clear(&query->path);
     g_array_unref(batch->queries);
     g_array_unref(batch->places);
 }
@@ -75,9 +74,7 @@ static Purpose purpose_of_top(const RuleLinks *rule)
 
 static bool calls_replacement(const Caller *caller, Purpose purpose)
 {
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, caller->calls.callees);
-    for (void *name = NULL; g_hash_table_iter_next(&each, &name, NULL);) {
+    FOR_EACH_KEY (const char, name, caller->calls.callees) {
         const Replacement *replacement = valgrind_replacement(name);
         if (replacement && (replacement->purposes & purpose))
             return true;
@@ -144,7 +141,7 @@ static void find_gaps(CallGraph *graph, const Links *links)
 /* Of all that the top frame matches, the functions that the next frame calls. The caller frees. */
 static GArray *called_bodies(CallGraph *graph, const RuleLinks *rule)
 {
-    GArray *bodies = g_array_new(false, false, sizeof(Body));
+    GArray *bodies = ARRAY_OF(Body, NULL);
     const Lookup *top = lookup_of(rule, 0);
     const Caller *next =
         depth_of(rule) > 1 && rule->frames[1].link == LINK_CAN ? caller_at(graph, rule, 1) : NULL;

@@ -68,7 +68,7 @@ static void visit_object(Reader *reader, const Object *object, void *data)
     const HitGroup *roots = answer_group(&frame->lookup->answer, HIT_MODULE, FIT_BUILD_ROOT);
     const HitGroup *sources = answer_group(&frame->lookup->answer, HIT_SOURCE, FIT_BUILD_ROOT);
     g_autoptr(Code) code = code_open(reader);
-    g_autoptr(GHashTable) examples = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) examples = STRING_TABLE(NULL);
     SiteVisit visit = {search, code, .examples = examples};
     visit.covers_object =
         pattern_matches_everything(frame->lookup->pattern) ||
@@ -83,9 +83,7 @@ static void visit_object(Reader *reader, const Object *object, void *data)
         return;
 
     SiteGroup group = {object, visit.count, g_ptr_array_new_with_free_func(g_free)};
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, examples);
-    for (void *example = NULL; g_hash_table_iter_next(&each, &example, NULL);)
+    FOR_EACH_KEY (const char, example, examples)
         g_ptr_array_add(group.examples, g_strdup(example));
     g_ptr_array_sort(group.examples, compare_strings);
     pthread_mutex_lock(&search->lock);
@@ -106,9 +104,8 @@ static int compare_groups(const void *left, const void *right)
 
 GArray *find_allocation_sites(Resolver *resolver, const FrameResolution *frame)
 {
-    AllocationSearch search = {resolver, frame, g_array_new(false, false, sizeof(SiteGroup)),
+    AllocationSearch search = {resolver, frame, ARRAY_OF(SiteGroup, group_clear),
                                PTHREAD_MUTEX_INITIALIZER};
-    g_array_set_clear_func(search.groups, group_clear);
     resolver_round(resolver, NULL, visit_object, &search);
     g_array_sort(search.groups, compare_groups);
     return search.groups;

@@ -59,8 +59,7 @@ static void visit_module(CallGraph *graph, GraphObject *module, Reader *reader, 
     const TargetSearch *search = data;
     g_autoptr(GArray) symbols = reader_symbols(reader, search->functions);
     g_autoptr(GPtrArray) targets = g_ptr_array_new();
-    for (unsigned i = 0; i < symbols->len; i++) {
-        const Symbol *symbol = &g_array_index(symbols, Symbol, i);
+    FOR_EACH (const Symbol, symbol, symbols) {
         sieve_items(search->functions, symbol->name, targets);
         for (unsigned n = 0; n < targets->len && valgrind_reads_symbol(symbol); n++) {
             Target *target = targets->pdata[n];
@@ -71,8 +70,7 @@ static void visit_module(CallGraph *graph, GraphObject *module, Reader *reader, 
         }
     }
     Target whole = {0};
-    for (unsigned i = 0; i < search->objects->len; i++) {
-        Target *target = search->objects->pdata[i];
+    FOR_EACH (Target, target, search->objects) {
         if (!answer_holds(&target->lookup->answer, module->object))
             continue;
         whole = whole.pointer_may_reach ? whole : of_object(module->code, reader);
@@ -85,8 +83,7 @@ void targets_resolve(CallGraph *graph, const GPtrArray *targets)
     g_autoptr(Sieve) functions = sieve_new();
     g_autoptr(GPtrArray) objects = g_ptr_array_new();
     g_autoptr(GArray) holders = NULL;
-    for (unsigned i = 0; i < targets->len; i++) {
-        Target *target = targets->pdata[i];
+    FOR_EACH (Target, target, targets) {
         if (target->lookup->sees & SEES_OBJ)
             g_ptr_array_add(objects, target);
         else

@@ -19,9 +19,9 @@ struct Project {
 Project *project_new(void)
 {
     Project *project = g_new(Project, 1);
-    *project = (Project){
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)listed_folder_free)};
+    *project =
+        (Project){STRING_TABLE(g_free), g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
+                                                              (GDestroyNotify)listed_folder_free)};
     return project;
 }
 
@@ -107,8 +107,7 @@ char *project_file_path(const char *folder, const ProjectFile *file)
 /* Did the walk of one of `taken` (ListedFolder *) enter the folder with this real path? */
 static bool was_entered(const GPtrArray *taken, const char *real)
 {
-    for (unsigned i = 0; i < taken->len; i++) {
-        const ListedFolder *listed = taken->pdata[i];
+    FOR_EACH (const ListedFolder, listed, taken) {
         if (!path_is_within(real, listed->real))
             continue;
         const char *rest = real + strlen(listed->real);
@@ -130,11 +129,9 @@ static bool is_taken(const GPtrArray *taken, const char *real)
 static void take(Project *project, GPtrArray *taken, const ListedFolder *listed)
 {
     g_ptr_array_add(taken, (void *)listed);
-    for (unsigned i = 0; i < listed->list.files->len; i++) {
-        const ProjectFile *file = &g_array_index(listed->list.files, ProjectFile, i);
+    FOR_EACH (const ProjectFile, file, listed->list.files)
         if (file->type == FILE_REGULAR && language_is_witness(file->kind.language))
             g_array_append_val(project->witnesses.files, *file);
-    }
     g_array_append_vals(project->witnesses.gaps, listed->list.gaps->data, listed->list.gaps->len);
 }
 
@@ -164,8 +161,7 @@ const FileList *project_witnesses(Project *project)
 {
     if (project->witnesses.files)
         return &project->witnesses;
-    project->witnesses = (FileList){g_array_new(false, false, sizeof(ProjectFile)),
-                                    g_array_new(false, false, sizeof(ProjectGap))};
+    project->witnesses = (FileList){ARRAY_OF(ProjectFile, NULL), ARRAY_OF(ProjectGap, NULL)};
     g_autoptr(GPtrArray) taken = g_ptr_array_new();
     const char *const *roots = project_roots(project);
     for (unsigned i = g_hash_table_size(project->shown); i-- > 0;)
@@ -174,10 +170,9 @@ const FileList *project_witnesses(Project *project)
                  listed_folder(project, g_hash_table_lookup(project->shown, roots[i]), roots[i]));
     /* Links come last, so that a file goes by its own path where it has one. */
     for (unsigned i = 0, count = taken->len; i < count; i++) {
-        const GArray *files = ((const ListedFolder *)taken->pdata[i])->list.files;
-        for (unsigned n = 0; n < files->len; n++)
-            if (g_array_index(files, ProjectFile, n).type == FILE_LINK)
-                follow_link(project, taken, &g_array_index(files, ProjectFile, n));
+        FOR_EACH (const ProjectFile, file, ((const ListedFolder *)taken->pdata[i])->list.files)
+            if (file->type == FILE_LINK)
+                follow_link(project, taken, file);
     }
     return &project->witnesses;
 }

@@ -199,8 +199,7 @@ ListedFolder *folder_list(const char *shown, const char *real)
 {
     G_STATIC_ASSERT(MOST_FILES == 2000000);
     ListedFolder *listed = g_new(ListedFolder, 1);
-    *listed = (ListedFolder){{g_array_new(false, false, sizeof(ProjectFile)),
-                              g_array_new(false, false, sizeof(ProjectGap))},
+    *listed = (ListedFolder){{ARRAY_OF(ProjectFile, NULL), ARRAY_OF(ProjectGap, NULL)},
                              g_strdup(real),
                              g_hash_table_new(g_str_hash, g_str_equal),
                              g_string_chunk_new(1 << 12)};

@@ -223,8 +223,7 @@ static Level level_of(Trap trap)
 
 void judge_wiring(const Wiring *wiring, GPtrArray *findings)
 {
-    for (unsigned i = 0; i < wiring->faults->len; i++) {
-        const WiringFault *fault = &g_array_index(wiring->faults, WiringFault, i);
+    FOR_EACH (const WiringFault, fault, wiring->faults) {
         Reason reason = {traps[fault->trap].message, fault->text, fault->other, .fault = fault};
         Finding *finding = finding_new_elsewhere(&check_wiring, wiring->path, fault->line, reason);
         finding->level = level_of(fault->trap);

@@ -292,8 +292,8 @@ static void translate(const RuleFile *file, const GArray *edits, GArray **host_e
     g_autofree ByteEdit *changes = g_new0(ByteEdit, file->length + 1);
     Editor editor = {literals, file->text, changes, host,
                      strchrnul(host, '\n')[-1] == '\r' ? "\r\n" : "\n"};
-    for (unsigned i = 0; i < edits->len; i++)
-        note_edit(&editor, g_array_index(edits, Edit, i));
+    FOR_EACH (const Edit, edit, edits)
+        note_edit(&editor, *edit);
 
     unsigned count = literals->pieces->len;
     g_autofree Outcome *outcomes = g_new0(Outcome, count + 1);

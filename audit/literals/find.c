@@ -61,13 +61,11 @@ static void search_files(SourceHookSearch *search, const char *const *tokens, un
 void literals_find(const FileList *list, const char *dir, unsigned jobs, GPtrArray *paths)
 {
     static const char *const marks[] = {"uppressions", "UPPRESSIONS"};
-    g_autoptr(GArray) files = g_array_new(false, false, sizeof(ProjectFile));
-    for (unsigned i = 0; i < list->files->len; i++) {
-        const ProjectFile *file = &g_array_index(list->files, ProjectFile, i);
+    g_autoptr(GArray) files = ARRAY_OF(ProjectFile, NULL);
+    FOR_EACH (const ProjectFile, file, list->files)
         if (file->type == FILE_REGULAR && may_hold_literals(file->kind) &&
             !path_is_installed(file->inside))
             g_array_append_val(files, *file);
-    }
     g_autoptr(GPtrArray) elsewhere = g_ptr_array_new_with_free_func(g_free);
     g_autofree bool *holds_rules = g_new0(bool, files->len + 1);
     SourceHookSearch search = {files, .elsewhere = elsewhere, holds_rules,

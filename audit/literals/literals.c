@@ -26,8 +26,7 @@ static void name_conditions(Literals *literals, Tool tool)
 {
     const GArray *branches = literals->source->branches, *runs = literals->source->runs;
     unsigned common = G_MAXUINT;
-    for (unsigned i = 0; i < runs->len; i++) {
-        const LiteralRun *run = &g_array_index(runs, LiteralRun, i);
+    FOR_EACH (const LiteralRun, run, runs) {
         common = run->tool == tool && common == G_MAXUINT ? run->branch : common;
         while (run->tool == tool && !branch_holds(branches, common, run->branch))
             common = g_array_index(branches, IfBranch, common).parent;
@@ -65,12 +64,10 @@ static void find_missing_newline(const Literals *literals, Rule *rule)
 static void move_to_host_lines(const RuleFile *file, Rule *rule)
 {
     rule->name_line = rule->span.line = literals_locate(file, rule_head(rule)).line;
-    for (unsigned i = 0; i < rule->frames->len; i++) {
-        Frame *frame = &g_array_index(rule->frames, Frame, i);
+    FOR_EACH (Frame, frame, rule->frames)
         frame->span.line = frame->line.line = rule->span.line;
-    }
-    for (unsigned i = 0; rule->flaws && i < rule->flaws->len; i++) {
-        Span *span = &g_array_index(rule->flaws, Flaw, i).span;
+    FOR_EACH (Flaw, flaw, rule->flaws) {
+        Span *span = &flaw->span;
         span->line = literals_locate(file, *span).line;
     }
 }
@@ -89,8 +86,7 @@ static RuleFile *make_file(Source *source, const char *text, Tool tool, GPtrArra
 {
     RuleFile *host = literals_host_new(source->path, text, source->length, (RuleReading){tool});
     Literals *literals = g_new(Literals, 1);
-    *literals = (Literals){host, source, g_array_new(false, false, sizeof(Piece)),
-                           g_array_new(false, false, sizeof(ByteOrigin)),
+    *literals = (Literals){host, source, ARRAY_OF(Piece, NULL), ARRAY_OF(ByteOrigin, NULL),
                            g_ptr_array_new_with_free_func(g_free)};
     source->path = host->path;
 
@@ -100,9 +96,9 @@ static RuleFile *make_file(Source *source, const char *text, Tool tool, GPtrArra
     RuleFile *file = rule_file_parse(host->path, rules->str, rules->len, host->reading);
     file->literals = literals;
     file->free_literals = literals_free;
-    for (unsigned i = 0; i < file->rules->len; i++) {
-        find_missing_newline(literals, file->rules->pdata[i]);
-        move_to_host_lines(file, file->rules->pdata[i]);
+    FOR_EACH (Rule, rule, file->rules) {
+        find_missing_newline(literals, rule);
+        move_to_host_lines(file, rule);
     }
     return file;
 }
@@ -112,8 +108,8 @@ void literals_parse(const char *path, const char *text, size_t length, GPtrArray
 {
     g_autoptr(Source) source = read_any_runs(path, text, length);
     bool is_made[TOOL_COUNT] = {0};
-    for (unsigned i = 0; i < source->runs->len; i++) {
-        Tool tool = g_array_index(source->runs, LiteralRun, i).tool;
+    FOR_EACH (const LiteralRun, run, source->runs) {
+        Tool tool = run->tool;
         if (!is_made[tool])
             g_ptr_array_add(files,
                             make_file(read_any_runs(path, text, length), text, tool, warnings));

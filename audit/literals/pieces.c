@@ -86,7 +86,7 @@ static void append_literal(Decoder *decoder, const Token *token, unsigned run)
 {
     begin_piece(decoder, token, run);
     g_autoptr(GString) bytes = g_string_new(NULL);
-    g_autoptr(GArray) offsets = g_array_new(false, false, sizeof(unsigned));
+    g_autoptr(GArray) offsets = ARRAY_OF(unsigned, NULL);
     literal_decode(token->text, bytes, offsets);
     for (size_t i = 0; i < bytes->len; i++) {
         decoder->is_torn &= bytes->str[i] != '\n';

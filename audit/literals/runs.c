@@ -38,14 +38,8 @@ static void index_definitions(Source *source)
         Word name = token->kind == TOKEN_DIRECTIVE                       ? directive_macro(token)
                     : token->kind == TOKEN_WORD && initializer_of(token) ? token->text
                                                                          : (Word){0};
-        if (!name.length)
-            continue;
-        g_autofree char *key = g_strndup(name.start, name.length);
-        GPtrArray *all = g_hash_table_lookup(source->definitions, key);
-        if (!all)
-            g_hash_table_insert(source->definitions, g_steal_pointer(&key),
-                                all = g_ptr_array_new());
-        g_ptr_array_add(all, (Token *)token);
+        if (name.length)
+            lists_add(source->definitions, g_strndup(name.start, name.length), token);
     }
 }
 
@@ -134,8 +128,7 @@ static bool follow_name(const RunSearch *trail, Word name, int depth)
         !g_hash_table_add(trail->followed, g_strndup(name.start, name.length)))
         return true;
     bool has_run = false;
-    for (unsigned i = 0; i < all->len; i++) {
-        const Token *definition = all->pdata[i];
+    FOR_EACH (const Token, definition, all) {
         bool is_macro = definition->kind == TOKEN_DIRECTIVE;
         if (is_macro)
             g_ptr_array_add(source->macro_tokens, tokens_read_macro(definition));
@@ -218,10 +211,8 @@ static Tool tool_of_array(const char *name, const Token *first)
         return TOOL_NONE;
     g_autoptr(RuleFile) file = rule_file_parse("", text->str, text->len, (RuleReading){0});
     unsigned sound = 0;
-    for (unsigned i = 0; i < file->rules->len; i++) {
-        const Rule *rule = file->rules->pdata[i];
+    FOR_EACH (const Rule, rule, file->rules)
         sound += !rule_has_flaw(rule, FLAW_REFUSED) && !strstr(rule->name, ": ");
-    }
     return sound * 2 > file->rules->len && tool_dialect(file->reading.tool)->hook
                ? file->reading.tool
                : TOOL_NONE;
@@ -230,10 +221,8 @@ static Tool tool_of_array(const char *name, const Token *first)
 static int compare_runs(const void *a, const void *b)
 {
     const LiteralRun *left = a, *right = b;
-    return left->first->text.start < right->first->text.start ? -1
-           : left->first->text.start > right->first->text.start
-               ? 1
-               : (int)left->tool - (int)right->tool;
+    return COMPARE(left->first->text.start, right->first->text.start)
+               ?: COMPARE(left->tool, right->tool);
 }
 
 /* Leaves each run once, although several names may lead to it. */
@@ -271,7 +260,7 @@ static void add_arrays(Source *source, const char *wanted, bool is_by_name, GHas
 
 void source_add_arrays(Source *source, const char *name)
 {
-    g_autoptr(GHashTable) followed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) followed = STRING_TABLE(NULL);
     add_arrays(source, name, false, followed);
 }
 
@@ -285,21 +274,20 @@ Source *source_read(const char *path, const char *text, size_t length)
         *nul = ' ';
     if (g_str_has_prefix(copy, UTF8_BOM))
         memset(copy, ' ', strlen(UTF8_BOM));
-    GDestroyNotify unref = (GDestroyNotify)g_ptr_array_unref;
     *source =
         (Source){path,
                  buffer,
                  copy,
                  length,
-                 .branches = g_array_new(false, false, sizeof(IfBranch)),
+                 .branches = ARRAY_OF(IfBranch, NULL),
                  .macro_tokens = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
-                 .definitions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, unref),
-                 .runs = g_array_new(false, false, sizeof(LiteralRun)),
+                 .definitions = STRING_TABLE(g_ptr_array_unref),
+                 .runs = ARRAY_OF(LiteralRun, NULL),
                  .elsewhere = g_ptr_array_new_with_free_func(g_free),
                  .unclear = g_ptr_array_new()};
     source->tokens = tokens_read(copy, source->branches);
     index_definitions(source);
-    g_autoptr(GHashTable) followed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) followed = STRING_TABLE(NULL);
     follow_hooks(source, followed);
     add_arrays(source, NULL, true, followed);
     return source;

@@ -46,7 +46,7 @@ static unsigned follow_directive(const char *at, unsigned branch, GArray *condit
 GArray *tokens_read(const char *text, GArray *branches)
 {
     GArray *tokens = g_array_new(true, true, sizeof(Token));
-    g_autoptr(GArray) conditions = g_array_new(false, false, sizeof(Condition));
+    g_autoptr(GArray) conditions = ARRAY_OF(Condition, NULL);
     g_array_append_val(branches, (IfBranch){0});
     unsigned branch = 0;
     for (const char *at = text; *(at = skip_blanks(at));) {

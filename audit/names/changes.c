@@ -59,13 +59,11 @@ bool change_parts_two_of(const char *change, GHashTable *names)
     g_auto(GStrv) sides = g_strsplit(change, ">", 2);
     const char *sought = *sides[0] ? sides[0] : sides[1], *other = *sides[0] ? sides[1] : "";
     g_autofree char *words = g_strconcat("_", sought, "_", NULL);
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, names);
-    for (void *name = NULL; g_hash_table_iter_next(&each, &name, NULL);) {
+    FOR_EACH_KEY (const char, name, names) {
         const char *at = strstr(name, words);
         g_autofree char *changed =
-            at ? g_strdup_printf("%.*s%s%s%s", (int)(at - (char *)name), (char *)name,
-                                 *other ? "_" : "", other, at + strlen(words) - 1)
+            at ? g_strdup_printf("%.*s%s%s%s", (int)(at - name), name, *other ? "_" : "", other,
+                                 at + strlen(words) - 1)
                : NULL;
         if (changed && g_hash_table_contains(names, changed))
             return true;

@@ -33,8 +33,7 @@ void answer_clear(Answer *answer)
 static HitGroup *group_for(Answer *answer, HitKind kind, Fit fit)
 {
     if (!answer->groups) {
-        answer->groups = g_array_new(false, false, sizeof(HitGroup));
-        g_array_set_clear_func(answer->groups, group_clear);
+        answer->groups = ARRAY_OF(HitGroup, group_clear);
     }
     unsigned place = 0;
     for (; place < answer->groups->len; place++) {
@@ -44,21 +43,15 @@ static HitGroup *group_for(Answer *answer, HitKind kind, Fit fit)
         if (group->kind > kind || (group->kind == kind && group->fit > fit))
             break;
     }
-    HitGroup group = {kind, fit, 0, g_array_new(false, false, sizeof(Hit))};
-    g_array_set_clear_func(group.examples, hit_clear);
+    HitGroup group = {kind, fit, 0, ARRAY_OF(Hit, hit_clear)};
     g_array_insert_val(answer->groups, place, group);
     return &g_array_index(answer->groups, HitGroup, place);
 }
 
-static int compare_numbers(size_t left, size_t right)
-{
-    return (left > right) - (left < right);
-}
-
 static int compare_to_hit(const Match *match, const Hit *hit)
 {
-    return compare_numbers(strlen(match->name), strlen(hit->name))
-               ?: compare_numbers(match->object ? match->object->index + 1 : 0,
+    return COMPARE(strlen(match->name), strlen(hit->name))
+               ?: COMPARE(match->object ? match->object->index + 1 : 0,
                                   hit->object ? hit->object->index + 1 : 0)
                ?: strcmp(match->name, hit->name)
                ?: g_strcmp0(match->instead, hit->instead) ?: g_strcmp0(match->detail, hit->detail);
@@ -125,22 +118,18 @@ void answer_record(Resolver *resolver, Lookup *lookup, const Match *match)
 
 const HitGroup *answer_group(const Answer *answer, HitKind kind, Fit fit)
 {
-    for (unsigned i = 0; answer->groups && i < answer->groups->len; i++) {
-        const HitGroup *group = &g_array_index(answer->groups, HitGroup, i);
+    FOR_EACH (const HitGroup, group, answer->groups)
         if (group->kind == kind && group->fit == fit)
             return group;
-    }
     return NULL;
 }
 
 const Hit *answer_example(const Answer *answer, HitKind *kind)
 {
     const HitGroup *best = NULL;
-    for (unsigned i = 0; answer->groups && i < answer->groups->len; i++) {
-        const HitGroup *group = &g_array_index(answer->groups, HitGroup, i);
+    FOR_EACH (const HitGroup, group, answer->groups)
         if (group->kind != HIT_SHADOWED && (!best || group->fit < best->fit))
             best = group;
-    }
     if (best && kind)
         *kind = best->kind;
     return best ? &g_array_index(best->examples, Hit, 0) : NULL;

@@ -66,8 +66,7 @@ static GPtrArray *read_handlers(const Builds *builds, Reader *reader, const Obje
     g_autoptr(GArray) symbols = reader_symbols(reader, builds->handlers);
     g_autoptr(GPtrArray) handlers = new_strings();
     bool defines_all = false;
-    for (unsigned i = 0; i < symbols->len; i++) {
-        const Symbol *symbol = &g_array_index(symbols, Symbol, i);
+    FOR_EACH (const Symbol, symbol, symbols) {
         if (symbol->kind != SYMBOL_IMPORT && is_ubsan_handler(symbol->name, NULL))
             defines_all = true;
         else
@@ -91,13 +90,11 @@ static GPtrArray *read_words(const Builds *builds, Reader *reader)
     sieve_seal(sieve);
     g_autoptr(GArray) marks = reader_symbols(reader, sieve);
     bool is_runtime = false;
-    for (unsigned i = 0; i < marks->len; i++)
-        is_runtime |= g_array_index(marks, Symbol, i).kind == SYMBOL_FUNCTION;
+    FOR_EACH (const Symbol, symbol, marks)
+        is_runtime |= symbol->kind == SYMBOL_FUNCTION;
     GPtrArray *words = new_strings();
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, builds->words);
-    for (void *word = NULL; is_runtime && g_hash_table_iter_next(&each, &word, NULL);)
-        if (reader_may_hold_string(reader, word))
+    FOR_EACH_KEY (const char, word, builds->words)
+        if (is_runtime && reader_may_hold_string(reader, word))
             g_ptr_array_add(words, g_strdup(word));
     return words;
 }
@@ -107,8 +104,7 @@ static void read_allocators(const Builds *builds, Reader *reader, Build *build)
     g_autoptr(GArray) symbols = reader_symbols(reader, builds->allocators);
     build->allocators = new_strings();
     build->allocator_sources = new_strings();
-    for (unsigned i = 0; i < symbols->len; i++) {
-        const Symbol *symbol = &g_array_index(symbols, Symbol, i);
+    FOR_EACH (const Symbol, symbol, symbols) {
         char *source = symbol->kind == SYMBOL_FUNCTION &&
                                g_hash_table_contains(builds->allocator_names, symbol->name)
                            ? reader_source_at(reader, symbol->address)
@@ -125,8 +121,7 @@ static void read_called(const Builds *builds, Reader *reader, const Object *obje
     g_autoptr(GArray) exports = reader_exports(reader, NULL);
     g_autoptr(GString) spelt = g_string_new(NULL);
     build->called = new_strings();
-    for (unsigned i = 0; i < exports->len; i++) {
-        const Symbol *symbol = &g_array_index(exports, Symbol, i);
+    FOR_EACH (const Symbol, symbol, exports) {
         const Object *caller = symbol->kind == SYMBOL_FUNCTION
                                    ? g_hash_table_lookup(builds->imports, symbol->name)
                                    : NULL;
@@ -145,8 +140,7 @@ static void read_imports(Reader *reader, const Object *object, void *data)
     Builds *builds = data;
     g_autoptr(GArray) symbols = reader_exports(reader, NULL);
     g_autoptr(GMutexLocker) held = g_mutex_locker_new(&builds->lock);
-    for (unsigned i = 0; i < symbols->len; i++) {
-        const Symbol *symbol = &g_array_index(symbols, Symbol, i);
+    FOR_EACH (const Symbol, symbol, symbols) {
         const Object *other = g_hash_table_lookup(builds->imports, symbol->name);
         if (symbol->kind == SYMBOL_IMPORT && (!other || object->index < other->index))
             g_hash_table_insert(builds->imports, g_strdup(symbol->name), (void *)object);
@@ -202,14 +196,14 @@ static bool is_leak_in_source(const Resolution *resolution, const Answer *answer
 
 static void ask_set(Builds *builds, const GArray *set, Asked asked)
 {
-    for (unsigned i = 0; set && i < set->len; i++)
-        builds->objects[g_array_index(set, unsigned, i)].asked |= asked;
+    FOR_EACH (const unsigned, index, set)
+        builds->objects[*index].asked |= asked;
 }
 
 static void ask_programs(Builds *builds, Asked asked)
 {
-    for (unsigned i = 0; i < builds->programs->len; i++)
-        builds->objects[((const Object *)builds->programs->pdata[i])->index].asked |= asked;
+    FOR_EACH (const Object, object, builds->programs)
+        builds->objects[object->index].asked |= asked;
 }
 
 static void ask(Builds *builds, const Resolution *resolution)
@@ -246,7 +240,7 @@ static Builds *builds_new(const Scope *scope, const ProjectCode *project)
                        g_new0(Build, scope->objects->len),
                        g_ptr_array_new(),
                        g_hash_table_new(g_str_hash, g_str_equal),
-                       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                       STRING_TABLE(NULL),
                        sieve_new(),
                        sieve_new(),
                        g_hash_table_new(g_str_hash, g_str_equal)};
@@ -255,14 +249,13 @@ static Builds *builds_new(const Scope *scope, const ProjectCode *project)
     sieve_seal(builds->handlers);
     known_each_wrapper(project, add_allocator, builds);
     sieve_seal(builds->allocators);
-    for (unsigned i = 0; i < scope->objects->len; i++) {
-        Object *object = scope->objects->pdata[i];
+    FOR_EACH (Object, object, scope->objects) {
         if (!object->is_bin)
             continue;
         g_ptr_array_add(builds->programs, object);
-        for (unsigned n = 0; n < object->needs->len; n++)
-            if (may_be_sanitizer_runtime(object->needs->pdata[n]))
-                g_ptr_array_add(builds->programs, object->needs->pdata[n]);
+        FOR_EACH (Object, needed, object->needs)
+            if (may_be_sanitizer_runtime(needed))
+                g_ptr_array_add(builds->programs, needed);
     }
     return builds;
 }
@@ -271,8 +264,8 @@ Builds *builds_find(Resolver *resolver, const GPtrArray *resolutions)
 {
     const Scope *scope = resolver_scope(resolver);
     Builds *builds = builds_new(scope, &resolver_settings(resolver)->project);
-    for (unsigned i = 0; i < resolutions->len; i++)
-        ask(builds, resolutions->pdata[i]);
+    FOR_EACH (const Resolution, resolution, resolutions)
+        ask(builds, resolution);
     g_autoptr(GPtrArray) objects = g_ptr_array_new(), bins = g_ptr_array_new();
     unsigned asked = 0;
     for (unsigned i = 0; i < scope->objects->len; i++) {
@@ -337,8 +330,8 @@ static void count_checks(const Builds *builds, const GArray *matched, const Chec
                          BuildFacts *facts)
 {
     facts->has_checks_counted = true;
-    for (unsigned i = 0; i < matched->len; i++)
-        facts->checks |= checks_of(&builds->objects[g_array_index(matched, unsigned, i)], wanted);
+    FOR_EACH (const unsigned, index, matched)
+        facts->checks |= checks_of(&builds->objects[*index], wanted);
     for (unsigned i = 0; i < builds->programs->len && !facts->checked_program; i++) {
         const Object *program = builds->programs->pdata[i];
         if (program->is_bin && !may_be_sanitizer_runtime(program) &&
@@ -365,8 +358,8 @@ static void find_runtime(const Builds *builds, const Rule *rule, const char *wor
 static void find_allocator(const Builds *builds, const Lookup *lookup, BuildFacts *facts)
 {
     const GArray *matched = lookup->answer.objects;
-    for (unsigned i = 0; i < matched->len; i++) {
-        const Build *build = &builds->objects[g_array_index(matched, unsigned, i)];
+    FOR_EACH (const unsigned, index, matched) {
+        const Build *build = &builds->objects[*index];
         for (unsigned n = 0; build->allocators && n < build->allocators->len; n++) {
             if (pattern_matches(lookup->pattern, build->allocator_sources->pdata[n], NULL)) {
                 facts->allocator = build->allocators->pdata[n];

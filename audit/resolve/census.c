@@ -39,11 +39,8 @@ static Family *family_for(Census *census, const char *key)
     if (family)
         return family;
     family = g_new(Family, 1);
-    *family = (Family){
-        g_strdup(key), g_array_new(false, false, sizeof(FamilyShare)),
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref),
-        g_ptr_array_new(), g_array_new(false, false, sizeof(Member))};
-    g_array_set_clear_func(family->shares, share_clear);
+    *family = (Family){g_strdup(key), ARRAY_OF(FamilyShare, share_clear),
+                       STRING_TABLE(g_array_unref), g_ptr_array_new(), ARRAY_OF(Member, NULL)};
     g_hash_table_insert(census->families, family->key, family);
     return family;
 }
@@ -122,8 +119,7 @@ static void add_lookup(Census *census, Lookup *lookup)
         name_key(&shape, length, key);
         if (length > 0) {
             surroundings->subfamily = g_strndup(shape.stem, length);
-            g_hash_table_insert(family->subfamilies, g_strdup(key),
-                                g_array_new(false, false, sizeof(unsigned)));
+            g_hash_table_insert(family->subfamilies, g_strdup(key), ARRAY_OF(unsigned, NULL));
         }
     } else if (shape.length > SIEVE_SHORTEST_TOKEN) {
         add_token(census, shape.stem);
@@ -141,19 +137,17 @@ static void add_lookup(Census *census, Lookup *lookup)
 Census *census_new(Resolver *resolver, const GPtrArray *lookups)
 {
     Census *census = NULL;
-    for (unsigned i = 0; i < lookups->len; i++) {
-        Lookup *lookup = lookups->pdata[i];
+    FOR_EACH (Lookup, lookup, lookups) {
         if (!lookup->wants_surroundings || lookup->answer.count > 0)
             continue;
         if (!census) {
-            GDestroyNotify unref = (GDestroyNotify)surroundings_free;
             census = g_new(Census, 1);
             *census = (Census){resolver,
                                g_ptr_array_new(),
                                sieve_new(),
                                g_hash_table_new_full(g_str_hash, g_str_equal, NULL, family_free),
-                               g_hash_table_new_full(g_str_hash, g_str_equal, g_free, unref),
-                               g_hash_table_new_full(g_str_hash, g_str_equal, g_free, unref),
+                               STRING_TABLE(surroundings_free),
+                               STRING_TABLE(surroundings_free),
                                g_string_chunk_new(BUFSIZ)};
         }
         add_lookup(census, lookup);
@@ -212,7 +206,7 @@ static int compare_for_sample(const void *left, const void *right)
 {
     const Symbol *a = *(const Symbol *const *)left, *b = *(const Symbol *const *)right;
     unsigned first = g_str_hash(a->name) * 0x9e3779b1U, second = g_str_hash(b->name) * 0x9e3779b1U;
-    return a->is_local - b->is_local ?: (first > second) - (first < second);
+    return a->is_local - b->is_local ?: COMPARE(first, second);
 }
 
 static bool is_reserved(const char *symbol)
@@ -242,12 +236,10 @@ static FamilyShare share_of(const Object *object, GPtrArray *members, unsigned f
 
 void census_visit(Census *census, Reader *reader, const Object *object, const GArray *symbols)
 {
-    g_autoptr(GHashTable) by_family =
-        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GHashTable) by_family = lists_by_pointer();
     /* A plug-in without DWARF may have the name inlined, or have lost it to strip -x. */
     bool may_hide_names = !object->has_symtab || (!object->has_dwarf && !object->is_program);
-    for (unsigned i = 0; i < symbols->len; i++) {
-        const Symbol *symbol = &g_array_index(symbols, Symbol, i);
+    FOR_EACH (const Symbol, symbol, symbols) {
         if (symbol->kind == SYMBOL_IMPORT && may_hide_names)
             add_importer(census, object, symbol->name);
         NameShape shape;
@@ -266,19 +258,15 @@ void census_visit(Census *census, Reader *reader, const Object *object, const GA
         Family *family = g_hash_table_lookup(census->families, key);
         if (!family)
             continue;
-        if (!g_hash_table_contains(by_family, family))
-            g_hash_table_insert(by_family, family, g_ptr_array_new());
-        g_ptr_array_add(g_hash_table_lookup(by_family, family), (void *)symbol);
+        lists_add(by_family, family, symbol);
         add_member(census, family, &shape, &near);
     }
 
     unsigned functions = g_hash_table_size(by_family) > 0 ? reader_count_functions(reader).all : 0;
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, by_family);
-    for (void *family = NULL, *members = NULL; g_hash_table_iter_next(&each, &family, &members);) {
+    FOR_EACH_ENTRY (Family, family, GPtrArray, members, by_family) {
         FamilyShare share = share_of(object, members, functions);
         pthread_mutex_lock(&census->resolver->lock);
-        g_array_append_val(((Family *)family)->shares, share);
+        g_array_append_val(family->shares, share);
         pthread_mutex_unlock(&census->resolver->lock);
     }
 }
@@ -301,18 +289,16 @@ static void hand_out_near(Census *census, const Lookup *lookup)
 
 void census_finish(Census *census)
 {
-    for (unsigned i = 0; i < census->lookups->len; i++)
-        if (((const Lookup *)census->lookups->pdata[i])->answer.count == 0)
-            hand_out_near(census, census->lookups->pdata[i]);
-    g_autoptr(GList) families = g_hash_table_get_values(census->families);
-    for (const GList *family = families; family; family = family->next)
-        family_find_renames(census->resolver, family->data);
+    FOR_EACH (const Lookup, lookup, census->lookups)
+        if (lookup->answer.count == 0)
+            hand_out_near(census, lookup);
+    FOR_EACH_VALUE (Family, family, census->families)
+        family_find_renames(census->resolver, family);
     census_find_providers(census);
     census_follow_renamed_families(census);
     find_near_libraries(census->resolver, census->lookups);
     g_autoptr(GArray) holders = NULL;
-    for (unsigned i = 0; i < census->lookups->len; i++) {
-        Lookup *lookup = census->lookups->pdata[i];
+    FOR_EACH (Lookup, lookup, census->lookups) {
         const Near *variant = surroundings_near(lookup->surroundings, NEAR_VARIANT);
         if (lookup->answer.count > 0)
             g_clear_pointer(&lookup->surroundings, surroundings_free);

@@ -14,8 +14,7 @@ static void try_string(const char *text, void *data)
 {
     const DeviceSearch *search = data;
     sieve_items(search->sieve, text, search->candidates);
-    for (unsigned i = 0; i < search->candidates->len; i++) {
-        Lookup *lookup = search->candidates->pdata[i];
+    FOR_EACH (Lookup, lookup, search->candidates) {
         HitKind kind = (lookup->sees & SEES_FUNCTION) ? HIT_FUNCTION
                        : (lookup->sees & SEES_GLOBAL) ? HIT_GLOBAL
                                                       : HIT_SOURCE;
@@ -33,8 +32,8 @@ void device_code_search(Resolver *resolver, const GPtrArray *lookups, const Siev
                                   &(DeviceSearch){resolver, sieve, object, candidates}))
         return;
     pthread_mutex_lock(&resolver->lock);
-    for (unsigned i = 0; i < lookups->len; i++) {
-        const Object **first = &((Lookup *)lookups->pdata[i])->answer.packed_device_code;
+    FOR_EACH (Lookup, lookup, lookups) {
+        const Object **first = &lookup->answer.packed_device_code;
         if (!*first || object->index < (*first)->index)
             *first = object;
     }

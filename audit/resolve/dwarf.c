@@ -27,8 +27,7 @@ DwarfSearch *dwarf_search_new(Resolver *resolver, const GPtrArray *lookups)
     DwarfSearch *search = g_new(DwarfSearch, 1);
     *search = (DwarfSearch){resolver, SIZE_MAX, sieve_new(), sieve_new(), sieve_new(), sieve_new()};
     bool has_bins = resolver->scope->request.bins != NULL;
-    for (unsigned i = 0; i < lookups->len; i++) {
-        Lookup *lookup = lookups->pdata[i];
+    FOR_EACH (Lookup, lookup, lookups) {
         bool is_open = lookup_is_open(lookup);
         if (is_open && (lookup->sees & (SEES_FUNCTION | SEES_FUN))) {
             g_auto(GStrv) pieces = pattern_pieces(lookup->pattern);
@@ -110,21 +109,18 @@ static bool names_function(const char *name, void *data)
     const char *shown = NULL;
     spellings_set(&visit->spellings, name);
     /* The candidates are still those of the text that `name` is the end of. */
-    for (unsigned i = 0; i < visit->candidates->len; i++) {
-        const Lookup *lookup = visit->candidates->pdata[i];
+    FOR_EACH (const Lookup, lookup, visit->candidates)
         if (pattern_matches(lookup->pattern, name, NULL) ||
             (!(lookup->sees & SEES_FUN) &&
              spellings_match(&visit->spellings, lookup->pattern, &shown)))
             return true;
-    }
     return false;
 }
 
 static void try_name(DwarfVisit *visit, const DwarfFunction *function)
 {
     sieve_items(visit->sieve, function->name, visit->candidates);
-    for (unsigned i = 0; i < visit->candidates->len; i++) {
-        Lookup *lookup = visit->candidates->pdata[i];
+    FOR_EACH (Lookup, lookup, visit->candidates) {
         bool is_valgrind = lookup->sees & SEES_FUN;
         if ((is_valgrind ? !function->is_inlined : function->is_dropped) ||
             !pattern_matches(lookup->pattern, function->name, NULL))
@@ -144,8 +140,7 @@ static void try_linkage_name(DwarfVisit *visit, const DwarfFunction *function)
     const char *name = function->linkage_name;
     spellings_set(&visit->spellings, name);
     sieve_items(visit->sieve, name, visit->candidates);
-    for (unsigned i = 0; i < visit->candidates->len; i++) {
-        Lookup *lookup = visit->candidates->pdata[i];
+    FOR_EACH (Lookup, lookup, visit->candidates) {
         Match match = {.kind = function->is_inlined ? HIT_INLINED : HIT_FUNCTION, .name = name};
         if (!lookup_may_match(visit->search->resolver, lookup, name))
             continue;
@@ -180,8 +175,8 @@ static void try_function(const DwarfFunction *function, void *data)
 
 static bool has_line(const DwarfSource *source, unsigned line)
 {
-    for (unsigned i = 0; i < source->lines->len; i++)
-        if (g_array_index(source->lines, unsigned, i) == line)
+    FOR_EACH (const unsigned, known, source->lines)
+        if (*known == line)
             return true;
     return false;
 }
@@ -235,8 +230,7 @@ static void try_source(const DwarfSource *source, void *data)
     const char *whole = joined ?: source->path;
     bool is_new = g_hash_table_add(visit->seen, g_strdup(whole));
     sieve_items(visit->sieve, whole, visit->candidates);
-    for (unsigned i = 0; i < visit->candidates->len; i++) {
-        Lookup *lookup = visit->candidates->pdata[i];
+    FOR_EACH (Lookup, lookup, visit->candidates) {
         Match match;
         /* Each unit has its own lines of a header. */
         if ((is_new || lookup->source_line) &&
@@ -256,7 +250,7 @@ void dwarf_search_visit(const DwarfSearch *search, Reader *reader, const Object 
         &(NameSearch){visit.sieve, may_name_function, &visit, search->shortest, names_function},
         try_function, &visit);
 
-    g_autoptr(GHashTable) paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) paths = STRING_TABLE(NULL);
     visit.seen = paths;
     visit.sieve = object->is_bin         ? search->sources_of_bins
                   : object->is_requested ? search->sources_of_requested

@@ -3,15 +3,7 @@
 
 static unsigned index_set_place(const GArray *set, unsigned index)
 {
-    unsigned low = 0, high = set->len;
-    while (low < high) {
-        unsigned middle = low + (high - low) / 2;
-        if (g_array_index(set, unsigned, middle) < index)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return BISECT(i, set->len, g_array_index(set, unsigned, i) < index);
 }
 
 bool index_set_holds(const GArray *set, unsigned index)
@@ -22,7 +14,7 @@ bool index_set_holds(const GArray *set, unsigned index)
 
 void index_set_add(GArray **set, unsigned index)
 {
-    *set = *set ?: g_array_new(false, false, sizeof(unsigned));
+    *set = *set ?: ARRAY_OF(unsigned, NULL);
     unsigned place = index_set_place(*set, index);
     if (place == (*set)->len || g_array_index(*set, unsigned, place) != index)
         g_array_insert_val(*set, place, index);
@@ -30,14 +22,14 @@ void index_set_add(GArray **set, unsigned index)
 
 void index_set_add_all(GArray **set, const GArray *more)
 {
-    for (unsigned i = 0; more && i < more->len; i++)
-        index_set_add(set, g_array_index(more, unsigned, i));
+    FOR_EACH (const unsigned, index, more)
+        index_set_add(set, *index);
 }
 
 GPtrArray *objects_of_set(const Resolver *resolver, const GArray *set)
 {
     GPtrArray *objects = g_ptr_array_new();
-    for (unsigned i = 0; set && i < set->len; i++)
-        g_ptr_array_add(objects, resolver->scope->objects->pdata[g_array_index(set, unsigned, i)]);
+    FOR_EACH (const unsigned, index, set)
+        g_ptr_array_add(objects, resolver->scope->objects->pdata[*index]);
     return objects;
 }

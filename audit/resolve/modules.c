@@ -28,8 +28,7 @@ static bool match_object(const Scope *scope, const Lookup *lookup, const Object 
 {
     const GPtrArray *paths = lookup->sees & SEES_OBJ ? object->real_paths : object->paths;
     *best = (Match){.kind = HIT_MODULE, .object = object};
-    for (unsigned i = 0; i < paths->len; i++) {
-        const char *path = paths->pdata[i];
+    FOR_EACH (const char, path, paths) {
         if (pattern_matches(lookup->pattern, path, NULL)) {
             g_autofree char *root = root_of(scope, object, path);
             Fit fit = fit_in_path(lookup->pattern, path, root);

@@ -24,15 +24,14 @@ static bool names_a_file(const Lookup *lookup)
 
 void find_near_libraries(Resolver *resolver, const GPtrArray *lookups)
 {
-    g_autoptr(GHashTable) by_stem = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (unsigned i = 0; i < lookups->len; i++) {
-        const Lookup *lookup = lookups->pdata[i];
+    g_autoptr(GHashTable) by_stem = STRING_TABLE(NULL);
+    FOR_EACH (const Lookup, lookup, lookups) {
         g_autofree char *stem = names_a_file(lookup) ? library_stem(lookup->pattern.text) : NULL;
         if (!stem)
             continue;
         if (g_hash_table_size(by_stem) == 0)
-            for (unsigned n = 0; n < resolver->scope->objects->len; n++)
-                index_paths(by_stem, resolver->scope->objects->pdata[n]);
+            FOR_EACH (const Object, object, resolver->scope->objects)
+                index_paths(by_stem, object);
 
         Near near = {NEAR_LIBRARY, g_hash_table_lookup(by_stem, stem), .stem = stem};
         if (!near.object) {

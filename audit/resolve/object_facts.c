@@ -53,14 +53,12 @@ static void find_lacking(const Scope *scope, ObjectFacts *object_facts)
         g_ptr_array_add(clients, g_ptr_array_new());
     for (unsigned i = 0; i < count; i++) {
         needs[i] = ((const Object *)scope->objects->pdata[i])->needs;
-        for (unsigned n = 0; n < needs[i]->len; n++)
-            g_ptr_array_add(clients->pdata[((const Object *)needs[i]->pdata[n])->index],
-                            scope->objects->pdata[i]);
+        FOR_EACH (const Object, object, needs[i])
+            g_ptr_array_add(clients->pdata[object->index], scope->objects->pdata[i]);
     }
     g_autofree const MissingLibrary **needing = g_new0(const MissingLibrary *, count);
     g_autofree const MissingLibrary **beside = g_new0(const MissingLibrary *, count);
-    for (unsigned i = 0; i < scope->missing->len; i++) {
-        const MissingLibrary *library = &g_array_index(scope->missing, MissingLibrary, i);
+    FOR_EACH (const MissingLibrary, library, scope->missing) {
         spread(needing, (GPtrArray *const *)clients->pdata, library->needed_by, library);
         spread(beside, needs, library->needed_by, library);
     }
@@ -72,18 +70,18 @@ static void find_lacking(const Scope *scope, ObjectFacts *object_facts)
 static void find_stripped_clients(const GPtrArray *objects, ObjectFacts *object_facts)
 {
     g_autoptr(GPtrArray) queue = g_ptr_array_new();
-    for (unsigned i = 0; i < objects->len; i++)
-        if (!((const Object *)objects->pdata[i])->has_symtab)
-            g_ptr_array_add(queue, objects->pdata[i]);
+    FOR_EACH (Object, object, objects)
+        if (!object->has_symtab)
+            g_ptr_array_add(queue, object);
     for (unsigned i = 0; i < queue->len; i++) {
         const Object *user = queue->pdata[i];
-        for (unsigned n = 0; n < user->needs->len; n++) {
-            ObjectFacts *around = &object_facts[((const Object *)user->needs->pdata[n])->index];
+        FOR_EACH (Object, object, user->needs) {
+            ObjectFacts *around = &object_facts[object->index];
             if (around->stripped_client)
                 continue;
             around->stripped_client =
                 user->has_symtab ? object_facts[user->index].stripped_client : user;
-            g_ptr_array_add(queue, user->needs->pdata[n]);
+            g_ptr_array_add(queue, object);
         }
     }
 }

@@ -25,21 +25,17 @@ static void try_own_frame(const OwnFrame *frame, void *data)
 {
     const OwnSearch *search = data;
     sieve_items(search->sieve, frame->name, search->candidates);
-    for (unsigned i = 0; i < search->candidates->len; i++) {
-        Lookup *lookup = search->candidates->pdata[i];
+    FOR_EACH (Lookup, lookup, search->candidates)
         if ((lookup->sees & frame->needs) == frame->needs &&
             pattern_matches(lookup->pattern, frame->name, NULL))
             record(search->resolver, lookup, frame);
-    }
 }
 
 static bool scope_holds_runtime(const Scope *scope)
 {
-    for (unsigned i = 0; i < scope->objects->len; i++) {
-        const Object *object = scope->objects->pdata[i];
+    FOR_EACH (const Object, object, scope->objects)
         if (object->has_dwarf && g_regex_match_simple("^lib[alt]san\\.so", object->name, 0, 0))
             return true;
-    }
     return false;
 }
 
@@ -74,9 +70,9 @@ static void try_exports(Reader *reader, const Object *object G_GNUC_UNUSED, void
     OwnSearch search = *(const OwnSearch *)data;
     search.candidates = candidates;
     g_autoptr(GArray) exports = reader_exports(reader, NULL);
-    for (unsigned i = 0; i < exports->len; i++)
-        if (g_array_index(exports, Symbol, i).kind == SYMBOL_FUNCTION)
-            try_intercepted(&search, g_array_index(exports, Symbol, i).name);
+    FOR_EACH (const Symbol, symbol, exports)
+        if (symbol->kind == SYMBOL_FUNCTION)
+            try_intercepted(&search, symbol->name);
 }
 
 static void try_replaced(const OwnFrame *frame, void *search)
@@ -89,13 +85,12 @@ static void try_replaced(const OwnFrame *frame, void *search)
 static void resolve_interceptors(Resolver *resolver, const GPtrArray *lookups)
 {
     g_autoptr(GPtrArray) libraries = g_ptr_array_new();
-    for (unsigned i = 0; i < resolver->scope->objects->len; i++)
-        if (is_system_library(resolver->scope->objects->pdata[i]))
-            g_ptr_array_add(libraries, resolver->scope->objects->pdata[i]);
+    FOR_EACH (Object, object, resolver->scope->objects)
+        if (is_system_library(object))
+            g_ptr_array_add(libraries, object);
 
     g_autoptr(Sieve) sieve = sieve_new();
-    for (unsigned i = 0; i < lookups->len; i++) {
-        Lookup *lookup = lookups->pdata[i];
+    FOR_EACH (Lookup, lookup, lookups) {
         bool sees_frames = (lookup->sees & SEES_OWN_FRAMES) && (lookup->sees & SEES_FUNCTION);
         bool sees_names = lookup->sees & SEES_INTERCEPTOR;
         if (sees_names || (sees_frames && (libraries->len == 0 || may_reach_into_prefix(lookup))))
@@ -120,8 +115,7 @@ void resolve_own_frames(Resolver *resolver, const GPtrArray *lookups)
     valgrind_each_own_frame(try_own_frame, &search);
     bool has_runtime = resolver->settings.complete && scope_holds_runtime(resolver->scope);
     sanitizer_each_own_frame(has_runtime, try_own_frame, &search);
-    for (unsigned i = 0; i < lookups->len; i++) {
-        Lookup *lookup = lookups->pdata[i];
+    FOR_EACH (Lookup, lookup, lookups) {
         const char *what = valgrind_own_family(lookup->pattern, lookup->sees)
                                ?: has_runtime ? NULL
                                               : sanitizer_own_family(lookup->pattern, lookup->sees);

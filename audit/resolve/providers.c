@@ -10,9 +10,9 @@ static int compare_shares(const void *a, const void *b)
 }
 
 /* A stripped namesake may hide the whole family. */
-static void add_stripped_namesakes(const Census *census, const GList *families)
+static void add_stripped_namesakes(const Census *census)
 {
-    g_autoptr(GHashTable) by_word = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) by_word = STRING_TABLE(NULL);
     const GPtrArray *objects = census->resolver->scope->objects;
     for (unsigned i = objects->len; i-- > 0;) {
         bool is_whole = false;
@@ -20,8 +20,7 @@ static void add_stripped_namesakes(const Census *census, const GList *families)
             g_hash_table_insert(by_word, object_first_word(objects->pdata[i], &is_whole),
                                 objects->pdata[i]);
     }
-    for (; families; families = families->next) {
-        Family *family = families->data;
+    FOR_EACH_VALUE (Family, family, census->families) {
         g_autofree char *word = g_ascii_strdown(family->key, (gssize)strcspn(family->key, ":"));
         FamilyShare share = {g_hash_table_lookup(by_word, word)};
         g_array_sort(family->shares, compare_shares);
@@ -47,8 +46,7 @@ static GPtrArray *candidates_for(const Family *family, const Lookup *lookup, Nam
         return candidates;
     lookup_shape(lookup, shape);
     const GArray *holders = subfamily_holders(family, shape);
-    for (unsigned i = 0; i < family->shares->len; i++) {
-        FamilyShare *share = &g_array_index(family->shares, FamilyShare, i);
+    FOR_EACH (FamilyShare, share, family->shares) {
         bool holds_subfamily = index_set_holds(holders, share->object->index);
         Claim claim = family_share_claim(share, shape, holds_subfamily);
         *best = MAX(*best, claim);
@@ -97,8 +95,7 @@ static void examine(Reader *reader, const Object *object, void *data)
     const ProviderRound *round = data;
     g_autoptr(GArray) symbols = reader_exports(reader, round->loaders);
     g_autoptr(GPtrArray) bits = g_ptr_array_new();
-    for (unsigned i = 0; i < symbols->len; i++) {
-        const Symbol *symbol = &g_array_index(symbols, Symbol, i);
+    FOR_EACH (const Symbol, symbol, symbols) {
         sieve_items(round->loaders, symbol->name, bits);
         for (unsigned n = 0; symbol->kind == SYMBOL_IMPORT && n < bits->len; n++)
             round->loading[object->index] |= GPOINTER_TO_UINT(bits->pdata[n]);
@@ -126,10 +123,9 @@ static void enrol_share(ProviderRound *round, GPtrArray *objects, Family *family
     if (!object->has_symtab || !g_hash_table_insert(enrol(round, objects, object), family, share))
         return;
     /* A project often leaves the loading to a utility library of its own. */
-    for (unsigned i = 0; i < object->needs->len; i++)
-        if (((const Object *)object->needs->pdata[i])->is_requested &&
-            !is_system_library(object->needs->pdata[i]))
-            enrol(round, objects, object->needs->pdata[i]);
+    FOR_EACH (const Object, needed, object->needs)
+        if (needed->is_requested && !is_system_library(needed))
+            enrol(round, objects, needed);
 }
 
 static Provider provider_of(const ProviderRound *round, const FamilyShare *share,
@@ -137,8 +133,8 @@ static Provider provider_of(const ProviderRound *round, const FamilyShare *share
 {
     const Object *object = share->object;
     unsigned loading = round->loading[object->index];
-    for (unsigned i = 0; i < object->needs->len; i++)
-        loading |= round->loading[((const Object *)object->needs->pdata[i])->index];
+    FOR_EACH (const Object, needed, object->needs)
+        loading |= round->loading[needed->index];
     return (Provider){object,
                       family_share_members(share, shape),
                       object->has_dwarf && dwarf_covers_family(share),
@@ -155,11 +151,10 @@ static void provider_clear(void *data)
 
 static void enrol_family(ProviderRound *round, GPtrArray *objects, Family *family)
 {
-    for (unsigned i = 0; i < family->lookups->len; i++) {
+    FOR_EACH (Lookup, lookup, family->lookups) {
         Claim claim;
         NameShape shape;
-        g_autoptr(GPtrArray) candidates =
-            candidates_for(family, family->lookups->pdata[i], &shape, &claim);
+        g_autoptr(GPtrArray) candidates = candidates_for(family, lookup, &shape, &claim);
         for (unsigned n = 0; n < candidates->len; n++)
             enrol_share(round, objects, family, candidates->pdata[n]);
     }
@@ -188,8 +183,7 @@ static void set_providers(const ProviderRound *round, const Family *family, cons
 
 void census_find_providers(Census *census)
 {
-    g_autoptr(GList) families = g_hash_table_get_values(census->families);
-    add_stripped_namesakes(census, families);
+    add_stripped_namesakes(census);
 
     g_autoptr(GHashTable) shares_of =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
@@ -204,12 +198,10 @@ void census_find_providers(Census *census)
     g_autofree unsigned *loading = g_new0(unsigned, census->resolver->scope->objects->len);
     ProviderRound round = {census, shares_of, loaders, loading};
     g_autoptr(GPtrArray) objects = g_ptr_array_new();
-    for (const GList *each = families; each; each = each->next)
-        enrol_family(&round, objects, each->data);
+    FOR_EACH_VALUE (Family, family, census->families)
+        enrol_family(&round, objects, family);
     resolver_round(census->resolver, objects, examine, &round);
-    for (const GList *each = families; each; each = each->next) {
-        const Family *family = each->data;
-        for (unsigned i = 0; i < family->lookups->len; i++)
-            set_providers(&round, family, family->lookups->pdata[i]);
-    }
+    FOR_EACH_VALUE (const Family, family, census->families)
+        FOR_EACH (const Lookup, lookup, family->lookups)
+            set_providers(&round, family, lookup);
 }

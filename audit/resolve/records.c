@@ -23,8 +23,7 @@ static void try_record(const char *text, void *data)
 {
     const RecordSearch *search = data;
     sieve_items(search->sieve, text, search->candidates);
-    for (unsigned i = 0; i < search->candidates->len; i++) {
-        Lookup *lookup = search->candidates->pdata[i];
+    FOR_EACH (Lookup, lookup, search->candidates) {
         if ((lookup->sees & search->sees & sees_of_text(text)) &&
             pattern_matches(lookup->pattern, text, NULL))
             answer_record(search->resolver, lookup,
@@ -43,9 +42,8 @@ static unsigned instrumentation_of(Reader *reader, const Object *object)
     sieve_seal(sieve);
     g_autoptr(GArray) hooks = reader_symbols(reader, sieve);
     unsigned sees = 0;
-    for (unsigned i = 0; i < hooks->len; i++)
-        sees |=
-            strstr(g_array_index(hooks, Symbol, i).name, "ubsan") ? SEES_CHECK_FILE : SEES_ODR_NAME;
+    FOR_EACH (const Symbol, symbol, hooks)
+        sees |= strstr(symbol->name, "ubsan") ? SEES_CHECK_FILE : SEES_ODR_NAME;
     return sees;
 }
 

@@ -18,24 +18,22 @@ static char *family_of(const char *stem)
 static GPtrArray *orphans_of(const Family *family)
 {
     GPtrArray *orphans = g_ptr_array_new();
-    for (unsigned i = 0; i < family->lookups->len; i++) {
-        const Lookup *lookup = family->lookups->pdata[i];
+    FOR_EACH (const Lookup, lookup, family->lookups)
         if (lookup->answer.count == 0 && !lookup->surroundings->providers)
             g_ptr_array_add(orphans, lookup->surroundings);
-    }
     return orphans;
 }
 
 /* The family that most of the twins are in; NULL if none has most. The caller frees. */
 static char *elect_family(const GPtrArray *orphans)
 {
-    g_autoptr(GHashTable) votes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) votes = STRING_TABLE(NULL);
     g_autoptr(GHashTable) voters = g_hash_table_new(g_str_hash, g_str_equal);
     g_autofree char *best = NULL;
     unsigned most = 0;
-    for (unsigned i = 0; i < orphans->len; i++) {
-        const Near *twin = surroundings_winner(orphans->pdata[i], NEAR_TWIN);
-        if (!twin || !g_hash_table_add(voters, ((Surroundings *)orphans->pdata[i])->stem))
+    FOR_EACH (Surroundings, surroundings, orphans) {
+        const Near *twin = surroundings_winner(surroundings, NEAR_TWIN);
+        if (!twin || !g_hash_table_add(voters, surroundings->stem))
             continue;
         char *name = family_of(twin->stem);
         unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(votes, name)) + 1;
@@ -74,11 +72,10 @@ static void count_twins(const GPtrArray *orphans, bool with_short_ones)
 {
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
     unsigned twins = 0;
-    for (unsigned i = 0; i < orphans->len; i++)
-        if (g_hash_table_add(names, ((Surroundings *)orphans->pdata[i])->stem))
-            twins += surroundings_twin(orphans->pdata[i]) != NULL;
-    for (unsigned i = 0; i < orphans->len; i++) {
-        Surroundings *surroundings = orphans->pdata[i];
+    FOR_EACH (Surroundings, surroundings, orphans)
+        if (g_hash_table_add(names, surroundings->stem))
+            twins += surroundings_twin(surroundings) != NULL;
+    FOR_EACH (Surroundings, surroundings, orphans) {
         if (with_short_ones &&
             !(surroundings->new_family &&
               families_are_alike(surroundings->family, surroundings->new_family)))
@@ -99,8 +96,7 @@ static void find_twins(Reader *reader, const Object *object, void *data)
 {
     const TwinSearch *search = data;
     g_autoptr(GArray) symbols = reader_symbols(reader, search->sieve);
-    for (unsigned i = 0; i < symbols->len; i++) {
-        const Symbol *symbol = &g_array_index(symbols, Symbol, i);
+    FOR_EACH (const Symbol, symbol, symbols) {
         NameShape shape;
         name_shape_of_symbol(symbol->name, &shape);
         const GPtrArray *wanting = g_hash_table_lookup(search->wanted, shape.stem);
@@ -117,17 +113,14 @@ static void follow(TwinSearch *search, const GPtrArray *orphans)
     if (!new_family)
         return;
     sieve_add(search->sieve, new_family, NULL);
-    for (unsigned i = 0; i < orphans->len; i++) {
-        Surroundings *surroundings = orphans->pdata[i];
+    FOR_EACH (Surroundings, surroundings, orphans) {
         surroundings->new_family = g_strdup(new_family);
         const Near *twin = surroundings_twin(surroundings);
         if (twin)
             index_set_add(&search->objects, twin->object->index);
-        g_autofree char *stem =
-            g_strconcat(new_family, surroundings->stem + strlen(surroundings->family), NULL);
-        if (!g_hash_table_contains(search->wanted, stem))
-            g_hash_table_insert(search->wanted, g_strdup(stem), g_ptr_array_new());
-        g_ptr_array_add(g_hash_table_lookup(search->wanted, stem), surroundings);
+        lists_add(search->wanted,
+                  g_strconcat(new_family, surroundings->stem + strlen(surroundings->family), NULL),
+                  surroundings);
     }
     count_twins(orphans, false);
 }
@@ -135,13 +128,11 @@ static void follow(TwinSearch *search, const GPtrArray *orphans)
 void census_follow_renamed_families(Census *census)
 {
     g_autoptr(Sieve) sieve = sieve_new();
-    g_autoptr(GHashTable) wanted =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GHashTable) wanted = STRING_TABLE(g_ptr_array_unref);
     g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    g_autoptr(GList) families = g_hash_table_get_values(census->families);
     TwinSearch search = {census->resolver, sieve, wanted};
-    for (const GList *family = families; family; family = family->next) {
-        g_ptr_array_add(all, orphans_of(family->data));
+    FOR_EACH_VALUE (const Family, family, census->families) {
+        g_ptr_array_add(all, orphans_of(family));
         follow(&search, all->pdata[all->len - 1]);
     }
     sieve_seal(sieve);

@@ -15,19 +15,6 @@ static int compare_tails(const void *left, const void *right)
                ?: strcmp(a->symbol, b->symbol) ?: (int)a->object->index - (int)b->object->index;
 }
 
-static unsigned first_not_before(const GArray *members, const char *tail)
-{
-    unsigned low = 0, high = members->len;
-    while (low < high) {
-        unsigned middle = low + (high - low) / 2;
-        if (strcmp(g_array_index(members, Member, middle).tail, tail) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 /* A cheap test that spares names_are_alike(): but for a few last letters, `old` begins `new`. */
 static bool begins_alike(const char *old, const char *new)
 {
@@ -80,16 +67,13 @@ static Move *move_of(GHashTable *moves, const char *old, const char *new)
 /* Where foo_rows and foo_spare both exist, bar_spare is no new name for bar_rows. */
 static void find_siblings(GHashTable *moves, const GArray *members)
 {
-    g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, moves);
-    for (void *change = NULL, *data = NULL; g_hash_table_iter_next(&each, &change, &data);) {
-        Move *move = data;
+    g_autoptr(GHashTable) names = STRING_TABLE(NULL);
+    FOR_EACH_ENTRY (const char, change, Move, move, moves) {
         if (move->count <= 1)
             continue;
         if (g_hash_table_size(names) == 0)
-            for (unsigned i = 0; i < members->len; i++)
-                g_hash_table_add(names, name_in_words(g_array_index(members, Member, i).stem));
+            FOR_EACH (const Member, member, members)
+                g_hash_table_add(names, name_in_words(member->stem));
         move->is_between_siblings = change_parts_two_of(change, names);
     }
 }
@@ -97,11 +81,10 @@ static void find_siblings(GHashTable *moves, const GArray *members)
 /* `members` is NULL if there are too many to look for siblings among. */
 static void count_moves(const GPtrArray *missing, const GArray *members)
 {
-    g_autoptr(GHashTable) moves = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autoptr(GHashTable) moves = STRING_TABLE(g_free);
     g_autoptr(GHashTable) counted = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) by_near = g_hash_table_new(NULL, NULL);
-    for (unsigned i = 0; i < missing->len; i++) {
-        Surroundings *surroundings = missing->pdata[i];
+    FOR_EACH (Surroundings, surroundings, missing) {
         bool is_first = g_hash_table_add(counted, surroundings->stem);
         for (const Near *near = surroundings_near(surroundings, NEAR_RENAME); near;
              near = surroundings_next(surroundings, near)) {
@@ -114,29 +97,26 @@ static void count_moves(const GPtrArray *missing, const GArray *members)
     }
     if (members)
         find_siblings(moves, members);
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, by_near);
-    for (void *near = NULL, *data = NULL; g_hash_table_iter_next(&each, &near, &data);) {
-        const Move *move = data;
-        ((Near *)near)->moved_alike = move->is_between_siblings ? 0 : move->count;
-    }
+    FOR_EACH_ENTRY (Near, near, const Move, move, by_near)
+        near->moved_alike = move->is_between_siblings ? 0 : move->count;
 }
 
 void family_find_renames(Resolver *resolver, Family *family)
 {
     g_autoptr(GPtrArray) missing = g_ptr_array_new();
-    for (unsigned i = 0; i < family->lookups->len; i++)
-        if (((const Lookup *)family->lookups->pdata[i])->answer.count == 0)
-            g_ptr_array_add(missing, ((Lookup *)family->lookups->pdata[i])->surroundings);
+    FOR_EACH (const Lookup, lookup, family->lookups)
+        if (lookup->answer.count == 0)
+            g_ptr_array_add(missing, lookup->surroundings);
     GArray *members = family->members;
     bool is_too_much = (uint64_t)missing->len * members->len > MOST_COMPARISONS;
     if (is_too_much)
         g_array_sort(members, compare_tails);
-    for (unsigned i = 0; i < missing->len; i++) {
-        Surroundings *surroundings = missing->pdata[i];
+    FOR_EACH (Surroundings, surroundings, missing) {
         unsigned start = 0, end = members->len;
         if (is_too_much) {
-            unsigned place = first_not_before(members, surroundings->tail);
+            unsigned place =
+                BISECT(n, members->len,
+                       strcmp(g_array_index(members, Member, n).tail, surroundings->tail) < 0);
             start = place - MIN(place, NEIGHBOURS);
             end = MIN(place + NEIGHBOURS, end);
         }

@@ -190,11 +190,9 @@ void resolver_run(Resolver *resolver)
     }
     resolve_modules(resolver, lookups);
     g_autoptr(GPtrArray) unsettled = g_ptr_array_sized_new(lookups->len);
-    for (unsigned i = 0; i < lookups->len; i++) {
-        Lookup *lookup = lookups->pdata[i];
+    FOR_EACH (Lookup, lookup, lookups)
         if (lookup_is_open(lookup) || !names_library_file(lookup->pattern.text))
             g_ptr_array_add(unsettled, lookup);
-    }
     /* Counting families while the tables are open is cheaper than opening them again. */
     Census *census = census_new(resolver, unsettled);
     resolve_symbols(resolver, unsettled, census);

@@ -26,8 +26,7 @@ void resolve_beyond_symbols(Resolver *resolver, const GPtrArray *lookups)
     g_autoptr(Sieve) records = sieve_new();
     g_autoptr(GPtrArray) device_lookups = g_ptr_array_new();
     unsigned record_sees = 0;
-    for (unsigned i = 0; i < lookups->len; i++) {
-        Lookup *lookup = lookups->pdata[i];
+    FOR_EACH (Lookup, lookup, lookups) {
         unsigned sees = lookup->sees & (SEES_CHECK_FILE | SEES_ODR_NAME | SEES_TYPE_NAME);
         if (sees && lookup_is_open(lookup)) {
             sieve_add_lookup(records, resolver, lookup, TOKENS_OF_PATHS);
@@ -45,10 +44,9 @@ void resolve_beyond_symbols(Resolver *resolver, const GPtrArray *lookups)
                          records,        record_sees,
                          device_lookups, device};
     g_autoptr(GPtrArray) objects = g_ptr_array_new();
-    for (unsigned i = 0; i < resolver->scope->objects->len; i++)
-        if (record_sees || device_lookups->len > 0 ||
-            (round.dwarf && ((const Object *)resolver->scope->objects->pdata[i])->has_dwarf))
-            g_ptr_array_add(objects, resolver->scope->objects->pdata[i]);
+    FOR_EACH (Object, object, resolver->scope->objects)
+        if (record_sees || device_lookups->len > 0 || (round.dwarf && object->has_dwarf))
+            g_ptr_array_add(objects, object);
     resolver_round(resolver, objects, visit_object, &round);
     g_clear_pointer(&round.dwarf, dwarf_search_free);
 }

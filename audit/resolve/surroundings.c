@@ -83,8 +83,7 @@ void surroundings_add_near(Resolver *resolver, Surroundings *surroundings, const
         return;
     pthread_mutex_lock(&resolver->lock);
     if (!surroundings->near) {
-        surroundings->near = g_array_new(false, false, sizeof(Near));
-        g_array_set_clear_func(surroundings->near, near_clear);
+        surroundings->near = ARRAY_OF(Near, near_clear);
     }
     if (!insert_near(surroundings->near, near) && near->kind == NEAR_VARIANT)
         surroundings->has_more_variants = true;
@@ -93,9 +92,9 @@ void surroundings_add_near(Resolver *resolver, Surroundings *surroundings, const
 
 const Near *surroundings_near(const Surroundings *surroundings, NearKind kind)
 {
-    for (unsigned i = 0; surroundings->near && i < surroundings->near->len; i++)
-        if (g_array_index(surroundings->near, Near, i).kind == kind)
-            return &g_array_index(surroundings->near, Near, i);
+    FOR_EACH (const Near, near, surroundings->near)
+        if (near->kind == kind)
+            return near;
     return NULL;
 }
 

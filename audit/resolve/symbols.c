@@ -149,12 +149,12 @@ static void try_redirection(const SymbolVisit *visit, const Sieve *sieve, const 
         return;
     }
     sieve_items(sieve, name, candidates);
-    for (unsigned i = 0; i < candidates->len; i++) {
+    FOR_EACH (Lookup, lookup, candidates) {
         Match match = match_of(visit, symbol, HIT_FUNCTION);
         match.name = name;
         match.own_kinds = 1U << OWN_OTHER;
-        if (((const Lookup *)candidates->pdata[i])->sees & SEES_FUN)
-            try_plain_name(visit, candidates->pdata[i], match);
+        if (lookup->sees & SEES_FUN)
+            try_plain_name(visit, lookup, match);
     }
     pthread_mutex_lock(&visit->resolver->lock);
     g_ptr_array_add(visit->resolver->redirected, name);
@@ -168,11 +168,10 @@ static void visit_symbols(Reader *reader, const Object *object, void *data)
     if (search->census)
         census_visit(search->census, reader, object, symbols);
     g_autoptr(GPtrArray) candidates = g_ptr_array_new();
-    g_autoptr(GArray) named = g_array_new(false, false, sizeof(Symbol));
+    g_autoptr(GArray) named = ARRAY_OF(Symbol, NULL);
     g_autoptr(GPtrArray) namers = g_ptr_array_new();
     SymbolVisit visit = {search->resolver, reader, object, named, namers};
-    for (unsigned i = 0; i < symbols->len; i++) {
-        const Symbol *symbol = &g_array_index(symbols, Symbol, i);
+    FOR_EACH (const Symbol, symbol, symbols) {
         try_redirection(&visit, search->sieve, symbol, candidates);
         spellings_set(&visit.spellings, symbol->name);
         sieve_items(search->sieve, symbol->name, candidates);
@@ -191,8 +190,8 @@ void resolve_symbols(Resolver *resolver, const GPtrArray *lookups, Census *censu
     g_autoptr(Sieve) sieve = sieve_of_lookups(resolver, lookups, SEES_SYMBOLS, TOKENS_OF_NAMES);
     g_autoptr(Sieve) marks = sieve_new();
     bool is_for_valgrind = false;
-    for (unsigned i = 0; i < lookups->len; i++)
-        is_for_valgrind |= ((const Lookup *)lookups->pdata[i])->sees & SEES_FUN;
+    FOR_EACH (const Lookup, lookup, lookups)
+        is_for_valgrind |= lookup->sees & SEES_FUN;
     for (const char *const *mark = valgrind_redirection_marks; is_for_valgrind && *mark; mark++)
         sieve_add(marks, *mark, NULL);
     sieve_seal(marks);

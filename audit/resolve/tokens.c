@@ -42,9 +42,9 @@ Sieve *sieve_of_lookups(const Resolver *resolver, const GPtrArray *lookups, unsi
                         TokenUse kind)
 {
     Sieve *sieve = sieve_new();
-    for (unsigned i = 0; i < lookups->len; i++)
-        if (((const Lookup *)lookups->pdata[i])->sees & sees)
-            sieve_add_lookup(sieve, resolver, lookups->pdata[i], kind);
+    FOR_EACH (Lookup, lookup, lookups)
+        if (lookup->sees & sees)
+            sieve_add_lookup(sieve, resolver, lookup, kind);
     sieve_seal(sieve);
     return sieve;
 }

@@ -87,8 +87,8 @@ static bool is_loosely_named_rule_file(const char *path)
     g_autoptr(RuleFile) file = rule_file_parse("", text, length, (RuleReading){0});
     if (file->reading.tool == TOOL_IGNORELIST)
         return may_be_list;
-    for (unsigned i = 0; i < file->rules->len; i++)
-        if (((const Rule *)file->rules->pdata[i])->flaws)
+    FOR_EACH (const Rule, rule, file->rules)
+        if (rule->flaws)
             return false;
     return may_be_rules && file->rules->len > 0;
 }
@@ -127,11 +127,9 @@ static void search_file(const ProjectFile *file, const char *path, bool holds_on
 
 GArray *rule_files_search(const FileList *list, const char *dir)
 {
-    GArray *found = g_array_new(false, false, sizeof(FoundFile));
-    g_array_set_clear_func(found, found_file_clear);
+    GArray *found = ARRAY_OF(FoundFile, found_file_clear);
     g_autofree char *name = g_path_get_basename(dir);
-    for (unsigned i = 0; i < list->files->len; i++) {
-        const ProjectFile *file = &g_array_index(list->files, ProjectFile, i);
+    FOR_EACH (const ProjectFile, file, list->files) {
         bool is_closed = file->type == FILE_CLOSED_FOLDER;
         if (path_is_installed(file->inside) || !(is_closed || may_hold_rules(file)))
             continue;

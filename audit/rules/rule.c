@@ -11,7 +11,7 @@ static void edit_clear(void *edit)
 void edits_add(GArray **edits, size_t start, size_t end, const char *text)
 {
     if (!*edits) {
-        *edits = g_array_new(false, false, sizeof(Edit));
+        *edits = ARRAY_OF(Edit, NULL);
         g_array_set_clear_func(*edits, edit_clear);
     }
     Edit edit = {start, end, g_strdup(text)};
@@ -20,9 +20,8 @@ void edits_add(GArray **edits, size_t start, size_t end, const char *text)
 
 void edits_add_all(GArray **edits, const GArray *more)
 {
-    for (unsigned i = 0; more && i < more->len; i++)
-        edits_add(edits, g_array_index(more, Edit, i).start, g_array_index(more, Edit, i).end,
-                  g_array_index(more, Edit, i).text);
+    FOR_EACH (const Edit, edit, more)
+        edits_add(edits, edit->start, edit->end, edit->text);
 }
 
 void edits_apply(const Edit *edits, unsigned count, const char *text, Span span, GString *out)
@@ -50,8 +49,7 @@ static void flaw_clear(void *data)
 
 void rule_file_free(RuleFile *file)
 {
-    for (unsigned i = 0; i < file->rules->len; i++) {
-        Rule *rule = file->rules->pdata[i];
+    FOR_EACH (Rule, rule, file->rules) {
         g_free(rule->name);
         g_free(rule->type);
         g_free(rule->extra);
@@ -91,8 +89,7 @@ Rule *rule_begin(RuleFile *file, Line line)
     rule->name = line_copy(line);
     rule->name_line = line.span.line;
     rule->type = g_strdup("");
-    rule->frames = g_array_new(false, false, sizeof(Frame));
-    g_array_set_clear_func(rule->frames, frame_clear);
+    rule->frames = ARRAY_OF(Frame, frame_clear);
     rule_extend(rule, line);
     g_ptr_array_add(file->rules, rule);
     return rule;
@@ -126,8 +123,7 @@ void rule_widen_frame(Rule *rule, Frame *frame, char *pattern)
 Flaw *rule_add_flaw(Rule *rule, FlawKind kind, Span span, const char *format, ...)
 {
     if (!rule->flaws) {
-        rule->flaws = g_array_new(false, false, sizeof(Flaw));
-        g_array_set_clear_func(rule->flaws, flaw_clear);
+        rule->flaws = ARRAY_OF(Flaw, flaw_clear);
     }
     va_list arguments;
     va_start(arguments, format);
@@ -180,8 +176,8 @@ Span rule_head(const Rule *rule)
 
 bool rule_has_flaw(const Rule *rule, FlawKind kind)
 {
-    for (unsigned i = 0; rule->flaws && i < rule->flaws->len; i++)
-        if (g_array_index(rule->flaws, Flaw, i).kind == kind)
+    FOR_EACH (const Flaw, flaw, rule->flaws)
+        if (flaw->kind == kind)
             return true;
     return false;
 }

@@ -49,8 +49,7 @@ static bool has_open_shape(const Rule *rule, const GRegex *placeholder)
 
 static void widen_frames(Rule *rule, const GRegex *placeholder)
 {
-    for (unsigned i = 0; i < rule->frames->len; i++) {
-        Frame *frame = &g_array_index(rule->frames, Frame, i);
+    FOR_EACH (Frame, frame, rule->frames) {
         g_autofree char *written = rule_file_slice(rule->file, frame->span);
         if (!holds_placeholder(placeholder, written, strlen(written)))
             continue;
@@ -67,8 +66,7 @@ void template_spare_placeholders(RuleFile *file)
     if (!file_is_template(file))
         return;
     g_autoptr(GRegex) placeholder = g_regex_new(PLACEHOLDER, G_REGEX_RAW, 0, NULL);
-    for (unsigned i = 0; i < file->rules->len; i++) {
-        Rule *rule = file->rules->pdata[i];
+    FOR_EACH (Rule, rule, file->rules) {
         if (!has_open_shape(rule, placeholder)) {
             widen_frames(rule, placeholder);
             continue;

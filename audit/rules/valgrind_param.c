@@ -107,18 +107,16 @@ static bool is_param_rule_for(const Rule *rule, const char *glob)
 static void flaw_lone_spelling(RuleFile *file, const char *own, const char *other,
                                const char *versions)
 {
-    for (unsigned i = 0; i < file->rules->len; i++)
-        if (is_param_rule_for(file->rules->pdata[i], other))
+    FOR_EACH (const Rule, rule, file->rules)
+        if (is_param_rule_for(rule, other))
             return;
     g_autofree char *example = g_strdelimit(g_strdup(other), "?", '0');
-    for (unsigned i = 0; i < file->rules->len; i++) {
-        Rule *rule = file->rules->pdata[i];
+    FOR_EACH (Rule, rule, file->rules)
         if (is_param_rule_for(rule, own))
             rule_add_flaw(rule, FLAW_FRAGILE, rule->extra_line,
                           "%s this argument is called %s, and the rule does not match", versions,
                           example)
                 ->help = "keep a copy of the rule for each spelling; an index has no wildcard";
-    }
 }
 
 void valgrind_check_renamed_params(RuleFile *file)

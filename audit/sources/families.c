@@ -111,12 +111,10 @@ Families *families_new(const GPtrArray *inquiries)
     Families *families = g_new(Families, 1);
     *families = (Families){g_hash_table_new_full(g_str_hash, g_str_equal, NULL, family_free),
                            g_hash_table_new(NULL, NULL)};
-    for (unsigned i = 0; i < inquiries->len; i++)
-        enrol(families, inquiries->pdata[i]);
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, families->by_key);
-    for (void *family = NULL; g_hash_table_iter_next(&each, NULL, &family);)
-        tail_index_seal(&((SourceFamily *)family)->tails);
+    FOR_EACH (Inquiry, inquiry, inquiries)
+        enrol(families, inquiry);
+    FOR_EACH_VALUE (SourceFamily, family, families->by_key)
+        tail_index_seal(&family->tails);
     return families;
 }
 

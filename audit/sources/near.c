@@ -60,8 +60,7 @@ static int compare_near(const SourceNear *a, const SourceNear *b)
 static void insert_near(SourceAnswer *answer, SourceNear near)
 {
     if (!answer->near) {
-        answer->near = g_array_new(false, false, sizeof(SourceNear));
-        g_array_set_clear_func(answer->near, near_clear);
+        answer->near = ARRAY_OF(SourceNear, near_clear);
     }
     GArray *all = answer->near;
     unsigned place = 0;
@@ -82,14 +81,8 @@ static void offer_around(const GPtrArray *sorted, Order order, Visit *visit, con
                          const char *at)
 {
     const char *tail = stem->stem + stem->words[1].start;
-    unsigned low = 0;
-    for (unsigned high = sorted->len; low < high;) {
-        unsigned middle = low + (high - low) / 2;
-        if (order(((const Inquiry *)sorted->pdata[middle])->tail, tail) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    unsigned low =
+        BISECT(i, sorted->len, order(((const Inquiry *)sorted->pdata[i])->tail, tail) < 0);
     for (unsigned i = low - MIN(low, NEIGHBOURS_ON_EACH_SIDE);
          i < MIN(sorted->len, low + NEIGHBOURS_ON_EACH_SIDE); i++) {
         Inquiry *inquiry = sorted->pdata[i];

@@ -285,8 +285,8 @@ static const char *read_special(BraceWalker *walker, const char *at)
 
 bool outline_braces(const Outline *outline)
 {
-    g_autoptr(GArray) conditions = g_array_new(false, false, sizeof(Condition));
-    g_autoptr(GArray) depths = g_array_new(false, false, sizeof(Depth));
+    g_autoptr(GArray) conditions = ARRAY_OF(Condition, NULL);
+    g_autoptr(GArray) depths = ARRAY_OF(Depth, NULL);
     BraceWalker walker = {outline, outline_next_mark(outline, outline->text), outline->text,
                           .conditions = conditions, .depths = depths};
     begin_statement(&walker, outline->text);

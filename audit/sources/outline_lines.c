@@ -146,7 +146,7 @@ static void visit_word(LineWalker *walker, Word word, Word first, bool is_marked
 
 void outline_lines(const Outline *outline)
 {
-    g_autoptr(GArray) conditions = g_array_new(false, false, sizeof(Condition));
+    g_autoptr(GArray) conditions = ARRAY_OF(Condition, NULL);
     LineWalker walker = {outline, conditions};
     Language language = outline->language;
     bool has_directives = language == LANGUAGE_ASSEMBLY || language == LANGUAGE_FORTRAN;

@@ -28,7 +28,7 @@ struct Parts {
 Parts *parts_new(void)
 {
     Parts *parts = g_new(Parts, 1);
-    parts->all = g_array_new(false, false, sizeof(Part));
+    parts->all = ARRAY_OF(Part, NULL);
     return parts;
 }
 
@@ -103,8 +103,7 @@ void parts_add(Parts *parts, Inquiry *inquiry, Marker *marker)
 
 static int compare_parts(const void *a, const void *b)
 {
-    uint64_t left = ((const Part *)a)->key, right = ((const Part *)b)->key;
-    return (left > right) - (left < right);
+    return COMPARE(((const Part *)a)->key, ((const Part *)b)->key);
 }
 
 void parts_seal(Parts *parts)
@@ -115,15 +114,7 @@ void parts_seal(Parts *parts)
 /* The index of the first part with that key or a greater one. */
 static unsigned first_part(const Parts *parts, uint64_t key)
 {
-    unsigned low = 0;
-    for (unsigned high = parts->all->len; low < high;) {
-        unsigned middle = low + (high - low) / 2;
-        if (g_array_index(parts->all, Part, middle).key < key)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return BISECT(i, parts->all->len, g_array_index(parts->all, Part, i).key < key);
 }
 
 bool parts_hold(const Parts *parts, Word word)

@@ -53,8 +53,7 @@ static void match_file(Inquiry *inquiry, const ProjectFile *file)
 void paths_search(const GPtrArray *inquiries, const GArray *files)
 {
     g_autoptr(Sieve) sieve = sieve_new();
-    for (unsigned i = 0; i < inquiries->len; i++) {
-        Inquiry *inquiry = inquiries->pdata[i];
+    FOR_EACH (Inquiry, inquiry, inquiries) {
         const char *text = inquiry->pattern.text;
         Word part = inquiry->names_file ? first_name(text) : word_of(text + (*text == '^'));
         g_autofree char *glob = g_strdelimit(g_strndup(part.start, part.length), "$/", '*');
@@ -68,8 +67,8 @@ void paths_search(const GPtrArray *inquiries, const GArray *files)
     for (unsigned i = 0; i < files->len && !sieve_is_empty(sieve); i++) {
         const ProjectFile *file = &g_array_index(files, ProjectFile, i);
         sieve_items(sieve, file->inside, candidates);
-        for (unsigned n = 0; n < candidates->len; n++)
-            if (((Inquiry *)candidates->pdata[n])->sure.rank == RANK_NONE)
-                match_file(candidates->pdata[n], file);
+        FOR_EACH (Inquiry, inquiry, candidates)
+            if (inquiry->sure.rank == RANK_NONE)
+                match_file(inquiry, file);
     }
 }

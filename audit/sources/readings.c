@@ -242,8 +242,7 @@ static char *as_glob(Pattern pattern)
 
 GArray *pattern_readings(Pattern pattern)
 {
-    GArray *readings = g_array_new(false, false, sizeof(Reading));
-    g_array_set_clear_func(readings, reading_clear);
+    GArray *readings = ARRAY_OF(Reading, reading_clear);
     g_autofree char *glob = as_glob(pattern);
     if (strlen(glob) > LONGEST_PATTERN)
         return readings;

@@ -64,8 +64,7 @@ bool search_aim(SourceSearch *search, const GPtrArray *inquiries)
     search->terms = terms_new();
     search->parts = parts_new();
     search->wants_makers = search->wants_fortran = false;
-    for (unsigned i = 0; i < inquiries->len; i++) {
-        Inquiry *inquiry = inquiries->pdata[i];
+    FOR_EACH (Inquiry, inquiry, inquiries) {
         if (inquiry->sure.rank != RANK_DEFINITION)
             terms_add(search->terms, inquiry, search->marker);
         if (inquiry->sure.rank != RANK_NONE)
@@ -74,9 +73,8 @@ bool search_aim(SourceSearch *search, const GPtrArray *inquiries)
         if (!maker_is_likely(&inquiry->maker))
             parts_add(search->parts, inquiry, search->marker);
         search->wants_makers |= inquiry->name != NULL;
-        for (unsigned n = 0; n < inquiry->readings->len; n++)
-            search->wants_fortran |=
-                g_array_index(inquiry->readings, Reading, n).language == LANGUAGE_FORTRAN;
+        FOR_EACH (const Reading, reading, inquiry->readings)
+            search->wants_fortran |= reading->language == LANGUAGE_FORTRAN;
     }
     terms_seal(search->terms);
     parts_seal(search->parts);
@@ -103,8 +101,7 @@ static void look_up_terms(Scanner *scanner, KnownWord *known, const char *word)
     terms_match(scanner->search->terms, word, scanner->matching);
     known->has_terms = scanner->matching->len > 0;
     known->stamp = scanner->match.stamp;
-    for (unsigned i = 0; i < scanner->matching->len; i++) {
-        Term *term = scanner->matching->pdata[i];
+    FOR_EACH (Term, term, scanner->matching) {
         known->is_wanted |= term->is_wanted;
         known->wants_definition |= term->wants_definition;
         known->is_method |= term->as_name->len > 0;
@@ -196,11 +193,9 @@ static bool weigh_word(Scanner *scanner, Word word, KnownWord *known)
 
 static bool shows_scoped_name(Scanner *scanner)
 {
-    for (unsigned i = 0; i < scanner->match.seen->len; i++) {
-        const Term *term = scanner->match.seen->pdata[i];
+    FOR_EACH (const Term, term, scanner->match.seen)
         if (term->has_scoped_targets && file_may_show_scoped(&scanner->match, term))
             return true;
-    }
     return false;
 }
 

@@ -33,17 +33,15 @@ Sources *sources_new(Project *project, const SourceSettings *settings)
     Sources *sources = g_new(Sources, 1);
     *sources = (Sources){project,
                          *settings,
-                         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                         .inquiries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
-                                                            (GDestroyNotify)inquiry_free),
+                         STRING_TABLE(NULL),
+                         .inquiries = STRING_TABLE(inquiry_free),
                          .queue = g_ptr_array_new(),
                          .offered = g_hash_table_new(g_str_hash, g_str_equal),
                          .gaps = g_tree_new_full(compare_paths, NULL, NULL, g_free),
                          .warnings = g_ptr_array_new_with_free_func(g_free)};
     /* A C file that keeps rules in its literals is still a witness, since its strings are none. */
-    for (unsigned i = 0; settings->rule_files && i < settings->rule_files->len; i++) {
-        const char *path = ((const RuleFile *)settings->rule_files->pdata[i])->path;
-        char *real = path_may_hold_literals(path) ? NULL : realpath(path, NULL);
+    FOR_EACH (const RuleFile, file, settings->rule_files) {
+        char *real = path_may_hold_literals(file->path) ? NULL : realpath(file->path, NULL);
         if (!real)
             continue;
         g_hash_table_add(sources->rule_files, g_strdup(path_base(real)));
@@ -98,11 +96,11 @@ static void list_files(Sources *sources)
 {
     const FileList *list = project_witnesses(sources->project);
     sources->files = g_array_sized_new(false, false, sizeof(ProjectFile), list->files->len);
-    for (unsigned i = 0; i < list->files->len; i++)
-        if (!is_rule_file(sources, g_array_index(list->files, ProjectFile, i).path))
-            g_array_append_val(sources->files, g_array_index(list->files, ProjectFile, i));
-    for (unsigned i = 0; i < list->gaps->len; i++)
-        note_gap(sources, &g_array_index(list->gaps, ProjectGap, i));
+    FOR_EACH (const ProjectFile, file, list->files)
+        if (!is_rule_file(sources, file->path))
+            g_array_append_val(sources->files, *file);
+    FOR_EACH (const ProjectGap, gap, list->gaps)
+        note_gap(sources, gap);
 }
 
 typedef struct {
@@ -130,11 +128,9 @@ static void visit_file(const SourceText *source, void *data)
 static unsigned count_open(const GPtrArray *inquiries)
 {
     unsigned open = 0;
-    for (unsigned i = 0; i < inquiries->len; i++) {
-        const Inquiry *inquiry = inquiries->pdata[i];
+    FOR_EACH (const Inquiry, inquiry, inquiries)
         open += (inquiry->sure.rank != RANK_DEFINITION) + (inquiry->sure.rank == RANK_NONE) +
                 (inquiry->sure.rank == RANK_NONE && !maker_is_likely(&inquiry->maker));
-    }
     return open;
 }
 
@@ -167,8 +163,7 @@ static void warn_of_gaps(Sources *sources)
             g_ptr_array_add(firsts, gap);
     }
     g_ptr_array_set_size(sources->warnings, 0);
-    for (unsigned i = 0; i < firsts->len; i++) {
-        const ProjectGap *gap = firsts->pdata[i];
+    FOR_EACH (const ProjectGap, gap, firsts) {
         size_t others = GPOINTER_TO_SIZE(g_hash_table_lookup(counts, gap->help)) - 1;
         g_autofree char *more = others ? g_strdup_printf(" (and %zu more)", others) : NULL;
         g_ptr_array_add(sources->warnings,
@@ -191,10 +186,8 @@ static void conclude(Sources *sources, Inquiry *inquiry)
         inquiry->names_file ? !inquiry->has_namesake_file : inquiry_is_searchable(inquiry);
     bool may_be_there = answer->unreadable || maker_is_likely(inquiry_maker(inquiry));
     answer->presence = was_sought && !may_be_there ? SOURCE_NOT_THERE : SOURCE_CANNOT_TELL;
-    for (unsigned i = 0; answer->near && i < answer->near->len; i++) {
-        SourceNear *near = &g_array_index(answer->near, SourceNear, i);
+    FOR_EACH (SourceNear, near, answer->near)
         g_hash_table_insert(sources->offered, near->name, near);
-    }
 }
 
 void sources_run(Sources *sources)
@@ -216,8 +209,8 @@ void sources_run(Sources *sources)
     templates_match(templates, inquiries);
 
     warn_of_gaps(sources);
-    for (unsigned i = 0; i < inquiries->len; i++)
-        conclude(sources, inquiries->pdata[i]);
+    FOR_EACH (Inquiry, inquiry, inquiries)
+        conclude(sources, inquiry);
     g_ptr_array_set_size(inquiries, 0);
 }
 

@@ -20,7 +20,7 @@ struct Templates {
 Templates *templates_new(void)
 {
     Templates *templates = g_new(Templates, 1);
-    templates->places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    templates->places = STRING_TABLE(g_free);
     return templates;
 }
 
@@ -292,8 +292,7 @@ static void match_name(const Templates *templates, const GPtrArray *globs, const
     NameShape shape;
     name_shape_of_symbol(name, &shape);
     maker->has_ending |= has_usual_ending(name, &shape);
-    for (unsigned i = 0; i < globs->len; i++) {
-        const char *glob = globs->pdata[i];
+    FOR_EACH (const char, glob, globs) {
         if (!pattern_matches((Pattern){PATTERN_GLOB, glob}, name, NULL))
             continue;
         const Template *template = g_hash_table_lookup(templates->places, glob);
@@ -308,9 +307,7 @@ static void match_name(const Templates *templates, const GPtrArray *globs, const
 void templates_match(const Templates *templates, const GPtrArray *inquiries)
 {
     g_autoptr(Sieve) sieve = sieve_new();
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, templates->places);
-    for (void *glob = NULL; g_hash_table_iter_next(&each, &glob, NULL);) {
+    FOR_EACH_KEY (char, glob, templates->places) {
         g_autofree char *literal = glob_literal(glob);
         if (strlen(literal) >= SIEVE_SHORTEST_TOKEN)
             sieve_add(sieve, literal, glob);

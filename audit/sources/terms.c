@@ -13,7 +13,7 @@ static void term_free(void *data)
     Term *term = data;
     g_ptr_array_unref(term->as_name);
     g_ptr_array_unref(term->as_owner);
-    g_clear_pointer(&term->by_scope, g_hash_table_unref);
+    g_hash_table_unref(term->by_scope);
     g_free(term->glob);
     g_free(term->core);
     g_free(term);
@@ -62,8 +62,12 @@ static Term *term_for(Terms *terms, const char *glob, bool is_searched, Marker *
     bool is_exact = strcmp(literal, glob) == 0;
     if (!term) {
         term = g_new(Term, 1);
-        *term = (Term){g_strdup(glob), glob_core(glob), g_hash_table_size(terms->by_glob),
-                       .as_name = g_ptr_array_new(), .as_owner = g_ptr_array_new()};
+        *term = (Term){g_strdup(glob),
+                       glob_core(glob),
+                       g_hash_table_size(terms->by_glob),
+                       .as_name = g_ptr_array_new(),
+                       .as_owner = g_ptr_array_new(),
+                       lists_by_pointer()};
         g_hash_table_insert(terms->by_glob, term->glob, term);
         if (!is_exact)
             sieve_add(terms->sieve, literal, term);
@@ -73,16 +77,6 @@ static Term *term_for(Terms *terms, const char *glob, bool is_searched, Marker *
         (is_exact ? marker_add_start : marker_add_token)(marker, literal);
     }
     return term;
-}
-
-static void index_by_scope(Term *name, Term *scope, TermReading *target)
-{
-    if (!name->by_scope)
-        name->by_scope = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
-    GPtrArray *targets = g_hash_table_lookup(name->by_scope, scope);
-    if (!targets)
-        g_hash_table_insert(name->by_scope, scope, targets = g_ptr_array_new());
-    g_ptr_array_add(targets, target);
 }
 
 static void add_reading(Terms *terms, Inquiry *inquiry, const Reading *reading, Marker *marker)
@@ -100,9 +94,9 @@ static void add_reading(Terms *terms, Inquiry *inquiry, const Reading *reading, 
     g_ptr_array_add(name->as_name, target);
     name->has_scoped_targets |= count > 0;
     for (unsigned i = 0; i < count; i++)
-        index_by_scope(name, target->scopes[i], target);
+        lists_add(name->by_scope, target->scopes[i], target);
     if (count == 0 || !target->scopes[count - 1]->is_searched)
-        index_by_scope(name, NULL, target);
+        lists_add(name->by_scope, NULL, target);
     bool is_seen = inquiry->sure.rank >= RANK_CALL;
     name->is_wanted |= count == 0 && !is_seen;
     name->wants_definition |= count == 0 && is_seen;
@@ -112,8 +106,8 @@ static void add_reading(Terms *terms, Inquiry *inquiry, const Reading *reading, 
 
 void terms_add(Terms *terms, Inquiry *inquiry, Marker *marker)
 {
-    for (unsigned i = 0; i < inquiry->readings->len; i++)
-        add_reading(terms, inquiry, &g_array_index(inquiry->readings, Reading, i), marker);
+    FOR_EACH (const Reading, reading, inquiry->readings)
+        add_reading(terms, inquiry, reading, marker);
 }
 
 void terms_seal(Terms *terms)

@@ -15,7 +15,7 @@ typedef struct {
     bool has_scoped_targets;
     GPtrArray *as_name, *as_owner; /* TermReading * */
     /* Those of `as_name` by each Term among their scopes; by NULL, those that any file may show. */
-    GHashTable *by_scope; /* NULL while it is no name */
+    GHashTable *by_scope;
 } Term;
 
 /* A reading, in terms. */

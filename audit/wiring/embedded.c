@@ -41,8 +41,8 @@ static HookState state_under(const ObjectHookSearch *search, Object *runtime, co
 {
     g_autoptr(Reader) reader = reader_open(search->scope, runtime);
     g_autoptr(GArray) known = reader ? reader_exports(reader, search->sieve) : NULL;
-    for (unsigned i = 0; known && i < known->len; i++)
-        if (strcmp(g_array_index(known, Symbol, i).name, hook->name) == 0)
+    FOR_EACH (const Symbol, symbol, known)
+        if (strcmp(symbol->name, hook->name) == 0)
             return hook->tables & TABLE_DYNSYM ? HOOK_CALLED : HOOK_NOT_EXPORTED;
     return known && strstr(runtime->name, tool_id(tool)) ? HOOK_UNCALLED : HOOK_CALLED;
 }
@@ -67,7 +67,7 @@ static char *read_hook(Code *code, const Symbol *hook, bool *is_known)
 {
     Bounds bounds = {hook->address, hook->address + hook->size};
     g_autoptr(GPtrArray) strings = code_read_strings(code, bounds);
-    g_autoptr(GArray) branches = g_array_new(false, false, sizeof(Branch));
+    g_autoptr(GArray) branches = ARRAY_OF(Branch, NULL);
     bool is_simple = !code_read_branches(code, bounds, branches) && branches->len == 0;
     const char *rules = NULL;
     bool may_be_empty = false;
@@ -112,8 +112,7 @@ void find_embedded_rules(const Scope *scope, GPtrArray *files, GPtrArray *warnin
     sieve_add(sieve, "san" HOOK_ENDING, NULL);
     sieve_seal(sieve);
     ObjectHookSearch search = {scope, sieve, files, warnings};
-    for (unsigned i = 0; i < scope->objects->len; i++) {
-        Object *object = scope->objects->pdata[i];
+    FOR_EACH (Object, object, scope->objects) {
         g_autoptr(Reader) reader = object->is_bin ? reader_open(scope, object) : NULL;
         g_autoptr(GArray) hooks = reader ? reader_symbols(reader, sieve) : NULL;
         g_autoptr(Code) code = hooks && hooks->len > 0 ? code_open(reader) : NULL;

@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
+#include "symtab/containers.h"
+
 #include <string.h>
 
 /* A stretch of such a text; empty if there is none. */

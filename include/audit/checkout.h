@@ -6,8 +6,7 @@
 #pragma once
 
 #include "audit/file_kind.h"
-
-#include <glib.h>
+#include "symtab/containers.h"
 
 /* ---- Tops. Each takes a file or a folder, and returns a real path or NULL. The caller frees. ----
  */

@@ -6,9 +6,7 @@
 
 #include "audit/checkout.h"
 #include "audit/pattern.h"
-
-#include <glib.h>
-#include <stdbool.h>
+#include "symtab/containers.h"
 
 /* A row for each tool whose files are audited. A file in audit/rules/ defines NAME_dialect. */
 #define FOR_EACH_DIALECT(row)                                                                 \

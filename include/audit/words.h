@@ -1,8 +1,8 @@
 /* Small helpers for lists of words, and for sentences about them. */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
+#include "symtab/containers.h"
+
 #include <stdint.h>
 
 /* Is `word` one of the space-separated `words`? Such a list reads well in a table. */

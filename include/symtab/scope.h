@@ -7,8 +7,8 @@
  */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
+#include "symtab/containers.h"
+
 #include <stdint.h>
 
 /* What could not be read. A name that may lie in a gap is "cannot tell", never "not there". */

@@ -4,8 +4,7 @@
  */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
+#include "symtab/containers.h"
 
 /* A shorter token passes many texts, so choose one only for want of a better. */
 enum {

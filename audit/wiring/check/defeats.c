@@ -9,8 +9,8 @@
 
 static bool any_rule(const RuleFile *file, bool (*is_wanted)(const Rule *))
 {
-    for (unsigned i = 0; i < file->rules->len; i++)
-        if (is_wanted(file->rules->pdata[i]))
+    FOR_EACH (const Rule, rule, file->rules)
+        if (is_wanted(rule))
             return true;
     return false;
 }

@@ -32,20 +32,20 @@ WiringDraft *wiring_draft_new(const char *path, const char *sysroot)
 {
     Wiring *wiring = g_new(Wiring, 1);
     *wiring = (Wiring){g_strdup(path),
-                       g_array_new(false, false, sizeof(WiredFile)),
+                       ARRAY_OF(WiredFile, NULL),
                        g_ptr_array_new_with_free_func(g_free),
                        g_ptr_array_new_with_free_func(g_free),
                        g_ptr_array_new_with_free_func(g_free),
-                       g_array_new(false, false, sizeof(WiringFault))};
+                       ARRAY_OF(WiringFault, NULL)};
     g_array_set_clear_func(wiring->files, wired_file_clear);
     g_array_set_clear_func(wiring->faults, fault_clear);
     WiringDraft *draft = g_new(WiringDraft, 1);
     *draft = (WiringDraft){wiring,
                            sysroot,
                            g_ptr_array_new_with_free_func(g_free),
-                           g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                           g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                           g_hash_table_new_full(g_str_hash, g_str_equal, g_free, rules_free)};
+                           STRING_TABLE(NULL),
+                           STRING_TABLE(NULL),
+                           STRING_TABLE(rules_free)};
     return draft;
 }
 
@@ -63,14 +63,13 @@ void wiring_free(Wiring *wiring)
 static int compare_lines(const void *a, const void *b)
 {
     unsigned first = ((const WiringFault *)a)->line, second = ((const WiringFault *)b)->line;
-    return (first > second) - (first < second);
+    return COMPARE(first, second);
 }
 
 Wiring *wiring_draft_finish(WiringDraft *draft, unsigned num_callers)
 {
     Wiring *wiring = draft->wiring;
-    for (unsigned i = 0; i < draft->pending->len; i++) {
-        Pending *pending = draft->pending->pdata[i];
+    FOR_EACH (Pending, pending, draft->pending) {
         if (pending->unless && g_hash_table_contains(draft->facts, pending->unless))
             fault_clear(&pending->fault);
         else
@@ -79,8 +78,8 @@ Wiring *wiring_draft_finish(WiringDraft *draft, unsigned num_callers)
     }
     g_array_sort(wiring->faults, compare_lines);
     wiring->num_callers = num_callers;
-    for (unsigned i = 0; i < wiring->files->len; i++) {
-        RuleReading *reading = &g_array_index(wiring->files, WiredFile, i).reading;
+    FOR_EACH (WiredFile, file, wiring->files) {
+        RuleReading *reading = &file->reading;
         reading->num_callers = reading->num_callers ?: num_callers;
     }
     g_ptr_array_unref(draft->pending);

@@ -226,8 +226,8 @@ void check_ignore_list(Script *script, const ToolRun *run)
     }
     if (guesses || !suits(file, run) || file->rules->len == 0)
         return;
-    for (unsigned i = 0; i < file->rules->len; i++)
-        if (rule_has_flaw(file->rules->pdata[i], FLAW_REFUSED))
+    FOR_EACH (const Rule, rule, file->rules)
+        if (rule_has_flaw(rule, FLAW_REFUSED))
             return;
     audit(script, found, (RuleReading){file->reading.tool});
     add_fault(script, run,

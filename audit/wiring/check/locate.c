@@ -143,10 +143,9 @@ static Words matches_of(Script *script, const char *glob)
     const char *pattern = value_printf(script, "*/%s", glob), *list = "";
     const char *ending = strrchr(pattern, '*') ?: pattern;
     size_t root = strlen(neighbours_root(script->neighbours));
-    for (unsigned i = 0; i < files->len; i++)
-        if (g_str_has_suffix(files->pdata[i], ending + 1) &&
-            fnmatch(pattern, (char *)files->pdata[i] + root, FNM_NOESCAPE) == 0)
-            list = value_printf(script, "%s" MARK_ITEM "%s", list, (char *)files->pdata[i]);
+    FOR_EACH (char, each, files)
+        if (g_str_has_suffix(each, ending + 1) && fnmatch(pattern, each + root, FNM_NOESCAPE) == 0)
+            list = value_printf(script, "%s" MARK_ITEM "%s", list, each);
     return value_split(script, list, MARK_ITEM);
 }
 

@@ -21,8 +21,7 @@ GPtrArray *wiring_find_scripts(WiringReader *reader, const char *dir)
     Neighbours *neighbours = wiring_neighbours(reader, dir);
     const GArray *scripts = neighbours_scripts(neighbours);
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
-    for (unsigned i = 0; i < scripts->len; i++) {
-        const ScriptFile *script = &g_array_index(scripts, ScriptFile, i);
+    FOR_EACH (const ScriptFile, script, scripts) {
         const char *inside = script->path + strlen(neighbours_root(neighbours));
         if (script->text ? is_worth_reading(script) : !script->is_vendored)
             g_ptr_array_add(paths, strcmp(dir, ".") == 0 ? g_strdup(inside + (*inside == '/'))

@@ -16,7 +16,7 @@ WiringReader *wiring_reader_new(Project *project, const char *sysroot)
     *reader = (WiringReader){
         project, sysroot,
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)neighbours_free),
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref)};
+        STRING_TABLE(g_ptr_array_unref)};
     return reader;
 }
 
@@ -108,11 +108,9 @@ static const GPtrArray *scripts_with_depths(WiringReader *reader, const char *ro
     wirings = g_ptr_array_new_with_free_func((GDestroyNotify)wiring_free);
     g_hash_table_insert(reader->depths, g_strdup(root), wirings);
     const GArray *scripts = neighbours_scripts(wiring_neighbours(reader, root));
-    for (unsigned i = 0; i < scripts->len; i++) {
-        const ScriptFile *file = &g_array_index(scripts, ScriptFile, i);
+    FOR_EACH (const ScriptFile, file, scripts)
         if (file->text && !file->is_vendored && strstr(file->text, "num-callers="))
             g_ptr_array_add(wirings, wiring_read(reader, file->path, file->text, SCRIPT_FOUND));
-    }
     return wirings;
 }
 
@@ -131,11 +129,9 @@ unsigned wiring_least_depth(WiringReader *reader, const char *path)
         least_depth(depth_given(g_getenv("VALGRIND_OPTS") ?: ""),
                     least_depth(depth_in_valgrindrc("."), depth_in_valgrindrc(g_get_home_dir())));
     const GPtrArray *wirings = scripts_with_depths(reader, root);
-    for (unsigned i = 0; i < wirings->len; i++) {
-        const Wiring *wiring = wirings->pdata[i];
+    FOR_EACH (const Wiring, wiring, wirings) {
         least = least_depth(least, wiring->num_callers);
-        for (unsigned n = 0; n < wiring->files->len; n++) {
-            const WiredFile *file = &g_array_index(wiring->files, WiredFile, n);
+        FOR_EACH (const WiredFile, file, wiring->files) {
             g_autofree char *wired = realpath(file->path, NULL);
             if (g_strcmp0(wired, real) == 0)
                 least = least_depth(least, file->reading.num_callers);

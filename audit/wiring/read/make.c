@@ -233,7 +233,7 @@ static void preset(Script *script)
 
 void read_makefile(Script *script, const char *text)
 {
-    g_autoptr(GArray) deferred = g_array_new(false, false, sizeof(Deferred));
+    g_autoptr(GArray) deferred = ARRAY_OF(Deferred, NULL);
     Makefile makefile = {script, deferred};
     preset(script);
     LineCounter lines = {text, script->line};

@@ -23,9 +23,7 @@ struct Neighbours {
 Neighbours *neighbours_new(Project *project, const char *root)
 {
     Neighbours *neighbours = g_new(Neighbours, 1);
-    *neighbours = (Neighbours){project, g_strdup(root),
-                               .doers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
-                                                              (GDestroyNotify)g_ptr_array_unref)};
+    *neighbours = (Neighbours){project, g_strdup(root), .doers = STRING_TABLE(g_ptr_array_unref)};
     return neighbours;
 }
 
@@ -55,10 +53,8 @@ const GPtrArray *neighbours_files(Neighbours *neighbours)
     const FileList *list = project_list(neighbours->project, neighbours->root);
     neighbours->has_gaps = list->gaps->len > 0;
     neighbours->files = g_ptr_array_new_with_free_func(g_free);
-    for (unsigned i = 0; i < list->files->len; i++)
-        g_ptr_array_add(neighbours->files,
-                        g_build_filename(neighbours->root,
-                                         g_array_index(list->files, ProjectFile, i).inside, NULL));
+    FOR_EACH (const ProjectFile, file, list->files)
+        g_ptr_array_add(neighbours->files, g_build_filename(neighbours->root, file->inside, NULL));
     g_ptr_array_sort(neighbours->files, compare_strings);
     return neighbours->files;
 }
@@ -118,12 +114,10 @@ const GArray *neighbours_scripts(Neighbours *neighbours)
 {
     if (neighbours->scripts)
         return neighbours->scripts;
-    neighbours->scripts = g_array_new(false, false, sizeof(ScriptFile));
-    g_array_set_clear_func(neighbours->scripts, script_file_clear);
+    neighbours->scripts = ARRAY_OF(ScriptFile, script_file_clear);
     const GPtrArray *files = neighbours_files(neighbours);
     size_t kept = 0;
-    for (unsigned i = 0; i < files->len; i++) {
-        const char *path = files->pdata[i];
+    FOR_EACH (const char, path, files) {
         if (!may_be_script(path) && !words_hold(".gitignore .gitmodules", path_base(path)))
             continue;
         ScriptFile file = {path, kept <= MOST_SCRIPT_BYTES ? read_script(path) : NULL,

@@ -27,7 +27,7 @@ Script *script_new(const char *path, const char *text, ScriptOrigin origin, Neig
                        .origin = origin,
                        .neighbours = neighbours,
                        .last_pass = 1,
-                       .runs = g_array_new(false, false, sizeof(ToolRun)),
+                       .runs = ARRAY_OF(ToolRun, NULL),
                        .values = g_string_chunk_new(BUFSIZ),
                        .owned = g_ptr_array_new_with_free_func(g_free)};
     script->dir = g_path_get_dirname(script->path);
@@ -37,7 +37,7 @@ Script *script_new(const char *path, const char *text, ScriptOrigin origin, Neig
     for (char *at = script->text; (at = strchr(at, '\n'));)
         g_ptr_array_add(script->lines, ++at);
     for (unsigned act = 0; act < SCRIPT_ACT_COUNT; act++)
-        script->acts[act] = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+        script->acts[act] = STRING_TABLE(NULL);
     return script;
 }
 
@@ -86,7 +86,7 @@ static void read_pass(Script *script)
     g_ptr_array_set_size(script->owned, 0);
     g_string_chunk_clear(script->values);
     script->variables = variables_new();
-    script->passed_on = g_array_new(false, false, sizeof(PassedOn));
+    script->passed_on = ARRAY_OF(PassedOn, NULL);
     script->commands = script->include_line = 0;
     script->doubt = (script->syntax->traits & SYNTAX_IS_FOREIGN) != 0;
     statement_begin(script, 1);

@@ -161,7 +161,7 @@ static void read_meson_head(ExpressionParser *parser)
 static void read_statements(Script *script, const char *text, bool is_meson)
 {
     ExpressionParser parser = {script, text, {text, script->line}, is_meson};
-    g_autoptr(GArray) suites = g_array_new(false, false, sizeof(Suite));
+    g_autoptr(GArray) suites = ARRAY_OF(Suite, NULL);
     for (; *parser.at && !script->is_cut; parser.at += *parser.at != '\0') {
         size_t indent = strspn(parser.at, " \t");
         parser_skip(&parser);

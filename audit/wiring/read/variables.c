@@ -66,8 +66,7 @@ static void block_clear(void *block)
 
 static void add_block(Variables *variables, BlockKind kind, BranchNeed parent)
 {
-    ScriptBlock block = {kind, g_array_new(false, false, sizeof(ScriptBranch))};
-    g_array_set_clear_func(block.branches, branch_clear);
+    ScriptBlock block = {kind, ARRAY_OF(ScriptBranch, branch_clear)};
     add_branch(variables, &block, parent);
     g_array_append_val(variables->blocks, block);
 }
@@ -75,10 +74,9 @@ static void add_block(Variables *variables, BlockKind kind, BranchNeed parent)
 Variables *variables_new(void)
 {
     Variables *variables = g_new0(Variables, 1);
-    variables->blocks = g_array_new(false, false, sizeof(ScriptBlock));
-    g_array_set_clear_func(variables->blocks, block_clear);
+    variables->blocks = ARRAY_OF(ScriptBlock, block_clear);
     variables->parents = g_array_set_size(g_array_new(false, true, sizeof(BranchNeed)), 1);
-    variables->loops = g_array_new(false, false, sizeof(unsigned));
+    variables->loops = ARRAY_OF(unsigned, NULL);
     add_block(variables, BLOCK_LOCAL, 0);
     return variables;
 }
@@ -269,9 +267,8 @@ void loop_close(Script *script)
 
 void loop_skip(Script *script)
 {
-    const GArray *loops = script->variables->loops;
-    for (unsigned i = 0; i < loops->len; i++)
-        script_learn(script, SCRIPT_SKIPS_IN, loop_name(script, g_array_index(loops, unsigned, i)));
+    FOR_EACH (const unsigned, number, script->variables->loops)
+        script_learn(script, SCRIPT_SKIPS_IN, loop_name(script, *number));
 }
 
 /* A folder that hangs on a choice is merely unknown, since it has no bearing on an absolute path.
@@ -335,8 +332,7 @@ static const ScriptBranch *choose(Script *script, const GArray *branches)
 {
     g_autoptr(GPtrArray) returning = g_ptr_array_new();
     unsigned sets = 0, depth = 0;
-    for (unsigned i = 0; i < branches->len; i++) {
-        ScriptBranch *branch = &g_array_index(branches, ScriptBranch, i);
+    FOR_EACH (ScriptBranch, branch, branches) {
         /* A default value comes before those that replace it. */
         if (!branch->exits)
             g_ptr_array_insert(returning, g_hash_table_size(branch->variables) > 0 ? -1 : 0,
@@ -357,9 +353,9 @@ static void merge_choice(Script *script, const GArray *branches)
     const ScriptBranch *chosen = choose(script, branches);
     for (unsigned i = 0; chosen && i < branches->len; i++) {
         const ScriptBranch *branch = &g_array_index(branches, ScriptBranch, i);
-        GHashTableIter each;
-        g_hash_table_iter_init(&each, branch->variables);
-        for (void *name; !branch->exits && g_hash_table_iter_next(&each, &name, NULL);) {
+        if (branch->exits)
+            continue;
+        FOR_EACH_KEY (const char, name, branch->variables) {
             const Variable *kept =
                 g_hash_table_lookup(chosen->variables, name) ?: variable_find(script, name);
             Variable merged = kept ? *kept : (Variable){0};
@@ -372,10 +368,8 @@ static void merge_choice(Script *script, const GArray *branches)
 /* Whether and when it is called is not known, so what it changes is in doubt. */
 static void merge_macro(Script *script, const ScriptBranch *body)
 {
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, body->variables);
-    for (void *name, *variable; g_hash_table_iter_next(&each, &name, &variable);) {
-        Variable merged = *(Variable *)variable;
+    FOR_EACH_ENTRY (const char, name, const Variable, variable, body->variables) {
+        Variable merged = *variable;
         if (script_does(script, SCRIPT_RESETS, name))
             merged.condition = IN_DOUBT;
         /* What has no line is a parameter, or was preset for the body. */

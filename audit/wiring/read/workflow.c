@@ -195,8 +195,7 @@ static void read_settings(const Workflow *workflow, const YamlNode *node)
 
 static void take_passed_on(Script *script)
 {
-    for (unsigned i = 0; i < script->passed_on->len; i++) {
-        const PassedOn *each = &g_array_index(script->passed_on, PassedOn, i);
+    FOR_EACH (const PassedOn, each, script->passed_on) {
         statement_resume(script, each->line, each->condition);
         variable_put(script, value_new(script, each->text, strcspn(each->text, "=")),
                      strchr(each->text, '=') + 1);

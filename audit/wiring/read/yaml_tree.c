@@ -66,8 +66,7 @@ static void *fail(YamlReader *reader, Trap trap, const char *subject, yaml_mark_
 /* `from` is a mapping or a sequence of them. An entry that is already there stays. */
 static void merge(YamlNode *node, const YamlNode *from, GHashTable *keys)
 {
-    for (unsigned i = 0; i < from->children->len; i++) {
-        const YamlNode *entry = from->children->pdata[i];
+    FOR_EACH (const YamlNode, entry, from->children) {
         if (!entry->key)
             merge(node, entry, keys);
         else if (g_hash_table_add(keys, entry->key))
@@ -157,8 +156,7 @@ YamlNode *yaml_tree_parse(const char *text, YamlError *error)
 {
     /* A comment in another encoding says nothing of the wiring. */
     g_autofree char *valid = g_utf8_make_valid(text, -1);
-    g_autoptr(GHashTable) anchors =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)yaml_tree_free);
+    g_autoptr(GHashTable) anchors = STRING_TABLE(yaml_tree_free);
     YamlReader reader = {.anchors = anchors, .error = error};
     yaml_parser_initialize(&reader.parser);
     yaml_parser_set_input_string(&reader.parser, (const unsigned char *)valid, strlen(valid));
