@@ -1,10 +1,10 @@
 /* Reads what an ElfFile holds: whole sections, windows on them, and stretches by their address. */
 #include "elf_file.h"
 #include "inflate.h"
+#include "large_block.h"
 #include "symtab/parallel.h"
 
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 /* Real sections inflate by a factor of 82 at most. */
@@ -15,9 +15,6 @@ enum {
     LARGEST_INFLATION = 200,
     COMPRESS_ZSTD = 2, /* ELFCOMPRESS_ZSTD, which older headers lack */
     PAGE_BYTES = 4096,
-    HUGE_PAGE_BYTES = 2 << 20,
-    LARGE_BLOCK_BYTES = 16 << 20, /* malloc() reuses the pages of smaller ones */
-    ADVICE_POPULATE = 23,         /* MADV_POPULATE_WRITE, which older systems lack */
 };
 
 bool elf_file_read(const ElfFile *file, uint64_t offset, size_t size, void *out)
@@ -140,22 +137,6 @@ typedef struct {
     bool is_read;
 } Load;
 
-/* Advises the kernel on the huge pages that lie within a large block. */
-static void advise(char *bytes, size_t size, int advice)
-{
-    size_t skip = -(uintptr_t)bytes % HUGE_PAGE_BYTES;
-    if (size >= LARGE_BLOCK_BYTES)
-        madvise(bytes + skip, (size - skip) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES, advice);
-}
-
-/* Faulting in small pages would take nearly as long as inflating. */
-static void *allocate(size_t size)
-{
-    char *bytes = g_malloc(MAX(size, 1));
-    advise(bytes, size, MADV_HUGEPAGE);
-    return bytes;
-}
-
 /* Inflating a section cannot be shared, but a second worker can clear the pages ahead of it. */
 static void run_load(unsigned index, void *loads)
 {
@@ -163,7 +144,7 @@ static void run_load(unsigned index, void *loads)
     if (index % 2 == 0)
         load->is_read = inflate_section(load->file, &load->packing, load->bytes);
     else
-        advise(load->bytes, load->packing.size, ADVICE_POPULATE);
+        large_block_populate(load->bytes, load->packing.size);
 }
 
 bool elf_file_load(const ElfFile *file, Elf_Scn *const *sections, size_t count, unsigned jobs,
@@ -180,7 +161,7 @@ bool elf_file_load(const ElfFile *file, Elf_Scn *const *sections, size_t count, 
     }
     uint64_t bytes = 0;
     for (unsigned i = 0; i < wanted; i++) {
-        loads[i].bytes = allocate(loads[i].packing.size);
+        loads[i].bytes = large_block_new(loads[i].packing.size);
         bytes += loads[i].packing.size;
     }
     /* Waking a worker takes longer than reading a little. */
@@ -292,7 +273,7 @@ const uint8_t *elf_file_bytes_at(const ElfFile *file, uint64_t address, uint64_t
         MIN((offset + size + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES, file->stamp.size);
     Chunk *chunk = chunk_for(file, (Chunk){start, end - start, ELF_T_NUM});
     if (!chunk->bytes) {
-        chunk->bytes = allocate(chunk->size);
+        chunk->bytes = large_block_new(chunk->size);
         if (!elf_file_read(file, start, chunk->size, chunk->bytes))
             g_clear_pointer(&chunk->bytes, g_free);
     }

@@ -1,4 +1,4 @@
-/* Inflates a section straight from its file, so that the compressed bytes are never held whole. */
+/* Reads a section from its file, and inflates it if it is compressed. */
 #pragma once
 
 #include "elf_file.h"
