@@ -2,7 +2,7 @@
 # CC, CPPFLAGS, CFLAGS and LDFLAGS are yours to set; BUILD moves the output, and V=1 shows the
 # commands in full.
 
-VERSION = 0.1.0
+VERSION = 0.2.0
 BUILD = build
 CFLAGS = -O2 -g
 PKG_CONFIG = pkg-config
@@ -17,7 +17,7 @@ docdir = $(datarootdir)/doc/suppaudit
 mandir = $(datarootdir)/man
 completiondir = $(datarootdir)/bash-completion/completions
 
-PACKAGES = capstone glib-2.0 jansson libdw libelf libisal liblzma libzstd yaml-0.1
+PACKAGES = capstone glib-2.0 jansson libdeflate libdw libelf liblzma libzstd yaml-0.1
 WARNINGS = -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wformat=2 -Wvla \
 	-Wmissing-prototypes -Wstrict-prototypes -Wwrite-strings -Wundef -Wno-missing-field-initializers
 # These are expanded in recipes only, so that `make deps all` works before pkg-config is there.
@@ -47,7 +47,7 @@ LINK = $(call brief,LD) $(CC) $(OWN_CFLAGS) $(CFLAGS) $(LDFLAGS) $^ $(OWN_LIBS) 
 all: $(BUILD)/suppaudit
 
 # The test tools are large, and goals that only build have no use for them.
-BUILD_GOALS = all demo install install-strip dist deb
+BUILD_GOALS = all demo install install-strip dist deb portable
 OTHER_GOALS := $(filter-out deps,$(MAKECMDGOALS))
 deps:
 	@.ci/deps $(if $(OTHER_GOALS),$(if $(filter-out $(BUILD_GOALS),$(OTHER_GOALS)),test,build),test)
@@ -88,7 +88,9 @@ man: $(BUILD)/suppaudit
 
 DOCS := README.md $(wildcard docs/*.md)
 
-install: $(BUILD)/suppaudit
+PROGRAM = $(BUILD)/suppaudit
+
+install: $(PROGRAM)
 	$(INSTALL) -D $(STRIP_FLAG) $< "$(DESTDIR)$(bindir)/suppaudit"
 	$(INSTALL) -D -m 644 man/suppaudit.1 "$(DESTDIR)$(mandir)/man1/suppaudit.1"
 	$(INSTALL) -D -m 644 man/suppaudit-checks.7 "$(DESTDIR)$(mandir)/man7/suppaudit-checks.7"
@@ -116,6 +118,8 @@ deb: $(BUILD)/suppaudit
 	rm -rf $(BUILD)/deb
 	$(MAKE) install-strip prefix=/usr DESTDIR=$(BUILD)/deb/debian/suppaudit
 	.packaging/deb $(BUILD) $(VERSION)
+
+include .packaging/portable.mk
 
 clean distclean:
 	rm -rf $(BUILD)

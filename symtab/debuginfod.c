@@ -38,7 +38,7 @@ static const char *client_fault(void)
     if (!client)
         return "libdebuginfod.so.1 gives no client; it may be elfutils' stub, which cannot fetch";
     call.end(client);
-    return NULL;
+    return call.set_verbose_fd ? NULL : "libdebuginfod.so.1 is older than that of elfutils 0.183";
 }
 
 bool debuginfod_has_servers(void)

@@ -32,6 +32,10 @@ void on_out_of_memory(void (*give_up)(void))
     g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, on_glib_error, NULL);
     /* Jansson would leave out of a report what it cannot allocate. */
     json_set_alloc_funcs(g_malloc, g_free);
+    /* GLib may fail to word its failure, over and over, until the stack is used up. */
+    static char spare_stack[1 << 18];
+    sigaltstack(&(stack_t){.ss_sp = spare_stack, .ss_size = sizeof spare_stack}, NULL);
+    const struct sigaction action = {.sa_handler = on_crash, .sa_flags = SA_ONSTACK};
     for (size_t i = 0; i < G_N_ELEMENTS(crashes); i++)
-        sigaction(crashes[i], &(struct sigaction){.sa_handler = on_crash}, &earlier[crashes[i]]);
+        sigaction(crashes[i], &action, &earlier[crashes[i]]);
 }

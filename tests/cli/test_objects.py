@@ -188,7 +188,9 @@ class Objects(Case):
             f" served/buildid/{build_id}/debuginfo; strip lib/libdepot.so"
         )
         # The system's client, since the elfutils that the program was built with may have a stub.
-        self.shell('mkdir client; ln -s "$(gcc -print-file-name=libdebuginfod.so.1)" client/')
+        # An old glibc cannot load it, and tests/portable/run names another.
+        client = "${SUPPAUDIT_DEBUGINFOD_CLIENT:-$(gcc -print-file-name=libdebuginfod.so.1)}"
+        self.shell(f'mkdir client; ln -s "{client}" client/')
         env = {
             **os.environ,
             "LD_LIBRARY_PATH": str(self.dir / "client"),

@@ -10,18 +10,20 @@ from .support import ROOT, SUPPAUDIT, Case, functions, valgrind_rule
 
 WITH_LOGS = ("A job went red", "Narrow a broad rule")
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.M | re.S)
+COMMAND = re.compile(r"(?:run: |script: |entry: |ExecStart=|\* \* \* )(.*)")
 
 
 class Recipes(Case):
     def sections(self):
         text = (ROOT / "docs/recipes.md").read_text()
         text = text.replace("/opt/rocm/lib", f"{self.dir}/rocm")
+        text = text.replace("/usr/local", f"{self.dir}/local")
         parts = re.split(r"^## (.*)\n", text.replace("/srv/project", str(self.dir)), flags=re.M)
         return dict(zip(parts[1::2], parts[2::2]))
 
     def follow(self, script):
         path = f"{Path(SUPPAUDIT).parent}:{os.environ['PATH']}"
-        return self.shell(f"PATH='{path}' BUILD_NAME=gcc-release\n{script}")
+        return self.shell(f"HOME=$PWD/local PATH='{path}' BUILD_NAME=gcc-release\n{script}")
 
     def follow_section(self, title):
         """Returns what its commands printed."""
@@ -34,10 +36,9 @@ class Recipes(Case):
             elif language == "sh":
                 printed += self.follow(block)
             elif language != "text":
-                (command,) = re.findall(
-                    r"(?:run: |script: |entry: |ExecStart=|\* \* \* )(.*)", block
-                )
-                self.follow(command + (" ci/a.supp" if "entry: " in block else ""))
+                commands = COMMAND.findall(block)
+                self.assertTrue(commands, block)
+                self.follow("\n".join(commands) + (" ci/a.supp" if "entry: " in block else ""))
         return printed
 
     def status_of(self, command):
@@ -57,9 +58,12 @@ class Recipes(Case):
     def test_each_in_turn(self):
         self.adopt()
         self.write("ci/a.supp", self.read("ci/a.supp") + "leak:dlopen\n")
+        self.write("suppaudit-1/bin/unpacked", "")
+        self.shell("mkdir local; tar -czf ci/suppaudit.tar.gz suppaudit-1")
         for title in self.sections():
             if title not in ("Adopt it", *WITH_LOGS):
                 self.follow_section(title)
+        self.assertTrue((self.dir / "local/bin/unpacked").exists())
         made = ("audit/last.json", "suppaudit.sarif", "quality.json", "junit.xml", "release.html")
         for name in made:
             self.assertIn("'dlopen' hides", self.read(name).replace("&apos;", "'"))

@@ -2,6 +2,7 @@
 
 import os
 import threading
+import unittest
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from .support import Case, functions, valgrind_rule
@@ -35,6 +36,7 @@ class LibcModules(Case):
         self.assertEqual([rule["verdict"] for rule in found], ["live", "dormant"])
 
 
+@unittest.skipIf("SUPPAUDIT_DEBUGINFOD_CLIENT" in os.environ, "a stand-in speaks no HTTP")
 class Debuginfod(Case):
     def serve(self, status):
         """A server that gives every request this status; None gives no answer at all."""

@@ -33,7 +33,7 @@ class Packaging(Case):
             "dpkg-deb -x source/build/suppaudit_*.deb unpacked; dpkg-deb -f source/build/*.deb"
             " Depends"
         )
-        for library in ("libcapstone", "libdw1", "libelf1", "libglib2.0", "libjansson4"):
+        for library in ("libcapstone", "libdw1", "libelf1", "libglib2.0", "libjansson4", ", git"):
             self.assertIn(library, depends)
         shutil.rmtree(self.dir / "source")
 
