@@ -44,7 +44,7 @@ class Manual(Case):
                 self.assertTrue((page.parent / path).exists(), link)
                 if anchor:
                     heading = "## " + anchor.replace("-", " ")
-                    self.assertIn(heading, (page.parent / path).read_text().lower())
+                    self.assertIn(heading, (page.parent / (path or page.name)).read_text().lower())
         for path in re.findall(r"`(\w+/[\w./]*)`", (ROOT / "docs/architecture.md").read_text()):
             self.assertTrue((ROOT / path).exists(), path)
 
