@@ -6,8 +6,8 @@
 
 static bool commit_defines(Repository *repository, const char *id, const Trace *trace)
 {
-    for (unsigned i = 0; i < trace->paths->len; i++) {
-        g_autoptr(GArray) files = repository_files(repository, id, trace->paths->pdata[i]);
+    FOR_EACH (const char, path, trace->paths) {
+        g_autoptr(GArray) files = repository_files(repository, id, path);
         g_autoptr(GPtrArray) definitions =
             files->len == 1 ? repository_definitions(repository, (FileVersion *)files->data) : NULL;
         if (definitions && any_definition_is_of(definitions, &trace->name))
@@ -47,7 +47,11 @@ static const Revision *follow_moves(const Checkout *checkout, const Lineage *lin
                                     unsigned *place, Trace *trace)
 {
     while (*place > 0) {
+        unsigned misses = checkout->repository->misses;
         *place = halve(checkout->repository, lineage, *place, trace);
+        /* What could not be read has looked like a file without the name. */
+        if (checkout->repository->misses > misses)
+            return NULL;
         const Revision *revision = revision_at(checkout, lineage, *place);
         const PlacedDefinition *moved = side_find(&revision->after, &trace->name, NULL);
         if (!moved)
@@ -91,9 +95,5 @@ static const Revision *look_into_merge(const Checkout *checkout, const Revision 
 RemovingCommit bisect_removal(const Checkout *checkout, Trace *trace)
 {
     const Revision *whole = follow_moves(checkout, checkout->lineage, &trace->defined_at, trace);
-    /* What could not be read has looked like a file without the name. */
-    if (!whole || (checkout->repository->lacks_objects && whole->id))
-        return (RemovingCommit){0};
-    const Revision *inner = look_into_merge(checkout, whole, trace);
-    return (RemovingCommit){whole, checkout->repository->lacks_objects ? whole : inner};
+    return (RemovingCommit){whole, whole ? look_into_merge(checkout, whole, trace) : NULL};
 }

@@ -17,8 +17,8 @@ static bool folder_has_code(Repository *repository, const char *id, const char *
     if (!id)
         return g_file_test(on_disk, G_FILE_TEST_IS_DIR);
     g_autoptr(GArray) files = repository_files(repository, id, folder);
-    for (unsigned i = 0; i < files->len; i++)
-        if (file_version_is_own_code(&g_array_index(files, FileVersion, i)))
+    FOR_EACH (const FileVersion, file, files)
+        if (file_version_is_own_code(file))
             return true;
     return false;
 }
@@ -26,6 +26,8 @@ static bool folder_has_code(Repository *repository, const char *id, const char *
 Fate fate_by_commit(Repository *repository, const Revision *revision, const PlacedDefinition *old,
                     bool is_of_family)
 {
+    if (revision->is_incomplete)
+        return FATE_DROPPED;
     /* A mock or a shim bears the name of a library's function. */
     if (path_is_auxiliary(old->path) && !old->definition->is_static && !is_of_family)
         return FATE_DROPPED;
@@ -45,8 +47,7 @@ void ask_about_companions(Sources *sources, const Revision *revision, const Plac
     bool is_file_deleted = !file_versions_find(revision->changes.after, old->path);
     const char *path = NULL;
     bool is_companion = false;
-    for (unsigned i = 0; i < revision->before.all->len; i++) {
-        const PlacedDefinition *other = &g_array_index(revision->before.all, PlacedDefinition, i);
+    FOR_EACH (const PlacedDefinition, other, revision->before.all) {
         if (other->path != path)
             is_companion =
                 other->path == old->path ||
@@ -70,17 +71,16 @@ static void find_use(const SourceText *source, void *data)
     g_autoptr(GPtrArray) words = g_ptr_array_new();
     sieve_items(search->words, source->text, words);
     g_autoptr(GPtrArray) definitions = words->len > 0 ? definitions_read(source) : NULL;
-    for (unsigned i = 0; definitions && i < definitions->len; i++)
-        for (unsigned n = 0; n < words->len; n++)
-            search->is_used |= definition_uses(definitions->pdata[i], words->pdata[n]);
+    FOR_EACH (const Definition, definition, definitions)
+        FOR_EACH (const char, word, words)
+            search->is_used |= definition_uses(definition, word);
 }
 
 bool is_used_from_elsewhere(Repository *repository, const Revision *revision,
                             const GPtrArray *companions)
 {
     g_autoptr(Sieve) words = sieve_new();
-    for (unsigned i = 0; i < companions->len; i++) {
-        const SourceAnswer *answer = companions->pdata[i];
+    FOR_EACH (const SourceAnswer, answer, companions) {
         if (answer->presence != SOURCE_FOUND || !answer->name)
             continue;
         if (answer->is_defined && answer->is_vendored)
@@ -93,9 +93,10 @@ bool is_used_from_elsewhere(Repository *repository, const Revision *revision,
         return !sieve_is_empty(words);
     /* If nothing used them just after the commit, today's are namesakes that came later. */
     UseSearch search = {words};
+    unsigned misses = repository->misses;
     g_autoptr(GArray) files = repository_files(repository, revision->id, ".");
-    for (unsigned i = 0; i < files->len && !search.is_used; i++)
-        if (language_is_compiled(file_kind(g_array_index(files, FileVersion, i).path).language))
-            repository_read(repository, &g_array_index(files, FileVersion, i), find_use, &search);
-    return search.is_used || repository->lacks_objects;
+    FOR_EACH (const FileVersion, file, files)
+        if (!search.is_used && language_is_compiled(file_kind(file->path).language))
+            repository_read(repository, file, find_use, &search);
+    return search.is_used || repository->misses > misses;
 }

@@ -42,9 +42,7 @@ static void checkout_free(void *data)
 History *history_new(Sources *sources, const HistorySettings *settings)
 {
     History *history = g_new(History, 1);
-    *history = (History){sources, *settings,
-                         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, trace_free),
-                         g_ptr_array_new()};
+    *history = (History){sources, *settings, STRING_TABLE(trace_free), g_ptr_array_new()};
     return history;
 }
 
@@ -184,8 +182,8 @@ static bool conclude_step(Repository *repository, Trace *trace)
 static void follow_all(Sources *sources, const Checkout *checkout, GPtrArray *traces)
 {
     while (traces->len > 0) {
-        for (unsigned i = 0; i < traces->len; i++)
-            take_step(sources, checkout, traces->pdata[i]);
+        FOR_EACH (Trace, trace, traces)
+            take_step(sources, checkout, trace);
         sources_run(sources);
         for (unsigned i = traces->len; i-- > 0;)
             if (conclude_step(checkout->repository, traces->pdata[i]))
@@ -195,9 +193,9 @@ static void follow_all(Sources *sources, const Checkout *checkout, GPtrArray *tr
 
 static const char *how_to_deepen(const Repository *repository)
 {
-    return repository->is_shallow      ? "git fetch --unshallow"
-           : repository->lacks_objects ? "git fetch --refetch --no-filter"
-                                       : NULL;
+    return repository->is_shallow   ? "git fetch --unshallow"
+           : repository->misses > 0 ? "git fetch --refetch --no-filter"
+                                    : NULL;
 }
 
 /* Leaves in the queue what this checkout does not settle. */
@@ -206,9 +204,9 @@ static void ask_checkout(History *history, const Checkout *checkout)
     GPtrArray *queue = history->queue;
     search_definitions(checkout->repository, checkout->lineage, queue, &history->settings);
     g_autoptr(GPtrArray) found = g_ptr_array_new();
-    for (unsigned i = 0; i < queue->len; i++)
-        if (((const Trace *)queue->pdata[i])->defined_at > 0)
-            g_ptr_array_add(found, queue->pdata[i]);
+    FOR_EACH (Trace, trace, queue)
+        if (trace->defined_at > 0)
+            g_ptr_array_add(found, trace);
     follow_all(history->sources, checkout, found);
 
     const char *deepen = how_to_deepen(checkout->repository);
@@ -229,7 +227,8 @@ void history_run(History *history)
 {
     if (history->queue->len > 0 && !history->checkouts)
         history->checkouts = open_checkouts(sources_roots(history->sources));
-    for (unsigned i = 0; history->queue->len > 0 && i < history->checkouts->len; i++)
-        ask_checkout(history, history->checkouts->pdata[i]);
+    FOR_EACH (const Checkout, checkout, history->checkouts)
+        if (history->queue->len > 0)
+            ask_checkout(history, checkout);
     g_ptr_array_set_size(history->queue, 0);
 }

@@ -40,7 +40,7 @@ Repository *repository_open(const char *top)
         git_start(top, (const char *[]){"diff-tree", "--stdin", "-r", "-z", "--no-commit-id",
                                         "--no-renames", "--ignore-submodules=none", NULL}),
         g_string_new(NULL),
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, commit_free),
+        STRING_TABLE(commit_free),
         .is_shallow = strcmp(said->pdata[0], "true") == 0};
     return g_memdup2(&repository, sizeof repository);
 }
@@ -66,7 +66,7 @@ static const char *read_object(Repository *repository, const char *id, size_t *l
     const char *head = git_read_record(repository->objects, '\n');
     const char *size = head ? strrchr(head, ' ') : NULL;
     if (!size || !g_ascii_isdigit(size[1])) {
-        repository->lacks_objects = true;
+        repository->misses++;
         return NULL;
     }
     *length = g_ascii_strtoull(size + 1, NULL, 10);
@@ -140,9 +140,7 @@ static void file_version_clear(void *data)
 
 GArray *file_versions_new(void)
 {
-    GArray *versions = g_array_new(false, false, sizeof(FileVersion));
-    g_array_set_clear_func(versions, file_version_clear);
-    return versions;
+    return ARRAY_OF(FileVersion, file_version_clear);
 }
 
 void file_versions_add(GArray *versions, const char *path, const char *blob)
@@ -153,10 +151,9 @@ void file_versions_add(GArray *versions, const char *path, const char *blob)
 
 const FileVersion *file_versions_find(const GArray *versions, const char *path)
 {
-    for (unsigned i = 0; i < versions->len; i++)
-        if (strcmp(g_array_index(versions, FileVersion, i).path, path) == 0)
-            return &g_array_index(versions, FileVersion, i);
-    return NULL;
+    const FileVersion *all = (const FileVersion *)versions->data;
+    unsigned at = BISECT(i, versions->len, strcmp(all[i].path, path) < 0);
+    return at < versions->len && strcmp(all[at].path, path) == 0 ? &all[at] : NULL;
 }
 
 static bool is_regular(const char *mode)
@@ -177,7 +174,7 @@ GArray *repository_files(Repository *repository, const char *commit, const char 
         if (is_regular(record))
             file_versions_add(files, tab + 1, strrchr(record, ' ') + 1);
     }
-    repository->lacks_objects |= git_finish(git, NULL) != 0;
+    repository->misses += git_finish(git, NULL) != 0;
     return files;
 }
 
@@ -201,7 +198,7 @@ static void compare_commits(Repository *repository, const char *before, const ch
         changes->adds_submodule |=
             strcmp(fields[1], "160000") == 0 && strcmp(fields[0], fields[1]) != 0;
     }
-    repository->lacks_objects |= !git_read_record(git, '\n');
+    repository->misses += !git_read_record(git, '\n');
 }
 
 /* ---- The working tree. Git's own comparison would run the checkout's filters. ---- */
@@ -243,16 +240,30 @@ static void compare_index(const Repository *repository, GHashTable *committed, T
         g_hash_table_remove_all(committed);
 }
 
+static int compare_file_paths(const void *a, const void *b)
+{
+    return strcmp(((const FileVersion *)a)->path, ((const FileVersion *)b)->path);
+}
+
+static void add_untracked(const Repository *repository, GArray *files)
+{
+    Git *git = git_start(repository->top, (const char *[]){"ls-files", "-z", "--others",
+                                                           "--exclude-standard", NULL});
+    for (const char *path; (path = git_read_record(git, '\0'));)
+        file_versions_add(files, path, NULL);
+    git_finish(git, NULL);
+    g_array_sort(files, compare_file_paths);
+}
+
 static void compare_working_tree(Repository *repository, TreeChanges *changes)
 {
     g_autoptr(GArray) files = repository_files(repository, "HEAD", ".");
     g_autoptr(GHashTable) committed = g_hash_table_new(g_str_hash, g_str_equal);
-    for (unsigned i = 0; i < files->len; i++)
-        g_hash_table_insert(committed, g_array_index(files, FileVersion, i).path,
-                            g_array_index(files, FileVersion, i).blob);
+    FOR_EACH (const FileVersion, file, files)
+        g_hash_table_insert(committed, file->path, file->blob);
     compare_index(repository, committed, changes);
-    for (unsigned i = 0; i < files->len; i++) {
-        const FileVersion *file = &g_array_index(files, FileVersion, i);
+    add_untracked(repository, changes->after);
+    FOR_EACH (const FileVersion, file, files) {
         if (g_hash_table_contains(committed, file->path))
             file_versions_add(changes->before, file->path, file->blob);
     }

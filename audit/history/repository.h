@@ -12,7 +12,7 @@ typedef struct {
     GHashTable *commits;  /* by id, the Commit * that were described */
     size_t bytes_read;
     bool is_shallow;
-    bool lacks_objects; /* one was asked for that is not here, as in a partial clone */
+    unsigned misses; /* requests for what is not here, as in a partial clone */
 } Repository;
 
 /* NULL if git cannot read the checkout at `top`, or that has no commit. */
@@ -34,7 +34,7 @@ typedef struct {
 GArray *file_versions_new(void);
 void file_versions_add(GArray *versions, const char *path, const char *blob);
 
-/* NULL if none has that path. */
+/* NULL if none has that path. Every list here is sorted by path, as git sorts. */
 const FileVersion *file_versions_find(const GArray *versions, const char *path);
 
 /* The regular files in which two trees differ. */

@@ -18,7 +18,7 @@ enum {
 
 RevisionSide side_new(void)
 {
-    return (RevisionSide){g_array_new(false, false, sizeof(PlacedDefinition)),
+    return (RevisionSide){ARRAY_OF(PlacedDefinition, NULL),
                           g_hash_table_new(g_str_hash, g_str_equal),
                           g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref)};
 }
@@ -33,18 +33,17 @@ void side_clear(RevisionSide *side)
 void side_add(RevisionSide *side, const char *path, GPtrArray *definitions)
 {
     g_ptr_array_add(side->outlines, definitions);
-    for (unsigned i = 0; i < definitions->len; i++) {
-        PlacedDefinition placed = {definitions->pdata[i], path};
+    FOR_EACH (Definition, definition, definitions) {
+        PlacedDefinition placed = {definition, path};
         g_array_append_val(side->all, placed);
-        g_hash_table_insert(side->by_name, placed.definition->name, definitions->pdata[i]);
+        g_hash_table_insert(side->by_name, definition->name, definition);
     }
 }
 
 static RevisionSide read_side(Repository *repository, const GArray *files)
 {
     RevisionSide side = side_new();
-    for (unsigned i = 0; i < files->len; i++) {
-        const FileVersion *file = &g_array_index(files, FileVersion, i);
+    FOR_EACH (const FileVersion, file, files) {
         if (file_version_is_own_code(file))
             side_add(&side, file->path, repository_definitions(repository, file));
     }
@@ -53,10 +52,12 @@ static RevisionSide read_side(Repository *repository, const GArray *files)
 
 Revision *revision_read(Repository *repository, const char *parent, const char *id)
 {
+    unsigned misses = repository->misses;
     Revision *revision = g_new(Revision, 1);
     *revision = (Revision){g_strdup(id), repository_changes(repository, parent, id)};
     revision->before = read_side(repository, revision->changes.before);
     revision->after = read_side(repository, revision->changes.after);
+    revision->is_incomplete = repository->misses > misses;
     return revision;
 }
 
@@ -94,8 +95,8 @@ static const Definition *likest_new(const RevisionSide *side, const RevisionSide
 {
     const Definition *likest = NULL;
     unsigned best = LEAST_BODY_LIKENESS - 1;
-    for (unsigned i = 0; i < side->all->len; i++) {
-        const Definition *new = side_at(side, i)->definition;
+    FOR_EACH (const PlacedDefinition, placed, side->all) {
+        const Definition *new = placed->definition;
         if (new->kind == model->kind && !side_has(other, new) &&
             definitions_likeness(model, new) > best) {
             likest = new;
@@ -109,8 +110,8 @@ static const Definition *likest_new(const RevisionSide *side, const RevisionSide
 static GPtrArray *former_users(const Revision *revision, const Definition *old)
 {
     GPtrArray *users = g_ptr_array_new();
-    for (unsigned i = 0; i < revision->before.all->len; i++) {
-        const Definition *user = side_at(&revision->before, i)->definition;
+    FOR_EACH (const PlacedDefinition, placed, revision->before.all) {
+        const Definition *user = placed->definition;
         if (user == old || !definition_uses(user, old->word))
             continue;
         const Definition *now = g_hash_table_lookup(revision->after.by_name, user->name)
@@ -147,8 +148,8 @@ static bool takes_over(const Revision *revision, const PlacedDefinition *old,
                        const PlacedDefinition *new, const GPtrArray *users)
 {
     unsigned swapped = 0;
-    for (unsigned i = 0; i < users->len; i++)
-        swapped += definition_uses(users->pdata[i], new->definition->word);
+    FOR_EACH (const Definition, user, users)
+        swapped += definition_uses(user, new->definition->word);
     if (users->len > 0)
         return swapped * 100 >= users->len * LEAST_SWAPPED_USERS;
     /* With no caller to tell, a telling body must be untouched, or keep its place and half its
@@ -180,8 +181,7 @@ Successor revision_successor(const Revision *revision, const PlacedDefinition *o
     g_autoptr(GPtrArray) users = former_users(revision, old->definition);
     const PlacedDefinition *best = NULL, *lookalike = NULL;
     unsigned best_score = 0, second_score = 0, lookalike_score = 0;
-    for (unsigned i = 0; i < revision->after.all->len; i++) {
-        const PlacedDefinition *new = side_at(&revision->after, i);
+    FOR_EACH (const PlacedDefinition, new, revision->after.all) {
         if (new->definition->kind != old->definition->kind ||
             side_has(&revision->before, new->definition) ||
             (best && strcmp(best->definition->name, new->definition->name) == 0) ||

@@ -17,7 +17,12 @@
     ((size_t)16 << 20) /* most names are other people's, and never found */
 
 enum {
-    DENSE_SAMPLE = 32 /* so many commits in a row are read, then half as many of every second... */
+    /* The sample takes each of the newest so many commits, then every second of as many, and so on.
+     */
+    DENSE_SAMPLE = 32,
+    /* A clone that lacks only its largest files is still read. An older git is slow to refuse one.
+     */
+    MOST_MISSES = 16,
 };
 
 typedef struct {
@@ -38,8 +43,7 @@ static void note_written(const SourceText *source, void *data)
     const HistorySearch *search = data;
     g_autoptr(GPtrArray) traces = g_ptr_array_new();
     sieve_items(search->sieve, source->text, traces);
-    for (unsigned i = 0; i < traces->len; i++) {
-        Trace *trace = traces->pdata[i];
+    FOR_EACH (Trace, trace, traces) {
         trace->written_at = MAX(trace->written_at, search->place);
     }
 }
@@ -49,8 +53,7 @@ static const char *former_path(const TreeChanges *changes, const FileVersion *ne
 {
     if (file_versions_find(changes->before, new->path))
         return NULL;
-    for (unsigned i = 0; i < changes->before->len; i++) {
-        const FileVersion *old = &g_array_index(changes->before, FileVersion, i);
+    FOR_EACH (const FileVersion, old, changes->before) {
         if (strcmp(old->blob, new->blob) == 0 ||
             strcmp(path_base(old->path), path_base(new->path)) == 0)
             return old->path;
@@ -69,8 +72,7 @@ static void read_rule_versions(HistorySearch *search, GHashTable *paths, GHashTa
                                  lineage->pdata[place])
             : (TreeChanges){file_versions_new(),
                             repository_files(search->repository, lineage->pdata[place], ".")};
-    for (unsigned i = 0; i < changes.after->len; i++) {
-        const FileVersion *version = &g_array_index(changes.after, FileVersion, i);
+    FOR_EACH (const FileVersion, version, changes.after) {
         if (!g_hash_table_contains(paths, version->path))
             continue;
         repository_read(search->repository, version, note_written, search);
@@ -87,15 +89,14 @@ static void read_rule_history(HistorySearch *search, GHashTable *paths)
     const char *const first[] = {"rev-list", "--first-parent", lineage->pdata[search->place], "--"};
     for (size_t i = 0; i < G_N_ELEMENTS(first); i++)
         g_strv_builder_add(builder, first[i]);
-    g_autofree void **each = g_hash_table_get_keys_as_array(paths, NULL);
-    for (void **path = each; *path; path++) {
-        g_autofree char *literal = g_strconcat(":(literal)", *path, NULL);
+    FOR_EACH_KEY (const char, path, paths) {
+        g_autofree char *literal = g_strconcat(":(literal)", path, NULL);
         g_strv_builder_add(builder, literal);
     }
     g_auto(GStrv) command = g_strv_builder_end(builder);
     g_autoptr(GPtrArray) ids = repository_lines(search->repository, (const char *const *)command);
 
-    g_autoptr(GHashTable) former = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) former = STRING_TABLE(NULL);
     unsigned moved_at = 0;
     for (unsigned i = 0; i < ids->len && search->place < lineage->len; search->place++) {
         if (strcmp(ids->pdata[i], lineage->pdata[search->place]) != 0)
@@ -111,11 +112,10 @@ static void read_rule_history(HistorySearch *search, GHashTable *paths)
 
 static void find_written(HistorySearch *search)
 {
-    g_autoptr(GHashTable) paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (unsigned i = 0; i < search->traces->len; i++) {
-        const GPtrArray *rule_paths = ((const Trace *)search->traces->pdata[i])->rule_paths;
-        for (unsigned n = 0; n < rule_paths->len; n++) {
-            g_autofree char *way = path_relative_to(search->repository->top, rule_paths->pdata[n]);
+    g_autoptr(GHashTable) paths = STRING_TABLE(NULL);
+    FOR_EACH (const Trace, trace, search->traces) {
+        FOR_EACH (const char, path, trace->rule_paths) {
+            g_autofree char *way = path_relative_to(search->repository->top, path);
             if (!g_str_has_prefix(way, "../"))
                 g_hash_table_add(paths, g_steal_pointer(&way));
         }
@@ -141,8 +141,7 @@ static void note_defined(const SourceText *source, void *data)
     else if (sieve_passes(search->sieve, source->text, source->length))
         sieve_items(search->sieve, source->text, traces);
     g_autoptr(GPtrArray) definitions = NULL;
-    for (unsigned i = 0; i < traces->len; i++) {
-        Trace *trace = traces->pdata[i];
+    FOR_EACH (Trace, trace, traces) {
         if (!is_open_at(trace, search->place))
             continue;
         definitions = definitions ?: definitions_read(source);
@@ -163,9 +162,8 @@ static bool read_place(HistorySearch *search, unsigned place, size_t most_bytes)
     g_auto(TreeChanges) changes = repository_changes(repository, search->lineage->pdata[place],
                                                      search->lineage->pdata[search->place]);
     search->place = place;
-    for (unsigned i = 0; i < changes.before->len; i++) {
-        const FileVersion *version = &g_array_index(changes.before, FileVersion, i);
-        if (repository->bytes_read > most_bytes || repository->lacks_objects)
+    FOR_EACH (const FileVersion, version, changes.before) {
+        if (repository->bytes_read > most_bytes || repository->misses > MOST_MISSES)
             return false;
         if (search->settings->progress)
             search->settings->progress(place, search->lineage->len - 1,
@@ -181,8 +179,7 @@ static bool read_place(HistorySearch *search, unsigned place, size_t most_bytes)
 static unsigned next_written(const HistorySearch *search)
 {
     unsigned next = 0;
-    for (unsigned i = 0; i < search->traces->len; i++) {
-        const Trace *trace = search->traces->pdata[i];
+    FOR_EACH (const Trace, trace, search->traces) {
         if (trace->defined_at == 0 && trace->written_at > search->place)
             next = MIN(next ?: G_MAXUINT, trace->written_at);
     }
@@ -193,10 +190,10 @@ void search_definitions(Repository *repository, const Lineage *lineage, const GP
                         const HistorySettings *settings)
 {
     g_autoptr(Sieve) sieve = sieve_new();
-    for (unsigned i = 0; i < traces->len; i++)
-        sieve_add(sieve, name_last_word(((Trace *)traces->pdata[i])->name.name), traces->pdata[i]);
+    FOR_EACH (Trace, trace, traces)
+        sieve_add(sieve, name_last_word(trace->name.name), trace);
     sieve_seal(sieve);
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) seen = STRING_TABLE(NULL);
     HistorySearch search = {repository,         lineage, traces, settings, sieve, seen,
                             .open = traces->len};
 

@@ -58,6 +58,7 @@ struct Revision {
     char *id; /* NULL for the working tree */
     TreeChanges changes;
     RevisionSide before, after;
+    bool is_incomplete; /* the clone lacks one of its files */
 };
 
 /* `parent` and `id` are as repository_changes() takes them. */

@@ -80,13 +80,12 @@ static void open_definition(DefinitionReader *reader, const Occurrence *occurren
                                    kind,
                                    occurrence->is_static,
                                    reader->language == LANGUAGE_FORTRAN,
-                                   .body = g_array_new(false, false, sizeof(uint64_t))};
+                                   .body = ARRAY_OF(uint64_t, NULL)};
         g_hash_table_insert(reader->by_name, g_steal_pointer(&name), definition);
         g_ptr_array_add(reader->all, definition);
     }
     definition->kind = MIN(definition->kind, kind);
-    for (unsigned i = 0; i < reader->head->len; i++) {
-        const HeadToken *head = &g_array_index(reader->head, HeadToken, i);
+    FOR_EACH (const HeadToken, head, reader->head) {
         if (head->at <= occurrence->word.start)
             continue;
         g_array_append_val(definition->body, head->token);
@@ -126,8 +125,7 @@ static void read_occurrence(const Occurrence *occurrence, void *data)
 
 static int compare_tokens(const void *a, const void *b)
 {
-    uint64_t left = *(const uint64_t *)a, right = *(const uint64_t *)b;
-    return (left > right) - (left < right);
+    return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
 GPtrArray *definitions_read(const SourceText *source)
@@ -143,7 +141,7 @@ GPtrArray *definitions_read(const SourceText *source)
             marks[at / 64] |= UINT64_C(1) << at % 64;
 
     g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GArray) head = g_array_new(false, false, sizeof(HeadToken));
+    g_autoptr(GArray) head = ARRAY_OF(HeadToken, NULL);
     DefinitionReader reader = {language, g_ptr_array_new_with_free_func(definition_free), by_name,
                                .head = head};
     Outline outline = {text, source->length, language, marks, read_occurrence, &reader};
@@ -151,8 +149,8 @@ GPtrArray *definitions_read(const SourceText *source)
         outline_braces(&outline);
     else
         outline_lines(&outline);
-    for (unsigned i = 0; i < reader.all->len; i++)
-        g_array_sort(((Definition *)reader.all->pdata[i])->body, compare_tokens);
+    FOR_EACH (const Definition, definition, reader.all)
+        g_array_sort(definition->body, compare_tokens);
     return reader.all;
 }
 
@@ -223,8 +221,8 @@ bool definition_is_of(const Definition *definition, const SourceName *name)
 
 bool any_definition_is_of(const GPtrArray *definitions, const SourceName *name)
 {
-    for (unsigned i = 0; i < definitions->len; i++)
-        if (definition_is_of(definitions->pdata[i], name))
+    FOR_EACH (const Definition, definition, definitions)
+        if (definition_is_of(definition, name))
             return true;
     return false;
 }
