@@ -17,7 +17,7 @@ docdir = $(datarootdir)/doc/suppaudit
 mandir = $(datarootdir)/man
 completiondir = $(datarootdir)/bash-completion/completions
 
-PACKAGES = capstone glib-2.0 jansson libdeflate libdw libelf liblzma libzstd yaml-0.1
+PACKAGES = capstone glib-2.0 jansson libarchive libdeflate libdw libelf liblzma libzstd yaml-0.1
 WARNINGS = -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wformat=2 -Wvla \
 	-Wmissing-prototypes -Wstrict-prototypes -Wwrite-strings -Wundef -Wno-missing-field-initializers
 # These are expanded in recipes only, so that `make deps all` works before pkg-config is there.

@@ -74,9 +74,10 @@ GPtrArray *directory_names(const char *dir, GError **error)
 char *text_next_line(char **rest)
 {
     static const char no_break_space[] = "\xc2\xa0";
-    char *line = *rest, *kept = line, *at = line;
+    char *line = *rest;
     if (!*line)
         return NULL;
+    char *at = line + strcspn(line, "\n\r\xc2"), *kept = at;
     for (; *at && *at != '\n' && *at != '\r'; at++) {
         bool is_space = *at == no_break_space[0] && at[1] == no_break_space[1];
         *kept++ = is_space ? ' ' : *at;

@@ -168,7 +168,8 @@ const Option all_options[] = {
     {"since", "REPORT", "an earlier JSON report: show what changed", set_text, AT(since),
      OPTION_PATH},
     {"with", "REPORT", "another platform's JSON report; repeatable", add_text, AT(with), PATHS},
-    {"log", "PATH", "a run's log, or a directory of them; repeatable", add_text, AT(logs), PATHS},
+    {"log", "PATH", "a run's log, or a directory or archive; repeatable", add_text, AT(logs),
+     PATHS},
 
     {.help = "What fails the run"},
     {"fail-on", "LEVEL", "error, warning, note or never (error)", set_fail_on, AT(style.fail_on)},

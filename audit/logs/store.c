@@ -43,7 +43,7 @@ static unsigned report_hash(const void *data)
     const LoggedReport *report = data;
     unsigned hash = mix(mix(report->leak_kind, (uintptr_t)report->type), (uintptr_t)report->global);
     hash = mix(mix(hash, (uintptr_t)report->title), (uintptr_t)report->extra);
-    for (unsigned i = 0; i < report->frame_count; i++)
+    for (unsigned i = 0; i < report->frame_count + report->block_depth; i++)
         hash = mix(hash, (uintptr_t)report->frames[i]);
     return hash;
 }
@@ -54,15 +54,22 @@ static gboolean report_equal(const void *left, const void *right)
     return a->tool == b->tool && a->valgrind_tool == b->valgrind_tool && a->type == b->type &&
            a->title == b->title && a->extra == b->extra && a->leak_kind == b->leak_kind &&
            a->global == b->global && a->gaps == b->gaps && a->depth == b->depth &&
-           a->frame_count == b->frame_count &&
-           memcmp(a->frames, b->frames, a->frame_count * sizeof(LogFrame *)) == 0;
+           a->frame_count == b->frame_count && a->block_depth == b->block_depth &&
+           a->is_freed_block == b->is_freed_block &&
+           memcmp(a->frames, b->frames, (a->frame_count + a->block_depth) * sizeof(LogFrame *)) ==
+               0;
 }
 
-static void uses_free(void *data)
+static unsigned use_hash(const void *data)
 {
-    Uses *uses = data;
-    g_clear_pointer(&uses->by_place, g_hash_table_unref);
-    g_free(uses);
+    const ListedUse *use = data;
+    return mix(use->line, (uintptr_t)use->text);
+}
+
+static gboolean use_equal(const void *left, const void *right)
+{
+    const ListedUse *a = left, *b = right;
+    return a->tool == b->tool && a->text == b->text && a->line == b->line;
 }
 
 Logs *logs_new(void)
@@ -75,18 +82,20 @@ Logs *logs_new(void)
     logs->reports = g_ptr_array_new_with_free_func(g_free);
     logs->causes = g_ptr_array_new_with_free_func(g_free);
     logs->files = g_ptr_array_new_with_free_func(g_free);
+    logs->jobs = g_ptr_array_new_with_free_func(g_free);
+    logs->uses = g_ptr_array_new_with_free_func(g_free);
+    logs->use_set = g_hash_table_new(use_hash, use_equal);
     logs->scratch = g_byte_array_new();
     logs->oldest_ns = INT64_MAX;
-    for (unsigned tool = 0; tool < TOOL_COUNT; tool++)
-        logs->uses[tool] = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, uses_free);
     return logs;
 }
 
 void logs_free(Logs *logs)
 {
     g_clear_pointer(&logs->index, frame_index_free);
-    for (unsigned tool = 0; tool < TOOL_COUNT; tool++)
-        g_hash_table_unref(logs->uses[tool]);
+    g_hash_table_unref(logs->use_set);
+    g_ptr_array_unref(logs->uses);
+    g_ptr_array_unref(logs->jobs);
     g_free(logs->details);
     g_byte_array_unref(logs->scratch);
     g_ptr_array_unref(logs->files);
@@ -102,6 +111,11 @@ void logs_free(Logs *logs)
 const GPtrArray *logs_files(const Logs *logs)
 {
     return logs->files;
+}
+
+const GPtrArray *logs_jobs(const Logs *logs)
+{
+    return logs->jobs;
 }
 
 const char *logs_string(Logs *logs, const char *text)
@@ -127,13 +141,13 @@ void logs_add_report(Logs *logs, const LoggedReport *head, const LogFrame *const
     g_byte_array_set_size(logs->scratch, 0);
     g_byte_array_append(logs->scratch, (const uint8_t *)head, offsetof(LoggedReport, frames));
     g_byte_array_append(logs->scratch, (const uint8_t *)frames,
-                        head->frame_count * (unsigned)sizeof(LogFrame *));
+                        (head->frame_count + head->block_depth) * (unsigned)sizeof(LogFrame *));
     logs->sightings++;
-    logs->has_log[head->tool] = true;
     LoggedReport *kept = g_hash_table_lookup(logs->report_set, logs->scratch->data);
     if (!kept) {
         kept = g_memdup2(logs->scratch->data, logs->scratch->len);
         kept->count = 1;
+        kept->test = logs_string(logs, head->test);
         kept->index = logs->reports->len;
         g_ptr_array_add(logs->reports, kept);
         g_hash_table_add(logs->report_set, kept);
@@ -144,38 +158,45 @@ void logs_add_report(Logs *logs, const LoggedReport *head, const LogFrame *const
     }
 }
 
+static LoggedJob *current_job(const Logs *logs)
+{
+    return logs->jobs->pdata[logs->jobs->len - 1];
+}
+
+LoggedJob *logs_begin_job(Logs *logs, const char *path)
+{
+    LoggedJob job = {logs_string(logs, path), logs->jobs->len};
+    g_ptr_array_add(logs->jobs, g_memdup2(&job, sizeof job));
+    return current_job(logs);
+}
+
+void logs_end_job(Logs *logs)
+{
+    g_hash_table_remove_all(logs->use_set);
+    for (unsigned tool = 0; tool < TOOL_COUNT; tool++)
+        if (current_job(logs)->runs[tool].is_logged)
+            return;
+    g_ptr_array_remove_index(logs->jobs, logs->jobs->len - 1);
+}
+
 void logs_note_list(Logs *logs, Tool tool)
 {
-    logs->has_log[tool] = logs->has_list[tool] = true;
+    ToolRuns *runs = &current_job(logs)->runs[tool];
+    runs->is_logged = runs->lists_uses = true;
     logs->sightings++;
 }
 
-char *use_place(const char *file, unsigned line)
-{
-    return g_strdup_printf("%s:%u", path_base(file), line);
-}
-
-void logs_add_use(Logs *logs, Tool tool, const char *name, const char *file, unsigned line,
-                  uint64_t count)
+void logs_add_use(Logs *logs, Tool tool, const char *text, unsigned line, uint64_t count)
 {
     logs_note_list(logs, tool);
-    Uses *uses = g_hash_table_lookup(logs->uses[tool], name);
-    if (!uses) {
-        uses = g_new0(Uses, 1);
-        g_hash_table_insert(logs->uses[tool], g_strdup(name), uses);
+    ListedUse row = {tool, logs_string(logs, text), line, {current_job(logs)}};
+    ListedUse *kept = g_hash_table_lookup(logs->use_set, &row);
+    if (!kept) {
+        kept = g_memdup2(&row, sizeof row);
+        g_ptr_array_add(logs->uses, kept);
+        g_hash_table_add(logs->use_set, kept);
     }
-    uses->total += count;
-    if (!file)
-        return;
-    if (!uses->by_place)
-        uses->by_place = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    g_autofree char *place = use_place(file, line);
-    uint64_t *here = g_hash_table_lookup(uses->by_place, place);
-    if (!here) {
-        here = g_new0(uint64_t, 1);
-        g_hash_table_insert(uses->by_place, g_steal_pointer(&place), here);
-    }
-    *here += count;
+    kept->uses.count += count;
 }
 
 const char *log_frame_name(const LogFrame *frame)

@@ -7,11 +7,13 @@ enum {
     PAGE_MASK = 0xfff /* objects are loaded at multiples of 4 KiB, or of more */
 };
 
-/* The uses that lists credit to one name. */
+/* The rows of one job's lists that say the same. */
 typedef struct {
-    uint64_t total;
-    GHashTable *by_place; /* "FILE:LINE" to a uint64_t *; NULL if no list gave a place */
-} Uses;
+    Tool tool;
+    const char *text; /* the rule's name; with a line, a space and the path of its file follow */
+    unsigned line;    /* 0 if the list gives none */
+    JobUses uses;
+} ListedUse;
 
 /* What logs_complete() learns of a frame, and only this witness needs. */
 typedef struct {
@@ -29,22 +31,17 @@ typedef struct {
 
 struct Logs {
     GStringChunk *strings;
-    GHashTable *frame_set, *report_set;
+    GHashTable *frame_set, *report_set, *use_set;
     GPtrArray *frames;  /* LogFrame *, by index */
     GPtrArray *reports; /* LoggedReport *, by index */
     GPtrArray *causes;  /* Cause *, by index */
     GPtrArray *files;   /* char * */
+    GPtrArray *jobs;    /* LoggedJob *, by index */
+    GPtrArray *uses;    /* ListedUse *, by job */
     GByteArray *scratch;
 
-    GHashTable *uses[TOOL_COUNT]; /* what a list calls a rule, to Uses */
-    bool has_log[TOOL_COUNT];
-    bool has_list[TOOL_COUNT];
-    bool has_cut_list[TOOL_COUNT]; /* so a rule that no list names may have been used */
-    unsigned valgrind_tools;       /* ValgrindTool bits of those that ran */
-    unsigned listing_tools;        /* and of those that listed their used rules */
-    bool lists_leaks;              /* one of those looked for leaks */
-    uint64_t sightings;            /* of lists and reports: it grows if a log tells anything */
-    int64_t oldest_ns;             /* when the oldest log with reports was last written */
+    uint64_t sightings; /* of lists and reports: it grows if a log tells anything */
+    int64_t oldest_ns;  /* when the oldest log with reports was last written */
 
     LogContext context;
     FrameDetail *details; /* by frame; this and the next are made by logs_complete() */
@@ -63,14 +60,13 @@ const LogFrame *logs_frame(Logs *logs, const LogFrame *frame);
 void logs_add_report(Logs *logs, const LoggedReport *head, const LogFrame *const *frames,
                      bool is_repeat);
 
-/* `file` may be NULL. */
-void logs_add_use(Logs *logs, Tool tool, const char *name, const char *file, unsigned line,
-                  uint64_t count);
+/* The job that is read until the next call. It is kept only if a tool turns out to have run. */
+LoggedJob *logs_begin_job(Logs *logs, const char *path);
+void logs_end_job(Logs *logs);
 
+/* Of that job. The arguments are those of a ListedUse. */
+void logs_add_use(Logs *logs, Tool tool, const char *text, unsigned line, uint64_t count);
 void logs_note_list(Logs *logs, Tool tool);
-
-/* What a Valgrind rule's place is kept under. The caller frees. */
-char *use_place(const char *file, unsigned line);
 
 static inline LoggedReport *logs_report(const Logs *logs, unsigned index)
 {

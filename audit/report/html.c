@@ -1,4 +1,5 @@
 /* --format html: one page, with no outside assets, for the person who reads the nightly result. */
+#include "jobs.h"
 #include "logged.h"
 
 #include "audit/checks.h"
@@ -256,6 +257,7 @@ static void write_html(const Report *report, const ReportStyle *style, FILE *out
 
     uncovered_put_html(out, report);
 
+    jobs_put_html(out, report);
     fputs("<h2>Rules</h2>\n", out);
     put_filters(out, report);
     for (unsigned i = 0, next = 0; i < report->files->len; i++) {

@@ -1,4 +1,5 @@
 /* --format json. docs/reports.md describes every field, and --since and --with read it back. */
+#include "jobs.h"
 #include "json_stream.h"
 
 static void set(json_t *object, const char *key, json_t *value)
@@ -147,6 +148,9 @@ static json_t *rule_json(const Report *report, const Result *result)
     set(entry, "settled_by", json_text(step));
     set(entry, "previous", json_text(facts->earlier ? verdict_id(facts->earlier->verdict) : NULL));
     set(entry, "uses", has_uses(facts) ? json_integer((json_int_t)facts->logs.uses) : json_null());
+    g_autoptr(GPtrArray) used_in = rule_used_in(facts);
+    set(entry, "used_in", json_texts(used_in));
+    set(entry, "logs_that_tell", json_integer(facts->logs.telling_logs));
     set(entry, "reports",
         facts->logs.has_log ? json_integer((json_int_t)facts->logs.reports) : json_null());
     set(entry, "match_count", json_integer(facts_count_matches(facts)));

@@ -1,4 +1,5 @@
 /* --format text */
+#include "jobs.h"
 #include "logged.h"
 
 #include <string.h>
@@ -133,24 +134,6 @@ static void put_scope_details(const Terminal *terminal, const Scope *scope)
     }
 }
 
-static void put_uses(const Terminal *terminal, const Report *report)
-{
-    bool is_first = true;
-    for (unsigned i = 0; i < report->results->len; i++) {
-        const Result *result = report->results->pdata[i];
-        if (result->facts->logs.uses == 0)
-            continue;
-        if (is_first)
-            terminal_put_labelled(terminal, INK_BOLD, "uses in the logs:", "");
-        is_first = false;
-        g_autofree char *line =
-            g_strdup_printf("%7" G_GUINT64_FORMAT "  %s:%u: %s", result->facts->logs.uses,
-                            result->rule->file->path, result->rule->span.line, result->rule->name);
-        terminal_put_labelled(terminal, INK_PLAIN, "", line);
-    }
-    fputs(is_first ? "" : "\n", terminal->out);
-}
-
 static void put_summary(const Terminal *terminal, const Report *report)
 {
     Tally tally = tally_report(report);
@@ -178,7 +161,7 @@ static void write_text(const Report *report, const ReportStyle *style, FILE *out
         put_scope_details(&terminal, report->scope);
         fputc('\n', out);
     }
-    put_uses(&terminal, report);
+    jobs_put_text(&terminal, report, style->verbose);
     uncovered_put_text(&terminal, report, style->verbose);
     put_summary(&terminal, report);
 }

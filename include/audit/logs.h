@@ -83,6 +83,9 @@ typedef struct {
     unsigned depth;       /* of its own stack */
     unsigned site;        /* the position of its site; `depth` if it has none */
     unsigned frame_count; /* with the other stacks that TSan's rules see, which follow */
+    /* After those come the frames that freed or else allocated the block of a memory error. */
+    unsigned block_depth;
+    bool is_freed_block;
     const LogFrame *frames[];
 } LoggedReport;
 
@@ -113,10 +116,37 @@ char *cause_rule(const CauseShare *share, const char *name);
 
 typedef struct Logs Logs;
 
+/* What one log shows of the runs of one tool. */
+typedef struct {
+    bool is_logged;
+    bool lists_uses;         /* a run listed the rules that it used */
+    bool hides_uses;         /* a run used rules, and its list is missing or cut short */
+    uint64_t unread_reports; /* that the runtime counted, and that could not be read */
+} ToolRuns;
+
+/* One log in which a tool ran: a file, or a member of an archive. */
+typedef struct {
+    const char *path;
+    unsigned index; /* among the jobs of the Logs */
+    ToolRuns runs[TOOL_COUNT];
+    unsigned valgrind_tools; /* ValgrindTool bits of those that ran */
+    unsigned listing_tools;  /* and of those that listed their used rules */
+    bool lists_leaks;        /* one of those looked for leaks */
+} LoggedJob;
+
+/* Could the job have used the rule, and would its log say so? */
+bool job_can_tell(const LoggedJob *job, const Rule *rule);
+
+typedef struct {
+    const LoggedJob *job;
+    uint64_t count;
+} JobUses;
+
 /*
- * Reads files, and the files below directories; `paths` is NULL-terminated. Fails if a file that
- * is named cannot be read, is no log, or breaks off in a list of used rules. In a directory, such
- * a file is appended to `warnings` (char *), as is a path that tells nothing.
+ * Reads files, and the files in directories and archives; `paths` is NULL-terminated. Fails if a
+ * file that is named cannot be read, is no log, or breaks off in a list of used rules. In a
+ * directory or an archive, such a file is appended to `warnings` (char *), as is one that tells
+ * nothing.
  */
 Logs *logs_load(char *const *paths, GPtrArray *warnings, GError **error);
 void logs_free(Logs *logs);
@@ -124,6 +154,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Logs, logs_free)
 
 /* The paths (char *) of the files that were opened. */
 const GPtrArray *logs_files(const Logs *logs);
+
+/* LoggedJob *, by index. */
+const GPtrArray *logs_jobs(const Logs *logs);
+
+/* Appends a warning (char *) for each program in scope of which a log shows another build. */
+void logs_check_builds(const Logs *logs, const Scope *scope, GPtrArray *warnings);
 
 /* All borrowed, and must outlive the Logs' last replay. */
 typedef struct {
@@ -183,10 +219,12 @@ typedef struct {
 
 /* Zeroed without logs. The arrays are there if `has_log` is set. */
 typedef struct {
-    uint64_t uses;        /* that the runs credited to it */
-    bool are_uses_shared; /* all of them to a name that other rules have too */
-    bool is_listed;       /* a run could have used it, and would have said so */
-    bool has_log;         /* of its tool */
+    uint64_t uses;         /* that the runs credited to it */
+    bool are_uses_shared;  /* all of them to a name that other rules have too */
+    GArray *used_in;       /* JobUses, by job; NULL if there are none */
+    unsigned telling_logs; /* those that could have used it, and would have said so */
+    bool is_listed;        /* there is such a log, and none that may have used it unlisted */
+    bool has_log;          /* of its tool */
 
     uint64_t reports;       /* how many it matches, counting each time that one was logged */
     GPtrArray *matched;     /* LoggedReport *, by index */

@@ -88,7 +88,7 @@ class Shapes(Logged):
         self.write("logs/deep/core", lsan(OPEN))
         strays = {
             "a.log": (b"\177ELF" + lsan(OPEN).encode(), "a program, a library or a core file"),
-            "b.log": (gzip.compress(lsan(OPEN).encode()), "a compressed log"),
+            "b.log": (gzip.compress(lsan(OPEN).encode())[:40], "runcated"),
             "c.log": (lsan(OPEN).encode("utf-16"), "NUL bytes"),
             "d.log": (made.lsan_table("other")[:-60], "cut short"),
         }

@@ -29,19 +29,25 @@ static char *cut_bracket(char *text, char *bracket)
 
 static const char *known_string(Logs *logs, const char *text)
 {
-    bool is_unknown = !text[strspn(text, "?")] || strcmp(text, "<null>") == 0;
+    bool is_unknown = !*text || (*text == '?' && !text[strspn(text, "?")]) ||
+                      (*text == '<' && strcmp(text, "<null>") == 0);
     return is_unknown ? NULL : logs_string(logs, text);
 }
 
-bool read_valgrind_frame(Logs *logs, char *text, DraftFrame *draft)
+char *cut_symbol_offset(char *name)
 {
-    char *name = NULL;
-    *draft = (DraftFrame){.frame.is_valgrind = true, .address = strtoull(text, &name, 16)};
-    if (!g_str_has_prefix(name, ": "))
-        return false;
-    name += strlen(": ");
-    LogFrame *frame = &draft->frame;
-    frame->page_offset = draft->address & PAGE_MASK;
+    char *end = name + strlen(name), *digits = end;
+    while (digits > name && g_ascii_isdigit(digits[-1]))
+        digits--;
+    if (digits < end && digits > name + 1 && digits[-1] == '+')
+        digits[-1] = '\0';
+    return name;
+}
+
+DraftFrame read_valgrind_frame(Logs *logs, uint64_t address, char *name)
+{
+    DraftFrame draft = {{.is_valgrind = true, .page_offset = address & PAGE_MASK}, address};
+    LogFrame *frame = &draft.frame;
     char *bracket = last_bracket(name);
     char *place = bracket && bracket > name ? cut_bracket(name, bracket) : NULL;
     if (place && g_str_has_prefix(place, "in ")) {
@@ -50,9 +56,9 @@ bool read_valgrind_frame(Logs *logs, char *text, DraftFrame *draft)
         frame->line = cut_line_number(place);
         frame->source = known_string(logs, place);
     }
-    frame->function = known_string(logs, name);
+    frame->function = known_string(logs, cut_symbol_offset(name));
     frame->is_unmapped = !place && !frame->function;
-    return true;
+    return draft;
 }
 
 bool read_sanitizer_module(Logs *logs, char *text, LogFrame *frame)

@@ -9,14 +9,30 @@
 
 #include <string.h>
 
-typedef struct GeneratedRule {
-    bool is_open;
-    DraftReport draft;
+typedef struct {
+    DraftReport draft; /* is opened by the line of its kind */
+    void *writer;
+    bool has_steady_prefix; /* a second line had that of its first, so all of them have */
 } GeneratedRule;
 
-GeneratedRule *generated_rule_new(void)
+/* Those that are being read. Their lines have no process id. */
+typedef struct GeneratedRules {
+    GHashTable *by_writer;
+    GeneratedRule *latest; /* may be NULL */
+} GeneratedRules;
+
+static void generated_rule_free(void *data)
 {
-    return g_new0(GeneratedRule, 1);
+    GeneratedRule *rule = data;
+    draft_discard(&rule->draft);
+    g_clear_pointer(&rule->draft.frames, g_array_unref);
+    g_free(rule);
+}
+
+GeneratedRules *generated_rules_new(void)
+{
+    GeneratedRules rules = {g_hash_table_new_full(NULL, NULL, NULL, generated_rule_free)};
+    return g_memdup2(&rules, sizeof rules);
 }
 
 static bool is_same_frame(const LogFrame *shown, const LogFrame *generated)
@@ -36,22 +52,22 @@ static bool is_same_frame(const LogFrame *shown, const LogFrame *generated)
 static bool lend_names(const DraftReport *generated, DraftReport *error)
 {
     if (!error->head || error->head->leak_kind != generated->head->leak_kind ||
-        error->frames->len != generated->frames->len)
+        (error->block_start ?: error->frames->len) != generated->frames->len)
         return false;
     DraftFrame *shown = (DraftFrame *)error->frames->data;
     const DraftFrame *named = (const DraftFrame *)generated->frames->data;
-    for (unsigned i = 0; i < error->frames->len; i++)
+    for (unsigned i = 0; i < generated->frames->len; i++)
         if (!is_same_frame(&shown[i].frame, &named[i].frame))
             return false;
-    for (unsigned i = 0; i < error->frames->len; i++)
+    for (unsigned i = 0; i < generated->frames->len; i++)
         shown[i].frame.symbol = named[i].frame.function;
     error->head->type = generated->head->type;
     return true;
 }
 
-static void end_rule(Parser *parser)
+static void end_rule(Parser *parser, GeneratedRule *rule)
 {
-    DraftReport *draft = &parser->generated->draft;
+    DraftReport *draft = &rule->draft;
     g_autoptr(GPtrArray) errors = valgrind_text_recent_drafts(parser);
     g_ptr_array_add(errors, valgrind_xml_draft(parser));
     draft->is_mid_stack = false;
@@ -62,69 +78,113 @@ static void end_rule(Parser *parser)
         }
     }
     draft_keep(parser, draft);
-    parser->generated->is_open = false;
+    if (parser->generated->latest == rule)
+        parser->generated->latest = NULL;
+    g_hash_table_remove(parser->generated->by_writer, rule->writer);
 }
 
-static bool read_kind(Parser *parser, const char *line)
+/* The rule that a line which has been parted belongs to; NULL if there is none. */
+static GeneratedRule *rule_of(const Parser *parser, const LogLine *line)
 {
-    const char *word = strrchr(line, ' ') ? strrchr(line, ' ') + 1 : line;
-    const char *type = text_after(word, ":");
-    unsigned tool = valgrind_tool_named(word);
-    if (!tool || !type)
+    GeneratedRule *latest = parser->generated->latest;
+    GeneratedRule *own = g_hash_table_lookup(parser->generated->by_writer, line_writer(line));
+    if (own)
+        own->has_steady_prefix = true;
+    return own ?: latest && !latest->has_steady_prefix ? latest : NULL;
+}
+
+static DraftReport *open_draft_of(const Parser *parser, const LogLine *line)
+{
+    GeneratedRule *rule = rule_of(parser, line);
+    return rule && rule->draft.head ? &rule->draft : NULL;
+}
+
+static bool read_frame(Parser *parser, const LogLine *line, bool is_function)
+{
+    DraftReport *draft = open_draft_of(parser, line);
+    if (!draft)
         return false;
-    DraftReport *draft = &parser->generated->draft;
-    draft_open(parser, draft, TOOL_VALGRIND, type, type);
-    draft->head->valgrind_tool = tool;
-    draft->head->leak_kind = strcmp(type, "Leak") == 0 ? LEAK_DEFINITE : 0;
+    LogFrame frame = {.is_valgrind = true,
+                      .is_unmapped = !is_function && g_str_equal(line->rest, "*")};
+    if (is_function)
+        frame.symbol = frame.function = logs_string(parser->logs, line->rest);
+    else if (!frame.is_unmapped)
+        frame.module = logs_string(parser->logs, line->rest);
+    draft_add_frame(draft, &(DraftFrame){frame});
     return true;
 }
 
-static bool read_body(Parser *parser, const char *line)
+static bool read_leak_kind(Parser *parser, const LogLine *line)
 {
-    DraftReport *draft = &parser->generated->draft;
-    const char *function = text_after(line, " fun:"), *module = text_after(line, " obj:");
-    const char *kinds = text_after(line, " match-leak-kinds: ");
-    if (function || module) {
-        LogFrame frame = {.is_valgrind = true,
-                          .is_unmapped = !function && g_str_equal(module, "*")};
-        frame.symbol = frame.function = logs_string(parser->logs, function);
-        frame.module = function || frame.is_unmapped ? NULL : logs_string(parser->logs, module);
-        draft_add_frame(draft, &(DraftFrame){frame});
-    } else if (kinds) {
-        for (unsigned kind = LEAK_DEFINITE; kind & LEAK_ALL; kind <<= 1)
-            if (strcmp(kinds, leak_kinds_text(kind)) == 0)
-                draft->head->leak_kind = kind;
-    } else if (draft->frames->len == 0 && words_hold("Param FishyValue", draft->head->type) &&
-               strchr(line, '(')) {
-        const char *indent = g_strrstr(line, "   ");
-        draft->head->extra = logs_string(parser->logs, indent ? indent + strlen("   ") : line);
-    } else {
-        return false;
-    }
-    return true;
+    DraftReport *draft = open_draft_of(parser, line);
+    for (unsigned kind = LEAK_DEFINITE; draft && (kind & LEAK_ALL); kind <<= 1)
+        if (strcmp(line->rest, leak_kinds_text(kind)) == 0)
+            draft->head->leak_kind = kind;
+    return draft != NULL;
 }
 
-bool generated_rule_read(Parser *parser, char *line)
+/* The line of its kind, or the extra line that follows for some kinds. */
+static bool read_head(Parser *parser, const LogLine *line)
 {
-    GeneratedRule *rule = parser->generated;
-    if (g_str_has_suffix(line, " <insert_a_suppression_name_here>")) {
-        draft_discard(&rule->draft);
-        return rule->is_open = true;
-    }
-    if (!rule->is_open)
+    GeneratedRule *rule = rule_of(parser, line);
+    if (!rule)
         return false;
-    if (!rule->draft.head)
-        return read_kind(parser, line);
-    if (read_body(parser, line))
+    DraftReport *draft = &rule->draft;
+    const char *type = text_after(line->text, ":");
+    unsigned tool = valgrind_tool_named(line->text);
+    if (!draft->head && tool && type) {
+        draft_open(parser, draft, TOOL_VALGRIND, type, type);
+        draft->head->valgrind_tool = tool;
+        draft->head->leak_kind = strcmp(type, "Leak") == 0 ? LEAK_DEFINITE : 0;
         return true;
-    if (g_str_has_suffix(line, "}"))
-        end_rule(parser);
-    return !rule->is_open;
+    }
+    if (!draft->head || draft->frames->len > 0 || !strchr(line->text, '(') ||
+        !words_hold("Param FishyValue", draft->head->type))
+        return false;
+    draft->head->extra = logs_string(parser->logs, line->text);
+    return true;
 }
 
-void generated_rule_finish(Parser *parser)
+bool generated_rule_read(Parser *parser, LogLine *line)
 {
-    draft_discard(&parser->generated->draft);
-    draft_finish(parser, &parser->generated->draft);
+    static const char indent[] = "   ";
+    if (g_hash_table_size(parser->generated->by_writer) == 0)
+        return false;
+    if (line_seek(line, " fun:") || line_seek(line, " obj:"))
+        return read_frame(parser, line, line->text[1] == 'f');
+    if (line_seek(line, " match-leak-kinds: "))
+        return read_leak_kind(parser, line);
+    line_seek_last_word(line);
+    if (g_str_has_suffix(line->text, "}")) {
+        line->text += strlen(line->text) - 1;
+        GeneratedRule *rule = open_draft_of(parser, line) ? rule_of(parser, line) : NULL;
+        if (rule)
+            end_rule(parser, rule);
+        return rule != NULL;
+    }
+    /* An extra line may hold spaces. */
+    char *indented = g_str_has_suffix(line->text, ")") ? g_strrstr(line->start, indent) : NULL;
+    line->text = indented ? indented + strlen(indent) : line->text;
+    return read_head(parser, line);
+}
+
+static bool begin_rule(Parser *parser, LogLine *line, const void *data G_GNUC_UNUSED)
+{
+    GeneratedRules *rules = parser->generated;
+    if (*line->rest)
+        return false;
+    if (g_hash_table_size(rules->by_writer) >= MOST_OPEN_PROCESSES)
+        g_hash_table_remove_all(rules->by_writer);
+    rules->latest = g_new0(GeneratedRule, 1);
+    rules->latest->writer = line_writer(line);
+    g_hash_table_insert(rules->by_writer, rules->latest->writer, rules->latest);
+    return true;
+}
+
+const LineMark generated_rule_marks[] = {{" <insert_a_suppression_name_here>", begin_rule}, {NULL}};
+
+void generated_rules_finish(Parser *parser)
+{
+    g_hash_table_unref(parser->generated->by_writer);
     g_free(parser->generated);
 }

@@ -1,171 +1,150 @@
 #include "parser.h"
 
+#include "audit/words.h"
+
 #include <string.h>
 
 enum {
-    SHORTEST_LINE = sizeof "<ip>" - 1
+    SHORTEST_LINE = sizeof "<ip>" - 1,
+    MOST_SHOWN = 5, /* of the logs that a warning is about */
 };
 
-void parser_start(Parser *parser, Logs *logs, const char *path)
+Parser *parser_new(Logs *logs, GPtrArray *warnings)
 {
-    *parser = (Parser){.logs = logs,
-                       .path = logs_string(logs, path),
-                       .valgrind = valgrind_text_new(),
-                       .xml = valgrind_xml_new(),
-                       .generated = generated_rule_new(),
-                       .sanitizer = sanitizer_text_new(),
-                       .lists = use_lists_new()};
-}
-
-/* Drops the control sequences that set colours and clear lines. */
-static void strip_escapes(char *escape)
-{
-    char *kept = escape;
-    for (const char *at = escape; *at;) {
-        if (at[0] == '\033' && at[1] == '[') {
-            at += 2 + strspn(at + 2, "0123456789;:?");
-            at += g_ascii_isalpha(*at);
-        } else {
-            *kept++ = *at++;
-        }
+    /* A test's name comes first, since a runtime may go on where its runner left the line. */
+    static const LineMark *const lists[] = {
+        test_name_marks, test_result_marks,   valgrind_xml_marks, generated_rule_marks,
+        sanitizer_marks, valgrind_text_marks, use_list_marks,     cargo_valgrind_marks};
+    Parser parser = {logs,
+                     warnings,
+                     sieve_new(),
+                     g_array_new(false, false, sizeof(LineMark)),
+                     g_ptr_array_new(),
+                     test_names_new(),
+                     use_lists_new()};
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        for (const LineMark *mark = lists[i]; mark->mark; mark++)
+            g_array_append_vals(parser.all_marks, mark, 1);
+    for (unsigned i = 0; i < parser.all_marks->len; i++) {
+        LineMark *mark = &g_array_index(parser.all_marks, LineMark, i);
+        sieve_add(parser.marks, mark->mark, mark);
     }
-    *kept = '\0';
+    sieve_seal(parser.marks);
+    return g_memdup2(&parser, sizeof parser);
 }
 
-void parser_read_line(Parser *parser, char *line)
+void parser_free(Parser *parser)
 {
-    static bool (*const readers[])(Parser *, char *) = {valgrind_text_read, generated_rule_read,
-                                                        valgrind_xml_read,  sanitizer_text_read,
-                                                        valgrind_use_read,  use_lists_read};
-    parser->line++;
-    /* Of all that the runtimes print, only the end of a generated rule is so short. */
-    if (strnlen(line, SHORTEST_LINE) < SHORTEST_LINE && !strchr(line, '}'))
+    sieve_free(parser->marks);
+    g_array_unref(parser->all_marks);
+    g_ptr_array_unref(parser->found);
+    test_names_free(parser->tests);
+    use_lists_free(parser->lists);
+    g_free(parser);
+}
+
+void parser_start(Parser *parser, const char *path)
+{
+    memset(&parser->job, 0, sizeof *parser - offsetof(Parser, job));
+    parser->job = logs_begin_job(parser->logs, path);
+    parser->sightings_before = parser->logs->sightings;
+    parser->valgrind = valgrind_text_new();
+    parser->xml = valgrind_xml_new();
+    parser->generated = generated_rules_new();
+    parser->sanitizer = sanitizer_text_new();
+    test_names_start(parser);
+}
+
+static bool read_marks(Parser *parser, LogLine *line)
+{
+    if (!sieve_passes_name(parser->marks, line->start))
+        return false;
+    sieve_items(parser->marks, line->start, parser->found);
+    for (unsigned i = 0; i < parser->found->len; i++) {
+        const LineMark *mark = parser->found->pdata[i];
+        if (line_seek(line, mark->mark) && mark->read(parser, line, mark->data))
+            return true;
+    }
+    return false;
+}
+
+/* Before the first line of an error may stand one of a test runner's that was not finished. */
+static void read_prefix(Parser *parser, LogLine *line)
+{
+    if (line->text == line->start || !*line->rest || *line->rest == ' ')
         return;
-    char *escape = strchr(line, '\033');
-    if (escape)
-        strip_escapes(escape);
-    g_strchomp(line);
-    for (size_t i = 0; i < G_N_ELEMENTS(readers) && !readers[i](parser, line);)
-        i++;
+    LogLine whole = *line;
+    char first = *whole.text;
+    *whole.text = '\0';
+    read_marks(parser, line);
+    *whole.text = first;
+    *line = whole;
 }
 
-void parser_finish(Parser *parser)
+void parser_read_line(Parser *parser, char *text)
 {
-    generated_rule_finish(parser);
+    parser->line_number++;
+    /* Of all that the runtimes print, only the end of a generated rule is so short. */
+    if (strnlen(text, SHORTEST_LINE) < SHORTEST_LINE && !strchr(text, '}'))
+        return;
+    LogLine *line = &parser->line;
+    *line = line_new(parser->is_escaped ? xml_unescape(text) : text);
+    unsigned id = 0;
+    if (line_seek_process(line, '=', &id)) {
+        read_prefix(parser, line);
+        valgrind_text_read(parser, line, id);
+    } else if (!generated_rule_read(parser, line) && !valgrind_xml_read(parser, line) &&
+               !sanitizer_frame_read(parser, line) && !read_marks(parser, line)) {
+        use_list_read_row(parser, line);
+    }
+}
+
+void parser_warn(Parser *parser, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_ptr_array_add(parser->warnings, g_strconcat(parser->job->path, ": ", text, NULL));
+}
+
+void parser_finish(Parser *parser, bool is_whole)
+{
+    parser->line = (LogLine){0};
+    generated_rules_finish(parser);
     valgrind_text_finish(parser);
     valgrind_xml_finish(parser);
+    draft_finish(parser, &parser->reprinted);
     sanitizer_text_finish(parser);
     use_lists_finish(parser);
-}
-
-/* ---- Drafts ---- */
-
-void draft_open(Parser *parser, DraftReport *draft, Tool tool, const char *type, const char *title)
-{
-    /* Either may be a string of the report that is about to be kept. */
-    LoggedReport *head = g_new0(LoggedReport, 1);
-    head->tool = tool;
-    head->type = logs_string(parser->logs, type);
-    head->title = logs_string(parser->logs, title);
-    head->log = parser->path;
-    head->log_line = parser->line;
-    draft_keep(parser, draft);
-    draft->frames = draft->frames ?: g_array_new(false, false, sizeof(DraftFrame));
-    draft->head = head;
-}
-
-void draft_add_frame(DraftReport *draft, const DraftFrame *frame)
-{
-    draft->is_mid_stack = true;
-    if (draft->frames->len < MOST_FRAMES)
-        g_array_append_vals(draft->frames, frame, 1);
-    else
-        draft->head->gaps |= GAP_CUT_LOG;
-}
-
-void draft_discard(DraftReport *draft)
-{
-    g_free(draft->head);
-    if (draft->frames)
-        g_array_set_size(draft->frames, 0);
-    *draft = (DraftReport){.frames = draft->frames};
-}
-
-/*
- * An inlined call has the address of the frame that follows it. So has a recursive one, which
- * shows the same function and line as the last frame at that address.
- */
-static void mark_inlined(DraftFrame *frames, unsigned count)
-{
-    for (unsigned host = count - 1, i = count; i-- > 0;) {
-        const LogFrame *real = &frames[host].frame;
-        LogFrame *frame = &frames[i].frame;
-        if (!frames[i].address || frames[i].address != frames[host].address)
-            host = i;
-        else
-            frame->is_inlined = frame->function != real->function || frame->line != real->line;
+    for (Tool tool = 0; tool < (Tool)TOOL_COUNT; tool++) {
+        ToolRuns *runs = &parser->job->runs[tool];
+        runs->hides_uses |= runs->is_logged && !is_whole;
+        if (runs->unread_reports > 0)
+            parser_warn(parser,
+                        "%s counted %" G_GUINT64_FORMAT " more error%s than could be read here, so "
+                        "causes may be missing; give the whole log, or a file for each process",
+                        tool ? tool_title(tool) : "the sanitizer", runs->unread_reports,
+                        plural(runs->unread_reports));
     }
+    logs_end_job(parser->logs);
 }
 
-void draft_keep(Parser *parser, DraftReport *draft)
+void warn_of_unlisted_uses(const Logs *logs, GPtrArray *warnings)
 {
-    LoggedReport *head = draft->head;
-    bool has_global = draft->global.function || draft->global.source || draft->global.module;
-    if (head && (draft->frames->len > 0 || has_global)) {
-        DraftFrame *frames = (DraftFrame *)draft->frames->data;
-        head->frame_count = draft->frames->len;
-        head->depth = head->depth ?: head->frame_count;
-        head->gaps |= draft->is_mid_stack ? GAP_CUT_LOG : 0;
-        head->global = has_global ? logs_frame(parser->logs, &draft->global) : NULL;
-        mark_inlined(frames, head->depth);
-        if (head->frame_count > head->depth)
-            mark_inlined(frames + head->depth, head->frame_count - head->depth);
-        g_autofree const LogFrame **kept = g_new(const LogFrame *, head->frame_count);
-        for (unsigned i = 0; i < head->frame_count; i++)
-            kept[i] = logs_frame(parser->logs, &frames[i].frame);
-        logs_add_report(parser->logs, head, kept, draft->is_repeat);
+    g_autoptr(GPtrArray) paths = g_ptr_array_new();
+    bool has_list = false;
+    for (unsigned i = 0; i < logs->jobs->len; i++) {
+        const LoggedJob *job = logs->jobs->pdata[i];
+        has_list |= job->runs[TOOL_VALGRIND].lists_uses;
+        if (job->runs[TOOL_VALGRIND].hides_uses)
+            g_ptr_array_add(paths, (void *)job->path);
     }
-    draft_discard(draft);
-}
-
-void draft_finish(Parser *parser, DraftReport *draft)
-{
-    draft_keep(parser, draft);
-    g_clear_pointer(&draft->frames, g_array_unref);
-}
-
-/* ---- Small pieces of lines ---- */
-
-char *text_after(const char *text, const char *mark)
-{
-    char *found = strstr(text, mark);
-    return found ? found + strlen(mark) : NULL;
-}
-
-char *find_labelled(const char *line, const char *mark)
-{
-    return strchr(line, ':') ? strstr(line, mark) : NULL;
-}
-
-uint64_t read_count(const char *text)
-{
-    static const uint64_t largest = (UINT64_C(1) << 48) - 1;
-    uint64_t count = 0;
-    for (; g_ascii_isdigit(*text) || *text == ','; text++)
-        if (*text != ',')
-            count = MIN(count * 10 + (uint64_t)(*text - '0'), largest);
-    return count;
-}
-
-unsigned cut_line_number(char *source)
-{
-    unsigned line = 0;
-    for (int numbers = 0; numbers < 2; numbers++) {
-        char *colon = strrchr(source, ':');
-        if (!colon || !colon[1] || colon[1 + strspn(colon + 1, "0123456789?")])
-            break;
-        line = (unsigned)MIN(read_count(colon + 1), G_MAXUINT);
-        *colon = '\0';
-    }
-    return line;
+    if (!has_list || paths->len == 0)
+        return;
+    g_autofree char *listed = words_listed(paths, MOST_SHOWN, paths->len);
+    g_ptr_array_add(warnings,
+                    g_strdup_printf("%s: Valgrind used rules that are not listed there, so none is "
+                                    "called unused; run it with -s, and give the whole log",
+                                    listed));
 }

@@ -1,10 +1,12 @@
 /*
- * Reads one log, a line at a time. Anything may stand before a runtime's text on a line, and
- * between its lines. Each reader below says whether the line was its own, and may write into it.
+ * Reads logs, a line at a time. Anything may stand before a runtime's text on a line (see line.h),
+ * and between its lines. A reader says whether the line was its own, and may then write into it.
  */
 #pragma once
 
 #include "../store.h"
+#include "line.h"
+#include "symtab/sieve.h"
 
 enum {
     /* More processes than this are not open at once, so the oldest have ended unannounced. */
@@ -20,8 +22,9 @@ typedef struct {
 
 /* A report that is being read. */
 typedef struct {
-    LoggedReport *head; /* without frames; NULL if no report is open */
-    GArray *frames;     /* DraftFrame */
+    LoggedReport *head;   /* without frames; NULL if no report is open. Its test is a GRefString */
+    GArray *frames;       /* DraftFrame */
+    unsigned block_start; /* of the stack of its block, among those; 0 if it has none */
     LogFrame global;
     bool is_repeat;    /* Valgrind's -s prints each error again at the end */
     bool is_mid_stack; /* nothing has shown that its stack is at an end */
@@ -36,54 +39,76 @@ typedef struct {
 
 typedef struct {
     Logs *logs;
-    const char *path; /* from logs_string() */
-    uint64_t line;
-    bool is_partial;      /* the file ends in this line, which may have lost its end */
-    unsigned tangled;     /* stacks that were mixed with another process's beyond telling apart */
-    const char *cut_list; /* the list of used rules that the log breaks off in; may be NULL */
+    GPtrArray *warnings;
+    Sieve *marks; /* to a LineMark in `all_marks`, which has them in their order */
+    GArray *all_marks;
+    GPtrArray *found; /* LineMark *: those of a line */
+    struct TestNames *tests;
+    struct UseLists *lists;
+
+    /* Of the log that is being read. */
+    LoggedJob *job;
+    uint64_t sightings_before; /* those of the Logs, when it began */
+    LogLine line;
+    uint64_t line_number;
+    uint64_t unpacked_lines;   /* are counted in `line_number`, but stand within one line of it */
+    bool is_partial;           /* the log ends in this line, which may have lost its end */
+    bool is_escaped;           /* it is a test runner's XML */
+    const char *cut_list;      /* the list of used rules that the log breaks off in; may be NULL */
+    uint64_t kept[TOOL_COUNT]; /* reports, in the units that a sanitizer counts: leaks by blocks */
 
     struct ValgrindText *valgrind;
     struct ValgrindXml *xml;
-    struct GeneratedRule *generated;
+    struct GeneratedRules *generated;
     struct SanitizerText *sanitizer;
-    struct UseLists *lists;
+    DraftReport reprinted; /* by cargo-valgrind */
 } Parser;
 
-void parser_start(Parser *parser, Logs *logs, const char *path);
-void parser_read_line(Parser *parser, char *line);
+Parser *parser_new(Logs *logs, GPtrArray *warnings);
+void parser_free(Parser *parser);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Parser, parser_free)
 
-/* Keeps the reports that are still open, and frees all that the parser holds. */
-void parser_finish(Parser *parser);
+void parser_start(Parser *parser, const char *path);
+void parser_read_line(Parser *parser, char *text);
 
-/* ---- Drafts ---- */
+/* Keeps the reports that are still open. `is_whole`: the log could be read to its end. */
+void parser_finish(Parser *parser, bool is_whole);
+
+/* Adds a warning about the log. */
+void parser_warn(Parser *parser, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Warns of the logs that keep those which list their used rules from showing any to be unused. */
+void warn_of_unlisted_uses(const Logs *logs, GPtrArray *warnings);
+
+/* Text by which a reader knows a line, wherever it stands. Lists of them end in a NULL mark. */
+typedef struct {
+    const char *mark;
+    bool (*read)(Parser *parser, LogLine *line, const void *data); /* with the line parted there */
+    const void *data;
+} LineMark;
+
+/* ---- Drafts (draft.c) ---- */
 
 /* Keeps the draft's last report, and opens another. */
 void draft_open(Parser *parser, DraftReport *draft, Tool tool, const char *type, const char *title);
 void draft_add_frame(DraftReport *draft, const DraftFrame *frame);
+
+/* The frames to come are those of the block. False if it has such a stack, or none of its own. */
+bool draft_begin_block(DraftReport *draft, bool is_freed);
+
 void draft_discard(DraftReport *draft);
 void draft_keep(Parser *parser, DraftReport *draft);
 
 /* Keeps it, and frees what it holds. */
 void draft_finish(Parser *parser, DraftReport *draft);
 
-/* ---- Small pieces of lines ---- */
-
-/* What follows the first `mark` in `text`; NULL if there is none. */
-char *text_after(const char *text, const char *mark);
-
-/* As strstr(), for a mark that is found only on lines with a colon; most lines have none. */
-char *find_labelled(const char *line, const char *mark);
-
-/* Digits, perhaps with commas between. No count is trusted beyond 48 bits, so sums cannot wrap. */
-uint64_t read_count(const char *text);
-
-/* Cuts ":LINE" and ":LINE:COLUMN" off a source path, and returns the line or 0. */
-unsigned cut_line_number(char *source);
-
 /* ---- Frames ---- */
 
-/* "0x10A: grow (pool.c:7)", as follows "at " or "by ". */
-bool read_valgrind_frame(Logs *logs, char *text, DraftFrame *frame);
+/* "grow (pool.c:7)", as Valgrind prints it after a frame's address. */
+DraftFrame read_valgrind_frame(Logs *logs, uint64_t address, char *name);
+
+/* Cuts off the "+13" that --sym-offsets=yes adds to a name, and that rules do not see. */
+char *cut_symbol_offset(char *name);
 
 /* What follows "#3 ". */
 void read_sanitizer_frame(Logs *logs, char *text, DraftFrame *draft);
@@ -93,8 +118,23 @@ bool read_sanitizer_module(Logs *logs, char *text, LogFrame *frame);
 
 /* ---- Valgrind ---- */
 
-/* Opens the draft if `text` is the first line of an error that a rule can hide. */
-bool valgrind_open_report(Parser *parser, DraftReport *draft, ValgrindRun *run, const char *text);
+/* What a line is, if a stack follows it. */
+typedef enum {
+    HEAD_OF_ERROR,
+    HEAD_OF_NO_ERROR, /* such as where a thread was created */
+    HEAD_UNKNOWN,
+} ValgrindHead;
+
+/* Opens the draft for HEAD_OF_ERROR. */
+ValgrindHead valgrind_open_report(Parser *parser, DraftReport *draft, ValgrindRun *run,
+                                  const char *text);
+
+/* Opens it for a line that was HEAD_UNKNOWN, and has a stack. */
+void valgrind_open_unknown(Parser *parser, DraftReport *draft, const ValgrindRun *run,
+                           const char *text);
+
+/* Likewise begins the stack of its block, if the line announces one. */
+bool valgrind_open_block(DraftReport *draft, const char *text);
 
 /* Notes the tool and the version, if the line is part of the banner. Says if it names the tool. */
 bool valgrind_read_banner(ValgrindRun *run, const char *text);
@@ -105,30 +145,35 @@ unsigned valgrind_tool_named(const char *name);
 /* As a rule spells it. */
 const char *valgrind_tool_name(unsigned tool);
 
-void valgrind_run_end(Logs *logs, const ValgrindRun *run);
+void valgrind_run_end(Parser *parser, const ValgrindRun *run);
 
+extern const LineMark valgrind_text_marks[];
 struct ValgrindText *valgrind_text_new(void);
-bool valgrind_text_read(Parser *parser, char *line);
-bool valgrind_use_read(Parser *parser, char *line);
+void valgrind_text_read(Parser *parser, const LogLine *line, unsigned id);
 void valgrind_text_finish(Parser *parser);
 
 /* DraftReport *: the last few that were opened, the latest first. The caller frees the array. */
 GPtrArray *valgrind_text_recent_drafts(const Parser *parser);
 
+extern const LineMark valgrind_xml_marks[];
 struct ValgrindXml *valgrind_xml_new(void);
-bool valgrind_xml_read(Parser *parser, char *line);
+bool valgrind_xml_read(Parser *parser, LogLine *line);
 void valgrind_xml_finish(Parser *parser);
 DraftReport *valgrind_xml_draft(const Parser *parser);
 
 /* The rules that --gen-suppressions prints after each error, which have its mangled names. */
-struct GeneratedRule *generated_rule_new(void);
-bool generated_rule_read(Parser *parser, char *line);
-void generated_rule_finish(Parser *parser);
+extern const LineMark generated_rule_marks[];
+struct GeneratedRules *generated_rules_new(void);
+bool generated_rule_read(Parser *parser, LogLine *line);
+void generated_rules_finish(Parser *parser);
+
+extern const LineMark cargo_valgrind_marks[];
 
 /* ---- The sanitizers ---- */
 
+extern const LineMark sanitizer_marks[];
 struct SanitizerText *sanitizer_text_new(void);
-bool sanitizer_text_read(Parser *parser, char *line);
+bool sanitizer_frame_read(Parser *parser, LogLine *line);
 void sanitizer_text_finish(Parser *parser);
 
 /* The type of rule for a report, and how many of its stacks such a rule sees. */
@@ -137,11 +182,25 @@ typedef struct {
     unsigned stacks;
 } SanitizerKind;
 
+/* The tool of "AddressSanitizer"; TOOL_NONE for one that takes no rules. */
+Tool sanitizer_named(const char *name);
+
 /* Each is given the text that follows the tool's name, and may cut it and point into it. */
-SanitizerKind asan_kind(char *text);
-SanitizerKind tsan_kind(char *text);
+SanitizerKind sanitizer_kind(Tool tool, char *text);
 SanitizerKind ubsan_kind(char *text);
 
+extern const LineMark use_list_marks[];
 struct UseLists *use_lists_new(void);
-bool use_lists_read(Parser *parser, char *line);
+void use_lists_free(struct UseLists *lists);
+void use_list_read_row(Parser *parser, const LogLine *line);
 void use_lists_finish(Parser *parser);
+
+/* ---- Test runners ---- */
+
+extern const LineMark test_name_marks[], test_result_marks[];
+struct TestNames *test_names_new(void);
+void test_names_free(struct TestNames *names);
+void test_names_start(Parser *parser);
+
+/* A GRefString, which the caller releases: the test that wrote the line. NULL if none is known. */
+char *running_test(const Parser *parser);

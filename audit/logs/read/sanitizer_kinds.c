@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-SanitizerKind asan_kind(char *text)
+static SanitizerKind asan_kind(char *text)
 {
     text += g_str_has_prefix(text, "attempting ") ? strlen("attempting ") : 0;
     text[strcspn(text, " :")] = '\0';
@@ -25,7 +25,7 @@ SanitizerKind asan_kind(char *text)
     return (SanitizerKind){is_access ? "interceptor_via_fun" : "", text, 1};
 }
 
-SanitizerKind tsan_kind(char *text)
+static SanitizerKind tsan_kind(char *text)
 {
     static const struct {
         const char *mark, *type;
@@ -49,6 +49,31 @@ SanitizerKind tsan_kind(char *text)
     return (SanitizerKind){"", text, 1};
 }
 
+Tool sanitizer_named(const char *name)
+{
+    static const struct {
+        const char *name;
+        Tool tool;
+    } tools[] = {{"Address", TOOL_ASAN},   {"Leak", TOOL_LSAN},
+                 {"Thread", TOOL_TSAN},    {"UndefinedBehavior", TOOL_UBSAN},
+                 {"Realtime", TOOL_RTSAN}, {"NumericalStability", TOOL_NSAN}};
+    for (size_t i = 0; i < G_N_ELEMENTS(tools); i++)
+        if (g_str_has_prefix(name, tools[i].name))
+            return tools[i].tool;
+    return TOOL_NONE;
+}
+
+SanitizerKind sanitizer_kind(Tool tool, char *text)
+{
+    if (tool == TOOL_ASAN)
+        return asan_kind(text);
+    if (tool == TOOL_TSAN)
+        return tsan_kind(text);
+    if (tool == TOOL_RTSAN && words_hold("unsafe-library-call blocking-call", text))
+        return (SanitizerKind){"call-stack-contains", text, 1};
+    return (SanitizerKind){"", text, 1};
+}
+
 SanitizerKind ubsan_kind(char *text)
 {
     /* The first row that fits counts. Where checks share a message, all of them are listed. */
@@ -67,7 +92,8 @@ SanitizerKind ubsan_kind(char *text)
         {"variable length array bound", "vla-bound", "bad length of an array"},
         {"range of representable values", "float-cast-overflow", "overflow in a cast"},
         {"valid value for type 'bool'", "bool", "invalid bool"},
-        {"valid value for type '_Bool'", "bool", "invalid bool"},
+        {"valid value for type 'BOOL'", "bool", "invalid bool"},
+        {"valid value for type '_Bool'", "enum", "invalid bool"},
         {"valid value for type", "enum", "invalid enum"},
         {"misaligned address", "alignment", "misaligned address"},
         {"assumption of ", "alignment", "misaligned address"},
@@ -91,5 +117,5 @@ SanitizerKind ubsan_kind(char *text)
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
         if (strstr(text, kinds[i].mark))
             return (SanitizerKind){kinds[i].type, kinds[i].title, 1};
-    return (SanitizerKind){"", "undefined behaviour", 1};
+    return (SanitizerKind){"", text, 1};
 }

@@ -4,6 +4,8 @@
  */
 #include "parser.h"
 
+#include "audit/words.h"
+
 #include <string.h>
 
 /* The lines that have one prefix. */
@@ -12,13 +14,17 @@ typedef struct {
     unsigned stacks_left; /* of those that rules see */
     bool takes_frames;
     unsigned next_number;
-    unsigned owed_leaks; /* whose heads came one after another, before any of their stacks */
+    unsigned owed_leaks;  /* whose heads came one after another, before any of their stacks */
+    uint64_t owed_blocks; /* of those */
     uint64_t last_frame_line;
 } Stream;
 
 typedef struct SanitizerText {
-    GHashTable *streams; /* by the hash of the prefix */
+    GHashTable *streams; /* by writer */
     Stream *latest;      /* may be NULL */
+    unsigned tangled;    /* stacks that were mixed with another process's beyond telling apart */
+    /* What the runtimes counted, as in Parser.kept: by their summaries, and by their last words. */
+    uint64_t summed[TOOL_COUNT], reported[TOOL_COUNT];
 } SanitizerText;
 
 SanitizerText *sanitizer_text_new(void)
@@ -28,29 +34,11 @@ SanitizerText *sanitizer_text_new(void)
     return text;
 }
 
-/* Leaves out spaces, "==ID==", and numbers with a ':', '.' or '-' inside, as times and dates are.
- */
-static void *prefix_key(const char *line, const char *end)
-{
-    unsigned hash = 0;
-    for (const char *at = line; at < end;) {
-        const char *start = at;
-        bool is_noise = *at == ' ' || *at == '\t' || *at == '=';
-        at += *at == '=' ? strspn(at, "=0123456789") : 1;
-        while (g_ascii_isdigit(*start) && at < end &&
-               (g_ascii_isdigit(*at) || (strchr(":.-T", *at) && g_ascii_isdigit(at[1]))))
-            is_noise |= !g_ascii_isdigit(*at++);
-        for (; !is_noise && start < at; start++)
-            hash = hash * 33 + (unsigned char)*start;
-    }
-    return GUINT_TO_POINTER(hash);
-}
-
 /* A program's unfinished line can stand before a head, and give it a prefix of its own. */
-static Stream *find_stream(Parser *parser, const char *line, const char *end)
+static Stream *find_stream(Parser *parser, const LogLine *line)
 {
     SanitizerText *text = parser->sanitizer;
-    Stream *stream = g_hash_table_lookup(text->streams, prefix_key(line, end));
+    Stream *stream = g_hash_table_lookup(text->streams, line_writer(line));
     stream = stream && stream->draft.head ? stream : text->latest;
     return stream && stream->draft.head ? stream : NULL;
 }
@@ -58,7 +46,7 @@ static Stream *find_stream(Parser *parser, const char *line, const char *end)
 /* A runtime ends each stack with an empty line. */
 static void note_stack_end(const Parser *parser, Stream *stream)
 {
-    stream->draft.is_mid_stack &= stream->last_frame_line + 1 >= parser->line;
+    stream->draft.is_mid_stack &= stream->last_frame_line + 1 >= parser->line_number;
 }
 
 static void end_streams(Parser *parser)
@@ -71,16 +59,17 @@ static void end_streams(Parser *parser)
         /* Only its summary shows that a report of TSan's has nothing more to come. */
         stream->draft.is_mid_stack =
             (head && head->tool == TOOL_TSAN) ||
-            (stream->takes_frames && stream->last_frame_line == parser->line);
+            (stream->takes_frames && stream->last_frame_line == parser->line_number);
         draft_finish(parser, &stream->draft);
     }
     g_hash_table_remove_all(parser->sanitizer->streams);
     parser->sanitizer->latest = NULL;
 }
 
-static Stream *open_report(Parser *parser, void *key, Tool tool, SanitizerKind kind)
+static Stream *open_report(Parser *parser, const LogLine *line, Tool tool, SanitizerKind kind)
 {
     SanitizerText *text = parser->sanitizer;
+    void *key = line_writer(line);
     Stream *stream = g_hash_table_lookup(text->streams, key);
     if (!stream) {
         if (g_hash_table_size(text->streams) >= MOST_OPEN_PROCESSES)
@@ -91,8 +80,10 @@ static Stream *open_report(Parser *parser, void *key, Tool tool, SanitizerKind k
     const DraftReport *last = &stream->draft;
     bool owes = tool == TOOL_LSAN && last->head && last->head->tool == tool && !last->frames->len;
     stream->owed_leaks += owes;
+    stream->owed_blocks += owes ? last->head->blocks : 0;
+    g_autofree char *title = *kind.type ? NULL : message_as_title(kind.title);
     note_stack_end(parser, stream);
-    draft_open(parser, &stream->draft, tool, kind.type, kind.title);
+    draft_open(parser, &stream->draft, tool, kind.type, title ?: kind.title);
     stream->stacks_left = kind.stacks;
     stream->takes_frames = false;
     return text->latest = stream;
@@ -106,6 +97,8 @@ static void begin_stack(Parser *parser, Stream *stream)
         unsigned leak_kind = draft->head->leak_kind;
         draft_open(parser, draft, TOOL_LSAN, draft->head->type, draft->head->title);
         draft->head->leak_kind = leak_kind;
+        draft->head->blocks = stream->owed_blocks;
+        stream->owed_blocks = 0;
         stream->owed_leaks--;
         stream->stacks_left = 1;
     }
@@ -115,74 +108,100 @@ static void begin_stack(Parser *parser, Stream *stream)
     stream->next_number = 0;
 }
 
-static bool read_frame(Parser *parser, char *line)
+bool sanitizer_frame_read(Parser *parser, LogLine *line)
 {
-    char *hash = line;
-    while ((hash = strchr(hash, '#')) &&
-           !(g_ascii_isdigit(hash[1]) && hash > line && hash[-1] == ' '))
-        hash++;
-    char *text = hash ? hash + 1 + strspn(hash + 1, "0123456789") : NULL;
-    Stream *stream = text && *text == ' ' ? find_stream(parser, line, hash) : NULL;
+    uint64_t number = 0;
+    bool is_frame = parser->sanitizer->latest && line_seek_frame(line, &number);
+    Stream *stream = is_frame ? find_stream(parser, line) : NULL;
     if (!stream)
         return false;
-    uint64_t number = read_count(hash + 1);
     if (number == 0)
         begin_stack(parser, stream);
     if (!stream->takes_frames)
         return true;
     if (number != stream->next_number++) {
-        parser->tangled++;
+        parser->sanitizer->tangled++;
         draft_discard(&stream->draft);
         return true;
     }
-    stream->last_frame_line = parser->line;
+    stream->last_frame_line = parser->line_number;
     if (!parser->is_partial) {
         DraftFrame frame;
-        read_sanitizer_frame(parser->logs, text + 1, &frame);
+        read_sanitizer_frame(parser->logs, line->rest, &frame);
         draft_add_frame(&stream->draft, &frame);
     }
     return true;
 }
 
-/* ---- The lines that begin a report. `mark` is where it was found, and `rest` what follows ---- */
+/* ---- The lines that begin and end a report ---- */
 
-static void read_leak(Parser *parser, char *line, char *mark, char *rest)
+static bool read_leak(Parser *parser, LogLine *line, const void *data G_GNUC_UNUSED)
 {
-    bool is_direct = *mark == 'D';
+    bool is_direct = *line->text == 'D';
     SanitizerKind kind = {"leak", is_direct ? "direct leak" : "indirect leak", 1};
-    LoggedReport *head = open_report(parser, prefix_key(line, mark), TOOL_LSAN, kind)->draft.head;
+    LoggedReport *head = open_report(parser, line, TOOL_LSAN, kind)->draft.head;
     head->leak_kind = is_direct ? LEAK_DEFINITE : LEAK_INDIRECT;
-    head->bytes = read_count(rest);
-    head->blocks = read_count(text_after(rest, " in ") ?: "");
+    head->bytes = read_count(line->rest);
+    head->blocks = read_count(text_after(line->rest, " in ") ?: "");
+    return true;
 }
 
-static void read_asan(Parser *parser, char *line, char *mark, char *rest)
+static void read_summary(Parser *parser, const LogLine *line, Tool tool)
 {
-    open_report(parser, prefix_key(line, mark), TOOL_ASAN, asan_kind(rest));
+    const char *blocks = text_after(line->rest, " leaked in ");
+    parser->sanitizer->summed[blocks ? TOOL_LSAN : tool] += blocks ? read_count(blocks) : 1;
+    Stream *stream = find_stream(parser, line);
+    if (!stream)
+        return;
+    stream->draft.is_mid_stack = false;
+    if (stream->owed_leaks == 0)
+        draft_keep(parser, &stream->draft);
 }
 
-static void read_tsan(Parser *parser, char *line, char *mark, char *rest)
+/* Moves the line's start of text back over this word, if it stands there. */
+static bool take_label(LogLine *line, const char *label)
 {
-    open_report(parser, prefix_key(line, mark), TOOL_TSAN, tsan_kind(rest));
+    size_t length = strlen(label);
+    bool is_there = (size_t)(line->text - line->start) >= length &&
+                    memcmp(line->text - length, label, length) == 0;
+    line->text -= is_there ? length : 0;
+    return is_there;
 }
 
-static void read_ubsan(Parser *parser, char *line, char *mark, char *rest)
+/* "LABEL: SomeSanitizer: text", whichever sanitizer it is. */
+static bool read_named_line(Parser *parser, LogLine *line, const void *data G_GNUC_UNUSED)
+{
+    while (line->text > line->start && g_ascii_isalpha(line->text[-1]))
+        line->text--;
+    char *name = line->text;
+    Tool tool = sanitizer_named(name);
+    if (take_label(line, "SUMMARY: "))
+        read_summary(parser, line, tool);
+    else if (g_str_has_prefix(line->rest, "reported "))
+        parser->sanitizer->reported[tool] += read_count(line->rest + strlen("reported "));
+    else if (!take_label(line, "ERROR: ") && !take_label(line, "WARNING: "))
+        return false;
+    else if (!g_str_has_prefix(line->rest, "detected memory leaks"))
+        open_report(parser, line, tool, sanitizer_kind(tool, tool ? line->rest : name));
+    return true;
+}
+
+static bool read_ubsan(Parser *parser, LogLine *line, const void *data G_GNUC_UNUSED)
 {
     LogFrame check = {0};
-    *mark = '\0';
-    char *place = line + strlen(line);
-    if (!read_sanitizer_module(parser->logs, line, &check)) {
-        /* The file is the last word, which mpirun's tag may touch. */
-        while (place > line && place[-1] != ' ' &&
-               !(place > line + 1 && !strncmp(place - 2, ">:", 2)))
-            place--;
-        check.line = cut_line_number(place);
-        check.source = logs_string(parser->logs, place);
+    SanitizerKind kind = ubsan_kind(line->rest);
+    *line->text = '\0';
+    if (read_sanitizer_module(parser->logs, line->start, &check)) {
+        line->text = line->start + strlen(line->start);
+    } else {
+        line_seek_last_word(line);
+        check.line = cut_line_number(line->text);
         if (check.line == 0)
-            return;
+            return true;
+        check.source = logs_string(parser->logs, line->text);
     }
-    void *key = prefix_key(line, MIN(place, line + strlen(line)));
-    open_report(parser, key, TOOL_UBSAN, ubsan_kind(rest))->draft.global = check;
+    open_report(parser, line, TOOL_UBSAN, kind)->draft.global = check;
+    return true;
 }
 
 /* ---- Lines within a report ---- */
@@ -227,56 +246,87 @@ static void read_thread(Parser *parser G_GNUC_UNUSED, Stream *stream, char *rest
         stream->stacks_left = 0;
 }
 
-static void end_report(Parser *parser, Stream *stream, char *rest G_GNUC_UNUSED)
+/* _Nonnull and the attributes share their messages, and only this note tells them apart. */
+static void read_nullability(Parser *parser, Stream *stream, char *rest G_GNUC_UNUSED)
 {
-    stream->draft.is_mid_stack = false;
-    if (stream->owed_leaks == 0)
-        draft_keep(parser, &stream->draft);
+    LoggedReport *head = stream->draft.head;
+    if (strcmp(head->type, "nonnull-attribute") == 0)
+        head->type = logs_string(parser->logs, "nullability-arg");
+    else if (strcmp(head->type, "returns-nonnull-attribute") == 0)
+        head->type = logs_string(parser->logs, "nullability-return");
 }
 
-bool sanitizer_text_read(Parser *parser, char *line)
+static void read_called_function(Parser *parser, Stream *stream, char *rest)
 {
-    static const struct {
-        const char *mark;
-        void (*read)(Parser *parser, char *line, char *mark, char *rest);
-    } heads[] = {{"Direct leak of ", read_leak},
-                 {"Indirect leak of ", read_leak},
-                 {"ERROR: AddressSanitizer: ", read_asan},
-                 {"WARNING: ThreadSanitizer: ", read_tsan},
-                 {": runtime error: ", read_ubsan}};
-    static const struct {
-        const char *mark;
-        Tool tool; /* TOOL_NONE: any */
-        void (*read)(Parser *parser, Stream *stream, char *rest);
-    } details[] = {{"SUMMARY: ", TOOL_NONE, end_report},
-                   {"Location is global ", TOOL_TSAN, read_global},
-                   {"[failed to restore the stack]", TOOL_TSAN, skip_stack},
-                   {"Thread T", TOOL_TSAN, read_thread},
-                   {"[1] size=", TOOL_ASAN, read_global},
-                   {"vptr for ", TOOL_UBSAN, read_dynamic_type}};
-    if (parser->sanitizer->latest && read_frame(parser, line))
-        return true;
-    for (size_t i = 0; i < G_N_ELEMENTS(heads); i++) {
-        char *mark = find_labelled(line, heads[i].mark);
-        if (mark) {
-            heads[i].read(parser, line, mark, mark + strlen(heads[i].mark));
-            return true;
-        }
-    }
-    for (size_t i = 0; parser->sanitizer->latest && i < G_N_ELEMENTS(details); i++) {
-        char *mark = strstr(line, details[i].mark);
-        Stream *stream = mark ? find_stream(parser, line, mark) : NULL;
-        if (stream && (!details[i].tool || details[i].tool == stream->draft.head->tool)) {
-            details[i].read(parser, stream, mark + strlen(details[i].mark));
-            return true;
-        }
-    }
-    return false;
+    rest[strcspn(rest, "`")] = '\0';
+    stream->draft.global.function = logs_string(parser->logs, rest);
 }
+
+static void read_freeing(Parser *parser G_GNUC_UNUSED, Stream *stream, char *rest G_GNUC_UNUSED)
+{
+    stream->stacks_left += draft_begin_block(&stream->draft, true);
+}
+
+static void read_allocating(Parser *parser G_GNUC_UNUSED, Stream *stream, char *rest G_GNUC_UNUSED)
+{
+    stream->stacks_left += draft_begin_block(&stream->draft, false);
+}
+
+typedef struct {
+    Tool tool;
+    void (*read)(Parser *parser, Stream *stream, char *rest);
+} ReportDetail;
+
+static bool read_detail(Parser *parser, LogLine *line, const void *data)
+{
+    const ReportDetail *detail = data;
+    Stream *stream = parser->sanitizer->latest ? find_stream(parser, line) : NULL;
+    if (!stream || stream->draft.head->tool != detail->tool)
+        return false;
+    detail->read(parser, stream, line->rest);
+    return true;
+}
+
+#define DETAIL(mark, tool, read)                 \
+    {                                            \
+        mark, read_detail, &(const ReportDetail) \
+        {                                        \
+            tool, read                           \
+        }                                        \
+    }
+
+const LineMark sanitizer_marks[] = {
+    {"Direct leak of ", read_leak},
+    {"Indirect leak of ", read_leak},
+    {": runtime error: ", read_ubsan},
+    {"Sanitizer: ", read_named_line},
+    DETAIL("Location is global ", TOOL_TSAN, read_global),
+    DETAIL("[failed to restore the stack]", TOOL_TSAN, skip_stack),
+    DETAIL("Thread T", TOOL_TSAN, read_thread),
+    DETAIL("[1] size=", TOOL_ASAN, read_global),
+    DETAIL("freed by thread ", TOOL_ASAN, read_freeing),
+    DETAIL("allocated by thread ", TOOL_ASAN, read_allocating),
+    DETAIL("vptr for ", TOOL_UBSAN, read_dynamic_type),
+    DETAIL(": note: _Nonnull ", TOOL_UBSAN, read_nullability),
+    DETAIL("Intercepted call to real-time unsafe function `", TOOL_RTSAN, read_called_function),
+    DETAIL("Call to blocking function `", TOOL_RTSAN, read_called_function),
+    {NULL},
+};
 
 void sanitizer_text_finish(Parser *parser)
 {
+    SanitizerText *text = parser->sanitizer;
     end_streams(parser);
-    g_hash_table_unref(parser->sanitizer->streams);
-    g_free(parser->sanitizer);
+    for (unsigned tool = 0; tool < TOOL_COUNT; tool++) {
+        uint64_t counted = MAX(text->summed[tool], text->reported[tool]);
+        parser->job->runs[tool].is_logged |= counted > 0;
+        parser->job->runs[tool].unread_reports += counted - MIN(counted, parser->kept[tool]);
+    }
+    if (text->tangled > 0)
+        parser_warn(parser,
+                    "left out %u report%s whose lines are mixed with another process's; "
+                    "log_path= gives each a file of its own",
+                    text->tangled, plural(text->tangled));
+    g_hash_table_unref(text->streams);
+    g_free(text);
 }

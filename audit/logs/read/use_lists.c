@@ -27,7 +27,7 @@ static uint64_t add_row(Parser *parser, Tool tool, const GMatchInfo *match)
 {
     g_autofree char *digits = g_match_info_fetch(match, 1);
     g_autofree char *name = g_match_info_fetch(match, g_match_info_get_match_count(match) - 1);
-    logs_add_use(parser->logs, tool, name, NULL, 0, read_count(digits));
+    logs_add_use(parser->logs, tool, name, 0, read_count(digits));
     return read_count(digits);
 }
 
@@ -39,28 +39,28 @@ static bool read_lsan_row(Parser *parser, const char *line)
 {
     UseLists *lists = parser->lists;
     g_autoptr(GMatchInfo) match = NULL;
-    if (!lists->last_table_line || parser->line > lists->last_table_line + MOST_LINES_BETWEEN ||
+    if (!lists->last_table_line ||
+        parser->line_number > lists->last_table_line + MOST_LINES_BETWEEN ||
         !g_regex_match(lists->lsan_row, line, 0, &match))
         return false;
     int start = 0, end = 0;
     g_match_info_fetch_pos(match, 2, &start, &end);
     if (end - start >= BYTES_COLUMN)
-        lists->last_table_line = parser->line;
+        lists->last_table_line = parser->line_number;
     else if (!lists->in_table)
         return false;
     add_row(parser, TOOL_LSAN, match);
     return true;
 }
 
-static bool read_tsan_row(Parser *parser, const char *line)
+static void read_tsan_row(Parser *parser, const char *line)
 {
     UseLists *lists = parser->lists;
     g_autoptr(GMatchInfo) match = NULL;
     if (!lists->tsan_owed || !g_regex_match(lists->tsan_row, line, 0, &match))
-        return false;
+        return;
     uint64_t count = add_row(parser, TOOL_TSAN, match);
     lists->tsan_owed -= MIN(count, lists->tsan_owed);
-    return true;
 }
 
 static bool ends_in_ruler(const char *line)
@@ -76,27 +76,38 @@ static void compile(GRegex **regex, const char *pattern)
     *regex = *regex ?: g_regex_new(pattern, G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
 }
 
-bool use_lists_read(Parser *parser, char *line)
+static bool begin_tsan_list(Parser *parser, LogLine *line, const void *data G_GNUC_UNUSED)
+{
+    compile(&parser->lists->tsan_row, "(?<!\\d)(\\d++) ((?:race|race_top|mutex|deadlock|signal|"
+                                      "thread|called_from_lib):.*)$");
+    parser->lists->tsan_owed += read_count(line->rest);
+    logs_note_list(parser->logs, TOOL_TSAN);
+    return true;
+}
+
+static bool begin_lsan_table(Parser *parser, LogLine *line G_GNUC_UNUSED,
+                             const void *data G_GNUC_UNUSED)
+{
+    compile(&parser->lists->lsan_row, "(?<!\\d)(\\d++) ( *+\\d++) (?! *\\d+ )(.*)$");
+    parser->lists->in_table = true;
+    parser->lists->last_table_line = parser->line_number;
+    logs_note_list(parser->logs, TOOL_LSAN);
+    return true;
+}
+
+const LineMark use_list_marks[] = {{"ThreadSanitizer: Matched ", begin_tsan_list},
+                                   {"Suppressions used:", begin_lsan_table},
+                                   {NULL}};
+
+void use_list_read_row(Parser *parser, const LogLine *line)
 {
     UseLists *lists = parser->lists;
-    const char *matched = find_labelled(line, "ThreadSanitizer: Matched ");
-    if (matched) {
-        compile(&lists->tsan_row, "(?<!\\d)(\\d++) ((?:race|race_top|mutex|deadlock|signal|thread|"
-                                  "called_from_lib):.*)$");
-        lists->tsan_owed += read_count(text_after(matched, "Matched "));
-        logs_note_list(parser->logs, TOOL_TSAN);
-    } else if (find_labelled(line, "Suppressions used:")) {
-        compile(&lists->lsan_row, "(?<!\\d)(\\d++) ( *+\\d++) (?! *\\d+ )(.*)$");
-        lists->in_table = true;
-        lists->last_table_line = parser->line;
-        logs_note_list(parser->logs, TOOL_LSAN);
-    } else if (lists->in_table && ends_in_ruler(line)) {
+    if (lists->in_table && ends_in_ruler(line->start)) {
         lists->in_table = false;
-        lists->last_table_line = parser->line;
-    } else {
-        return read_lsan_row(parser, line) || read_tsan_row(parser, line);
+        lists->last_table_line = parser->line_number;
+    } else if (!read_lsan_row(parser, line->start)) {
+        read_tsan_row(parser, line->start);
     }
-    return true;
 }
 
 void use_lists_finish(Parser *parser)
@@ -106,8 +117,13 @@ void use_lists_finish(Parser *parser)
         parser->cut_list = "LSan's table of used suppressions";
     if (lists->tsan_owed)
         parser->cut_list = "TSan's list of matched suppressions";
-    parser->logs->has_cut_list[TOOL_LSAN] |= lists->in_table;
-    parser->logs->has_cut_list[TOOL_TSAN] |= lists->tsan_owed > 0;
+    parser->job->runs[TOOL_LSAN].hides_uses |= lists->in_table;
+    parser->job->runs[TOOL_TSAN].hides_uses |= lists->tsan_owed > 0;
+    *lists = (UseLists){lists->lsan_row, lists->tsan_row};
+}
+
+void use_lists_free(UseLists *lists)
+{
     g_clear_pointer(&lists->lsan_row, g_regex_unref);
     g_clear_pointer(&lists->tsan_row, g_regex_unref);
     g_free(lists);

@@ -6,8 +6,8 @@
 typedef struct {
     const char *mark; /* somewhere in the line */
     unsigned tool;
-    const char *type, *title;
-    unsigned since; /* the first version in which a rule can hide it; 0 for any */
+    const char *type, *title; /* NULL for what has a stack and is no error */
+    unsigned since; /* the version that made it an error of this type, if older ones print it too */
 } ErrorKind;
 
 /* The first row that fits counts. A mark that ends in "size " is followed by the type's number. */
@@ -24,7 +24,7 @@ static const ErrorKind kinds[] = {
     {"Illegal memory pool", VALGRIND_MEMCHECK, "Mempool", "illegal memory pool"},
     {"during client check request", VALGRIND_MEMCHECK, "User", "failed client check"},
     {" has a fishy ", VALGRIND_MEMCHECK, "FishyValue", "fishy argument"},
-    {"realloc() with size 0", VALGRIND_MEMCHECK, "ReallocZero", "realloc of size 0"},
+    {"() with size 0", VALGRIND_MEMCHECK, "ReallocZero", "realloc of size 0"},
     {"Invalid alignment value", VALGRIND_MEMCHECK, "BadAlign", "invalid alignment"},
     {"Invalid size value", VALGRIND_MEMCHECK, "BadAlign", "invalid alignment"},
     {" invalid size value", VALGRIND_MEMCHECK, "BadSize", "allocation of size 0"},
@@ -32,6 +32,10 @@ static const ErrorKind kinds[] = {
     {" alignment alloc value", VALGRIND_MEMCHECK, "AlignMismatch", "mismatched alignment"},
     {" size value: ", VALGRIND_MEMCHECK, "SizeMismatch", "mismatched size"},
 
+    {"This conflicts with a previous", VALGRIND_HELGRIND},
+    {"Required order was established", VALGRIND_HELGRIND},
+    {"Observed (incorrect) order", VALGRIND_HELGRIND},
+    {" was created", VALGRIND_HELGRIND},
     {"Possible data race during", VALGRIND_HELGRIND, "Race", "data race"},
     {" unlocked a not-locked lock", VALGRIND_HELGRIND, "UnlockUnlocked", "unlock of a free lock"},
     {" currently held by thread", VALGRIND_HELGRIND, "UnlockForeign", "unlock by another thread"},
@@ -53,13 +57,18 @@ static const ErrorKind kinds[] = {
     {": rwlock 0x", VALGRIND_DRD, "RwlockErr", "misuse of a reader-writer lock"},
     {" was held during ", VALGRIND_DRD, "HoldtimeErr", "lock held too long"},
     {": invalid thread ID", VALGRIND_DRD, "InvalidThreadId", "invalid thread id"},
+    {" in <valgrind/helgrind.h>", VALGRIND_DRD, "UnimpHgClReq", "unimplemented annotation"},
+    {" in <valgrind/drd.h>", VALGRIND_DRD, "UnimpDrdClReq", "unimplemented annotation"},
 
-    {"Open file descriptor ", VALGRIND_CORE, "FdNotClosed", "descriptor left open", 23},
-    {"Open AF_", VALGRIND_CORE, "FdNotClosed", "descriptor left open", 23},
-    {" is already closed", VALGRIND_CORE, "FdBadClose", "descriptor closed twice", 23},
-    {" was closed already", VALGRIND_CORE, "FdBadUse", "use of a bad descriptor", 25},
-    {" was never created", VALGRIND_CORE, "FdBadUse", "use of a bad descriptor", 25},
-    {"Invalid file descriptor", VALGRIND_CORE, "FdBadUse", "use of a bad descriptor", 25},
+    {" is already closed", VALGRIND_CORE, "FdBadClose", "descriptor closed twice"},
+    {" was closed already", VALGRIND_CORE, "FdBadUse", "use of a bad descriptor"},
+    {" was never created", VALGRIND_CORE, "FdBadUse", "use of a bad descriptor"},
+    {"Invalid file descriptor", VALGRIND_CORE, "FdBadUse", "use of a bad descriptor"},
+    {"Open ", VALGRIND_CORE, "FdNotClosed", "descriptor left open", 23},
+    {"Open ", VALGRIND_CORE},
+    {" was first observed", VALGRIND_CORE},
+    {"Process terminating ", VALGRIND_CORE},
+    {"Warning: ", VALGRIND_CORE},
 };
 
 static bool open_leak(Parser *parser, DraftReport *draft, const char *text)
@@ -107,22 +116,27 @@ static const ErrorKind *find_kind(const ValgrindRun *run, const char *text)
     static const ErrorKind misuse = {NULL, VALGRIND_HELGRIND, "Misc", "misuse of pthreads"};
     for (const ErrorKind *kind = kinds; kind < kinds + G_N_ELEMENTS(kinds); kind++) {
         bool is_of_run = !run->tool || kind->tool == run->tool || kind->tool == VALGRIND_CORE;
-        if (is_of_run && run->version >= kind->since && strstr(text, kind->mark))
+        /* With -q the version is not known. Old ones skip the core's rules, but refuse others. */
+        bool is_of_version = run->version ? run->version >= kind->since
+                                          : !kind->since || kind->tool == VALGRIND_CORE;
+        if (is_of_run && is_of_version && strstr(text, kind->mark))
             return kind;
     }
     const char *thread = g_str_has_prefix(text, "Thread #") ? text + strlen("Thread #") : "";
     return g_str_has_prefix(thread + strspn(thread, "0123456789"), ": ") ? &misuse : NULL;
 }
 
-bool valgrind_open_report(Parser *parser, DraftReport *draft, ValgrindRun *run, const char *text)
+ValgrindHead valgrind_open_report(Parser *parser, DraftReport *draft, ValgrindRun *run,
+                                  const char *text)
 {
     if (open_leak(parser, draft, text)) {
         run->tool = VALGRIND_MEMCHECK;
-        return run->checks_leaks = true;
+        run->checks_leaks = true;
+        return HEAD_OF_ERROR;
     }
     const ErrorKind *kind = find_kind(run, text);
-    if (!kind)
-        return false;
+    if (!kind || !kind->type)
+        return kind ? HEAD_OF_NO_ERROR : HEAD_UNKNOWN;
     char sized[sizeof "Value" + 20];
     bool has_size = kind->mark && g_str_has_suffix(kind->mark, "size ");
     if (has_size)
@@ -132,7 +146,24 @@ bool valgrind_open_report(Parser *parser, DraftReport *draft, ValgrindRun *run, 
     draft_open(parser, draft, TOOL_VALGRIND, has_size ? sized : kind->type, kind->title);
     draft->head->valgrind_tool = kind->tool;
     draft->head->extra = logs_string(parser->logs, extra);
-    return true;
+    return HEAD_OF_ERROR;
+}
+
+/* DRD has one type for all that it says in free words. */
+void valgrind_open_unknown(Parser *parser, DraftReport *draft, const ValgrindRun *run,
+                           const char *text)
+{
+    g_autofree char *title = message_as_title(text);
+    draft_open(parser, draft, TOOL_VALGRIND, run->tool == VALGRIND_DRD ? "GenericErr" : "", title);
+    draft->head->valgrind_tool = run->tool ?: VALGRIND_CORE;
+}
+
+bool valgrind_open_block(DraftReport *draft, const char *text)
+{
+    bool is_freed = g_str_has_suffix(text, " free'd") && !strstr(text, "not stack'd");
+    return draft->head && draft->head->valgrind_tool == VALGRIND_MEMCHECK &&
+           (is_freed || g_str_has_suffix(text, " alloc'd") || strstr(text, " was created by ")) &&
+           draft_begin_block(draft, is_freed);
 }
 
 static const struct {
@@ -169,12 +200,13 @@ bool valgrind_read_banner(ValgrindRun *run, const char *text)
     return run->tool != 0;
 }
 
-void valgrind_run_end(Logs *logs, const ValgrindRun *run)
+void valgrind_run_end(Parser *parser, const ValgrindRun *run)
 {
-    logs->valgrind_tools |= run->tool;
+    LoggedJob *job = parser->job;
+    job->valgrind_tools |= run->tool;
     if (!run->has_list)
         return;
-    logs_note_list(logs, TOOL_VALGRIND);
-    logs->listing_tools |= run->tool;
-    logs->lists_leaks |= run->checks_leaks;
+    logs_note_list(parser->logs, TOOL_VALGRIND);
+    job->listing_tools |= run->tool;
+    job->lists_leaks |= run->checks_leaks;
 }

@@ -1,6 +1,7 @@
 /* Valgrind's plain text. Each line has its process's id, so mixed processes are easily parted. */
 #include "parser.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -8,118 +9,177 @@ enum {
     RECENT_DRAFTS = 64
 };
 
+/* A run's own counts, beside what was read of it. */
+typedef struct {
+    uint64_t counted, read; /* errors, each context once */
+    uint64_t suppressed, listed;
+    bool has_summary;
+    bool hides_list; /* it ran without -s */
+    bool is_child;   /* it was forked, and its counts include its parent's */
+} ValgrindCounts;
+
 typedef struct {
     ValgrindRun run;
+    ValgrindCounts counts;
     DraftReport draft;
+    void *writer; /* of its banner */
+    /* The last line of this paragraph, and its number, while none of them is of a known kind. */
+    char *unknown_head;
+    uint64_t unknown_line;
+    bool has_known_head;
     bool takes_frames;
-    bool repeats;    /* it has come to the list that -s prints */
-    bool hides_list; /* it ran without -s */
+    bool repeats; /* it has come to the list that -s prints */
 } Process;
 
 typedef struct ValgrindText {
-    GHashTable *processes; /* by id */
+    GPtrArray *processes; /* Process * */
+    GHashTable *by_id;    /* the latest of each id */
+    GHashTable *twins;    /* by twin_key(): those of containers or hosts that use the same ids */
+    bool has_banner;
     Process *recent[RECENT_DRAFTS];
     unsigned opened;
-    GRegex *row;
 } ValgrindText;
 
 ValgrindText *valgrind_text_new(void)
 {
-    ValgrindText *text = g_new0(ValgrindText, 1);
-    text->processes = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    return text;
+    ValgrindText text = {g_ptr_array_new_with_free_func(g_free), g_hash_table_new(NULL, NULL),
+                         g_hash_table_new(NULL, NULL)};
+    return g_memdup2(&text, sizeof text);
 }
 
 static void end_process(Parser *parser, Process *process)
 {
+    const ValgrindCounts *counts = &process->counts;
+    ToolRuns *runs = &parser->job->runs[TOOL_VALGRIND];
+    if (!counts->is_child && counts->counted > counts->read)
+        runs->unread_reports += counts->counted - counts->read;
+    runs->hides_uses |= counts->suppressed > counts->listed;
+    process->run.has_list = counts->suppressed <= counts->listed &&
+                            (counts->listed > 0 || (counts->has_summary && !counts->hides_list));
     draft_finish(parser, &process->draft);
-    valgrind_run_end(parser->logs, &process->run);
+    valgrind_run_end(parser, &process->run);
+    g_free(process->unknown_head);
     *process = (Process){0};
 }
 
 static void end_processes(Parser *parser)
 {
     ValgrindText *text = parser->valgrind;
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, text->processes);
-    for (void *process; g_hash_table_iter_next(&each, NULL, &process);)
-        end_process(parser, process);
-    g_hash_table_remove_all(text->processes);
+    for (unsigned i = 0; i < text->processes->len; i++)
+        end_process(parser, text->processes->pdata[i]);
+    g_ptr_array_set_size(text->processes, 0);
+    g_hash_table_remove_all(text->by_id);
+    g_hash_table_remove_all(text->twins);
     text->opened = 0;
 }
 
-static Process *find_process(Parser *parser, unsigned id)
+static Process *add_process(Parser *parser, unsigned id)
 {
-    GHashTable *processes = parser->valgrind->processes;
-    Process *process = g_hash_table_lookup(processes, GUINT_TO_POINTER(id));
-    if (process)
-        return process;
-    if (g_hash_table_size(processes) >= MOST_OPEN_PROCESSES)
+    ValgrindText *text = parser->valgrind;
+    if (text->processes->len >= MOST_OPEN_PROCESSES)
         end_processes(parser);
-    process = g_new0(Process, 1);
-    g_hash_table_insert(processes, GUINT_TO_POINTER(id), process);
+    Process *process = g_new0(Process, 1);
+    process->counts.is_child = text->has_banner;
+    g_ptr_array_add(text->processes, process);
+    g_hash_table_insert(text->by_id, GUINT_TO_POINTER(id), process);
     return process;
 }
 
-/* What follows "==ID== ", which --time-stamp makes "==TIME ID== "; NULL if the line has none. */
-static char *after_marker(char *line, char fence, unsigned *id)
+static void *twin_key(void *writer, unsigned id)
 {
-    for (char *at = line; (at = strchr(at, fence)); at++) {
-        if (at[1] != fence)
-            continue;
-        char *digits = at + 2, *end = digits + strspn(digits, "0123456789:.");
-        if (end > digits && *end == ' ') {
-            digits = end + 1;
-            end = digits + strspn(digits, "0123456789");
-        }
-        if (end > digits && end[0] == fence && end[1] == fence && (!end[2] || end[2] == ' ')) {
-            *id = (unsigned)read_count(digits);
-            return end + 2 + (end[2] == ' ');
-        }
+    return GUINT_TO_POINTER(GPOINTER_TO_UINT(writer) * 65599 + id);
+}
+
+static Process *find_process(Parser *parser, const LogLine *line, unsigned id)
+{
+    const ValgrindText *text = parser->valgrind;
+    Process *twin = g_hash_table_size(text->twins) > 0
+                        ? g_hash_table_lookup(text->twins, twin_key(line_writer(line), id))
+                        : NULL;
+    return twin ?: g_hash_table_lookup(text->by_id, GUINT_TO_POINTER(id)) ?: add_process(parser, id);
+}
+
+/* The last process of this id has ended, unless another writer's is still running. */
+static void begin_run(Parser *parser, Process *last, const LogLine *line, unsigned id,
+                      unsigned tool)
+{
+    ValgrindText *text = parser->valgrind;
+    Process *process = last;
+    if (last->run.tool && !last->counts.has_summary && last->writer != line_writer(line)) {
+        g_hash_table_insert(text->twins, twin_key(last->writer, id), last);
+        process = add_process(parser, id);
     }
-    return NULL;
+    end_process(parser, process);
+    process->writer = line_writer(line);
+    process->run.tool = tool;
+    text->has_banner = parser->job->runs[TOOL_VALGRIND].is_logged = true;
+}
+
+static void note_error(Parser *parser, Process *process)
+{
+    process->draft.is_repeat = process->repeats;
+    process->counts.read += !process->repeats;
+    process->takes_frames = process->has_known_head = true;
+    g_clear_pointer(&process->unknown_head, g_free);
+    parser->valgrind->recent[parser->valgrind->opened++ % RECENT_DRAFTS] = process;
 }
 
 static void read_frame(Parser *parser, Process *process, char *text)
 {
     DraftReport *draft = &process->draft;
-    if (!process->takes_frames || parser->is_partial)
-        return;
-    DraftFrame frame;
     bool is_first = *text == 'a';
-    if (is_first == (draft->frames->len == 0) &&
-        read_valgrind_frame(parser->logs, text + strlen("at "), &frame))
+    if (is_first && process->unknown_head) {
+        valgrind_open_unknown(parser, draft, &process->run, process->unknown_head);
+        draft->head->log_line -= parser->line_number - process->unknown_line;
+        note_error(parser, process);
+    }
+    if (!process->takes_frames || !draft->head || parser->is_partial)
+        return;
+    uint64_t address = strtoull(text + strlen("at "), &text, 16);
+    process->takes_frames =
+        is_first == (draft->frames->len == draft->block_start) && g_str_has_prefix(text, ": ");
+    if (process->takes_frames) {
+        DraftFrame frame = read_valgrind_frame(parser->logs, address, text + strlen(": "));
         draft_add_frame(draft, &frame);
-    else
-        process->takes_frames = false;
-}
-
-static void read_run_line(Parser *parser, Process *process, const char *text)
-{
-    ValgrindRun *run = &process->run, next = *run;
-    if (valgrind_read_banner(&next, text)) {
-        end_process(parser, process);
-        run->tool = next.tool;
-        parser->logs->has_log[TOOL_VALGRIND] = true;
-    } else if (g_str_has_prefix(text, "LEAK SUMMARY:") || g_str_has_prefix(text, "All heap bl")) {
-        run->tool = VALGRIND_MEMCHECK;
-        run->checks_leaks = true;
-    } else if (strstr(text, "rerun with: -s") || strstr(text, "rerun with: -v")) {
-        process->hides_list = true;
-    } else if (g_str_has_prefix(text, "ERROR SUMMARY:")) {
-        /* If anything was suppressed, the rows that must follow are the list. */
-        const char *suppressed = text_after(text, "(suppressed: ");
-        run->has_list |= !process->hides_list && read_count(suppressed ?: "") == 0;
-        parser->logs->has_log[TOOL_VALGRIND] = true;
-    } else if (strstr(text, " errors in context ")) {
-        process->repeats = true;
-    } else {
-        run->version = next.version;
     }
 }
 
-static void read_message(Parser *parser, Process *process, const char *text)
+/* Says if it is a line of the run's about itself. */
+static bool read_run_line(Parser *parser, Process *process, const char *text)
 {
+    ValgrindCounts *counts = &process->counts;
+    if (g_str_has_prefix(text, "LEAK SUMMARY:") || g_str_has_prefix(text, "All heap bl")) {
+        process->run.tool = VALGRIND_MEMCHECK;
+        process->run.checks_leaks = true;
+    } else if (strstr(text, "rerun with: -s") || strstr(text, "rerun with: -v")) {
+        counts->hides_list = true;
+    } else if (g_str_has_prefix(text, "ERROR SUMMARY:")) {
+        parser->job->runs[TOOL_VALGRIND].is_logged = true;
+        const char *suppressed = text_after(text, "(suppressed: ");
+        counts->has_summary = suppressed && strchr(suppressed, ')');
+        counts->counted = read_count(text_after(text, " errors from ") ?: "");
+        counts->suppressed = MAX(counts->suppressed, read_count(suppressed ?: ""));
+    } else if (strstr(text, " errors in context ")) {
+        process->repeats = true;
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static void read_indented(Process *process, const char *text)
+{
+    /* Blocks that are still reachable are no errors, so only this line counts their rules. */
+    const char *word = text + strspn(text, " ");
+    if (g_str_has_prefix(word, "suppressed: ") && read_count(word + strlen("suppressed: ")) > 0)
+        process->counts.suppressed = MAX(process->counts.suppressed, 1);
+    else if (valgrind_open_block(&process->draft, text))
+        process->takes_frames = true;
+}
+
+static void read_message(Parser *parser, Process *process, const LogLine *line, unsigned id)
+{
+    const char *text = line->rest;
     DraftReport *draft = &process->draft;
     draft->is_mid_stack = false;
     bool awaits_stack = draft->head && draft->frames->len == 0;
@@ -127,60 +187,63 @@ static void read_message(Parser *parser, Process *process, const char *text)
     bool is_lock_order = awaits_stack && strcmp(draft->head->type, "LockOrder") == 0;
     process->takes_frames = is_lock_order ? strstr(text, "followed by a later") != NULL
                                           : process->takes_frames && awaits_stack && *text;
-    if (!*text || *text == ' ')
-        return;
-    if (!valgrind_open_report(parser, draft, &process->run, text)) {
-        read_run_line(parser, process, text);
+    if (*text == ' ') {
+        read_indented(process, text);
         return;
     }
-    draft->is_repeat = process->repeats;
-    process->takes_frames = true;
-    parser->valgrind->recent[parser->valgrind->opened++ % RECENT_DRAFTS] = process;
-}
-
-bool valgrind_use_read(Parser *parser, char *line)
-{
-    ValgrindText *text = parser->valgrind;
-    if (!find_labelled(line, "used_suppression:"))
-        return false;
-    text->row = text->row
-                    ?: g_regex_new("used_suppression: +(\\d+) (.*?)(?: (\\S+):(\\d+))?"
-                                   "( suppressed: [\\d,]+ bytes in [\\d,]+ blocks)?$",
-                                   G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    if (!g_regex_match(text->row, line, 0, &match))
-        return false;
-    g_autofree char *count = g_match_info_fetch(match, 1), *name = g_match_info_fetch(match, 2),
-                    *file = g_match_info_fetch(match, 3), *number = g_match_info_fetch(match, 4),
-                    *leaked = g_match_info_fetch(match, 5);
-    bool has_place = file && *file;
-    logs_add_use(parser->logs, TOOL_VALGRIND, g_strchomp(name), has_place ? file : NULL,
-                 has_place ? (unsigned)read_count(number) : 0, read_count(count));
-    unsigned id = 0;
-    after_marker(line, '-', &id);
-    ValgrindRun *run = &find_process(parser, id)->run;
-    run->has_list = true;
-    if (leaked && *leaked) {
-        run->tool = VALGRIND_MEMCHECK;
-        run->checks_leaks = true;
+    g_clear_pointer(&process->unknown_head, g_free);
+    ValgrindRun next = process->run;
+    if (!*text) {
+        process->has_known_head = false;
+    } else if (valgrind_read_banner(&next, text)) {
+        begin_run(parser, process, line, id, next.tool);
+    } else if (!read_run_line(parser, process, text)) {
+        process->run.version = next.version;
+        ValgrindHead head = valgrind_open_report(parser, draft, &process->run, text);
+        if (head == HEAD_OF_ERROR)
+            note_error(parser, process);
+        process->has_known_head |= head == HEAD_OF_NO_ERROR;
+        process->unknown_head = process->has_known_head ? NULL : g_strdup(text);
+        process->unknown_line = parser->line_number;
     }
-    return true;
 }
 
-bool valgrind_text_read(Parser *parser, char *line)
+void valgrind_text_read(Parser *parser, const LogLine *line, unsigned id)
 {
-    unsigned id = 0;
-    char *text = after_marker(line, '=', &id);
-    if (!text)
-        return false;
-    Process *process = find_process(parser, id);
-    char *word = text + strspn(text, " ");
+    Process *process = find_process(parser, line, id);
+    char *word = line->rest;
+    while (*word == ' ')
+        word++;
     if (g_str_has_prefix(word, "by 0x") || g_str_has_prefix(word, "at 0x"))
         read_frame(parser, process, word);
-    else if (!parser->is_partial || g_ascii_isupper(*text)) /* else it may be half a frame */
-        read_message(parser, process, text);
+    else if (!parser->is_partial || g_ascii_isupper(*line->rest)) /* else it may be half a frame */
+        read_message(parser, process, line, id);
+}
+
+/* "COUNT NAME PATH:LINE", and for a leak what it came to. Old versions give no place. */
+static bool read_use(Parser *parser, LogLine *line, const void *data G_GNUC_UNUSED)
+{
+    char *count = line->rest + strspn(line->rest, " "), *text = count + strspn(count, "0123456789");
+    if (text == count || *text != ' ')
+        return false;
+    char *leaked = g_str_has_suffix(text, " blocks") ? g_strrstr(text, " suppressed: ") : NULL;
+    if (leaked)
+        *leaked = '\0';
+    text += *text == ' ';
+    unsigned number = strchr(text, ' ') ? cut_line_number(text) : 0, id = 0;
+    logs_add_use(parser->logs, TOOL_VALGRIND, text, number, read_count(count));
+    line_seek_process(line, '-', &id);
+    Process *process = find_process(parser, line, id);
+    /* A row that has lost its end may credit nothing. */
+    process->counts.listed += parser->is_partial && !number ? 0 : read_count(count);
+    if (leaked) {
+        process->run.tool = VALGRIND_MEMCHECK;
+        process->run.checks_leaks = true;
+    }
     return true;
 }
+
+const LineMark valgrind_text_marks[] = {{"used_suppression:", read_use}, {NULL}};
 
 GPtrArray *valgrind_text_recent_drafts(const Parser *parser)
 {
@@ -194,7 +257,8 @@ GPtrArray *valgrind_text_recent_drafts(const Parser *parser)
 void valgrind_text_finish(Parser *parser)
 {
     end_processes(parser);
-    g_hash_table_unref(parser->valgrind->processes);
-    g_clear_pointer(&parser->valgrind->row, g_regex_unref);
+    g_ptr_array_unref(parser->valgrind->processes);
+    g_hash_table_unref(parser->valgrind->by_id);
+    g_hash_table_unref(parser->valgrind->twins);
     g_free(parser->valgrind);
 }

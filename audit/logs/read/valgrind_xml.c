@@ -29,23 +29,10 @@ DraftReport *valgrind_xml_draft(const Parser *parser)
     return &parser->xml->draft;
 }
 
-static void append_text(GMarkupParseContext *context G_GNUC_UNUSED, const char *text, size_t length,
-                        void *plain, GError **error G_GNUC_UNUSED)
-{
-    g_string_append_len(plain, text, (gssize)length);
-}
-
-/* With its entities replaced; as it stands, if one of them is damaged. */
 static const char *kept_text(Logs *logs, const char *text)
 {
-    static const GMarkupParser reader = {.text = append_text};
-    if (!strchr(text, '&'))
-        return logs_string(logs, text);
-    g_autoptr(GString) plain = g_string_new(NULL);
-    g_autofree char *element = g_strconcat("<t>", text, "</t>", NULL);
-    g_autoptr(GMarkupParseContext) context = g_markup_parse_context_new(&reader, 0, plain, NULL);
-    return logs_string(logs, g_markup_parse_context_parse(context, element, -1, NULL) ? plain->str
-                                                                                      : text);
+    g_autofree char *plain = strchr(text, '&') ? xml_unescape(g_strdup(text)) : NULL;
+    return logs_string(logs, plain ?: text);
 }
 
 static void end_run(Parser *parser)
@@ -53,10 +40,10 @@ static void end_run(Parser *parser)
     ValgrindXml *xml = parser->xml;
     if (xml->in_counts) {
         parser->cut_list = "Valgrind's <suppcounts>";
-        parser->logs->has_cut_list[TOOL_VALGRIND] = true;
+        parser->job->runs[TOOL_VALGRIND].hides_uses = true;
     }
     draft_finish(parser, &xml->draft);
-    valgrind_run_end(parser->logs, &xml->run);
+    valgrind_run_end(parser, &xml->run);
     *xml = (ValgrindXml){0};
 }
 
@@ -80,7 +67,8 @@ static void read_frame_tag(Parser *parser, const char *tag, const char *text)
     } else if (strcmp(tag, "obj") == 0) {
         frame->module = kept_text(parser->logs, text);
     } else if (strcmp(tag, "fn") == 0) {
-        frame->function = kept_text(parser->logs, text);
+        g_autofree char *name = g_strdup(text);
+        frame->function = logs_string(parser->logs, cut_symbol_offset(xml_unescape(name)));
     } else if (strcmp(tag, "dir") == 0) {
         xml->dir = kept_text(parser->logs, text);
     } else if (strcmp(tag, "file") == 0) {
@@ -96,12 +84,12 @@ static void read_frame_tag(Parser *parser, const char *tag, const char *text)
 static void begin_stack(Parser *parser)
 {
     ValgrindXml *xml = parser->xml;
-    if (!xml->is_named && xml->run.tool != VALGRIND_MEMCHECK) {
-        draft_open(parser, &xml->draft, TOOL_VALGRIND, xml->kind, xml->kind);
-        xml->draft.head->valgrind_tool = xml->run.tool;
-        xml->is_named = true;
+    if (!xml->is_named) {
+        draft_open(parser, &xml->draft, TOOL_VALGRIND,
+                   xml->run.tool == VALGRIND_MEMCHECK ? "" : xml->kind, xml->kind);
+        xml->draft.head->valgrind_tool = xml->run.tool ?: VALGRIND_CORE;
     }
-    xml->takes_frames = xml->is_named;
+    xml->takes_frames = true;
     xml->kind = NULL;
 }
 
@@ -111,7 +99,7 @@ static void read_error_tag(Parser *parser, const char *tag, const char *text)
     if (strcmp(tag, "stack") == 0)
         begin_stack(parser);
     else if (!xml->is_named && (strcmp(tag, "what") == 0 || strcmp(tag, "text") == 0))
-        xml->is_named = valgrind_open_report(parser, &xml->draft, &xml->run, text);
+        xml->is_named = valgrind_open_report(parser, &xml->draft, &xml->run, text) == HEAD_OF_ERROR;
 }
 
 static void read_count_tag(Parser *parser, const char *tag, const char *text)
@@ -120,8 +108,7 @@ static void read_count_tag(Parser *parser, const char *tag, const char *text)
     if (strcmp(tag, "count") == 0) {
         xml->count = read_count(text);
     } else if (strcmp(tag, "name") == 0) {
-        logs_add_use(parser->logs, TOOL_VALGRIND, kept_text(parser->logs, text), NULL, 0,
-                     xml->count);
+        logs_add_use(parser->logs, TOOL_VALGRIND, kept_text(parser->logs, text), 0, xml->count);
     } else if (strcmp(tag, "/suppcounts") == 0) {
         xml->in_counts = false;
         xml->run.has_list = true;
@@ -133,7 +120,7 @@ static void read_tag(Parser *parser, const char *tag, const char *text)
     ValgrindXml *xml = parser->xml;
     if (strcmp(tag, "valgrindoutput") == 0 || strcmp(tag, "/valgrindoutput") == 0) {
         end_run(parser);
-        xml->is_open = parser->logs->has_log[TOOL_VALGRIND] = true;
+        xml->is_open = parser->job->runs[TOOL_VALGRIND].is_logged = true;
     } else if (strcmp(tag, "kind") == 0) {
         xml->kind = logs_string(parser->logs, text);
         xml->is_named = xml->takes_frames = xml->in_frame = false;
@@ -147,6 +134,10 @@ static void read_tag(Parser *parser, const char *tag, const char *text)
         xml->takes_frames = xml->draft.is_mid_stack = false;
     } else if (xml->kind) {
         read_error_tag(parser, tag, text);
+    } else if (strcmp(tag, "auxwhat") == 0) {
+        xml->takes_frames = valgrind_open_block(&xml->draft, text);
+    } else if (strcmp(tag, "/error") == 0) {
+        xml->takes_frames = false;
     } else if (xml->in_counts) {
         read_count_tag(parser, tag, text);
     } else if (strcmp(tag, "suppcounts") == 0) {
@@ -160,11 +151,8 @@ static void read_tag(Parser *parser, const char *tag, const char *text)
     }
 }
 
-bool valgrind_xml_read(Parser *parser, char *line)
+static bool read_tags(Parser *parser, char *tag)
 {
-    char *tag = strchr(line, '<');
-    if (!tag || !(parser->xml->is_open || strstr(tag, "<valgrindoutput>")))
-        return false;
     /* The line may be a sanitizer's after all, so it is left as it was found. */
     for (char *end; tag && (end = strchr(tag, '>'));) {
         char *next = strchr(end, '<');
@@ -179,6 +167,22 @@ bool valgrind_xml_read(Parser *parser, char *line)
     }
     return parser->xml->kind || parser->xml->takes_frames || parser->xml->in_counts;
 }
+
+bool valgrind_xml_read(Parser *parser, LogLine *line)
+{
+    char *tag = parser->xml->is_open ? strchr(line->start, '<') : NULL;
+    if (!tag)
+        return false;
+    line->text = tag;
+    return read_tags(parser, tag);
+}
+
+static bool begin_output(Parser *parser, LogLine *line, const void *data G_GNUC_UNUSED)
+{
+    return !parser->xml->is_open && read_tags(parser, line->text);
+}
+
+const LineMark valgrind_xml_marks[] = {{"<valgrindoutput>", begin_output}, {NULL}};
 
 void valgrind_xml_finish(Parser *parser)
 {

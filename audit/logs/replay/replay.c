@@ -1,5 +1,6 @@
 #include "replay.h"
 
+#include "../uses.h"
 #include "audit/allocators.h"
 #include "audit/names.h"
 
@@ -9,70 +10,6 @@ enum {
     /* Of the reports that hide something. Beyond so many, one is assumed to match. */
     MOST_VAGUE_TRIED = 1000
 };
-
-/* ---- Uses ---- */
-
-static uint64_t uses_at(const Uses *uses, const char *place)
-{
-    const uint64_t *count = uses->by_place ? g_hash_table_lookup(uses->by_place, place) : NULL;
-    return count ? *count : 0;
-}
-
-static const Uses *uses_of(const Logs *logs, const Rule *rule)
-{
-    return rule->depth == 0
-               ? NULL
-               : g_hash_table_lookup(logs->uses[rule->file->reading.tool], rule_logged_name(rule));
-}
-
-/*
- * Valgrind's names repeat. A use goes to the rule that stands where the log says; if lines have
- * moved since the run, it goes to every rule of that name.
- */
-static void credit_uses(LogReplay *replay)
-{
-    g_autoptr(GHashTable) placed = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    g_autoptr(GHashTable) claimed = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) shared = g_hash_table_new(NULL, NULL);
-    for (Replayed *each = replay->rules; each < replay->rules + replay->count; each++) {
-        const Uses *uses = uses_of(replay->logs, each->rule);
-        if (!uses)
-            continue;
-        g_autofree char *place = use_place(each->rule->file->path, each->rule->name_line);
-        each->facts.uses = uses_at(uses, place);
-        if (g_hash_table_contains(placed, uses))
-            g_hash_table_add(shared, (void *)uses);
-        else
-            g_hash_table_insert(placed, (void *)uses, g_new0(uint64_t, 1));
-        if (each->facts.uses &&
-            g_hash_table_add(claimed, g_hash_table_lookup(uses->by_place, place)))
-            *(uint64_t *)g_hash_table_lookup(placed, uses) += each->facts.uses;
-    }
-    for (Replayed *each = replay->rules; each < replay->rules + replay->count; each++) {
-        const Uses *uses = uses_of(replay->logs, each->rule);
-        if (!uses)
-            continue;
-        each->facts.are_uses_shared =
-            each->rule->valgrind_tools && !each->facts.uses && g_hash_table_contains(shared, uses);
-        each->facts.uses += uses->total - *(uint64_t *)g_hash_table_lookup(placed, uses);
-    }
-}
-
-static void describe_runs(const Logs *logs, const Rule *rule, LogFacts *facts)
-{
-    Tool tool = rule->file->reading.tool;
-    unsigned ran = logs->valgrind_tools, listed = logs->listing_tools;
-    facts->has_log = logs->has_log[tool] && (!rule->valgrind_tools || !ran ||
-                                             (rule->valgrind_tools & (ran | VALGRIND_CORE)));
-    facts->is_listed = rule->depth > 0 && logs->has_list[tool] && !logs->has_cut_list[tool] &&
-                       rule_is_listed_when_used(rule);
-    /* The core's errors need --track-fds, of which a log shows no sign. */
-    if (rule_dialect(rule)->has_blocks)
-        facts->is_listed &=
-            (rule->valgrind_tools & listed) && (!rule_is_leak(rule) || logs->lists_leaks);
-}
-
-/* ---- Reports ---- */
 
 static char *longest_piece(Pattern pattern)
 {
@@ -296,6 +233,7 @@ LogReplay *replay_rules(const Logs *logs, const GPtrArray *rules, LogBatch batch
                           token_set_new(logs),
                           token_set_new(logs),
                           .is_covered = g_new0(bool, logs->reports->len)};
+    g_autoptr(GPtrArray) facts = g_ptr_array_new();
     for (unsigned i = 0; i < rules->len; i++) {
         Replayed *replayed = &replay->rules[i];
         *replayed = (Replayed){rules->pdata[i], .words = g_ptr_array_new()};
@@ -305,8 +243,9 @@ LogReplay *replay_rules(const Logs *logs, const GPtrArray *rules, LogBatch batch
         replayed->facts.matched = g_ptr_array_new();
         replayed->facts.near_misses = g_array_new(false, false, sizeof(NearMiss));
         g_array_set_clear_func(replayed->facts.near_misses, near_miss_clear);
-        describe_runs(logs, replayed->rule, &replayed->facts);
+        g_ptr_array_add(facts, &replayed->facts);
     }
+    describe_runs(logs, rules, facts);
     match_rules(replay, batch);
     g_autoptr(GPtrArray) uncovered = g_ptr_array_new();
     for (unsigned i = 0; i < logs->reports->len; i++)
@@ -314,7 +253,7 @@ LogReplay *replay_rules(const Logs *logs, const GPtrArray *rules, LogBatch batch
             g_ptr_array_add(uncovered, logs_report(logs, i));
     replay->uncovered = share_by_cause(uncovered);
     if (batch == BATCH_AUDITED)
-        credit_uses(replay);
+        credit_uses(logs, rules, facts);
     return replay;
 }
 
@@ -326,6 +265,7 @@ void log_replay_free(LogReplay *replay)
         g_ptr_array_unref(each->words);
         g_ptr_array_unref(each->facts.matched);
         g_array_unref(each->facts.causes);
+        g_clear_pointer(&each->facts.used_in, g_array_unref);
         g_array_unref(each->facts.near_misses);
     }
     g_array_unref(replay->uncovered);

@@ -151,6 +151,8 @@ static const char *report_type_for(const Rule *rule)
         return "race";
     if (g_str_has_prefix(rule->type, "interceptor_"))
         return "interceptor_via_fun";
+    if (strcmp(rule->type, "function-name-matches") == 0)
+        return "call-stack-contains";
     return strcmp(rule->type, "vptr_check") == 0 ? "vptr" : rule->type;
 }
 
@@ -164,7 +166,7 @@ static ReportMatch match_strings(const Rule *rule, const LoggedReport *report)
     if (sees & SEES_ODR_NAME)
         return global ? match_text(pattern, global->function) : MATCH_UNTOLD;
     if (sees & SEES_INTERCEPTOR)
-        return match_interceptor(pattern, report);
+        return global ? match_text(pattern, global->function) : match_interceptor(pattern, report);
     if (sees & SEES_CHECK_FILE)
         return match_check(pattern, sees, report);
     if (!(sees & SEES_WHOLE_STACK))
