@@ -27,12 +27,6 @@ enum {
 };
 
 typedef struct {
-    char *text;
-    size_t length;
-    GPtrArray *items;
-} SieveToken;
-
-typedef struct {
     const SieveToken *token;
     uint32_t offset; /* of the gram in the token */
     uint32_t next;   /* in the same bucket, counted from 1 */
@@ -96,7 +90,7 @@ void sieve_add(Sieve *sieve, const char *text, void *item)
     SieveToken *token = g_hash_table_lookup(sieve->by_text, text);
     if (!token) {
         token = g_new(SieveToken, 1);
-        *token = (SieveToken){g_strdup(text), length, g_ptr_array_sized_new(1)};
+        *token = (SieveToken){g_strdup(text), length, .items = g_ptr_array_sized_new(1)};
         g_hash_table_insert(sieve->by_text, token->text, token);
         g_ptr_array_add(sieve->tokens, token);
         sieve->shortest = MIN(sieve->shortest, length);
@@ -175,16 +169,25 @@ void sieve_seal(Sieve *sieve)
     bool fits_vector = vector_set_is_supported();
     for (unsigned tier = TIERS; tier-- > 0;) {
         g_autoptr(GPtrArray) tokens = g_ptr_array_new();
-        for (unsigned i = 0; i < sieve->tokens->len; i++)
-            if (tier_of(sieve->tokens->pdata[i]) == tier)
-                g_ptr_array_add(tokens, sieve->tokens->pdata[i]);
+        FOR_EACH (SieveToken, token, sieve->tokens)
+            if (tier_of(token) == tier)
+                g_ptr_array_add(tokens, token);
         fits_vector &= sieve->vector.count + tokens->len <= VECTOR_MOST_TOKENS;
-        for (unsigned i = 0; fits_vector && i < tokens->len; i++)
-            vector_set_add(&sieve->vector, ((const SieveToken *)tokens->pdata[i])->text,
-                           tokens->pdata[i]);
-        if (tokens->len > 0 && !fits_vector)
+        if (!fits_vector && tokens->len > 0)
             tier_build(&sieve->tiers[tier], tier_shapes[tier], tokens);
+        else
+            FOR_EACH (SieveToken, token, tokens)
+                vector_set_add(&sieve->vector, token);
     }
+}
+
+Sieve *sieve_of_list(const char *const *tokens)
+{
+    Sieve *sieve = sieve_new();
+    for (; *tokens; tokens++)
+        sieve_add(sieve, *tokens, NULL);
+    sieve_seal(sieve);
+    return sieve;
 }
 
 bool sieve_is_empty(const Sieve *sieve)
@@ -202,22 +205,11 @@ size_t sieve_shortest(const Sieve *sieve)
     return sieve->shortest;
 }
 
-typedef struct {
-    const char *text;
-    size_t length;
-    VectorVisitor visit; /* whose item is a SieveToken */
-    void *data;
-} TokenScan;
-
 static bool visit_bucket(const Tier *tier, size_t hash, size_t at, const TokenScan *scan)
 {
     for (uint32_t link = tier->buckets[hash >> FILTER_BITS_PER_BUCKET]; link != 0;) {
         const Anchor *anchor = &g_array_index(tier->anchors, Anchor, link - 1);
-        const SieveToken *token = anchor->token;
-        size_t start = at - anchor->offset;
-        if (anchor->offset <= at && token->length <= scan->length - start &&
-            memcmp(scan->text + start, token->text, token->length) == 0 &&
-            !scan->visit(token, start, scan->data))
+        if (!scan_try_token(scan, anchor->token, at, anchor->offset))
             return false;
         link = anchor->next;
     }
@@ -263,8 +255,7 @@ static bool scan_tokens(const Sieve *sieve, const TokenScan *scan)
     G_STATIC_ASSERT(TIERS == 4);
     return tier_scan(sieve, 0, scan) && tier_scan(sieve, 1, scan) && tier_scan(sieve, 2, scan) &&
            tier_scan(sieve, 3, scan) &&
-           (sieve->vector.count == 0 ||
-            vector_set_scan(&sieve->vector, scan->text, scan->length, scan->visit, scan->data));
+           (sieve->vector.count == 0 || vector_set_scan(&sieve->vector, scan));
 }
 
 typedef struct {
@@ -272,7 +263,7 @@ typedef struct {
     void *data;
 } OffsetVisit;
 
-static bool visit_offset(const void *token G_GNUC_UNUSED, size_t offset, void *data)
+static bool visit_offset(const SieveToken *token G_GNUC_UNUSED, size_t offset, void *data)
 {
     const OffsetVisit *caller = data;
     return caller->visit(offset, caller->data);
@@ -299,9 +290,9 @@ bool sieve_passes_name(const Sieve *sieve, const char *name)
     return name && (!sieve || sieve_passes(sieve, name, strlen(name)));
 }
 
-static bool is_no_shorter(const void *found, size_t offset G_GNUC_UNUSED, void *token)
+static bool is_no_shorter(const SieveToken *found, size_t offset G_GNUC_UNUSED, void *token)
 {
-    return ((const SieveToken *)found)->length >= ((const SieveToken *)token)->length;
+    return found->length >= ((const SieveToken *)token)->length;
 }
 
 /* A token that holds a shorter one adds nothing. */
@@ -319,15 +310,15 @@ Sieve *sieve_union(const Sieve *const *parts)
     for (const Sieve *const *part = parts; *part; part++) {
         if (sieve_passes_all(*part))
             sieve_add(all, "", NULL);
-        for (unsigned i = 0; i < (*part)->tokens->len; i++)
-            if (!holds_shorter(parts, (*part)->tokens->pdata[i]))
-                sieve_add(all, ((const SieveToken *)(*part)->tokens->pdata[i])->text, NULL);
+        FOR_EACH (SieveToken, token, (*part)->tokens)
+            if (!holds_shorter(parts, token))
+                sieve_add(all, token->text, NULL);
     }
     sieve_seal(all);
     return all;
 }
 
-static bool collect_token(const void *token, size_t offset G_GNUC_UNUSED, void *data)
+static bool collect_token(const SieveToken *token, size_t offset G_GNUC_UNUSED, void *data)
 {
     GPtrArray *tokens = data;
     if (!g_ptr_array_find(tokens, token, NULL))
@@ -341,7 +332,7 @@ static int compare_addresses(const void *a, const void *b)
     return COMPARE(left, right);
 }
 
-void sieve_items(const Sieve *sieve, const char *text, GPtrArray *items)
+GPtrArray *sieve_items(const Sieve *sieve, const char *text, GPtrArray *items)
 {
     /* `items` holds the tokens first, which spares an allocation for every name. */
     g_ptr_array_set_size(items, 0);
@@ -352,7 +343,7 @@ void sieve_items(const Sieve *sieve, const char *text, GPtrArray *items)
     g_ptr_array_remove_range(items, 0, tokens);
     g_ptr_array_extend(items, sieve->everywhere, NULL, NULL);
     if (items->len < 2)
-        return;
+        return items;
 
     g_ptr_array_sort(items, compare_addresses);
     unsigned kept = 1;
@@ -360,4 +351,5 @@ void sieve_items(const Sieve *sieve, const char *text, GPtrArray *items)
         if (items->pdata[i] != items->pdata[kept - 1])
             items->pdata[kept++] = items->pdata[i];
     g_ptr_array_set_size(items, (int)kept);
+    return items;
 }

@@ -19,15 +19,15 @@ static size_t commonness(const char *window)
     return sum;
 }
 
-void vector_set_add(VectorSet *set, const char *text, const void *item)
+void vector_set_add(VectorSet *set, SieveToken *token)
 {
-    VectorToken token = {text, strlen(text), 0, item};
-    for (size_t at = 1; at + VECTOR_WINDOW <= token.length; at++)
-        if (commonness(text + at) < commonness(text + token.window))
-            token.window = at;
+    const char *text = token->text;
+    for (size_t at = 1; at + VECTOR_WINDOW <= token->length; at++)
+        if (commonness(text + at) < commonness(text + token->window))
+            token->window = at;
     uint8_t bit = (uint8_t)(1U << set->count % BUCKETS);
     for (size_t i = 0; i < VECTOR_WINDOW; i++) {
-        uint8_t byte = i < token.length ? (uint8_t)text[token.window + i] : 0;
+        uint8_t byte = i < token->length ? (uint8_t)text[token->window + i] : 0;
         /* Past the end of a token, any byte will do. */
         for (unsigned half = 0; half < VECTOR_HALVES; half++) {
             set->low[i][half] |= !byte || half == byte % VECTOR_HALVES ? bit : 0;
@@ -45,34 +45,20 @@ bool vector_set_is_supported(void)
     return __builtin_cpu_supports("avx2");
 }
 
-typedef struct {
-    const char *text;
-    size_t length;
-    VectorVisitor visit;
-    void *data;
-} VectorScan;
-
-static bool try_buckets(const VectorSet *set, unsigned buckets, size_t at, const VectorScan *scan)
+static bool try_buckets(const VectorSet *set, unsigned buckets, size_t at, const TokenScan *scan)
 {
-    for (; buckets; buckets &= buckets - 1) {
-        for (unsigned i = (unsigned)__builtin_ctz(buckets); i < set->count; i += BUCKETS) {
-            const VectorToken *token = &set->tokens[i];
-            size_t start = at - token->window;
-            if (token->window <= at && start < scan->length &&
-                token->length <= scan->length - start && scan->text[start] == *token->text &&
-                memcmp(scan->text + start, token->text, token->length) == 0 &&
-                !scan->visit(token->item, start, scan->data))
+    for (; buckets; buckets &= buckets - 1)
+        for (unsigned i = (unsigned)__builtin_ctz(buckets); i < set->count; i += BUCKETS)
+            if (!scan_try_token(scan, set->tokens[i], at, set->tokens[i]->window))
                 return false;
-        }
-    }
     return true;
 }
 
 /* NOLINTBEGIN(portability-simd-intrinsics): other machines use the sieve's own tiers. */
-__attribute__((target("avx2"))) bool vector_set_scan(const VectorSet *set, const char *text,
-                                                     size_t length, VectorVisitor visit, void *data)
+__attribute__((target("avx2"))) bool vector_set_scan(const VectorSet *set, const TokenScan *scan)
 {
-    const VectorScan scan = {text, length, visit, data};
+    const char *text = scan->text;
+    const size_t length = scan->length;
     const __m256i half = _mm256_set1_epi8(VECTOR_HALVES - 1);
     __m256i low[VECTOR_WINDOW], high[VECTOR_WINDOW];
     for (size_t i = 0; i < VECTOR_WINDOW; i++) {
@@ -99,7 +85,7 @@ __attribute__((target("avx2"))) bool vector_set_scan(const VectorSet *set, const
         _mm256_storeu_si256((void *)by_lane, buckets);
         for (; lanes; lanes &= lanes - 1)
             if (!try_buckets(set, by_lane[__builtin_ctz(lanes)], at + (size_t)__builtin_ctz(lanes),
-                             &scan))
+                             scan))
                 return false;
     }
     return true;
@@ -113,9 +99,7 @@ bool vector_set_is_supported(void)
     return false;
 }
 
-bool vector_set_scan(const VectorSet *set G_GNUC_UNUSED, const char *text G_GNUC_UNUSED,
-                     size_t length G_GNUC_UNUSED, VectorVisitor visit G_GNUC_UNUSED,
-                     void *data G_GNUC_UNUSED)
+bool vector_set_scan(const VectorSet *set G_GNUC_UNUSED, const TokenScan *scan G_GNUC_UNUSED)
 {
     g_assert_not_reached();
 }

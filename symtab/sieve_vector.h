@@ -4,9 +4,10 @@
  */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
+#include "symtab/sieve.h"
+
 #include <stdint.h>
+#include <string.h>
 
 enum {
     VECTOR_MOST_TOKENS = 32,
@@ -15,27 +16,41 @@ enum {
 };
 
 typedef struct {
+    char *text;
+    size_t length;
+    size_t window; /* in a VectorSet: where the bytes that are looked up begin */
+    GPtrArray *items;
+} SieveToken;
+
+typedef struct {
     const char *text;
     size_t length;
-    size_t window; /* where the bytes that are looked up begin */
-    const void *item;
-} VectorToken;
+    bool (*visit)(const SieveToken *token, size_t offset, void *data); /* false ends the scan */
+    void *data;
+} TokenScan;
+
+/* Visits the token if it stands `before` bytes ahead of `at`. False if that ends the scan. */
+static inline bool scan_try_token(const TokenScan *scan, const SieveToken *token, size_t at,
+                                  size_t before)
+{
+    size_t start = at - before;
+    return before > at || start + token->length > scan->length ||
+           scan->text[start] != *token->text ||
+           memcmp(scan->text + start, token->text, token->length) != 0 ||
+           scan->visit(token, start, scan->data);
+}
 
 /* Start with zeroes. Token N is in bucket N % 8, which has one bit in each table. */
 typedef struct {
     uint8_t low[VECTOR_WINDOW][VECTOR_HALVES], high[VECTOR_WINDOW][VECTOR_HALVES];
-    VectorToken tokens[VECTOR_MOST_TOKENS];
+    const SieveToken *tokens[VECTOR_MOST_TOKENS];
     unsigned count;
 } VectorSet;
 
 bool vector_set_is_supported(void);
 
-/* Borrows `text`, which has at least two bytes. */
-void vector_set_add(VectorSet *set, const char *text, const void *item);
-
-/* Returns false to end the scan. */
-typedef bool (*VectorVisitor)(const void *item, size_t offset, void *data);
+/* Borrows the token, which has at least two bytes. */
+void vector_set_add(VectorSet *set, SieveToken *token);
 
 /* False if the visitor ended it. */
-bool vector_set_scan(const VectorSet *set, const char *text, size_t length, VectorVisitor visit,
-                     void *data);
+bool vector_set_scan(const VectorSet *set, const TokenScan *scan);

@@ -84,55 +84,22 @@ static void add_object(CallGraph *graph, GraphObject *module, Caller *caller)
         is_partial = node->doubt || calls_through_pointer(node);
         g_ptr_array_add(nodes, node);
     }
-    for (unsigned i = 0; !is_partial && i < nodes->len; i++) {
-        Node *node = nodes->pdata[i];
+    FOR_EACH (Node, node, is_partial ? NULL : nodes)
         caller_add_body(graph, module, caller, (Body){node, node->bounds, DEPTH_OF_FUNCTION});
-    }
     pthread_mutex_lock(&graph->lock);
     caller->is_partial |= is_partial;
     pthread_mutex_unlock(&graph->lock);
 }
 
-typedef struct {
-    Sieve *functions;
-    GPtrArray *objects; /* Caller * */
-} BodySearch;
-
-static void find_bodies(CallGraph *graph, GraphObject *module, Reader *reader, void *data)
+static void add_match(CallGraph *graph, GraphObject *module, const Symbol *symbol, void *data)
 {
-    const BodySearch *search = data;
-    g_autoptr(GArray) symbols = reader_symbols(reader, search->functions);
-    g_autoptr(GPtrArray) callers = g_ptr_array_new();
-    FOR_EACH (const Symbol, symbol, symbols) {
-        sieve_items(search->functions, symbol->name, callers);
-        for (unsigned n = 0; n < callers->len && valgrind_reads_symbol(symbol); n++) {
-            Caller *caller = callers->pdata[n];
-            if (!answer_holds(&caller->lookup->answer, module->object) ||
-                !pattern_matches(caller->lookup->pattern, symbol->name, NULL))
-                continue;
-            Node *node = graph_node(graph, module, symbol->address);
-            caller_add_body(graph, module, caller, (Body){node, node->bounds, DEPTH_OF_FUNCTION});
-        }
+    Caller *caller = data;
+    if (!symbol) {
+        add_object(graph, module, caller);
+    } else if (symbol_is_frame_of(symbol, caller->lookup)) {
+        Node *node = graph_node(graph, module, symbol->address);
+        caller_add_body(graph, module, caller, (Body){node, node->bounds, DEPTH_OF_FUNCTION});
     }
-    FOR_EACH (Caller, caller, search->objects)
-        if (answer_holds(&caller->lookup->answer, module->object))
-            add_object(graph, module, caller);
-}
-
-static void find_functions(CallGraph *graph, const GPtrArray *callers)
-{
-    g_autoptr(Sieve) functions = sieve_new();
-    g_autoptr(GPtrArray) objects = g_ptr_array_new();
-    g_autoptr(GArray) holders = NULL;
-    FOR_EACH (Caller, caller, callers) {
-        if (caller_is_object(caller))
-            g_ptr_array_add(objects, caller);
-        else
-            sieve_add_pattern(graph, functions, caller->lookup, caller);
-        index_set_add_all(&holders, caller->lookup->answer.objects);
-    }
-    sieve_seal(functions);
-    graph_round(graph, holders, find_bodies, &(BodySearch){functions, objects});
 }
 
 static int compare_bodies(const void *left, const void *right)
@@ -172,7 +139,7 @@ void callers_resolve(CallGraph *graph, const GPtrArray *callers, Inlining inlini
         caller->has_bodies = true;
         caller->inlining = MAX(caller->inlining, wanted);
     }
-    find_functions(graph, bodiless);
+    graph_round_of_matches(graph, bodiless, add_match);
     callers_find_inlined(graph, sought);
 
     g_autoptr(GPtrArray) hosts = g_ptr_array_new();
@@ -183,6 +150,6 @@ void callers_resolve(CallGraph *graph, const GPtrArray *callers, Inlining inlini
     }
     graph_add_inlining(graph, hosts);
     graph_bind_imports(graph);
-    for (unsigned i = 0; i < changed->len; i++)
-        caller_fold(graph, changed->pdata[i]);
+    FOR_EACH (Caller, caller, changed)
+        caller_fold(graph, caller);
 }

@@ -85,8 +85,7 @@ static Callee *add_callee(const Fold *fold, const char *name, const Object *obje
         callee = g_memdup2(&(Callee){name, object}, sizeof *callee);
         g_hash_table_insert(callees, (char *)name, callee);
     }
-    if (object->index < callee->object->index)
-        callee->object = object;
+    object_keep_first(&callee->object, object);
     callee->is_shown |= is_shown && !fold->inlined_caller;
     callee->inlined_caller = callee->inlined_caller ?: fold->inlined_caller;
     return callee;
@@ -101,8 +100,7 @@ static void add_function(const Fold *fold, const char *name, const Object *objec
                   false);
     const Replacement *replacement = valgrind_replacement(name);
     caller->has_any_replacement |= replacement && !replacement->shown;
-    for (unsigned i = 0; replacement && replacement->shown && i < replacement->shown->len; i++) {
-        char *shown = replacement->shown->pdata[i];
+    FOR_EACH (char, shown, replacement ? replacement->shown : NULL) {
         const Callee *known = g_hash_table_lookup(caller->replacements, shown);
         g_hash_table_insert(caller->replacements, shown, (void *)better_callee(known, callee));
     }
@@ -170,11 +168,10 @@ static void drain(const Fold *fold)
             index_set_add(&caller->ifunc_objects, node->object->index);
         else if (node->is_ifunc || node->doubt)
             add_doubt(caller, node, node->doubt ?: "an IFUNC chooses the function", node->is_ifunc);
-        const Object **hider = &caller->calls.hides_callee;
         if (!node->is_stub && !node->is_ifunc) {
             g_ptr_array_add(caller->frames, node);
-            if (node->names->len == 0 && (!*hider || node->object->index < (*hider)->index))
-                *hider = node->object;
+            if (node->names->len == 0)
+                object_keep_first(&caller->calls.hides_callee, node->object);
         }
         for (unsigned i = 0; i < node->names->len; i++)
             add_function(fold, node->names->pdata[i], node->object, i == 0);

@@ -63,9 +63,10 @@ GraphObject *graph_module(CallGraph *graph, const Object *object, Reader *reader
 {
     GraphObject *module = &graph->modules[object->index];
     if (!module->code)
-        *module = (GraphObject){object, code_open(reader),
+        *module = (GraphObject){object, reader, code_open(reader),
                                 g_hash_table_new_full(NULL, NULL, NULL, node_free),
                                 g_string_chunk_new(BUFSIZ)};
+    module->reader = reader;
     code_resume(module->code, reader);
     return module;
 }
@@ -73,7 +74,7 @@ GraphObject *graph_module(CallGraph *graph, const Object *object, Reader *reader
 static void visit_module(Reader *reader, const Object *object, void *data)
 {
     const ModuleRound *round = data;
-    round->visit(round->graph, graph_module(round->graph, object, reader), reader, round->data);
+    round->visit(round->graph, graph_module(round->graph, object, reader), round->data);
 }
 
 void graph_round(CallGraph *graph, const GArray *objects, ModuleVisitor visit, void *data)
@@ -101,6 +102,42 @@ void graph_round_of_nodes(CallGraph *graph, const GPtrArray *nodes, ModuleVisito
     graph_round(graph, objects, visit, NULL);
     FOR_EACH (unsigned, index, objects)
         g_clear_pointer(&graph->modules[*index].pending, g_ptr_array_unref);
+}
+
+typedef struct {
+    const Sieve *functions;
+    const GPtrArray *objects; /* the subjects that are an obj: */
+    MatchVisitor visit;
+} MatchRound;
+
+static void visit_matches(CallGraph *graph, GraphObject *module, void *data)
+{
+    const MatchRound *round = data;
+    g_autoptr(GArray) symbols = reader_symbols(module->reader, round->functions);
+    g_autoptr(GPtrArray) subjects = g_ptr_array_new();
+    FOR_EACH (const Symbol, symbol, symbols)
+        FOR_EACH (const Lookup *, subject, sieve_items(round->functions, symbol->name, subjects))
+            if (answer_holds(&(*subject)->answer, module->object))
+                round->visit(graph, module, symbol, subject);
+    FOR_EACH (const Lookup *, subject, round->objects)
+        if (answer_holds(&(*subject)->answer, module->object))
+            round->visit(graph, module, NULL, subject);
+}
+
+void graph_round_of_matches(CallGraph *graph, const GPtrArray *subjects, MatchVisitor visit)
+{
+    g_autoptr(Sieve) functions = sieve_new();
+    g_autoptr(GPtrArray) objects = g_ptr_array_new();
+    g_autoptr(GArray) holders = NULL;
+    FOR_EACH (const Lookup *, subject, subjects) {
+        if ((*subject)->sees & SEES_OBJ)
+            g_ptr_array_add(objects, subject);
+        else
+            sieve_add_pattern(graph, functions, *subject, subject);
+        index_set_add_all(&holders, (*subject)->answer.objects);
+    }
+    sieve_seal(functions);
+    graph_round(graph, holders, visit_matches, &(MatchRound){functions, objects, visit});
 }
 
 void sieve_add_pattern(const CallGraph *graph, Sieve *sieve, const Lookup *lookup, void *item)
@@ -172,12 +209,10 @@ static Node *ifunc_node(GraphObject *module, uint64_t resolver)
 static void add_names(Node *node, Code *code)
 {
     g_autoptr(GArray) symbols = code_symbols_in(code, node->bounds);
-    for (unsigned i = 0; i < symbols->len; i++) {
-        const Symbol *symbol = &g_array_index(symbols, Symbol, i);
+    FOR_EACH (const Symbol, symbol, symbols)
         if (valgrind_reads_symbol(symbol))
             g_ptr_array_insert(node->names, valgrind_preferred_alias(symbol, symbols, ~0U) ? -1 : 0,
                                (char *)symbol->name);
-    }
 }
 
 static int compare_sites(const void *left, const void *right)
@@ -272,10 +307,10 @@ static int compare_definitions(const void *left, const void *right)
     return (int)a->object->index - (int)b->object->index;
 }
 
-static void bind_exports(CallGraph *graph, GraphObject *module, Reader *reader, void *data)
+static void bind_exports(CallGraph *graph, GraphObject *module, void *data)
 {
     const Binding *binding = data;
-    g_autoptr(GArray) symbols = reader_exports(reader, binding->sieve);
+    g_autoptr(GArray) symbols = reader_exports(module->reader, binding->sieve);
     FOR_EACH (const Symbol, symbol, symbols) {
         Import *import = g_hash_table_lookup(binding->wanted, symbol->name);
         if (!import || !symbol->in_code)

@@ -58,10 +58,12 @@ struct Node {
 /* What the graph knows of one object. */
 typedef struct {
     const Object *object;
+    Reader *reader; /* of the round under way */
     Code *code;
     GHashTable *nodes;   /* a key of its start to Node */
     GStringChunk *names; /* of inlined calls */
     GPtrArray *pending;  /* Node *: those that the round under way is about */
+    bool is_surveyed, lacks_unwind, holds_trampoline; /* as in Target, of all its code */
 } GraphObject;
 
 typedef struct Interference Interference;
@@ -83,7 +85,7 @@ void call_graph_free(CallGraph *graph);
 /* The object's module, which reads through `reader` from now on. A round does this itself. */
 GraphObject *graph_module(CallGraph *graph, const Object *object, Reader *reader);
 
-typedef void (*ModuleVisitor)(CallGraph *graph, GraphObject *module, Reader *reader, void *data);
+typedef void (*ModuleVisitor)(CallGraph *graph, GraphObject *module, void *data);
 
 /* A round over an index set of objects. */
 void graph_round(CallGraph *graph, const GArray *objects, ModuleVisitor visit, void *data);
@@ -92,6 +94,18 @@ void graph_round_of_all(CallGraph *graph, ModuleVisitor visit, void *data);
 
 /* A round over the objects of these Nodes, each of which finds its own, once each, in `pending`. */
 void graph_round_of_nodes(CallGraph *graph, const GPtrArray *nodes, ModuleVisitor visit);
+
+/* `symbol` may bear the name of the subject's lookup; it is NULL for an obj: that matches. */
+typedef void (*MatchVisitor)(CallGraph *graph, GraphObject *module, const Symbol *symbol,
+                             void *subject);
+/* A round over what the `subjects` match. The first member of each is its const Lookup *. */
+void graph_round_of_matches(CallGraph *graph, const GPtrArray *subjects, MatchVisitor visit);
+
+/* Could Valgrind show the symbol as a frame that the lookup matches? */
+static inline bool symbol_is_frame_of(const Symbol *symbol, const Lookup *lookup)
+{
+    return valgrind_reads_symbol(symbol) && pattern_matches(lookup->pattern, symbol->name, NULL);
+}
 
 /* The node around `address`, with all that it jumps to in the same object. */
 Node *graph_node(CallGraph *graph, GraphObject *module, uint64_t address);

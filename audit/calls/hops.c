@@ -66,10 +66,10 @@ static void follow(const HopWalk *walk, const Node *from, const Edge *edge)
 {
     const Import *import = edge->import;
     bool is_bound = false;
-    for (unsigned i = 0; import && i < import->nodes->len; i++) {
-        if (node_may_serve(import->nodes->pdata[i], from)) {
+    FOR_EACH (Node, node, import ? import->nodes : NULL) {
+        if (node_may_serve(node, from)) {
             is_bound = true;
-            enter(walk, import->nodes->pdata[i], import->name);
+            enter(walk, node, import->name);
         }
     }
     if (edge->node) {
@@ -102,8 +102,7 @@ static void find_hops(const CallGraph *graph, Node *origin)
     }
 }
 
-static void expand_pending(CallGraph *graph, GraphObject *module, Reader *reader G_GNUC_UNUSED,
-                           void *data G_GNUC_UNUSED)
+static void expand_pending(CallGraph *graph, GraphObject *module, void *data G_GNUC_UNUSED)
 {
     FOR_EACH (Node, node, module->pending) {
         graph_expand(graph, module, node);

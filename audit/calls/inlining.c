@@ -55,8 +55,7 @@ static void add_hosts(GArray *ranges, void *data)
 static bool may_be_caller(const char *text, void *sieve)
 {
     g_autoptr(GPtrArray) callers = g_ptr_array_new();
-    sieve_items(sieve, text, callers);
-    FOR_EACH (const Caller, caller, callers) {
+    FOR_EACH (const Caller, caller, sieve_items(sieve, text, callers)) {
         g_autofree char *loose = g_strconcat("*", caller->lookup->pattern.text, NULL);
         if (pattern_matches((Pattern){PATTERN_GLOB, loose}, text, NULL))
             return true;
@@ -64,12 +63,12 @@ static bool may_be_caller(const char *text, void *sieve)
     return false;
 }
 
-static void find_hosts(CallGraph *graph, GraphObject *module, Reader *reader, void *sieve)
+static void find_hosts(CallGraph *graph, GraphObject *module, void *sieve)
 {
-    if (!reader_may_name_function(reader, &(NameSearch){sieve, may_be_caller, sieve}))
+    if (!reader_may_name_function(module->reader, &(NameSearch){sieve, may_be_caller, sieve}))
         return;
     g_autoptr(GHashTable) callers_of = lists_by_pointer();
-    reader_each_inlining(reader, &(WantedInlining){.names = sieve}, add_hosts,
+    reader_each_inlining(module->reader, &(WantedInlining){.names = sieve}, add_hosts,
                          &(HostSearch){graph, module, sieve, callers_of});
 }
 
@@ -189,8 +188,7 @@ static int compare_nodes(const void *left, const void *right)
     return COMPARE(a->bounds.start, b->bounds.start);
 }
 
-static void find_stretches(CallGraph *graph, GraphObject *module, Reader *reader,
-                           void *data G_GNUC_UNUSED)
+static void find_stretches(CallGraph *graph, GraphObject *module, void *data G_GNUC_UNUSED)
 {
     g_ptr_array_sort(module->pending, compare_nodes);
     g_autoptr(GArray) wanted = ARRAY_OF(Bounds, NULL);
@@ -200,9 +198,10 @@ static void find_stretches(CallGraph *graph, GraphObject *module, Reader *reader
         g_array_append_val(wanted, node->bounds);
     }
     g_autoptr(GArray) pieces = ARRAY_OF(InlinedPiece, NULL);
-    reader_each_inlining(
-        reader, resolver_settings(graph->resolver)->plain ? NULL : &(WantedInlining){wanted},
-        add_pieces, &(PieceSearch){module, pieces});
+    reader_each_inlining(module->reader,
+                         resolver_settings(graph->resolver)->plain ? NULL
+                                                                   : &(WantedInlining){wanted},
+                         add_pieces, &(PieceSearch){module, pieces});
     g_array_sort(pieces, compare_pieces);
     const InlinedPiece *all = (const InlinedPiece *)pieces->data;
     for (unsigned first = 0, after = 0; first < pieces->len; first = after) {

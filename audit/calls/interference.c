@@ -21,9 +21,14 @@ struct Interference {
     GHashTable *asked; /* Import * */
 };
 
+/* What an object's symbols show that it can do. */
+typedef struct {
+    bool handles_signals, finds_objects, unprotects, loads;
+} Powers;
+
 typedef struct {
     const Sieve *sieve;
-    bool *handles_signals, *finds_objects, *unprotects, *loads; /* by the index of the object */
+    Powers *powers; /* by the index of the object */
 } Survey;
 
 /* A handle from dlopen is the object's link map, and a lazily bound slot needs no mprotect. */
@@ -60,37 +65,36 @@ static void note_installer(uint64_t site, const char *installer G_GNUC_UNUSED, v
     search->is_found |= !is_runtimes;
 }
 
-static void survey_module(CallGraph *graph G_GNUC_UNUSED, GraphObject *module, Reader *reader,
-                          void *data)
+static void survey_module(CallGraph *graph G_GNUC_UNUSED, GraphObject *module, void *data)
 {
     const Survey *survey = data;
     const Object *object = module->object;
     if (is_runtime(object))
         return;
-    g_autoptr(GArray) symbols = reader_exports(reader, survey->sieve);
+    g_autoptr(GArray) symbols = reader_exports(module->reader, survey->sieve);
     InstallerSearch search = {module->code, object_is_static(object)};
+    Powers *powers = &survey->powers[object->index];
     bool defines_installer = false;
     FOR_EACH (const Symbol, symbol, symbols) {
         bool is_import = symbol->kind == SYMBOL_IMPORT;
         search.is_found |= is_import && installs_handler(symbol->name, NULL);
         defines_installer |= !is_import && installs_handler(symbol->name, NULL);
-        survey->finds_objects[object->index] |=
-            g_strv_contains(loaded_object_finders, symbol->name);
-        survey->unprotects[object->index] |= strcmp(symbol->name, "mprotect") == 0;
-        survey->loads[object->index] |= g_strv_contains(loaders, symbol->name);
+        powers->finds_objects |= g_strv_contains(loaded_object_finders, symbol->name);
+        powers->unprotects |= strcmp(symbol->name, "mprotect") == 0;
+        powers->loads |= g_strv_contains(loaders, symbol->name);
     }
     if (defines_installer && !search.is_found)
         code_each_call_site(module->code, installs_handler, note_installer, &search);
-    survey->handles_signals[object->index] = search.is_found;
+    powers->handles_signals = search.is_found;
 }
 
 /* The library that rewrites the slots may take the names and the hooks from its clients. */
 static bool may_hook_any(const Survey *survey, const Object *object)
 {
-    bool may = survey->finds_objects[object->index] || survey->unprotects[object->index] ||
-               survey->loads[object->index];
-    FOR_EACH (const Object, each, object->needs)
-        may |= survey->finds_objects[each->index];
+    const Powers *own = &survey->powers[object->index];
+    bool may = own->finds_objects || own->unprotects || own->loads;
+    FOR_EACH (const Object, needed, object->needs)
+        may |= survey->powers[needed->index].finds_objects;
     return may;
 }
 
@@ -115,21 +119,19 @@ static Interference *interference_of(CallGraph *graph)
         sieve_add(sieve, *name, NULL);
     sieve_seal(sieve);
     const GPtrArray *objects = resolver_scope(graph->resolver)->objects;
-    g_autofree bool *handles_signals = g_new0(bool, objects->len);
-    g_autofree bool *finds_objects = g_new0(bool, objects->len);
-    g_autofree bool *unprotects = g_new0(bool, objects->len);
-    g_autofree bool *loads = g_new0(bool, objects->len);
-    Survey survey = {sieve, handles_signals, finds_objects, unprotects, loads};
+    g_autofree Powers *powers = g_new0(Powers, objects->len);
+    Survey survey = {sieve, powers};
     graph_round_of_all(graph, survey_module, &survey);
 
     Interference *found = graph->interference = g_new(Interference, 1);
     *found = (Interference){false, ARRAY_OF(Hooker, hooker_clear), g_hash_table_new(NULL, NULL)};
     for (unsigned i = 0; i < objects->len; i++) {
         const Object *object = objects->pdata[i];
-        found->handles_signals |= handles_signals[i] || (object->gaps & GAP_SYMBOLS);
+        found->handles_signals |= powers[i].handles_signals || (object->gaps & GAP_SYMBOLS);
         if (object->machine && !is_runtime(object) && may_hook_any(&survey, object))
-            g_array_append_val(found->hookers, ((Hooker){object, finds_objects[i] && unprotects[i],
-                                                         g_hash_table_new(NULL, NULL)}));
+            g_array_append_val(found->hookers,
+                               ((Hooker){object, powers[i].finds_objects && powers[i].unprotects,
+                                         g_hash_table_new(NULL, NULL)}));
     }
     return found;
 }
@@ -178,14 +180,14 @@ static bool may_hold_hook(const InterceptorSearch *search, Reader *reader, const
     return named->len > 0;
 }
 
-static void find_hooked_names(CallGraph *graph, GraphObject *module, Reader *reader, void *data)
+static void find_hooked_names(CallGraph *graph, GraphObject *module, void *data)
 {
     const InterceptorSearch *search = data;
     Hooker *hooker = &g_array_index(graph->interference->hookers, Hooker, 0);
     while (hooker->object != module->object)
         hooker++;
     unsigned asked = g_hash_table_size(graph->interference->asked);
-    if (hooker->searched == asked || !may_hold_hook(search, reader, module->object))
+    if (hooker->searched == asked || !may_hold_hook(search, module->reader, module->object))
         return;
     hooker->searched = asked;
     code_each_string_end(module->code, search->imports, note_name, &(NameVisit){graph, hooker});
@@ -247,11 +249,11 @@ static bool may_be_hook(const Hooker *hooker, const Lookup *callee)
 
 bool caller_may_be_hooked(const CallGraph *graph, const Caller *caller, const Lookup *callee)
 {
-    for (unsigned i = 0; caller->imports->len > 0 && i < graph->interference->hookers->len; i++) {
-        const Hooker *hooker = &g_array_index(graph->interference->hookers, Hooker, i);
+    FOR_EACH (const Hooker, hooker,
+              caller->imports->len > 0 ? graph->interference->hookers : NULL) {
         bool names_import = false;
-        for (unsigned n = 0; n < caller->imports->len && !names_import; n++)
-            names_import = g_hash_table_contains(hooker->named, caller->imports->pdata[n]);
+        FOR_EACH (const Import, import, caller->imports)
+            names_import |= g_hash_table_contains(hooker->named, import);
         if (names_import && may_be_hook(hooker, callee))
             return true;
     }

@@ -6,18 +6,13 @@
 #include <string.h>
 
 typedef struct {
+    const Lookup *lookup;
     RuleLinks *rule;
     unsigned index;
-    const Lookup *lookup;
     bool may_call, ends_in_jump;
     bool has_function;
     bool precedes_pointer; /* a stray pointer to the next function would bear its name */
 } LeafSuspect;
-
-static LeafSuspect *suspect_at(const GArray *suspects, unsigned index)
-{
-    return &g_array_index(suspects, LeafSuspect, index);
-}
 
 /* For a sanitizer an inlined call is a match too, but one whose code is not looked into. */
 static bool matches_only_functions(const Lookup *lookup)
@@ -32,16 +27,14 @@ static bool matches_only_functions(const Lookup *lookup)
     return answer->count > 0 && !answer->own_kinds;
 }
 
-static void keep_suspects(const CallGraph *graph, GArray *suspects)
+static void keep_suspects(const CallGraph *graph, GPtrArray *suspects)
 {
-    unsigned kept = 0;
-    for (unsigned i = 0; i < suspects->len; i++) {
-        LeafSuspect suspect = *suspect_at(suspects, i);
-        if (!suspect.may_call && matches_only_functions(suspect.lookup) &&
-            !resolver_gap(graph->resolver, suspect.lookup))
-            *suspect_at(suspects, kept++) = suspect;
+    for (unsigned i = suspects->len; i-- > 0;) {
+        const LeafSuspect *suspect = suspects->pdata[i];
+        if (suspect->may_call || !matches_only_functions(suspect->lookup) ||
+            resolver_gap(graph->resolver, suspect->lookup))
+            g_ptr_array_remove_index_fast(suspects, i);
     }
-    g_array_set_size(suspects, kept);
 }
 
 static bool body_jumps(const Body *body)
@@ -76,11 +69,9 @@ static bool calls_more_than_checks(Code *code, const Node *node)
     return node->doubt != NULL;
 }
 
-static void try_examples(CallGraph *graph, GraphObject *module, Reader *reader G_GNUC_UNUSED,
-                         void *suspects)
+static void try_examples(CallGraph *graph, GraphObject *module, void *suspects)
 {
-    for (unsigned i = 0; i < ((const GArray *)suspects)->len; i++) {
-        LeafSuspect *suspect = suspect_at(suspects, i);
+    FOR_EACH (LeafSuspect, suspect, (GPtrArray *)suspects) {
         const Hit *hit = answer_example(&suspect->lookup->answer, NULL);
         if (hit->object == module->object && hit->size > 0)
             suspect->may_call =
@@ -90,35 +81,30 @@ static void try_examples(CallGraph *graph, GraphObject *module, Reader *reader G
     }
 }
 
-static void clear_by_examples(CallGraph *graph, GArray *suspects)
+static void clear_by_examples(CallGraph *graph, GPtrArray *suspects)
 {
     g_autoptr(GArray) holders = NULL;
-    for (unsigned i = 0; i < suspects->len; i++)
-        index_set_add(
-            &holders,
-            answer_example(&suspect_at(suspects, i)->lookup->answer, NULL)->object->index);
+    FOR_EACH (const LeafSuspect, suspect, suspects)
+        index_set_add(&holders, answer_example(&suspect->lookup->answer, NULL)->object->index);
     graph_round(graph, holders, try_examples, suspects);
     keep_suspects(graph, suspects);
 }
 
 /* ---- Valgrind's frames ---- */
 
-static void examine_frames(CallGraph *graph, GArray *suspects)
+static void examine_frames(CallGraph *graph, GPtrArray *suspects)
 {
     g_autoptr(GPtrArray) callers = g_ptr_array_new();
-    for (unsigned i = 0; i < suspects->len; i++)
-        g_ptr_array_add(callers, graph_caller(graph, suspect_at(suspects, i)->lookup));
+    FOR_EACH (const LeafSuspect, suspect, suspects)
+        g_ptr_array_add(callers, graph_caller(graph, suspect->lookup));
     callers_resolve(graph, callers, INLINING_ANYWHERE);
     g_autoptr(GArray) holders = NULL;
-    FOR_EACH (const Caller, caller, callers) {
-        const GArray *bodies = caller->bodies;
-        FOR_EACH (const Body, body, bodies)
+    FOR_EACH (const Caller, caller, callers)
+        FOR_EACH (const Body, body, caller->bodies)
             index_set_add(&holders, body->node->object->index);
-    }
     g_autoptr(GArray) requesters = objects_with_requests(graph, holders);
-    for (unsigned i = 0; i < callers->len; i++) {
-        const Caller *caller = callers->pdata[i];
-        LeafSuspect *suspect = suspect_at(suspects, i);
+    FOR_EACH (LeafSuspect, suspect, suspects) {
+        const Caller *caller = graph_caller(graph, suspect->lookup);
         suspect->has_function = caller->bodies->len > 0;
         suspect->may_call = caller->makes_call || caller->is_open;
         FOR_EACH (const Body, body, caller->bodies) {
@@ -131,14 +117,14 @@ static void examine_frames(CallGraph *graph, GArray *suspects)
 /* ---- A sanitizer's patterns ---- */
 
 /* DWARF gives a clone or a C++ function a name that its symbol merely holds. */
-static bool may_bear_name(Spellings *spellings, const Lookup *lookup, const char *symbol)
+static bool may_bear_name(const Lookup *lookup, const char *symbol)
 {
     const char *shown = NULL;
-    spellings_set(spellings, symbol);
+    g_auto(Spellings) spellings = {symbol};
     bool holds_tokens = name_is_mangled(symbol) || strchr(symbol, '.');
     for (char **token = lookup->tokens; *token; token++)
         holds_tokens &= strstr(symbol, *token) != NULL;
-    return holds_tokens || spellings_match(spellings, lookup->pattern, &shown);
+    return holds_tokens || spellings_match(&spellings, lookup->pattern, &shown);
 }
 
 /* The fast unwinder may take a pointer for a return address. Only start-up code holds main's. */
@@ -149,9 +135,11 @@ static bool precedes_pointer(Code *code, uint64_t end)
            code_address_may_be_taken(code, end);
 }
 
-static void examine_symbol(CallGraph *graph, GraphObject *module, const Symbol *symbol,
-                           LeafSuspect *suspect)
+static void examine_symbol(CallGraph *graph, GraphObject *module, const Symbol *symbol, void *data)
 {
+    LeafSuspect *suspect = data;
+    if (!symbol->in_code || !may_bear_name(suspect->lookup, symbol->name))
+        return;
     Bounds bounds = {symbol->address, symbol->address + symbol->size};
     Node *node = symbol->size > 0 ? graph_node(graph, module, symbol->address) : NULL;
     bool may_call = !node || calls_more_than_checks(module->code, node);
@@ -164,43 +152,18 @@ static void examine_symbol(CallGraph *graph, GraphObject *module, const Symbol *
     pthread_mutex_unlock(&graph->lock);
 }
 
-static void examine_module(CallGraph *graph, GraphObject *module, Reader *reader, void *sieve)
+static void examine_patterns(CallGraph *graph, GPtrArray *suspects)
 {
-    g_autoptr(GArray) symbols = reader_symbols(reader, sieve);
-    g_autoptr(GPtrArray) suspects = g_ptr_array_new();
-    g_auto(Spellings) spellings = {0};
-    FOR_EACH (const Symbol, symbol, symbols) {
-        sieve_items(sieve, symbol->name, suspects);
-        for (unsigned n = 0; n < suspects->len && symbol->in_code; n++) {
-            LeafSuspect *suspect = suspects->pdata[n];
-            if (answer_holds(&suspect->lookup->answer, module->object) &&
-                may_bear_name(&spellings, suspect->lookup, symbol->name))
-                examine_symbol(graph, module, symbol, suspect);
-        }
-    }
-}
-
-static void examine_patterns(CallGraph *graph, GArray *suspects)
-{
-    for (unsigned i = 0; i < suspects->len; i++)
-        suspect_at(suspects, i)->lookup =
-            resolver_ask_all(graph->resolver, suspect_at(suspects, i)->lookup);
+    FOR_EACH (LeafSuspect, suspect, suspects)
+        suspect->lookup = resolver_ask_all(graph->resolver, suspect->lookup);
     resolver_run(graph->resolver);
     keep_suspects(graph, suspects);
-    g_autoptr(Sieve) sieve = sieve_new();
-    g_autoptr(GArray) holders = NULL;
-    for (unsigned i = 0; i < suspects->len; i++) {
-        LeafSuspect *suspect = suspect_at(suspects, i);
-        sieve_add_pattern(graph, sieve, suspect->lookup, suspect);
-        index_set_add_all(&holders, suspect->lookup->answer.objects);
-    }
-    sieve_seal(sieve);
-    graph_round(graph, holders, examine_module, sieve);
+    graph_round_of_matches(graph, suspects, examine_symbol);
 }
 
 static void find_leaves_of_kind(CallGraph *graph, const Links *links, FrameKind kind)
 {
-    g_autoptr(GArray) suspects = ARRAY_OF(LeafSuspect, NULL);
+    g_autoptr(GPtrArray) suspects = g_ptr_array_new_with_free_func(g_free);
     for (RuleLinks *rule = links->rules; rule < links->rules + links->count; rule++) {
         if (!rule_is_leak(rule->resolution->rule) || !has_all_matches(rule))
             continue;
@@ -208,13 +171,13 @@ static void find_leaves_of_kind(CallGraph *graph, const Links *links, FrameKind 
         for (unsigned i = kind == FRAME_FUN, depth = trusted_depth(rule); i < depth; i++)
             if (kind_of(rule, i) == kind && lookup_of(rule, i) &&
                 rule->frames[i].link == LINK_UNSURE)
-                g_array_append_val(suspects, ((LeafSuspect){rule, i, lookup_of(rule, i)}));
+                g_ptr_array_add(suspects, g_memdup2(&(LeafSuspect){lookup_of(rule, i), rule, i},
+                                                    sizeof(LeafSuspect)));
     }
     keep_suspects(graph, suspects);
     clear_by_examples(graph, suspects);
     (kind == FRAME_FUN ? examine_frames : examine_patterns)(graph, suspects);
-    for (unsigned i = 0; i < suspects->len; i++) {
-        const LeafSuspect *suspect = suspect_at(suspects, i);
+    FOR_EACH (const LeafSuspect, suspect, suspects) {
         if (suspect->may_call || !suspect->has_function)
             continue;
         suspect->rule->frames[suspect->index].makes_no_call = true;

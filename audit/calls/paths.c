@@ -55,11 +55,9 @@ static void search_start(PathSearch *search, PathQuery *query)
     FOR_EACH (const Body, body, query->from)
         if (body->depth == DEPTH_OF_FUNCTION)
             g_hash_table_insert(search->index, body->node, NULL);
-    for (unsigned i = 0; query->to && i < query->to->bodies->len; i++) {
-        Body *body = &g_array_index(query->to->bodies, Body, i);
+    FOR_EACH (const Body, body, query->to ? query->to->bodies : NULL)
         if (body->depth != DEPTH_OF_FUNCTION)
             lists_add(search->inlined, body->node, body);
-    }
 }
 
 static void search_clear(PathSearch *search)
@@ -129,8 +127,8 @@ static void visit_body(PathSearch *search, unsigned stop, const Body *body)
     if (node->takes_function_address && !is_system_library(node->object))
         search->hands_out_function = search->hands_out_function ?: node;
     const GPtrArray *inlined = g_hash_table_lookup(search->inlined, node);
-    for (unsigned i = 0; inlined && i < inlined->len; i++)
-        if (body_arrives(body, inlined->pdata[i]))
+    FOR_EACH (const Body, goal, inlined)
+        if (body_arrives(body, goal))
             add_step(search, (PathStep){stop, ARRIVAL, ""});
     bool takes_jumps =
         stop == 0 && search->query->may_be_replaced && body->depth == DEPTH_OF_FUNCTION;

@@ -30,6 +30,9 @@ typedef struct {
     bool wants_one_call;  /* more than one, at the last step, is a doubt */
     const Lookup *passed; /* calls that come to jump through it count as one; may be NULL */
 
+    RuleLinks *rule; /* the frame that it is asked for, which the search does not read */
+    unsigned index;
+
     /* The answer. */
     Path path;
     bool passes; /* through `passed` */

@@ -3,49 +3,24 @@
 
 #include "paths.h"
 
-typedef struct {
-    RuleLinks *rule;
-    unsigned index;
-} RuleFramePlace;
-
-/* Queries, each with the frame that it is for. */
-typedef struct {
-    GArray *queries; /* PathQuery */
-    GArray *places;  /* RuleFramePlace */
-} PathBatch;
-
-static PathBatch batch_new(void)
+static void ask(GArray *queries, RuleLinks *rule, unsigned index, PathQuery query)
 {
-    return (PathBatch){ARRAY_OF(PathQuery, NULL), ARRAY_OF(RuleFramePlace, NULL)};
+    query.rule = rule;
+    query.index = index;
+    g_array_append_val(queries, query);
 }
 
-static void batch_clear(PathBatch *batch)
+static FrameLink *frame_of(const PathQuery *query)
 {
-    FOR_EACH (PathQuery, query, batch->queries)
-        path_clear(&query->path);
-    g_array_unref(batch->queries);
-    g_array_unref(batch->places);
+    return &query->rule->frames[query->index];
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PathBatch, batch_clear)
-
-static void batch_add(PathBatch *batch, RuleLinks *rule, unsigned index, PathQuery query)
+/* Gives each frame the path that its query finds. */
+static void find_paths_of_frames(CallGraph *graph, GArray *queries)
 {
-    g_array_append_val(batch->queries, query);
-    g_array_append_val(batch->places, ((RuleFramePlace){rule, index}));
-}
-
-static FrameLink *frame_at(const PathBatch *batch, unsigned index)
-{
-    const RuleFramePlace *place = &g_array_index(batch->places, RuleFramePlace, index);
-    return &place->rule->frames[place->index];
-}
-
-static Path take_path(const PathBatch *batch, unsigned index)
-{
-    Path *found = &g_array_index(batch->queries, PathQuery, index).path, path = *found;
-    *found = (Path){0};
-    return path;
+    find_paths(graph, queries);
+    FOR_EACH (const PathQuery, query, queries)
+        frame_of(query)->path = query->path;
 }
 
 static Caller *caller_at(CallGraph *graph, const RuleLinks *rule, unsigned index)
@@ -90,28 +65,26 @@ static bool has_real_frame(char **frames)
 }
 
 /* The caller may now call a like function: malloc for calloc, memcpy for mempcpy. */
-static void find_other_tops(CallGraph *graph, const PathBatch *gaps)
+static void find_other_tops(CallGraph *graph, const GArray *gaps)
 {
-    g_auto(PathBatch) batch = batch_new();
-    for (unsigned i = 0; i < gaps->places->len; i++) {
-        const RuleFramePlace *place = &g_array_index(gaps->places, RuleFramePlace, i);
-        FrameLink *frame = frame_at(gaps, i);
-        if (place->index != 1 || frame->link != LINK_CANNOT ||
-            !lookup_of(place->rule, 0)->answer.own_kinds)
+    g_autoptr(GArray) queries = ARRAY_OF(PathQuery, NULL);
+    FOR_EACH (const PathQuery, gap, gaps) {
+        FrameLink *frame = frame_of(gap);
+        if (gap->index != 1 || frame->link != LINK_CANNOT ||
+            !lookup_of(gap->rule, 0)->answer.own_kinds)
             continue;
-        const Caller *caller = caller_at(graph, place->rule, 1);
+        const Caller *caller = caller_at(graph, gap->rule, 1);
         PathQuery query = query_from(caller);
-        query.purpose = purpose_of_top(place->rule);
+        query.purpose = purpose_of_top(gap->rule);
         query.wants_one_call = true;
         if (frame->path.frames && calls_replacement(caller, query.purpose))
             path_add_doubt(&frame->path, PATH_OTHER_FUNCTION, NULL);
         else if (!frame->path.frames && query.purpose)
-            batch_add(&batch, place->rule, 1, query);
+            ask(queries, gap->rule, 1, query);
     }
-    find_paths(graph, batch.queries);
-    for (unsigned i = 0; i < batch.queries->len; i++) {
-        Path *path = &frame_at(&batch, i)->path;
-        *path = take_path(&batch, i);
+    find_paths_of_frames(graph, queries);
+    FOR_EACH (const PathQuery, query, queries) {
+        Path *path = &frame_of(query)->path;
         path->replaces_top = path->frames != NULL;
         if (path->frames && has_real_frame(path->frames + 1))
             path_add_doubt(path, PATH_OTHER_FUNCTION, NULL);
@@ -120,20 +93,18 @@ static void find_other_tops(CallGraph *graph, const PathBatch *gaps)
 
 static void find_gaps(CallGraph *graph, const Links *links)
 {
-    g_auto(PathBatch) batch = batch_new();
+    g_autoptr(GArray) queries = ARRAY_OF(PathQuery, NULL);
     for (RuleLinks *rule = links->rules; rule < links->rules + links->count; rule++) {
         for (unsigned i = 1; i < depth_of(rule); i++) {
             if (rule->frames[i].link != LINK_CANNOT && !rule->frames[i].inlined_between)
                 continue;
             PathQuery query = query_from(caller_at(graph, rule, i));
             query.to = caller_at(graph, rule, i - 1);
-            batch_add(&batch, rule, i, query);
+            ask(queries, rule, i, query);
         }
     }
-    find_paths(graph, batch.queries);
-    for (unsigned i = 0; i < batch.queries->len; i++)
-        frame_at(&batch, i)->path = take_path(&batch, i);
-    find_other_tops(graph, &batch);
+    find_paths_of_frames(graph, queries);
+    find_other_tops(graph, queries);
 }
 
 /* ---- Frames above a false top ---- */
@@ -157,7 +128,7 @@ static GArray *called_bodies(CallGraph *graph, const RuleLinks *rule)
 
 static void find_true_tops(CallGraph *graph, const Links *links)
 {
-    g_auto(PathBatch) batch = batch_new();
+    g_autoptr(GArray) queries = ARRAY_OF(PathQuery, NULL);
     g_autoptr(GPtrArray) tops = g_ptr_array_new();
     g_autoptr(GPtrArray) called = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     for (RuleLinks *rule = links->rules; rule < links->rules + links->count; rule++)
@@ -172,11 +143,9 @@ static void find_true_tops(CallGraph *graph, const Links *links)
         PathQuery query =
             bodies->len > 0 ? (PathQuery){bodies} : query_from(caller_at(graph, rule, 0));
         query.purpose = valgrind_top_purpose(rule->resolution->rule);
-        batch_add(&batch, rule, 0, query);
+        ask(queries, rule, 0, query);
     }
-    find_paths(graph, batch.queries);
-    for (unsigned i = 0; i < batch.queries->len; i++)
-        frame_at(&batch, i)->path = take_path(&batch, i);
+    find_paths_of_frames(graph, queries);
 }
 
 /* ---- Frames to drop ---- */
@@ -203,37 +172,36 @@ static bool find_banks(const RuleLinks *rule, unsigned index, unsigned *above, u
 
 static void find_bridges(CallGraph *graph, const Links *links)
 {
-    g_auto(PathBatch) candidates = batch_new();
+    g_autoptr(GArray) candidates = ARRAY_OF(PathQuery, NULL);
     g_autoptr(GPtrArray) callers = g_ptr_array_new();
     for (RuleLinks *rule = links->rules; rule < links->rules + links->count; rule++) {
         for (unsigned i = 1, above = 0, below = 0; i + 1 < depth_of(rule); i++) {
             if (!find_banks(rule, i, &above, &below))
                 continue;
-            batch_add(&candidates, rule, i, (PathQuery){.to = caller_at(graph, rule, above)});
+            ask(candidates, rule, i, (PathQuery){.to = caller_at(graph, rule, above)});
             g_ptr_array_add(callers, caller_at(graph, rule, below));
         }
     }
     callers_resolve(graph, callers, INLINING_ANYWHERE);
 
-    g_auto(PathBatch) batch = batch_new();
+    g_autoptr(GArray) queries = ARRAY_OF(PathQuery, NULL);
     g_autoptr(GPtrArray) goals = g_ptr_array_new();
     for (unsigned i = 0; i < callers->len; i++) {
-        const RuleFramePlace *place = &g_array_index(candidates.places, RuleFramePlace, i);
+        const PathQuery *candidate = &g_array_index(candidates, PathQuery, i);
         PathQuery query = query_from(callers->pdata[i]);
-        query.to = g_array_index(candidates.queries, PathQuery, i).to;
+        query.to = candidate->to;
         query.wants_one_call = true;
-        query.passed = lookup_of(place->rule, place->index);
+        query.passed = lookup_of(candidate->rule, candidate->index);
         if (!caller_calls(callers->pdata[i], query.to->lookup, true))
             continue;
-        batch_add(&batch, place->rule, place->index, query);
+        ask(queries, candidate->rule, candidate->index, query);
         if (!query.to->lookup->answer.own_kinds)
             g_ptr_array_add(goals, (void *)query.to);
     }
     callers_resolve(graph, goals, INLINING_ANYWHERE);
-    find_paths(graph, batch.queries);
-    for (unsigned i = 0; i < batch.queries->len; i++) {
-        const PathQuery *query = &g_array_index(batch.queries, PathQuery, i);
-        FrameLink *frame = frame_at(&batch, i);
+    find_paths(graph, queries);
+    FOR_EACH (PathQuery, query, queries) {
+        FrameLink *frame = frame_of(query);
         frame->is_bridged = true;
         frame->bridge_doubt = query->path.doubt;
         frame->bridge_doubt_at = query->path.doubt_at;
@@ -241,6 +209,7 @@ static void find_bridges(CallGraph *graph, const Links *links)
             frame->bridge_doubt = PATH_SEVERAL;
         else if (!query->path.doubt && frame[1].link == LINK_CAN && !query->passes)
             frame->bridge_doubt = PATH_OTHER_CALL;
+        path_clear(&query->path);
     }
 }
 

@@ -17,6 +17,8 @@ enum {
     READERS_BUFFERS = 8 << 20,
     /* Of a larger file that may be anything, this much says whether the rest is worth reading. */
     TELLING_HEAD = 64 << 10,
+    /* A smaller log is cheaper to read than to recognise, and is recognised if it has a name. */
+    LARGE_RECORD = 1 << 20,
 };
 
 typedef struct {
@@ -54,10 +56,11 @@ static bool is_binary(const char *text, size_t length)
     return memchr(text, '\0', length) && (length < 2 || !is_utf16(text));
 }
 
-static bool begins_as_no_witness(int fd, char *buffer)
+static bool begins_as_no_witness(int fd, off_t size, char *buffer)
 {
     ssize_t got = pread(fd, buffer, TELLING_HEAD, 0);
-    return got > 0 && (is_binary(buffer, (size_t)got) || text_is_record(buffer, (size_t)got));
+    return got > 0 && (is_binary(buffer, (size_t)got) ||
+                       (size > LARGE_RECORD && text_is_record(buffer, (size_t)got)));
 }
 
 void source_text_clean(SourceText *source)
@@ -115,7 +118,7 @@ static void visit_file(FileStream *stream, SourceText source)
         source.fault = g_strerror(errno);
         stream->visit(&source, stream->data);
     } else if (status.st_size > TELLING_HEAD && kind_may_be_anything(source.file->kind) &&
-               begins_as_no_witness(fd, source.text)) {
+               begins_as_no_witness(fd, status.st_size, source.text)) {
         read_and_visit(stream, source, fd, 0);
     } else if (status.st_size > LARGEST_SOURCE_FILE) {
         source.fault = "larger than the limit of 32 MiB";

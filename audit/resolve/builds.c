@@ -1,5 +1,7 @@
 #include "audit/builds.h"
 
+#include "resolver_private.h"
+
 #include "audit/words.h"
 #include "symtab/code.h"
 #include "symtab/demangle.h"
@@ -34,7 +36,7 @@ struct Builds {
     GHashTable *imports; /* the name of a function to the first --bin that imports it */
     Sieve *handlers, *allocators;
     GHashTable *allocator_names; /* char *, borrowed */
-    GMutex lock;                 /* for `imports` */
+    Resolver *resolver;
 };
 
 static GPtrArray *new_strings(void)
@@ -85,9 +87,7 @@ static GPtrArray *read_handlers(const Builds *builds, Reader *reader, const Obje
 
 static GPtrArray *read_words(const Builds *builds, Reader *reader)
 {
-    g_autoptr(Sieve) sieve = sieve_new();
-    sieve_add(sieve, RUNTIME_MARK, NULL);
-    sieve_seal(sieve);
+    g_autoptr(Sieve) sieve = SIEVE_OF(RUNTIME_MARK);
     g_autoptr(GArray) marks = reader_symbols(reader, sieve);
     bool is_runtime = false;
     FOR_EACH (const Symbol, symbol, marks)
@@ -139,12 +139,13 @@ static void read_imports(Reader *reader, const Object *object, void *data)
 {
     Builds *builds = data;
     g_autoptr(GArray) symbols = reader_exports(reader, NULL);
-    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&builds->lock);
+    pthread_mutex_lock(&builds->resolver->lock);
     FOR_EACH (const Symbol, symbol, symbols) {
         const Object *other = g_hash_table_lookup(builds->imports, symbol->name);
         if (symbol->kind == SYMBOL_IMPORT && (!other || object->index < other->index))
             g_hash_table_insert(builds->imports, g_strdup(symbol->name), (void *)object);
     }
+    pthread_mutex_unlock(&builds->resolver->lock);
 }
 
 static void read_build(Reader *reader, const Object *object, void *data)
@@ -241,12 +242,9 @@ static Builds *builds_new(const Scope *scope, const ProjectCode *project)
                        g_ptr_array_new(),
                        g_hash_table_new(g_str_hash, g_str_equal),
                        STRING_TABLE(NULL),
-                       sieve_new(),
+                       SIEVE_OF("__ubsan_handle_", "__tsan_init"),
                        sieve_new(),
                        g_hash_table_new(g_str_hash, g_str_equal)};
-    sieve_add(builds->handlers, "__ubsan_handle_", NULL);
-    sieve_add(builds->handlers, "__tsan_init", NULL);
-    sieve_seal(builds->handlers);
     known_each_wrapper(project, add_allocator, builds);
     sieve_seal(builds->allocators);
     FOR_EACH (Object, object, scope->objects) {
@@ -264,16 +262,17 @@ Builds *builds_find(Resolver *resolver, const GPtrArray *resolutions)
 {
     const Scope *scope = resolver_scope(resolver);
     Builds *builds = builds_new(scope, &resolver_settings(resolver)->project);
+    builds->resolver = resolver;
     FOR_EACH (const Resolution, resolution, resolutions)
         ask(builds, resolution);
     g_autoptr(GPtrArray) objects = g_ptr_array_new(), bins = g_ptr_array_new();
     unsigned asked = 0;
-    for (unsigned i = 0; i < scope->objects->len; i++) {
-        asked |= builds->objects[i].asked;
-        if (builds->objects[i].asked)
-            g_ptr_array_add(objects, scope->objects->pdata[i]);
-        if (((const Object *)scope->objects->pdata[i])->is_bin)
-            g_ptr_array_add(bins, scope->objects->pdata[i]);
+    FOR_EACH (Object, object, scope->objects) {
+        asked |= builds->objects[object->index].asked;
+        if (builds->objects[object->index].asked)
+            g_ptr_array_add(objects, object);
+        if (object->is_bin)
+            g_ptr_array_add(bins, object);
     }
     if (asked & ASK_CALLED)
         resolver_round(resolver, bins, read_imports, builds);
@@ -321,8 +320,8 @@ static unsigned checks_of_handler(const char *name, const CheckHandlers *wanted)
 static unsigned checks_of(const Build *build, const CheckHandlers *wanted)
 {
     unsigned checks = build->handlers ? 0 : CHECKS_UNKNOWN;
-    for (unsigned i = 0; build->handlers && i < build->handlers->len; i++)
-        checks |= checks_of_handler(build->handlers->pdata[i], wanted);
+    FOR_EACH (const char, handler, build->handlers)
+        checks |= checks_of_handler(handler, wanted);
     return checks;
 }
 

@@ -136,24 +136,18 @@ static void add_lookup(Census *census, Lookup *lookup)
 
 Census *census_new(Resolver *resolver, const GPtrArray *lookups)
 {
-    Census *census = NULL;
-    FOR_EACH (Lookup, lookup, lookups) {
-        if (!lookup->wants_surroundings || lookup->answer.count > 0)
-            continue;
-        if (!census) {
-            census = g_new(Census, 1);
-            *census = (Census){resolver,
-                               g_ptr_array_new(),
-                               sieve_new(),
-                               g_hash_table_new_full(g_str_hash, g_str_equal, NULL, family_free),
-                               STRING_TABLE(surroundings_free),
-                               STRING_TABLE(surroundings_free),
-                               g_string_chunk_new(BUFSIZ)};
-        }
-        add_lookup(census, lookup);
-    }
-    if (census)
-        sieve_seal(census->sieve);
+    Census *census = g_new(Census, 1);
+    *census = (Census){resolver,
+                       g_ptr_array_new(),
+                       sieve_new(),
+                       g_hash_table_new_full(g_str_hash, g_str_equal, NULL, family_free),
+                       STRING_TABLE(surroundings_free),
+                       STRING_TABLE(surroundings_free),
+                       g_string_chunk_new(BUFSIZ)};
+    FOR_EACH (Lookup, lookup, lookups)
+        if (lookup->wants_surroundings && lookup->answer.count == 0)
+            add_lookup(census, lookup);
+    sieve_seal(census->sieve);
     return census;
 }
 
@@ -191,8 +185,7 @@ static void add_importer(Census *census, const Object *object, const char *symbo
     if (!family)
         return;
     pthread_mutex_lock(&census->resolver->lock);
-    if (!family->stripped_importer || object->index < family->stripped_importer->index)
-        family->stripped_importer = object;
+    object_keep_first(&family->stripped_importer, object);
     pthread_mutex_unlock(&census->resolver->lock);
 }
 
@@ -236,6 +229,8 @@ static FamilyShare share_of(const Object *object, GPtrArray *members, unsigned f
 
 void census_visit(Census *census, Reader *reader, const Object *object, const GArray *symbols)
 {
+    if (census->lookups->len == 0)
+        return;
     g_autoptr(GHashTable) by_family = lists_by_pointer();
     /* A plug-in without DWARF may have the name inlined, or have lost it to strip -x. */
     bool may_hide_names = !object->has_symtab || (!object->has_dwarf && !object->is_program);
@@ -280,9 +275,8 @@ static void hand_out_near(Census *census, const Lookup *lookup)
     GHashTable *indexes[] = {census->by_stem, census->by_tail};
     for (size_t i = 0; i < G_N_ELEMENTS(indexes); i++) {
         const Surroundings *gathered = keys[i] ? g_hash_table_lookup(indexes[i], keys[i]) : NULL;
-        for (unsigned n = 0; gathered && gathered->near && n < gathered->near->len; n++)
-            surroundings_add_near(census->resolver, lookup->surroundings,
-                                  &g_array_index(gathered->near, Near, n));
+        FOR_EACH (const Near, near, gathered ? gathered->near : NULL)
+            surroundings_add_near(census->resolver, lookup->surroundings, near);
         lookup->surroundings->has_more_variants |= gathered && gathered->has_more_variants;
     }
 }

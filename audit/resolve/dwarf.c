@@ -96,9 +96,8 @@ static bool may_end_in_match(DwarfVisit *visit, const Lookup *lookup, const char
 static bool may_name_function(const char *text, void *data)
 {
     DwarfVisit *visit = data;
-    sieve_items(visit->sieve, text, visit->candidates);
-    for (unsigned i = 0; i < visit->candidates->len; i++)
-        if (may_end_in_match(visit, visit->candidates->pdata[i], text))
+    FOR_EACH (const Lookup, lookup, sieve_items(visit->sieve, text, visit->candidates))
+        if (may_end_in_match(visit, lookup, text))
             return true;
     return false;
 }
@@ -119,8 +118,7 @@ static bool names_function(const char *name, void *data)
 
 static void try_name(DwarfVisit *visit, const DwarfFunction *function)
 {
-    sieve_items(visit->sieve, function->name, visit->candidates);
-    FOR_EACH (Lookup, lookup, visit->candidates) {
+    FOR_EACH (Lookup, lookup, sieve_items(visit->sieve, function->name, visit->candidates)) {
         bool is_valgrind = lookup->sees & SEES_FUN;
         if ((is_valgrind ? !function->is_inlined : function->is_dropped) ||
             !pattern_matches(lookup->pattern, function->name, NULL))
@@ -139,8 +137,7 @@ static void try_linkage_name(DwarfVisit *visit, const DwarfFunction *function)
 {
     const char *name = function->linkage_name;
     spellings_set(&visit->spellings, name);
-    sieve_items(visit->sieve, name, visit->candidates);
-    FOR_EACH (Lookup, lookup, visit->candidates) {
+    FOR_EACH (Lookup, lookup, sieve_items(visit->sieve, name, visit->candidates)) {
         Match match = {.kind = function->is_inlined ? HIT_INLINED : HIT_FUNCTION, .name = name};
         if (!lookup_may_match(visit->search->resolver, lookup, name))
             continue;
@@ -229,8 +226,7 @@ static void try_source(const DwarfSource *source, void *data)
                                   : NULL;
     const char *whole = joined ?: source->path;
     bool is_new = g_hash_table_add(visit->seen, g_strdup(whole));
-    sieve_items(visit->sieve, whole, visit->candidates);
-    FOR_EACH (Lookup, lookup, visit->candidates) {
+    FOR_EACH (Lookup, lookup, sieve_items(visit->sieve, whole, visit->candidates)) {
         Match match;
         /* Each unit has its own lines of a header. */
         if ((is_new || lookup->source_line) &&

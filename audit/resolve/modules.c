@@ -6,9 +6,9 @@
 /* The --libs directory that holds the path, or else a program's own. The caller frees. */
 static char *root_of(const Scope *scope, const Object *object, const char *path)
 {
-    for (unsigned i = 0; i < scope->roots->len; i++)
-        if (g_str_has_prefix(path, scope->roots->pdata[i]))
-            return g_strdup(scope->roots->pdata[i]);
+    FOR_EACH (const char, root, scope->roots)
+        if (g_str_has_prefix(path, root))
+            return g_strdup(root);
     return object->is_bin ? g_path_get_dirname(path) : NULL;
 }
 
@@ -53,15 +53,14 @@ void resolve_modules(Resolver *resolver, const GPtrArray *lookups)
         if (object->gaps & GAP_PATHS)
             continue;
         g_string_truncate(all_paths, 0);
-        for (unsigned n = 0; n < object->paths->len; n++)
-            g_string_append(all_paths, object->paths->pdata[n]);
-        for (unsigned n = 0; n < object->real_paths->len; n++)
-            g_string_append(all_paths, object->real_paths->pdata[n]);
-        sieve_items(sieve, all_paths->str, candidates);
-        for (unsigned n = 0; n < candidates->len; n++) {
+        FOR_EACH (const char, path, object->paths)
+            g_string_append(all_paths, path);
+        FOR_EACH (const char, path, object->real_paths)
+            g_string_append(all_paths, path);
+        FOR_EACH (Lookup, lookup, sieve_items(sieve, all_paths->str, candidates)) {
             Match match;
-            if (match_object(resolver->scope, candidates->pdata[n], object, &match))
-                answer_record(resolver, candidates->pdata[n], &match);
+            if (match_object(resolver->scope, lookup, object, &match))
+                answer_record(resolver, lookup, &match);
         }
     }
 }

@@ -73,8 +73,7 @@ static void find_stripped_clients(const GPtrArray *objects, ObjectFacts *object_
     FOR_EACH (Object, object, objects)
         if (!object->has_symtab)
             g_ptr_array_add(queue, object);
-    for (unsigned i = 0; i < queue->len; i++) {
-        const Object *user = queue->pdata[i];
+    FOR_EACH (const Object, user, queue) {
         FOR_EACH (Object, object, user->needs) {
             ObjectFacts *around = &object_facts[object->index];
             if (around->stripped_client)

@@ -24,8 +24,7 @@ static void record(Resolver *resolver, Lookup *lookup, const OwnFrame *frame)
 static void try_own_frame(const OwnFrame *frame, void *data)
 {
     const OwnSearch *search = data;
-    sieve_items(search->sieve, frame->name, search->candidates);
-    FOR_EACH (Lookup, lookup, search->candidates)
+    FOR_EACH (Lookup, lookup, sieve_items(search->sieve, frame->name, search->candidates))
         if ((lookup->sees & frame->needs) == frame->needs &&
             pattern_matches(lookup->pattern, frame->name, NULL))
             record(search->resolver, lookup, frame);

@@ -95,11 +95,10 @@ static void examine(Reader *reader, const Object *object, void *data)
     const ProviderRound *round = data;
     g_autoptr(GArray) symbols = reader_exports(reader, round->loaders);
     g_autoptr(GPtrArray) bits = g_ptr_array_new();
-    FOR_EACH (const Symbol, symbol, symbols) {
-        sieve_items(round->loaders, symbol->name, bits);
-        for (unsigned n = 0; symbol->kind == SYMBOL_IMPORT && n < bits->len; n++)
-            round->loading[object->index] |= GPOINTER_TO_UINT(bits->pdata[n]);
-    }
+    FOR_EACH (const Symbol, symbol, symbols)
+        if (symbol->kind == SYMBOL_IMPORT)
+            FOR_EACH (void, bit, sieve_items(round->loaders, symbol->name, bits))
+                round->loading[object->index] |= GPOINTER_TO_UINT(bit);
     GHashTable *shares = g_hash_table_lookup(round->shares_of, object);
     if (object->has_dwarf && g_hash_table_size(shares) > 0)
         measure_coverage(round, reader, shares);
@@ -155,8 +154,8 @@ static void enrol_family(ProviderRound *round, GPtrArray *objects, Family *famil
         Claim claim;
         NameShape shape;
         g_autoptr(GPtrArray) candidates = candidates_for(family, lookup, &shape, &claim);
-        for (unsigned n = 0; n < candidates->len; n++)
-            enrol_share(round, objects, family, candidates->pdata[n]);
+        FOR_EACH (FamilyShare, share, candidates)
+            enrol_share(round, objects, family, share);
     }
 }
 
@@ -168,10 +167,9 @@ static void set_providers(const ProviderRound *round, const Family *family, cons
     if (candidates->len == 0)
         return;
     const GArray *holders = subfamily_holders(family, &shape);
-    GArray *providers = g_array_sized_new(false, false, sizeof(Provider), candidates->len);
-    g_array_set_clear_func(providers, provider_clear);
-    for (unsigned i = 0; i < candidates->len; i++) {
-        Provider provider = provider_of(round, candidates->pdata[i], &shape);
+    GArray *providers = ARRAY_OF(Provider, provider_clear);
+    FOR_EACH (const FamilyShare, share, candidates) {
+        Provider provider = provider_of(round, share, &shape);
         provider.is_minor = claim == CLAIM_MINOR;
         provider.holds_subfamily = index_set_holds(holders, provider.object->index);
         provider.lacks_subfamily = holders && holders->len == 0;

@@ -100,9 +100,9 @@ static void find_twins(Reader *reader, const Object *object, void *data)
         NameShape shape;
         name_shape_of_symbol(symbol->name, &shape);
         const GPtrArray *wanting = g_hash_table_lookup(search->wanted, shape.stem);
-        for (unsigned n = 0; wanting && symbol->kind == SYMBOL_FUNCTION && n < wanting->len; n++)
+        FOR_EACH (Surroundings, surroundings, symbol->kind == SYMBOL_FUNCTION ? wanting : NULL)
             surroundings_add_near(
-                search->resolver, wanting->pdata[n],
+                search->resolver, surroundings,
                 &(Near){NEAR_TWIN, object, (char *)symbol->name, shape.stem, 100});
     }
 }
@@ -139,6 +139,6 @@ void census_follow_renamed_families(Census *census)
     g_autoptr(GArray) holders = search.objects;
     g_autoptr(GPtrArray) objects = objects_of_set(census->resolver, holders);
     resolver_round(census->resolver, objects, find_twins, &search);
-    for (unsigned i = 0; i < all->len; i++)
-        count_twins(all->pdata[i], true);
+    FOR_EACH (const GPtrArray, orphans, all)
+        count_twins(orphans, true);
 }

@@ -197,7 +197,7 @@ void resolver_run(Resolver *resolver)
     Census *census = census_new(resolver, unsettled);
     resolve_symbols(resolver, unsettled, census);
     resolve_beyond_symbols(resolver, unsettled);
-    g_clear_pointer(&census, census_finish);
+    census_finish(census);
 }
 
 typedef struct {
@@ -259,8 +259,8 @@ static bool gap_affects(const Object *object, const Lookup *lookup)
 
 const Object *resolver_gap(const Resolver *resolver, const Lookup *lookup)
 {
-    for (unsigned i = 0; i < resolver->damaged->len; i++)
-        if (gap_affects(resolver->damaged->pdata[i], lookup))
-            return resolver->damaged->pdata[i];
+    FOR_EACH (const Object, object, resolver->damaged)
+        if (gap_affects(object, lookup))
+            return object;
     return NULL;
 }

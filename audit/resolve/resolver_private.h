@@ -67,13 +67,12 @@ typedef struct Census Census;
 void resolve_own_frames(Resolver *resolver, const GPtrArray *lookups);
 void resolve_modules(Resolver *resolver, const GPtrArray *lookups);
 
-/* It feeds `census`, which may be NULL. */
 void resolve_symbols(Resolver *resolver, const GPtrArray *lookups, Census *census);
 
 /* The second look, at DWARF and data, for the lookups that symbols left open. */
 void resolve_beyond_symbols(Resolver *resolver, const GPtrArray *lookups);
 
-/* ---- Searches that share the second round's visit to each object ---- */
+/* ---- DWARF's part of the second round ---- */
 
 typedef struct DwarfSearch DwarfSearch;
 
@@ -82,17 +81,8 @@ DwarfSearch *dwarf_search_new(Resolver *resolver, const GPtrArray *lookups);
 void dwarf_search_visit(const DwarfSearch *search, Reader *reader, const Object *object);
 void dwarf_search_free(DwarfSearch *search);
 
-/* `sieve` holds the lookups about recorded strings, and `sees` says which kinds they ask for. */
-void records_search(Resolver *resolver, const Sieve *sieve, unsigned sees, Reader *reader,
-                    const Object *object);
-
-/* For the `lookups` of ignore lists, all in `sieve`. They also apply to code for a GPU. */
-void device_code_search(Resolver *resolver, const GPtrArray *lookups, const Sieve *sieve,
-                        Reader *reader, const Object *object);
-
 /* ---- The families and near names of patterns that may turn out to have no match ---- */
 
-/* NULL if no lookup wants its surroundings. */
 Census *census_new(Resolver *resolver, const GPtrArray *lookups);
 
 /* `symbols` must hold all of the object's that pass census_sieve(). */

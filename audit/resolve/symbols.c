@@ -148,8 +148,7 @@ static void try_redirection(const SymbolVisit *visit, const Sieve *sieve, const 
         g_free(name);
         return;
     }
-    sieve_items(sieve, name, candidates);
-    FOR_EACH (Lookup, lookup, candidates) {
+    FOR_EACH (Lookup, lookup, sieve_items(sieve, name, candidates)) {
         Match match = match_of(visit, symbol, HIT_FUNCTION);
         match.name = name;
         match.own_kinds = 1U << OWN_OTHER;
@@ -165,8 +164,7 @@ static void visit_symbols(Reader *reader, const Object *object, void *data)
 {
     const SymbolSearch *search = data;
     g_autoptr(GArray) symbols = reader_symbols(reader, search->wanted);
-    if (search->census)
-        census_visit(search->census, reader, object, symbols);
+    census_visit(search->census, reader, object, symbols);
     g_autoptr(GPtrArray) candidates = g_ptr_array_new();
     g_autoptr(GArray) named = ARRAY_OF(Symbol, NULL);
     g_autoptr(GPtrArray) namers = g_ptr_array_new();
@@ -174,10 +172,9 @@ static void visit_symbols(Reader *reader, const Object *object, void *data)
     FOR_EACH (const Symbol, symbol, symbols) {
         try_redirection(&visit, search->sieve, symbol, candidates);
         spellings_set(&visit.spellings, symbol->name);
-        sieve_items(search->sieve, symbol->name, candidates);
-        for (unsigned n = 0; n < candidates->len; n++)
-            if (lookup_may_match(search->resolver, candidates->pdata[n], symbol->name))
-                try_symbol(&visit, candidates->pdata[n], symbol);
+        FOR_EACH (Lookup, lookup, sieve_items(search->sieve, symbol->name, candidates))
+            if (lookup_may_match(search->resolver, lookup, symbol->name))
+                try_symbol(&visit, lookup, symbol);
     }
     spellings_clear(&visit.spellings);
     g_autoptr(GArray) aliases = reader_aliases(reader, named);
@@ -188,14 +185,12 @@ static void visit_symbols(Reader *reader, const Object *object, void *data)
 void resolve_symbols(Resolver *resolver, const GPtrArray *lookups, Census *census)
 {
     g_autoptr(Sieve) sieve = sieve_of_lookups(resolver, lookups, SEES_SYMBOLS, TOKENS_OF_NAMES);
-    g_autoptr(Sieve) marks = sieve_new();
     bool is_for_valgrind = false;
     FOR_EACH (const Lookup, lookup, lookups)
         is_for_valgrind |= lookup->sees & SEES_FUN;
-    for (const char *const *mark = valgrind_redirection_marks; is_for_valgrind && *mark; mark++)
-        sieve_add(marks, *mark, NULL);
-    sieve_seal(marks);
-    const Sieve *parts[] = {sieve, marks, census ? census_sieve(census) : NULL, NULL};
+    g_autoptr(Sieve) marks =
+        is_for_valgrind ? sieve_of_list(valgrind_redirection_marks) : SIEVE_OF(NULL);
+    const Sieve *parts[] = {sieve, marks, census_sieve(census), NULL};
     g_autoptr(Sieve) wanted = sieve_union(parts);
     if (!sieve_is_empty(wanted))
         resolver_round(resolver, NULL, visit_symbols,

@@ -1,6 +1,6 @@
 /*
  * Marks the words of a text that may matter. Most are known by how they begin, and for those only
- * the start of each word is tried, which is several times faster than a search of all the text.
+ * the start of each word is tried, which with hundreds of names is twice as fast as the sieve.
  */
 #pragma once
 

@@ -66,8 +66,7 @@ void paths_search(const GPtrArray *inquiries, const GArray *files)
     g_autoptr(GPtrArray) candidates = g_ptr_array_new();
     for (unsigned i = 0; i < files->len && !sieve_is_empty(sieve); i++) {
         const ProjectFile *file = &g_array_index(files, ProjectFile, i);
-        sieve_items(sieve, file->inside, candidates);
-        FOR_EACH (Inquiry, inquiry, candidates)
+        FOR_EACH (Inquiry, inquiry, sieve_items(sieve, file->inside, candidates))
             if (inquiry->sure.rank == RANK_NONE)
                 match_file(inquiry, file);
     }

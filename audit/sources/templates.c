@@ -4,7 +4,6 @@
 #include "symtab/sieve.h"
 
 enum {
-    PASTE_STRIDE = 64,
     LONGEST_HOLE = 60, /* as {{ method.name | lower }} */
 };
 
@@ -15,18 +14,20 @@ typedef struct {
 
 struct Templates {
     GHashTable *places; /* a glob, to its Template */
+    Sieve *macro_marks;
 };
 
 Templates *templates_new(void)
 {
     Templates *templates = g_new(Templates, 1);
-    templates->places = STRING_TABLE(g_free);
+    *templates = (Templates){STRING_TABLE(g_free), SIEVE_OF("##", ")(", ") (")};
     return templates;
 }
 
 void templates_free(Templates *templates)
 {
     g_hash_table_unref(templates->places);
+    sieve_free(templates->macro_marks);
     g_free(templates);
 }
 
@@ -126,38 +127,28 @@ static void read_naming(Templates *templates, Visit *visit, const char *close)
     add_template(templates, visit, glob, open, word_names_procedure(macro));
 }
 
-/* Do the next PASTE_STRIDE bytes begin a "##", a ")(" or a ") ("? */
-static bool may_show_macro(const char *at)
+typedef struct {
+    Templates *templates;
+    Visit *visit;
+    const char *read_to; /* the end of the last line that was read for its pastes */
+} MacroScan;
+
+static bool read_mark(size_t offset, void *data)
 {
-    typedef char Bytes __attribute__((vector_size(16)));
-    Bytes any = {0};
-#pragma GCC unroll 4
-    for (size_t i = 0; i < PASTE_STRIDE; i += sizeof(Bytes)) {
-        Bytes first, second, third;
-        memcpy(&first, at + i, sizeof first);
-        memcpy(&second, at + i + 1, sizeof second);
-        memcpy(&third, at + i + 2, sizeof third);
-        any |= (Bytes)(((first == '#') & (second == '#')) |
-                       ((first == ')') & ((second == '(') | ((second == ' ') & (third == '(')))));
-    }
-    uint64_t halves[2];
-    memcpy(halves, &any, sizeof halves);
-    return halves[0] | halves[1];
+    MacroScan *scan = data;
+    const char *at = scan->visit->source->text + offset;
+    if (*at == ')')
+        read_naming(scan->templates, scan->visit, at);
+    else if (at >= scan->read_to)
+        scan->read_to = read_pastes(scan->templates, scan->visit, at);
+    return true;
 }
 
 void templates_read_macros(Templates *templates, Visit *visit)
 {
-    G_STATIC_ASSERT((int)SOURCE_PADDING > (int)PASTE_STRIDE + 2);
-    const char *text = visit->source->text, *read_to = text;
-    for (const char *block = text; block < text + visit->source->length; block += PASTE_STRIDE) {
-        if (!may_show_macro(block))
-            continue;
-        for (const char *at = block; at < block + PASTE_STRIDE; at++)
-            if (*at == '#' && at[1] == '#' && at >= read_to)
-                read_to = read_pastes(templates, visit, at);
-            else if (*at == ')' && at[1 + (at[1] == ' ')] == '(')
-                read_naming(templates, visit, at);
-    }
+    const SourceText *source = visit->source;
+    sieve_scan(templates->macro_marks, source->text, source->length, read_mark,
+               &(MacroScan){templates, visit, source->text});
 }
 
 /* ---- Parser generators ---- */

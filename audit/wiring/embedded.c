@@ -8,8 +8,6 @@
 
 #include <string.h>
 
-#define HOOK_ENDING "_default_suppressions"
-
 /* Instrumented code mentions other strings too, such as the names of its variables. */
 static bool may_be_rules(const char *text)
 {
@@ -108,9 +106,7 @@ static void add_hook(const ObjectHookSearch *search, const Object *program, Code
 
 void find_embedded_rules(const Scope *scope, GPtrArray *files, GPtrArray *warnings)
 {
-    g_autoptr(Sieve) sieve = sieve_new();
-    sieve_add(sieve, "san" HOOK_ENDING, NULL);
-    sieve_seal(sieve);
+    g_autoptr(Sieve) sieve = SIEVE_OF("san_default_suppressions");
     ObjectHookSearch search = {scope, sieve, files, warnings};
     FOR_EACH (Object, object, scope->objects) {
         g_autoptr(Reader) reader = object->is_bin ? reader_open(scope, object) : NULL;

@@ -87,6 +87,13 @@ void index_set_add(GArray **set, unsigned index);
 /* Adds all of `more`, which may be NULL. */
 void index_set_add_all(GArray **set, const GArray *more);
 
+/* Of several objects, the one that is kept must not depend on which worker came first. */
+static inline void object_keep_first(const Object **first, const Object *object)
+{
+    if (!*first || object->index < (*first)->index)
+        *first = object;
+}
+
 /* Of a NULL-terminated list of tokens; "" if it is empty. */
 const char *longest_of(char *const *tokens);
 

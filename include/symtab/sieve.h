@@ -23,6 +23,10 @@ void sieve_add(Sieve *sieve, const char *text, void *item);
 /* Ends the adding. From here on the sieve is read-only and may be shared between threads. */
 void sieve_seal(Sieve *sieve);
 
+/* A sealed sieve, without items, of a NULL-terminated list of tokens; or of the given ones. */
+Sieve *sieve_of_list(const char *const *tokens);
+#define SIEVE_OF(...) sieve_of_list((const char *const[]){__VA_ARGS__, NULL})
+
 /* A sealed sieve, without items, that passes what any of a NULL-terminated list does. */
 Sieve *sieve_union(const Sieve *const *parts);
 
@@ -37,7 +41,7 @@ size_t sieve_shortest(const Sieve *sieve);
 /* Returns false to end the scan. */
 typedef bool (*SieveVisitor)(size_t offset, void *data);
 
-/* Visits the offset of each token in `text`, in no fixed order. False if the visitor ended it. */
+/* Visits the offsets of each token in order, but the tokens in none. False if that was ended. */
 bool sieve_scan(const Sieve *sieve, const char *text, size_t length, SieveVisitor visit,
                 void *data);
 
@@ -55,5 +59,5 @@ bool sieve_passes(const Sieve *sieve, const char *text, size_t length);
 /* Likewise for a string. NULL never passes, and a NULL sieve passes all others. */
 bool sieve_passes_name(const Sieve *sieve, const char *name);
 
-/* Replaces the contents of `items` with the items whose token is in `text`, each once. */
-void sieve_items(const Sieve *sieve, const char *text, GPtrArray *items);
+/* Refills `items` with those whose token is in `text`, each once, and returns it. */
+GPtrArray *sieve_items(const Sieve *sieve, const char *text, GPtrArray *items);
