@@ -77,6 +77,9 @@ const char *unit_string(const Unit *unit, Dwarf_Die *die, unsigned name);
 /* The names of a function or an inlined call. */
 DwarfFunction unit_function(const Unit *unit, Dwarf_Die *die);
 
+/* The SignatureBit bits of a function or an inlined call. */
+unsigned die_signature(Dwarf_Die *die);
+
 /* False only if the unit gives its ranges, and they all miss this set of Bounds. */
 bool unit_may_overlap(Unit *unit, const GArray *bounds);
 

@@ -18,12 +18,13 @@ typedef struct {
     GArray *covers; /* Cover, outer ones first */
 } UnitCovers;
 
-static bool returns_pointer(Dwarf_Die *die)
+static const char *source_of(const Unit *unit, Dwarf_Die *die)
 {
-    Dwarf_Attribute attribute;
-    Dwarf_Die type;
-    return dwarf_formref_die(dwarf_attr_integrate(die, DW_AT_type, &attribute), &type) &&
-           dwarf_peel_type(&type, &type) == 0 && dwarf_tag(&type) == DW_TAG_pointer_type;
+    Dwarf_Die skeleton = unit->skeleton;
+    const char *path = dwarf_decl_file(die);
+    const char *dir = path && *path != '/' ? unit_string(unit, &skeleton, DW_AT_comp_dir) : NULL;
+    g_autofree char *joined = dir ? g_strconcat(dir, "/", path, NULL) : NULL;
+    return g_intern_string(joined ?: path);
 }
 
 static void collect_covers(const Unit *unit, Dwarf_Die *die, unsigned depth G_GNUC_UNUSED,
@@ -40,7 +41,8 @@ static void collect_covers(const Unit *unit, Dwarf_Die *die, unsigned depth G_GN
             if (run.start >= range.end)
                 break;
             Cover cover = {run.start, unit_function(unit, die)};
-            cover.function.returns_pointer = returns_pointer(die);
+            cover.function.signature = die_signature(die);
+            cover.function.source = source_of(unit, die);
             g_array_append_val(found->covers, cover);
         }
     }
@@ -91,6 +93,6 @@ GPtrArray *reader_functions_at(Reader *reader, const GArray *addresses)
     bounds_merge(bytes);
     if (bytes->len > 0)
         reader_each_unit(
-            reader, &(UnitWalk){false, gather_covers, deliver_covers, &(ScopeWalk){bytes, frames}});
+            reader, &(UnitWalk){true, gather_covers, deliver_covers, &(ScopeWalk){bytes, frames}});
     return all;
 }

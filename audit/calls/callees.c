@@ -184,3 +184,18 @@ bool call_walker_calls(CallWalker *walker, const Object *object, uint64_t addres
     }
     return false;
 }
+
+const char *call_walker_callee_at(CallWalker *walker, const Object *object, uint64_t address,
+                                  uint64_t offset, uint64_t mask)
+{
+    const Node *node = expanded_node(walker, object, address);
+    for (unsigned i = 0; node && i < node->edges->len; i++) {
+        const Edge *edge = &g_array_index(node->edges, Edge, i);
+        if ((edge->site & mask) != offset)
+            continue;
+        if (edge->node && edge->node->is_stub && edge->node->edges->len > 0)
+            edge = &g_array_index(edge->node->edges, Edge, 0);
+        return edge->import ? edge->import->name : edge->node ? node_label(edge->node) : NULL;
+    }
+    return NULL;
+}

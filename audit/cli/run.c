@@ -18,7 +18,6 @@ typedef struct {
     Inputs *inputs;
     Evidence *evidence;
     Logs *logs; /* NULL without --log */
-    char **source_roots;
     Baseline *baseline;
     char **libs; /* with the libraries that scripts preload */
     Scope *scope;
@@ -37,7 +36,6 @@ static void run_clear(Run *run)
     g_clear_pointer(&run->baseline, baseline_free);
     g_clear_pointer(&run->evidence, evidence_free);
     g_clear_pointer(&run->logs, logs_free);
-    g_strfreev(run->source_roots);
     g_clear_pointer(&run->inputs, inputs_free);
     g_ptr_array_unref(run->warnings);
 }
@@ -85,26 +83,9 @@ static bool read_inputs(Run *run, GError **error)
     return run->checkouts != NULL;
 }
 
-/* Code in the sources, or else in the checkout that holds the rules, is the program's own. */
-static void complete_logs(Run *run)
+static ProjectCode project_code(const Options *options)
 {
-    const Options *options = run->options;
-    for (char **source = options->sources; source && *source; source++) {
-        g_autofree char *root = realpath(*source, NULL);
-        if (root)
-            list_add(&run->source_roots, root);
-    }
-    const GPtrArray *files = run->inputs->files;
-    const char *rules =
-        files->len > 0 ? ((const RuleFile *)files->pdata[0])->path : options->write_rules;
-    g_autofree char *checkout =
-        rules && !options->sources && !options->no_source ? sources_checkout_of(rules) : NULL;
-    g_autofree char *root = checkout ? realpath(checkout, NULL) : NULL;
-    if (root)
-        list_add(&run->source_roots, root);
-    logs_complete(
-        run->logs,
-        &(LogContext){run->scope, {options->allocators, options->dispatchers}, run->source_roots});
+    return (ProjectCode){options->allocators, options->dispatchers};
 }
 
 static bool open_scope(Run *run, GError **error)
@@ -133,7 +114,8 @@ static bool open_scope(Run *run, GError **error)
     if (!options->write_rules && !inputs_check_found(run->inputs, error))
         return false;
     if (run->logs)
-        complete_logs(run);
+        logs_complete(run->logs, &(LogContext){run->scope, project_code(options),
+                                               options->no_source ? NULL : run->inputs->project});
     run->focus = options->why_path ? inputs_find_rule(run->inputs, options, error) : NULL;
     return run->focus || !options->why_path;
 }
@@ -146,7 +128,8 @@ static Report *examine(const GPtrArray *files, void *data)
     ResolveSettings settings = {.complete = options->complete,
                                 .focus = run->focus,
                                 .plain = g_strcmp0(g_getenv("SUPPAUDIT_PLAIN"), "1") == 0,
-                                .project = {options->allocators, options->dispatchers},
+                                .project = run->logs ? logs_project_code(run->logs)
+                                                     : project_code(options),
                                 .progress = options->style.quiet ? NULL : progress_line_update,
                                 .progress_data = run->progress};
     Report *report = audit_gather(

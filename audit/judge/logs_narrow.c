@@ -67,7 +67,7 @@ void narrow_from_logs(Result *result, Finding *broad)
         const Cause *cause = report->cause;
         if (cause->origin == ORIGIN_OWN)
             continue;
-        if (!cause->pattern)
+        if (!report->pattern)
             doubt = REASON(REASON_CAUSE_HAS_NO_RULE, .report = report);
         else if (cause_is_third_party(cause))
             append_narrow_rule(text, rule, *share_at(result, i));

@@ -96,6 +96,7 @@ void logs_free(Logs *logs)
     g_hash_table_unref(logs->use_set);
     g_ptr_array_unref(logs->uses);
     g_ptr_array_unref(logs->jobs);
+    g_strfreev(logs->allocators);
     g_free(logs->details);
     g_byte_array_unref(logs->scratch);
     g_ptr_array_unref(logs->files);

@@ -17,16 +17,23 @@ typedef struct {
 
 /* What logs_complete() learns of a frame, and only this witness needs. */
 typedef struct {
-    uint64_t address;      /* of its function in its object, if that is the same build; else 0 */
-    bool is_local;         /* static, so a compiler may inline or clone it freely */
-    bool needs_debug_file; /* a run without that file has no name for it */
-    bool has_own_namesake; /* a program in scope has another function of its name */
-    bool is_wrapper;       /* it allocates for its caller */
-    bool is_utility;       /* it is named as constructors and containers' functions are */
-    bool returns_pointer, returns_other; /* by DWARF; neither is set where that is silent */
-    bool is_caller;                      /* it stands below the site of some report */
-    bool is_sole_prefix;                 /* no other name begins with its own word */
-    bool is_sole_word;                   /* no other name holds that word */
+    uint64_t address, size; /* of its function in its object, if that is the same build; else 0 */
+    /* By DWARF. Each is NULL or 0 where that is silent. */
+    const char *defined_in;
+    unsigned signature;    /* SignatureBit bits */
+    unsigned declared;     /* likewise, by the project's declaration of it */
+    const char *called_as; /* in that declaration */
+
+    const char *project_path; /* of its source, as reports show it; NULL if that is not there */
+    bool is_local;            /* static, so a compiler may inline or clone it freely */
+    bool needs_debug_file;    /* a run without that file has no name for it */
+    bool has_own_namesake;    /* a program in scope has another function of its name */
+    bool is_wrapper;          /* it allocates for its caller */
+    bool is_utility;          /* it is named as constructors and containers' functions are */
+    bool is_dispatcher;       /* it is known to call code that is not its own */
+    bool is_caller;           /* it stands below the site of some report */
+    bool is_sole_prefix;      /* no other name begins with its own word */
+    bool is_sole_word;        /* no other name holds that word */
 } FrameDetail;
 
 struct Logs {
@@ -46,6 +53,7 @@ struct Logs {
     LogContext context;
     FrameDetail *details; /* by frame; this and the next are made by logs_complete() */
     struct FrameIndex *index;
+    char **allocators; /* the context's, with those that the logs show */
 };
 
 Logs *logs_new(void);
@@ -94,4 +102,10 @@ static inline const LogFrame *report_host(const LoggedReport *report, unsigned p
 static inline bool report_is_leak(const LoggedReport *report)
 {
     return report->leak_kind != 0;
+}
+
+/* Then its second stack is another thread's access. */
+static inline bool report_is_race(const LoggedReport *report)
+{
+    return g_ascii_strcasecmp(report->type, "race") == 0;
 }

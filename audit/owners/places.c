@@ -1,5 +1,5 @@
 /* Whose code is at a place: by its function, its source file and its object. */
-#include "audit/owners.h"
+#include "source_files.h"
 
 #include "audit/words.h"
 
@@ -24,8 +24,8 @@ static bool is_runtime(const CodePlace *place)
 static bool is_standard_header(const CodePlace *place)
 {
     const char *file = path_base(place->source);
-    if (strchr(place->source, '/') || place->directory)
-        return strstr(place->directory ?: place->source, "/include/c++/") != NULL;
+    if (strchr(place->source, '/'))
+        return strstr(place->source, "/include/c++/") != NULL;
     return place->is_inlined &&
            (g_str_has_prefix(file, "stl_") || g_str_has_suffix(file, ".tcc") ||
             !strchr(file, '.') ||
@@ -35,11 +35,32 @@ static bool is_standard_header(const CodePlace *place)
                        file));
 }
 
+/* It is linked into each program, and much of it is inlined. */
+static bool is_rusts_library(const CodePlace *place)
+{
+    static const char *const folders[] = {"/rustc/", "/rust/deps/", "library/std/src/",
+                                          "library/core/src/", "library/alloc/src/"};
+    static const char *const crates[] = {"std::", "core::", "alloc::", "hashbrown::", "__rustc::"};
+    const char *source = place->source ?: "", *qualified = place->qualified ?: "";
+    bool is_rust = g_str_has_suffix(source, ".rs");
+    for (size_t i = 0; is_rust && i < G_N_ELEMENTS(folders); i++)
+        if (strstr(source, folders[i]))
+            return true;
+    /* A C++ namespace may have such a name, but its functions show their parameters. */
+    const char *function = place->function ?: "";
+    is_rust |= !*source && !strchr(function, '(') && !g_str_has_prefix(function, "_Z");
+    qualified = *function == '<' ? function + 1 : qualified;
+    for (size_t i = 0; is_rust && i < G_N_ELEMENTS(crates); i++)
+        if (g_str_has_prefix(qualified, crates[i]))
+            return true;
+    return false;
+}
+
 static bool is_system(const CodePlace *place)
 {
     const char *function = place->function ?: "", *qualified = place->qualified ?: "";
     if (g_str_has_prefix(qualified, "std::") || g_str_has_prefix(qualified, "__gnu_cxx::") ||
-        (place->source && is_standard_header(place)))
+        (place->source && is_standard_header(place)) || is_rusts_library(place))
         return true;
     if (place->library)
         return is_system_library(&(Object){.name = (char *)place->library});
@@ -48,42 +69,96 @@ static bool is_system(const CodePlace *place)
            strstr(place->source ?: "", "/sysdeps/");
 }
 
-/* Code that a project keeps a copy of is not its own. */
-static bool is_in_project(const char *path, char *const *roots)
-{
-    for (; roots && *roots; roots++)
-        if (g_str_has_prefix(path, *roots) && path[strlen(*roots)] == '/')
-            return !path_is_vendored(path + strlen(*roots));
-    return false;
-}
-
-static bool is_in_sources(const CodePlace *place, char *const *roots)
-{
-    if (!roots || !place->source)
-        return false;
-    g_autofree char *joined = g_build_filename(place->directory ?: "", place->source, NULL);
-    g_autofree char *path =
-        g_path_is_absolute(joined) ? g_canonicalize_filename(joined, NULL) : NULL;
-    return path && is_in_project(path, roots);
-}
-
-Origin origin_of_code(const CodePlace *place, char *const *roots)
+/* Where its sources say nothing. A library that was built in the checkout is the project's. */
+static Origin origin_of_module(const CodePlace *place, const char *const *roots)
 {
     const Object *object = place->object;
-    if (is_runtime(place))
-        return ORIGIN_RUNTIME;
-    if (is_system(place))
-        return ORIGIN_SYSTEM;
-    if (is_in_sources(place, roots) || g_strcmp0(place->function, "main") == 0)
-        return ORIGIN_OWN;
     if (!place->library)
-        return ORIGIN_UNKNOWN;
+        return g_strcmp0(place->function, "main") == 0 ? ORIGIN_OWN : ORIGIN_UNKNOWN;
     if (object ? object->is_program : !strstr(place->library, ".so"))
         return ORIGIN_OWN;
-    /* A library that was built in the checkout is the project's, unless its sources say not. */
-    bool has_path = place->source && (place->directory || g_path_is_absolute(place->source));
-    return object && !has_path && is_in_project(object->host_path, roots) ? ORIGIN_OWN
-                                                                          : ORIGIN_LIBRARY;
+    return object && path_is_in_project(object->host_path, roots) ? ORIGIN_OWN : ORIGIN_LIBRARY;
+}
+
+static Origin origin_of_toolchain(const CodePlace *place)
+{
+    return is_runtime(place) ? ORIGIN_RUNTIME : is_system(place) ? ORIGIN_SYSTEM : ORIGIN_UNKNOWN;
+}
+
+/* ---- A module is judged by all its places together ---- */
+
+/* How many of a module's places have each standing. */
+typedef struct {
+    unsigned places[FILE_OF_PROJECT + 1];
+} ModuleTally;
+
+typedef struct {
+    const SourceFiles *files;
+    const char *const *roots;
+    bool has_asked, makes_library; /* source_files_make_a_library() */
+} ProjectView;
+
+/* An interpreter or a server runs the project's plug-in, and is itself other people's. */
+static bool is_host(const CodePlace *place, const ModuleTally *tally, ProjectView *view)
+{
+    const Object *program = place->object;
+    if (!program || tally->places[FILE_ALIKE] || tally->places[FILE_OF_PROJECT])
+        return false;
+    /* Without debug information, only its place tells it from a test of the project's. */
+    if (!tally->places[FILE_ELSEWHERE] && (path_is_in_project(program->host_path, view->roots) ||
+                                           !strstr(program->real_path, "bin/")))
+        return false;
+    if (!view->has_asked)
+        view->makes_library = source_files_make_a_library(view->files);
+    view->has_asked = true;
+    return view->makes_library;
+}
+
+static Origin origin_in_module(const CodePlace *place, const ModuleTally *tally, ProjectView *view)
+{
+    const Object *object = place->object;
+    Origin usual = origin_of_module(place, view->roots);
+    if (tally->places[FILE_OF_PROJECT])
+        return ORIGIN_OWN;
+    if (object && object->is_program)
+        return is_host(place, tally, view) ? ORIGIN_LIBRARY : ORIGIN_OWN;
+    /* Many projects have a util.c, and a library that is merely needed is seldom the user's. */
+    if (tally->places[FILE_ALIKE] > tally->places[FILE_ELSEWHERE] &&
+        (!object || object->is_requested || usual == ORIGIN_OWN))
+        return ORIGIN_OWN;
+    return object && tally->places[FILE_ELSEWHERE] ? ORIGIN_LIBRARY : usual;
+}
+
+CodeOwner *owners_of_places(const CodePlace *places, unsigned count, const Scope *scope,
+                            Project *project)
+{
+    CodeOwner *owners = g_new0(CodeOwner, count);
+    g_autoptr(SourceFiles) files = source_files_new(count > 0 ? project : NULL, scope);
+    g_autoptr(GHashTable) tallies = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    g_autofree FileStanding *standings = g_new0(FileStanding, count);
+    for (unsigned i = 0; i < count; i++) {
+        const char *module = places[i].library;
+        owners[i].origin = origin_of_toolchain(&places[i]);
+        if (owners[i].origin != ORIGIN_UNKNOWN)
+            continue;
+        standings[i] = source_files_find(files, places[i].source, &owners[i].path);
+        if (module && !g_hash_table_contains(tallies, module))
+            g_hash_table_insert(tallies, (void *)module, g_new0(ModuleTally, 1));
+        if (module)
+            ((ModuleTally *)g_hash_table_lookup(tallies, module))->places[standings[i]]++;
+    }
+    ProjectView view = {files, project ? project_roots(project) : NULL};
+    for (unsigned i = 0; i < count; i++) {
+        if (owners[i].origin != ORIGIN_UNKNOWN)
+            continue;
+        ModuleTally alone = {0};
+        alone.places[standings[i]] = 1;
+        const ModuleTally *tally = g_hash_table_lookup(tallies, places[i].library ?: "") ?: &alone;
+        owners[i].origin = standings[i] == FILE_OF_OTHERS
+                               ? ORIGIN_LIBRARY
+                               : origin_in_module(&places[i], tally, &view);
+    }
+    return owners;
 }
 
 Owner owner_of_matches(const Answer *answer, const Scope *scope, char *const *roots)
@@ -93,8 +168,9 @@ Owner owner_of_matches(const Answer *answer, const Scope *scope, char *const *ro
     Owner owner = {ORIGIN_UNKNOWN};
     for (unsigned i = 0; answer->objects && i < answer->objects->len; i++) {
         const Object *object = scope->objects->pdata[g_array_index(answer->objects, unsigned, i)];
+        const CodePlace place = {.library = object->name, .object = object};
         Origin origin =
-            origin_of_code(&(CodePlace){.library = object->name, .object = object}, roots);
+            origin_of_toolchain(&place) ?: origin_of_module(&place, (const char *const *)roots);
         if (i == 0)
             owner = (Owner){origin, object->name, object};
         else if (origin != owner.origin)

@@ -21,7 +21,8 @@ static void append_name(GString *out, const char *name)
 static void append_frame(GString *out, const LogFrame *frame)
 {
     g_autoptr(GString) demangled = g_string_new(NULL);
-    const char *name = log_frame_name(frame), *library = log_frame_library(frame);
+    const char *name = frame->lost_name ?: log_frame_name(frame),
+               *library = log_frame_library(frame);
     if (!frame->function && name && demangle(name, demangled) >= DEMANGLE_PLAIN)
         name = demangled->str;
     append_name(out, name ?: "???");

@@ -57,8 +57,7 @@ static char *rule_name(const LoggedReport *report, GHashTable *taken)
 
 static bool covers_whole_file(const LoggedReport *report)
 {
-    return tool_dialect(report->tool)->reports_checks && report->depth == 0 &&
-           report->cause->pattern;
+    return tool_dialect(report->tool)->reports_checks && report->depth == 0 && report->pattern;
 }
 
 static void append_cause(GString *text, CauseShare share, GHashTable *names)
@@ -66,7 +65,7 @@ static void append_cause(GString *text, CauseShare share, GHashTable *names)
     const LoggedReport *report = share.first;
     g_autofree char *words = share_in_words(&share);
     g_string_append_printf(text, "%s# %s\n", text->len ? "\n" : "", words);
-    if (!report->cause->pattern) {
+    if (!report->pattern) {
         g_string_append_printf(text, "# It has no rule: %s.\n", report_obstacle(report));
         return;
     }
@@ -90,7 +89,7 @@ static RuleFile *parse_rule(CauseShare share)
 static bool is_redundant(const CauseShare *share, GHashTable *by_function)
 {
     const LogFrame *landmark = report_landmark(share->first);
-    const char *function = landmark ? log_frame_name(landmark) : share->first->cause->pattern;
+    const char *function = landmark ? log_frame_name(landmark) : share->first->pattern;
     GPtrArray *earlier = g_hash_table_lookup(by_function, function);
     if (!earlier) {
         earlier = g_ptr_array_new_with_free_func((GDestroyNotify)rule_file_free);
@@ -107,7 +106,7 @@ static bool is_redundant(const CauseShare *share, GHashTable *by_function)
 
 static size_t length_without_ellipses(const CauseShare *share)
 {
-    const char *pattern = share->first->cause->pattern;
+    const char *pattern = share->first->pattern;
     size_t length = strlen(pattern);
     /* One less again, as a rule with one is wider than the same without. */
     for (const char *at = pattern; (at = strstr(at, "\n...\n")); at++)
@@ -127,7 +126,7 @@ static GString *draft_rules(const Report *report, Tool tool)
 {
     g_autoptr(GPtrArray) ruled = g_ptr_array_new();
     for (unsigned i = 0; i < report->uncovered->len; i++)
-        if (share_at(report, i)->first->tool == tool && share_at(report, i)->first->cause->pattern)
+        if (share_at(report, i)->first->tool == tool && share_at(report, i)->first->pattern)
             g_ptr_array_add(ruled, (void *)share_at(report, i));
     g_ptr_array_sort(ruled, compare_breadth);
     g_autoptr(GHashTable) by_function =

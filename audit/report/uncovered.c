@@ -26,8 +26,7 @@ static char *totals(const Report *report)
 /* What the list cannot leave unsaid about a report; may be NULL. */
 static const char *remark(const LoggedReport *report)
 {
-    return !report->cause->pattern || (report->gaps & GAP_UNSYMBOLIZED) ? report_obstacle(report)
-                                                                        : NULL;
+    return !report->pattern || (report->gaps & GAP_UNSYMBOLIZED) ? report_obstacle(report) : NULL;
 }
 
 void uncovered_put_text(const Terminal *terminal, const Report *report, bool is_verbose)

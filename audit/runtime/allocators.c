@@ -42,7 +42,9 @@ bool hands_block_on(const char *function, const ProjectCode *project, WrapperTes
     if (name_is_mangled(function) && !project->allocators && !holds_ending(function))
         return false;
     g_auto(ParsedName) name = name_parse(function);
+    /* All of Rust's crate of that name allocates for its callers. */
     return is_known(name.qualified, project) ||
+           g_str_has_prefix(name.qualified + (*name.qualified == '<'), "alloc::") ||
            (test == WRAPPERS_LIKELY && is_named_as_allocator(name.word));
 }
 
@@ -54,6 +56,11 @@ static bool has_later_word(const char *word, const char *words)
         if (words_hold(words, part[1]))
             return true;
     return false;
+}
+
+bool name_holds_allocator(const char *word)
+{
+    return has_later_word(word, "malloc xmalloc calloc realloc zalloc memalign strdup strndup");
 }
 
 bool name_suggests_utility(const char *word)

@@ -55,6 +55,16 @@ enum {
     {                                                                      \
         name, ROLE_DISPATCHER, FUNCTION, NULL, "what goes wrong in " whose \
     }
+#define PYTHON_RUNNER(name)                                                      \
+    {                                                                            \
+        name, ROLE_DISPATCHER, FUNCTION, NULL, "what goes wrong in " EXTENSIONS, \
+            .is_named_whole = true                                               \
+    }
+#define RUST_ALLOCATOR(name)                                                                      \
+    {                                                                                             \
+        name, ROLE_WRAPPER, FUNCTION, LEAKS, "every leak whose block came from Rust's allocator", \
+            .is_named_whole = true                                                                \
+    }
 #define HOST(name, forms, whose)                                                     \
     {                                                                                \
         "/" name, ROLE_DISPATCHER, LIBRARY, NULL, "what goes wrong in " whose, forms \
@@ -69,6 +79,7 @@ enum {
 #define CONSTRUCTORS "the constructors of every library that is loaded"
 #define INITIALISERS "every global initialiser"
 #define CALLBACKS "every callback that the event loop runs"
+#define EXTENSIONS "every extension module that Python calls"
 #define PARALLEL "the program's own parallel regions"
 
 /* The first row that matches is reported, so the graver ones come first. */
@@ -179,6 +190,17 @@ static const KnownCode table[] = {
     WRAPPER("PyObject_Realloc"),
     {"std::allocator_traits<std::allocator<char> >::allocate", ROLE_WRAPPER, SEES_FUNCTION, "leak",
      "every leak whose block came from a standard container"},
+    RUST_ALLOCATOR("__rust_alloc"),
+    RUST_ALLOCATOR("__rust_alloc_zeroed"),
+    RUST_ALLOCATOR("__rust_realloc"),
+    RUST_ALLOCATOR("__rdl_alloc"),
+    RUST_ALLOCATOR("__rdl_alloc_zeroed"),
+    RUST_ALLOCATOR("__rdl_realloc"),
+    RUST_ALLOCATOR("exchange_malloc"),
+    RUST_ALLOCATOR("try_allocate_in"),
+    RUST_ALLOCATOR("finish_grow"),
+    RUST_ALLOCATOR("alloc::alloc"),
+    RUST_ALLOCATOR("alloc::raw_vec"),
     SOURCE("obmalloc.c", ROLE_WRAPPER, "every leak whose block came from Python's allocator"),
     SOURCE("gmem.c", ROLE_WRAPPER, "every leak whose block came from GLib's allocator"),
     SOURCE("new_allocator.h", ROLE_WRAPPER,
@@ -238,8 +260,37 @@ static const KnownCode table[] = {
     HOST("libpthread.so.0", "libpthread[-.]*", "every thread, before glibc 2.34"),
     HOST("libstdc++.so.6", "libstdc++.so* libc++.so* libc++abi.so*",
          "every std::thread, and every string that the library allocates"),
-    DISPATCHER("_PyEval_EvalFrameDefault", "every extension module that Python calls"),
-    HOST("libpython3.so", "libpython[0-9]*", "every extension module that Python calls"),
+    DISPATCHER("_PyEval_EvalFrameDefault", EXTENSIONS),
+    PYTHON_RUNNER("Py_BytesMain"),
+    PYTHON_RUNNER("Py_Main"),
+    PYTHON_RUNNER("Py_RunMain"),
+    PYTHON_RUNNER("pymain_main"),
+    PYTHON_RUNNER("pymain_run_python"),
+    PYTHON_RUNNER("pymain_run_file"),
+    PYTHON_RUNNER("pymain_run_module"),
+    PYTHON_RUNNER("PyRun_AnyFileExFlags"),
+    PYTHON_RUNNER("PyRun_SimpleFileExFlags"),
+    PYTHON_RUNNER("PyRun_FileExFlags"),
+    PYTHON_RUNNER("PyRun_StringFlags"),
+    PYTHON_RUNNER("_PyRun_AnyFileObject"),
+    PYTHON_RUNNER("_PyRun_SimpleFileObject"),
+    PYTHON_RUNNER("pyrun_file"),
+    PYTHON_RUNNER("run_mod"),
+    PYTHON_RUNNER("run_eval_code_obj"),
+    PYTHON_RUNNER("PyEval_EvalCode"),
+    PYTHON_RUNNER("_PyEval_Vector"),
+    PYTHON_RUNNER("_PyFunction_Vectorcall"),
+    PYTHON_RUNNER("PyObject_Call"),
+    PYTHON_RUNNER("PyObject_Vectorcall"),
+    PYTHON_RUNNER("_PyObject_MakeTpCall"),
+    PYTHON_RUNNER("cfunction_call"),
+    PYTHON_RUNNER("cfunction_vectorcall_O"),
+    PYTHON_RUNNER("cfunction_vectorcall_NOARGS"),
+    PYTHON_RUNNER("cfunction_vectorcall_FASTCALL"),
+    PYTHON_RUNNER("cfunction_vectorcall_FASTCALL_KEYWORDS"),
+    PYTHON_RUNNER("PyImport_ImportModuleLevelObject"),
+    PYTHON_RUNNER("PyModule_ExecDef"),
+    HOST("libpython3.so", "libpython[0-9]*", EXTENSIONS),
     DISPATCHER("ffi_call", "every function that is called through libffi"),
     HOST("libffi.so.8", "libffi.so*", "every function that is called through libffi"),
 };
@@ -276,6 +327,8 @@ static bool matches_source(Pattern pattern, const KnownCode *row)
 
 static bool matches_function(Pattern pattern, const KnownCode *row)
 {
+    if (row->is_named_whole && !strstr(pattern.text, row->name))
+        return false;
     if (pattern_matches(pattern, row->name, NULL))
         return true;
     if (pattern.syntax == PATTERN_GLOB || row->role > ROLE_WRAPPER ||

@@ -11,6 +11,9 @@ typedef enum {
 /* Does the function, by its symbol or as it is shown, only hand a new block on to its caller? */
 bool hands_block_on(const char *function, const ProjectCode *project, WrapperTest test);
 
+/* Is one of its words malloc or the like, as in pool_malloc_inner and malloc_init? */
+bool name_holds_allocator(const char *word);
+
 /* Has it a word that says that it makes or stores something for its caller: list_new, vec_push? */
 bool name_suggests_utility(const char *word);
 

@@ -37,3 +37,7 @@ const char *call_walker_sole_jump(CallWalker *walker, const Object *object, uint
 /* Does the function at `address` itself call, or jump to, this symbol? Earlier walks last. */
 bool call_walker_calls(CallWalker *walker, const Object *object, uint64_t address,
                        const char *symbol);
+
+/* The name of what it calls at an address whose bits in `mask` are `offset`; may be NULL. */
+const char *call_walker_callee_at(CallWalker *walker, const Object *object, uint64_t address,
+                                  uint64_t offset, uint64_t mask);

@@ -9,6 +9,8 @@
 
 #include "audit/owners.h"
 
+#include <string.h>
+
 /* ---- What the runs reported ---- */
 
 /* Equal frames are kept once. A string is NULL where the log does not show it. */
@@ -26,8 +28,9 @@ typedef struct {
     bool is_unmapped; /* in no module: that was unloaded, or the unwinder went astray */
 
     /* From the symbol tables, where the log does not say. */
-    const char *symbol;   /* mangled; with no `function`, the runtime did not have it */
-    const Object *object; /* that has the function, in this build of it or another */
+    const char *symbol;    /* mangled; with no `function`, the runtime did not have it */
+    const char *lost_name; /* of what Valgrind calls UnknownInlinedFun, by DWARF */
+    const Object *object;  /* that has the function, in this build of it or another */
     bool is_same_build;
     bool is_interceptor;
     Origin origin;
@@ -72,7 +75,17 @@ typedef struct {
     const char *title;      /* what went wrong, in a few words */
     const char *extra;      /* the extra line of a Valgrind rule; may be NULL */
     const LogFrame *global; /* the variable or the type that it is about; may be NULL */
+
+    /* From logs_complete(). */
     const Cause *cause;
+    Origin fault;      /* whose it is, taken alone; unknown if the log cannot tell */
+    const char *giver; /* the library's function that gave, or may have, the project its block */
+    const char *rule_type; /* of a rule for it: `type`, or a narrower one */
+    /*
+     * What a rule for it, and for as few other faults as can be, holds: a sanitizer's pattern, or
+     * Valgrind's frames, a line each. NULL if no safe rule can be written.
+     */
+    const char *pattern;
 
     const char *log; /* where it was first seen */
     uint64_t log_line;
@@ -89,27 +102,40 @@ typedef struct {
     const LogFrame *frames[];
 } LoggedReport;
 
-/* Reports of one type that begin in one place. */
+/* Did TSan see the access only because a library called a function that it intercepts? */
+static inline bool report_is_from_uninstrumented(const LoggedReport *report)
+{
+    return report->site == 1 && report->depth > 1 && report->frames[0]->is_interceptor &&
+           report->frames[1]->origin == ORIGIN_LIBRARY && strcmp(report->type, "race") == 0;
+}
+
+/* Reports of one type that begin in one place, and the indirect leaks that hang from them. */
 struct Cause {
     const LogFrame *site; /* the first frame that does not just work for its caller; may be NULL */
-    Origin origin;        /* of the site */
-    const char *type;     /* of a rule for it: the reports' own, or a narrower one */
-    /*
-     * What a rule for these reports, and as few others as can be, holds: a sanitizer's pattern,
-     * or Valgrind's frames, a line each. NULL if no safe rule can be written.
-     */
-    const char *pattern;
-    unsigned index; /* among the causes of the Logs */
+    const LogFrame *own_frame; /* the first in the project's code; may be NULL */
+    const char *own_path;      /* of its source file in the project; may be NULL */
+    Origin origin;             /* whose fault it is */
+    const char *keeper;        /* the library whose still-reachable blocks these are; else NULL */
+    bool calls_back;           /* the site's function is handed a function to call */
+    unsigned index;            /* among the causes of the Logs */
 };
 
 /* Those reports of one cause that a rule matches, or that none does. */
 typedef struct {
-    const LoggedReport *first; /* and through it the cause */
+    const LoggedReport *first; /* and through it the cause. A root, if the share has one */
+    GPtrArray *reports;        /* LoggedReport *; it belongs to the array of shares */
     unsigned leak_kinds;       /* LeakKind bits */
     uint64_t count, bytes;
+    uint64_t indirect; /* of the count: leaks that hang from the others */
 } CauseShare;
 
-/* The cause's rule, with a last newline. A sanitizer's has no name. The caller frees. */
+/* CauseShare: the project's own first, then the largest. The caller frees. */
+GArray *share_by_cause(const GPtrArray *reports);
+
+/*
+ * The rules for those of the share's reports that can have one, each with a last newline, and for
+ * no kinds of leak but the share's. A sanitizer's have no name. The caller frees.
+ */
 char *cause_rule(const CauseShare *share, const char *name);
 
 /* ---- Reading ---- */
@@ -165,11 +191,14 @@ void logs_check_builds(const Logs *logs, const Scope *scope, GPtrArray *warnings
 typedef struct {
     const Scope *scope; /* may be empty */
     ProjectCode project;
-    char **source_roots; /* absolute: the project's own sources. NULL-terminated; may be NULL */
+    Project *sources; /* may be NULL */
 } LogContext;
 
 /* Adds what the symbol tables know, and finds each report's cause. Call it once, before replays. */
 void logs_complete(Logs *logs, const LogContext *context);
+
+/* The context's, with the project's allocators that the logs and the binaries show. */
+ProjectCode logs_project_code(const Logs *logs);
 
 /* ---- Replaying ---- */
 
@@ -212,7 +241,7 @@ typedef struct {
     /* The new name is the old with a qualifier or with other parameters, or the old jumps to it. */
     bool is_name_alike;
 
-    /* As Cause.pattern. Each may be NULL. */
+    /* As LoggedReport.pattern. Each may be NULL. */
     char *pattern;       /* the rule's own, fitted to the report */
     char *joint_pattern; /* fits the report and all that the rule does, and can fit little else */
 } NearMiss;

@@ -168,6 +168,8 @@ typedef struct {
     const char
         *forms; /* of a library: globs for its file in all versions, space-separated; may be NULL */
     bool is_mild; /* what it hides is never worse than a block that is possibly lost */
+    /* Its words are common ones, so only a pattern that holds all of the name can mean it. */
+    bool is_named_whole;
 } KnownCode;
 
 /* A project's own, from its configuration. NULL-terminated lists; each may be NULL. */

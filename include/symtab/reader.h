@@ -65,12 +65,29 @@ FunctionCount reader_count_functions(Reader *reader);
 
 /* ---- DWARF. Visits come one at a time and in a fixed order, but on any worker's thread ---- */
 
+/* What a function's type says of how blocks and data pass between it and its caller. */
+typedef enum {
+    SIGNATURE_KNOWN = 1 << 0,
+    RETURNS_POINTER = 1 << 1,
+    RETURNS_RAW_MEMORY = 1 << 2, /* void * */
+    TAKES_ANYTHING = 1 << 3,
+    TAKES_SIZE = 1 << 4,        /* a number as wide as size_t */
+    TAKES_POINTER = 1 << 5,     /* or anything else that is no number */
+    TAKES_OUT_POINTER = 1 << 6, /* to a pointer that it may set */
+    TAKES_STRUCT = 1 << 7,      /* by a pointer; one that is not opaque, and that it may fill */
+    TAKES_CALLBACK = 1 << 8,
+    RETURNS_OBJECT = 1 << 9, /* a struct or a class, which may own a block */
+} SignatureBit;
+
 typedef struct {
     const char *name;         /* DW_AT_name; may be NULL if there is a linkage name */
     const char *linkage_name; /* may be NULL */
     bool is_inlined;
-    bool is_dropped;      /* as in InlinedRange */
-    bool returns_pointer; /* from reader_functions_at() alone */
+    bool is_dropped; /* as in InlinedRange */
+
+    /* From reader_functions_at() alone. */
+    unsigned signature; /* SignatureBit bits */
+    const char *source; /* the path of the file that defines it; interned. May be NULL */
 } DwarfFunction;
 
 typedef bool (*NameFilter)(const char *text, void *data);
@@ -95,6 +112,12 @@ void reader_each_function(Reader *reader, const NameSearch *search, FunctionVisi
  * and then the function. It is empty where DWARF says nothing. The caller frees the whole.
  */
 GPtrArray *reader_functions_at(Reader *reader, const GArray *addresses);
+
+/*
+ * For those of `names`, a set of symbols, that the units at these uint64_t declare: a table of
+ * their SignatureBit bits. It borrows the names, and the caller frees it.
+ */
+GHashTable *reader_declared_signatures(Reader *reader, const GArray *addresses, GHashTable *names);
 
 /* A stretch of code that belongs to an inlined call. */
 typedef struct {

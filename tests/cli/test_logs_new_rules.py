@@ -44,21 +44,21 @@ class WrittenRules(Case):
             ),
             (
                 memcheck(
-                    leak("malloc pool_list_new pool_open main"),
+                    leak("malloc pool_zalloc pool_list_new pool_open main"),
                     leak("malloc pool_xmalloc pool_list_new pool_open main"),
                 ),
                 rule("*alloc ... pool_list_new pool_open"),
             ),
             (
                 memcheck(error("Invalid read of size 4", "pool_get main")),
-                block("pool_get", "Memcheck:Addr4", name="libpool: invalid read in pool_get"),
+                block("pool_get main", "Memcheck:Addr4", name="libpool: invalid read in pool_get"),
             ),
             (
                 lsan("malloc pool_open main", "malloc pool_xmalloc pool_open app_a main"),
                 "leak:^pool_open$\n",
             ),
             (lsan("malloc pool_array_grow pool_open main"), "leak:^pool_open$\n"),
-            (lsan("malloc Pool::open(int) main"), "leak:^Pool::open(\n"),
+            (lsan("malloc Pool::open(int) main"), "leak:^Pool::open(int)\n"),
             (lsan("malloc Pool::operator+=(int) main"), "leak:^Pool::operator+=(\n"),
             (lsan("malloc Pool::operator()(int) main"), "leak:^Pool::operator()(\n"),
             (tsan("pool_get main", "pool_put main"), "race_top:^pool_get$\n"),

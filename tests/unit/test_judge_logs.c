@@ -15,10 +15,13 @@ enum {
 static const LogFrame frames[] = {
     {.function = "malloc"}, {.function = "wgt_heap_grow"}, {.function = "wgt_pool_open"}};
 static const Cause causes[REPORT_COUNT] = {
-    {&frames[1], ORIGIN_LIBRARY, "Leak", "fun:malloc\nfun:wgt_heap_grow\n", THEIRS},
-    {&frames[2], ORIGIN_LIBRARY, "Leak", "fun:malloc\nfun:wgt_pool_open\n", STRANGER},
-    {&frames[2], ORIGIN_OWN, "Leak", "fun:malloc\nfun:app_run\n", OWN},
+    {&frames[1], .origin = ORIGIN_LIBRARY, .index = THEIRS},
+    {&frames[2], .origin = ORIGIN_LIBRARY, .index = STRANGER},
+    {&frames[2], .origin = ORIGIN_OWN, .index = OWN},
 };
+static const char *const patterns[REPORT_COUNT] = {"fun:malloc\nfun:wgt_heap_grow\n",
+                                                   "fun:malloc\nfun:wgt_pool_open\n",
+                                                   "fun:malloc\nfun:app_run\n"};
 static LoggedReport *reports[REPORT_COUNT];
 static const bool none_covered[REPORT_COUNT];
 
@@ -31,6 +34,9 @@ static int make_reports(void **state G_GNUC_UNUSED)
                                      LEAK_DEFINITE,
                                      .type = "Leak",
                                      .cause = &causes[i],
+                                     .fault = causes[i].origin,
+                                     .rule_type = "Leak",
+                                     .pattern = patterns[i],
                                      .count = 1,
                                      .index = i,
                                      .depth = G_N_ELEMENTS(frames),
@@ -63,7 +69,9 @@ static void give_log(Sketch *sketch, unsigned matched)
             continue;
         logs->reports++;
         g_ptr_array_add(logs->matched, reports[i]);
-        g_array_append_vals(logs->causes, &(CauseShare){reports[i], LEAK_DEFINITE, 1}, 1);
+        CauseShare share = {reports[i], sketch_list(sketch), LEAK_DEFINITE, 1};
+        g_ptr_array_add(share.reports, reports[i]);
+        g_array_append_val(logs->causes, share);
     }
 }
 

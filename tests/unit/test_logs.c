@@ -150,14 +150,15 @@ TEST(a_renamed_frame_keeps_most_of_its_name)
     }
 }
 
-TEST(a_wrapper_has_few_callers)
+TEST(wrappers_are_learnt_from_the_sizes_of_blocks)
 {
-    for (unsigned callers = 8; callers <= 9; callers++) {
+    static const char *const layers[] = {"a b c d", "a b c d e"};
+    for (size_t n = 0; n < G_N_ELEMENTS(layers); n++) {
         g_autoptr(GString) log = g_string_new(NULL);
-        for (unsigned i = 0; i < callers; i++)
-            add_leak(log, 8 + i, "grab caller%u main", i);
+        for (unsigned i = 0; i < 30; i++)
+            add_leak(log, 8 + i, "%s caller%u main", layers[n], i);
         g_auto(Replay) run = replay_leak_rule("gone", log);
-        assert_int_equal(first_uncovered(&run)->site, callers == 8 ? 2 : 1);
+        assert_int_equal(first_uncovered(&run)->site, n == 0 ? 5 : 1);
     }
 }
 
@@ -197,8 +198,7 @@ TEST(a_long_name_is_cut_in_a_written_rule)
         g_autofree char *name = g_strnfill(length, 'a');
         g_autoptr(GString) log = add_leak(g_string_new(NULL), 8, "%s main", name);
         g_auto(Replay) run = replay_leak_rule("gone", log);
-        assert_int_equal(g_str_has_suffix(first_uncovered(&run)->cause->pattern, "a*\n"),
-                         length == 2001);
+        assert_int_equal(g_str_has_suffix(first_uncovered(&run)->pattern, "a*\n"), length == 2001);
     }
 }
 
@@ -219,7 +219,7 @@ TEST(a_short_name_gets_no_wildcard)
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
         g_autoptr(GString) log = add_leak(g_string_new(NULL), 8, "%s main", rows[i][0]);
         g_auto(Replay) run = replay_on("leak:gone\n", log, program);
-        assert_true(g_str_has_suffix(first_uncovered(&run)->cause->pattern, rows[i][1]));
+        assert_true(g_str_has_suffix(first_uncovered(&run)->pattern, rows[i][1]));
     }
 }
 
@@ -233,16 +233,17 @@ TEST(a_rule_finds_its_method_among_many)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(a_near_miss_changes_few_frames),
-                                       cmocka_unit_test(a_rule_is_compared_by_its_two_rarest_words),
-                                       cmocka_unit_test(a_rule_keeps_some_misses_of_some_reports),
-                                       cmocka_unit_test(a_renamed_frame_keeps_most_of_its_name),
-                                       cmocka_unit_test(a_wrapper_has_few_callers),
-                                       cmocka_unit_test(a_few_frames_may_stand_below_main),
-                                       cmocka_unit_test(lsan_cuts_a_stack_at_its_depth),
-                                       cmocka_unit_test(of_too_many_vague_reports_one_may_match),
-                                       cmocka_unit_test(a_long_name_is_cut_in_a_written_rule),
-                                       cmocka_unit_test(a_short_name_gets_no_wildcard),
-                                       cmocka_unit_test(a_rule_finds_its_method_among_many)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_near_miss_changes_few_frames),
+        cmocka_unit_test(a_rule_is_compared_by_its_two_rarest_words),
+        cmocka_unit_test(a_rule_keeps_some_misses_of_some_reports),
+        cmocka_unit_test(a_renamed_frame_keeps_most_of_its_name),
+        cmocka_unit_test(wrappers_are_learnt_from_the_sizes_of_blocks),
+        cmocka_unit_test(a_few_frames_may_stand_below_main),
+        cmocka_unit_test(lsan_cuts_a_stack_at_its_depth),
+        cmocka_unit_test(of_too_many_vague_reports_one_may_match),
+        cmocka_unit_test(a_long_name_is_cut_in_a_written_rule),
+        cmocka_unit_test(a_short_name_gets_no_wildcard),
+        cmocka_unit_test(a_rule_finds_its_method_among_many)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,4 +1,4 @@
-/* A cause's pattern as the text of a rule. */
+/* The patterns of a cause's reports as the text of rules. */
 #include "../read/parser.h"
 
 /* Whatever a log put into it, it stays one line of the rule. */
@@ -10,24 +10,46 @@ static void append_line(GString *text, const char *line)
     g_string_append_c(text, '\n');
 }
 
-char *cause_rule(const CauseShare *share, const char *name)
+static void append_rule(GString *text, const LoggedReport *report, unsigned leak_kinds,
+                        const char *name)
 {
-    const LoggedReport *report = share->first;
-    const Cause *cause = report->cause;
-    if (!tool_dialect(report->tool)->has_blocks)
-        return g_strdup_printf("%s:%s\n", cause->type, cause->pattern);
-    GString *text = g_string_new("{\n");
+    if (!tool_dialect(report->tool)->has_blocks) {
+        g_string_append_printf(text, "%s:%s\n", report->rule_type, report->pattern);
+        return;
+    }
     g_autofree char *kind =
-        g_strconcat(valgrind_tool_name(report->valgrind_tool), ":", cause->type, NULL);
+        g_strconcat(valgrind_tool_name(report->valgrind_tool), ":", report->rule_type, NULL);
+    g_string_append(text, "{\n");
     append_line(text, name);
     append_line(text, kind);
     if (report->extra)
         append_line(text, report->extra);
-    if (share->leak_kinds)
-        g_string_append_printf(text, "   match-leak-kinds: %s\n",
-                               leak_kinds_text(share->leak_kinds));
-    g_auto(GStrv) lines = g_strsplit(cause->pattern, "\n", -1);
+    if (leak_kinds)
+        g_string_append_printf(text, "   match-leak-kinds: %s\n", leak_kinds_text(leak_kinds));
+    g_auto(GStrv) lines = g_strsplit(report->pattern, "\n", -1);
     for (char **line = lines; *line && **line; line++)
         append_line(text, *line);
-    return g_string_free(g_string_append(text, "}\n"), false);
+    g_string_append(text, "}\n");
+}
+
+char *cause_rule(const CauseShare *share, const char *name)
+{
+    g_autoptr(GHashTable) kinds = g_hash_table_new(NULL, NULL); /* by pattern */
+    g_autoptr(GPtrArray) firsts = g_ptr_array_new();
+    for (unsigned i = 0; i < share->reports->len; i++) {
+        const LoggedReport *report = share->reports->pdata[i];
+        unsigned known = GPOINTER_TO_UINT(g_hash_table_lookup(kinds, report->pattern));
+        if (report->pattern && g_hash_table_insert(kinds, (void *)report->pattern,
+                                                   GUINT_TO_POINTER(known | report->leak_kind)))
+            g_ptr_array_add(firsts, (void *)report);
+    }
+    GString *text = g_string_new(NULL);
+    for (unsigned i = 0; i < firsts->len; i++) {
+        const LoggedReport *report = firsts->pdata[i];
+        unsigned logged = GPOINTER_TO_UINT(g_hash_table_lookup(kinds, report->pattern));
+        g_autofree char *numbered = i > 0 && name ? g_strdup_printf("%s (%u)", name, i + 1) : NULL;
+        append_rule(text, report, leak_kinds_in_any_run(logged) & share->leak_kinds,
+                    numbered ?: name);
+    }
+    return g_string_free(text, false);
 }

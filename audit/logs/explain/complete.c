@@ -10,10 +10,13 @@ void logs_complete(Logs *logs, const LogContext *context)
     logs->context = *context;
     logs->details = g_new0(FrameDetail, logs->frames->len);
     find_frame_symbols(logs);
+    find_definitions(logs);
     find_origins(logs);
     find_stack_gaps(logs);
-    find_returned_blocks(logs);
-    g_autofree unsigned *sites = find_sites(logs);
-    find_causes(logs, sites);
+    find_declarations(logs);
+    find_sites(logs);
+    find_faults(logs);
+    find_rule_patterns(logs);
+    find_causes(logs);
     logs->index = frame_index_new(logs);
 }

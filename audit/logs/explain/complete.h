@@ -3,13 +3,50 @@
 
 #include "../read/frames.h"
 
-/* Says which frames of leaks return a pointer, and so may pass the block to their callers. */
-void find_returned_blocks(Logs *logs);
+#define UNKNOWN_INLINED "UnknownInlinedFun"
 
-/* By report: the position of its site, or its depth if it has none. The caller frees. */
-unsigned *find_sites(Logs *logs);
+enum {
+    GIVES_BLOCK = RETURNS_POINTER | RETURNS_OBJECT | TAKES_OUT_POINTER
+};
+
+/* What DWARF says of each frame's function; and, once origins are known, of a library's entries. */
+void find_definitions(Logs *logs);
+void find_declarations(Logs *logs);
+
+/* Sets the site of each report, and finds the allocators that no table knows. */
+void find_sites(Logs *logs);
+
+/* Sets whose fault each report is. A lost block's site moves to the frame that was handed it. */
+void find_faults(Logs *logs);
 
 /* Says which of these LogFrames a pattern with wildcards could confuse with other code. */
 void find_namesakes(Logs *logs, const GPtrArray *frames);
 
-void find_causes(Logs *logs, const unsigned *sites);
+/* Sets the type and the pattern of the rule for each report. */
+void find_rule_patterns(Logs *logs);
+
+void find_causes(Logs *logs);
+
+/* ---- What the steps share ---- */
+
+/* The position, from `start` on, of the first frame that does not just work for its caller. */
+unsigned site_from(const Logs *logs, const LoggedReport *report, unsigned start, unsigned end);
+
+/* Does it, by its signature or else by its name, give a new block to its caller? */
+bool frame_gives_block(const Logs *logs, const LogFrame *frame);
+
+/* The library that holds its still-reachable block for itself; NULL for any other report. */
+const char *report_keeper(const LoggedReport *report);
+
+/* `end` if there is none. */
+static inline unsigned first_own_position(const LoggedReport *report, unsigned start, unsigned end)
+{
+    while (start < end && report->frames[start]->origin != ORIGIN_OWN)
+        start++;
+    return start;
+}
+
+static inline bool report_is_lost(const LoggedReport *report)
+{
+    return report->leak_kind & (LEAK_DEFINITE | LEAK_INDIRECT);
+}

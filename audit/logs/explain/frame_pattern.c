@@ -1,6 +1,7 @@
 #include "frame_pattern.h"
 
 #include "audit/names.h"
+#include "complete.h"
 
 #include <string.h>
 
@@ -34,7 +35,7 @@ bool frame_has_lasting_name(const Logs *logs, const LogFrame *frame)
     const FrameDetail *detail = frame_detail(logs, frame);
     return log_frame_name(frame) && (is_loader || !detail->needs_debug_file) &&
            !(detail->has_own_namesake && frame->origin == ORIGIN_LIBRARY) &&
-           strcmp(log_frame_name(frame), "UnknownInlinedFun") != 0;
+           strcmp(log_frame_name(frame), UNKNOWN_INLINED) != 0;
 }
 
 char *library_pattern(const LogFrame *frame, PatternSyntax syntax)
@@ -76,6 +77,17 @@ static void append_function_line(GString *lines, const char *before, const char 
     g_string_append_printf(lines, "%s\n", after);
 }
 
+/* In Rust's v0 mangling, a crate's hash changes with each compiler, and back references with it. */
+static void append_rust_line(GString *lines, const char *symbol)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    append_literal(text, symbol, symbol_base_length(symbol), PATTERN_GLOB);
+    g_auto(GStrv) pieces =
+        g_regex_split_simple("Cs[0-9A-Za-z]+_|B[0-9A-Za-z]{0,2}_", text->str, 0, 0);
+    g_autofree char *joined = g_strjoinv("*", pieces);
+    g_string_append_printf(lines, "fun:%s%s\n", joined, g_str_has_suffix(joined, "*") ? "" : "*");
+}
+
 bool append_valgrind_line(GString *lines, const Logs *logs, const LogFrame *frame)
 {
     const char *symbol = frame->symbol;
@@ -83,6 +95,10 @@ bool append_valgrind_line(GString *lines, const Logs *logs, const LogFrame *fram
         return append_object_line(lines, frame);
     if (!symbol)
         return false;
+    if (g_str_has_prefix(symbol, "_R")) {
+        append_rust_line(lines, symbol);
+        return true;
+    }
     const char *hash = name_rust_hash(symbol);
     size_t length = hash ? (size_t)(hash - symbol) : symbol_base_length(symbol);
     /* A version shows only where there is a debug file. A mangled name cannot go on by chance. */
@@ -107,6 +123,8 @@ bool append_valgrind_site(GString *lines, const Logs *logs, const LogFrame *fram
     g_auto(ParsedName) name = name_parse(frame->symbol);
     /* Inlined, a C++ function goes by its bare word. What a library exports is seldom inlined. */
     bool may_be_inlined = detail->is_local || frame->origin == ORIGIN_OWN;
+    if (!*name.word)
+        return append_valgrind_line(lines, logs, frame);
     if (is_cxx(frame) && may_be_inlined && detail->is_sole_word)
         append_function_line(lines, "*", name.word, strlen(name.word), "*");
     else if (!is_cxx(frame) && detail->is_local && detail->is_sole_prefix)
@@ -114,6 +132,17 @@ bool append_valgrind_site(GString *lines, const Logs *logs, const LogFrame *fram
     else
         return append_valgrind_line(lines, logs, frame);
     return true;
+}
+
+/* They spare the function's overloads. NULL if symbolizers may differ on them. The caller frees. */
+static char *parameters_pattern(const ParsedName *name)
+{
+    g_autofree char *text = g_strndup(name->parameters.start, name->parameters.length);
+    size_t plain = strcspn(text + 1, "<({)") + 1;
+    bool is_whole = text[plain] == ')';
+    text[plain + is_whole] = '\0';
+    /* A pointer's star would be a wildcard, which is harmless before a comma or the bracket. */
+    return *text == '(' ? literal_pattern("", text, "") : NULL;
 }
 
 char *function_pattern(const Logs *logs, const LogFrame *frame)
@@ -132,8 +161,10 @@ char *function_pattern(const Logs *logs, const LogFrame *frame)
     bool is_static_cxx = frame->symbol && name_is_mangled(frame->symbol) && detail->is_local;
     if (is_static_cxx && detail->is_sole_word)
         return literal_pattern("", name.word, "");
-    if (name.parameters.length > 0)
-        return literal_pattern(is_open_at_start ? "" : "^", name.qualified, "(");
+    if (name.parameters.length > 0) {
+        g_autofree char *parameters = detail->is_sole_word ? NULL : parameters_pattern(&name);
+        return literal_pattern(is_open_at_start ? "" : "^", name.qualified, parameters ?: "(");
+    }
     const char *rest = shown + symbol_base_length(shown);
     if (name.hash.length > 0)
         return literal_pattern("^", name.qualified, "::");

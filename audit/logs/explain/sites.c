@@ -7,69 +7,82 @@
 #include <string.h>
 
 enum {
-    /* With more callers than this, each with its own size, a function is more like a cache. */
-    MOST_WRAPPER_CALLERS = 8,
+    MOST_WRAPPER_LAYERS = 4, /* that are learnt from the logs, one on top of another */
 };
 
-static void judge_by_name(const LogFrame *frame, const ProjectCode *project, FrameDetail *detail)
+static bool has_bits(unsigned signature, unsigned bits)
+{
+    return (signature & bits) == bits;
+}
+
+static bool cannot_give_block(const FrameDetail *detail)
+{
+    return detail->signature && !(detail->signature & GIVES_BLOCK);
+}
+
+static void judge_frame(const LogFrame *frame, const ProjectCode *project, FrameDetail *detail)
 {
     const char *shown = log_frame_name(frame);
     if (!shown)
         return;
+    shown = frame->lost_name ?: shown;
     g_auto(ParsedName) name = name_parse(shown);
-    detail->is_wrapper = hands_block_on(shown, project, WRAPPERS_LIKELY);
-    detail->is_utility = (!detail->returns_other && name_suggests_utility(name.word)) ||
+    Role role = ROLE_ENTRY;
+    detail->is_dispatcher = known_function_role(shown, project, &role) && role == ROLE_DISPATCHER;
+    detail->is_wrapper = hands_block_on(shown, project, WRAPPERS_LIKELY) ||
+                         has_bits(detail->signature, RETURNS_RAW_MEMORY | TAKES_SIZE) ||
+                         (!cannot_give_block(detail) && name_holds_allocator(name.word));
+    detail->is_utility = (!cannot_give_block(detail) && name_suggests_utility(name.word)) ||
                          (frame->origin == ORIGIN_LIBRARY && name_suggests_container(name.word));
 }
 
-/* Does it hand a block to its caller, who is then the one to lose it? */
+bool frame_gives_block(const Logs *logs, const LogFrame *frame)
+{
+    const FrameDetail *detail = frame_detail(logs, frame);
+    return detail->is_wrapper || detail->is_utility || (detail->signature & GIVES_BLOCK);
+}
+
+/* Is its caller the one to lose the block? */
 static bool hands_on(const Logs *logs, const LoggedReport *report, const LogFrame *frame)
 {
     const FrameDetail *detail = frame_detail(logs, frame);
     /* What is still reachable may be a singleton, which all its callers are handed. */
     return detail->is_wrapper || detail->is_utility ||
-           (detail->returns_pointer && (report->leak_kind & (LEAK_DEFINITE | LEAK_INDIRECT)));
+           ((detail->signature & RETURNS_POINTER) && report_is_lost(report));
 }
 
-static bool is_passed_over(const Logs *logs, const LoggedReport *report, unsigned position)
+static bool is_passed_over(const Logs *logs, const LoggedReport *report, unsigned position,
+                           unsigned end)
 {
     const LogFrame *frame = report->frames[position];
     if (frame->origin == ORIGIN_RUNTIME || frame->origin == ORIGIN_SYSTEM)
         return true;
+    /* In Rust, the function of that name only starts the runtime. */
+    if (position > 0 && frame_is_bottom(frame) &&
+        g_str_has_prefix(report->frames[position - 1]->function ?: "", "std::rt::lang_start"))
+        return true;
     if (frame->is_unmapped)
         return position > 0 && !(report->gaps & GAP_UNLOADED);
-    if (!report_is_leak(report))
+    /* Past all that rules see lies the stack of the block that a bad access was to. */
+    if (!report_is_leak(report) && position < report->frame_count)
         return false;
-    if (position == 0 || frame_detail(logs, frame)->is_wrapper)
+    if (position == 0 || (frame_detail(logs, frame)->is_wrapper && !frame_is_bottom(frame)))
         return true;
     /* A library's unnamed functions go with the named one that they work for. */
-    while (!log_frame_name(frame) && position + 1 < report->depth && frame->module &&
+    while (!log_frame_name(frame) && position + 1 < end && frame->module &&
            report->frames[position + 1]->module == frame->module)
         frame = report->frames[++position];
-    const LogFrame *caller = position + 1 < report->depth ? report->frames[position + 1] : NULL;
+    const LogFrame *caller = position + 1 < end ? report->frames[position + 1] : NULL;
     return hands_on(logs, report, frame) && caller && !caller->is_unmapped &&
-           caller->origin == frame->origin && !frame_is_bottom(caller);
+           caller->origin == frame->origin && !frame_is_bottom(caller) &&
+           !frame_detail(logs, caller)->is_dispatcher;
 }
 
-/*
- * A block that a library returns, and that is then lost, is lost by the program. Gives the position
- * of the program's frame in that case, and else `site`.
- */
-static unsigned receiver_of(const Logs *logs, const LoggedReport *report, unsigned site)
+unsigned site_from(const Logs *logs, const LoggedReport *report, unsigned start, unsigned end)
 {
-    unsigned position = site;
-    while (position < report->depth && report->frames[position]->origin != ORIGIN_OWN &&
-           !frame_detail(logs, report->frames[position])->returns_other)
-        position++;
-    bool is_received =
-        (report->leak_kind & (LEAK_DEFINITE | LEAK_INDIRECT)) && position > site &&
-        position < report->depth && report->frames[position]->origin == ORIGIN_OWN &&
-        (hands_on(logs, report, report->frames[position - 1]) ||
-         (position == site + 1 && site > 1 && !log_frame_name(report->frames[site]) &&
-          frame_detail(logs, report->frames[site - 1])->is_utility));
-    while (is_received && position + 1 < report->depth && is_passed_over(logs, report, position))
-        position++;
-    return is_received ? position : site;
+    while (start < end && is_passed_over(logs, report, start, end))
+        start++;
+    return start;
 }
 
 /* Where a stack never leaves the system's code, two of its functions must tell it from others. */
@@ -78,102 +91,150 @@ static unsigned system_site_of(const Logs *logs, const LoggedReport *report)
     unsigned site = report->depth;
     for (unsigned i = report_is_leak(report); i < report->depth; i++) {
         const LogFrame *frame = report->frames[i];
-        if (frame->origin == ORIGIN_RUNTIME || !frame->function || frame_is_bottom(frame) ||
+        if (frame->origin != ORIGIN_SYSTEM || !frame->function || frame->is_inlined ||
+            frame_is_bottom(frame) ||
             (site < report->depth && frame_detail(logs, frame)->is_wrapper))
             continue;
         if (site < report->depth && !frame_detail(logs, report->frames[site])->is_wrapper)
             return i;
         site = i;
     }
-    return site;
+    /* A stack that is cut short in an allocator has nothing to tell it by. */
+    bool is_wrapper = site < report->depth && frame_detail(logs, report->frames[site])->is_wrapper;
+    return is_wrapper ? report->depth : site;
 }
 
-static unsigned site_of(const Logs *logs, const LoggedReport *report)
+static void set_sites(Logs *logs)
 {
-    for (unsigned i = 0; i < report->depth; i++)
-        if (!is_passed_over(logs, report, i))
-            return receiver_of(logs, report, i);
-    return system_site_of(logs, report);
-}
-
-/* ---- Wrappers that their names do not give away ---- */
-
-/* The sizes of the blocks that one place allocates. */
-typedef struct {
-    const char *callers[MOST_WRAPPER_CALLERS];
-    uint64_t sizes[MOST_WRAPPER_CALLERS];
-    unsigned count;
-    bool differs, is_ruled_out;
-} Sizes;
-
-static void note_size(Sizes *sizes, const LogFrame *site, const LogFrame *caller, uint64_t size)
-{
-    unsigned known = 0;
-    while (known < sizes->count && sizes->callers[known] != caller->function)
-        known++;
-    if (known == MOST_WRAPPER_CALLERS || !caller->function || caller->object != site->object ||
-        caller->origin != site->origin || frame_is_bottom(caller)) {
-        sizes->is_ruled_out = true;
-    } else if (known == sizes->count) {
-        sizes->callers[known] = caller->function;
-        sizes->sizes[sizes->count++] = size;
-        sizes->differs |= size != sizes->sizes[0];
+    for (unsigned i = 0; i < logs->reports->len; i++) {
+        LoggedReport *report = logs_report(logs, i);
+        report->site = site_from(logs, report, 0, report->depth);
+        if (report->site == report->depth)
+            report->site = system_site_of(logs, report);
     }
 }
 
-/* One call whose size is up to the function's caller allocates for that caller. */
-static bool learn_wrappers(Logs *logs, const unsigned *sites)
+/* ---- Wrappers that neither their names nor their signatures give away ---- */
+
+/* The blocks that come through one place. */
+typedef struct {
+    const LoggedReport *first;
+    unsigned below; /* the position there of the next function, or of the next but wrappers */
+    uint64_t size;
+    bool sizes_differ, callers_differ;
+    bool is_called_from_outside;
+} BlockTraffic;
+
+/* Other wrappers, which are yet to be learnt, may stand before the callers that differ. */
+static bool has_other_callers(const BlockTraffic *traffic, const LoggedReport *report,
+                              unsigned below)
 {
-    g_autoptr(GHashTable) by_site = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    const LoggedReport *first = traffic->first;
+    for (unsigned i = 0;
+         i < MOST_WRAPPER_LAYERS && below + i < report->depth && traffic->below + i < first->depth;
+         i++) {
+        const LogFrame *one = first->frames[traffic->below + i], *other = report->frames[below + i];
+        if (one->origin != first->frames[traffic->below]->origin || other->origin != one->origin)
+            return false;
+        if (one->function != other->function)
+            return true;
+    }
+    return false;
+}
+
+static void note_block(GHashTable *places, const LoggedReport *report, unsigned position,
+                       unsigned below)
+{
+    const LogFrame *frame = report->frames[position], *caller = report->frames[below];
+    uint64_t size = report->bytes / report->blocks;
+    BlockTraffic *traffic = g_hash_table_lookup(places, frame);
+    if (!traffic) {
+        traffic = g_memdup2(&(BlockTraffic){report, below, size}, sizeof *traffic);
+        g_hash_table_insert(places, (void *)frame, traffic);
+    }
+    traffic->sizes_differ |= size != traffic->size;
+    traffic->callers_differ |= has_other_callers(traffic, report, below);
+    traffic->is_called_from_outside |= !caller->function || caller->object != frame->object ||
+                                       caller->origin != frame->origin || frame_is_bottom(caller);
+}
+
+static bool is_allocator(const Logs *logs, const LogFrame *frame)
+{
+    return frame->origin == ORIGIN_RUNTIME || frame->origin == ORIGIN_SYSTEM ||
+           frame_detail(logs, frame)->is_wrapper;
+}
+
+/* BlockTraffic, by frame: of each site, or else of each wrapper above a site. */
+static GHashTable *measure_traffic(const Logs *logs, bool of_sites)
+{
+    GHashTable *places = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     for (unsigned i = 0; i < logs->reports->len; i++) {
         const LoggedReport *report = logs_report(logs, i);
-        if (!report->blocks || sites[i] + 1 >= report->depth || !report->frames[sites[i]]->function)
+        unsigned site = report->site;
+        if (!report->blocks || site + of_sites >= report->depth)
             continue;
-        const LogFrame *site = report->frames[sites[i]];
-        if (!g_hash_table_contains(by_site, site))
-            g_hash_table_insert(by_site, (void *)site, g_new0(Sizes, 1));
-        note_size(g_hash_table_lookup(by_site, site), site, report->frames[sites[i] + 1],
-                  report->bytes / report->blocks);
+        if (of_sites && site > 0 && report->frames[site]->function &&
+            is_allocator(logs, report->frames[site - 1]))
+            note_block(places, report, site, site + 1);
+        for (unsigned n = 1; !of_sites && n < site; n++)
+            if (frame_detail(logs, report->frames[n])->is_wrapper)
+                note_block(places, report, n, site);
     }
+    return places;
+}
+
+/* One call whose size is up to the function's callers allocates for those callers. */
+static bool learn_wrappers(Logs *logs)
+{
+    g_autoptr(GHashTable) places = measure_traffic(logs, true);
     bool has_learnt = false;
     GHashTableIter each;
-    g_hash_table_iter_init(&each, by_site);
+    g_hash_table_iter_init(&each, places);
     for (void *site, *value; g_hash_table_iter_next(&each, &site, &value);) {
-        const Sizes *sizes = value;
-        if (sizes->differs && !sizes->is_ruled_out)
-            has_learnt = frame_detail(logs, site)->is_wrapper = true;
+        const BlockTraffic *traffic = value;
+        FrameDetail *detail = frame_detail(logs, site);
+        if (traffic->sizes_differ && traffic->callers_differ && !traffic->is_called_from_outside &&
+            (!detail->signature ||
+             (detail->signature & (RETURNS_RAW_MEMORY | TAKES_OUT_POINTER))) &&
+            !detail->is_wrapper)
+            has_learnt = detail->is_wrapper = true;
     }
     return has_learnt;
 }
 
-/* A function's frames differ in their lines, and are callers or not together. */
-static void mark_callers(Logs *logs, const unsigned *sites)
+/* Only a wrapper that the logs show serving several places is named as an allocator. */
+static void list_allocators(Logs *logs)
 {
-    g_autoptr(GHashTable) callers = g_hash_table_new(NULL, NULL);
-    for (unsigned i = 0; i < logs->reports->len; i++) {
-        const LoggedReport *report = logs_report(logs, i);
-        for (unsigned n = sites[i] + 1; n < report->depth; n++)
-            if (report->frames[n]->function != report->frames[sites[i]]->function)
-                frame_detail(logs, report->frames[n])->is_caller = true;
+    g_autoptr(GHashTable) places = measure_traffic(logs, false);
+    g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    ProjectCode *project = &logs->context.project;
+    for (char **given = project->allocators; given && *given; given++)
+        g_strv_builder_add(names, *given);
+    for (unsigned i = 0; i < logs->frames->len; i++) {
+        const LogFrame *frame = logs_frame_at(logs, i);
+        const BlockTraffic *traffic = g_hash_table_lookup(places, frame);
+        const char *name = frame->symbol ?: frame->function;
+        if (traffic && traffic->sizes_differ && traffic->callers_differ && name &&
+            frame->origin == ORIGIN_OWN && strcmp(name, UNKNOWN_INLINED) != 0 &&
+            g_hash_table_add(listed, (void *)name))
+            g_strv_builder_add(names, name);
     }
-    for (unsigned i = 0; i < logs->frames->len; i++)
-        if (logs->details[i].is_caller)
-            g_hash_table_add(callers, (void *)logs_frame_at(logs, i)->function);
-    for (unsigned i = 0; i < logs->frames->len; i++)
-        logs->details[i].is_caller =
-            g_hash_table_contains(callers, logs_frame_at(logs, i)->function);
+    logs->allocators = g_strv_builder_end(names);
+    project->allocators = *logs->allocators ? logs->allocators : NULL;
 }
 
-unsigned *find_sites(Logs *logs)
+void find_sites(Logs *logs)
 {
     for (unsigned i = 0; i < logs->frames->len; i++)
-        judge_by_name(logs_frame_at(logs, i), &logs->context.project, &logs->details[i]);
-    unsigned *sites = g_new(unsigned, logs->reports->len);
-    for (unsigned i = 0; i < logs->reports->len; i++)
-        sites[i] = site_of(logs, logs_report(logs, i));
-    if (learn_wrappers(logs, sites))
-        for (unsigned i = 0; i < logs->reports->len; i++)
-            sites[i] = site_of(logs, logs_report(logs, i));
-    mark_callers(logs, sites);
-    return sites;
+        judge_frame(logs_frame_at(logs, i), &logs->context.project, &logs->details[i]);
+    set_sites(logs);
+    for (unsigned layer = 0; layer < MOST_WRAPPER_LAYERS && learn_wrappers(logs); layer++)
+        set_sites(logs);
+    list_allocators(logs);
+}
+
+ProjectCode logs_project_code(const Logs *logs)
+{
+    return logs->context.project;
 }

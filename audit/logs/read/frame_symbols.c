@@ -77,6 +77,23 @@ static char *mangled_token(const char *shown, const ParsedName *name)
     return g_strdup(longest);
 }
 
+static bool is_rust_symbol(const char *symbol)
+{
+    return name_is_mangled(symbol) && (symbol[1] == 'R' || name_rust_hash(symbol));
+}
+
+/* Rust's names show no parameters, and their last word stands in the symbol as it is. */
+static void add_rust_token(Sieve *sieve, const char *shown)
+{
+    const char *last = g_strrstr(shown, "::");
+    if (!last || strchr(last, ')'))
+        return;
+    last += strspn(last, ":{");
+    g_autofree char *word = g_strndup(last, strcspn(last, "{}<#:."));
+    if (*word)
+        sieve_add(sieve, word, NULL);
+}
+
 static void add_name(NameLookup *lookup, LogFrame *frame)
 {
     g_autofree char *key = without_spaces(g_strdup(frame->function));
@@ -88,6 +105,7 @@ static void add_name(NameLookup *lookup, LogFrame *frame)
         bool is_demangled = strchr(frame->function, '(') || name.count > 1;
         g_autofree char *token = is_demangled ? mangled_token(frame->function, &name) : NULL;
         sieve_add(lookup->all, token ?: frame->function, NULL);
+        add_rust_token(lookup->all, frame->function);
         if (token)
             sieve_add(lookup->demangled, token, NULL);
     }
@@ -112,6 +130,9 @@ static void filter_names(const Symbol *symbol, const Object *object G_GNUC_UNUSE
     want_name(lookup, base, items);
     if (!name_is_mangled(base))
         return;
+    g_autoptr(GString) shown = g_string_new(NULL);
+    if (is_rust_symbol(base) && demangle_rust_v0(base, shown))
+        want_name(lookup, without_spaces(shown->str), items);
     if (symbol->is_local) {
         NameShape shape;
         name_shape_of_symbol(base, &shape);
@@ -120,7 +141,6 @@ static void filter_names(const Symbol *symbol, const Object *object G_GNUC_UNUSE
     }
     if (!sieve_passes(lookup->demangled, base, strlen(base)))
         return;
-    g_autoptr(GString) shown = g_string_new(NULL);
     if (demangle(base, shown) != DEMANGLE_FAILED)
         want_name(lookup, without_spaces(shown->str), items);
     if (strcmp(base, symbol->name) != 0 && demangle(symbol->name, shown) != DEMANGLE_FAILED)
@@ -145,8 +165,9 @@ static bool may_be_frame(const FoundSymbol *found, const LogFrame *frame)
         return true;
     if (frame->symbol)
         return strcmp(name, frame->symbol) == 0;
-    return name_is_mangled(name) &&
-           (name_clone_suffix(name) != NULL) == (strstr(frame->function, "[clone") != NULL);
+    return is_rust_symbol(name) ||
+           (name_is_mangled(name) &&
+            (name_clone_suffix(name) != NULL) == (strstr(frame->function, "[clone") != NULL));
 }
 
 /* Two C++ functions of one symbol are copies of one inline function. */
@@ -193,6 +214,7 @@ static void choose_symbol(Logs *logs, LogFrame *frame, const GPtrArray *found)
     frame->object = best->object;
     frame->is_same_build = fits;
     detail->address = fits && !has_rival_name ? best->symbol.address : 0;
+    detail->size = best->symbol.size;
     detail->is_local = best->symbol.is_local;
     detail->has_own_namesake = has_own_namesake(best, found);
     detail->needs_debug_file = !(best->symbol.tables & (TABLE_DYNSYM | TABLE_SYMTAB));

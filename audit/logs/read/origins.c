@@ -2,19 +2,37 @@
 #include "frames.h"
 
 #include "audit/names.h"
+#include "audit/place_owners.h"
 
 #include <string.h>
 
-static Origin origin_of(const LogFrame *frame, char **roots)
+static void ask_owners(Logs *logs)
 {
-    const char *function = log_frame_name(frame) ?: "";
-    if (!frame->is_valgrind &&
-        (frame->is_interceptor || without_interceptor_prefix(function) != function))
-        return ORIGIN_RUNTIME;
-    g_auto(ParsedName) name = name_parse(function);
-    return origin_of_code(&(CodePlace){function, name.qualified, frame->source, frame->directory,
-                                       log_frame_library(frame), frame->object, frame->is_inlined},
-                          roots);
+    unsigned count = logs->frames->len;
+    g_autofree CodePlace *places = g_new(CodePlace, count);
+    for (unsigned i = 0; i < count; i++) {
+        const LogFrame *frame = logs_frame_at(logs, i);
+        g_auto(ParsedName) name = name_parse(log_frame_name(frame) ?: "");
+        g_autofree char *logged =
+            frame->directory ? g_build_filename(frame->directory, frame->source, NULL) : NULL;
+        places[i] = (CodePlace){log_frame_name(frame),
+                                logs_string(logs, name.qualified),
+                                logs->details[i].defined_in ?: logs_string(logs, logged) ?: frame->source, NULL,
+                                log_frame_library(frame),
+                                frame->object,
+                                frame->is_inlined};
+    }
+    g_autofree CodeOwner *owners =
+        owners_of_places(places, count, logs->context.scope, logs->context.sources);
+    for (unsigned i = 0; i < count; i++) {
+        LogFrame *frame = logs_frame_at(logs, i);
+        const char *function = log_frame_name(frame) ?: "";
+        bool is_intercepted =
+            !frame->is_valgrind &&
+            (frame->is_interceptor || without_interceptor_prefix(function) != function);
+        frame->origin = is_intercepted ? ORIGIN_RUNTIME : owners[i].origin;
+        logs->details[i].project_path = owners[i].path;
+    }
 }
 
 /* An inlined frame is in its host's object. It may have several hosts. */
@@ -41,10 +59,7 @@ static void inherit_from_hosts(Logs *logs)
 void find_origins(Logs *logs)
 {
     inherit_from_hosts(logs);
-    for (unsigned i = 0; i < logs->frames->len; i++) {
-        LogFrame *frame = logs_frame_at(logs, i);
-        frame->origin = origin_of(frame, logs->context.source_roots);
-    }
+    ask_owners(logs);
     for (unsigned i = 0; i < logs->reports->len; i++) {
         LoggedReport *report = logs_report(logs, i);
         if (tool_dialect(report->tool)->unwinds_in_allocator && report->depth > 0)

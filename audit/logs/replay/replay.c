@@ -135,40 +135,6 @@ static bool may_match_vague(const Rule *rule, const VagueReports *vague)
            (names_module && !has_plain_function && may_match_any(rule, vague->homeless));
 }
 
-static int compare_shares(const void *left, const void *right)
-{
-    const CauseShare *a = left, *b = right;
-    bool a_is_own = a->first->cause->origin == ORIGIN_OWN,
-         b_is_own = b->first->cause->origin == ORIGIN_OWN;
-    if (a_is_own != b_is_own)
-        return a_is_own ? -1 : 1;
-    if (a->bytes != b->bytes)
-        return a->bytes > b->bytes ? -1 : 1;
-    if (a->count != b->count)
-        return a->count > b->count ? -1 : 1;
-    return a->first->index < b->first->index ? -1 : 1;
-}
-
-static GArray *share_by_cause(const GPtrArray *reports)
-{
-    GArray *shares = g_array_new(false, true, sizeof(CauseShare));
-    g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
-    for (unsigned i = 0; i < reports->len; i++) {
-        const LoggedReport *report = reports->pdata[i];
-        unsigned place = GPOINTER_TO_UINT(g_hash_table_lookup(places, report->cause));
-        if (!place) {
-            place = g_array_append_vals(shares, &(CauseShare){report}, 1)->len;
-            g_hash_table_insert(places, (void *)report->cause, GUINT_TO_POINTER(place));
-        }
-        CauseShare *share = &g_array_index(shares, CauseShare, place - 1);
-        share->leak_kinds |= report->leak_kind;
-        share->count += report->count;
-        share->bytes += report->bytes;
-    }
-    g_array_sort(shares, compare_shares);
-    return shares;
-}
-
 static void match_rule(LogReplay *replay, Replayed *replayed, const VagueReports *vague)
 {
     const Rule *rule = replayed->rule;

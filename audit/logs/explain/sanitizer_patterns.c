@@ -1,0 +1,101 @@
+/* The narrowest rule of a sanitizer's that hides a report and outlasts a rebuild. */
+#include "rule_patterns.h"
+
+#include "audit/names.h"
+#include "frame_pattern.h"
+
+#include <string.h>
+
+/* A pattern hides all that happens below the function, which must not be other people's code. */
+static bool can_name(const Logs *logs, const LogFrame *frame)
+{
+    g_auto(ParsedName) name = name_parse(log_frame_name(frame) ?: "");
+    Role role = ROLE_BOTTOM;
+    return frame_has_lasting_name(logs, frame) && (*name.word || name.is_operator) &&
+           !frame_is_bottom(frame) && frame->origin != ORIGIN_RUNTIME &&
+           frame->origin != ORIGIN_SYSTEM && !frame_detail(logs, frame)->is_wrapper &&
+           (frame->origin == ORIGIN_OWN ||
+            !(frame_detail(logs, frame)->signature & TAKES_CALLBACK)) &&
+           !g_str_has_prefix(name.word, "_GLOBAL__") &&
+           !known_function_role(name.word, &logs->context.project, &role);
+}
+
+/*
+ * Where the site has no name, the function of a library's that it was reached through will do; and
+ * failing that, the site's library. No caller in the program will: it leads to much else.
+ */
+static char *stack_pattern(const Logs *logs, const LoggedReport *report, unsigned site)
+{
+    const LogFrame *first = report->frames[site];
+    if (can_name(logs, first))
+        return function_pattern(logs, first);
+    if (frame_detail(logs, first)->signature & TAKES_CALLBACK)
+        return NULL;
+    for (unsigned i = site + 1; i < report->depth && first->origin != ORIGIN_OWN; i++) {
+        const LogFrame *frame = report->frames[i];
+        if (frame->origin == ORIGIN_OWN)
+            break;
+        if (frame->origin == ORIGIN_LIBRARY && can_name(logs, frame))
+            return function_pattern(logs, frame);
+    }
+    for (unsigned i = site; i < report->depth && report->frames[i]->origin != ORIGIN_OWN; i++)
+        if (report->frames[i]->origin == ORIGIN_LIBRARY &&
+            !frame_detail(logs, report->frames[i])->is_wrapper)
+            return library_pattern(report->frames[i], PATTERN_SUBSTRING);
+    return NULL;
+}
+
+/* A rule of UBSan's sees only the check's own frame, and its file. */
+static char *check_pattern(const Logs *logs, const LoggedReport *report)
+{
+    char *pattern = report->depth > 0 ? function_pattern(logs, report->frames[0]) : NULL;
+    const char *file = report->global ? report->global->source : NULL;
+    if (pattern || !file)
+        return pattern;
+    return literal_pattern(strchr(file, '/') ? "/" : "^", path_base(file), "$");
+}
+
+/* TSan kills a process that unloads a library which such a rule names. */
+static bool stays_loaded(const Scope *scope, const Object *library)
+{
+    for (unsigned i = 0; library && i < scope->objects->len; i++)
+        if (g_ptr_array_find(((const Object *)scope->objects->pdata[i])->needs, library, NULL))
+            return true;
+    return false;
+}
+
+/* A rule for a library in any frame would hide the races of all the code that its threads run. */
+static char *race_pattern(const Logs *logs, const LoggedReport *report, const char **type)
+{
+    const LogFrame *site = report->frames[report->site];
+    if (report->site == 0) {
+        *type = "race_top";
+        return frame_has_lasting_name(logs, site) ? function_pattern(logs, site)
+                                                  : library_pattern(site, PATTERN_SUBSTRING);
+    }
+    if (can_name(logs, site))
+        return function_pattern(logs, site);
+    if (!report_is_from_uninstrumented(report) || !stays_loaded(logs->context.scope, site->object))
+        return NULL;
+    *type = "called_from_lib";
+    return library_pattern(site, PATTERN_SUBSTRING);
+}
+
+char *sanitizer_pattern(const Logs *logs, const LoggedReport *report, const char **type)
+{
+    unsigned site = report->site;
+    if (!**type || strchr(*type, ' '))
+        return NULL;
+    if (tool_dialect(report->tool)->reports_checks)
+        return check_pattern(logs, report);
+    if (strcmp(*type, "odr_violation") == 0)
+        return report->global ? literal_pattern("^", report->global->function, "$") : NULL;
+    if (site == report->depth)
+        return NULL;
+    if (report_is_race(report))
+        return race_pattern(logs, report, type);
+    char *pattern = stack_pattern(logs, report, site);
+    if (pattern && *pattern == '/' && strcmp(*type, "interceptor_via_fun") == 0)
+        *type = "interceptor_via_lib";
+    return pattern;
+}
