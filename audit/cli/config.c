@@ -123,6 +123,20 @@ static bool read_line(Config *config, char *line, GError **error)
     return is_set;
 }
 
+static unsigned count_replies(const Options *options)
+{
+    return options->replies ? options->replies->len : 0;
+}
+
+/* One that fits nothing is reported at its line. */
+static void place_replies(Options *options, unsigned first, const char *path, unsigned line)
+{
+    for (unsigned i = first; i < count_replies(options); i++) {
+        g_array_index(options->replies, Reply, i).path = g_strdup(path);
+        g_array_index(options->replies, Reply, i).line = line;
+    }
+}
+
 bool config_read(const char *path, Options *options, GHashTable *given, GError **error)
 {
     size_t length = 0;
@@ -134,10 +148,12 @@ bool config_read(const char *path, Options *options, GHashTable *given, GError *
     unsigned number = 0;
     for (char *rest = text, *line; (line = text_next_line(&rest));) {
         number++;
+        unsigned replies = count_replies(options);
         if (!read_line(&config, line, error)) {
             g_prefix_error(error, "%s:%u: ", path, number);
             return false;
         }
+        place_replies(options, replies, path, number);
     }
     return true;
 }

@@ -131,6 +131,33 @@ static bool add_level(void *field, const char *value, GError **error)
     return true;
 }
 
+static void reply_clear(void *reply)
+{
+    g_free(((Reply *)reply)->glob);
+    g_free(((Reply *)reply)->path);
+}
+
+static bool add_reply(GArray **replies, ReplyKind kind, const char *glob)
+{
+    if (!*replies) {
+        *replies = g_array_new(false, false, sizeof(Reply));
+        g_array_set_clear_func(*replies, reply_clear);
+    }
+    Reply reply = {kind, g_strdup(glob)};
+    g_array_append_val(*replies, reply);
+    return true;
+}
+
+static bool add_elsewhere(void *field, const char *value, G_GNUC_UNUSED GError **error)
+{
+    return add_reply(field, REPLY_ELSEWHERE, value);
+}
+
+static bool add_retired(void *field, const char *value, G_GNUC_UNUSED GError **error)
+{
+    return add_reply(field, REPLY_RETIRED, value);
+}
+
 #define AT(member) offsetof(Options, member)
 
 enum {
@@ -170,6 +197,12 @@ const Option all_options[] = {
     {"with", "REPORT", "another platform's JSON report; repeatable", add_text, AT(with), PATHS},
     {"log", "PATH", "a run's log, or a directory or archive; repeatable", add_text, AT(logs),
      PATHS},
+
+    {.help = "Answers to the report's questions"},
+    {"elsewhere", "GLOB", "other machines have it: keep its rules; repeatable", add_elsewhere,
+     AT(replies), NAMES},
+    {"retired", "GLOB", "no supported build has it: remove them; repeatable", add_retired,
+     AT(replies), NAMES},
 
     {.help = "What fails the run"},
     {"fail-on", "LEVEL", "error, warning, note or never (error)", set_fail_on, AT(style.fail_on)},
@@ -220,6 +253,7 @@ void option_fields_free(Options *options)
             g_strfreev(*(char ***)field);
     }
     g_free(options->why_path);
+    g_clear_pointer(&options->replies, g_array_unref);
 }
 
 const Option *option_find(const char *name)

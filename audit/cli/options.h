@@ -24,6 +24,7 @@ typedef struct {
     char *since;
     char **with, **logs;
     char **allocators, **dispatchers, **levels;
+    GArray *replies; /* Reply; NULL if there are none */
     char *baseline, *write_baseline, *write_rules;
     bool diff, fix, unsafe_fixes;
     char **fix_only;

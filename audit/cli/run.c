@@ -108,6 +108,7 @@ static bool open_scope(Run *run, GError **error)
                    error);
     if (!run->scope)
         return false;
+    retire_needed_libraries(run->scope, options->replies);
     if (!check_overwrites(options, &(ReadFiles){run->inputs, run->logs, run->scope}, error))
         return false;
     find_embedded_rules(run->scope, run->inputs->files, run->warnings);
@@ -135,7 +136,8 @@ static Report *examine(const GPtrArray *files, void *data)
     Report *report = audit_gather(
         files, &(Witnesses){run->scope, settings, run->evidence, run->checkouts, run->logs});
     g_autoptr(Accepted) accepted = accepted_gather(report, run->baseline);
-    audit_judge(report, &(Policy){options->complete, checks_turned_off(options->levels)});
+    audit_judge(report,
+                &(Policy){options->complete, checks_turned_off(options->levels), options->replies});
     for (unsigned i = 0; i < run->inputs->wirings->len; i++) {
         const Wiring *wiring = run->inputs->wirings->pdata[i];
         if (!wiring->has_withheld)

@@ -105,6 +105,10 @@ static bool calls_for_review(const Result *result, const Finding *finding)
     if (finding->acceptance != FINDING_NEW || finding->level == LEVEL_NOTE ||
         finding->check == &check_regressed || finding->help.sentence == REASON_NARROW_COVERING)
         return false;
+    bool is_live = result->verdict == VERDICT_LIVE;
+    if ((finding->check == &check_fragile && is_live) ||
+        (finding->check == &check_too_broad && result_finding(result, &check_elsewhere)))
+        return false;
     /* Being needed excuses a rule for not matching here, and not for what it hides or misses. */
     return !result->is_needed || finding->check == &check_syntax ||
            (finding->verdict == VERDICT_LIVE && finding->check != &check_fragile &&
@@ -137,7 +141,9 @@ void choose_action(Result *result, Repair repair)
         g_string_free(repair.text, true);
 
     if (result->change != CHANGE_NONE) {
-        result->action = result->change == CHANGE_REMOVE ? ACTION_REMOVE : ACTION_REPAIR;
+        result->action = result->change == CHANGE_REMOVE || result->change == CHANGE_MERGE
+                             ? ACTION_REMOVE
+                             : ACTION_REPAIR;
         return;
     }
     result->decisive = open_lookup(result);

@@ -53,6 +53,9 @@ Finding *rule_finding(Result *result, const Check *check, Reason reason);
  */
 Finding *overrule(Result *result, const Check *check, Reason reason);
 
+/* This platform may still get its repair, which then has to fit the other too. */
+void take_over_repairs(Finding *finding, const GPtrArray *overruled);
+
 /* Adds a note on what the rule matched in another run, if its report says. */
 void note_stored_matches(Finding *finding, const char *sentence, const StoredRule *stored);
 
@@ -102,6 +105,9 @@ Repair try_repairs(Result *result);
 
 /* Takes the repair's text. */
 void choose_action(Result *result, Repair repair);
+
+/* Of a rule that is left to review. */
+Question question_of_rule(const Result *result);
 
 /* All four, for a repaired rule: it is not mended in what the user accepted of the original. */
 Result *judge_with_accepted(const Facts *facts, const Policy *policy, CheckSet accepted);

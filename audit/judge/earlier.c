@@ -23,7 +23,7 @@ static void judge_regression(Result *result)
     const StoredRule *earlier = result->facts->earlier;
 
     const Finding *behind = finding_behind_verdict(result);
-    if (!was_live(result) || !behind)
+    if (!was_live(result) || !behind || behind->check == &check_elsewhere)
         return;
     const char *now = verdict_id(result->verdict);
     Finding *finding = span_finding(result, &check_regressed, behind->span,

@@ -11,6 +11,7 @@ void result_free(Result *result)
         g_string_free(result->repaired, true);
     if (result->untried)
         g_string_free(result->untried, true);
+    question_clear(&result->question);
     g_free(result);
 }
 
@@ -46,5 +47,8 @@ Result *judge_with_accepted(const Facts *facts, const Policy *policy, CheckSet a
 
 Result *judge_rule(const Facts *facts, const Policy *policy)
 {
-    return judge_with_accepted(facts, policy, facts->waived);
+    Result *result = judge_with_accepted(facts, policy, facts->waived);
+    if (result->action == ACTION_REVIEW)
+        result->question = question_of_rule(result);
+    return result;
 }

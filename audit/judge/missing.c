@@ -240,13 +240,14 @@ static void allow_for_condition(Result *result, Finding *finding)
 static Finding *judge_frame(const Missing *missing)
 {
     static Finding *(*const before_table[])(const Missing *) = {
-        judge_unreadable, judge_packed_device_code, judge_shadowed, judge_moved_library,
-        judge_variant};
+        judge_unreadable,    judge_packed_device_code, judge_shadowed,
+        judge_moved_library, judge_old_glibc_file,     judge_variant};
     Finding *finding = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(before_table) && !finding; i++)
         finding = before_table[i](missing);
     if (finding)
-        missing->result->is_stale_in_binaries |= finding->check->verdict == VERDICT_STALE;
+        missing->result->is_stale_in_binaries |=
+            finding->check->verdict == VERDICT_STALE && !finding->rests_on_sources;
     else
         finding = judge_by_table(missing);
     bool is_sure = (finding->check == &check_gone || finding->check == &check_likely_gone) &&

@@ -67,6 +67,7 @@ Absence absence_from_object(const Missing *missing, const Object *object);
 /* Each adds a finding if the scope holds what the pattern names in another form; else NULL. */
 Finding *judge_shadowed(const Missing *missing);
 Finding *judge_moved_library(const Missing *missing);
+Finding *judge_old_glibc_file(const Missing *missing);
 Finding *judge_variant(const Missing *missing);
 
 /* A glob for the function of a mangled name, whatever its parameters. The caller frees. */

@@ -12,6 +12,9 @@ static const char REASON_GIVE_SYSROOT[] =
     "if the tree is an unpacked image, give its top with --sysroot";
 static const char REASON_NOT_THE_PACKAGE[] =
     "a pattern meets the name of the file, and not that of its package";
+static const char REASON_OLD_GLIBC_FILE[] = "since glibc 2.34 that code is in {object}";
+static const char REASON_IF_OLD_GLIBC_IS_OUT[] =
+    "keep the rule for as long as you support such a release of glibc";
 static const char REASON_VARIANT[] = "{no match}; {object} has it as {name}";
 static const char REASON_DEMANGLED[] = "that is {name}";
 static const char REASON_OTHER_OVERLOADS[] =
@@ -103,6 +106,18 @@ Finding *judge_moved_library(const Missing *missing)
     return finding;
 }
 
+Finding *judge_old_glibc_file(const Missing *missing)
+{
+    const Object *successor = glibc_successor(missing->lookup, missing->result->facts->scope);
+    if (!successor)
+        return NULL;
+    Finding *finding = missing_because(missing, &check_likely_gone,
+                                       REASON(REASON_OLD_GLIBC_FILE, .object = successor));
+    finding->rests_on_sources = finding->is_mendable = true;
+    finding_help(finding, REASON(REASON_IF_OLD_GLIBC_IS_OUT));
+    return finding;
+}
+
 char *any_signature(const Near *near)
 {
     ParsedName name;
@@ -155,7 +170,9 @@ static char *glob_for_variants(const Missing *missing, const Near *first)
 Finding *judge_variant(const Missing *missing)
 {
     const Near *near = surroundings_near(missing->surroundings, NEAR_VARIANT);
-    while (near && !belongs_to(missing, near->object))
+    /* Only a library that exports a name gives it a version, however common the name is. */
+    bool is_versioned = strchr(missing->frame->pattern, '@');
+    while (near && !belongs_to(missing, near->object) && !is_versioned)
         near = surroundings_next(missing->surroundings, near);
     if (!near || missing->shape.is_open)
         return NULL;
@@ -169,10 +186,13 @@ Finding *judge_variant(const Missing *missing)
     Reason reason = {REASON_VARIANT, is_demangled && !is_glob ? spelt->str : near->symbol,
                      .object = near->object};
     /* Without DWARF the old form may still be there, inlined or unnamed. */
-    bool is_sure = absence_from_object(missing, near->object).kind == ABSENCE_PROVEN ||
-                   (near->object->has_symtab && name_clone_suffix(missing->frame->pattern));
+    bool is_its_holder = belongs_to(missing, near->object);
+    bool is_sure =
+        is_its_holder && (absence_from_object(missing, near->object).kind == ABSENCE_PROVEN ||
+                          (near->object->has_symtab && name_clone_suffix(missing->frame->pattern)));
     Finding *finding = missing_finding(missing, is_sure ? &check_gone : &check_likely_gone, reason);
     finding->is_mendable = true;
+    finding->rests_on_sources = !is_its_holder;
     if (is_demangled && is_glob)
         finding_note(finding, REASON(REASON_DEMANGLED, spelt->str));
     g_autofree char *repair =

@@ -50,8 +50,7 @@ static void adopt(Result *result, const StoredRule *stored)
     result->is_resolved = stored->verdict != VERDICT_UNKNOWN;
 }
 
-/* This platform may still get its repair, which then has to fit the other too. */
-static void take_over_repairs(Finding *finding, const GPtrArray *overruled)
+void take_over_repairs(Finding *finding, const GPtrArray *overruled)
 {
     for (unsigned i = 0; i < overruled->len; i++) {
         const Finding *other = overruled->pdata[i];

@@ -181,6 +181,20 @@ bool name_has_common_family(const NameShape *shape)
     return shape->word_count == 0 || is_common_word(shape, 0);
 }
 
+size_t name_library_length(const NameShape *shape)
+{
+    if (!name_has_common_family(shape))
+        return shape->words[0].end;
+    char family[LONGEST_STEM + 1];
+    name_key(shape, name_family_length(shape), family);
+    g_autofree char *lower = g_ascii_strdown(family, -1);
+    if (!*lower || words_hold(common_words, lower))
+        return 0;
+    /* The parts of a suite stand apart in its names; hipMalloc and hipFree are of one library. */
+    bool has_parts = strchr("_:", shape->stem[shape->words[0].end]);
+    return (has_parts ? name_subfamily_length(shape) : 0) ?: shape->words[0].end;
+}
+
 unsigned name_count_rare_words(const NameShape *shape, unsigned first)
 {
     unsigned count = 0;

@@ -63,33 +63,3 @@ char *actions_sentence(const Tally *tally)
         append_actions(line, tally);
     return g_string_free(line, false);
 }
-
-static gboolean step_equal(const void *a, const void *b)
-{
-    return reasons_equal(a, b);
-}
-
-char *best_step_sentence(const Report *report)
-{
-    g_autoptr(GHashTable) counts = g_hash_table_new((GHashFunc)reason_hash, step_equal);
-    g_autofree char *best = NULL;
-    unsigned most = 0;
-    for (unsigned i = 0; i < report->results->len; i++) {
-        const Result *result = report->results->pdata[i];
-        const Finding *open = result->action == ACTION_REVIEW ? result->decisive : NULL;
-        /* What a rule hides, or how it is written, is settled one rule at a time. */
-        if (!open || open->verdict == VERDICT_LIVE || !open->lookup || !step_of(open)->sentence)
-            continue;
-        unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, step_of(open))) + 1;
-        g_hash_table_insert(counts, (void *)step_of(open), GUINT_TO_POINTER(count));
-        if (count < most)
-            continue;
-        g_autofree char *text = reason_text(open, step_of(open));
-        if (count > most || g_strcmp0(text, best) < 0) {
-            most = count;
-            g_free(best);
-            best = g_steal_pointer(&text);
-        }
-    }
-    return best ? g_strdup_printf("for %u of the rules to review: %s", most, best) : NULL;
-}

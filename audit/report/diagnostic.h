@@ -40,5 +40,8 @@ void diagnostic_put_headline(const Terminal *terminal, Listed listed);
 /* The headline, the source with a caret, the notes and the help. */
 void diagnostic_put(const Terminal *terminal, Listed listed);
 
+/* What failed the run, what is to do, the questions and the totals (summary.c). */
+void summary_put_text(const Terminal *terminal, const Report *report, const ReportStyle *style);
+
 /* "file:line: verdict: name (action)". */
 void diagnostic_put_verdict(const Terminal *terminal, const Result *result);

@@ -4,6 +4,7 @@
 
 #include "audit/checks.h"
 #include "html_assets.h"
+#include "questions.h"
 
 #include <string.h>
 
@@ -118,14 +119,15 @@ static void put_task(FILE *out, const Result *result, unsigned index)
     put(out, "<div class=\"dim\">", step ?: "", "</div>\n");
 }
 
-/* Errors first. With no binaries, the one thing to do is said in the summary. */
+/* Errors first. The rules of a question are listed with it. */
 static void put_tasks(FILE *out, const Report *report)
 {
     unsigned count = 0;
     for (unsigned pass = 0; pass < 2 * ACTION_COUNT; pass++) {
         for (unsigned i = 0; i < report->results->len; i++) {
             const Result *result = report->results->pdata[i];
-            if (!result->decisive || result->action != actions_as_shown[pass % ACTION_COUNT] ||
+            if (!result->decisive || result->question.kind != QUESTION_NONE ||
+                result->action != actions_as_shown[pass % ACTION_COUNT] ||
                 (result->decisive->level == LEVEL_ERROR) != (pass < ACTION_COUNT))
                 continue;
             fputs(count++ == 0 ? "<h2>To do</h2>\n<table id=\"tasks\">\n" : "", out);
@@ -133,6 +135,40 @@ static void put_tasks(FILE *out, const Report *report)
         }
     }
     fputs(count > 0 ? "</table>\n" : "", out);
+}
+
+/* `indexes` maps each Result to its index in the report. */
+static void put_question(FILE *out, const AskedQuestion *asked, GHashTable *indexes)
+{
+    g_autofree char *sentence = question_sentence(asked), *rules = question_rules(asked);
+    g_autofree char *step = question_step(asked), *command = question_command(asked);
+    put(out, "<div class=\"question\"><details><summary><b>", sentence, "</b> ");
+    put(out, "<span class=\"dim\">", rules, "</span></summary><table>\n");
+    for (unsigned i = 0; i < asked->results->len; i++)
+        put_task(out, asked->results->pdata[i],
+                 GPOINTER_TO_UINT(g_hash_table_lookup(indexes, asked->results->pdata[i])));
+    put(out, "</table></details><p>", step, "</p>\n");
+    if (command)
+        put(out, "<pre>", command, "</pre>\n");
+    for (ReplyKind reply = 0; reply < REPLY_KINDS; reply++) {
+        g_autofree char *line = question_answer(asked->question, reply);
+        if (!line)
+            continue;
+        put(out, "<p><code class=\"answer\">", line, "</code> ");
+        put(out, "<span class=\"dim\">", answer_meaning(asked, reply), "</span></p>\n");
+    }
+    fputs("</div>\n", out);
+}
+
+static void put_questions(FILE *out, const Report *report)
+{
+    g_autoptr(GPtrArray) questions = list_questions(report);
+    g_autoptr(GHashTable) indexes = g_hash_table_new(NULL, NULL);
+    for (unsigned i = 0; i < report->results->len; i++)
+        g_hash_table_insert(indexes, report->results->pdata[i], GUINT_TO_POINTER(i));
+    fputs(questions->len > 0 ? "<h2>Questions</h2>\n" : "", out);
+    for (unsigned i = 0; i < questions->len; i++)
+        put_question(out, questions->pdata[i], indexes);
 }
 
 static void put_files(FILE *out, const Report *report)
@@ -216,10 +252,11 @@ static void put_summary(FILE *out, const Report *report, const ReportStyle *styl
     bool fails = report_fails(report, style->fail_on);
     fputs("<h1>Suppression audit</h1>\n<p>", out);
     put_tag(out, fails ? "error" : "live", fails ? "failed" : "passed");
-    g_autofree char *actions = actions_sentence(&tally), *step = best_step_sentence(report);
+    g_autofree char *actions = actions_sentence(&tally);
     put(out, "<b>To do: ", actions, "</b></p>\n");
-    if (step)
-        put(out, "<p>Next: ", step, "</p>\n");
+    g_autoptr(GPtrArray) failures = list_failures(report, style->fail_on);
+    for (unsigned i = 0; i < failures->len; i++)
+        put(out, "<p class=\"finding error\"><b>Failed:</b> ", failures->pdata[i], "</p>\n");
     put(out, "<p>", rules, "</p>\n");
     fprintf(out, "<p class=\"dim\">%u error%s, %u warning%s, %u note%s; ",
             tally.levels[LEVEL_ERROR], plural(tally.levels[LEVEL_ERROR]),
@@ -247,6 +284,7 @@ static void write_html(const Report *report, const ReportStyle *style, FILE *out
             "<title>Suppression audit</title>\n<style>\n%s</style>\n",
             html_style);
     put_summary(out, report, style);
+    put_questions(out, report);
     put_tasks(out, report);
     put_files(out, report);
     if (report->inputs & INPUT_SINCE)

@@ -23,6 +23,9 @@ static const char html_style[] =
     "details{border-top:1px solid var(--rule);padding:.35rem 0}summary{cursor:pointer}\n"
     "details>div{margin:.4rem 0 .6rem 1.1rem}\n"
     ".finding{border-left:3px solid var(--tone);padding-left:.75rem;margin:.6rem 0}\n"
+    ".question{border-top:1px solid var(--rule);padding:.4rem 0}.question details{border:0;padding:0}\n"
+    ".question>p,.question>pre{margin-left:1.1rem}.answer{background:var(--panel);padding:.15rem .4rem;"
+    "border-radius:4px;user-select:all}\n"
     "form{display:flex;flex-wrap:wrap;gap:1rem;align-items:center;margin:.5rem 0}select,input{font:inherit}\n";
 
 static const char html_script[] =

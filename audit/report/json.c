@@ -1,6 +1,7 @@
 /* --format json. docs/reports.md describes every field, and --since and --with read it back. */
 #include "jobs.h"
 #include "json_stream.h"
+#include "questions.h"
 
 static void set(json_t *object, const char *key, json_t *value)
 {
@@ -131,7 +132,27 @@ static json_t *finding_json(const Finding *finding)
     return entry;
 }
 
-static json_t *rule_json(const Report *report, const Result *result)
+static json_t *question_json(const AskedQuestion *asked)
+{
+    g_autofree char *sentence = question_sentence(asked), *step = question_step(asked),
+                    *command = question_command(asked);
+    json_t *entry = json_object(), *answers = json_object();
+    set(entry, "subject", json_text(asked->question->subject));
+    set(entry, "rules", json_integer(asked->results->len));
+    for (ReplyKind reply = 0; reply < REPLY_KINDS; reply++) {
+        g_autofree char *line = question_answer(asked->question, reply);
+        if (line)
+            set(answers, reply_id(reply), json_text(line));
+    }
+    set(entry, "answers", answers);
+    set(entry, "message", json_text(sentence));
+    set(entry, "help", json_text(step));
+    set(entry, "command", json_text(command));
+    return entry;
+}
+
+/* `subject` is that of its question, as the whole report spells it; may be NULL. */
+static json_t *rule_json(const Report *report, const Result *result, const char *subject)
 {
     const Rule *rule = result->rule;
     const Facts *facts = result->facts;
@@ -146,6 +167,7 @@ static json_t *rule_json(const Report *report, const Result *result)
     g_autofree char *step = review_step(result);
     set(entry, "action", json_text(action_id(result->action)));
     set(entry, "settled_by", json_text(step));
+    set(entry, "question", json_text(subject));
     set(entry, "previous", json_text(facts->earlier ? verdict_id(facts->earlier->verdict) : NULL));
     set(entry, "uses", has_uses(facts) ? json_integer((json_int_t)facts->logs.uses) : json_null());
     g_autoptr(GPtrArray) used_in = rule_used_in(facts);
@@ -171,9 +193,20 @@ static void write_json(const Report *report, const ReportStyle *style G_GNUC_UNU
     fputs(",\n \"files\": [", out);
     for (unsigned i = 0; i < report->files->len; i++)
         json_put_element(out, i, file_json(report->files->pdata[i]));
+    fputs("],\n \"questions\": [", out);
+    g_autoptr(GPtrArray) questions = list_questions(report);
+    g_autoptr(GHashTable) subjects = g_hash_table_new(NULL, NULL);
+    for (unsigned i = 0; i < questions->len; i++) {
+        const AskedQuestion *asked = questions->pdata[i];
+        json_put_element(out, i, question_json(asked));
+        for (unsigned n = 0; n < asked->results->len; n++)
+            g_hash_table_insert(subjects, asked->results->pdata[n], asked->question->subject);
+    }
     fputs("],\n \"rules\": [", out);
     for (unsigned i = 0; i < report->results->len; i++)
-        json_put_element(out, i, rule_json(report, report->results->pdata[i]));
+        json_put_element(out, i,
+                         rule_json(report, report->results->pdata[i],
+                                   g_hash_table_lookup(subjects, report->results->pdata[i])));
     fputs("],\n \"findings\": [", out);
     for (unsigned i = 0; i < report->findings->len; i++)
         json_put_element(out, i, finding_json(report->findings->pdata[i]));

@@ -2,45 +2,64 @@
 #include "jobs.h"
 #include "logged.h"
 
+#include "audit/checks.h"
+
 #include <string.h>
 
 enum {
     REPAIR_COLUMN = 36, /* where the repairs of findings with one cause line up */
-    NOTES_LISTED = 8,   /* of one cause; they ask for nothing, and would bury what does */
+    FEW_FINDINGS = 8,   /* they fill about a screen, so none need be left out */
+    MOST_FOLLOWERS = 9, /* of one cause: more would bury the other causes */
+    MOST_ASKED = 3,     /* likewise, where a question stands for them */
 };
 
-static unsigned cause_hash(const void *key)
+/* What findings of one check and file have in common, if they are shown together. */
+typedef struct {
+    Listed listed;
+    Reason cause;
+} CauseKey;
+
+/* In a long report, what one answer or one kind of change would settle has one cause. */
+static Reason cause_of(Listed listed, bool is_long)
 {
-    const Finding *finding = ((const Listed *)key)->finding;
-    return reason_hash(&finding->cause) ^ g_direct_hash(finding->file);
+    const Result *result = is_long ? listed.result : NULL;
+    if (listed.finding->cause.sentence || !result)
+        return listed.finding->cause;
+    if (result->question.kind != QUESTION_NONE && result->question.kind != QUESTION_BROAD)
+        return REASON(REASON_AS_GIVEN, result->question.subject);
+    return result->action == ACTION_REMOVE ? REASON(listed.finding->reason.sentence)
+                                           : REASON(REASON_NONE);
+}
+
+static unsigned cause_hash(const void *data)
+{
+    const CauseKey *key = data;
+    return reason_hash(&key->cause) ^ g_direct_hash(key->listed.finding->file);
 }
 
 static gboolean cause_equal(const void *left, const void *right)
 {
-    const Listed *one = left, *other = right;
-    const Finding *a = one->finding, *b = other->finding;
+    const CauseKey *one = left, *other = right;
+    const Finding *a = one->listed.finding, *b = other->listed.finding;
     return a->check == b->check && a->level == b->level && a->file == b->file &&
-           reasons_equal(&a->cause, &b->cause) && !regression_of(*one) == !regression_of(*other);
+           reasons_equal(&one->cause, &other->cause) &&
+           !regression_of(one->listed) == !regression_of(other->listed);
 }
 
-static bool has_cause(const Listed *listed)
+/* A GPtrArray of Listed * for each cause, in the order of their first. The caller frees. */
+static GPtrArray *group_by_cause(const GArray *list, bool is_long)
 {
-    return listed->finding->cause.sentence && listed->finding->file;
-}
-
-/* Maps a Listed to a GPtrArray of all that have its cause. */
-static GHashTable *group_by_cause(const GArray *list)
-{
-    GHashTable *groups =
-        g_hash_table_new_full(cause_hash, cause_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+    GPtrArray *groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GHashTable) by_cause = g_hash_table_new_full(cause_hash, cause_equal, g_free, NULL);
     for (unsigned i = 0; i < list->len; i++) {
         Listed *listed = &g_array_index(list, Listed, i);
-        if (!has_cause(listed))
-            continue;
-        GPtrArray *group = g_hash_table_lookup(groups, listed);
+        CauseKey key = {*listed, cause_of(*listed, is_long)};
+        bool has_cause = key.cause.sentence && listed->finding->file;
+        GPtrArray *group = has_cause ? g_hash_table_lookup(by_cause, &key) : NULL;
         if (!group) {
-            group = g_ptr_array_new();
-            g_hash_table_insert(groups, listed, group);
+            g_ptr_array_add(groups, group = g_ptr_array_new());
+            if (has_cause)
+                g_hash_table_insert(by_cause, g_memdup2(&key, sizeof key), group);
         }
         g_ptr_array_add(group, listed);
     }
@@ -53,12 +72,15 @@ static void put_follower(const Terminal *terminal, const Finding *finding)
     unsigned width = terminal_put_source_line(terminal, finding->file, finding->span);
     const char *suggestion = finding->suggestion ?: "";
     g_autofree char *aside = reason_text(finding, &finding->aside);
-    if (!*suggestion && !aside) {
+    if (!*suggestion && !aside && finding->cause.sentence) {
         fputc('\n', terminal->out);
         return;
     }
     fprintf(terminal->out, "%*s  ", (int)(REPAIR_COLUMN - MIN(width, REPAIR_COLUMN)), "");
-    if (!*suggestion)
+    g_autofree char *message = finding_message(finding);
+    if (!finding->cause.sentence)
+        terminal_put_labelled(terminal, INK_PLAIN, message, "");
+    else if (!*suggestion)
         terminal_put_labelled(terminal, INK_CYAN, "at", aside);
     else
         terminal_put_labelled(terminal, INK_GREEN, finding->edits ? "help:" : "perhaps:",
@@ -70,25 +92,22 @@ static void put_followers(const Terminal *terminal, const GPtrArray *group)
 {
     g_autofree char *note = g_strdup_printf("%u more with the same cause:", group->len - 1);
     terminal_put_labelled(terminal, INK_CYAN, "note:", note);
-    bool is_note = ((const Listed *)group->pdata[0])->finding->level == LEVEL_NOTE;
-    unsigned listed = is_note && group->len > NOTES_LISTED + 1 ? NOTES_LISTED : group->len;
+    const Result *result = ((const Listed *)group->pdata[0])->result;
+    unsigned most = result && result->question.kind != QUESTION_NONE ? MOST_ASKED : MOST_FOLLOWERS;
+    unsigned listed = group->len > MOST_FOLLOWERS + 1 ? most + 1 : group->len;
     for (unsigned i = 1; i < listed; i++)
         put_follower(terminal, ((const Listed *)group->pdata[i])->finding);
     if (listed < group->len)
         fprintf(terminal->out, "      and %u more, which --verbose lists\n", group->len - listed);
 }
 
-static void put_findings(const Terminal *terminal, const GArray *list, bool groups_causes)
+static void put_findings(const Terminal *terminal, const GArray *list, bool is_long)
 {
-    g_autoptr(GHashTable) groups = groups_causes ? group_by_cause(list) : NULL;
-    for (unsigned i = 0; i < list->len; i++) {
-        const Listed *listed = &g_array_index(list, Listed, i);
-        const GPtrArray *group =
-            groups && has_cause(listed) ? g_hash_table_lookup(groups, listed) : NULL;
-        if (group && group->pdata[0] != listed)
-            continue;
-        diagnostic_put(terminal, *listed);
-        if (group && group->len > 1)
+    g_autoptr(GPtrArray) groups = group_by_cause(list, is_long);
+    for (unsigned i = 0; i < groups->len; i++) {
+        const GPtrArray *group = groups->pdata[i];
+        diagnostic_put(terminal, *(const Listed *)group->pdata[0]);
+        if (group->len > 1)
             put_followers(terminal, group);
         fputc('\n', terminal->out);
     }
@@ -117,6 +136,44 @@ static GArray *list_shown(const Report *report, bool with_accepted)
     return g_array_set_size(list, kept);
 }
 
+/* Errors, changes and news are shown. What a question stands for is not, nor is a mere remark. */
+static bool is_folded(Listed listed, FailOn fail_on)
+{
+    const Finding *finding = listed.finding;
+    const Result *result = listed.result;
+    bool is_news = (finding->check->needs & (INPUT_LOGS | INPUT_SINCE)) || regression_of(listed);
+    if (!result || is_news || finding->level == LEVEL_ERROR || finding_fails(finding, fail_on))
+        return false;
+    if (result->change != CHANGE_NONE)
+        return finding != result->decisive && !finding->edits;
+    return result->question.kind != QUESTION_NONE || finding->level == LEVEL_NOTE;
+}
+
+/* Takes those out of `list`. Returns "72 in-source, 3 fragile", or NULL. The caller frees. */
+static char *fold(GArray *list, FailOn fail_on)
+{
+    g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
+    unsigned kept = 0;
+    for (unsigned i = 0; i < list->len; i++) {
+        Listed listed = g_array_index(list, Listed, i);
+        void *check = (void *)listed.finding->check;
+        if (is_folded(listed, fail_on))
+            g_hash_table_insert(
+                counts, check,
+                GUINT_TO_POINTER(GPOINTER_TO_UINT(g_hash_table_lookup(counts, check)) + 1));
+        else
+            g_array_index(list, Listed, kept++) = listed;
+    }
+    g_array_set_size(list, kept);
+    GString *line = g_string_new(NULL);
+    for (const Check *const *check = all_checks; *check; check++)
+        if (g_hash_table_contains(counts, *check))
+            g_string_append_printf(line, "%s%u %s", line->len ? ", " : "",
+                                   GPOINTER_TO_UINT(g_hash_table_lookup(counts, *check)),
+                                   (*check)->id);
+    return g_string_free(line, line->len == 0);
+}
+
 static void put_scope_details(const Terminal *terminal, const Scope *scope)
 {
     for (unsigned i = 0; i < scope->objects->len; i++) {
@@ -134,16 +191,16 @@ static void put_scope_details(const Terminal *terminal, const Scope *scope)
     }
 }
 
-static void put_summary(const Terminal *terminal, const Report *report)
+static void put_everything(const Terminal *terminal, const Report *report, const GArray *list)
 {
-    Tally tally = tally_report(report);
-    g_autofree char *rules = rules_sentence(&tally), *scope = scope_sentence(report->scope);
-    g_autofree char *actions = actions_sentence(&tally), *step = best_step_sentence(report);
-    terminal_put_labelled(terminal, INK_BOLD, "to do:", actions);
-    if (step)
-        terminal_put_labelled(terminal, INK_BOLD, "next:", step);
-    terminal_put(terminal, INK_BOLD, rules);
-    fprintf(terminal->out, "\n%s\n", scope);
+    for (unsigned i = 0; i < list->len; i++) {
+        diagnostic_put(terminal, g_array_index(list, Listed, i));
+        fputc('\n', terminal->out);
+    }
+    for (unsigned i = 0; i < report->results->len; i++)
+        diagnostic_put_verdict(terminal, report->results->pdata[i]);
+    put_scope_details(terminal, report->scope);
+    fputc('\n', terminal->out);
 }
 
 static void write_text(const Report *report, const ReportStyle *style, FILE *out)
@@ -154,16 +211,17 @@ static void write_text(const Report *report, const ReportStyle *style, FILE *out
         put_headlines(&terminal, list, style);
         return;
     }
-    put_findings(&terminal, list, !style->verbose);
-    if (style->verbose) {
-        for (unsigned i = 0; i < report->results->len; i++)
-            diagnostic_put_verdict(&terminal, report->results->pdata[i]);
-        put_scope_details(&terminal, report->scope);
-        fputc('\n', out);
-    }
+    bool is_long = !style->verbose && list->len > FEW_FINDINGS;
+    g_autofree char *folded = is_long ? fold(list, style->fail_on) : NULL;
+    if (style->verbose)
+        put_everything(&terminal, report, list);
+    else
+        put_findings(&terminal, list, is_long);
     jobs_put_text(&terminal, report, style->verbose);
     uncovered_put_text(&terminal, report, style->verbose);
-    put_summary(&terminal, report);
+    if (folded)
+        terminal_put_labelled(&terminal, INK_CYAN, "left to --verbose:", folded);
+    summary_put_text(&terminal, report, style);
 }
 
 const Format format_text = {"text", write_text};

@@ -131,6 +131,3 @@ char *review_step(const Result *result);
 
 /* "repair 9, review 3, keep 20" */
 char *actions_sentence(const Tally *tally);
-
-/* The one step that would settle the most rules; NULL if there is none. */
-char *best_step_sentence(const Report *report);

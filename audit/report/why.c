@@ -1,5 +1,6 @@
 /* --why: all that is known of one rule. */
 #include "diagnostic.h"
+#include "questions.h"
 
 static const char *const meanings[VERDICT_COUNT] = {
     [VERDICT_LIVE] = "all that it names is there, and nothing shows that it cannot match",
@@ -24,6 +25,11 @@ void report_write_why(const Report *report, const Result *result, const ReportSt
     g_autofree char *step = review_step(result);
     if (step)
         terminal_put_labelled(&terminal, INK_BOLD, "review:", step);
+    for (ReplyKind reply = 0; reply < REPLY_KINDS; reply++) {
+        g_autofree char *line = question_answer(&result->question, reply);
+        if (line)
+            terminal_put_labelled(&terminal, INK_BOLD, "or answer:", line);
+    }
 
     g_autoptr(GPtrArray) evidence = rule_evidence(report, result->facts);
     if (evidence->len > 0) {

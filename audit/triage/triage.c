@@ -99,6 +99,7 @@ static void set_levels(const GArray *list, const LevelSetting *setting, Bearing 
 void triage(Report *report, const Accepted *accepted, char *const *levels)
 {
     report_idle_waivers(report, accepted->waivers);
+    report_idle_replies(report);
     if (accepted->baseline) {
         accept_outside_rules(report, accepted->baseline);
         report_idle_entries(report, accepted->baseline);
@@ -120,9 +121,10 @@ void triage(Report *report, const Accepted *accepted, char *const *levels)
 const Check check_unused_waiver = {
     .id = "unused-waiver",
     .level = LEVEL_WARNING,
-    .summary = "A waiver or a baseline entry covers nothing, has expired or cannot be read.",
+    .summary = "A waiver, baseline entry or answer covers nothing, has expired or cannot be read.",
     .example =
         "# suppaudit: ignore=too-broad until=2020-01-31 until the pool is rewritten\nleak:realloc",
     .why = "It would hide the finding if that came back, and it misleads the reader meanwhile.",
-    .mend = "Delete the waiver or renew its date. Write the baseline again with --write-baseline.",
+    .mend = "Delete the waiver or the answer, or renew the date. Write the baseline again with "
+            "--write-baseline.",
 };

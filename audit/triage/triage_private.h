@@ -8,6 +8,8 @@
 GArray *gather_waivers(Report *report);
 void report_idle_waivers(Report *report, const GArray *waivers);
 
+void report_idle_replies(Report *report);
+
 void gather_baseline(Report *report, const Baseline *baseline);
 
 /* Accepts the findings that belong to no rule, and so have not been before the judge. */

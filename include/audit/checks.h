@@ -21,6 +21,8 @@
     row(redundant)                                                                                 \
     row(live_elsewhere)                                                                            \
     row(incomplete_scope)                                                                          \
+    row(elsewhere)                                                                                 \
+    row(retired)                                                                                   \
     row(near_miss)                                                                                 \
     row(unused)                                                                                    \
     row(regressed)                                                                                 \

@@ -2,11 +2,13 @@
 #pragma once
 
 #include "audit/facts.h"
+#include "audit/questions.h"
 #include "audit/wiring.h"
 
 typedef struct {
-    bool complete; /* --complete */
-    CheckSet off;  /* checks whose findings are all accepted */
+    bool complete;         /* --complete */
+    CheckSet off;          /* checks whose findings are all accepted */
+    const GArray *replies; /* Reply; may be NULL */
 } Policy;
 
 /* How --fix carries out the action. */
@@ -31,6 +33,7 @@ struct Result {
     Change change;
     const Finding
         *decisive; /* behind the action; NULL for keep, and for a review that only wants binaries */
+    Question question; /* that would settle a review; may be none */
     GString *repaired; /* the text of CHANGE_REPLACE and CHANGE_ADD; else NULL */
 
     /* A repaired text that it wants a trial of; it is final when neither it nor `tried` has one. */

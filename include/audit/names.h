@@ -182,6 +182,12 @@ void name_key(const NameShape *shape, size_t length, char key[static LONGEST_STE
 /* Is the family a word that any project may use, or a prefix that many libraries share? */
 bool name_has_common_family(const NameShape *shape);
 
+/*
+ * How much of the stem tells its library: the family, or more where a suite shares that, as in
+ * gst_audio. 0 if it begins with a word that any project may use.
+ */
+size_t name_library_length(const NameShape *shape);
+
 /* How many of its words, from word `first` on, are not such words. */
 unsigned name_count_rare_words(const NameShape *shape, unsigned first);
 

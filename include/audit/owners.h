@@ -55,3 +55,28 @@ void owners_ask_sources(Sources *sources, const Surroundings *surroundings);
  * `sources` are NULL if there are none.
  */
 Owner owner_of_missing_name(const Lookup *lookup, const SourceAnswer *source, Sources *sources);
+
+/* ---- What a pattern is about (subjects.c) ---- */
+
+/* It borrows from the scope and the lookup. */
+typedef struct {
+    /*
+     * A library without its version, or the prefix of its functions: libtbb, Dyninst. All the files
+     * of glibc are "glibc". It holds no wildcard, and nothing that a configuration would misread.
+     */
+    char name[LONGEST_STEM + 1];
+    bool is_library;      /* else the name is one function's, whose words tell no library */
+    bool is_file;         /* the pattern names the library's file, and nothing in it */
+    const Object *object; /* the library, if it is here; else NULL */
+    Word release;         /* that the pattern pins, in a file's name or as a symbol's version */
+} RuleSubject;
+
+/* `holder` is the object that has the name or would have it; NULL if none is known to. */
+RuleSubject subject_of(const Lookup *lookup, const Object *holder, const Scope *scope);
+RuleSubject subject_of_file(const char *path);
+
+/* Equal for the spellings of one subject, as Dyninst and libdyninst are. The caller frees. */
+char *subject_key(const char *name);
+
+/* For a file that glibc had before 2.34: the object in scope that has its code now; else NULL. */
+const Object *glibc_successor(const Lookup *lookup, const Scope *scope);

@@ -109,7 +109,9 @@ class Actions(Case):
             self.library("lib/libtent.so", TENT + clone + others)
             for rule in ("race:tent_zip.part.0", "race:tent_zip.part.3", "race:^tent_zip$"):
                 with self.subTest(rule, others=others):
-                    self.assertEqual(self.audit_one(rule, *LIBS)["action"], action)
+                    entry = self.audit_one(rule, *LIBS)
+                    is_kept = others and entry["verdict"] == "live"
+                    self.assertEqual(entry["action"], "keep" if is_kept else action)
 
     def test_a_dropped_word_is_a_guess(self):
         rule = self.audit_one("leak:^tent_open_legacy$", *LIBS)

@@ -327,7 +327,7 @@ class Paths(Case):
                 (
                     'sink = raw(); sink = fopen("", "");',
                     "malloc open",
-                    "review",
+                    "keep",
                     "would also cover",
                 ),
             ],

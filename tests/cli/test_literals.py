@@ -43,7 +43,7 @@ class Literals(Case):
         self.assertEqual(
             [(rule["line"], rule["action"]) for rule in self.rules("hooks.cc")],
             [(5, "repair"), (8, "remove"), (11, "keep"), (13, "review"), (14, "keep"), (16, "keep")]
-            + [(18, "keep"), (19, "repair"), (23, "remove"), (23, "keep")],
+            + [(18, "keep"), (19, "remove"), (23, "remove"), (23, "keep")],
         )
         text = self.run_tool("--libs", "lib", "hooks.cc").stdout
         self.assertIn("hooks.cc:5:13", text)

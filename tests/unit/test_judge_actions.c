@@ -22,9 +22,9 @@ static void assert_change(Sketch *sketch, Change change, const char *repaired)
     const Result *result = sketch->result ?: sketch_judge(sketch, NULL);
     assert_int_equal(result->change, change);
     assert_string_equal(result->repaired ? result->repaired->str : "", repaired);
-    assert_int_equal(result->action == ACTION_REMOVE, change == CHANGE_REMOVE);
-    assert_int_equal(result->action == ACTION_REPAIR,
-                     change != CHANGE_REMOVE && change != CHANGE_NONE);
+    bool is_removed = change == CHANGE_REMOVE || change == CHANGE_MERGE;
+    assert_int_equal(result->action == ACTION_REMOVE, is_removed);
+    assert_int_equal(result->action == ACTION_REPAIR, !is_removed && change != CHANGE_NONE);
 }
 
 TEST(a_new_name_is_applied_only_if_it_is_sure)
@@ -176,7 +176,7 @@ TEST(live_rules)
     }
 }
 
-TEST(a_repeat_is_repaired_and_no_binaries_call_for_review)
+TEST(a_repeat_is_removed_and_no_binaries_call_for_review)
 {
     g_autoptr(Sketch) repeat = sketch_new("leak:wgt_open");
     repeat->facts.repeats = repeat->facts.rule;
@@ -209,7 +209,7 @@ int main(void)
         cmocka_unit_test(a_repair_that_fits_both_platforms_replaces_the_rule),
         cmocka_unit_test(a_dead_rule_for_a_whole_library_is_not_woken),
         cmocka_unit_test(live_rules),
-        cmocka_unit_test(a_repeat_is_repaired_and_no_binaries_call_for_review),
+        cmocka_unit_test(a_repeat_is_removed_and_no_binaries_call_for_review),
         cmocka_unit_test(a_rule_has_grown_at_half_as_much_again),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -110,10 +110,10 @@ TEST(a_function_without_calls_is_dead_only_where_nothing_can_interrupt_it)
          {{.makes_no_call = true, .ends_in_jump = true}},
          REVIEW,
          .is_complete = true},
-        {"leak:wgt_pool_sum", {{.makes_no_call = true}}, "live review fragile"},
+        {"leak:wgt_pool_sum", {{.makes_no_call = true}}, "live keep fragile"},
         {"leak:wgt_pool_sum",
          {{.makes_no_call = true}},
-         "live review fragile",
+         "live keep fragile",
          .may_be_interrupted = true,
          .is_complete = true},
     };
@@ -131,7 +131,7 @@ TEST(an_inlined_frame_between_is_fragile)
          {[1] = {.link = LINK_CAN,
                  .inlined_between = "",
                  .path = {FRAMES("..."), .doubt = PATH_WILDCARD}}},
-         "live review fragile"},
+         "live keep fragile"},
     };
     hold(rows, G_N_ELEMENTS(rows));
 }

@@ -52,6 +52,7 @@ static bool is_own_output(const char *path, const char *text)
            text_matches("(?m)\\A\\W*schema\":|\"check_name\": |\\A(\\e\\[\\d*m)?--- "
                         "\"?a/|<testsuites name=\"suppaudit\"|"
                         "<title>Suppression audit<|suppaudit: found |"
+                        "\\d rules?: .*\\nread (no|\\d+) object|"
                         ":\\d+:\\S* \\S*(error|warning|note):.* \\[[a-z-]+\\]",
                         text);
 }

@@ -1,0 +1,191 @@
+/* What a maintainer would call the library that a pattern is about, whether or not it is here. */
+#include "audit/owners.h"
+
+#include "audit/words.h"
+
+#include <string.h>
+
+#define GLIBC "glibc"
+
+/* The libraries whose code moved into libc.so.6 in glibc 2.34. */
+static const char merged_into_libc[] =
+    "libpthread libdl librt libutil libanl libnss_files libnss_dns";
+
+/* Its other files, apart from the loader. */
+static const char other_glibc_files[] =
+    "libc libm libmvec libresolv libnss_compat libnss_hesiod libthread_db";
+
+/* They begin names that the compiler or its headers put into any object. */
+static const char compilers_words[] = "cxx GLOBAL gnu_cxx static std";
+
+/* Libraries whose file's name does not tell the prefixes of their functions. */
+static const struct {
+    const char *library, *prefixes;
+} prefixes_of[] = {
+    {GLIBC, "_dl_ dl_open_worker __libc_ __GI_ _IO_ __nptl_ __pthread_ _nl_ __resolv_ __nss_ _nss_ "
+            "nss_parse_service nss_load_library"},
+    {"libasound", "snd _snd"},
+    {"libfabric", "fi_ ofi_"},
+    {"libfontconfig", "Fc"},
+    {"libibverbs", "ibv_ __ibv_ ibverbs_ verbs_"},
+    {"libnl", "nl_ __nl_ rtnl_ genl_"},
+    {"libomp", "__kmp_ __kmpc_"},
+    {"librdmacm", "rdma_ ucma_"},
+    {"libcuda", "cu"},
+    {"Python", "Py _Py"},
+    {"Ruby", "rb_"},
+};
+
+/* A prefix that ends in a letter must end a word: cu is one of cuInit, and not of curl_init. */
+static bool has_prefix_of(const char *name, const char *prefixes)
+{
+    for (size_t length; (length = strcspn(prefixes, " ")) > 0;
+         prefixes += length + (prefixes[length] == ' ')) {
+        if (strncmp(name, prefixes, length) == 0 &&
+            (prefixes[length - 1] == '_' || !g_ascii_islower(name[length])))
+            return true;
+    }
+    return false;
+}
+
+static bool is_loader(const char *stem)
+{
+    return words_hold("ld ld64", stem) || g_str_has_prefix(stem, "ld-linux");
+}
+
+static bool is_glibc_file(const char *stem)
+{
+    return is_loader(stem) || words_hold(merged_into_libc, stem) ||
+           words_hold(other_glibc_files, stem);
+}
+
+/* By its library_stem(). The loader's is "ld", whatever the machine. */
+static const Object *find_library(const Scope *scope, const char *stem)
+{
+    for (unsigned i = 0; i < scope->objects->len; i++) {
+        const Object *object = scope->objects->pdata[i];
+        g_autofree char *own =
+            g_str_has_prefix(object->name, stem) ? library_stem(object->name) : NULL;
+        if (own && (strcmp(own, stem) == 0 || (is_loader(own) && is_loader(stem))))
+            return object;
+    }
+    return NULL;
+}
+
+static bool names_file(const Lookup *lookup)
+{
+    const char *text = lookup->pattern.text;
+    return (lookup->sees & SEES_OBJ) || ((lookup->sees & SEES_MODULE) && strstr(text, ".so"));
+}
+
+const Object *glibc_successor(const Lookup *lookup, const Scope *scope)
+{
+    g_autofree char *stem = names_file(lookup) ? library_stem(lookup->pattern.text) : NULL;
+    if (!stem || !(is_loader(stem) || words_hold(merged_into_libc, stem)))
+        return NULL;
+    /* Before 2.34, libc.so.6 was a link to a file such as libc-2.28.so. */
+    const Object *libc = find_library(scope, "libc");
+    if (!libc || strcmp(path_base(libc->real_path), "libc.so.6") != 0)
+        return NULL;
+    return is_loader(stem) ? find_library(scope, "ld") : libc;
+}
+
+/* The first run of what a name is made of, so that it can stand in a glob and in a list. */
+static void name_by_text(RuleSubject *subject, const char *text)
+{
+    static const char letters[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_:.+-";
+    text += strcspn(text, letters);
+    size_t length = MIN(strspn(text, letters), LONGEST_STEM);
+    while (length > 0 && strchr("_:.-", text[length - 1]))
+        length--;
+    g_strlcpy(subject->name, text, length + 1);
+}
+
+static void name_by_file(RuleSubject *subject, const char *path)
+{
+    g_autofree char *stem = library_stem(path);
+    g_autofree char *file = g_strdup(stem ?: path);
+    /* A pattern for all files of a folder is about that folder. */
+    for (size_t end = strlen(file); end > 0 && strchr("/*$", file[end - 1]);)
+        file[--end] = '\0';
+    name_by_text(subject, stem && is_glibc_file(stem) ? GLIBC : path_base(file));
+}
+
+/* NULL if the pattern's form does not tell. */
+static const char *known_library(const Lookup *lookup)
+{
+    const char *text = lookup->pattern.text + (*lookup->pattern.text == '^');
+    for (size_t i = 0; i < G_N_ELEMENTS(prefixes_of); i++)
+        if (has_prefix_of(text, prefixes_of[i].prefixes))
+            return prefixes_of[i].library;
+    return strstr(text, "@GLIBC_") ? GLIBC : NULL;
+}
+
+/* False if its first words tell no library. The whole name then stands for itself. */
+static bool name_by_function(RuleSubject *subject, const Lookup *lookup)
+{
+    NameShape shape;
+    lookup_shape(lookup, &shape);
+    char key[LONGEST_STEM + 1];
+    size_t length = name_library_length(&shape);
+    name_key(&shape, length, key);
+    bool is_lone_word = shape.word_count == 1 && !shape.is_open && !(lookup->sees & SEES_MODULE);
+    bool tells_library = length > 0 && !is_lone_word && !words_hold(compilers_words, key);
+    name_by_text(subject, tells_library ? key : *shape.stem ? shape.stem : lookup->pattern.text);
+    return tells_library;
+}
+
+/* 2.17 of libc-2.17.so, and GLIBC_2.1 of dlopen@@GLIBC_2.1. */
+static Word pinned_release(const Lookup *lookup)
+{
+    const char *file = path_base(lookup->pattern.text), *at = strrchr(file, '@');
+    const char *ending = strstr(file, ".so");
+    if (!names_file(lookup))
+        return (Word){at ? at + 1 : file, at && !strchr(at, '*') ? strcspn(at + 1, "$") : 0};
+    const char *start = ending;
+    while (start && start > file && strchr(G_CSET_DIGITS ".*?", start[-1]))
+        start--;
+    bool is_pinned = start && start > file && start[-1] == '-' && g_ascii_isdigit(*start) &&
+                     memchr(start, '.', (size_t)(ending - start));
+    return is_pinned ? (Word){start, (size_t)(ending - start)} : (Word){file, 0};
+}
+
+RuleSubject subject_of(const Lookup *lookup, const Object *holder, const Scope *scope)
+{
+    const char *text = lookup->pattern.text;
+    RuleSubject subject = {.is_library = true, names_file(lookup), holder, pinned_release(lookup)};
+    const char *known = subject.is_file ? NULL : known_library(lookup);
+    /* A stripped plug-in of glibc's is only a guess at the holder of its names. */
+    if (holder && !holder->has_symtab && g_strcmp0(known, GLIBC) == 0)
+        holder = NULL;
+    if (holder)
+        name_by_file(&subject, holder->name);
+    else if (known)
+        name_by_text(&subject, known);
+    else if (subject.is_file)
+        name_by_file(&subject, text);
+    else if (name_is_source_file(text))
+        name_by_text(&subject, path_base(text));
+    else
+        subject.is_library = name_by_function(&subject, lookup);
+    if (!holder && strcmp(subject.name, GLIBC) == 0)
+        subject.object =
+            subject.is_file ? glibc_successor(lookup, scope) : find_library(scope, "libc");
+    else if (!holder && *subject.name)
+        subject.object = find_library(scope, subject.name);
+    if (!*subject.name)
+        name_by_text(&subject, "unnamed");
+    return subject;
+}
+
+RuleSubject subject_of_file(const char *path)
+{
+    RuleSubject subject = {.is_library = true};
+    name_by_file(&subject, path);
+    return subject;
+}
+
+char *subject_key(const char *name)
+{
+    return g_ascii_strdown(name + (g_str_has_prefix(name, "lib") ? strlen("lib") : 0), -1);
+}

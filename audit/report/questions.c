@@ -1,0 +1,279 @@
+#include "questions.h"
+
+#include "audit/checks.h"
+
+#include <string.h>
+
+enum {
+    NAMES_WIDTH = 60, /* of a list of names, so that it fits a line with its place */
+    PLACES_LISTED = 4,
+    RELEASES_LISTED = 12,
+};
+
+#define ADD_IT "add it with --libs or --bin"
+
+static const struct {
+    const char *sentence; /* follows "6 rules are", with the library for its @ */
+    const char *step;     /* unless the finding that it quotes has one; NULL for that one always */
+    bool quotes_finding;
+} wording[QUESTION_KINDS] = {
+    [QUESTION_NEEDED] = {"in doubt, since the needed library @ was not found",
+                         "add its folder with --libs"},
+    [QUESTION_UNREADABLE] = {"in doubt, since @ could not be read in full"},
+    [QUESTION_OWN_NAME] = {"for names of the project's own that seem to be gone",
+                           "name what took its place, if the fault is still there", true},
+    [QUESTION_OLD_RELEASE] = {"for another release or build of @",
+                              "give the report of a machine that has it with --with", true},
+    [QUESTION_OTHER_BUILD] = {"for another build of @, or out of date",
+                              "give the log of a run with --log", true},
+    [QUESTION_ABSENT] = {"for @, which is not here", ADD_IT},
+    [QUESTION_NO_DEBUG] = {"for @ without its debug symbols, which are installed here",
+                           "let the name end in '*' to fit both", true},
+    [QUESTION_DEBUG] = {"for names that @ could show only with debug symbols",
+                        "install its debug package (or give --debug-dir)"},
+    [QUESTION_STRAY_NAME] = {"for @, which nothing here has", ADD_IT},
+    [QUESTION_BROAD] = {"too broad, and one run of @ would show what they hide",
+                        "run the tests without the suppression file and with these options, then "
+                        "audit with --log bare:"},
+    [QUESTION_COVERED] = {"covered by other rules of the same file",
+                          "delete one of each pair, which --verbose shows", true},
+    [QUESTION_BINARIES] = {"waiting for binaries",
+                           "give the programs and libraries with --bin or --libs"},
+};
+
+static void asked_free(void *asked)
+{
+    g_ptr_array_unref(((AskedQuestion *)asked)->results);
+    g_free(asked);
+}
+
+/* The sort is stable, so those of one size stay in the order of the files. */
+static int compare_sizes(const void *left, const void *right)
+{
+    const AskedQuestion *a = *(void *const *)left, *b = *(void *const *)right;
+    return (int)b->results->len - (int)a->results->len;
+}
+
+GPtrArray *list_questions(const Report *report)
+{
+    GPtrArray *list = g_ptr_array_new_with_free_func(asked_free);
+    g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (unsigned i = 0; i < report->results->len; i++) {
+        const Result *result = report->results->pdata[i];
+        if (result->question.kind == QUESTION_NONE)
+            continue;
+        char *key = subject_key(result->question.subject);
+        AskedQuestion *asked = g_hash_table_lookup(by_key, key);
+        if (!asked) {
+            asked = g_new(AskedQuestion, 1);
+            *asked = (AskedQuestion){&result->question, result, g_ptr_array_new()};
+            g_ptr_array_add(list, asked);
+        }
+        if (result->question.kind < asked->question->kind ||
+            (result->question.kind == asked->question->kind && result->question.finding &&
+             !asked->question->finding))
+            *asked = (AskedQuestion){&result->question, result, asked->results};
+        g_hash_table_insert(by_key, key, asked);
+        g_ptr_array_add(asked->results, (void *)result);
+    }
+    g_ptr_array_sort(list, compare_sizes);
+    return list;
+}
+
+/* Texts, each once, in the order in which they came. */
+typedef struct {
+    GPtrArray *texts; /* char *, owned */
+    GHashTable *seen;
+} DistinctTexts;
+
+static DistinctTexts distinct_new(void)
+{
+    return (DistinctTexts){g_ptr_array_new_with_free_func(g_free),
+                           g_hash_table_new(g_str_hash, g_str_equal)};
+}
+
+static void distinct_clear(DistinctTexts *distinct)
+{
+    g_hash_table_unref(distinct->seen);
+    g_ptr_array_unref(distinct->texts);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DistinctTexts, distinct_clear)
+
+static void distinct_take(DistinctTexts *distinct, char *text)
+{
+    if (g_hash_table_contains(distinct->seen, text)) {
+        g_free(text);
+        return;
+    }
+    g_hash_table_add(distinct->seen, text);
+    g_ptr_array_add(distinct->texts, text);
+}
+
+static int compare_releases(const void *a, const void *b)
+{
+    return strverscmp(*(char *const *)a, *(char *const *)b);
+}
+
+char *question_sentence(const AskedQuestion *asked)
+{
+    unsigned count = asked->results->len;
+    GString *out = g_string_new(wording[asked->question->kind].sentence);
+    g_string_replace(out, "@", asked->question->library, 1);
+    g_autofree char *lead = g_strdup_printf("%u %s ", count, count == 1 ? "rule is" : "rules are");
+    g_string_prepend(out, lead);
+    g_auto(DistinctTexts) releases = distinct_new();
+    for (unsigned i = 0; i < count && asked->question->kind == QUESTION_OLD_RELEASE; i++) {
+        Word release = ((const Result *)asked->results->pdata[i])->question.release;
+        if (release.length > 0)
+            distinct_take(&releases, g_strndup(release.start, release.length));
+    }
+    g_ptr_array_sort(releases.texts, compare_releases);
+    g_autofree char *listed = words_listed(releases.texts, RELEASES_LISTED, releases.texts->len);
+    if (releases.texts->len > 0)
+        g_string_append_printf(out, " (pinned: %s)", listed);
+    return g_string_free(out, false);
+}
+
+static char *shortened(const char *name)
+{
+    g_autofree char *valid = valid_text(name);
+    g_autofree char *start = g_utf8_substring(valid, 0, MIN(g_utf8_strlen(valid, -1), NAMES_WIDTH));
+    return g_strconcat(start, strlen(start) < strlen(valid) ? "..." : "", NULL);
+}
+
+/* As many as fit the width, and one at least. */
+static char *names_listed(const GPtrArray *names)
+{
+    unsigned count = 0;
+    for (size_t width = 0; count < names->len; count++)
+        if ((width += strlen(names->pdata[count]) + strlen(", ")) > NAMES_WIDTH && count > 0)
+            break;
+    return words_listed(names, count, names->len);
+}
+
+/* "a.supp:8, 9, b.supp:3, ..." */
+static char *places_listed(const GPtrArray *results)
+{
+    GString *out = g_string_new(NULL);
+    const RuleFile *last = NULL;
+    for (unsigned i = 0; i < MIN(results->len, PLACES_LISTED); i++) {
+        const Rule *rule = ((const Result *)results->pdata[i])->rule;
+        g_string_append_printf(out, "%s%s%s%u", i > 0 ? ", " : "",
+                               rule->file == last ? "" : rule->file->path,
+                               rule->file == last ? "" : ":", rule->span.line);
+        last = rule->file;
+    }
+    return g_string_free(g_string_append(out, results->len > PLACES_LISTED ? ", ..." : ""), false);
+}
+
+/* By the pattern in question, or else by their own names. */
+static char *rules_listed(const GPtrArray *results, bool by_pattern)
+{
+    g_auto(DistinctTexts) names = distinct_new();
+    for (unsigned i = 0; i < results->len; i++) {
+        const Result *result = results->pdata[i];
+        const Frame *frame = by_pattern ? result->question.frame : NULL;
+        distinct_take(&names, shortened(frame ? frame->pattern : result->rule->name));
+    }
+    g_autofree char *listed = names_listed(names.texts), *places = places_listed(results);
+    return g_strdup_printf("%s (%s)", listed, places);
+}
+
+char *question_rules(const AskedQuestion *asked)
+{
+    return rules_listed(asked->results, true);
+}
+
+char *question_evidence(const AskedQuestion *asked)
+{
+    const Question *question = asked->question;
+    const Finding *finding = question->frame ? question->finding : asked->example->decisive;
+    return finding && wording[question->kind].quotes_finding ? finding_message(finding) : NULL;
+}
+
+char *question_step(const AskedQuestion *asked)
+{
+    QuestionKind kind = asked->question->kind;
+    const Finding *finding = asked->example->decisive;
+    bool has_own = asked->question->finding == finding && wording[kind].quotes_finding &&
+                   (finding->step.sentence || finding->help.sentence);
+    g_autofree char *step =
+        has_own || !wording[kind].step ? review_step(asked->example) : g_strdup(wording[kind].step);
+    bool has_answer = question_takes(kind, REPLY_ELSEWHERE) || question_takes(kind, REPLY_RETIRED);
+    return g_strconcat(step, has_answer ? "; or answer in .suppaudit.conf:" : "", NULL);
+}
+
+char *question_command(const AskedQuestion *asked)
+{
+    if (asked->question->kind != QUESTION_BROAD)
+        return NULL;
+    const Dialect *dialect = rule_dialect(asked->example->rule);
+    if (dialect->options_variable)
+        return g_strdup_printf(
+            "mkdir -p bare; export %s=%s%slog_path=$PWD/bare/log", dialect->options_variable,
+            dialect->unwinds_in_allocator ? "fast_unwind_on_malloc=0:" : "",
+            dialect->reports_checks ? "print_stacktrace=1:report_error_type=1:" : "");
+    bool has_leak = false;
+    for (unsigned i = 0; i < asked->results->len; i++)
+        has_leak |= rule_is_leak(((const Result *)asked->results->pdata[i])->rule);
+    return g_strdup_printf("mkdir -p bare; export VALGRIND_OPTS=\"%s--gen-suppressions=all "
+                           "--num-callers=24 --log-file=$PWD/bare/%%p.log\"",
+                           has_leak ? "--memcheck:leak-check=full --memcheck:show-leak-kinds=all "
+                                    : "");
+}
+
+char *question_answer(const Question *question, ReplyKind reply)
+{
+    return question_takes(question->kind, reply)
+               ? g_strdup_printf("%s = %s", reply_id(reply), question->subject)
+               : NULL;
+}
+
+const char *answer_meaning(const AskedQuestion *asked, ReplyKind reply)
+{
+    return reply == REPLY_ELSEWHERE                   ? "other machines have it: keep the rules"
+           : asked->question->kind == QUESTION_NEEDED ? "no rule is for it: judge them without it"
+                                                      : "no supported build has it: remove them";
+}
+
+/* NULL if no finding of that check and level fails. */
+static char *failure_of(const GArray *list, const Check *check, Level level, FailOn fail_on)
+{
+    g_autoptr(GPtrArray) results = g_ptr_array_new();
+    const Finding *outside = NULL;
+    unsigned count = 0;
+    for (unsigned i = 0; i < list->len; i++) {
+        Listed listed = g_array_index(list, Listed, i);
+        if (listed.finding->check != check || listed.finding->level != level ||
+            !finding_fails(listed.finding, fail_on))
+            continue;
+        if (!listed.result && count++ == 0)
+            outside = listed.finding;
+        if (listed.result && (!results->len || results->pdata[results->len - 1] != listed.result))
+            g_ptr_array_add(results, (void *)listed.result);
+    }
+    if (results->len > 0) {
+        g_autofree char *rules = rules_listed(results, false);
+        return g_strdup_printf("%s [%s]", rules, check->id);
+    }
+    if (!outside)
+        return NULL;
+    g_autofree char *message = finding_message(outside);
+    g_autofree char *more = g_strdup_printf(", and %u more", count - 1);
+    return g_strdup_printf("%s (%s:%u)%s [%s]", message, finding_path(outside), outside->span.line,
+                           count > 1 ? more : "", check->id);
+}
+
+GPtrArray *list_failures(const Report *report, FailOn fail_on)
+{
+    GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GArray) list = list_findings(report, false);
+    for (int level = LEVEL_ERROR; level >= (int)fail_on.level; level--) {
+        for (const Check *const *check = all_checks; *check; check++) {
+            char *line = failure_of(list, *check, (Level)level, fail_on);
+            if (line)
+                g_ptr_array_add(lines, line);
+        }
+    }
+    return lines;
+}

@@ -1,0 +1,38 @@
+/* The end of a report: what failed the run, and the questions. The caller frees each text. */
+#pragma once
+
+#include "view.h"
+
+/* The rules that raise one question. */
+typedef struct {
+    const Question *question; /* as the one that tells the most raises it */
+    const Result *example;    /* that one */
+    GPtrArray *results;       /* const Result *, by file and line */
+} AskedQuestion;
+
+/* AskedQuestion *, the largest first. */
+GPtrArray *list_questions(const Report *report);
+
+/* "6 rules are for Dyninst, which is not here" */
+char *question_sentence(const AskedQuestion *asked);
+
+/* Its rules in a few words: what they name, and where they stand. */
+char *question_rules(const AskedQuestion *asked);
+
+/* What was found of one of them, where the sentence does not say it all; else NULL. */
+char *question_evidence(const AskedQuestion *asked);
+
+/* What would settle it, apart from an answer. */
+char *question_step(const AskedQuestion *asked);
+
+/* The shell's line that the step speaks of; may be NULL. */
+char *question_command(const AskedQuestion *asked);
+
+/* The line of configuration that answers it so; NULL if it takes no such answer. */
+char *question_answer(const Question *question, ReplyKind reply);
+
+/* What that line says and does. The text is static. */
+const char *answer_meaning(const AskedQuestion *asked, ReplyKind reply);
+
+/* char *: a line for each check whose findings fail the run, the gravest first. */
+GPtrArray *list_failures(const Report *report, FailOn fail_on);

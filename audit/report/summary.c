@@ -1,0 +1,92 @@
+/* The summary that ends the text and opens the page: what failed, what to do, the questions. */
+#include "diagnostic.h"
+#include "questions.h"
+
+#include <string.h>
+
+#define INDENT "   "
+enum {
+    MOST_IN_FULL = 10,    /* the lesser questions have both their answers on one line */
+    LONGEST_HEADING = 160 /* with its rules on the same line */
+};
+
+/* Is it the first time? What all questions of a kind have in common is said once. */
+static bool is_news(GHashTable *said, const char *text)
+{
+    return g_hash_table_add(said, g_strdup(text));
+}
+
+static void put_answer(const Terminal *terminal, const AskedQuestion *asked, ReplyKind reply,
+                       GHashTable *said)
+{
+    g_autofree char *line = question_answer(asked->question, reply);
+    if (!line)
+        return;
+    const char *meaning = answer_meaning(asked, reply);
+    g_autofree char *comment =
+        g_strconcat(reply == REPLY_RETIRED ? "    # " : "  # ", meaning, NULL);
+    fputs(INDENT INDENT, terminal->out);
+    terminal_put(terminal, INK_GREEN, line);
+    terminal_put(terminal, INK_PLAIN, is_news(said, meaning) ? comment : "");
+    fputc('\n', terminal->out);
+}
+
+static void put_answers(const Terminal *terminal, const AskedQuestion *asked, bool is_brief,
+                        GHashTable *said)
+{
+    g_autofree char *keep = question_answer(asked->question, REPLY_ELSEWHERE);
+    g_autofree char *remove = question_answer(asked->question, REPLY_RETIRED);
+    if (is_brief && keep && remove) {
+        g_autofree char *comment = g_strconcat(" # or: ", remove, NULL);
+        fputs(INDENT INDENT, terminal->out);
+        terminal_put_labelled(terminal, INK_GREEN, keep, comment);
+        return;
+    }
+    for (ReplyKind reply = 0; reply < REPLY_KINDS; reply++)
+        put_answer(terminal, asked, reply, said);
+}
+
+static void put_question(const Terminal *terminal, const AskedQuestion *asked, GHashTable *said)
+{
+    g_autofree char *sentence = question_sentence(asked), *rules = question_rules(asked);
+    g_autofree char *heading = g_strconcat(sentence, ":", NULL);
+    g_autofree char *evidence = question_evidence(asked), *command = question_command(asked);
+    g_autofree char *step = question_step(asked);
+    bool fits = strlen(heading) + strlen(rules) <= LONGEST_HEADING;
+    terminal_put_labelled(terminal, INK_BOLD, heading, fits ? rules : "");
+    if (!fits)
+        terminal_put_labelled(terminal, INK_PLAIN, &INDENT[1], rules);
+    if (evidence)
+        terminal_put_labelled(terminal, INK_CYAN, INDENT "note:", evidence);
+    if (is_news(said, step) || command)
+        terminal_put_labelled(terminal, INK_GREEN, INDENT "help:", step);
+    if (command)
+        terminal_put_labelled(terminal, INK_PLAIN, &(INDENT INDENT)[1], command);
+}
+
+void summary_put_text(const Terminal *terminal, const Report *report, const ReportStyle *style)
+{
+    Tally tally = tally_report(report);
+    g_autoptr(GPtrArray) failures = list_failures(report, style->fail_on);
+    g_autoptr(GPtrArray) questions = list_questions(report);
+    g_autofree char *rules = rules_sentence(&tally), *scope = scope_sentence(report->scope);
+    g_autofree char *actions = actions_sentence(&tally);
+    for (unsigned i = 0; i < failures->len; i++)
+        terminal_put_labelled(terminal, INK_RED, "failed:", failures->pdata[i]);
+    terminal_put_labelled(terminal, INK_BOLD, "to do:", actions);
+
+    g_autoptr(GHashTable) said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    fputs(questions->len > 0 ? "\n" : "", terminal->out);
+    for (unsigned i = 0; i < questions->len; i++) {
+        put_question(terminal, questions->pdata[i], said);
+        put_answers(terminal, questions->pdata[i], i >= MOST_IN_FULL, said);
+    }
+    fputs(questions->len > 0 ? "\n" : "", terminal->out);
+    /* The questions may have pushed it off the screen. */
+    if (questions->len > 1 && failures->len > 0)
+        terminal_put_labelled(
+            terminal, INK_RED,
+            failures->len > 1 ? "failed, among others:" : "failed:", failures->pdata[0]);
+    terminal_put(terminal, INK_BOLD, rules);
+    fprintf(terminal->out, "\n%s\n", scope);
+}

@@ -1,0 +1,47 @@
+/* What --elsewhere and --retired mean beyond any one rule. */
+#include "triage_private.h"
+
+static const char REASON_REPLY_IDLE[] = "'{other} = {name}' fits no rule of the audited files";
+static const char REASON_RETIRES_NOTHING[] =
+    "'{other} = {name}' fits no rule that cannot match here, and no library that was not found";
+static const char REASON_DELETE_REPLY[] = "delete it, or write it as its question does";
+
+void retire_needed_libraries(Scope *scope, GArray *replies)
+{
+    for (unsigned i = scope->missing->len; replies && i-- > 0;) {
+        const char *name = g_array_index(scope->missing, MissingLibrary, i).name;
+        bool is_retired = false;
+        for (unsigned n = 0; n < replies->len; n++) {
+            Reply *reply = &g_array_index(replies, Reply, n);
+            if (reply_retires_library(reply, name))
+                is_retired = reply->has_retired_library = true;
+        }
+        if (is_retired)
+            g_array_remove_index(scope->missing, i);
+    }
+}
+
+static bool is_idle(const Report *report, const Reply *reply)
+{
+    for (unsigned i = 0; i < report->results->len; i++)
+        if (reply_concerns(reply, report->results->pdata[i]))
+            return false;
+    return !reply->has_retired_library;
+}
+
+void report_idle_replies(Report *report)
+{
+    const GArray *replies = report->policy.replies;
+    for (unsigned i = 0; replies && (report->inputs & INPUT_BINARIES) && i < replies->len; i++) {
+        const Reply *reply = &g_array_index(replies, Reply, i);
+        if (!is_idle(report, reply))
+            continue;
+        Finding *finding = finding_new_elsewhere(
+            &check_unused_waiver, reply->path ?: "<command line>", reply->line,
+            REASON(reply->kind == REPLY_RETIRED ? REASON_RETIRES_NOTHING : REASON_REPLY_IDLE,
+                   reply->glob, reply_id(reply->kind)));
+        finding->subject = g_strconcat(reply_id(reply->kind), " = ", reply->glob, NULL);
+        finding_help(finding, REASON(REASON_DELETE_REPLY));
+        g_ptr_array_add(report->findings, finding);
+    }
+}
