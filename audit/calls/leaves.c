@@ -189,10 +189,9 @@ static void find_leaves_of_kind(CallGraph *graph, const Links *links, FrameKind 
 
 void find_leaves(CallGraph *graph, const Links *links)
 {
-    /* Of libraries alone it cannot be told what signals their programs handle. */
-    if (!resolver_settings(graph->resolver)->complete &&
-        !resolver_scope(graph->resolver)->request.bins)
-        return;
     find_leaves_of_kind(graph, links, FRAME_FUN);
-    find_leaves_of_kind(graph, links, FRAME_PATTERN);
+    /* Of libraries alone it cannot be told what signals their programs handle. */
+    if (resolver_settings(graph->resolver)->complete ||
+        resolver_scope(graph->resolver)->request.bins)
+        find_leaves_of_kind(graph, links, FRAME_PATTERN);
 }

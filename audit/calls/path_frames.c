@@ -19,6 +19,7 @@ void path_clear(Path *path)
 {
     g_strfreev(path->frames);
     g_strfreev(path->other_frames);
+    g_clear_pointer(&path->calls, g_array_unref);
     *path = (Path){0};
 }
 
@@ -53,11 +54,18 @@ bool body_arrives(const Body *host, const Body *inlined)
 typedef struct {
     PathQuery *query;
     const Leg *leg;
-    char *chain;      /* the inlined calls around the first of them */
-    bool has_inlined; /* some lie in inlined calls */
-    bool is_exact;    /* some arrive at the very function that the rule names */
-    unsigned calls;   /* the most that one body makes, those through `passed` apart */
+    const char *taker; /* the function that takes it, unless that is the rule's own frame */
+    char *chain;       /* the inlined calls around the first of them */
+    bool has_inlined;  /* some lie in inlined calls */
+    bool is_exact;     /* some arrive at the very function that the rule names */
+    unsigned calls;    /* the most that one body makes, those through `passed` apart */
 } Ways;
+
+static void add_call(Path *path, PathCall call)
+{
+    path->calls = path->calls ?: g_array_new(false, false, sizeof(PathCall));
+    g_array_append_val(path->calls, call);
+}
 
 static void add_way(Ways *ways, const Body *body, uint64_t site, int innermost)
 {
@@ -65,8 +73,12 @@ static void add_way(Ways *ways, const Body *body, uint64_t site, int innermost)
     const InlinedCall *calls =
         node_inlined_below(body->node, node_stretch_at(body->node, site), body->depth, &count);
     g_autoptr(GString) chain = g_string_new(NULL);
-    for (unsigned i = 0; i < count && calls[i].depth < innermost; i++)
+    for (unsigned i = 0; i < count && calls[i].depth < innermost; i++) {
         g_string_append_printf(chain, "%s\n", calls[i].name);
+        add_call(&ways->query->path, (PathCall){calls[i].name, body->node->object, site, true});
+    }
+    if (ways->taker)
+        add_call(&ways->query->path, (PathCall){ways->taker, body->node->object, site});
     ways->has_inlined |= chain->len > 0;
     if (ways->chain && strcmp(ways->chain, chain->str) != 0)
         path_add_doubt(&ways->query->path, PATH_SEVERAL, NULL);
@@ -138,7 +150,7 @@ char **path_frames(PathQuery *query, const GArray *legs, bool has_hidden_paths)
     GPtrArray *frames = g_ptr_array_new();
     for (unsigned i = legs->len; i-- > 0;) {
         const Leg *leg = &g_array_index(legs, Leg, i);
-        Ways ways = {query, leg};
+        Ways ways = {query, leg, i > 0 ? leg[-1].name : NULL};
         for (unsigned n = 0; n < leg->from->len && !leg->is_jump; n++)
             add_body(&ways, &g_array_index(leg->from, Body, n));
         g_free(ways.chain);

@@ -39,6 +39,28 @@ static void stored_finding_clear(void *data)
     g_free((char *)finding->suggestion);
 }
 
+static StoredNeed read_need(const StoredRule *rule, const json_t *entry)
+{
+    if (rule->verdict == VERDICT_LIVE || stored_has_finding(rule, "live-elsewhere"))
+        return STORED_LIVE;
+    if (json_integer_value(json_object_get(entry, "uses")) > 0 ||
+        json_integer_value(json_object_get(entry, "reports")) > 0)
+        return STORED_USED;
+    /* A baseline only puts a decision off. */
+    const json_t *findings = json_object_get(entry, "findings");
+    for (size_t i = 0; i < json_array_size(findings); i++)
+        if (g_strcmp0(json_get_text(json_array_get(findings, i), "acceptance"), "baseline") == 0)
+            return STORED_UNNEEDED;
+    return g_strcmp0(json_get_text(entry, "action"), action_id(ACTION_KEEP)) == 0 ? STORED_KEPT
+                                                                                  : STORED_UNNEEDED;
+}
+
+static bool is_better(const StoredRule *rule, const StoredRule *than)
+{
+    return rule->need != than->need ? rule->need > than->need
+                                    : than->need != STORED_LIVE && rule->verdict < than->verdict;
+}
+
 static StoredRule *read_rule(const char *path, const json_t *entry, Verdict verdict)
 {
     StoredRule *rule = g_new(StoredRule, 1);
@@ -58,6 +80,9 @@ static StoredRule *read_rule(const char *path, const json_t *entry, Verdict verd
     for (size_t i = 0; i < json_array_size(matches); i++)
         g_ptr_array_add(rule->matches,
                         g_strdup(json_string_value(json_array_get(matches, i)) ?: ""));
+    rule->need = read_need(rule, entry);
+    rule->repaired = g_strdup(json_get_text(entry, "repaired"));
+    rule->repaired_in = path;
     return rule;
 }
 
@@ -66,6 +91,7 @@ static void stored_rule_free(void *data)
     StoredRule *rule = data;
     g_array_unref(rule->findings);
     g_ptr_array_unref(rule->matches);
+    g_free(rule->repaired);
     g_free(rule);
 }
 
@@ -113,12 +139,6 @@ StoredReport *stored_report_load(const char *path, GError **error)
     return stored;
 }
 
-static bool is_better(const StoredRule *rule, const StoredRule *than)
-{
-    return !stored_is_live_somewhere(than) &&
-           (stored_is_live_somewhere(rule) || rule->verdict < than->verdict);
-}
-
 void stored_report_merge(StoredReport *merged, StoredReport *other)
 {
     GHashTableIter each;
@@ -127,7 +147,13 @@ void stored_report_merge(StoredReport *merged, StoredReport *other)
         StoredRule *rule = value, *known = g_hash_table_lookup(merged->rules, key);
         if (known)
             rule->report_count = known->report_count += rule->report_count;
-        if (!known || is_better(rule, known)) {
+        StoredRule *best = !known || is_better(rule, known) ? rule : known;
+        StoredRule *lesser = best == rule ? known : rule;
+        if (lesser && !best->repaired) {
+            best->repaired = g_steal_pointer(&lesser->repaired);
+            best->repaired_in = lesser->repaired_in;
+        }
+        if (best == rule) {
             g_hash_table_iter_steal(&each);
             g_hash_table_insert(merged->rules, key, rule);
         }
@@ -147,9 +173,4 @@ bool stored_has_finding(const StoredRule *rule, const char *check)
         if (strcmp(g_array_index(rule->findings, StoredFinding, i).check, check) == 0)
             return true;
     return false;
-}
-
-bool stored_is_live_somewhere(const StoredRule *rule)
-{
-    return rule->verdict == VERDICT_LIVE || stored_has_finding(rule, "live-elsewhere");
 }

@@ -40,7 +40,7 @@ static unsigned inputs_of(const Witnesses *witnesses)
            (witnesses->logs ? INPUT_LOGS : 0) | (witnesses->sources ? INPUT_SOURCES : 0);
 }
 
-Report *audit_gather(const GPtrArray *files, const Witnesses *witnesses)
+static Report *gather(const GPtrArray *files, const Witnesses *witnesses, bool is_trial)
 {
     Report *report = g_new(Report, 1);
     *report = (Report){
@@ -58,11 +58,11 @@ Report *audit_gather(const GPtrArray *files, const Witnesses *witnesses)
         g_ptr_array_add(report->files, files->pdata[i]);
         g_ptr_array_extend(rules, ((const RuleFile *)files->pdata[i])->rules, NULL, NULL);
     }
-    Batch *batch = batch_gather(rules, witnesses, false);
+    Batch *batch = batch_gather(rules, witnesses, is_trial);
     g_ptr_array_add(report->batches, batch);
     report->facts = batch->facts;
-    report->uncovered = batch->replay ? log_replay_uncovered(batch->replay) : NULL;
-    for (unsigned i = 0, first = 0; i < files->len; i++) {
+    report->uncovered = batch->replay && !is_trial ? log_replay_uncovered(batch->replay) : NULL;
+    for (unsigned i = 0, first = 0; i < files->len && !is_trial; i++) {
         unsigned count = ((const RuleFile *)files->pdata[i])->rules->len;
         if (count > 0)
             add_file_facts((Facts *const *)batch->facts->pdata + first, count, witnesses->evidence);
@@ -71,11 +71,27 @@ Report *audit_gather(const GPtrArray *files, const Witnesses *witnesses)
     return report;
 }
 
+Report *audit_gather(const GPtrArray *files, const Witnesses *witnesses)
+{
+    return gather(files, witnesses, false);
+}
+
+Report *audit_new_rules(const Report *audit, const RuleFile *file)
+{
+    g_autoptr(GPtrArray) files = g_ptr_array_new();
+    g_ptr_array_add(files, (void *)file);
+    Report *report = gather(files, &audit->witnesses, true);
+    report->policy = audit->policy;
+    for (unsigned i = 0; i < report->facts->len; i++)
+        g_ptr_array_add(report->results, judge_rule(report->facts->pdata[i], &report->policy));
+    return report;
+}
+
 /* Gives a Trial to each rule, the user's or a repaired one, whose result asks for one. */
-static void open_trials(const Result *result, GPtrArray *trials)
+static void open_trials(const Result *result, const Rule *origin, GPtrArray *trials)
 {
     for (unsigned i = 0; result->tried && i < result->tried->len; i++)
-        open_trials(result->tried->pdata[i], trials);
+        open_trials(result->tried->pdata[i], origin, trials);
     if (!result->untried)
         return;
     const RuleFile *file = result->rule->file;
@@ -83,24 +99,23 @@ static void open_trials(const Result *result, GPtrArray *trials)
     trial->file =
         rule_file_parse(file->path, result->untried->str, result->untried->len, file->reading);
     trial->facts = g_ptr_array_new();
+    trial->origin = origin;
     g_ptr_array_add(trials, trial);
 }
 
-/* The caller frees. */
-static char *meaning_in_file(const Facts *facts)
+/* Both the facts and the trials are in the order of their files. */
+static void compare_with_files(const Report *report, const GPtrArray *trials)
 {
-    g_autofree char *meaning = rule_meaning(facts->rule);
-    return g_strconcat(facts->rule->file->path, "\n", meaning, NULL);
-}
-
-static void find_present(const Report *report, const Batch *batch)
-{
-    g_autoptr(GHashTable) present = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (unsigned i = 0; i < report->facts->len; i++)
-        g_hash_table_add(present, meaning_in_file(report->facts->pdata[i]));
-    for (unsigned i = 0; i < batch->facts->len; i++) {
-        g_autofree char *meaning = meaning_in_file(batch->facts->pdata[i]);
-        ((Facts *)batch->facts->pdata[i])->is_in_file = g_hash_table_contains(present, meaning);
+    Trial *const *all = (Trial *const *)trials->pdata;
+    for (unsigned i = 0, first = 0, next = 0; i < report->files->len; i++) {
+        const RuleFile *file = report->files->pdata[i];
+        unsigned start = next;
+        while (next < trials->len && all[next]->origin->file == file)
+            next++;
+        if (next > start)
+            find_standing_rules((Facts *const *)report->facts->pdata + first, file->rules->len,
+                                all + start, next - start);
+        first += file->rules->len;
     }
 }
 
@@ -110,7 +125,7 @@ static void hold_trials(Report *report, const GPtrArray *trials)
     for (unsigned i = 0; i < trials->len; i++)
         g_ptr_array_extend(rules, ((const Trial *)trials->pdata[i])->file->rules, NULL, NULL);
     Batch *batch = batch_gather(rules, &report->witnesses, true);
-    find_present(report, batch);
+
     g_ptr_array_add(report->batches, batch);
     for (unsigned i = 0, next = 0; i < trials->len; i++) {
         Trial *trial = trials->pdata[i];
@@ -118,6 +133,7 @@ static void hold_trials(Report *report, const GPtrArray *trials)
         for (unsigned n = 0; n < trial->file->rules->len; n++)
             g_ptr_array_add(trial->facts, batch->facts->pdata[next++]);
     }
+    compare_with_files(report, trials);
 }
 
 /* False if no result asks for a trial. */
@@ -127,7 +143,8 @@ static bool try_repairs(Report *report)
     g_autoptr(GPtrArray) waiting = g_ptr_array_new(); /* Result ** */
     for (unsigned i = 0; i < report->results->len; i++) {
         unsigned before = trials->len;
-        open_trials(report->results->pdata[i], trials);
+        const Result *result = report->results->pdata[i];
+        open_trials(result, result->rule, trials);
         if (trials->len > before)
             g_ptr_array_add(waiting, &report->results->pdata[i]);
     }

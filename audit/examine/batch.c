@@ -97,6 +97,7 @@ Batch *batch_gather(const GPtrArray *rules, const Witnesses *witnesses, bool is_
     for (unsigned i = 0; i < rules->len; i++) {
         Facts *facts = g_new0(Facts, 1);
         facts->rule = rules->pdata[i];
+        facts->is_proposed = is_trial;
         facts->frames = g_new0(FrameFacts, facts->rule->frames->len);
         if (batch->replay)
             facts->logs = *log_replay_facts(batch->replay, i);

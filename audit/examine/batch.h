@@ -18,5 +18,9 @@ typedef struct {
 Batch *batch_gather(const GPtrArray *rules, const Witnesses *witnesses, bool is_trial);
 void batch_free(Batch *batch);
 
-/* Sets `repeats` and `covered_by` among the facts of one file. */
+/* Sets `repeats`, `covered_by` and `twin` among the facts of one file. */
 void find_overlaps(Facts *const *facts, unsigned count);
+
+/* Sets `stands_as` for the rules of these trials, which are for the file that has `facts`. */
+void find_standing_rules(Facts *const *facts, unsigned count, Trial *const *trials,
+                         unsigned trial_count);

@@ -88,13 +88,28 @@ static bool has_slip(const Facts *facts)
     return false;
 }
 
+static bool is_loaded(const Rule *rule)
+{
+    return rule->depth > 0 && !rule_has_flaw(rule, FLAW_REFUSED) && !rule_has_flaw(rule, FLAW_DEAD);
+}
+
+static bool is_named_as_twin(const Rule *rule, const Rule *of)
+{
+    return rule_dialect(rule)->has_blocks && g_str_has_prefix(rule->name, of->name) &&
+           g_str_has_prefix(rule->name + strlen(of->name), TWIN_MARK);
+}
+
 void find_overlaps(Facts *const *facts, unsigned count)
 {
+    for (unsigned i = 1; i < count; i++)
+        if (is_named_as_twin(facts[i]->rule, facts[i - 1]->rule))
+            facts[i - 1]->twin = facts[i];
+
     g_autoptr(GHashTable) firsts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) distinct = g_ptr_array_new();
     for (unsigned i = 0; i < count && count > 1; i++) {
         const Rule *rule = facts[i]->rule;
-        if (rule->depth == 0 || rule_has_flaw(rule, FLAW_REFUSED) || rule_has_flaw(rule, FLAW_DEAD))
+        if (!is_loaded(rule))
             continue;
         g_autofree char *meaning = rule_meaning(rule);
         const Rule *first = g_hash_table_lookup(firsts, meaning);
@@ -107,4 +122,35 @@ void find_overlaps(Facts *const *facts, unsigned count)
     }
     if (distinct->len > 1)
         find_covered(distinct);
+}
+
+void find_standing_rules(Facts *const *facts, unsigned count, Trial *const *trials,
+                         unsigned trial_count)
+{
+    g_autoptr(GPtrArray) present = g_ptr_array_new();
+    g_autoptr(GHashTable) meanings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (unsigned i = 0; i < count; i++) {
+        if (!is_loaded(facts[i]->rule) || has_slip(facts[i]) || facts[i]->repeats)
+            continue;
+        g_ptr_array_add(present, facts[i]);
+        g_hash_table_insert(meanings, rule_meaning(facts[i]->rule), facts[i]);
+    }
+    g_autoptr(Sieve) sieve = sieve_of_rules(present);
+    g_autoptr(GPtrArray) candidates = g_ptr_array_new();
+    for (Trial *const *trial = trials; trial < trials + trial_count; trial++) {
+        const Rule *origin = (*trial)->origin;
+        for (unsigned i = 0; i < (*trial)->facts->len; i++) {
+            Facts *proposed = (*trial)->facts->pdata[i];
+            g_autofree char *meaning = rule_meaning(proposed->rule);
+            const Facts *same = g_hash_table_lookup(meanings, meaning);
+            proposed->stands_as = same && rule_implies(origin, same->rule) ? same : NULL;
+            sieve_items(sieve, meaning, candidates);
+            for (unsigned n = 0; !proposed->stands_as && n < MIN(candidates->len, MOST_COMPARISONS);
+                 n++) {
+                const Facts *wide = present->pdata[GPOINTER_TO_UINT(candidates->pdata[n]) - 1];
+                if (rule_implies(origin, wide->rule) && rule_covers(wide->rule, proposed->rule))
+                    proposed->stands_as = wide;
+            }
+        }
+    }
 }

@@ -15,7 +15,7 @@ typedef struct {
 
 static bool may_mend_layout(const Finding *finding, bool unsafe)
 {
-    return finding_mends_layout(finding) && (unsafe || finding->trust == TRUST_SAFE);
+    return finding_mends_layout(finding) && (unsafe || finding->hide == HIDE_NOTHING_NEW);
 }
 
 bool change_is_allowed(const Result *result, bool unsafe)

@@ -94,6 +94,21 @@ static Removal removal_of_group(const RuleFile *file, const Removal *removals, u
     return removal;
 }
 
+/* Do all the rules go that stand between this one's comment and the next? */
+static bool section_goes(const RuleFile *file, const Removal *removals, unsigned first)
+{
+    for (unsigned i = first; i < file->rules->len; i++) {
+        const Rule *rule = file->rules->pdata[i];
+        size_t gap =
+            i > first ? ((const Rule *)file->rules->pdata[i - 1])->span.end : rule->span.start;
+        if (memchr(file->text + gap, '#', rule->span.start - gap))
+            break;
+        if (removals[i] == RULE_STAYS)
+            return false;
+    }
+    return true;
+}
+
 static bool is_blank(const RuleFile *file, Span line)
 {
     return line.start < line.end &&
@@ -136,10 +151,10 @@ void remove_rules(const RuleFile *file, const Removal *removals, GArray **edits)
         g_autofree char *comment = rule_file_slice(file, span);
         bool heads_group = i == 0 || !continues_group(file, i);
         Removal removal = heads_group ? removal_of_group(file, removals, i) : RULE_STAYS;
-        bool goes = removal == RULE_MERGED
-                        ? g_hash_table_contains(staying, comment)
-                        : removal == RULE_REMOVED && !speaks_for_more(comment, span.start == 0);
-
+        bool is_orphan = removal == RULE_REMOVED ||
+                         (removal == RULE_MERGED && *comment && section_goes(file, removals, i));
+        bool goes = (is_orphan && !speaks_for_more(comment, span.start == 0)) ||
+                    (removal == RULE_MERGED && g_hash_table_contains(staying, comment));
         if (removals[i] != RULE_STAYS)
             extend_cut(file, &cut, (Span){goes ? span.start : rule->span.start, rule->span.end},
                        edits);

@@ -6,7 +6,8 @@
 typedef enum {
     RULE_STAYS,
     RULE_REMOVED,
-    RULE_MERGED, /* into a rule that stays; its comment goes only if the file says the same above */
+    RULE_MERGED, /* into a rule that stays; its comment goes if it is left over nothing, or is a
+                    repeat */
 } Removal;
 
 /* Adds the edits that take out rules, with their own comments. There is an entry for each rule. */

@@ -1,9 +1,19 @@
-/* What to do with a rule, given its findings and the repair that has passed its trial. */
-#include "common.h"
+/* The judge's last phase: what the gate admits of a rule's findings, and so what to do with it. */
+#include "gate.h"
+
+#include <string.h>
+
+static const char REASON_NOT_APPLIED[] = "the repair is not applied: {refusal}";
+static const char REASON_NOT_OFFERED[] = "'{name}' is not offered as a repair: {refusal}";
+static const char REASON_KEPT_BESIDE[] =
+    "the rule on line {count} is for this build; keep this one while other builds are supported";
+static const char REASON_REPLACED_BY[] = "the rule on line {count} has taken its place";
+static const char REASON_ONLY_USER_KNOWS[] =
+    "keep the rule if another build or an older release is tested; if none is, delete it";
 
 typedef bool (*FindingTest)(const Finding *finding);
 
-static const Finding *first_of(const GPtrArray *findings, FindingTest test)
+static Finding *first_of(const GPtrArray *findings, FindingTest test)
 {
     for (unsigned i = 0; findings && i < findings->len; i++)
         if (test(findings->pdata[i]))
@@ -11,25 +21,25 @@ static const Finding *first_of(const GPtrArray *findings, FindingTest test)
     return NULL;
 }
 
-bool finding_is_proof(const Finding *finding)
-{
-    return finding && finding->check->justifies_removal && finding->verdict == VERDICT_STALE;
-}
-
-bool finding_condemns(const Finding *finding)
-{
-    return finding_is_proof(finding) && !finding->edits && !finding->is_mendable;
-}
-
 bool finding_mends_layout(const Finding *finding)
 {
-    return finding->trust >= TRUST_LAYOUT && finding->acceptance == FINDING_NEW &&
-           finding->check != &check_redundant;
+    return (finding->hide == HIDE_NOTHING_NEW || finding->hide == HIDE_LAYOUT) &&
+           finding->acceptance == FINDING_NEW && finding->drop != DROP_REPEAT;
 }
 
 static bool is_repeat(const Finding *finding)
 {
-    return finding->reason.sentence == REASON_REPEATS && finding->acceptance == FINDING_NEW;
+    return finding->drop == DROP_REPEAT && finding->acceptance == FINDING_NEW;
+}
+
+static bool has_ground_to_drop(const Finding *finding)
+{
+    return finding->drop && finding->verdict == VERDICT_STALE;
+}
+
+static bool proposes_removal(const Finding *finding)
+{
+    return has_ground_to_drop(finding) && !finding->suggestion && !finding->is_mendable;
 }
 
 static bool is_waived(const Finding *finding)
@@ -48,66 +58,119 @@ static bool protects_rule(const Finding *finding)
             (finding->acceptance == FINDING_IN_BASELINE && finding->suggestion));
 }
 
-static bool fits_both(const Result *result)
+/* ---- What the gate says, on the findings ---- */
+
+/* A rule that fails its own audit is no advice. Any other that is refused is still shown. */
+static void show_refusal(Finding *finding, const Admission *admission)
 {
-    for (unsigned i = 0; i < result->successors->len; i++)
-        if (rule_covers(((const Facts *)result->successors->pdata[i])->rule, result->rule))
-            return true;
-    return false;
+    bool is_withdrawn =
+        admission->at_fault && finding->suggestion && !strchr(finding->suggestion, '\n');
+    reason_store(&finding->refusal, admission->refusal);
+    finding_note(finding, is_withdrawn ? REASON(REASON_NOT_OFFERED, g_strchug(finding->suggestion))
+                                       : REASON(REASON_NOT_APPLIED));
+    if (finding->hide != HIDE_NONE && finding->check != &check_dead_pattern)
+        reason_clear(&finding->help);
+    if (is_withdrawn)
+        finding_drop_repair(finding);
+    /* Only a slip of the pen has just one reading; for the rest, a failed repair proves nothing. */
+    const Result *meant = admission->at_fault;
+    finding->is_mendable |=
+        !(finding->check == &check_dead_pattern && meant &&
+          (meant->action == ACTION_REMOVE || result_finding(meant, &check_too_broad)));
 }
 
-static bool is_in_file(const Result *result)
+/* Beside the rule for this build, one that cannot match is kept for the others, and fails no run.
+ */
+static void keep_beside(Result *result, const Facts *standing)
 {
-    for (unsigned i = 0; i < result->successors->len; i++)
-        if (!((const Facts *)result->successors->pdata[i])->is_in_file)
-            return false;
-    return true;
+    g_ptr_array_remove(result->findings, result_finding(result, &check_regressed));
+    for (unsigned i = 0; i < result->findings->len; i++) {
+        Finding *finding = finding_at(result, i);
+        if (finding->verdict < VERDICT_DORMANT || finding->drop == DROP_UNUSABLE)
+            continue;
+        finding->level = LEVEL_NOTE;
+        finding_drop_repair(finding);
+        finding_help(finding, REASON(REASON_KEPT_BESIDE, .count = standing->rule->span.line));
+    }
 }
 
-/* A rule that some build may still use is replaced only by one that matches all that it does. */
-static Change place_repair(const Result *result, const Repair *repair)
+static bool has_live_twin(const Result *result)
 {
-    const StoredRule *elsewhere = result->facts->elsewhere;
-    if (repair->placement == PLACE_INSTEAD)
-        return elsewhere && stored_is_live_somewhere(elsewhere) ? CHANGE_NONE : CHANGE_REPLACE;
-    if (fits_both(result))
-        return CHANGE_REPLACE;
-    if (finding_improves(repair->finding))
-        return result->is_needed ? CHANGE_NONE : CHANGE_REPLACE;
-    bool is_useless =
-        result->verdict == VERDICT_INVALID || first_of(result->findings, finding_is_proof);
-    if (is_useless && repair->placement != PLACE_BESIDE && !result->is_needed &&
-        !result->is_held_back)
-        return CHANGE_REPLACE;
-    return is_in_file(result) ? CHANGE_NONE : CHANGE_ADD;
+    if (!result->facts->twin || !cannot_match_here(result))
+        return false;
+    g_autoptr(Result) twin = judge_findings(result->facts->twin, result->policy);
+    return twin->verdict <= VERDICT_UNKNOWN;
 }
 
-static Change change_for(Result *result, const Repair *repair)
+/* ---- The change ---- */
+
+static Change propose_removal(Result *result, const Finding *finding)
+{
+    result->decisive = finding;
+    return finding
+               ? gate_admit(&(Proposal){result, .finding = finding, .drop = finding->drop}).change
+               : CHANGE_NONE;
+}
+
+static Change choose_change(Result *result, GPtrArray *chosen)
 {
     const GPtrArray *findings = result->findings;
     if ((result->decisive = first_of(findings, finding_mends_layout)))
         return CHANGE_LAYOUT;
-    if (!first_of(findings, is_waived) && (result->decisive = first_of(findings, is_repeat)))
-        return CHANGE_MERGE;
+    if (!first_of(findings, is_waived) && first_of(findings, is_repeat))
+        return propose_removal(result, first_of(findings, is_repeat));
     if (first_of(findings, protects_rule) || first_of(result->overruled, protects_rule))
         return CHANGE_NONE;
-    if ((result->decisive = repair->finding))
-        return place_repair(result, repair);
-    result->decisive = first_of(findings, finding_condemns);
-    return result->verdict == VERDICT_STALE && result->decisive && !result->is_needed &&
-                   !result->is_held_back
-               ? CHANGE_REMOVE
-               : CHANGE_NONE;
+
+    Admission repair = propose_repair(result, chosen);
+    if (repair.change == CHANGE_REMOVE) {
+        Finding *gone = first_of(findings, has_ground_to_drop);
+        finding_drop_repair(gone);
+        finding_help(gone, REASON(REASON_REPLACED_BY, .count = repair.standing->rule->span.line));
+        return propose_removal(result, gone);
+    }
+    if (repair.change != CHANGE_NONE) {
+        result->decisive = chosen->pdata[0];
+        return repair.change;
+    }
+    for (unsigned i = 0; repair.refusal.sentence && i < chosen->len; i++)
+        show_refusal(chosen->pdata[i], &repair);
+    if (result->verdict == VERDICT_STALE &&
+        propose_removal(result, first_of(findings, proposes_removal)))
+        return CHANGE_REMOVE;
+    if (repair.standing || has_live_twin(result))
+        keep_beside(result, repair.standing ?: result->facts->twin);
+    return CHANGE_NONE;
 }
+
+static void keep_admitted_edits(Result *result, const GPtrArray *chosen)
+{
+    for (unsigned i = 0; i < result->findings->len; i++) {
+        Finding *finding = finding_at(result, i);
+        bool is_admitted =
+            result->change == CHANGE_LAYOUT ? finding_mends_layout(finding)
+            : result->change == CHANGE_MERGE
+                ? is_repeat(finding)
+                : result->repaired && g_ptr_array_find((GPtrArray *)chosen, finding, NULL);
+        if (!is_admitted)
+            g_clear_pointer(&finding->edits, g_array_unref);
+    }
+}
+
+/* ---- The action ---- */
 
 static bool calls_for_review(const Result *result, const Finding *finding)
 {
-    if (finding->acceptance != FINDING_NEW || finding->level == LEVEL_NOTE ||
-        finding->check == &check_regressed || finding->help.sentence == REASON_NARROW_COVERING)
+    if (finding->acceptance != FINDING_NEW || finding->level == LEVEL_NOTE || finding->is_settled)
+        return false;
+    if (finding->check == &check_fragile && finding->level < LEVEL_ERROR &&
+        result->verdict == VERDICT_LIVE)
         return false;
     bool is_live = result->verdict == VERDICT_LIVE;
     if ((finding->check == &check_fragile && is_live) ||
         (finding->check == &check_too_broad && result_finding(result, &check_elsewhere)))
+        return false;
+    if (finding->check == &check_too_broad && result_finding(result, &check_elsewhere))
         return false;
     /* Being needed excuses a rule for not matching here, and not for what it hides or misses. */
     return !result->is_needed || finding->check == &check_syntax ||
@@ -116,11 +179,11 @@ static bool calls_for_review(const Result *result, const Finding *finding)
 }
 
 /* The gravest finding that a person has to settle; NULL if there is none. */
-static const Finding *open_lookup(const Result *result)
+static Finding *find_unsettled(const Result *result)
 {
-    const Finding *gravest = NULL;
+    Finding *gravest = NULL;
     for (unsigned i = 0; i < result->findings->len; i++) {
-        const Finding *finding = finding_at(result, i);
+        Finding *finding = finding_at(result, i);
         if (calls_for_review(result, finding) &&
             (!gravest || finding->verdict > gravest->verdict ||
              (finding->verdict == gravest->verdict && finding->level > gravest->level)))
@@ -129,25 +192,28 @@ static const Finding *open_lookup(const Result *result)
     return gravest;
 }
 
-void choose_action(Result *result, Repair repair)
+void choose_action(Result *result)
 {
-    result->change = change_for(result, &repair);
+    g_autoptr(GPtrArray) chosen = g_ptr_array_new();
+    result->change = choose_change(result, chosen);
     /* The text of a rule that is compiled into a program is in no file that could be changed. */
-    if (result->rule->file->is_embedded)
+    if (result->rule->file->is_embedded) {
         result->change = CHANGE_NONE;
-    if (result->change == CHANGE_REPLACE || result->change == CHANGE_ADD)
-        result->repaired = repair.text;
-    else if (repair.text)
-        g_string_free(repair.text, true);
-
+        g_autoptr(GString) unused = g_steal_pointer(&result->repaired);
+    }
+    keep_admitted_edits(result, chosen);
     if (result->change != CHANGE_NONE) {
         result->action = result->change == CHANGE_REMOVE || result->change == CHANGE_MERGE
                              ? ACTION_REMOVE
                              : ACTION_REPAIR;
         return;
     }
-    result->decisive = open_lookup(result);
+
+    Finding *open = find_unsettled(result);
+    if (open && open->verdict == VERDICT_STALE && !open->drop && !open->help.sentence)
+        finding_help(open, REASON(REASON_ONLY_USER_KNOWS));
+    result->decisive = open;
     bool wants_binaries = !result->is_resolved && !result->is_needed && !result->rule->unchecked &&
                           result->verdict == VERDICT_UNKNOWN;
-    result->action = result->decisive || wants_binaries ? ACTION_REVIEW : ACTION_KEEP;
+    result->action = open || wants_binaries ? ACTION_REVIEW : ACTION_KEEP;
 }

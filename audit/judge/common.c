@@ -2,10 +2,6 @@
 
 #include <string.h>
 
-const char REASON_REPEATS[] = "the rule repeats the one on line {count}";
-const char REASON_NARROW_COVERING[] = "that one is too broad: narrow it, and keep this one";
-const char REASON_ADD_TWIN[] =
-    "add a rule for the new report, and keep this one for builds that give the old";
 const char REASON_NEEDED_BY[] = "{object} needs {name}";
 const char REASON_ADD_ITS_DIRECTORY[] = "add the directory that holds {name} with --libs";
 const char REASON_GET_DWARF[] =
@@ -83,26 +79,6 @@ Finding *overrule(Result *result, const Check *check, Reason reason)
     return replacement;
 }
 
-bool is_stale_without_sources(const Result *result)
-{
-    for (unsigned i = 0; i < result->findings->len; i++)
-        if (finding_at(result, i)->verdict >= VERDICT_STALE &&
-            !finding_at(result, i)->rests_on_sources)
-            return true;
-    return result->is_stale_in_binaries;
-}
-
-bool frame_has_finding(const Result *result, const Frame *frame, Verdict verdict)
-{
-    for (unsigned i = 0; i < result->findings->len; i++) {
-        const Finding *finding = result->findings->pdata[i];
-        if (finding->span.line == frame->line.line && finding->verdict >= verdict &&
-            !finding->rests_on_sources && finding->check != &check_syntax)
-            return true;
-    }
-    return false;
-}
-
 void report_flaws(Result *result, FlawKind kind, const Check *check)
 {
     const Rule *rule = result->rule;
@@ -115,7 +91,8 @@ void report_flaws(Result *result, FlawKind kind, const Check *check)
         finding_cause(finding, finding->reason);
         if (flaw->help)
             finding_help(finding, REASON(REASON_AS_GIVEN, flaw->help));
-        finding->is_mendable = flaw->is_mendable;
+        finding->drop = finding->verdict >= VERDICT_STALE ? DROP_UNUSABLE : DROP_NONE;
+        finding->is_mendable = flaw->is_mendable || kind == FLAW_REFUSED;
         for (unsigned n = 0; flaw->edits && n < flaw->edits->len; n++) {
             const Edit *edit = &g_array_index(flaw->edits, Edit, n);
             edits_add(&finding->edits, edit->start, edit->end, edit->text);
@@ -125,9 +102,9 @@ void report_flaws(Result *result, FlawKind kind, const Check *check)
                          REASON(REASON_FILE_REFUSED, tool_title(rule->file->reading.tool)));
         if (!flaw->edits)
             continue;
-        finding->trust = flaw->is_safe       ? TRUST_SAFE
-                         : flaw->is_mendable ? TRUST_LAYOUT
-                                             : TRUST_UNSAFE;
+        finding->hide = flaw->is_safe       ? HIDE_NOTHING_NEW
+                        : flaw->is_mendable ? HIDE_LAYOUT
+                                            : HIDE_SLIP;
         const Edit *edit = &g_array_index(flaw->edits, Edit, 0);
         Span line = rule_file_line(rule->file, (Span){edit->start});
         g_autofree char *before = rule_file_slice(rule->file, (Span){line.start, edit->start});
@@ -140,7 +117,7 @@ void report_flaws(Result *result, FlawKind kind, const Check *check)
 
 void suggest_intended(Finding *finding, const Frame *frame, const Slip *slip)
 {
-    finding_suggest_pattern(finding, frame, slip->intended);
+    finding_suggest_pattern(finding, frame, slip->intended, HIDE_SLIP);
     if (!slip->comment)
         return;
     g_autofree char *indent = frame_indent(finding->file, frame);
@@ -166,21 +143,33 @@ size_t frame_end(const Rule *rule, const Frame *frame)
     return MIN(end + 1, rule->span.end);
 }
 
-char *unpinned_library(const Frame *frame, const char *path)
+bool caller_leaves_one(const Result *result, unsigned index, Pattern pattern)
 {
-    g_autofree char *stem = library_stem(path);
-    if (!stem)
-        return NULL;
-    const char *file = path_base(path) + strspn(path_base(path), "^*");
-    const char *ending = strstr(file, ".so"), *version = file + strlen(stem);
-    /* The 3 of libnl-3.so is part of its name; the 2.17 of libc-2.17.so is not. */
-    bool is_dotted = ending && memchr(version, '.', (size_t)(ending - version));
-    return g_strdup_printf("%s%s%.*s%s%s", frame->kind == FRAME_OBJ ? "*/" : "", stem,
-                           is_dotted ? 2
-                           : ending  ? (int)(ending - version)
-                                     : 0,
-                           is_dotted ? "-*" : version, ending ? ".so" : "",
-                           ending && frame->kind == FRAME_OBJ ? "*" : "");
+    const Calls *calls =
+        index + 1 < result->rule->depth ? frame_link(result, index + 1)->calls : NULL;
+    if (!calls || calls->doubt)
+        return false;
+    const char *only = NULL;
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, calls->callees);
+    for (void *name = NULL; g_hash_table_iter_next(&each, &name, NULL);) {
+        if (!pattern_matches(pattern, name, NULL))
+            continue;
+        if (only && !symbols_share_base(only, name))
+            return false;
+        only = name;
+    }
+    return only != NULL;
+}
+
+bool star_fits_one_function(const Result *result, unsigned index)
+{
+    const Lookup *unpinned = resolved_frame(result, index)->unpinned;
+    size_t length = strlen(unpinned->pattern.text) - strlen("*");
+    /* With a wildcard in the name, there is no telling where a match of it ends. */
+    return strcspn(unpinned->pattern.text, "*?") >= length &&
+           (unpinned->answer.longest_stem <= length ||
+            caller_leaves_one(result, index, unpinned->pattern));
 }
 
 bool caller_is_specific(const Result *result, unsigned index)

@@ -6,9 +6,9 @@
 #include "audit/words.h"
 
 /* Sentences that several checks give. */
-extern const char REASON_REPEATS[], REASON_NARROW_COVERING[], REASON_ADD_TWIN[], REASON_NEEDED_BY[],
-    REASON_ADD_ITS_DIRECTORY[], REASON_GET_DWARF[], REASON_MAKE_READABLE[], REASON_NO_OWNER[],
-    REASON_DROP_COMPLETE[], REASON_DELETE_OR_PROVE[], REASON_DELETE_UNLESS_OLD[];
+extern const char REASON_NEEDED_BY[], REASON_ADD_ITS_DIRECTORY[], REASON_GET_DWARF[],
+    REASON_MAKE_READABLE[], REASON_NO_OWNER[], REASON_DROP_COMPLETE[], REASON_DELETE_OR_PROVE[],
+    REASON_DELETE_UNLESS_OLD[];
 
 static inline const FrameResolution *resolved_frame(const Result *result, unsigned index)
 {
@@ -59,8 +59,8 @@ void take_over_repairs(Finding *finding, const GPtrArray *overruled);
 /* Adds a note on what the rule matched in another run, if its report says. */
 void note_stored_matches(Finding *finding, const char *sentence, const StoredRule *stored);
 
-/* Is there a finding on this frame's line that makes the rule at least `verdict`? */
-bool frame_has_finding(const Result *result, const Frame *frame, Verdict verdict);
+/* Can no runtime match the frame, as it is written? */
+bool frame_is_dead(const Result *result, unsigned index);
 
 /* Adds a finding for each of the rule's flaws of that kind. */
 void report_flaws(Result *result, FlawKind kind, const Check *check);
@@ -80,50 +80,39 @@ size_t frame_end(const Rule *rule, const Frame *frame);
 /* Offers the rule without the frame, which the call graph has shown to be bridged. */
 void suggest_dropping(Finding *finding, const Result *result, unsigned index);
 
-/* The pattern for this library in any version, and for obj: any place. The caller frees. */
-char *unpinned_library(const Frame *frame, const char *path);
+/*
+ * The pattern for the library at `path` in any release, and for obj: any place. If the frame names
+ * a soname's version, so does the pattern. `object` may be NULL. The caller frees.
+ */
+char *unpinned_library(const Frame *frame, const char *path, const Object *object);
+
+/* Does the frame name this file's soname, or leave the version open? */
+bool names_same_soname(const Frame *frame, const char *file);
+
+/* Of the functions that the frame below this one calls, does `pattern` fit only one? */
+bool caller_leaves_one(const Result *result, unsigned index, Pattern pattern);
+
+/* Of a frame that has an `unpinned` lookup: does that match only the function and its clones? */
+bool star_fits_one_function(const Result *result, unsigned index);
 
 /* Is the calling frame so particular that its namesake in scope must be what the rule means? */
 bool caller_is_specific(const Result *result, unsigned index);
 
+/* Of another rule of the file. */
+bool is_too_broad(const Facts *facts, const Policy *policy);
+
 /* ---- The steps of judge_rule(), in order ---- */
 
-/* The findings and the verdict alone. */
+/* The first two phases: the findings and the verdict alone. */
 Result *judge_findings(const Facts *facts, const Policy *policy);
 
 void mark_accepted(Result *result, CheckSet waived);
 
-/* A repair that has passed its trial; zeroed for none. */
-typedef struct {
-    const Finding *finding; /* the first that it mends */
-    GString *text;          /* owned */
-    Placement placement;
-} Repair;
-
-/* Takes back the repairs that fail. If their trial is yet to be held, sets `untried`. */
-Repair try_repairs(Result *result);
-
-/* Takes the repair's text. */
-void choose_action(Result *result, Repair repair);
+/* The third: puts what the findings propose to the gate, and sets the action. */
+void choose_action(Result *result);
 
 /* Of a rule that is left to review. */
 Question question_of_rule(const Result *result);
 
-/* All four, for a repaired rule: it is not mended in what the user accepted of the original. */
+/* All three, for a repaired rule: it is not mended in what the user accepted of the original. */
 Result *judge_with_accepted(const Facts *facts, const Policy *policy, CheckSet accepted);
-
-/* Would its repair only make a rule better, and not make it match? */
-static inline bool finding_improves(const Finding *finding)
-{
-    return finding->verdict == VERDICT_LIVE && finding->placement == PLACE_AS_FITS;
-}
-
-/* Is the rule stale by the binaries alone? What is said of it besides must not hang on the sources.
- */
-bool is_stale_without_sources(const Result *result);
-
-/* Does it prove that the rule cannot match? `finding` may be NULL. */
-bool finding_is_proof(const Finding *finding);
-
-/* Does it license the removal of its rule? */
-bool finding_condemns(const Finding *finding);

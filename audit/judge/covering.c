@@ -53,9 +53,22 @@ static bool frames_cover(const Rule *wide, const Rule *narrow)
     return true;
 }
 
+static bool covers_line_by_line(const Rule *wide, const Rule *narrow)
+{
+    for (unsigned i = 0; i < wide->frames->len && wide->frames->len == narrow->frames->len; i++) {
+        const Frame *frame = rule_frame(wide, i), *other = rule_frame(narrow, i);
+        if (frame->kind == FRAME_ELLIPSIS ? other->kind != FRAME_ELLIPSIS
+                                          : !frame_covers(frame, other))
+            return false;
+    }
+    return wide->frames->len == narrow->frames->len;
+}
+
 bool rule_covers(const Rule *wide, const Rule *narrow)
 {
     /* A run with a higher --num-callers reads the rest of a rule that this depth cuts short. */
-    return wide->depth == wide->frames->len && rule_kind_covers(wide, narrow) &&
-           frames_cover(wide, narrow);
+    return rule_kind_covers(wide, narrow) &&
+           (wide->depth == wide->frames->len
+                ? frames_cover(wide, narrow)
+                : wide->depth > 0 && covers_line_by_line(wide, narrow));
 }

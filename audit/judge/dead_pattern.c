@@ -14,6 +14,18 @@ static bool is_dead(const Result *result, unsigned index)
             !result->facts->frames[index].gap);
 }
 
+bool frame_is_dead(const Result *result, unsigned index)
+{
+    const Rule *rule = result->rule;
+    for (unsigned i = 0; rule->flaws && i < rule->flaws->len; i++) {
+        const Flaw *flaw = &g_array_index(rule->flaws, Flaw, i);
+        if (flaw->span.line == rule_frame(rule, index)->line.line &&
+            (flaw->kind == FLAW_DEAD || (flaw->kind == FLAW_FOREIGN && result->policy->complete)))
+            return true;
+    }
+    return is_dead(result, index);
+}
+
 static void judge(Result *result)
 {
     report_flaws(result, FLAW_DEAD, &check_dead_pattern);
@@ -27,6 +39,7 @@ static void judge(Result *result)
         Finding *finding =
             frame_finding(result, &check_dead_pattern, frame, REASON(REASON_NEVER_MATCHES));
         finding_cause(finding, REASON(REASON_AS_GIVEN, resolved->slip.cause));
+        finding->drop = DROP_UNUSABLE;
         if (resolved->slip.intended)
             suggest_intended(finding, frame, &resolved->slip);
     }
@@ -36,7 +49,7 @@ const Check check_dead_pattern = {
     .id = "dead-pattern",
     .level = LEVEL_ERROR,
     .verdict = VERDICT_STALE,
-    .justifies_removal = true,
+
     .needs = INPUT_BINARIES,
     .summary = "The rule loads, but can match nothing anywhere.",
     .example = "leak:cache_open # freed at exit",

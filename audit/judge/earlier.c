@@ -29,6 +29,7 @@ static void judge_regression(Result *result)
     Finding *finding = span_finding(result, &check_regressed, behind->span,
                                     REASON(REASON_REGRESSED, earlier->report, now));
     finding->level = result->verdict >= VERDICT_STALE ? LEVEL_ERROR : behind->level;
+    finding->is_settled = true; /* with the finding behind it */
     finding_cause(finding, REASON(REASON_REGRESSED_BY, now, .quoted = behind));
     note_stored_matches(finding, REASON_MATCHED_BEFORE, earlier);
 }
@@ -62,7 +63,7 @@ const Check check_regressed = {
            "is an error if the rule is stale, and else has the level of the finding behind it. It "
            "is waived or accepted with that finding, and the text shows the two as one.",
     .mend = "Act on the finding behind it. The note says what the rule matched before.",
-    .judge = judge_regression,
+    .overrule = judge_regression,
 };
 
 const Check check_broadened = {
@@ -75,5 +76,5 @@ const Check check_broadened = {
     .example = "leak:cache_",
     .why = "New code has come under an old rule, and its faults will not be reported.",
     .mend = "See with --why what it matches now, and narrow it if that is more than was meant.",
-    .judge = judge_growth,
+    .overrule = judge_growth,
 };

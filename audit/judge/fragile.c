@@ -36,12 +36,13 @@ static const char REASON_MATCHES_BASE_NAME[] =
 /* Each test adds at most one finding for the frame, and says whether it did. */
 typedef bool (*FrameTest)(Result *result, const Frame *frame, const FrameResolution *resolved);
 
-static Finding *fragile(Result *result, const Frame *frame, Reason cause, const char *repair)
+static Finding *fragile(Result *result, const Frame *frame, Reason cause, const char *repair,
+                        HideGround ground)
 {
     Finding *finding = frame_finding(result, &check_fragile, frame, REASON(REASON_FRAGILE));
     finding_cause(finding, cause);
     if (repair)
-        finding_suggest_pattern(finding, frame, repair);
+        finding_suggest_pattern(finding, frame, repair, ground);
     else
         finding_help(finding, REASON(REASON_MAKE_IT_LAST));
     return finding;
@@ -52,7 +53,8 @@ static bool slipped(Result *result, const Frame *frame, const FrameResolution *r
     const Slip *slip = &resolved->slip;
     if (!slip->cause || (resolved->lookup->answer.count > 0 && *frame->pattern != ' '))
         return false;
-    Finding *finding = fragile(result, frame, REASON(REASON_LUCKY, slip->cause), slip->intended);
+    Finding *finding =
+        fragile(result, frame, REASON(REASON_LUCKY, slip->cause), slip->intended, HIDE_SLIP);
     if (slip->intended)
         suggest_intended(finding, frame, slip);
     return true;
@@ -85,23 +87,16 @@ static bool pinned_library(Result *result, const Frame *frame, const FrameResolu
     if (!(resolved->lookup->sees & (SEES_OBJ | SEES_MODULE)) || !strstr(frame->pattern, "lib") ||
         !(is_version || pins_directory(frame->pattern)))
         return false;
+    const GArray *objects = resolved->lookup->answer.objects;
+    const Object *object = objects ? scope_object(result->facts->scope, objects, 0) : NULL;
     g_autofree char *repair =
-        is_version ? unpinned_library(frame, frame->pattern)
+        is_version ? unpinned_library(frame, frame->pattern, object)
         : strstr(frame->pattern, ".so")
             ? g_strconcat(frame->kind == FRAME_OBJ ? "*/" : "", path_base(frame->pattern), NULL)
             : NULL;
     fragile(result, frame, REASON(is_version ? REASON_PINNED_VERSION : REASON_PINNED_DIRECTORY),
-            repair);
+            repair, !is_version || strstr(frame->pattern, ".so.") ? HIDE_MOVED_LIBRARY : HIDE_NONE);
     return true;
-}
-
-/* Does the function's name with a star match nothing but it and its clones? */
-static bool has_no_longer_namesake(const Lookup *unpinned)
-{
-    const char *stem = unpinned->pattern.text;
-    size_t length = strlen(stem) - strlen("*");
-    /* With a wildcard in the name, there is no telling where a match of it ends. */
-    return strcspn(stem, "*?") >= length && unpinned->answer.longest_stem <= length;
 }
 
 static bool pinned_clone(Result *result, const Frame *frame, const FrameResolution *resolved)
@@ -110,14 +105,15 @@ static bool pinned_clone(Result *result, const Frame *frame, const FrameResoluti
     if (!suffix || !strpbrk(suffix, "0123456789") ||
         !(resolved->lookup->sees & (SEES_FUN | SEES_FUNCTION)))
         return false;
-    const char *ending = !resolved->unpinned                          ? ""
-                         : has_no_longer_namesake(resolved->unpinned) ? "*"
-                                                                      : ".*";
+    unsigned index = (unsigned)(frame - rule_frame(result->rule, 0));
+    const char *ending = !resolved->unpinned                     ? ""
+                         : star_fits_one_function(result, index) ? "*"
+                                                                 : ".*";
     g_autofree char *repair =
         strpbrk(frame->pattern, "( ")
             ? spelling_portable(frame->pattern)
             : g_strdup_printf("%.*s%s", (int)(suffix - frame->pattern), frame->pattern, ending);
-    fragile(result, frame, REASON(REASON_PINNED_CLONE), repair);
+    fragile(result, frame, REASON(REASON_PINNED_CLONE), repair, HIDE_RESPELLED);
     return true;
 }
 
@@ -129,7 +125,10 @@ static bool pinned_hash(Result *result, const Frame *frame,
         return false;
     g_autofree char *repair = g_strdup_printf("%.*s%s", (int)(hash - frame->pattern),
                                               frame->pattern, frame->kind == FRAME_FUN ? "*" : "");
-    fragile(result, frame, REASON(REASON_PINNED_HASH), repair);
+    fragile(
+        result, frame, REASON(REASON_PINNED_HASH), repair,
+        /* Only the binaries show whether the hash tells instances of a generic function apart. */
+        facts_have_binaries(result->facts) ? HIDE_RESPELLED : HIDE_NONE);
     return true;
 }
 
@@ -141,12 +140,12 @@ static bool not_the_compilers_name(Result *result, const Frame *frame,
     if (!rule_dialect(result->rule)->is_compile_time || lookup->answer.shown != SHOWN_BY_OPTION)
         return false;
     if (lookup->sees & SEES_FUNCTION) {
-        finding_help(fragile(result, frame, REASON(REASON_MATCHES_UNMANGLED), NULL),
+        finding_help(fragile(result, frame, REASON(REASON_MATCHES_UNMANGLED), NULL, HIDE_NONE),
                      REASON(REASON_WRITE_MANGLED));
         return true;
     }
     g_autofree char *repair = g_strconcat("*/", frame->pattern, NULL);
-    return fragile(result, frame, REASON(REASON_MATCHES_BASE_NAME), repair);
+    return fragile(result, frame, REASON(REASON_MATCHES_BASE_NAME), repair, HIDE_SLIP);
 }
 
 static const char *shown_only(unsigned shown)
@@ -181,7 +180,8 @@ static bool one_spelling(Result *result, const Frame *frame, const FrameResoluti
     g_autofree char *portable = spelling_portable(frame->pattern);
     if (!portable && answer->count == 0)
         return false;
-    Finding *finding = fragile(result, frame, REASON(shown_only(answer->shown)), portable);
+    Finding *finding =
+        fragile(result, frame, REASON(shown_only(answer->shown)), portable, HIDE_RESPELLED);
     HitKind kind = HIT_FUNCTION;
     if (answer_example(answer, &kind))
         finding_note(finding, REASON(REASON_EXAMPLE_MATCH, .answer = answer));
@@ -197,7 +197,7 @@ static bool unknown_inlined(Result *result, const Frame *frame,
                             const FrameResolution *resolved G_GNUC_UNUSED)
 {
     return frame->kind == FRAME_FUN && strcmp(frame->pattern, "UnknownInlinedFun") == 0 &&
-           fragile(result, frame, REASON(REASON_UNKNOWN_INLINED), "*");
+           fragile(result, frame, REASON(REASON_UNKNOWN_INLINED), "*", HIDE_NONE);
 }
 
 /* Valgrind does not start without the loader's symbols, so those are always there. */
@@ -214,7 +214,7 @@ static bool needs_debug_file(Result *result, const Frame *frame, const FrameReso
     finding_help(
         fragile(result, frame,
                 REASON(REASON_NEEDS_DEBUG_FILE, .object = scope_object(scope, answer->objects, 0)),
-                NULL),
+                NULL, HIDE_NONE),
         REASON(REASON_NAME_AN_EXPORT));
     return true;
 }
@@ -229,12 +229,10 @@ static void judge(Result *result)
     if (!result->policy->complete)
         report_flaws(result, FLAW_FOREIGN, &check_fragile);
     judge_conditions(result);
-    if (is_stale_without_sources(result) && !result->policy->complete)
-        return;
+
     for (unsigned i = 0; i < rule->depth; i++) {
         const Frame *frame = rule_frame(rule, i);
-        if (!resolved_frame(result, i)->lookup || frame->is_widened ||
-            frame_has_finding(result, frame, VERDICT_STALE))
+        if (!resolved_frame(result, i)->lookup || frame->is_widened)
             continue;
         for (size_t n = 0;
              n < G_N_ELEMENTS(tests) && !tests[n](result, frame, resolved_frame(result, i));)

@@ -50,14 +50,22 @@ static bool is_specific(const Result *result, unsigned index)
            caller_is_specific(result, index);
 }
 
+/* Another build may have the stack, unless the user says that there is none. */
+static Finding *impossible(Result *result, unsigned index, Reason reason)
+{
+    Finding *finding =
+        frame_finding(result, &check_impossible_stack, rule_frame(result->rule, index), reason);
+    finding->drop = result->policy->complete ? DROP_USER_SAYS : DROP_NONE;
+    return finding;
+}
+
 static void report_false_top(Result *result)
 {
     Purpose purpose = valgrind_top_purpose(result->rule);
     const char *report = purpose == PURPOSE_ALLOCATE  ? "a leak"
                          : purpose == PURPOSE_RELEASE ? "a bad free"
                                                       : "an overlap";
-    Finding *finding = frame_finding(result, &check_impossible_stack, rule_frame(result->rule, 0),
-                                     REASON(REASON_FALSE_TOP, report));
+    Finding *finding = impossible(result, 0, REASON(REASON_FALSE_TOP, report));
     finding_note(finding, REASON(purpose == PURPOSE_ALLOCATE  ? REASON_LEAK_TOPS
                                  : purpose == PURPOSE_RELEASE ? REASON_FREE_TOPS
                                                               : REASON_OVERLAP_TOPS));
@@ -86,14 +94,13 @@ static void report_pair(Result *result, unsigned index)
 {
     const Frame *frame = rule_frame(result->rule, index), *above = frame - 1;
     const FrameLink *link = frame_link(result, index);
-    Finding *finding = frame_finding(result, &check_impossible_stack, frame,
-                                     REASON(REASON_NOT_THE_CALLER, above->pattern));
+    Finding *finding = impossible(result, index, REASON(REASON_NOT_THE_CALLER, above->pattern));
     if (link->calls)
         finding_note(finding, REASON(REASON_CALLEES, frame->pattern, .calls = link->calls));
     if (link->rules_out_pointers)
         finding_note(finding, REASON(REASON_NO_POINTER_LEADS, above->pattern));
     if (link->hides_inlining && !link->path.frames) {
-        result->is_held_back = true;
+        finding->drop = DROP_NONE;
         finding_note(finding,
                      REASON(REASON_MAY_BE_INLINED, above->pattern, .object = link->hides_inlining));
         reason_store(&finding->step, REASON(REASON_GET_DWARF, .object = link->hides_inlining));
@@ -112,12 +119,11 @@ static bool is_impossible_pair(const Result *result, unsigned index)
 static void report_leaf(Result *result, unsigned index)
 {
     bool may_be_interrupted = result->facts->links->may_be_interrupted;
-    bool is_proved = result->policy->complete && !may_be_interrupted;
-    Finding *finding = frame_finding(result, is_proved ? &check_impossible_stack : &check_fragile,
-                                     rule_frame(result->rule, index),
-                                     REASON(is_proved            ? REASON_MAKES_NO_CALL
-                                            : may_be_interrupted ? REASON_ONLY_IF_INTERRUPTED
-                                                                 : REASON_LEAF_IN_SCOPE));
+    Finding *finding = result->policy->complete && !may_be_interrupted
+                           ? impossible(result, index, REASON(REASON_MAKES_NO_CALL))
+                           : frame_finding(result, &check_fragile, rule_frame(result->rule, index),
+                                           REASON(may_be_interrupted ? REASON_ONLY_IF_INTERRUPTED
+                                                                     : REASON_LEAF_IN_SCOPE));
     finding->is_mendable = frame_link(result, index)->ends_in_jump;
     if (finding->is_mendable)
         finding_note(finding, REASON(REASON_LEAF_JUMPS));
@@ -140,8 +146,9 @@ static void report_inlined(Result *result, unsigned index)
 static void judge(Result *result)
 {
     unsigned depth = result->rule->depth;
-    if (result->verdict != VERDICT_LIVE)
-        return;
+    for (unsigned i = 0; i < depth; i++)
+        if (frame_answer(result, i) && frame_answer(result, i)->count == 0)
+            return;
     if (result->facts->links->has_false_top && is_specific(result, 0)) {
         report_false_top(result);
         return;
@@ -154,8 +161,10 @@ static void judge(Result *result)
     }
     for (unsigned i = 0; i < depth; i++) {
         const FrameLink *link = frame_link(result, i);
-        if ((link->makes_no_call || link->inlined_between) && is_specific(result, i)) {
-            (link->makes_no_call ? report_leaf : report_inlined)(result, i);
+        bool is_leaf =
+            link->makes_no_call && (result->policy->complete || result->facts->scope->request.bins);
+        if ((is_leaf || link->inlined_between) && is_specific(result, i)) {
+            (is_leaf ? report_leaf : report_inlined)(result, i);
             return;
         }
     }
@@ -165,7 +174,7 @@ const Check check_impossible_stack = {
     .id = "impossible-stack",
     .level = LEVEL_ERROR,
     .verdict = VERDICT_STALE,
-    .justifies_removal = true,
+
     .needs = INPUT_BINARIES,
     .summary = "The frames of a rule all exist, but no stack can hold them in that order.",
     .example = "{\n   table\n   Memcheck:Leak\n   fun:malloc\n   fun:cache_open\n}",

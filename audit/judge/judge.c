@@ -1,4 +1,7 @@
-/* Facts to findings, findings to a verdict, and all of that to an action. */
+/*
+ * The judge's three phases: checks that do not see each other; other witnesses, which may overrule
+ * them; and then the gate and the action (action.c).
+ */
 #include "common.h"
 
 void result_free(Result *result)
@@ -23,6 +26,60 @@ static Verdict verdict_of(const Result *result)
     return verdict;
 }
 
+/* ---- What is not worth saying, once something graver is said ---- */
+
+static bool is_not_live(const Result *so_far, const Finding *finding G_GNUC_UNUSED)
+{
+    return so_far->verdict != VERDICT_LIVE;
+}
+
+static bool is_dead_or_broad(const Result *so_far, const Finding *finding G_GNUC_UNUSED)
+{
+    return result_finding(so_far, &check_dead_pattern) || result_finding(so_far, &check_too_broad);
+}
+
+/* What is said of a rule besides its verdict must not hang on the sources. */
+static bool has_stale_frame(const Result *so_far, const Finding *finding)
+{
+    for (unsigned i = 0; finding->frame && i < so_far->findings->len; i++) {
+        const Finding *other = finding_at(so_far, i);
+        bool is_stale = other->verdict >= VERDICT_STALE && !other->rests_on_sources;
+        if (so_far->policy->complete ? is_stale && other->frame == finding->frame
+                                     : is_stale || other->is_stale_in_binaries)
+            return true;
+    }
+    return false;
+}
+
+static bool is_outranked(const Check *check, const Result *so_far, const Finding *finding)
+{
+    static const struct {
+        const Check *check;
+        bool (*when)(const Result *so_far, const Finding *finding);
+    } rows[] = {
+        {&check_impossible_stack, is_not_live},
+        {&check_too_broad, is_dead_or_broad},
+        {&check_whole_library, is_dead_or_broad},
+        {&check_fragile, has_stale_frame},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)
+        if (rows[i].check == check)
+            return rows[i].when(so_far, finding);
+    return false;
+}
+
+/* ---- The phases ---- */
+
+static void run_check(Result *result, const Check *check)
+{
+    g_autoptr(GPtrArray) found = g_ptr_array_new();
+    check->judge(&(Result){result->rule, result->facts, result->policy, .findings = found});
+    for (unsigned i = found->len; i-- > 0;)
+        if (is_outranked(check, result, found->pdata[i]))
+            finding_free(g_ptr_array_steal_index(found, i));
+    g_ptr_array_extend(result->findings, found, NULL, NULL);
+}
+
 Result *judge_findings(const Facts *facts, const Policy *policy)
 {
     Result *result = g_new(Result, 1);
@@ -31,7 +88,12 @@ Result *judge_findings(const Facts *facts, const Policy *policy)
                        .findings = g_ptr_array_new_with_free_func((GDestroyNotify)finding_free)};
     for (const Check *const *check = all_checks; *check; check++) {
         if ((*check)->judge)
-            (*check)->judge(result);
+            run_check(result, *check);
+        result->verdict = verdict_of(result);
+    }
+    for (const Check *const *check = all_checks; *check; check++) {
+        if ((*check)->overrule)
+            (*check)->overrule(result);
         result->verdict = verdict_of(result);
     }
     return result;
@@ -41,7 +103,7 @@ Result *judge_with_accepted(const Facts *facts, const Policy *policy, CheckSet a
 {
     Result *result = judge_findings(facts, policy);
     mark_accepted(result, accepted);
-    choose_action(result, try_repairs(result));
+    choose_action(result);
     return result;
 }
 

@@ -21,18 +21,17 @@ static void judge_use(Result *result)
     const LogFacts *logs = &result->facts->logs;
     if (!is_in_use(result->facts))
         return;
-    Reason reason = logs->uses && !logs->are_uses_shared
-                        ? REASON(REASON_USED_IN_LOGS, .count = logs->uses)
-                    : logs->reports ? REASON(REASON_MATCHES_IN_LOGS, .count = logs->reports)
-                                    : REASON(REASON_NAMESAKE_USED, result->rule->name);
+    bool is_credited = logs->uses > 0 && !logs->are_uses_shared;
+    bool is_sure = is_credited || logs->reports > 0;
+    Reason reason = is_credited ? REASON(REASON_USED_IN_LOGS, .count = logs->uses)
+                    : is_sure   ? REASON(REASON_MATCHES_IN_LOGS, .count = logs->reports)
+                                : REASON(REASON_NAMESAKE_USED, result->rule->name);
     Finding *finding = overrule(result, &check_incomplete_scope, reason);
     if (!finding)
         return;
-    if (reason.sentence == REASON_NAMESAKE_USED)
+    if (!is_sure)
         finding_cause(finding, reason);
-    finding_help(finding,
-                 REASON(reason.sentence == REASON_NAMESAKE_USED ? REASON_TELL_NAMESAKES_APART
-                                                                : REASON_ADD_WHAT_RAN));
+    finding_help(finding, REASON(is_sure ? REASON_ADD_WHAT_RAN : REASON_TELL_NAMESAKES_APART));
 }
 
 static void judge_disuse(Result *result)
@@ -40,7 +39,7 @@ static void judge_disuse(Result *result)
     const LogFacts *logs = &result->facts->logs;
     bool may_match = result->verdict == (result->is_resolved ? VERDICT_LIVE : VERDICT_UNKNOWN);
     if (is_in_use(result->facts) || !logs->is_listed || logs->may_match_more || !may_match ||
-        !result->facts->id || result_finding(result, &check_near_miss))
+        result->facts->is_proposed || result_finding(result, &check_near_miss))
         return;
     const Finding *covered = result_finding(result, &check_redundant);
     Finding *finding =
@@ -60,7 +59,7 @@ const Check check_incomplete_scope = {
     .why = "The run loaded something that was not audited, or ran with other versions. The rule "
            "works there, and must not be deleted.",
     .mend = "Add the program, its plug-ins and any preloaded library to the scope.",
-    .judge = judge_use,
+    .overrule = judge_use,
 };
 
 const Check check_unused = {
@@ -73,5 +72,5 @@ const Check check_unused = {
     .why = "Its fault may have been cured. But only one of several matching rules gets the credit, "
            "and the logged runs may not have reached the code.",
     .mend = "Run the whole suite without the rule before you delete it.",
-    .judge = judge_disuse,
+    .overrule = judge_disuse,
 };

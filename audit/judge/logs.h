@@ -11,11 +11,5 @@ static inline bool is_in_use(const Facts *facts)
 /* Shows what a too-broad rule hides, and offers narrow rules for that; or says how to find out. */
 void narrow_from_logs(Result *result, Finding *broad);
 
-/*
- * Replayed on the logs, does the trial of this finding's repair match the reports that it was
- * meant for, and no others? If not, a note on the finding says which.
- */
-bool trial_fits_logs(const Result *result, Finding *finding);
-
 /* Is it a cause that narrow rules should go on hiding? */
 bool cause_is_third_party(const Cause *cause);

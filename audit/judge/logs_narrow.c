@@ -9,6 +9,9 @@ static const char REASON_LOG_WITHOUT_RULES[] =
     "to see what it hides and get narrow rules, run the tests without it and give the log to --log";
 static const char REASON_NARROWED[] =
     "these rules cover the other people's code, and leave the program's own reports in view";
+static const char REASON_NARROWED_TO_LOGS[] =
+    "'{pattern}' would hide our own faults too; these rules name the functions that it is needed "
+    "for, with all their reports";
 static const char REASON_HIDES_ONLY_OWN[] =
     "all that it hides in the logs is the program's own: mend that, and delete the rule";
 static const char REASON_ORIGIN_UNKNOWN[] =
@@ -75,14 +78,14 @@ void narrow_from_logs(Result *result, Finding *broad)
             doubt = REASON(REASON_ORIGIN_UNKNOWN, .report = report);
     }
     /* A trial's rule is not narrowed again, and a slip in a library's name has its own repair. */
-    if (broad->edits || !result->facts->id)
+    if (broad->edits || result->facts->is_proposed)
         return;
     finding_help(broad, doubt.sentence
                             ? doubt
                             : REASON(text->len ? REASON_NARROWED : REASON_HIDES_ONLY_OWN));
     if (text->len > 0)
-        finding_suggest_rule(broad, rule, rule->span.start, rule->span.end, text->str);
-    broad->placement = PLACE_INSTEAD;
-    if (doubt.sentence)
-        finding_only_show(broad);
+        finding_suggest_rule(broad, rule, rule->span.start, rule->span.end, text->str,
+                             doubt.sentence ? HIDE_NONE : HIDE_ASKED);
+    broad->drop = DROP_NARROWED;
+    reason_store(&broad->summary, REASON(REASON_NARROWED_TO_LOGS));
 }

@@ -3,13 +3,12 @@
 
 #include <string.h>
 
-static const char REASON_HAS_SUCCESSOR[] =
-    "another rule covers what this one's report has become, at {report}; delete this one if no "
-    "older build is tested";
 static const char REASON_SEE_NEAR_MISS[] =
     "the logs show what its stack may have become: see its near miss";
 static const char REASON_FITS_BOTH[] =
     "change the rule, so that it fits the old report and the new";
+static const char REASON_ADD_TWIN[] =
+    "add a rule for the new report, and keep this one for builds that give the old";
 static const char REASON_GRAVER_LEAK[] =
     "the leak has become graver than the rule allows: look into it before you hide it";
 static const char REASON_MAY_BE_NEW_FAULT[] =
@@ -109,7 +108,7 @@ static bool may_be_used_unseen(const Result *result, const NearMiss *miss)
     unsigned below = miss->in_rule.end;
     const Calls *calls = below < result->rule->depth ? frame_link(result, below)->calls : NULL;
     return !result->facts->logs.is_listed && !(calls && !calls->doubt) &&
-           !finding_is_proof(finding_behind_verdict(result));
+           !result_finding(result, &check_gone) && !result_finding(result, &check_impossible_stack);
 }
 
 /* Do the binaries tell another story of the frames that the report lacks? */
@@ -129,7 +128,8 @@ static bool binaries_disagree(const Result *result, const NearMiss *miss)
     const Finding *death = finding_behind_verdict(result);
     const char *name =
         is_replaced ? log_frame_name(miss->report->frames[miss->in_report.start]) : NULL;
-    return name && death && death->edits && death->suggestion && !strstr(death->suggestion, name);
+    return name && death && death->hide != HIDE_NONE && death->suggestion &&
+           !strstr(death->suggestion, name);
 }
 
 /* Of two calls that now stand in the place of one function, either may be new. */
@@ -152,38 +152,86 @@ static bool has_second_reading(const Result *result, const NearMiss *miss)
             binaries_disagree(result, miss));
 }
 
-/* Is the report what became of the rule's own, so that hiding it hides nothing new? */
-static bool is_same_fault(const Result *result, const NearMiss *miss, bool has_rival)
+/* An inlined function goes by its bare name, though its symbol is there too. */
+static bool shows_inlined(const NearMiss *miss)
 {
-    const Facts *facts = result->facts;
-    bool is_idle = !is_in_use(facts);
+    return miss->in_report.start < miss->in_report.end &&
+           miss->report->frames[miss->in_report.start]->is_inlined;
+}
+
+/* Do neither the binaries nor the sources have it? */
+static bool is_gone(const Result *result, unsigned index)
+{
+    const SourceAnswer *source = result->facts->frames[index].source;
+    return frame_answer(result, index)->count == 0 && !(source && source->presence == SOURCE_FOUND);
+}
+
+/* Is the function that the report has in the place of the rule's what became of that? */
+static bool has_heir(const Result *result, const NearMiss *miss)
+{
+    if (miss->drops_jump)
+        return true;
+    for (unsigned i = miss->in_rule.start; i < miss->in_rule.end; i++)
+        if (!frame_link(result, i)->hands_on && !is_gone(result, i))
+            return false;
+    if (!adds_site(miss))
+        return true;
+    const char *old = rule_frame(result->rule, miss->in_rule.start)->pattern;
+    const LogFrame *frame = miss->report->frames[miss->in_report.start];
+    const char *new = frame->symbol ?: frame->function ?: "";
+    NameShape old_shape, new_shape;
+    name_shape_of_symbol(old, &old_shape);
+    name_shape_of_symbol(new, &new_shape);
+    bool is_like =
+        name_likeness(old_shape.stem + name_family_length(&old_shape),
+                      new_shape.stem + name_family_length(&new_shape)) >= LEAST_NAME_LIKENESS;
+    return names_relate(old, new).kind >= NAMES_OVERLOAD ||
+           (miss->is_anchored && (miss->is_name_alike || is_like));
+}
+
+/* Does the report begin where the rule's did, or in the heir of that function? */
+static bool has_same_site(const Result *result, const NearMiss *miss)
+{
+    bool is_above_change = miss->report->site < miss->in_report.start;
+    if (miss->drops_place && !is_above_change)
+        return has_heir(result, miss);
+    return !adds_site(miss) || miss->drops_jump;
+}
+
+/* Why the report is what became of the rule's own. A rule that one log did not use has not changed.
+ */
+static HideGround ground_for(const Result *result, const NearMiss *miss, bool has_rival)
+{
+    bool has_changed = is_dead(result) && !is_in_use(result->facts) && !has_rival;
+    bool is_same = false;
     if (miss->is_faint || has_second_reading(result, miss))
-        return false;
+        return HIDE_NONE;
     switch (miss->kind) {
     case MISS_LEAK_KIND:
-        return !is_graver_leak(result->rule, miss);
-    case MISS_TYPE:
-        return is_idle && result->rule->valgrind_tools;
+        is_same = !is_graver_leak(result->rule, miss);
+        break;
     case MISS_SPELLING:
-        return miss->is_name_alike || (is_idle && !has_rival);
+        if (miss->is_name_alike)
+            return HIDE_RESPELLED;
+        is_same = has_changed || (shows_inlined(miss) && !is_in_use(result->facts) && !has_rival);
+        break;
     case MISS_RENAMED:
-        return is_dead(result) && !has_rival && (miss->is_anchored || miss->is_name_alike);
     case MISS_ALLOCATOR:
     case MISS_FRAME_ADDED:
     case MISS_FRAME_GONE:
-        return is_idle && !has_rival &&
-               (is_dead(result) ||
-                (facts->logs.is_listed && !miss->drops_place && !adds_site(miss)));
+        is_same = has_changed && has_same_site(result, miss);
+        break;
     default:
-        return false;
+        break;
     }
+    return is_same ? HIDE_LOGGED : HIDE_NONE;
 }
 
 /* ---- Repairs ---- */
 
 /* Offers `text` for what follows the last `mark` above the frames, to the end of its line. */
 static void suggest_head(Finding *finding, const Rule *rule, const char *mark, size_t kept,
-                         const char *text)
+                         const char *text, HideGround ground)
 {
     const char *file = rule->file->text;
     const char *found =
@@ -191,7 +239,7 @@ static void suggest_head(Finding *finding, const Rule *rule, const char *mark, s
                       (gssize)(rule_frame(rule, 0)->line.start - rule->span.start), mark);
     if (found)
         finding_suggest_rule(finding, rule, (size_t)(found - file) + kept,
-                             (size_t)(found - file) + strcspn(found, "\r\n"), text);
+                             (size_t)(found - file) + strcspn(found, "\r\n"), text, ground);
 }
 
 static bool is_frame_line(const Rule *rule, unsigned index, const char *line)
@@ -201,7 +249,8 @@ static bool is_frame_line(const Rule *rule, unsigned index, const char *line)
 }
 
 /* Edits only the lines that differ, so that comments between the others stay. */
-static void suggest_frames(Finding *finding, const Rule *rule, const char *pattern)
+static void suggest_frames(Finding *finding, const Rule *rule, const char *pattern,
+                           HideGround ground)
 {
     g_auto(GStrv) lines = g_strsplit(pattern, "\n", -1);
     unsigned count = g_strv_length(lines) - 1, start = 0, end = rule->depth;
@@ -215,10 +264,11 @@ static void suggest_frames(Finding *finding, const Rule *rule, const char *patte
     for (unsigned i = start; i < count; i++)
         g_string_append_printf(text, "%s%s\n", indent, lines[i]);
     finding_suggest_rule(finding, rule, frame_start(rule->file, rule_frame(rule, start)),
-                         frame_end(rule, rule_frame(rule, end - 1)), text->str);
+                         frame_end(rule, rule_frame(rule, end - 1)), text->str, ground);
 }
 
-static void suggest_repair(Finding *finding, const Rule *rule, const NearMiss *miss)
+static void suggest_repair(Finding *finding, const Rule *rule, const NearMiss *miss,
+                           HideGround ground)
 {
     static const char kinds_line[] = "match-leak-kinds:";
     const LoggedReport *report = miss->report;
@@ -226,16 +276,15 @@ static void suggest_repair(Finding *finding, const Rule *rule, const NearMiss *m
     if (miss->kind == MISS_LEAK_KIND) {
         g_autofree char *kinds =
             g_strconcat(" ", leak_kinds_text(rule->leak_kinds | report->leak_kind), NULL);
-        suggest_head(finding, rule, kinds_line, strlen(kinds_line), kinds);
+        suggest_head(finding, rule, kinds_line, strlen(kinds_line), kinds, ground);
     } else if (miss->kind == MISS_TYPE && rule->valgrind_tools) {
         g_autofree char *kind = g_strconcat(":", rule->type, NULL);
-        suggest_head(finding, rule, kind, 1, report->type);
+        suggest_head(finding, rule, kind, 1, report->type, ground);
     } else if (pattern && rule->valgrind_tools) {
-        suggest_frames(finding, rule, pattern);
+        suggest_frames(finding, rule, pattern, ground);
     } else if (pattern) {
-        finding_suggest_pattern(finding, rule_frame(rule, 0), pattern);
+        finding_suggest_pattern(finding, rule_frame(rule, 0), pattern, ground);
     }
-    finding->placement = PLACE_BESIDE;
 }
 
 /* The option, or the change to the run, that would let the rule see its frame; 0 if none would. */
@@ -267,8 +316,8 @@ static void offer_remedy(Result *result, Finding *finding, const NearMiss *miss,
         finding_help(finding, REASON(remedy));
         return;
     }
-    suggest_repair(finding, result->rule, miss);
-    if (finding->edits && is_same_fault(result, miss, has_rival)) {
+    suggest_repair(finding, result->rule, miss, ground_for(result, miss, has_rival));
+    if (finding->hide != HIDE_NONE) {
         finding_help(finding,
                      REASON(miss->joint_pattern || miss->kind == MISS_LEAK_KIND ? REASON_FITS_BOTH
                                                                                 : REASON_ADD_TWIN));
@@ -278,7 +327,6 @@ static void offer_remedy(Result *result, Finding *finding, const NearMiss *miss,
     finding_help(finding, REASON(is_graver_leak(result->rule, miss) ? REASON_GRAVER_LEAK
                                  : lacks_symbol                     ? REASON_NEEDS_SYMBOLS
                                                                     : REASON_MAY_BE_NEW_FAULT));
-    finding_only_show(finding);
 }
 
 /* ---- Findings ---- */
@@ -334,32 +382,31 @@ static GPtrArray *choose_meant(const Result *result)
     return meant;
 }
 
-/* Beside its twin for this build, a dead rule may be what another build needs. */
-static void hold_back(Result *result, const NearMiss *nearest)
+/* A dead rule whose report may be back is not removed, and the report is the better guide. */
+static void defer_to_report(Result *result)
 {
-    Finding *death = is_dead(result) ? (Finding *)finding_behind_verdict(result) : NULL;
-    if (death && nearest->is_covered && !result->is_held_back) {
-        finding_drop_repair(death);
-        finding_help(death, REASON(REASON_HAS_SUCCESSOR, .report = nearest->report));
-    } else if (death && death->check == &check_impossible_stack && !nearest->is_covered &&
-               death->trust == TRUST_SHOWN) {
-        finding_drop_repair(death);
-        finding_help(death, REASON(REASON_SEE_NEAR_MISS));
+    for (unsigned i = 0; i < result->findings->len; i++) {
+        Finding *finding = finding_at(result, i);
+        finding->is_mendable = true;
+        if (finding->check == &check_impossible_stack && finding->hide == HIDE_NONE) {
+            finding_drop_repair(finding);
+            finding_help(finding, REASON(REASON_SEE_NEAR_MISS));
+        }
     }
-    result->is_held_back = true;
 }
 
 static void judge_near_misses(Result *result)
 {
     const Rule *rule = result->rule;
     g_autoptr(GPtrArray) meant = choose_meant(result);
-    if (meant->len > 0)
-        hold_back(result, meant->pdata[0]);
+
     /* A report that a twin of the rule covers is one reading too. */
     bool has_rival = meant->len > 1;
     for (unsigned i = meant->len; i-- > 0;)
         if (((const NearMiss *)meant->pdata[i])->is_covered)
             g_ptr_array_remove_index(meant, i);
+    if (meant->len > 0)
+        defer_to_report(result);
     for (unsigned i = 0; i < MIN(meant->len, MOST_SHOWN); i++) {
         const NearMiss *miss = meant->pdata[i];
         Reason reason = reason_for(rule, miss);
@@ -367,6 +414,7 @@ static void judge_near_misses(Result *result)
                                ? frame_finding(result, &check_near_miss,
                                                rule_frame(rule, miss->in_rule.start), reason)
                                : rule_finding(result, &check_near_miss, reason);
+        finding->meant = miss->reports;
         offer_remedy(result, finding, miss, has_rival);
     }
 }
@@ -383,5 +431,5 @@ const Check check_near_miss = {
            "run could not name the frame, or did not unwind as far.",
     .mend = "Compare the two stacks. Take the suggestion if it is the same fault, or run with the "
             "option that the finding names.",
-    .judge = judge_near_misses,
+    .overrule = judge_near_misses,
 };

@@ -71,6 +71,7 @@ Finding *missing_finding(const Missing *missing, const Check *check, Reason reas
     if (missing->result->policy->complete && check != &check_unreadable) {
         finding->level = LEVEL_ERROR;
         finding->verdict = VERDICT_STALE;
+        finding->drop = check == &check_gone ? DROP_USER_SAYS : DROP_NONE;
     }
     return finding;
 }
@@ -193,6 +194,7 @@ static void allow_for_fetching(const Missing *missing, const Absence *absence, F
     if (!may_see_more || absence->kind == ABSENCE_PROVEN)
         return;
     finding->verdict = VERDICT_UNKNOWN;
+    finding->drop = DROP_NONE;
     finding->level = finding->check->level;
     if (finding->check == &check_in_source)
         return;
@@ -208,11 +210,11 @@ static Finding *judge_by_table(const Missing *missing)
     const Check *by_binaries = table[SOURCES_SILENT][absence.kind];
     const Check *check =
         result->policy->complete ? by_binaries : table[missing->in_sources][absence.kind];
-    result->is_stale_in_binaries |= by_binaries->verdict == VERDICT_STALE;
 
     Finding *finding = check == &check_in_source ? report_in_source(missing)
                        : check != by_binaries    ? report_by_sources(missing, &absence)
                                                  : report_by_binaries(missing, check, &absence);
+    finding->is_stale_in_binaries = by_binaries->verdict == VERDICT_STALE;
     if (check != &check_in_source) {
         finding_note(finding, absence.basis);
         finding_note(finding, sources_say(missing));
@@ -222,7 +224,10 @@ static Finding *judge_by_table(const Missing *missing)
     if (missing->in_sources != SOURCES_HAVE_IT)
         suggest_rename(missing, &absence, finding);
     /* With --complete this is all that the sources do. */
-    finding->is_mendable |= table[missing->in_sources][ABSENCE_PROVEN] != &check_gone;
+    if (table[missing->in_sources][ABSENCE_PROVEN] != &check_gone)
+        finding->drop = DROP_NONE;
+    else if (check == &check_gone && missing->in_sources == SOURCES_LACK_IT)
+        finding->drop = DROP_OWN_NAME_GONE;
     allow_for_fetching(missing, &absence, finding);
     return finding;
 }
@@ -233,7 +238,7 @@ static void allow_for_condition(Result *result, Finding *finding)
     const char *condition = literals_condition(result->rule);
     if (!condition || finding->verdict != VERDICT_STALE)
         return;
-    result->is_held_back = true;
+    finding->drop = DROP_NONE;
     finding_help(finding, REASON(REASON_FOR_ANOTHER_BUILD, condition));
 }
 
@@ -246,13 +251,13 @@ static Finding *judge_frame(const Missing *missing)
     for (size_t i = 0; i < G_N_ELEMENTS(before_table) && !finding; i++)
         finding = before_table[i](missing);
     if (finding)
-        missing->result->is_stale_in_binaries |=
+        finding->is_stale_in_binaries =
             finding->check->verdict == VERDICT_STALE && !finding->rests_on_sources;
     else
         finding = judge_by_table(missing);
     bool is_sure = (finding->check == &check_gone || finding->check == &check_likely_gone) &&
                    finding->verdict == VERDICT_STALE;
-    if (is_sure && !finding->edits && !finding->rests_on_sources &&
+    if (is_sure && finding->hide == HIDE_NONE && !finding->rests_on_sources &&
         frame_link(missing->result, missing->index)->is_bridged)
         suggest_dropping(finding, missing->result, missing->index);
     allow_for_condition(missing->result, finding);
@@ -276,11 +281,11 @@ void check_missing_frames(Result *result)
 {
     static const SourceAnswer no_sources;
     Finding *doubt = NULL;
-    bool is_stale = false, are_all_in_sources = true;
+    bool is_stale = false, is_stale_in_binaries = false;
     for (unsigned i = 0; i < result->rule->depth; i++) {
         const Lookup *lookup = resolved_frame(result, i)->lookup;
         const Frame *frame = rule_frame(result->rule, i);
-        if (!lookup || !lookup->surroundings || frame_has_finding(result, frame, VERDICT_STALE))
+        if (!lookup || !lookup->surroundings || frame_is_dead(result, i))
             continue;
         Missing missing = {result,
                            i,
@@ -292,7 +297,7 @@ void check_missing_frames(Result *result)
         lookup_shape(lookup, &missing.shape);
         Finding *finding = judge_frame(&missing);
         is_stale |= !is_doubt(finding);
-        are_all_in_sources &= missing.source->presence == SOURCE_FOUND;
+        is_stale_in_binaries |= finding->is_stale_in_binaries;
         if (!is_doubt(finding))
             continue;
         g_ptr_array_steal_index(result->findings, result->findings->len - 1);
@@ -307,7 +312,19 @@ void check_missing_frames(Result *result)
         g_clear_pointer(&doubt, finding_free);
     if (!doubt)
         return;
+    doubt->is_stale_in_binaries = is_stale_in_binaries;
     g_ptr_array_add(result->findings, doubt);
-    result->is_needed |=
-        are_all_in_sources && !result->policy->complete && result->verdict < VERDICT_STALE;
+}
+
+void heed_sources(Result *result)
+{
+    unsigned missing = 0, found = 0;
+    for (unsigned i = 0; i < result->rule->depth; i++) {
+        const Lookup *lookup = resolved_frame(result, i)->lookup;
+        const SourceAnswer *source = result->facts->frames[i].source;
+        missing += lookup && lookup->surroundings;
+        found += source && source->presence == SOURCE_FOUND;
+    }
+    result->is_needed |= missing > 0 && found == missing && !result->policy->complete &&
+                         result->verdict < VERDICT_STALE;
 }

@@ -28,6 +28,9 @@ typedef struct {
 /* Adds a finding for each frame that is stale; failing that, for the first that is in doubt. */
 void check_missing_frames(Result *result);
 
+/* Another build needs a rule whose missing names are all in the sources. */
+void heed_sources(Result *result);
+
 Finding *missing_finding(const Missing *missing, const Check *check, Reason reason);
 
 /* One that is shown together with others of the same cause. */

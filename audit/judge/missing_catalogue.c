@@ -5,7 +5,7 @@ const Check check_gone = {
     .id = "gone",
     .level = LEVEL_ERROR,
     .verdict = VERDICT_STALE,
-    .justifies_removal = true,
+
     .needs = INPUT_BINARIES,
     .summary = "A function, source file or object that the rule names no longer exists.",
     .example = "leak:cache_rehash_table",
@@ -40,6 +40,7 @@ const Check check_in_source = {
     .why = "It belongs to a test program, another configuration or another machine, or was "
            "stripped or inlined here. Another build can use the rule.",
     .mend = "Keep the rule. --fix leaves it alone.",
+    .overrule = heed_sources,
 };
 
 const Check check_hidden = {

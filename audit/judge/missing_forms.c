@@ -15,6 +15,10 @@ static const char REASON_NOT_THE_PACKAGE[] =
 static const char REASON_OLD_GLIBC_FILE[] = "since glibc 2.34 that code is in {object}";
 static const char REASON_IF_OLD_GLIBC_IS_OUT[] =
     "keep the rule for as long as you support such a release of glibc";
+static const char REASON_OTHER_RELEASE[] =
+    "the rule was written for another version of the library";
+static const char REASON_FILE_IS[] = "'{pattern}' misses the file of {name}";
+static const char REASON_FORM_IS[] = "{object} has '{pattern}' as {name}";
 static const char REASON_VARIANT[] = "{no match}; {object} has it as {name}";
 static const char REASON_DEMANGLED[] = "that is {name}";
 static const char REASON_OTHER_OVERLOADS[] =
@@ -59,7 +63,7 @@ Finding *judge_shadowed(const Missing *missing)
     if (answer->shadowed_by_debug_file)
         finding_note(finding, REASON(REASON_SHADOWED_BY_DEBUG_FILE, .object = hit->object));
     if (hit->instead)
-        finding_suggest_pattern(finding, missing->frame, hit->instead);
+        finding_suggest_pattern(finding, missing->frame, hit->instead, HIDE_SLIP);
     return finding;
 }
 
@@ -100,9 +104,18 @@ Finding *judge_moved_library(const Missing *missing)
     else if (!same)
         finding_note(finding, REASON(REASON_NOT_THE_PACKAGE));
     g_autofree char *repair = unpinned_library(
-        missing->frame, missing->frame->kind == FRAME_OBJ ? near->symbol : near->object->name);
+        missing->frame, missing->frame->kind == FRAME_OBJ ? near->symbol : near->object->name,
+        near->object);
+    bool is_slip = !same || !strstr(near->symbol, same->stem);
+    bool is_same_soname = names_same_soname(missing->frame, near->object->name);
     if (repair)
-        finding_suggest_pattern(finding, missing->frame, repair);
+        finding_suggest_pattern(finding, missing->frame, repair,
+                                !is_same_soname ? HIDE_NONE
+                                : is_slip       ? HIDE_SLIP
+                                                : HIDE_MOVED_LIBRARY);
+    if (!is_same_soname)
+        finding_note(finding, REASON(REASON_OTHER_RELEASE));
+    reason_store(&finding->summary, REASON(REASON_FILE_IS, near->object->name));
     return finding;
 }
 
@@ -163,8 +176,27 @@ static char *glob_for_variants(const Missing *missing, const Near *first)
         return NULL;
     if (has_other_signature(missing, first))
         return any_signature(first);
+    if (!has_version && resolved_frame(missing->result, missing->index)->unpinned &&
+        star_fits_one_function(missing->result, missing->index))
+        return g_strdup_printf("%.*s*", (int)length, first->symbol);
+    /* The audit of a rule for one clone shows whether a star would fit other functions too. */
+    if (!has_version && !has_bare && !name_clone_suffix(pattern))
+        return g_strdup(first->symbol);
     const char *ending = has_version || (has_bare && has_clone) ? "*" : has_bare ? "" : ".*";
     return g_strdup_printf("%.*s%s", (int)length, first->symbol, ending);
+}
+
+/* Other parameters make another function, unless they are the old ones as another ABI has them. */
+static HideGround ground_for_variant(const Missing *missing, const Near *near)
+{
+    const char *pattern = missing->frame->pattern;
+    g_autofree char *old =
+        g_strndup(pattern + (*pattern == '^'), strcspn(pattern + (*pattern == '^'), "$"));
+    unsigned of_overload = DIFFERS_IN_PARAMETERS | DIFFERS_IN_ARGUMENTS;
+    return (names_relate(old, near->symbol).differences & of_overload) &&
+                   !names_differ_by_abi(old, near->symbol)
+               ? HIDE_NONE
+               : HIDE_RESPELLED;
 }
 
 Finding *judge_variant(const Missing *missing)
@@ -199,8 +231,9 @@ Finding *judge_variant(const Missing *missing)
         is_glob ? glob_for_variants(missing, near)
                 : g_strconcat(*missing->frame->pattern == '^' ? "^" : "", near->stem,
                               is_demangled && !name_rust_hash(near->symbol) ? "(" : "", NULL);
+    reason_store(&finding->summary, REASON(REASON_FORM_IS, reason.name, .object = near->object));
     if (repair)
-        finding_suggest_pattern(finding, missing->frame, repair);
+        finding_suggest_pattern(finding, missing->frame, repair, ground_for_variant(missing, near));
     else
         finding_help(finding, REASON(REASON_OTHER_OVERLOADS));
     return finding;

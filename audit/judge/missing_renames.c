@@ -12,6 +12,8 @@ static const char REASON_MOVED_ALIKE[] =
 static const char REASON_IF_SAME_FUNCTION[] =
     "if {name} is its new name, write that; if not, delete the rule. A logged report of the fault "
     "(--log) would tell";
+static const char REASON_NAME_IS_NOW[] = "{name} is {other} in {object}";
+static const char REASON_FAMILY_IS_NOW[] = "{name}* is {other}* in {object}";
 static const char REASON_DEFINES_TWIN[] = "{object} defines {name}";
 
 enum {
@@ -37,15 +39,18 @@ static char *with_stem_of(const Missing *missing, const Near *near)
     return g_string_free(repair, g_string_replace(repair, missing->shape.stem, near->stem, 1) == 0);
 }
 
-static void offer(const Missing *missing, const Absence *absence, const Near *near, bool is_sure,
-                  Finding *finding)
+static void offer(const Missing *missing, const Absence *absence, const Near *near,
+                  HideGround ground, Finding *finding)
 {
     g_autofree char *repair = with_stem_of(missing, near);
     if (repair)
-        finding_suggest_pattern(finding, missing->frame, repair);
-    if (repair && is_sure)
+        finding_suggest_pattern(finding, missing->frame, repair, ground);
+    if (repair && ground != HIDE_NONE) {
+        reason_store(&finding->summary, REASON(REASON_NAME_IS_NOW, missing->shape.stem, near->stem,
+                                               .object = near->object));
         return;
-    finding_only_show(finding);
+    }
+    finding->is_mendable = true;
     bool do_witnesses_agree = finding->check == &check_likely_gone && absence->object &&
                               missing->in_sources == SOURCES_LACK_IT;
     if (finding->check == &check_gone || do_witnesses_agree)
@@ -79,6 +84,15 @@ static bool is_close(const Missing *missing, const char *stem, unsigned likeness
            names_are_alike(missing->shape.stem, stem);
 }
 
+/* A name with a further word, as read_async has, is another function unless others gained it too.
+ */
+static HideGround ground_for_alike(const Missing *missing, const Near *near)
+{
+    if (names_relate(missing->shape.stem, near->stem).kind >= NAMES_RESPELLED)
+        return HIDE_RESPELLED;
+    return near->moved_alike >= FEWEST_WITNESSES ? HIDE_RENAMED : HIDE_NONE;
+}
+
 /* False if the binaries have nothing worth showing. */
 static bool suggest_from_binaries(const Missing *missing, const Absence *absence, Finding *finding)
 {
@@ -94,13 +108,14 @@ static bool suggest_from_binaries(const Missing *missing, const Absence *absence
         note_nearest(finding, near);
         if (rival)
             finding_note(finding, REASON(REASON_RIVAL, rival->stem, .object = rival->object));
-        offer(missing, absence, near, may_apply && !rival, finding);
+        offer(missing, absence, near,
+              may_apply && !rival ? ground_for_alike(missing, near) : HIDE_NONE, finding);
         return true;
     }
     if ((near = moved_with_others(surroundings))) {
         finding_note(finding, REASON(REASON_MOVED_ALIKE, near->stem, .count = near->moved_alike - 1,
                                      .object = near->object));
-        offer(missing, absence, near, may_apply, finding);
+        offer(missing, absence, near, may_apply ? HIDE_RENAMED : HIDE_NONE, finding);
         return true;
     }
     const Near *twin = surroundings_winner(surroundings, NEAR_TWIN);
@@ -115,7 +130,7 @@ static bool suggest_from_binaries(const Missing *missing, const Absence *absence
     if (is_likely || (near && absence->kind <= ABSENCE_IN_DOUBT))
         note_nearest(finding, near);
     if (is_likely)
-        offer(missing, absence, near, false, finding);
+        offer(missing, absence, near, HIDE_NONE, finding);
     return is_likely;
 }
 
@@ -128,7 +143,7 @@ static void suggest_from_sources(const Missing *missing, const Absence *absence,
         return;
     finding_note(finding,
                  REASON(REASON_NEAREST_IN_SOURCES, near->name, near->place.path, near->place.line));
-    offer(missing, absence, &(Near){.symbol = near->name, .stem = near->name}, false, finding);
+    offer(missing, absence, &(Near){.symbol = near->name, .stem = near->name}, HIDE_NONE, finding);
 }
 
 void suggest_rename(const Missing *missing, const Absence *absence, Finding *finding)
@@ -137,7 +152,10 @@ void suggest_rename(const Missing *missing, const Absence *absence, Finding *fin
         absence->kind == ABSENCE_RENAMED ? surroundings_twin(missing->surroundings) : NULL;
     if (twin) {
         finding_note(finding, REASON(REASON_DEFINES_TWIN, twin->stem, .object = twin->object));
-        offer(missing, absence, twin, true, finding);
+        offer(missing, absence, twin, HIDE_RENAMED, finding);
+        reason_store(&finding->summary,
+                     REASON(REASON_FAMILY_IS_NOW, missing->surroundings->family,
+                            missing->surroundings->new_family, .object = twin->object));
         finding_help(finding, REASON(REASON_NONE));
         reason_store(&finding->step, absence->help);
     }

@@ -4,6 +4,12 @@
 #include "audit/edits.h"
 
 static const char REASON_LIVE_ELSEWHERE[] = "the rule cannot match here, but is live in {name}";
+static const char REASON_USED_ELSEWHERE[] =
+    "the rule cannot match here, but the logs of {name} use it";
+static const char REASON_KEPT_ELSEWHERE[] = "the rule cannot match here, but {name} keeps it";
+static const char REASON_REPAIRED_ELSEWHERE[] =
+    "the build of {name} needs another form of the rule";
+static const char REASON_AS_HERE[] = "{quoted}";
 static const char REASON_MATCHES_THERE[] = "there it matches {names}";
 static const char REASON_FROM_OTHER_REPORT[] =
     "from {name}; no other report has the rule in a better state";
@@ -42,9 +48,9 @@ static void adopt(Result *result, const StoredRule *stored)
         finding->level = other->level;
         if (check->verdict != VERDICT_LIVE)
             finding->verdict = MIN(stored->verdict, VERDICT_STALE);
-        /* A repair can be tried only where the binaries are. */
+
         finding->suggestion = g_strdup(other->suggestion);
-        finding_only_show(finding);
+
         finding_note(finding, REASON(REASON_FROM_OTHER_REPORT, stored->report));
     }
     result->is_resolved = stored->verdict != VERDICT_UNKNOWN;
@@ -54,31 +60,64 @@ void take_over_repairs(Finding *finding, const GPtrArray *overruled)
 {
     for (unsigned i = 0; i < overruled->len; i++) {
         const Finding *other = overruled->pdata[i];
-        if (other->trust != TRUST_UNSAFE || edits_collide(finding->edits, other->edits))
+        if (other->hide == HIDE_NONE || finding_mends_layout(other) ||
+            edits_collide(finding->edits, other->edits))
             continue;
+        if (!finding->edits) {
+            finding->suggestion = g_strdup(other->suggestion);
+            finding->hide = other->hide;
+            reason_store(&finding->summary, REASON(REASON_AS_HERE, .quoted = other));
+        }
         edits_add_all(&finding->edits, other->edits);
-        finding->suggestion = finding->suggestion ?: g_strdup(other->suggestion);
-        finding->trust = TRUST_UNSAFE;
     }
+}
+
+/* Only the other platform has the binaries for it, and its own gate has admitted it. */
+static void propose_their_repair(Result *result, const StoredRule *stored)
+{
+    const Rule *rule = result->rule;
+    Finding *finding = rule_finding(result, &check_live_elsewhere,
+                                    REASON(REASON_REPAIRED_ELSEWHERE, stored->repaired_in));
+    finding->verdict = VERDICT_LIVE;
+    finding_suggest_rule(finding, rule, rule->span.start, rule->span.end, stored->repaired,
+                         HIDE_ELSEWHERE);
+}
+
+static bool has_own_repair(const Result *result)
+{
+    for (unsigned i = 0; i < result->findings->len; i++)
+        if (finding_at(result, i)->hide != HIDE_NONE)
+            return true;
+    return false;
 }
 
 static void judge(Result *result)
 {
+    static const char *const reasons[] = {[STORED_KEPT] = REASON_KEPT_ELSEWHERE,
+                                          [STORED_USED] = REASON_USED_ELSEWHERE,
+                                          [STORED_LIVE] = REASON_LIVE_ELSEWHERE};
     const StoredRule *best = result->facts->elsewhere;
     if (!best)
         return;
     /* With no binaries of its own, the audit merges the reports. */
-    if (!result->is_resolved && (result->facts->is_in_all_others || stored_is_live_somewhere(best)))
+    if (!result->is_resolved && (result->facts->is_in_all_others || best->need != STORED_UNNEEDED))
         adopt(result, best);
-    if (!stored_is_live_somewhere(best))
-        return;
-    Finding *finding =
-        overrule(result, &check_live_elsewhere, REASON(REASON_LIVE_ELSEWHERE, best->report));
+
+    /* Where this run would keep the rule too, its own reason says more. */
+    bool is_outweighed = best->need == STORED_KEPT
+                             ? facts_have_binaries(result->facts) && !result->is_needed
+                             : best->need != STORED_UNNEEDED;
+    Finding *finding = is_outweighed ? overrule(result, &check_live_elsewhere,
+                                                REASON(reasons[best->need], best->report))
+                                     : NULL;
+    result->is_needed |= best->need != STORED_UNNEEDED;
     if (finding) {
         finding_cause(finding, REASON(REASON_AS_GIVEN, best->report));
         note_stored_matches(finding, REASON_MATCHES_THERE, best);
         take_over_repairs(finding, result->overruled);
     }
+    if (best->repaired && !has_own_repair(result))
+        propose_their_repair(result, best);
 }
 
 const Check check_live_elsewhere = {
@@ -92,5 +131,5 @@ const Check check_live_elsewhere = {
            "likely-gone, hidden, absent and impossible-stack.",
     .mend = "Keep the rule for as long as the other platform is supported. A repair for this one "
             "is added beside it, unless it fits both.",
-    .judge = judge,
+    .overrule = judge,
 };

@@ -1,5 +1,7 @@
 #include "common.h"
 
+static const char REASON_REPEATS[] = "the rule repeats the one on line {count}";
+static const char REASON_NARROW_COVERING[] = "that one is too broad: narrow it, and keep this one";
 static const char REASON_DELETE_REPEAT[] = "delete it";
 static const char REASON_COVERED[] = "the rule on line {count} already covers this one";
 static const char REASON_COVERING_LINE[] = "{count}";
@@ -7,7 +9,7 @@ static const char REASON_COVERING_RULE[] = "that rule is '{name}'";
 static const char REASON_DELETE_ONE[] = "delete one of the two";
 
 /* It is judged alone, since it may be covered in its turn. */
-static bool is_too_broad(const Facts *facts, const Policy *policy)
+bool is_too_broad(const Facts *facts, const Policy *policy)
 {
     Facts alone = *facts;
     alone.covered_by = NULL;
@@ -22,7 +24,8 @@ static void judge(Result *result)
         Finding *finding = rule_finding(result, &check_redundant,
                                         REASON(REASON_REPEATS, .count = facts->repeats->span.line));
         finding_help(finding, REASON(REASON_DELETE_REPEAT));
-        finding->trust = TRUST_SAFE;
+        finding->drop = DROP_REPEAT;
+        finding->hide = HIDE_NOTHING_NEW;
         finding->suggestion = g_strdup("");
         edits_add(&finding->edits, result->rule->span.start, result->rule->span.end, "");
     } else if (wide) {
@@ -31,8 +34,9 @@ static void judge(Result *result)
             rule_finding(result, &check_redundant, REASON(REASON_COVERED, .count = line));
         finding_cause(finding, REASON(REASON_COVERING_LINE, .count = line));
         finding_note(finding, REASON(REASON_COVERING_RULE, wide->rule->name));
-        finding_help(finding, REASON(is_too_broad(wide, result->policy) ? REASON_NARROW_COVERING
-                                                                        : REASON_DELETE_ONE));
+        finding->is_settled = is_too_broad(wide, result->policy);
+        finding_help(finding,
+                     REASON(finding->is_settled ? REASON_NARROW_COVERING : REASON_DELETE_ONE));
     }
 }
 

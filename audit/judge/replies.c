@@ -81,13 +81,14 @@ static void retire(Result *result, const Reply *reply, const Frame *frame)
     Finding *finding =
         frame_finding(result, &check_retired, frame, REASON(REASON_RETIRED, reply->glob));
     finding_cause(finding, REASON(REASON_AS_GIVEN, reply->glob));
+    finding->drop = DROP_USER_SAYS;
 }
 
 /* A rule needs all its frames, so the first question that has a reply settles it. */
 static void judge(Result *result)
 {
     /* A repair is judged by what is here. */
-    if (!result->policy->replies || !result->facts->id)
+    if (!result->policy->replies || result->facts->is_proposed)
         return;
     g_autoptr(GArray) questions = questions_of_frames(result);
     for (unsigned i = 0; i < questions->len; i++) {
@@ -148,14 +149,14 @@ const Check check_elsewhere = {
     .why = "Only the user knows what the project's other machines have. This note stands in for "
            "the findings that say why the rule cannot match here.",
     .mend = "Keep the rule. Once no machine needs it, turn the answer into --retired.",
-    .judge = judge,
+    .overrule = judge,
 };
 
 const Check check_retired = {
     .id = "retired",
     .level = LEVEL_WARNING,
     .verdict = VERDICT_STALE,
-    .justifies_removal = true,
+
     .needs = INPUT_BINARIES,
     .summary = "The rule cannot match here, and --retired says that no supported build needs it.",
     .example = "leak:orte_init",

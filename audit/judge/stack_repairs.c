@@ -26,6 +26,11 @@ static const char REASON_CALLER_JUMPS[] =
     "it now ends in a jump to the frame above, so the report may still come without it";
 static const char REASON_NAMELESS_ON_PATH[] =
     "the path leads through code in {name} that has no name";
+static const char REASON_OTHER_SITE[] = "the report would begin in another function, so it may be "
+                                        "another fault: nothing shows that {name} only "
+                                        "hands the block on";
+static const char REASON_STACK_IS_NOW[] = "the calls are now {chain}";
+static const char REASON_FRAME_IS_GONE[] = "{name} has no frame in this build";
 static const char REASON_CUT_BY_POINTER[] =
     "the search for a repair was cut short: {name} calls or jumps through a pointer";
 static const char REASON_CUT_BY_CALLBACK[] =
@@ -49,11 +54,12 @@ static void note_doubt(Finding *finding, const Result *result, PathDoubt doubt, 
         [PATH_CALLER_JUMPS] = REASON_CALLER_JUMPS,     [PATH_POINTER] = REASON_CUT_BY_POINTER,
         [PATH_CALLBACK] = REASON_CUT_BY_CALLBACK,      [PATH_UNBOUND] = REASON_CUT_BY_IMPORT,
         [PATH_UNREAD] = REASON_CUT_BY_UNREAD,          [PATH_SYSTEM] = REASON_CUT_BY_SYSTEM,
-        [PATH_TOO_LARGE] = REASON_CUT_BY_SIZE,
+        [PATH_TOO_LARGE] = REASON_CUT_BY_SIZE,         [PATH_OTHER_SITE] = REASON_OTHER_SITE,
     };
     if (doubt == PATH_SURE)
         return;
-    finding_only_show(finding);
+    finding->hide = HIDE_NONE;
+    finding->is_mendable = true;
     finding_note(finding, REASON(reasons[doubt], at));
     finding_help(finding, REASON(result->facts->logs.has_log ? REASON_LOG_LACKS_PATH
                                                              : REASON_LOG_TELLS_PATH));
@@ -64,7 +70,9 @@ void suggest_dropping(Finding *finding, const Result *result, unsigned index)
     const Rule *rule = result->rule;
     const Frame *frame = rule_frame(rule, index);
     const FrameLink *link = frame_link(result, index);
-    finding_suggest_rule(finding, rule, frame_start(rule->file, frame), frame_end(rule, frame), "");
+    finding_suggest_rule(finding, rule, frame_start(rule->file, frame), frame_end(rule, frame), "",
+                         HIDE_SAME_SITE);
+    reason_store(&finding->summary, REASON(REASON_FRAME_IS_GONE, frame->pattern));
     finding_help(finding, REASON(REASON_DROP_FRAME));
     if (link->bridge_doubt != PATH_SURE)
         finding_note(finding, REASON(REASON_COULD_DROP, frame->pattern));
@@ -82,6 +90,7 @@ static void note_path(Finding *finding, const char *sentence, const Result *resu
     if (index > 0 && !frame_link(result, index)->path.replaces_top)
         g_ptr_array_add(names, frame[-1].pattern);
     finding_note(finding, REASON(sentence, .count = names->len, .names = names));
+    reason_store(&finding->summary, REASON(REASON_STACK_IS_NOW, .names = names));
 }
 
 static void suggest_frames(Finding *finding, const Rule *rule, const Frame *frame, const Path *path)
@@ -92,9 +101,9 @@ static void suggest_frames(Finding *finding, const Rule *rule, const Frame *fram
         g_string_append_printf(lines, "%s%s%s\n", indent,
                                g_str_equal(*name, "...") ? "" : "fun:", *name);
     size_t start = frame_start(rule->file, frame);
-    finding_suggest_rule(finding, rule,
-                         path->replaces_top ? frame_start(rule->file, frame - 1) : start,
-                         path->replaces_caller ? frame_end(rule, frame) : start, lines->str);
+    finding_suggest_rule(
+        finding, rule, path->replaces_top ? frame_start(rule->file, frame - 1) : start,
+        path->replaces_caller ? frame_end(rule, frame) : start, lines->str, HIDE_SAME_SITE);
 }
 
 void suggest_path(Finding *finding, const Result *result, unsigned index)

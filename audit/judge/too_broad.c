@@ -206,11 +206,13 @@ static bool report_accident(Result *result, const Answer *answer)
                      REASON(REASON_FOREIGN_SOURCE, source->name, .object = source->object));
         g_autofree char *repair =
             modules->count == 1
-                ? unpinned_library(frame,
-                                   scope_object(result->facts->scope, modules->objects, 0)->name)
+                ? unpinned_library(
+                      frame, scope_object(result->facts->scope, modules->objects, 0)->name, NULL)
                 : NULL;
-        if (repair)
-            finding_suggest_pattern(finding, frame, repair);
+        if (repair) {
+            finding_suggest_pattern(finding, frame, repair, HIDE_SLIP);
+            finding->drop = DROP_NARROWED;
+        }
     } else {
         note_hits(finding, REASON_MID_WORD, stray);
         finding_help(finding, REASON(REASON_ANCHOR_IT));
@@ -317,8 +319,7 @@ static void check_valgrind_rule(Result *result)
 static void judge(Result *result)
 {
     const Rule *rule = result->rule;
-    if (rule->depth == 0 || rule_has_flaw(rule, FLAW_DEAD) ||
-        result_finding(result, &check_dead_pattern))
+    if (rule->depth == 0 || rule_has_flaw(rule, FLAW_DEAD))
         return;
     if (rule_dialect(rule)->has_blocks)
         check_valgrind_rule(result);

@@ -37,8 +37,7 @@ static bool hides_own_fault(const Result *result)
 static void judge(Result *result)
 {
     int index = library_frame(result);
-    if (index < 0 || result_finding(result, &check_too_broad) ||
-        rule_allows_one_module(result->rule))
+    if (index < 0 || rule_allows_one_module(result->rule))
         return;
     const HitGroup *group = answer_group(frame_answer(result, index), HIT_MODULE, FIT_NAME);
     g_autoptr(GPtrArray) names = g_ptr_array_new();

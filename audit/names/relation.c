@@ -247,3 +247,28 @@ bool names_are_alike(const char *old, const char *new)
            !(relation.differences &
              (DIFFERS_IN_HASH | DIFFERS_BY_ADDED_SCOPE | DIFFERS_BY_DROPPED_SCOPE));
 }
+
+/* The name as it is shown, without what an ABI decides. The caller frees. */
+static char *without_abi(const char *text)
+{
+    static const char *const spellings[][2] = {
+        {" ", ""},
+        {"__cxx11::", ""},
+        {"__1::", ""},
+        {"[abi:cxx11]", ""},
+        {"std::basic_string<char,std::char_traits<char>,std::allocator<char>>", "std::string"},
+        {"longlong", "long"},
+        {"long", "int"},
+    };
+    g_auto(ParsedName) name = name_parse(text);
+    GString *shown = g_string_new(name.shown ?: text);
+    for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++)
+        g_string_replace(shown, spellings[i][0], spellings[i][1], 0);
+    return g_string_free(shown, false);
+}
+
+bool names_differ_by_abi(const char *old, const char *new)
+{
+    g_autofree char *old_shown = without_abi(old), *new_shown = without_abi(new);
+    return strcmp(old_shown, new_shown) == 0;
+}

@@ -124,9 +124,9 @@ static json_t *finding_json(const Finding *finding)
     set(entry, "help", json_text(help));
     set(entry, "suggestion", json_text(finding->suggestion));
     set(entry, "fix",
-        json_text(!finding->edits                ? NULL
-                  : finding->trust == TRUST_SAFE ? "safe"
-                                                 : "unsafe"));
+        json_text(!finding->edits                     ? NULL
+                  : finding->hide == HIDE_NOTHING_NEW ? "safe"
+                                                      : "unsafe"));
     set(entry, "cause", json_text(cause));
     set(entry, "acceptance", json_text(acceptance_id(finding->acceptance)));
     return entry;
@@ -166,6 +166,7 @@ static json_t *rule_json(const Report *report, const Result *result, const char 
     set(entry, "verdict", json_text(verdict_id(result->verdict)));
     g_autofree char *step = review_step(result);
     set(entry, "action", json_text(action_id(result->action)));
+    set(entry, "repaired", json_text(result->repaired ? result->repaired->str : NULL));
     set(entry, "settled_by", json_text(step));
     set(entry, "question", json_text(subject));
     set(entry, "previous", json_text(facts->earlier ? verdict_id(facts->earlier->verdict) : NULL));

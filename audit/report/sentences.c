@@ -141,6 +141,7 @@ static char *fill_gap(const Finding *finding, const Reason *reason, const char *
     GAP("way to give", way_to_give(tool_dialect(reason->fault->files_tool)));
     GAP("pattern", pattern_as_written(finding));
     GAP("cause", reason_text(finding, &finding->cause));
+    GAP("refusal", reason_text(finding, &finding->refusal));
     GAP("aside", reason_text(finding, &finding->aside));
     GAP("no match", no_match_text(finding));
 #undef GAP

@@ -3,10 +3,17 @@
 
 #include <string.h>
 
+/* Patterns are compared by case, but a package's name is in lower case whatever its file's is. */
+static char *stem_key(const char *path)
+{
+    g_autofree char *stem = library_stem(path);
+    return stem ? g_ascii_strdown(stem, -1) : NULL;
+}
+
 static void index_paths(GHashTable *by_stem, const Object *object)
 {
     for (unsigned i = 0; i < object->paths->len; i++) {
-        char *stem = library_stem(object->paths->pdata[i]);
+        char *stem = stem_key(object->paths->pdata[i]);
         if (stem && !g_hash_table_contains(by_stem, stem))
             g_hash_table_insert(by_stem, stem, (void *)object);
         else
@@ -33,12 +40,13 @@ void find_near_libraries(Resolver *resolver, const GPtrArray *lookups)
             FOR_EACH (const Object, object, resolver->scope->objects)
                 index_paths(by_stem, object);
 
-        Near near = {NEAR_LIBRARY, g_hash_table_lookup(by_stem, stem), .stem = stem};
+        g_autofree char *key = stem_key(lookup->pattern.text);
+        Near near = {NEAR_LIBRARY, g_hash_table_lookup(by_stem, key), .stem = stem};
         if (!near.object) {
             /* A package is named after its library and that library's version: libpfm4. */
-            for (size_t end = strlen(stem); end > 0 && strchr("0123456789.", stem[end - 1]);)
-                stem[--end] = '\0';
-            near = (Near){NEAR_PACKAGE, g_hash_table_lookup(by_stem, stem), .stem = stem};
+            for (size_t end = strlen(key); end > 0 && strchr("0123456789.", key[end - 1]);)
+                key[--end] = '\0';
+            near = (Near){NEAR_PACKAGE, g_hash_table_lookup(by_stem, key), .stem = key};
         }
         if (near.object) {
             near.symbol = near.object->real_path;

@@ -86,9 +86,11 @@ static void count_moves(const GPtrArray *missing, const GArray *members)
     g_autoptr(GHashTable) by_near = g_hash_table_new(NULL, NULL);
     FOR_EACH (Surroundings, surroundings, missing) {
         bool is_first = g_hash_table_add(counted, surroundings->stem);
-        for (const Near *near = surroundings_near(surroundings, NEAR_RENAME); near;
-             near = surroundings_next(surroundings, near)) {
-            Move *move = move_of(moves, surroundings->stem, near->stem);
+        for (unsigned n = 0; surroundings->near && n < surroundings->near->len; n++) {
+            const Near *near = &g_array_index(surroundings->near, Near, n);
+            Move *move = near->kind == NEAR_RENAME || near->kind == NEAR_RESPELT
+                             ? move_of(moves, surroundings->stem, near->stem)
+                             : NULL;
             if (!move)
                 continue;
             move->count += is_first;

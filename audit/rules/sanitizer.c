@@ -71,7 +71,15 @@ static void refuse_type(Rule *rule, Line line, Line typed)
     g_autofree char *intended = intended_type(typed);
     if (rule_flaw_lone_cr(rule, FLAW_REFUSED, line))
         return;
-    if (typed.length == line.length || (!intended && strchr(rule->type, ' '))) {
+    size_t equals = line_find(line, '=');
+    g_autofree char *before_equals = line_copy(line_prefix(line, equals));
+    if (equals < line.length && dialect_find_type(rule_dialect(rule), before_equals)) {
+        Span sign = {line.span.start + equals, line.span.start + equals + 1, line.span.line};
+        edits_add(
+            &rule_add_flaw(rule, FLAW_REFUSED, sign, "a ':' must follow the type, and not '='")
+                 ->edits,
+            sign.start, sign.end, ":");
+    } else if (typed.length == line.length || (!intended && strchr(rule->type, ' '))) {
         rule_add_flaw(rule, FLAW_REFUSED, line.span, "the line is not of the form TYPE:PATTERN")
             ->help = "a comment begins with '#'";
     } else if (owner) {

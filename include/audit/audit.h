@@ -33,6 +33,12 @@ Report *audit_gather(const GPtrArray *files, const Witnesses *witnesses);
 /* Judges each rule, and has the witnesses try each repair that the judge asks about. */
 void audit_judge(Report *report, const Policy *policy);
 
+/*
+ * Puts rules that are in no file yet to the witnesses of `audit`. The results are for
+ * gate_new_rule(), in the order of the rules. `file` must outlive the report.
+ */
+Report *audit_new_rules(const Report *audit, const RuleFile *file);
+
 typedef struct {
     const Result *result; /* NULL for a finding that belongs to no rule */
     const Finding *finding;

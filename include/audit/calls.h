@@ -39,6 +39,7 @@ typedef enum {
     PATH_WILDCARD,       /* its "..." would cover what the system's libraries do for the caller */
     PATH_CALLER_JUMPS,   /* the calling frame jumps to the one above, and so has left the stack */
     PATH_NAMELESS,       /* it leads through code that has no name */
+    PATH_OTHER_SITE,     /* a frame that comes or goes would be, or was, where the report begins */
 
     /* The search was cut short. */
     PATH_POINTER,
@@ -49,10 +50,20 @@ typedef enum {
     PATH_TOO_LARGE,
 } PathDoubt;
 
+/* A function on a path, and a call that it makes there. */
+typedef struct {
+    const char *name;
+    const Object *object;
+    uint64_t address;
+    bool is_inlined;
+    bool hands_on; /* as in FrameLink */
+} PathCall;
+
 /* What stands between two frames that cannot be neighbours. */
 typedef struct {
     char **frames;        /* innermost first: names, and "..." for inlined calls; NULL if none */
     char **other_frames;  /* of a second path; may be NULL */
+    GArray *calls;        /* PathCall: the functions that `frames` puts in; may be NULL */
     bool replaces_top;    /* the first stands in the place of the rule's top frame */
     bool replaces_caller; /* the last is what the caller jumps to, and stands in its place */
     PathDoubt doubt;
@@ -74,7 +85,8 @@ typedef struct {
 
     Path path; /* searched if the link cannot be, or has an inlined frame between */
 
-    bool is_bridged;        /* without this frame, those around it would be caller and callee */
+    bool hands_on;   /* it only passes a new block to its caller. Set for rules that cannot match */
+    bool is_bridged; /* without this frame, those around it would be caller and callee */
     PathDoubt bridge_doubt; /* why that call may not be the one that the rule meant */
     const char *bridge_doubt_at;
 

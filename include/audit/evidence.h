@@ -16,6 +16,14 @@ typedef struct {
     int64_t line; /* counted from the rule's first */
 } StoredFinding;
 
+/* What another run, or one that it was told of, says for keeping a rule. From the least. */
+typedef enum {
+    STORED_UNNEEDED,
+    STORED_KEPT,
+    STORED_USED, /* by its logs */
+    STORED_LIVE,
+} StoredNeed;
+
 /* A rule's entry in the JSON report of another run. It belongs to the Evidence. */
 typedef struct {
     const char *report; /* the path of that */
@@ -23,13 +31,13 @@ typedef struct {
     GArray *findings;   /* StoredFinding */
     GPtrArray *matches; /* char *: a few */
     int64_t match_count;
-    unsigned report_count; /* how many of the merged reports have the rule */
+    StoredNeed need;
+    unsigned report_count;   /* how many of the merged reports have the rule */
+    char *repaired;          /* the rule as the patch of one of them has it; may be NULL */
+    const char *repaired_in; /* the path of that one */
 } StoredRule;
 
 bool stored_has_finding(const StoredRule *rule, const char *check);
-
-/* There, or in a report that that run was given. */
-bool stored_is_live_somewhere(const StoredRule *rule);
 
 /* Borrowed. Any pointer may be NULL; the list is NULL-terminated. */
 typedef struct {

@@ -17,6 +17,9 @@ typedef struct {
     const SourceAnswer *source; /* NULL if the rule has no sources */
 } FrameFacts;
 
+/* What follows a rule's name in that of its twin. */
+#define TWIN_MARK " (with"
+
 /* A finding that a baseline accepts. */
 typedef struct {
     const Check *check;
@@ -27,6 +30,7 @@ typedef struct {
 typedef struct {
     const RuleFile *file; /* holds that text alone */
     GPtrArray *facts;     /* Facts *, one for each of its rules */
+    const Rule *origin;   /* the rule of the user's that it is for */
 
 } Trial;
 
@@ -45,7 +49,11 @@ struct Facts {
     /* The other rules of its file. Each may be NULL. */
     const Rule *repeats;
     const Facts *covered_by;
-    bool is_in_file; /* of a repaired rule: one of them says the same */
+    const Facts *twin; /* follows it, and is named as one that a patch has put beside it */
+
+    /* Of a rule that is in no file yet. */
+    bool is_proposed;
+    const Facts *stands_as; /* a rule of its file that matches all that it does; may be NULL */
 
     /* Other runs. */
     const StoredRule *earlier;   /* in the --since report; may be NULL */

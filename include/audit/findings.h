@@ -1,6 +1,7 @@
 /* The checks, and what they find. A finding holds reasons; report/ puts them into words. */
 #pragma once
 
+#include "audit/grounds.h"
 #include "audit/reasons.h"
 #include "audit/verdict.h"
 
@@ -20,7 +21,6 @@ typedef struct {
     const char *id;
     Level level;              /* the usual one */
     Verdict verdict;          /* what a finding implies */
-    bool justifies_removal;   /* of the rule, if it has no repair */
     bool is_about_whole_rule; /* its findings point at rule_head() */
     unsigned needs;           /* Input bits, without which it may miss something */
     const char *summary;      /* one sentence */
@@ -28,8 +28,11 @@ typedef struct {
     const char *why;          /* it matters */
     const char *mend;         /* how to */
 
-    /* Adds findings from the result's facts; may be NULL. They run in the catalogue's order. */
+    /* Adds findings from the facts alone: it sees no other check's. May be NULL. */
     void (*judge)(Result *result);
+    /* Then weighs another witness against the findings so far, in the catalogue's order; or NULL.
+     */
+    void (*overrule)(Result *result);
 } Check;
 
 /* NULL-terminated. */
@@ -47,21 +50,6 @@ typedef enum {
     FINDING_WAIVED,
     FINDING_IN_BASELINE
 } Acceptance;
-
-/* How far a repair can be trusted. */
-typedef enum {
-    TRUST_SHOWN,  /* a guess, or none at all: it is never applied */
-    TRUST_UNSAFE, /* it changes what is suppressed, and so is judged as a rule first */
-    TRUST_LAYOUT, /* it only parts lines or closes a rule, but may wake rules that were lost */
-    TRUST_SAFE,   /* it changes nothing about what is suppressed */
-} Trust;
-
-/* Where a repaired rule goes that does not match all that the old one does. */
-typedef enum {
-    PLACE_AS_FITS, /* in its place if no build can use the old one; else beside it */
-    PLACE_BESIDE,  /* a witness asks for it, whatever becomes of the old one */
-    PLACE_INSTEAD, /* a witness shows that it does all that the old one should */
-} Placement;
 
 /* Owns its strings, which may hold any bytes of the user's. */
 struct Finding {
@@ -85,12 +73,20 @@ struct Finding {
     Reason step;  /* what would settle it, where that is more exact than the help; or none */
     Reason aside; /* what sets it apart from others of its cause; or none */
 
+    /* What it proposes. Only the gate lets any of that be done. */
+    DropGround drop;
+    HideGround hide;
     char *suggestion; /* the line or lines as they should read; may be NULL */
-    GArray *edits;    /* Edit; NULL if the trust is TRUST_SHOWN */
-    Trust trust;
-    Placement placement;
-    bool is_mendable;      /* a repair may exist that is not offered, so it licenses no removal */
-    bool rests_on_sources; /* the binaries alone would leave the name in doubt */
+    GArray *edits;    /* Edit; may be NULL. After the gate, only those that it has admitted */
+    Reason summary;   /* the change in a few words, where `reason` does not say it well; or none */
+    Reason refusal;   /* the gate's; or none */
+    const GPtrArray *meant; /* LoggedReport *: what the edits are to match; may be NULL */
+    bool is_mendable; /* a repair may exist that is not offered, so `drop` does not remove the rule
+                       */
+
+    bool is_settled;           /* it leaves a person nothing to do about this rule */
+    bool rests_on_sources;     /* the binaries alone would leave the name in doubt */
+    bool is_stale_in_binaries; /* the name would be gone or likely gone, were there no sources */
 };
 
 /* With the check's level and verdict. */
@@ -111,18 +107,16 @@ void finding_note(Finding *finding, Reason note);
 void finding_help(Finding *finding, Reason help);
 void finding_cause(Finding *finding, Reason cause);
 
-/* Offers `pattern` in the place of the frame's, as an unsafe repair. */
-void finding_suggest_pattern(Finding *finding, const Frame *frame, const char *pattern);
+/* Proposes `pattern` in the place of the frame's. */
+void finding_suggest_pattern(Finding *finding, const Frame *frame, const char *pattern,
+                             HideGround ground);
 
 /*
- * Offers `text` for the bytes from `start` to `end`, as an unsafe repair, and shows the whole rule
- * as it would read. The result may be several rules.
+ * Proposes `text` for the bytes from `start` to `end`, and shows the whole rule as it would read.
+ * The result may be several rules.
  */
 void finding_suggest_rule(Finding *finding, const Rule *rule, size_t start, size_t end,
-                          const char *text);
-
-/* Makes the repair a guess: it is shown and never applied, and the rule is not removed for it. */
-void finding_only_show(Finding *finding);
+                          const char *text, HideGround ground);
 
 /* Takes back the repair. */
 void finding_drop_repair(Finding *finding);

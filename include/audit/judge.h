@@ -39,20 +39,23 @@ struct Result {
     /* A repaired text that it wants a trial of; it is final when neither it nor `tried` has one. */
     GString *untried;
 
-    bool is_resolved;          /* against binaries, here or in the reports that were merged */
-    bool is_needed;            /* a witness shows that some build uses the rule as it stands */
-    bool is_held_back;         /* a witness speaks against its removal, and no more */
-    bool is_stale_in_binaries; /* a name would be gone or likely gone, were there no sources */
-    GPtrArray
-        *successors; /* Facts *, borrowed: of the rules of the repair that passed; may be NULL */
-    GPtrArray *overruled; /* Finding *: what this build alone would have said; may be NULL */
-    GPtrArray *tried;     /* Result *: of the rules of the trial; may be NULL */
+    bool is_resolved;      /* against binaries, here or in the reports that were merged */
+    bool is_needed;        /* a witness shows that some build uses the rule as it stands */
+    GPtrArray *overruled;  /* Finding *: what this build alone would have said; may be NULL */
+    GPtrArray *tried;      /* Result *: of the rules of the trial; may be NULL */
+    GPtrArray *successors; /* Result *, borrowed: those as their own repairs leave them; or NULL */
 };
 
 /* Pure: the same facts and policy give the same result. */
 Result *judge_rule(const Facts *facts, const Policy *policy);
 void result_free(Result *result);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Result, result_free)
+
+/*
+ * The gate, for a rule that takes no other's place: why it may not be written for this logged
+ * cause, or no reason if it may. The reason borrows from `rule`, and needs no finding to be worded.
+ */
+Reason gate_new_rule(const Result *rule, const Cause *cause);
 
 /* Appends a Finding for each fault of a script, which must outlive them. */
 void judge_wiring(const Wiring *wiring, GPtrArray *findings);

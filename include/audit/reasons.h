@@ -14,7 +14,7 @@ typedef struct Finding Finding;
 
 /*
  * Beside each operand stand the gaps that it fills. These gaps stand for parts of the finding:
- * {pattern}, {cause}, {aside}, and {no match}, as in "no function matches 'x'".
+ * {pattern}, {cause}, {aside}, {refusal}, and {no match}, as in "no function matches 'x'".
  *
  * A reason that is stored in a finding has its own copy of `name`, `other` and `names`.
  */

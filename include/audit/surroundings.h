@@ -34,7 +34,7 @@ typedef struct {
     char *stem;        /* as in NameShape */
     unsigned likeness; /* in percent */
     unsigned
-        moved_alike; /* NEAR_RENAME: missing names, this one too, with such a change of words */
+        moved_alike; /* of a new name: missing names, this one too, with such a change of words */
 } Near;
 
 struct Surroundings {

@@ -24,6 +24,11 @@ def functions(*names, linkage=""):
     )
 
 
+def family(prefix):
+    """Enough names that sources which define them are taken for the owner of the prefix."""
+    return [f"{prefix}_op{number}" for number in range(12)]
+
+
 def valgrind_rule(*lines, kind="Memcheck:Leak", name="rule"):
     return "{\n" + "".join(f"   {line}\n" for line in (name, kind, *lines)) + "}\n"
 

@@ -3,7 +3,7 @@
 import os
 import re
 
-from .support import Case, checks, finding, functions, valgrind_rule
+from .support import Case, checks, family, finding, functions, valgrind_rule
 
 LIBS = ("--libs", "lib")
 MEND = ("--fix", "--unsafe-fixes", *LIBS)
@@ -14,8 +14,9 @@ FOUR = "leak:^tent_open$\nleak:^tent_raise$\nleak:^tent_waterproof_seams$\nleak:
 class Actions(Case):
     def setUp(self):
         super().setUp()
-        self.library("lib/libtent.so", TENT)
+        self.library("lib/libtent.so", TENT + functions(*family("tent")))
         self.write("a.supp", FOUR)
+        self.shell("git init -q")
 
     def mended(self, text, *options):
         self.write("a.supp", text)
@@ -59,8 +60,12 @@ class Actions(Case):
         self.write("a.supp", FOUR.replace("raise$\n", "raise$\n" + "# filler\n#\n" * 5 + "\n"))
         patch = self.run_tool("--diff", *MEND[1:], "a.supp").stdout
         self.assertEqual(
-            re.findall(r"^@@ .* @@ (\w+): no function matches '(.*?)'", patch, re.M),
-            [("repair", "^tent_raise$"), ("remove", "^tent_waterproof_seams$")],
+            re.findall(r"^@@ .* @@ (.*)", patch, re.M),
+            [
+                "tent_raise is tent_raise_v2 in libtent.so",
+                "no function matches '^tent_waterproof_seams$'; it is gone from libtent.so, and"
+                " from the sources",
+            ],
         )
 
     def test_a_removal_leaves_no_empty_lines_behind(self):
@@ -90,7 +95,7 @@ class Actions(Case):
 
     def test_a_repair_keeps_a_nul_in_a_comment(self):
         rule = valgrind_rule("# a\0b", "fun:malloc", "fun:tent_open.part.1")
-        self.assertEqual(self.mended(rule), rule.replace(".part.1", ""))
+        self.assertEqual(self.mended(rule), rule.replace(".part.1", "*"))
 
     def test_a_suggestion_keeps_its_tabs(self):
         self.library("lib/libreel.so", functions("reel_get") + "void reel_new() { reel_get(); }")
@@ -105,13 +110,12 @@ class Actions(Case):
 
     def test_a_clone_is_not_unpinned_into_its_namesakes(self):
         clone = 'void zip(void) asm("tent_zip.part.0"); void zip(void) {}\n'
-        for others, action in (("", "repair"), (functions("tent_zip_log"), "review")):
+        for others in ("", functions("tent_zip_log")):
             self.library("lib/libtent.so", TENT + clone + others)
             for rule in ("race:tent_zip.part.0", "race:tent_zip.part.3", "race:^tent_zip$"):
                 with self.subTest(rule, others=others):
-                    entry = self.audit_one(rule, *LIBS)
-                    is_kept = others and entry["verdict"] == "live"
-                    self.assertEqual(entry["action"], "keep" if is_kept else action)
+                    entry = self.audit_one(rule, *LIBS, "--no-source")
+                    self.assertEqual(entry["action"] == "repair", not others)
 
     def test_a_dropped_word_is_a_guess(self):
         rule = self.audit_one("leak:^tent_open_legacy$", *LIBS)
@@ -123,7 +127,8 @@ class Actions(Case):
 
     def test_three_names_that_moved_alike_are_repaired(self):
         tails = ("grow_table", "shrink_table", "rehash_table")
-        self.library("lib/libmill.so", functions(*(f"mill_arena_{tail}" for tail in tails)))
+        names = [f"mill_arena_{tail}" for tail in tails]
+        self.library("lib/libmill.so", functions(*names, *family("mill")))
         rules = [f"leak:^mill_pool_{tail}$\n" for tail in tails]
         self.assertEqual(self.mended("".join(rules)), "".join(rules).replace("pool", "arena"))
         self.assertNotIn("arena", self.mended("".join(rules[:2])))
@@ -141,7 +146,7 @@ class Actions(Case):
 
     def test_no_order_changes_a_result(self):
         self.library(
-            "lib/libwgt.so", functions("wgt_drain_now", *(f"wgt_x{i}" for i in range(200)))
+            "lib/libwgt.so", functions("wgt_drain_ex", *(f"wgt_x{i}" for i in range(200)))
         )
         rules = ["leak:^wgt_drain$\n", *(f"leak:^wgt_x{i}_old$\n" for i in range(200))]
         outcomes = [
@@ -186,7 +191,7 @@ class Gone(Case):
         self.doubt("plug-in")
 
     def test_a_program_of_many_families(self):
-        names = [f"{family}_op{i}" for family in "tent aa bb cc dd ee".split() for i in range(10)]
+        names = [f"{word}_op{i}" for word in "tent aa bb cc dd ee".split() for i in range(10)]
         self.program("app", functions(*names) + "int main(void) {}")
         self.doubt("app", "--bin", "app")
 

@@ -155,8 +155,7 @@ class Calls(Case):
         self.assertEqual([rule["verdict"] for rule in fetched], ["live", "live"])
         self.assertIn("has no DWARF", self.run_tool(*SCOPE, "a.supp", status=1).stdout)
         self.run_tool(*SCOPE, "--fix", "--unsafe-fixes", "a.supp")
-        self.assertEqual(self.read("a.supp").count("fun:net_get"), 2)
-        self.assertIn("fun:malloc\n   fun:net_open", self.read("a.supp"))
+        self.assertEqual(self.read("a.supp"), rules)
 
     def test_a_leaks_top_frame(self):
         self.library("lib/libnet.so", functions("net_open"))
@@ -243,6 +242,18 @@ class Paths(Case):
                     self.assertEqual(found["suggestion"] + "\n", rule(outcome, index))
                 else:
                     self.assertIn(outcome, "\n".join(found["notes"]))
+
+    def test_a_repair_keeps_the_function_in_which_the_report_begins(self):
+        self.hold(
+            WRAPPER + "void net_log(void) { sink = malloc(2); }\n"
+            "void net_locked(void) { net_log(); }\n",
+            [
+                ("sink = net_get();", "malloc open", "repair", "malloc net_get open"),
+                ("net_log();", "malloc open", "review", "nothing shows that net_log only hands"),
+                ("net_locked();", "malloc net_log open", "repair", "malloc net_log net_locked open"),
+                ("sink = malloc(3);", "malloc net_log open", "review", "begin in another function"),
+            ],
+        )
 
     def test_a_last_frame_that_became_a_jump_is_no_reason_to_remove(self):
         self.hold(

@@ -41,7 +41,7 @@ class Branches(Case):
             (f"#if GPU\n{A}{A}#endif\n", f"#if GPU\n{A}#endif\n"),
             (f"#if X\n{A}#if X\n{A}#endif\n#endif\n", f"#if X\n{A}#if X\n#endif\n#endif\n"),
             (f"{A}#if GPU\n{B}#endif\n{A}", f"{A}#if GPU\n{B}#endif\n"),
-            (f"# if it leaks\n{A}# else\n{A}", f"# if it leaks\n{A}# else\n"),
+            (f"# if it leaks\n{A}# else\n{A}", f"# if it leaks\n{A}"),
         ):
             self.assertEqual(self.fixed("a.supp.in", text), kept)
 

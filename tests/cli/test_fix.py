@@ -2,7 +2,7 @@
 
 import os
 
-from .support import Case, functions, valgrind_rule
+from .support import Case, family, functions, valgrind_rule
 
 TAILS = ("daemon_mailbox_poll", "init", "finalize")
 UNSAFE = ("--fix", "--unsafe-fixes", "--libs", "lib")
@@ -12,9 +12,11 @@ class Fix(Case):
     def setUp(self):
         super().setUp()
         self.library(
-            "lib/libpool.so",
-            functions("pool_open", "pool_close_handles", *(f"nrun_{tail}" for tail in TAILS)),
+            "lib/libkelp.so",
+            functions("kelp_open", "kelp_close_handles", *family("kelp"))
+            + functions(*(f"nrun_{tail}" for tail in TAILS)),
         )
+        self.shell("git init -q")
 
     def fixed(self, text, *options):
         self.write("a.supp", text)
@@ -28,18 +30,18 @@ class Fix(Case):
         self.assertEqual(
             self.fixed(
                 (
-                    "\ufeff# top\r\nleak:pool_open\r\n\r\nleak: x_y"
-                    " \r\nleak:pool_open\r\nleak:pool_gone"
+                    "\ufeff# top\r\nleak:kelp_open\r\n\r\nleak: x_y"
+                    " \r\nleak:kelp_open\r\nleak:kelp_gone"
                 ),
                 "--fix",
             ),
-            "# top\r\nleak:pool_open\r\n\nleak: x_y \r\nleak:pool_gone",
+            "# top\r\nleak:kelp_open\r\n\nleak: x_y \r\nleak:kelp_gone",
         )
 
     def test_a_rule_that_is_gone_goes_with_its_own_comment(self):
-        text = "# shared\nleak:pool_drain\nleak:pool_open\n\n# its own\nleak:pool_flush\n"
+        text = "# shared\nleak:kelp_drain\nleak:kelp_open\n\n# its own\nleak:kelp_flush\n"
         self.assertEqual(self.fixed(text, "--fix", "--libs", "lib"), text)
-        self.assertEqual(self.fixed(text, *UNSAFE).strip(), "# shared\nleak:pool_open")
+        self.assertEqual(self.fixed(text, *UNSAFE).strip(), "# shared\nleak:kelp_open")
 
     def test_three_likely_twins_are_added_beside_their_rules(self):
         rules = [f"leak:orun_{tail}\r\n" for tail in TAILS]
@@ -51,7 +53,7 @@ class Fix(Case):
 
     def test_a_comment_moves_to_its_own_line(self):
         self.assertEqual(
-            self.fixed("  leak:pool_open # kept\n", *UNSAFE), "  # kept\n  leak:pool_open\n"
+            self.fixed("  leak:kelp_open # kept\n", *UNSAFE), "  # kept\n  leak:kelp_open\n"
         )
 
     def test_doubt_is_no_ground_for_a_change(self):
@@ -63,19 +65,19 @@ class Fix(Case):
         self.assertNotIn("leak:malloc\n", self.fixed("leak:malloc # all\n", *UNSAFE))
 
     def test_waived_and_vouched_for_rules_stay(self):
-        text = "# suppaudit: ignore=gone for old releases\nleak:pool_drain\nleak:pool_flush\n"
+        text = "# suppaudit: ignore=gone for old releases\nleak:kelp_drain\nleak:kelp_flush\n"
         self.write("a.supp", text)
-        self.library("old/libpool.so", functions("pool_flush"))
+        self.library("old/libkelp.so", functions("kelp_flush"))
         self.run_tool("--libs", "old", "--output", "json:old.json", "a.supp")
         self.assertEqual(self.fixed(text, *UNSAFE, "--with", "old.json"), text)
 
     def test_git_applies_the_patch(self):
         text = (
-            valgrind_rule("fun:malloc", "fun:pool_close_handle")
-            + valgrind_rule("fun:malloc", "fun:pool_drain").strip()
+            valgrind_rule("fun:malloc", "fun:kelp_close_handle")
+            + valgrind_rule("fun:malloc", "fun:kelp_drain").strip()
         )
         expected = self.fixed(text, *UNSAFE)
-        self.assertEqual(expected, valgrind_rule("fun:malloc", "fun:pool_close_handles"))
+        self.assertEqual(expected, valgrind_rule("fun:malloc", "fun:kelp_close_handles"))
         self.write("my rules/a.supp", text)
         self.write(
             "patch", self.run_tool("--diff", *UNSAFE[1:], "my rules/a.supp", status=1).stdout
@@ -85,18 +87,18 @@ class Fix(Case):
         self.assertEqual(self.read("my rules/a.supp"), expected)
 
     def test_the_write_keeps_the_mode_and_follows_a_link(self):
-        real = self.write("real/a.supp", "leak:pool_open\nleak:pool_open\n")
+        real = self.write("real/a.supp", "leak:kelp_open\nleak:kelp_open\n")
         real.chmod(0o640)
         os.symlink("real/a.supp", self.dir / "link.supp")
         self.run_tool("--fix", "link.supp", status=0)
         self.assertTrue((self.dir / "link.supp").is_symlink())
         self.assertEqual(
-            (real.read_text(), real.stat().st_mode & 0o777), ("leak:pool_open\n", 0o640)
+            (real.read_text(), real.stat().st_mode & 0o777), ("leak:kelp_open\n", 0o640)
         )
         self.assertEqual(os.listdir(real.parent), ["a.supp"])
 
     def test_a_file_that_cannot_be_written_stops_all(self):
-        text = "leak:pool_open\nleak:pool_open\n"
+        text = "leak:kelp_open\nleak:kelp_open\n"
         self.write("a.supp", text)
         self.write("b.supp", text).chmod(0o444)
         self.assertIn(
@@ -106,7 +108,7 @@ class Fix(Case):
         self.assertEqual(self.read("a.supp"), text)
 
     def test_a_file_that_changed_meanwhile_is_left(self):
-        self.write("a.supp", "leak:pool_open\nleak:pool_open\n")
+        self.write("a.supp", "leak:kelp_open\nleak:kelp_open\n")
         ran = self.while_paused(lambda: self.write("a.supp", "leak:edited\n"), "--fix", "a.supp")
         self.assertEqual(ran.returncode, 2)
         self.assertIn("changed during the audit", ran.stderr)

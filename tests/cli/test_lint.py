@@ -112,7 +112,7 @@ class Slips(Case):
 class Luck(Case):
     def test_pins(self):
         for frame, suggestion in [
-            ("obj:*/libpool.so.1.3.56.0", "obj:*/libpool.so*"),
+            ("obj:*/libpool.so.1.3.56.0", "obj:*/libpool.so.1*"),
             ("obj:/usr/lib/x86_64-linux-gnu/libpool.so*", "obj:*/libpool.so*"),
             ("obj:/lib64/libpool-2.17.so", "obj:*/libpool-*.so*"),
             ("fun:pool_open.part.4", "fun:pool_open*"),

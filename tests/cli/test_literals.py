@@ -2,30 +2,30 @@
 
 from cli.support import Case, checks, functions
 
-NAMES = [f"pool_op{n}" for n in range(30)]
+NAMES = [f"kelp_op{n}" for n in range(30)]
 HOOKS = r"""#include <stddef.h>
 extern "C" const char *__lsan_default_suppressions() {
   return
       // It lives as long as the process.
-      "leak:^pool_open$\n"
+      "leak:^kelp_open$\n"
 
       // This one went.
-      "leak:pool_hibernate\n"  // long ago
+      "leak:kelp_hibernate\n"  // long ago
 
       // suppaudit: ignore=gone an older release has it
-      "leak:pool_evaporate\n"
-#if defined(OLD_POOL)
-      "leak:pool_sublimate\n"
-      "leak:^pool_op1$\n"
+      "leak:kelp_evaporate\n"
+#if defined(OLD_KELP)
+      "leak:kelp_sublimate\n"
+      "leak:^kelp_op1$\n"
 #else
-      "leak:^pool_op1$\n"
+      "leak:^kelp_op1$\n"
 #endif
-      "leak:^pool_op2$\n"
-      "leak:^pool_op2$\n";
+      "leak:^kelp_op2$\n"
+      "leak:^kelp_op2$\n";
 }
 
 extern "C" const char *__tsan_default_suppressions() {
-  return "race:pool_condense\nrace:^pool_op3$\n";
+  return "race:kelp_condense\nrace:^kelp_op3$\n";
 }
 """
 
@@ -33,7 +33,8 @@ extern "C" const char *__tsan_default_suppressions() {
 class Literals(Case):
     def setUp(self):
         super().setUp()
-        self.library("lib/libpool.so", functions("pool_open_v2", *NAMES))
+        self.library("lib/libkelp.so", functions("kelp_open_v2", *NAMES))
+        self.shell("git init -q")
 
     def rules(self, *arguments):
         return self.report("--libs", "lib", *arguments)["rules"]
@@ -47,35 +48,35 @@ class Literals(Case):
         )
         text = self.run_tool("--libs", "lib", "hooks.cc").stdout
         self.assertIn("hooks.cc:5:13", text)
-        self.assertIn('"leak:pool_hibernate\\n"  // long ago', text)
-        self.assertIn("rule's #if defined(OLD_POOL)", text)
+        self.assertIn('"leak:kelp_hibernate\\n"  // long ago', text)
+        self.assertIn("rule's #if defined(OLD_KELP)", text)
         self.assertIn(
-            "pool_condense", self.run_tool("--libs", "lib", "--why", "hooks.cc:23").stdout
+            "kelp_condense", self.run_tool("--libs", "lib", "--why", "hooks.cc:23").stdout
         )
 
     def test_both_hooks_are_mended_in_place(self):
         for newline in "\n", "\r\n":
             self.write("hooks.cc", HOOKS.replace("\n", newline))
             patch = self.run_tool("--libs", "lib", "--diff", "--unsafe-fixes", "hooks.cc")
-            self.assertIn('+      "leak:^pool_open_v2$\\n"', patch.stdout)
+            self.assertIn('+      "leak:^kelp_open_v2$\\n"', patch.stdout)
             self.run_tool("--libs", "lib", "--fix", "--unsafe-fixes", "hooks.cc")
             expected = (
-                HOOKS.replace("pool_open$", "pool_open_v2$")
+                HOOKS.replace("kelp_open$", "kelp_open_v2$")
                 .replace(
-                    '      // This one went.\n      "leak:pool_hibernate\\n"  // long ago\n', ""
+                    '      // This one went.\n      "leak:kelp_hibernate\\n"  // long ago\n', ""
                 )
-                .replace('      "leak:^pool_op2$\\n"\n', "")
-                .replace("race:pool_condense\\n", "")
+                .replace('      "leak:^kelp_op2$\\n"\n', "")
+                .replace("race:kelp_condense\\n", "")
             )
             self.assertEqual(self.read("hooks.cc"), expected.replace("\n", newline))
-        self.shell("g++ -fsyntax-only hooks.cc && g++ -fsyntax-only -DOLD_POOL hooks.cc")
+        self.shell("g++ -fsyntax-only hooks.cc && g++ -fsyntax-only -DOLD_KELP hooks.cc")
 
     def test_the_search_finds_hooks_and_the_arrays_that_they_return(self):
         hook = "extern char {0}[];\nconst char *__{1}_default_suppressions() {{ return {0}; }}\n"
         self.write("app/options.cc", hook.format("kLSanDefaultSuppressions", "lsan"))
-        self.write("app/leaks.cc", 'char kLSanDefaultSuppressions[] =\n"leak:^pool_op1$\\n"\n;')
+        self.write("app/leaks.cc", 'char kLSanDefaultSuppressions[] =\n"leak:^kelp_op1$\\n"\n;')
         self.write("app/main.c", hook.format("known_races", "tsan"))
-        self.write("app/races.c", 'char known_races[] = "race:^pool_op2$\\n";')
+        self.write("app/races.c", 'char known_races[] = "race:^kelp_op2$\\n";')
         self.write("app/log.c", '/* No suppressions. */ char prefix[] = "thread:main\\n";')
         files = self.report("--libs", "lib")["files"]
         self.assertEqual([file["file"] for file in files], ["app/leaks.cc", "app/races.c"])
@@ -83,9 +84,9 @@ class Literals(Case):
     def test_a_source_file_is_a_witness_but_its_rules_are_none(self):
         self.write(
             "app/main.c",
-            "#ifdef DEBUG\nvoid pool_debug_dump(void) {}\n#endif\n"
+            "#ifdef DEBUG\nvoid kelp_debug_dump(void) {}\n#endif\n"
             "const char *__lsan_default_suppressions(void) {\n"
-            '  return "leak:pool_debug_dump\\n" "leak:" "pool_hibernate" "\\n"; }\n',
+            '  return "leak:kelp_debug_dump\\n" "leak:" "kelp_hibernate" "\\n"; }\n',
         )
         rules = self.rules("--source", "app", "app/main.c")
         self.assertEqual([checks(rule) for rule in rules], [["in-source"], ["gone"]])

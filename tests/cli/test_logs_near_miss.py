@@ -58,9 +58,7 @@ class NearMisses(Case):
                 (
                     addr4,
                     memcheck(error("Invalid read of size 8", "pool_get main")),
-                    "needs a rule for Addr8",
-                    addr4,
-                    block("pool_get", "Memcheck:Addr8"),
+                    "needs a rule for Addr8.*may be another fault",
                 ),
                 (
                     block("pool_send", "Memcheck:Param", "write(buf)"),
@@ -70,22 +68,19 @@ class NearMisses(Case):
                 (
                     rule,
                     memcheck(leak("calloc pool_open main")),
-                    "its allocator is calloc",
-                    block("*alloc pool_open"),
+                    "its allocator is calloc.*may be another fault",
                 ),
                 (
                     rule,
                     memcheck(leak("malloc pool_open.part.0 main")),
                     r"goes by the name pool_open\.part\.0",
                     rule,
-                    block("malloc pool_open.*"),
+                    block("malloc pool_open.*", name="rule (with pool_open.*)"),
                 ),
                 (
                     rule,
                     memcheck(leak("malloc pool_xmalloc pool_open main")),
-                    "a new frame, pool_xmalloc",
-                    rule,
-                    block("malloc pool_xmalloc pool_open"),
+                    "a new frame, pool_xmalloc.*may be another fault",
                 ),
                 (deep, memcheck(leak(f"{stack} app_run main")), "'pool_start' has no frame"),
                 (
@@ -105,7 +100,6 @@ class NearMisses(Case):
                     "leak:libpool.so.1\n",
                     lsan(f"{stack} main").replace("libpool.so", "libpool.so.2"),
                     r"goes by the name libpool\.so\.2",
-                    "leak:libpool.so.1\nleak:/libpool.so\n",
                 ),
                 ("mutex:pool_get\n", tsan("pool_get main"), "needs a rule for race"),
             ]
@@ -192,21 +186,23 @@ class NearMisses(Case):
                         leak("malloc pool_malloc pool_open main"),
                     ),
                     "'pool_slice_alloc' has no frame",
-                    sliced,
                     block("malloc pool_malloc pool_open"),
                 ),
                 (
                     forwarded,
                     memcheck(class_list),
                     "pool_class_get in the place",
-                    forwarded,
                     block("malloc ... pool_list_new pool_class_get"),
                 ),
                 (
                     renamed,
                     memcheck(leak("malloc pool_fresh pool_start main")),
+                    "pool_fresh in the place.*may be another fault",
+                ),
+                (
+                    block("malloc pool_fresh_rows pool_start"),
+                    memcheck(leak("malloc pool_fresh pool_start main")),
                     "pool_fresh in the place",
-                    renamed,
                     block("malloc pool_fresh pool_start"),
                 ),
                 # Nothing but a common function, or a wildcard, ties these to their reports.
@@ -231,11 +227,12 @@ class NearMisses(Case):
                     memcheck(leak("malloc pool_fresh pool_start main")),
                     "may be another fault",
                 ),
-                # Beside its twin, it is for an older build.
+                # Its twin has taken its place, and --complete says that no other build needs it.
                 (
                     renamed + block("malloc pool_fresh pool_start", name="twin"),
                     memcheck(leak("malloc pool_fresh pool_start main")),
                     None,
+                    block("malloc pool_fresh pool_start", name="twin"),
                 ),
             ],
             "--libs",

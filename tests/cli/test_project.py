@@ -42,7 +42,7 @@ class Project(Case):
     def test_a_named_rule_file_has_the_release_around_it(self):
         self.write("kelp-1.0/tests/lsan.supp", f"leak:{GONE}\n")
         self.write("kelp-1.0/src/more.c", UNBUILT)
-        self.assertEqual(self.action("kelp-1.0/tests/lsan.supp"), "remove")
+        self.assertEqual(self.action("kelp-1.0/tests/lsan.supp"), "review")
         self.write("kelp-1.0/meson.build", "")
         self.assertEqual(self.action("kelp-1.0/tests/lsan.supp"), "keep")
 

@@ -6,7 +6,7 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from .support import ROOT, SUPPAUDIT, Case, functions, valgrind_rule
+from .support import ROOT, SUPPAUDIT, Case, family, functions, valgrind_rule
 
 WITH_LOGS = ("A job went red", "Narrow a broad rule")
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.M | re.S)
@@ -48,8 +48,8 @@ class Recipes(Case):
         return ran.returncode
 
     def adopt(self, *names):
-        self.library("rocm/libpool.so", functions("pool_open", "pool_close", *names))
-        self.write("ci/a.supp", "leak:pool_open\nleak:realloc\nleak:pool_drain\n")
+        self.library("rocm/libkelp.so", functions("kelp_open", "kelp_close", *family("kelp"), *names))
+        self.write("ci/a.supp", "leak:kelp_open\nleak:realloc\nleak:kelp_drain\n")
         self.write("third_party/b.supp", "leak:\n")
         self.write("test-logs/run.log", "all passed\n")
         self.shell("git init -q")
@@ -68,15 +68,15 @@ class Recipes(Case):
         for name in made:
             self.assertIn("'dlopen' hides", self.read(name).replace("&apos;", "'"))
         self.assertIn("Since the last report", self.read("audit/index.html"))
-        self.assertEqual(self.read("ci/a.supp"), "leak:pool_open\nleak:realloc\nleak:dlopen\n")
+        self.assertEqual(self.read("ci/a.supp"), "leak:kelp_open\nleak:realloc\nleak:dlopen\n")
         self.assertTrue((self.dir / "platform-gcc-release.json").exists())
         self.assertNotIn("dlopen", self.read("suppaudit-baseline.json"))
 
     def test_a_release_without_news_prunes_the_baseline(self):
         self.adopt()
-        self.assertIn("pool_drain", self.read("suppaudit-baseline.json"))
+        self.assertIn("kelp_drain", self.read("suppaudit-baseline.json"))
         self.follow_section("The release checklist")
-        self.assertNotIn("pool_drain", self.read("suppaudit-baseline.json"))
+        self.assertNotIn("kelp_drain", self.read("suppaudit-baseline.json"))
 
     def test_a_regression_that_is_only_a_warning_fails_every_night(self):
         self.library("rocm/libkite.so", functions("kite_fly"))
@@ -89,15 +89,15 @@ class Recipes(Case):
 
     @unittest.skipUnless(os.path.exists("/proc/self"), "the real runtimes need /proc")
     def test_a_job_went_red(self):
-        source = functions("pool_open", "pool_locale").replace("malloc(1)", "calloc(1, 1)")
-        self.library("build/libpool.so", source)
+        source = functions("kelp_open", "kelp_locale").replace("malloc(1)", "calloc(1, 1)")
+        self.library("build/libkelp.so", source)
         self.program(
             "build/app",
-            "void pool_open(void), pool_locale(void);"
-            "int main(void) { pool_open(); pool_locale(); }",
-            "-Lbuild -lpool -Wl,-rpath,'$ORIGIN'",
+            "void kelp_open(void), kelp_locale(void);"
+            "int main(void) { kelp_open(); kelp_locale(); }",
+            "-Lbuild -lkelp -Wl,-rpath,'$ORIGIN'",
         )
-        self.write("ci/valgrind.supp", valgrind_rule("fun:malloc", "fun:pool_open"))
+        self.write("ci/valgrind.supp", valgrind_rule("fun:malloc", "fun:kelp_open"))
         job = "valgrind -s --leak-check=full --error-exitcode=9 --suppressions=ci/valgrind.supp"
         self.assertEqual(self.status_of(f"{job} build/app 2>red.log"), 9)
         self.assertIn("its allocator is calloc", self.follow_section("A job went red"))
@@ -106,16 +106,16 @@ class Recipes(Case):
 
     @unittest.skipUnless(os.path.exists("/proc/self"), "the real runtimes need /proc")
     def test_narrow_a_broad_rule(self):
-        self.library("build/libpool.so", functions("pool_open"), source_name="third_party/pool.c")
+        self.library("build/libkelp.so", functions("kelp_open"), source_name="third_party/kelp.c")
         self.program(
             "build/app-lsan",
             functions("read_options")
-            + "void pool_open(void); int main(void) { for (int i = 0; i < 9; i++) {"
-            ' pool_open(); if (!getenv("MENDED")) read_options(); } }',
-            "-g -fsanitize=leak -Lbuild -lpool -Wl,-rpath,'$ORIGIN'",
+            + "void kelp_open(void); int main(void) { for (int i = 0; i < 9; i++) {"
+            ' kelp_open(); if (!getenv("MENDED")) read_options(); } }',
+            "-g -fsanitize=leak -Lbuild -lkelp -Wl,-rpath,'$ORIGIN'",
         )
         self.write("ci/lsan.supp", "leak:malloc\n")
         self.follow_section("Narrow a broad rule")
-        self.assertEqual(self.read("ci/lsan.supp"), "leak:^pool_open$\n")
+        self.assertEqual(self.read("ci/lsan.supp"), "leak:^kelp_open$\n")
         job = "LSAN_OPTIONS=suppressions=ci/lsan.supp build/app-lsan"
         self.assertEqual((self.status_of(f"MENDED=1 {job}"), self.status_of(job)), (0, 23))

@@ -143,7 +143,7 @@ class Owners(Case):
         found = self.expect(
             valgrind_rule("...", "obj:/usr/lib64/libwidget.so.1.3.56.0"), "stale", "gone", *LIBS
         )
-        self.assertEqual(found["suggestion"], "obj:*/libwidget.so*")
+        self.assertEqual((found["suggestion"], found["fix"]), ("obj:*/libwidget.so.2.1.0*", None))
         self.assertEqual(
             self.expect("leak:libwidget2", "stale", "likely-gone", *LIBS)["suggestion"],
             "leak:libwidget.so",

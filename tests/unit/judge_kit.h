@@ -157,6 +157,14 @@ static inline Provider *sketch_gone(Sketch *sketch, unsigned index)
     return &g_array_index(providers, Provider, 0);
 }
 
+/* Likewise, and it is the project's, whose whole sources lack it. */
+static inline Provider *sketch_own_gone(Sketch *sketch, unsigned index)
+{
+    sketch->sources[index].presence = SOURCE_NOT_THERE;
+    sketch->frames[index].owner.origin = ORIGIN_OWN;
+    return sketch_gone(sketch, index);
+}
+
 /* Judges it. Every frame of a repair matches, unless `spoil` then changes that; it may be NULL. */
 static inline const Result *sketch_judge(Sketch *sketch, void (*spoil)(Sketch *repaired))
 {
@@ -165,6 +173,7 @@ static inline const Result *sketch_judge(Sketch *sketch, void (*spoil)(Sketch *r
     if (!sketch->result->untried)
         return sketch->result;
     sketch->repaired = sketch_new(sketch->result->untried->str);
+    sketch->repaired->facts.is_proposed = true;
     if (spoil)
         spoil(sketch->repaired);
     sketch->trial = (Trial){sketch->repaired->file, sketch_list(sketch)};

@@ -40,6 +40,11 @@ TEST(a_new_name_is_applied_only_if_it_is_sure)
          "leak:^wgt_pool_fill_v2$"},
         {NEAR(NEAR_RESPELT, "wgt_pool_fill_v2", 75), NEAR(NEAR_RESPELT, "wgt_pool_fill_v3", 75),
          CHANGE_NONE, ""},
+        {NEAR(NEAR_RESPELT, "wgt_pool_fill_async", 70, 2), {0}, CHANGE_NONE, ""},
+        {NEAR(NEAR_RESPELT, "wgt_pool_fill_impl", 70, 3),
+         {0},
+         CHANGE_REPLACE,
+         "leak:^wgt_pool_fill_impl$"},
         {NEAR(NEAR_RENAME, "wgt_arena_fill", 50, 3), {0}, CHANGE_REPLACE, "leak:^wgt_arena_fill$"},
         {NEAR(NEAR_RENAME, "wgt_arena_fill", 50, 2), {0}, CHANGE_REMOVE, ""},
         {NEAR(NEAR_RENAME, "wgt_arena_fill", 50, 3), NEAR(NEAR_RENAME, "wgt_heap_fill", 50, 3),
@@ -51,7 +56,7 @@ TEST(a_new_name_is_applied_only_if_it_is_sure)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
         g_autoptr(Sketch) sketch = sketch_new("leak:^wgt_pool_fill$");
-        sketch_gone(sketch, 0);
+        sketch_own_gone(sketch, 0);
         add_near(sketch, rows[i].near);
         if (rows[i].rival.symbol)
             add_near(sketch, rows[i].rival);
@@ -64,9 +69,9 @@ TEST(another_form_of_the_function_is_not_pinned_again)
     static const struct {
         const char *rule, *symbol, *repaired;
     } rows[] = {
-        {BLOCK("fun:wgt_grow.part.1"), "wgt_grow", BLOCK("fun:wgt_grow")},
-        {BLOCK("fun:wgt_grow"), "wgt_grow.constprop.0", BLOCK("fun:wgt_grow.*")},
-        {BLOCK("fun:_ZN4mesh3Log4openERKSs"), "_ZN4mesh3Log4openEPKc",
+        {BLOCK("fun:_ZN4mesh3Log4openEi"), "_ZN4mesh3Log4openEPKc", ""},
+        {BLOCK("fun:_ZN4mesh3Log4openERKSs"),
+         "_ZN4mesh3Log4openERKNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEE",
          BLOCK("fun:_ZN4mesh3Log4openE*")},
         {BLOCK("fun:_Z8wgt_filli"), "_Z8wgt_filll", BLOCK("fun:_Z8wgt_fill*")},
         {BLOCK("fun:_ZN4mesh3LogC2Ei"), "_ZN4mesh3LogC2El", BLOCK("fun:_ZN4mesh3LogC*")},
@@ -75,7 +80,7 @@ TEST(another_form_of_the_function_is_not_pinned_again)
         g_autoptr(Sketch) sketch = sketch_new(rows[i].rule);
         sketch_gone(sketch, 0);
         add_near(sketch, (Near)NEAR(NEAR_VARIANT, rows[i].symbol, 100));
-        assert_change(sketch, CHANGE_REPLACE, rows[i].repaired);
+        assert_change(sketch, *rows[i].repaired ? CHANGE_REPLACE : CHANGE_NONE, rows[i].repaired);
     }
 }
 
@@ -100,7 +105,7 @@ static void make_an_allocator(Sketch *repaired)
 
 static void put_in_the_file(Sketch *repaired)
 {
-    repaired->facts.is_in_file = true;
+    repaired->facts.stands_as = &repaired->facts;
 }
 
 TEST(a_repair_that_fails_its_trial_licenses_no_removal)
@@ -121,7 +126,8 @@ TEST(a_rule_that_may_be_needed_keeps_its_place)
 
     for (int is_there = false; is_there <= true; is_there++) {
         g_autoptr(Sketch) sketch = respelt("leak:^wgt_fill$\n", "wgt_fill_v2");
-        StoredRule other = {"arm.json", VERDICT_LIVE, .matches = sketch_list(sketch)};
+        StoredRule other = {"arm.json", VERDICT_LIVE, .matches = sketch_list(sketch),
+                            .need = STORED_LIVE};
         sketch->facts.elsewhere = &other;
         sketch_judge(sketch, is_there ? put_in_the_file : NULL);
         assert_string_equal(sketch_outcome(sketch), is_there ? "dormant keep live-elsewhere"
@@ -133,7 +139,8 @@ TEST(a_rule_that_may_be_needed_keeps_its_place)
 TEST(a_repair_that_fits_both_platforms_replaces_the_rule)
 {
     g_autoptr(Sketch) sketch = sketch_new(BLOCK("fun:_Z8wgt_filli"));
-    StoredRule other = {"arm.json", VERDICT_LIVE, .matches = sketch_list(sketch)};
+    StoredRule other = {"arm.json", VERDICT_LIVE, .matches = sketch_list(sketch),
+                        .need = STORED_LIVE};
     sketch->facts.elsewhere = &other;
     sketch_gone(sketch, 0);
     add_near(sketch, (Near)NEAR(NEAR_VARIANT, "_Z8wgt_filll", 100));
@@ -149,12 +156,16 @@ TEST(a_dead_rule_for_a_whole_library_is_not_woken)
     } rows[] = {
         {BLOCK("obj:/usr/lib/libpool.so.0.4"), CHANGE_NONE, ""},
         {BLOCK("obj:/usr/lib/libpool.so.0.4\n..."), CHANGE_NONE, ""},
-        {BLOCK("obj:/usr/lib/libpool.so.0.4\nfun:wgt_open"), CHANGE_REPLACE,
-         BLOCK("obj:*/libpool.so*\nfun:wgt_open")},
+        {BLOCK("obj:/usr/lib/libpool.so.3.4"), CHANGE_NONE, ""},
+        {BLOCK("obj:/usr/lib/libpool.so.0.4\nfun:wgt_open"), CHANGE_NONE, ""},
+        {BLOCK("obj:/usr/lib/libpool-2.17.so\nfun:wgt_open"), CHANGE_NONE, ""},
+        {BLOCK("obj:/usr/lib/libpool.so.3.4\nfun:wgt_open"), CHANGE_REPLACE,
+         BLOCK("obj:*/libpool.so.3*\nfun:wgt_open")},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
         g_autoptr(Sketch) sketch = sketch_new(rows[i].rule);
         sketch_missing(sketch, 0);
+        sketch->objects[0].name = (char *)"libpool.so.3";
         add_near(sketch, (Near)NEAR(NEAR_LIBRARY, "/lib/libpool.so.3", 0));
         assert_change(sketch, rows[i].change, rows[i].repaired);
     }
@@ -165,7 +176,8 @@ TEST(live_rules)
     static const char *const rows[][2] = {
         {"leak:wgt_open", "live keep"},
         {"leak:realloc", "live review too-broad"},
-        {BLOCK("fun:wgt_grow.part.4"), "live repair fragile"},
+        {"leak:wgt_grow.part.4", "live repair fragile"},
+        {BLOCK("fun:UnknownInlinedFun\nfun:wgt_open"), "live keep fragile"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
         g_autoptr(Sketch) sketch = sketch_new(rows[i][0]);

@@ -3,7 +3,7 @@
 
 #define BLOCK(frames) "{\nr\nMemcheck:Leak\n" frames "}\n"
 #define OLD_FRAMES "fun:malloc\nfun:wgt_pool_fill\nfun:wgt_pool_open\n"
-#define NEW_FRAMES "fun:malloc\nfun:wgt_heap_grow\nfun:wgt_pool_open\n"
+#define NEW_FRAMES "fun:malloc\nfun:wgt_pool_fill_up\nfun:wgt_pool_open\n"
 
 enum {
     THEIRS,
@@ -13,13 +13,13 @@ enum {
 };
 
 static const LogFrame frames[] = {
-    {.function = "malloc"}, {.function = "wgt_heap_grow"}, {.function = "wgt_pool_open"}};
+    {.function = "malloc"}, {.function = "wgt_pool_fill_up"}, {.function = "wgt_pool_open"}};
 static const Cause causes[REPORT_COUNT] = {
     {&frames[1], .origin = ORIGIN_LIBRARY, .index = THEIRS},
     {&frames[2], .origin = ORIGIN_LIBRARY, .index = STRANGER},
     {&frames[2], .origin = ORIGIN_OWN, .index = OWN},
 };
-static const char *const patterns[REPORT_COUNT] = {"fun:malloc\nfun:wgt_heap_grow\n",
+static const char *const patterns[REPORT_COUNT] = {"fun:malloc\nfun:wgt_pool_fill_up\n",
                                                    "fun:malloc\nfun:wgt_pool_open\n",
                                                    "fun:malloc\nfun:app_run\n"};
 static LoggedReport *reports[REPORT_COUNT];
@@ -58,7 +58,7 @@ static int free_reports(void **state G_GNUC_UNUSED)
 static void give_log(Sketch *sketch, unsigned matched)
 {
     LogFacts *logs = &sketch->facts.logs;
-    sketch->facts.id = (char *)"id";
+
     *logs = (LogFacts){.has_log = true,
                        .matched = sketch_list(sketch),
                        .causes = sketch_array(sketch, NULL, sizeof(CauseShare), 0),
@@ -79,6 +79,7 @@ static void add_miss(Sketch *sketch, NearMiss miss)
 {
     miss.rule = sketch->facts.rule;
     miss.report = reports[THEIRS];
+    reports[THEIRS]->site = miss.kind == MISS_ALLOCATOR ? 2 : 1;
     miss.reports = sketch_list(sketch);
     g_ptr_array_add(miss.reports, reports[THEIRS]);
     miss.in_rule = (FrameRange){1, 2};
@@ -119,7 +120,7 @@ static Sketch *logged_rule(State state)
     give_log(sketch, 0);
     sketch->facts.logs.uses = state == IN_USE;
     if (state == DEAD)
-        sketch_gone(sketch, 1);
+        sketch_own_gone(sketch, 1);
     return sketch;
 }
 
@@ -162,16 +163,17 @@ TEST(a_near_miss_is_mended_only_if_it_is_the_same_fault)
         const char *outcome;
     } rows[] = {
         {DEAD, RENAMED(.is_anchored = true), mended},
-        {DEAD, RENAMED(.is_name_alike = true), mended},
+        {DEAD, RENAMED(.is_name_alike = true), held},
         {DEAD, RENAMED(), held},
         {DEAD, RENAMED(.is_anchored = true, .is_faint = true), held},
-        {DEAD, RENAMED(.is_anchored = true, .is_covered = true), "stale review gone"},
+        {DEAD, RENAMED(.is_anchored = true, .is_covered = true), "stale remove gone"},
         {IDLE, RENAMED(.is_anchored = true), "live keep"},
         {DEAD, {MISS_ALLOCATOR}, mended},
+        {IDLE, {MISS_TYPE}, "live review near-miss"},
         {IDLE, {MISS_ALLOCATOR}, "live review near-miss"},
         {IDLE, {MISS_ALLOCATOR, .is_faint = true}, "live keep"},
         {IN_USE, {MISS_FRAME_ADDED}, "live keep"},
-        {IDLE, {MISS_SPELLING}, "live repair near-miss"},
+        {IDLE, {MISS_SPELLING}, "live review near-miss"},
         {IN_USE, {MISS_SPELLING}, "live review near-miss"},
         {IN_USE, {MISS_SPELLING, .is_name_alike = true}, "live repair near-miss"},
         {DEAD, {MISS_UNLOADED}, held},
@@ -184,8 +186,12 @@ TEST(a_near_miss_is_mended_only_if_it_is_the_same_fault)
         const Result *result = sketch_judge(sketch, match_theirs);
         assert_string_equal(sketch_outcome(sketch), rows[i].outcome);
         if (result->action == ACTION_REPAIR) {
-            assert_int_equal(result->change, CHANGE_ADD);
-            assert_string_equal(result->repaired->str, BLOCK(NEW_FRAMES));
+            assert_int_equal(result->change, rows[i].state == DEAD ? CHANGE_REPLACE : CHANGE_ADD);
+            assert_string_equal(result->repaired->str,
+                                rows[i].state == DEAD
+                                    ? BLOCK(NEW_FRAMES)
+                                    : "{\nr (with wgt_pool_fill_up)\nMemcheck:Leak\n" NEW_FRAMES
+                                      "}\n");
         }
     }
 }
@@ -243,25 +249,18 @@ TEST(a_function_is_given_up_only_if_there_is_no_second_reading)
     }
 }
 
-static const char *last_note(const Result *result, const Check *check)
-{
-    const GArray *notes = result_finding(result, check)->notes;
-    return g_array_index(notes, Reason, notes->len - 1).sentence;
-}
-
 TEST(a_repair_must_match_its_own_reports_and_no_others)
 {
     static const struct {
         void (*replay)(Sketch *repaired);
         const char *objection;
-    } rows[] = {{match_nothing, "the repair is not offered, as it would not"},
-                {match_a_stranger_too, "the repair is not offered, as it would also"}};
+    } rows[] = {{match_nothing, "it would not"}, {match_a_stranger_too, "it would also"}};
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
         g_autoptr(Sketch) sketch = logged_rule(DEAD);
         add_miss(sketch, (NearMiss){MISS_ALLOCATOR});
         const Result *result = sketch_judge(sketch, rows[i].replay);
         assert_int_equal(result->action, ACTION_REVIEW);
-        assert_says(last_note(result, &check_near_miss), rows[i].objection);
+        assert_says(result_finding(result, &check_near_miss)->refusal.sentence, rows[i].objection);
     }
 }
 

@@ -76,6 +76,7 @@ static Sketch *sketch_of(Binaries binaries, SourceKind kind)
 
 #define KEPT "dormant keep in-source"
 #define GONE "stale remove gone"
+#define THEIRS "stale review gone"
 #define LIKELY "stale review likely-gone"
 #define HIDDEN "dormant review hidden"
 #define ABSENT "dormant review absent"
@@ -86,7 +87,7 @@ TEST(each_cell_of_the_table)
         Binaries first, last;
         const char *outcomes[KINDS_OF_SOURCES];
     } rows[] = {
-        {HAS_DWARF, HAS_DWARF, {KEPT, GONE, LIKELY, LIKELY, GONE, GONE}},
+        {HAS_DWARF, HAS_DWARF, {KEPT, GONE, LIKELY, LIKELY, THEIRS, THEIRS}},
         {SYMBOLS_ONLY, SEARCH_CUT, {KEPT, LIKELY, LIKELY, LIKELY, LIKELY, LIKELY}},
         {STRIPPED, STRIPPED, {KEPT, LIKELY, LIKELY, HIDDEN, HIDDEN, HIDDEN}},
         {TWINS, TWINS, {KEPT, LIKELY, LIKELY, LIKELY, LIKELY, LIKELY}},
@@ -144,7 +145,7 @@ TEST(the_caller_stands_in_for_an_owner_unless_it_calls_back)
         sketch_missing(sketch, 0);
         Calls calls = {.is_indirect = is_indirect};
         sketch->links[1].calls = &calls;
-        assert_string_equal(sketch_outcome(sketch), is_indirect ? ABSENT : GONE);
+        assert_string_equal(sketch_outcome(sketch), is_indirect ? ABSENT : THEIRS);
     }
 }
 
@@ -159,7 +160,7 @@ TEST(one_name_in_the_sources_does_not_vouch_for_the_others)
             sketch_gone(sketch, 2);
         else
             sketch_missing(sketch, 2);
-        assert_string_equal(sketch_outcome(sketch), is_gone ? GONE : ABSENT);
+        assert_string_equal(sketch_outcome(sketch), is_gone ? THEIRS : ABSENT);
     }
 }
 
@@ -192,7 +193,7 @@ TEST(having_been_live_proves_nothing_gone)
         const char *outcome;
         Level level;
     } rows[] = {
-        {HAS_DWARF, NONE, GONE " regressed", LEVEL_ERROR},
+        {HAS_DWARF, NONE, THEIRS " regressed", LEVEL_ERROR},
         {SYMBOLS_ONLY, NONE, LIKELY " regressed", LEVEL_ERROR},
         {STRIPPED, NONE, HIDDEN " regressed", LEVEL_WARNING},
         {STRIPPED, HAVE_IT, KEPT " regressed", LEVEL_NOTE},

@@ -131,7 +131,7 @@ TEST(a_whole_library_and_the_accidents_of_its_name)
             sketch->lookups[0].answer.foreign_source =
                 (Hit){&sketch->objects[1], (char *)"use-libpool.c"};
         assert_string_equal(sketch_outcome(sketch),
-                            is_foreign ? "live repair too-broad" : "live keep whole-library");
+                            is_foreign ? "live review too-broad" : "live keep whole-library");
     }
     g_autoptr(Sketch) sketch = sketch_new("leak:libpool.so");
     match_as(sketch, HIT_MODULE, FIT_NAME, 1);

@@ -23,9 +23,18 @@ static void hold(const Row *rows, size_t count)
         sketch->rule_links.has_false_top = row->has_false_top;
         sketch->rule_links.may_be_interrupted = row->may_be_interrupted;
         sketch->policy.complete = row->is_complete;
+        sketch->scope.request.bins = FRAMES("app");
         assert_string_equal(sketch_outcome(sketch), row->outcome);
         const GString *repaired = sketch->result->repaired;
-        assert_string_equal(repaired ? repaired->str : "", row->repaired ?: "");
+        assert_string_equal(repaired ? strstr(repaired->str, "Memcheck") : "",
+                            row->repaired ? strstr(row->repaired, "Memcheck") : "");
+        /* An impossible stack is a fact of one build, so the old rule stays unless the new covers
+         * it. */
+        if (repaired)
+            assert_int_equal(sketch->result->change,
+                             rule_covers(sketch->repaired->facts.rule, sketch->facts.rule)
+                                 ? CHANGE_REPLACE
+                                 : CHANGE_ADD);
     }
 }
 
@@ -39,7 +48,8 @@ TEST(the_only_path_is_applied)
     const Row rows[] = {
         {PAIR, {[1] = {.link = LINK_CAN}}, "live keep"},
         {PAIR, {[1] = {.link = LINK_UNSURE}}, "live keep"},
-        {PAIR, {[1] = {CANNOT}}, REMOVE},
+        {PAIR, {[1] = {CANNOT}}, REVIEW},
+        {PAIR, {[1] = {CANNOT}}, REMOVE, .is_complete = true},
         {PAIR, {[1] = {CANNOT, .path = {FRAMES("wgt_pool_get")}}}, REPAIR, TRIPLE},
         {PAIR,
          {[1] = {CANNOT, .path = {FRAMES("wgt_pool_get", "...")}}},
@@ -62,7 +72,7 @@ TEST(every_doubt_forbids_both_repair_and_removal)
 {
     for (PathDoubt doubt = PATH_SEVERAL; doubt <= PATH_TOO_LARGE; doubt++) {
         const Row rows[] = {
-            {PAIR, {[1] = {CANNOT, .path = {.doubt = doubt}}}, REVIEW},
+            {PAIR, {[1] = {CANNOT, .path = {.doubt = doubt}}}, REVIEW, .is_complete = true},
             {PAIR, {[1] = {CANNOT, .path = {FRAMES("wgt_pool_get"), .doubt = doubt}}}, REVIEW},
             {TRIPLE, {[1] = {CANNOT, .is_bridged = true, .bridge_doubt = doubt}}, REVIEW},
         };
@@ -96,7 +106,7 @@ TEST(a_false_top_gets_the_frames_above_it)
          REPAIR,
          RULE("Free", "fun:free\nfun:wgt_pool_shut"),
          true},
-        {RULE("Overlap", "fun:wgt_pool_move"), {{0}}, REMOVE, NULL, true},
+        {RULE("Overlap", "fun:wgt_pool_move"), {{0}}, REVIEW, NULL, true},
         {LEAK("fun:wgt_pool_open"), {{.path = {.doubt = PATH_POINTER}}}, REVIEW, NULL, true},
     };
     hold(rows, G_N_ELEMENTS(rows));
@@ -145,9 +155,9 @@ TEST(a_name_that_others_may_have_proves_nothing)
         const char *outcome;
     } rows[] = {
         {RULE("Cond", "fun:wgt_pool_get\nfun:init"), 1, false, "live keep"},
-        {RULE("Cond", "fun:init\nfun:wgt_pool_open"), 0, false, REMOVE},
+        {RULE("Cond", "fun:init\nfun:wgt_pool_open"), 0, false, REVIEW},
         {RULE("Cond", "fun:init\nfun:wgt_pool_open"), 0, true, "live keep"},
-        {RULE("Cond", "fun:wgt_pool_get\nobj:*/libpool.so*"), 1, false, REMOVE},
+        {RULE("Cond", "fun:wgt_pool_get\nobj:*/libpool.so*"), 1, false, REVIEW},
         {RULE("Cond", "fun:wgt_pool_get\nobj:*/lib*.so*"), 1, false, "live keep"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {

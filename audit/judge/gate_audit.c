@@ -1,0 +1,137 @@
+/* What the gate demands of each new rule, which has been audited as any rule is. */
+#include "gate.h"
+
+#include <string.h>
+
+static const char REASON_OWN_FINDING[] = "{quoted}";
+static const char REASON_CALLS_NOTHING[] = "'{name}' makes no call, so no leak's stack has it";
+static const char REASON_NO_SITE[] =
+    "it names no function, and would hide all such reports in the library, yours too";
+static const char REASON_FITS_TWO[] = "'{name}' would also match another function, {other}";
+static const char REASON_FITS_LONGER[] = "'{name}' would also match functions with longer names";
+
+/* Does the change set a rule to work that did nothing here, or was not there? */
+static bool wakes_rule(const Proposal *proposal)
+{
+    return proposal_has(proposal, HIDE_ASKED) || cannot_match_here(proposal->old);
+}
+
+Reason new_rule_is_dead(const Proposal *proposal, const Result *rule)
+{
+    /* A file that the runtime refuses is the better for any rule that loads. */
+    Verdict most =
+        proposal->old && proposal->old->verdict == VERDICT_INVALID ? VERDICT_STALE : VERDICT_LIVE;
+    const Finding *worst = NULL;
+    for (unsigned i = 0; i < rule->findings->len; i++) {
+        const Finding *finding = finding_at(rule, i);
+        if (finding->verdict > (worst ? worst->verdict : most) &&
+            finding->hide != HIDE_NOTHING_NEW && finding->check != &check_incomplete_scope)
+            worst = finding;
+    }
+    if (worst)
+        return REASON(REASON_OWN_FINDING, .quoted = worst);
+    for (unsigned i = 0; i < rule->rule->depth && wakes_rule(proposal) && !rule->is_needed; i++)
+        if (frame_link(rule, i)->makes_no_call)
+            return REASON(REASON_CALLS_NOTHING, rule_frame(rule->rule, i)->pattern);
+    return REASON(REASON_NONE);
+}
+
+Reason new_rule_is_broad(const Proposal *proposal, const Result *rule)
+{
+    const Finding *now = result_finding(rule, &check_too_broad);
+    const Finding *before = proposal->old ? result_finding(proposal->old, &check_too_broad) : NULL;
+    bool is_no_worse = now && before && !proposal_has(proposal, HIDE_ASKED) &&
+                       now->level <= (wakes_rule(proposal) ? LEVEL_NOTE : before->level);
+    return REASON(now && !is_no_worse ? REASON_OWN_FINDING : REASON_NONE, .quoted = now);
+}
+
+static bool names_library(const Result *rule, unsigned index)
+{
+    const Frame *frame = rule_frame(rule->rule, index);
+    const Answer *answer = frame_answer(rule, index);
+    return frame->kind == FRAME_OBJ || (frame->kind == FRAME_PATTERN &&
+                                        (strstr(frame->pattern, ".so") ||
+                                         (answer && answer_group(answer, HIT_MODULE, FIT_NAME) &&
+                                          !answer_group(answer, HIT_FUNCTION, FIT_NAME))));
+}
+
+static bool names_site(const Result *rule, unsigned index)
+{
+    const Frame *frame = rule_frame(rule->rule, index);
+    const FrameResolution *resolved = resolved_frame(rule, index);
+    return frame->kind != FRAME_ELLIPSIS && !names_library(rule, index) &&
+           !pattern_matches_everything(frame_pattern(frame)) &&
+           !(resolved->is_known && resolved->known.role <= ROLE_WRAPPER);
+}
+
+Reason new_rule_lacks_site(const Proposal *proposal, const Result *rule)
+{
+    bool has_site = false, has_library = false;
+    for (unsigned i = 0; i < rule->rule->depth; i++) {
+        has_site |= names_site(rule, i);
+        has_library |= names_library(rule, i);
+    }
+    /* The first hides no lost block, and the second only what the library does itself. */
+    bool needs_none = (rule->rule->valgrind_tools && rule_is_leak(rule->rule) &&
+                       rule->rule->leak_kinds == LEAK_REACHABLE) ||
+                      rule_allows_one_module(rule->rule);
+    /* A sanitizer's rule has one pattern, so a library's name is often all that its author had. */
+    bool is_as_meant = proposal->hides == 1 << HIDE_SLIP && !rule_dialect(rule->rule)->has_blocks;
+    return REASON(has_site || !has_library || needs_none || is_as_meant || !wakes_rule(proposal)
+                      ? REASON_NONE
+                      : REASON_NO_SITE);
+}
+
+/* ---- "No second function fits" ---- */
+
+static bool is_same_function(const char *one, const char *other)
+{
+    NameRelation relation = names_relate(one, other);
+    unsigned of_form = DIFFERS_IN_CLONE | DIFFERS_IN_VERSION | DIFFERS_IN_ABI_TAG |
+                       DIFFERS_IN_MANGLING | DIFFERS_BY_ADDED_SCOPE | DIFFERS_BY_DROPPED_SCOPE;
+    return relation.kind != NAMES_OTHER && !(relation.differences & ~of_form);
+}
+
+/* A function that the new pattern takes in, besides the one that the old is for; or NULL. */
+static const char *find_second_function(Pattern old, const Answer *answer)
+{
+    const HitGroup *group = answer_group(answer, HIT_FUNCTION, FIT_NAME);
+    if (!group)
+        return NULL;
+    const char *meant = group_first(group)->name;
+    for (unsigned i = 0; i < group->examples->len; i++)
+        if (pattern_matches(old, g_array_index(group->examples, Hit, i).name, NULL))
+            meant = g_array_index(group->examples, Hit, i).name;
+    for (unsigned i = 0; i < group->examples->len; i++) {
+        const char *name = g_array_index(group->examples, Hit, i).name;
+        if (!pattern_matches(old, name, NULL) && !is_same_function(meant, name))
+            return name;
+    }
+    return NULL;
+}
+
+/* The examples are few, but of a C function's name the longest match tells. */
+static bool fits_longer_name(const Frame *frame, const Answer *answer)
+{
+    const char *name = frame->pattern + (*frame->pattern == '^');
+    size_t length = strcspn(name, "*?$(:<.");
+    return !name_is_mangled(name) && answer->longest_stem > length &&
+           strcmp(name + length, frame->syntax == PATTERN_GLOB ? "*" : "") == 0;
+}
+
+Reason new_rule_fits_two(const Proposal *proposal, const Result *rule)
+{
+    const Rule *old_rule = proposal->old->rule;
+    for (unsigned i = 0; i < rule->rule->depth && old_rule->depth == rule->rule->depth; i++) {
+        const Frame *frame = rule_frame(rule->rule, i);
+        Pattern old = frame_pattern(rule_frame(old_rule, i)), new = frame_pattern(frame);
+        const Answer *answer = frame_answer(rule, i);
+        if (!answer || !pattern_covers(new, old) || pattern_covers(old, new) ||
+            caller_leaves_one(rule, i, new))
+            continue;
+        const char *second = find_second_function(old, answer);
+        if (second || fits_longer_name(frame, answer))
+            return REASON(second ? REASON_FITS_TWO : REASON_FITS_LONGER, frame->pattern, second);
+    }
+    return REASON(REASON_NONE);
+}
