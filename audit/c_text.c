@@ -42,6 +42,13 @@ bool c_word_is_capitals(Word word)
     return has_capital;
 }
 
+const char *c_line_start(const char *at, size_t reach)
+{
+    for (; reach > 0 && at[-1] != '\n'; reach--)
+        at--;
+    return at;
+}
+
 const char *c_line_end(const char *at)
 {
     for (;; at++) {
@@ -83,15 +90,26 @@ const char *c_skip_character(const char *at)
     return at;
 }
 
+const char *c_skip_blanks(const char *at)
+{
+    while (g_ascii_isspace(*at) || (*at == '\\' && (at[1] == '\n' || at[1] == '\r')))
+        at++;
+    return at;
+}
+
 const char *c_skip_space(const char *at)
 {
-    for (const char *before = NULL; at != before;) {
+    for (const char *before = NULL; at != before; at = c_skip_comment(c_skip_blanks(at)))
         before = at;
-        while (g_ascii_isspace(*at) || (*at == '\\' && (at[1] == '\n' || at[1] == '\r')))
-            at++;
-        at = c_skip_comment(at);
-    }
     return at;
+}
+
+const char *c_step(const char *at)
+{
+    const char *end = *at == '"'   ? c_skip_string(at)
+                      : *at == '/' ? c_skip_comment(at)
+                                   : c_skip_character(at);
+    return end + (end == at && *at);
 }
 
 static size_t delimiter_length(const char *quote)
@@ -130,6 +148,11 @@ const char *c_skip_string(const char *at)
 static Word word_after(const char *at)
 {
     return c_word_at(at + strspn(at, " \t"));
+}
+
+Word c_directive_name(const char *at)
+{
+    return word_after(at + 1);
 }
 
 DirectiveKind c_directive_kind(const char *at)

@@ -89,7 +89,7 @@ FileKind file_kind(const char *inside)
     FileKind kind = kind_by_table(name);
     if (language_is_compiled(kind.language))
         return kind;
-    if (ending && word_is_among((Word){ending, strlen(ending)}, template_endings)) {
+    if (ending && word_is_among(word_of(ending), template_endings)) {
         g_autofree char *made_name = g_strndup(name, (size_t)(ending - name));
         FileKind made = kind_by_table(made_name);
         if (made.language != LANGUAGE_NONE && made.language != LANGUAGE_UNKNOWN)

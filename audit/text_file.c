@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -57,6 +58,23 @@ char *text_file_read(const char *path, size_t limit, size_t *length, GError **er
     char *text = read_all(fd, path, limit, length, error);
     close(fd);
     return text;
+}
+
+char *regular_file_read(const char *path, size_t limit, size_t *length)
+{
+    return g_file_test(path, G_FILE_TEST_IS_REGULAR) ? text_file_read(path, limit, length, NULL)
+                                                     : NULL;
+}
+
+bool file_opens_with(const char *path, const char *start)
+{
+    char first[BUFSIZ] = "";
+    FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "re") : NULL;
+    if (!file)
+        return false;
+    bool is_read = fgets(first, sizeof first, file);
+    fclose(file);
+    return is_read && g_str_has_prefix(first + strspn(first, UTF8_BOM), start);
 }
 
 GPtrArray *directory_names(const char *dir, GError **error)

@@ -1,15 +1,42 @@
 #include "audit/words.h"
+#include "audit/c_text.h"
 
+#include <pthread.h>
 #include <string.h>
 
 bool words_hold(const char *words, const char *word)
 {
-    size_t length = strlen(word);
-    for (const char *at = words; length > 0 && (at = strchr(at, *word)); at++)
-        if ((at == words || at[-1] == ' ') && strncmp(at, word, length) == 0 &&
-            (at[length] == ' ' || at[length] == '\0'))
-            return !strchr(word, ' ');
-    return false;
+    return word_is_among(word_of(word), words) && !strchr(word, ' ');
+}
+
+const GRegex *regex_of(const char *regex)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static GHashTable *all;
+    pthread_mutex_lock(&lock);
+    all = all ?: g_hash_table_new(NULL, NULL);
+    GRegex *compiled = g_hash_table_lookup(all, regex);
+    if (!compiled)
+        g_hash_table_insert(all, (char *)regex,
+                            compiled = g_regex_new(regex, G_REGEX_RAW, 0, NULL));
+    pthread_mutex_unlock(&lock);
+    return compiled;
+}
+
+bool text_matches(const char *regex, const char *text)
+{
+    return g_regex_match(regex_of(regex), text, 0, NULL);
+}
+
+unsigned line_at(LineCounter *counter, const char *at)
+{
+    const char *from = MIN(at, counter->counted), *to = MAX(at, counter->counted);
+    unsigned lines = 0;
+    for (; (from = memchr(from, '\n', (size_t)(to - from))); from++)
+        lines++;
+    counter->line = at < counter->counted ? counter->line - lines : counter->line + lines;
+    counter->counted = at;
+    return counter->line;
 }
 
 int compare_strings(const void *a, const void *b)

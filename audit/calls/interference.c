@@ -2,6 +2,7 @@
  * Code in scope that bends other code's stacks: signal handlers, and libraries that rewrite GOT
  * slots to hook functions by name, as UCX, GOTCHA and plthook do.
  */
+#include "audit/words.h"
 #include "callers.h"
 
 #include <string.h>
@@ -38,8 +39,7 @@ static const char *const loaders[] = {"dlopen", "dlmopen", NULL};
 static bool is_runtime(const Object *object)
 {
     return is_system_library(object) || object->is_for_libc ||
-           g_regex_match_simple("^(lib([alt]|ub|hwa)san\\.so|libclang_rt\\.|vgpreload_)",
-                                object->name, G_REGEX_RAW, 0);
+           text_matches("^(lib([alt]|ub|hwa)san\\.so|libclang_rt\\.|vgpreload_)", object->name);
 }
 
 static bool installs_handler(const char *name, void *data G_GNUC_UNUSED)

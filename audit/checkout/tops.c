@@ -3,6 +3,7 @@
 #include "audit/checkout.h"
 #include "audit/git.h"
 #include "audit/text_file.h"
+#include "audit/words.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -53,10 +54,8 @@ static bool git_file_matches(const char *top, const char *regex)
     };
     size_t length = 0;
     g_autofree char *path = g_build_filename(top, ".git", NULL);
-    g_autofree char *text = g_file_test(path, G_FILE_TEST_IS_REGULAR)
-                                ? text_file_read(path, LARGEST_GIT_FILE, &length, NULL)
-                                : NULL;
-    return text && g_regex_match_simple(regex, text, G_REGEX_RAW, 0);
+    g_autofree char *text = regular_file_read(path, LARGEST_GIT_FILE, &length);
+    return text && text_matches(regex, text);
 }
 
 bool is_linked_worktree(const char *top)

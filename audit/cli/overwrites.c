@@ -2,6 +2,7 @@
 
 #include "audit/output_file.h"
 #include "audit/sources.h"
+#include "audit/text_file.h"
 
 #include <elf.h>
 #include <string.h>
@@ -49,22 +50,11 @@ static GHashTable *roles_of(const Options *options, const ReadFiles *read)
     return roles;
 }
 
-static bool is_object(const char *path)
-{
-    char magic[SELFMAG];
-    FILE *file = fopen(path, "rbe");
-    bool is_elf =
-        file && fread(magic, SELFMAG, 1, file) == 1 && memcmp(magic, ELFMAG, SELFMAG) == 0;
-    if (file)
-        fclose(file);
-    return is_elf;
-}
-
 /* Which debug files, sources and scripts a run reads turns out as it goes; no output replaces any.
  */
 static const char *role_by_nature(const char *target)
 {
-    if (is_object(target))
+    if (file_opens_with(target, ELFMAG))
         return "a program or library";
     if (!g_file_test(target, G_FILE_TEST_EXISTS))
         return NULL;

@@ -114,13 +114,6 @@ static void write_kept_byte(Encoder *encoder, size_t at, bool was_raw)
     }
 }
 
-static const char *line_start(const char *at)
-{
-    while (at[-1] != '\n')
-        at--;
-    return at;
-}
-
 /* Where each rule has a literal of its own, so does each new one. The caller frees. */
 static char *joint_for(const Editor *editor, const Piece *piece)
 {
@@ -130,7 +123,7 @@ static char *joint_for(const Editor *editor, const Piece *piece)
     const char *start = editor->host + piece->start;
     GString *joint = g_string_new(piece->is_in_macro ? "\" \\" : "\"");
     g_string_append(joint, editor->newline);
-    for (const char *at = line_start(start); at < start; at++)
+    for (const char *at = c_line_start(start, SIZE_MAX); at < start; at++)
         g_string_append_c(joint, *at == '\t' ? '\t' : ' ');
     return g_string_free(g_string_append_c(joint, '"'), false);
 }
@@ -205,7 +198,7 @@ static void remove_pieces(const Editor *editor, const Piece *first, const Piece 
             break;
     }
     if (begins_line && past) {
-        edits_add(edits, (size_t)(line_start(start) - host), (size_t)(past - host), "");
+        edits_add(edits, (size_t)(c_line_start(start, SIZE_MAX) - host), (size_t)(past - host), "");
     } else if (kept_end && reach == kept_end && !last->is_comment) {
         if (*edits)
             g_array_set_size(*edits, count);

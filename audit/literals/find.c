@@ -35,15 +35,14 @@ static void search_file(const SourceText *file, void *data)
     if (file->fault || !sieve_passes(search->sieve, file->text, file->length))
         return;
     g_autoptr(Source) source = source_read(file->file->path, file->text, file->length);
-    for (unsigned i = 0; search->wanted && i < search->wanted->len; i++)
-        source_add_arrays(source, search->wanted->pdata[i]);
+    FOR_EACH (const char, name, search->wanted)
+        source_add_arrays(source, name);
     search->holds_rules[file->file - &g_array_index(search->files, ProjectFile, 0)] |=
         source->runs->len > 0;
     pthread_mutex_lock(&search->lock);
-    for (unsigned i = 0; !search->wanted && i < source->elsewhere->len; i++)
-        if (!strcasestr(source->elsewhere->pdata[i], "suppressions") &&
-            strlen(source->elsewhere->pdata[i]) >= SIEVE_SHORTEST_TOKEN)
-            g_ptr_array_add(search->elsewhere, g_strdup(source->elsewhere->pdata[i]));
+    FOR_EACH (const char, name, search->wanted ? NULL : source->elsewhere)
+        if (!strcasestr(name, "suppressions") && strlen(name) >= SIEVE_SHORTEST_TOKEN)
+            g_ptr_array_add(search->elsewhere, g_strdup(name));
     pthread_mutex_unlock(&search->lock);
 }
 

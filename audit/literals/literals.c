@@ -1,4 +1,5 @@
 /* Makes rule files of a source's literals, and answers for where their rules stand. */
+#include "audit/words.h"
 #include "pieces.h"
 
 static void literals_free(void *data)
@@ -8,7 +9,6 @@ static void literals_free(void *data)
     source_free(literals->source);
     g_array_unref(literals->pieces);
     g_array_unref(literals->origins);
-    g_ptr_array_unref(literals->conditions);
     g_free(literals);
 }
 
@@ -21,9 +21,17 @@ static Source *read_any_runs(const char *path, const char *text, size_t length)
     return source;
 }
 
-/* An #if around all of them, as around a hook, says nothing of one rule. */
-static void name_conditions(Literals *literals, Tool tool)
+static const Piece *piece_of(const Rule *rule)
 {
+    const Literals *literals = rule->file->literals;
+    return piece_at(literals, origin_at(literals, rule_head(rule).start)->piece);
+}
+
+/* An #if around all of them, as around a hook, says nothing of one rule. */
+static void name_conditions(const RuleFile *file)
+{
+    const Literals *literals = file->literals;
+    Tool tool = file->reading.tool;
     const GArray *branches = literals->source->branches, *runs = literals->source->runs;
     unsigned common = G_MAXUINT;
     FOR_EACH (const LiteralRun, run, runs) {
@@ -31,12 +39,12 @@ static void name_conditions(Literals *literals, Tool tool)
         while (run->tool == tool && !branch_holds(branches, common, run->branch))
             common = g_array_index(branches, IfBranch, common).parent;
     }
-    g_ptr_array_set_size(literals->conditions, (int)branches->len);
-    for (unsigned i = 0; i < literals->pieces->len; i++) {
-        unsigned branch = piece_at(literals, i)->branch;
-        if (branch != common && !literals->conditions->pdata[branch])
-            literals->conditions->pdata[branch] =
-                condition_text(g_array_index(branches, IfBranch, branch).condition);
+    FOR_EACH (Rule, rule, file->rules) {
+        unsigned branch = piece_of(rule)->branch;
+        g_autofree char *text =
+            branch == common ? NULL
+                             : condition_text(g_array_index(branches, IfBranch, branch).condition);
+        rule->condition = g_intern_string(text);
     }
 }
 
@@ -86,16 +94,15 @@ static RuleFile *make_file(Source *source, const char *text, Tool tool, GPtrArra
 {
     RuleFile *host = literals_host_new(source->path, text, source->length, (RuleReading){tool});
     Literals *literals = g_new(Literals, 1);
-    *literals = (Literals){host, source, ARRAY_OF(Piece, NULL), ARRAY_OF(ByteOrigin, NULL),
-                           g_ptr_array_new_with_free_func(g_free)};
+    *literals = (Literals){host, source, ARRAY_OF(Piece, NULL), ARRAY_OF(ByteOrigin, NULL)};
     source->path = host->path;
 
     g_autoptr(GString) rules = g_string_new(NULL);
     pieces_decode(literals, tool, rules, warnings);
-    name_conditions(literals, tool);
     RuleFile *file = rule_file_parse(host->path, rules->str, rules->len, host->reading);
     file->literals = literals;
     file->free_literals = literals_free;
+    name_conditions(file);
     FOR_EACH (Rule, rule, file->rules) {
         find_missing_newline(literals, rule);
         move_to_host_lines(file, rule);
@@ -115,14 +122,11 @@ void literals_parse(const char *path, const char *text, size_t length, GPtrArray
                             make_file(read_any_runs(path, text, length), text, tool, warnings));
         is_made[tool] = true;
     }
-    for (unsigned i = 0; warnings && i < source->unclear->len; i++) {
-        Word hook = ((const Token *)source->unclear->pdata[i])->text;
-        g_ptr_array_add(
-            warnings,
-            g_strdup_printf("%s: %.*s() returns what is no string literal, so those rules are "
-                            "not audited",
-                            path, (int)hook.length, hook.start));
-    }
+    FOR_EACH (const Token, hook, warnings ? source->unclear : NULL)
+        g_ptr_array_add(warnings,
+                        g_strdup_printf("%s: %.*s() returns what is no string literal, so "
+                                        "those rules are not audited",
+                                        path, (int)hook->text.length, hook->text.start));
 }
 
 RuleFile *literals_parse_again(const RuleFile *file, const char *text, size_t length)
@@ -149,9 +153,7 @@ Span literals_locate(const RuleFile *file, Span span)
     if (span.end > first)
         located.end = origin_end(literals, MIN(span.end, file->length) - 1);
     const char *text = literals->source->text;
-    for (const char *at = text + piece->start;
-         (at = memchr(at, '\n', (size_t)(text + located.start - at))); at++)
-        located.line++;
+    located.line = line_at(&(LineCounter){text + piece->start, piece->line}, text + located.start);
     return located;
 }
 
@@ -159,21 +161,13 @@ unsigned rule_last_line(const Rule *rule)
 {
     Span span = literals_locate(rule->file, rule->span);
     const char *text = literals_host(rule->file)->text;
-    for (size_t at = span.start; at + 1 < span.end; at++)
-        span.line += text[at] == '\n';
-    return span.line;
-}
-
-static const Piece *piece_of(const Rule *rule)
-{
-    const Literals *literals = rule->file->literals;
-    return piece_at(literals, origin_at(literals, rule_head(rule).start)->piece);
+    return line_at(&(LineCounter){text + span.start, span.line},
+                   text + MAX(span.start + 1, span.end) - 1);
 }
 
 const char *literals_condition(const Rule *rule)
 {
-    const Literals *literals = rule->file->literals;
-    return literals ? literals->conditions->pdata[piece_of(rule)->branch] : rule->condition;
+    return rule->condition;
 }
 
 bool rule_implies(const Rule *rule, const Rule *other)

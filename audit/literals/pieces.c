@@ -1,21 +1,14 @@
 /* Joins the runs of one tool into the text of a rule file. */
 #include "pieces.h"
+#include "audit/words.h"
 
 typedef struct {
     Literals *literals;
     GString *text;
     GPtrArray *warnings;
-    const char *counted; /* how far the host's lines have been counted */
-    unsigned line;
-    bool is_torn; /* the line at hand depends on a macro or an #if, and is left out */
+    LineCounter lines; /* of the host */
+    bool is_torn;      /* the line at hand depends on a macro or an #if, and is left out */
 } Decoder;
-
-static unsigned line_of(Decoder *decoder, const char *at)
-{
-    for (; decoder->counted < at; decoder->counted++)
-        decoder->line += *decoder->counted == '\n';
-    return decoder->line;
-}
 
 static bool is_inside_line(const Decoder *decoder)
 {
@@ -45,7 +38,7 @@ static void begin_piece(Decoder *decoder, const Token *token, unsigned run)
                    start + token->text.length,
                    decoder->text->len,
                    decoder->text->len,
-                   line_of(decoder, token->text.start),
+                   line_at(&decoder->lines, token->text.start),
                    run,
                    token->branch,
                    token->kind == TOKEN_COMMENT,
@@ -73,7 +66,7 @@ static void tear_line(Decoder *decoder, const Token *cause)
         g_ptr_array_add(decoder->warnings,
                         g_strdup_printf("%s:%u: %s, so it is not audited",
                                         decoder->literals->source->path,
-                                        line_of(decoder, cause->text.start),
+                                        line_at(&decoder->lines, cause->text.start),
                                         cause->kind == TOKEN_WORD
                                             ? "a macro makes a rule or a part of one"
                                             : "a rule does not end in \\n before this directive"));
@@ -148,10 +141,7 @@ static bool begins_rule(const Token *token, Tool tool)
 
 static bool follows_blank_line(const Token *token)
 {
-    unsigned newlines = 0;
-    for (const char *at = word_end(token[-1].text); at < token->text.start; at++)
-        newlines += *at == '\n';
-    return newlines > 1;
+    return line_at(&(LineCounter){word_end(token[-1].text)}, token->text.start) > 1;
 }
 
 static void decode_run(Decoder *decoder, unsigned index)
@@ -196,7 +186,7 @@ static void decode_run(Decoder *decoder, unsigned index)
 void pieces_decode(Literals *literals, Tool tool, GString *text, GPtrArray *warnings)
 {
     const Source *source = literals->source;
-    Decoder decoder = {literals, text, warnings, source->text, 1};
+    Decoder decoder = {literals, text, warnings, {source->text, 1}};
     for (unsigned i = 0; i < source->runs->len; i++)
         if (g_array_index(source->runs, LiteralRun, i).tool == tool)
             decode_run(&decoder, i);

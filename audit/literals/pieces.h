@@ -28,9 +28,8 @@ typedef struct {
 typedef struct Literals {
     RuleFile *host;
     Source *source;
-    GArray *pieces;        /* Piece, in order */
-    GArray *origins;       /* ByteOrigin, for each byte of the rules' text */
-    GPtrArray *conditions; /* char *, by branch; NULL for one that holds all the runs */
+    GArray *pieces;  /* Piece, in order */
+    GArray *origins; /* ByteOrigin, for each byte of the rules' text */
 } Literals;
 
 static inline const ByteOrigin *origin_at(const Literals *literals, size_t offset)

@@ -245,7 +245,7 @@ static void add_arrays(Source *source, const char *wanted, bool is_by_name, GHas
         g_list_sort(g_hash_table_get_keys(source->definitions), (GCompareFunc)strcmp);
     for (const GList *each = names; each; each = each->next) {
         const char *name = each->data;
-        const Token *definition = definitions_of(source, (Word){name, strlen(name)})->pdata[0];
+        const Token *definition = definitions_of(source, word_of(name))->pdata[0];
         if (definition->kind != TOKEN_WORD || (wanted && strcmp(wanted, name) != 0) ||
             (is_by_name && !strcasestr(name, "suppressions")))
             continue;

@@ -10,21 +10,14 @@ static Token read_token(const char *at)
         return (Token){TOKEN_STRING, {at, (size_t)(c_skip_string(word_end(word)) - at)}};
     if (word.length)
         return (Token){TOKEN_WORD, word};
-    return (Token){TOKEN_PUNCTUATION, {at, MAX((size_t)(c_skip_character(at) - at), 1)}};
-}
-
-static const char *skip_blanks(const char *at)
-{
-    while (g_ascii_isspace(*at) || (*at == '\\' && (at[1] == '\n' || at[1] == '\r')))
-        at++;
-    return at;
+    return (Token){TOKEN_PUNCTUATION, {at, (size_t)(c_step(at) - at)}};
 }
 
 /* A comment that begins in a directive carries it on to the line on which it ends. */
 static const char *directive_end(const char *at)
 {
     const char *end = c_line_end(at);
-    while ((at = skip_blanks(at)) < end)
+    while ((at = c_skip_blanks(at)) < end)
         if ((at = word_end(read_token(at).text)) > end)
             end = c_line_end(at);
     return end;
@@ -49,7 +42,7 @@ GArray *tokens_read(const char *text, GArray *branches)
     g_autoptr(GArray) conditions = ARRAY_OF(Condition, NULL);
     g_array_append_val(branches, (IfBranch){0});
     unsigned branch = 0;
-    for (const char *at = text; *(at = skip_blanks(at));) {
+    for (const char *at = text; *(at = c_skip_blanks(at));) {
         Token token = read_token(at);
         if (*at == '#' && c_begins_line(at)) {
             token = (Token){TOKEN_DIRECTIVE, {at, (size_t)(directive_end(at) - at)}};
@@ -64,8 +57,8 @@ GArray *tokens_read(const char *text, GArray *branches)
 
 Word directive_macro(const Token *directive)
 {
-    Word keyword = c_word_at(skip_blanks(directive->text.start + 1));
-    Word name = c_word_at(skip_blanks(word_end(keyword)));
+    Word keyword = c_word_at(c_skip_blanks(directive->text.start + 1));
+    Word name = c_word_at(c_skip_blanks(word_end(keyword)));
     return word_is(keyword, "define") && *word_end(name) != '(' &&
                    word_end(name) <= word_end(directive->text)
                ? name
@@ -76,7 +69,7 @@ GArray *tokens_read_macro(const Token *directive)
 {
     GArray *tokens = g_array_new(true, true, sizeof(Token));
     for (const char *at = word_end(directive_macro(directive));
-         (at = skip_blanks(at)) < word_end(directive->text);) {
+         (at = c_skip_blanks(at)) < word_end(directive->text);) {
         Token token = read_token(at);
         token.branch = directive->branch;
         g_array_append_val(tokens, token);

@@ -1,4 +1,5 @@
 /* Matches patterns with the frames that the runtimes add, which no audited object holds. */
+#include "audit/words.h"
 #include "resolver_private.h"
 
 #include <string.h>
@@ -33,7 +34,7 @@ static void try_own_frame(const OwnFrame *frame, void *data)
 static bool scope_holds_runtime(const Scope *scope)
 {
     FOR_EACH (const Object, object, scope->objects)
-        if (object->has_dwarf && g_regex_match_simple("^lib[alt]san\\.so", object->name, 0, 0))
+        if (object->has_dwarf && text_matches("^lib[alt]san\\.so", object->name))
             return true;
     return false;
 }

@@ -1,6 +1,7 @@
 /* The conditional parts of a rule file that goes through cpp or a template engine. */
 #include "template.h"
 
+#include "audit/words.h"
 #include "dialect.h"
 
 #include <string.h>
@@ -27,17 +28,14 @@ static BranchMark mark_of(const RuleFile *file, Line line)
         [MARK_CLOSES] = CPP("endif") "|" TAG_OF("end|endif|endfor|endwith"),
         [MARK_UNKNOWN] = "^\\s*#(?:define|undef|include|cmakedefine)\\b|\\{%|<%",
     };
-    static GRegex *regexes[MARKS];
     bool is_for_cpp = file->has_conditionals && line_starts(line_trim_start(line, " \t"), "#");
     bool has_tag = memmem(line.text, line.length, "{%", 2) ||
                    memmem(line.text, line.length, "{{", 2) ||
                    memmem(line.text, line.length, "<%", 2);
-    for (unsigned mark = MARK_OPENS; (is_for_cpp || has_tag) && mark < MARKS; mark++) {
-        if (g_once_init_enter(&regexes[mark]))
-            g_once_init_leave(&regexes[mark], g_regex_new(patterns[mark], G_REGEX_RAW, 0, NULL));
-        if (g_regex_match_full(regexes[mark], line.text, (gssize)line.length, 0, 0, NULL, NULL))
+    for (unsigned mark = MARK_OPENS; (is_for_cpp || has_tag) && mark < MARKS; mark++)
+        if (g_regex_match_full(regex_of(patterns[mark]), line.text, (gssize)line.length, 0, 0, NULL,
+                               NULL))
             return (BranchMark)mark;
-    }
     return MARK_NONE;
 }
 
@@ -84,8 +82,7 @@ void rules_find_branches(RuleFile *file)
 {
     /* Without an #endif, "# if" and "# else" begin comments. */
     file->has_conditionals =
-        strstr(file->text, "endif") &&
-        g_regex_match_simple(CPP("endif"), file->text, G_REGEX_RAW | G_REGEX_MULTILINE, 0);
+        strstr(file->text, "endif") && text_matches("(?m)" CPP("endif"), file->text);
     g_autoptr(GArray) open = g_array_new(false, true, sizeof(OpenBranch));
     g_autoptr(GPtrArray) waiting = g_ptr_array_new();
     g_array_set_size(open, 1);

@@ -1,4 +1,5 @@
 /* Suppression files of tools that are not audited. Each is valid for its own, so none is judged. */
+#include "audit/words.h"
 #include "dialect.h"
 
 enum {
@@ -11,10 +12,11 @@ static const struct {
         *start; /* a regular expression for the text, from its first line that is no comment */
 } tools[] = {
     {"compute-sanitizer", "(?s)(?=<).*<ComputeSanitizerOutput"},
-    {"Dr. Memory", "(UNADDRESSABLE ACCESS|UNINITIALIZED READ|INVALID HEAP ARGUMENT|GDI USAGE ERROR|"
-                   "(HANDLE |POSSIBLE |REACHABLE )?LEAK|WARNING)[ \t\r]*$"},
+    {"Dr. Memory",
+     "(?m)(UNADDRESSABLE ACCESS|UNINITIALIZED READ|INVALID HEAP ARGUMENT|GDI USAGE ERROR|"
+     "(HANDLE |POSSIBLE |REACHABLE )?LEAK|WARNING)[ \t\r]*$"},
     {"Intel Inspector", "(?i)suppression\\s*=\\s*\\{"},
-    {"libabigail", "\\[suppress_(type|function|variable|file)\\][ \t\r]*$"},
+    {"libabigail", "(?m)\\[suppress_(type|function|variable|file)\\][ \t\r]*$"},
 };
 
 static Line first_line(const char *text, size_t length)
@@ -33,8 +35,7 @@ const char *other_tool_of_text(const char *text, size_t length)
     size_t sniffed = MIN(length - first.span.start, SNIFFED_BYTES);
     g_autofree char *start = g_strndup(first.text, sniffed);
     for (size_t i = 0; i < G_N_ELEMENTS(tools); i++)
-        if (g_regex_match_simple(tools[i].start, start,
-                                 G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_ANCHORED, 0))
+        if (g_regex_match(regex_of(tools[i].start), start, G_REGEX_MATCH_ANCHORED, NULL))
             return tools[i].title;
     return NULL;
 }

@@ -57,8 +57,7 @@ const char *word_of_newer_runtimes(const Rule *rule)
 
 bool may_be_sanitizer_runtime(const Object *object)
 {
-    return g_regex_match_simple("^lib([a-z]{1,3}san\\.so|clang_rt\\.)", object->name, G_REGEX_RAW,
-                                0);
+    return text_matches("^lib([a-z]{1,3}san\\.so|clang_rt\\.)", object->name);
 }
 
 bool function_is_asan_check(const char *name)

@@ -5,6 +5,7 @@
 #include "audit/runtime.h"
 
 #include "audit/names.h"
+#include "audit/words.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -24,11 +25,6 @@ static const char invented_words[] =
     "temporary hidden alias parameter object global constructors destructors keyed java Class "
     "resource literal friend enable_if invocation block byte boolean _BitInt "
     "closure shim fn as dyn mut usize isize unsafe extern";
-
-static bool is_word_byte(char byte)
-{
-    return g_ascii_isalnum(byte) || byte == '_' || (byte & 0x80);
-}
 
 /* Digits are invented too, so a word is real if any run of its letters is. */
 static bool is_from_source(const char *word, size_t length)
@@ -52,7 +48,7 @@ char **spelling_tokens(Pattern pattern)
     const char *end = pattern.text + strcspn(pattern.text, "$");
     for (const char *word = pattern.text; word < end;) {
         size_t length = 0;
-        while (is_word_byte(word[length]))
+        while (c_is_name_byte(word[length]))
             length++;
         if (is_from_source(word, length))
             g_ptr_array_add(tokens, g_strndup(word, length));
@@ -206,7 +202,7 @@ static void spell(Spellings *spellings)
 static bool is_plain_name(const char *pattern)
 {
     for (; *pattern && *pattern != '$'; pattern++)
-        if (!is_word_byte(*pattern) && !strchr(":~^*", *pattern))
+        if (!c_is_name_byte(*pattern) && !strchr(":~^*", *pattern))
             return false;
     return true;
 }
@@ -309,10 +305,9 @@ char *spelling_portable(const char *pattern)
         return NULL;
     char *portable = g_strdup(pattern);
     for (size_t i = 0; i < G_N_ELEMENTS(rewrites); i++) {
-        g_autoptr(GRegex) regex = g_regex_new(rewrites[i][0], G_REGEX_RAW, 0, NULL);
         g_autofree char *before = portable;
-        portable =
-            g_regex_replace(regex, before, -1, 0, rewrites[i][1], 0, NULL) ?: g_strdup(before);
+        portable = g_regex_replace(regex_of(rewrites[i][0]), before, -1, 0, rewrites[i][1], 0, NULL)
+                       ?: g_strdup(before);
     }
     if (strcmp(portable, pattern) == 0)
         g_clear_pointer(&portable, g_free);

@@ -1,5 +1,6 @@
 /* What valgrind.h leaves in a program: client requests, wrappers and replacements. */
 #include "audit/runtime.h"
+#include "audit/words.h"
 
 #include <string.h>
 
@@ -10,8 +11,7 @@ const char *const valgrind_redirection_marks[] = {"_vgw", "_vgr", NULL};
 char *valgrind_redirected_name(const char *symbol)
 {
     static const char codes[] = "acduhspADLPRSZ", decoded[] = "*:._- +@$(%)/Z";
-    if (!g_str_has_prefix(symbol, "_vg") ||
-        !g_regex_match_simple("^_vg[wr]\\d{5}Z[UZ]_[^_]*_.", symbol, G_REGEX_RAW, 0))
+    if (!g_str_has_prefix(symbol, "_vg") || !text_matches("^_vg[wr]\\d{5}Z[UZ]_[^_]*_.", symbol))
         return NULL;
     const char *library = strchr(symbol + 1, '_') + 1;
     bool is_encoded = library[-2] == 'Z';

@@ -167,9 +167,8 @@ const char *valgrind_own_family(Pattern pattern, unsigned sees)
         return "Valgrind's preloaded object";
     /* Which helpers are cloned, and how, is up to the compiler that built Valgrind. */
     if ((sees & SEES_FUN) && (sees & (SEES_HELGRIND | SEES_DRD)) &&
-        g_regex_match_simple(
-            "_(WRK|intercept)(\\.(constprop|isra|part|lto_priv|cold|[0-9*?]+)\\*?)+$",
-            strchr(text, '.') ? text : "", G_REGEX_RAW, 0))
+        text_matches("_(WRK|intercept)(\\.(constprop|isra|part|lto_priv|cold|[0-9*?]+)\\*?)+$",
+                     strchr(text, '.') ? text : ""))
         return "a clone of one of Valgrind's wrappers";
     return NULL;
 }

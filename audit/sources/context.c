@@ -20,13 +20,6 @@ static const char *previous_end(const char *at)
     return at;
 }
 
-static const char *line_start(const char *at)
-{
-    for (int left = REACH; left > 0 && at[-1] != '\n'; left--)
-        at--;
-    return at;
-}
-
 /* Past the bracket that closes the one at `at`; NULL if that is out of reach. */
 static const char *past_brackets(const char *at, char close)
 {
@@ -82,7 +75,7 @@ bool word_may_define_scope(Word word)
 
 bool word_may_define_variable(Word word)
 {
-    const char *next = next_byte(word_end(word)), *line = line_start(word.start);
+    const char *next = next_byte(word_end(word)), *line = c_line_start(word.start, REACH);
     return *next && strchr("=;[", *next) &&
            !memmem(line, (size_t)(word.start - line), "extern ", 7);
 }
@@ -124,7 +117,7 @@ bool word_is_replacement(Word word)
     char delimiter = *word_end(word);
     if (!delimiter || !strchr("/|,:@!", delimiter) || word.start[-1] != delimiter)
         return false;
-    const char *line = line_start(word.start - 1);
+    const char *line = c_line_start(word.start - 1, REACH);
     const char *first = memrchr(line, delimiter, (size_t)(word.start - 1 - line));
     return first && word_is(c_word_before(first), "s");
 }
@@ -137,7 +130,7 @@ bool word_names_procedure(Word word)
 
 bool word_is_indented(Word word)
 {
-    return g_ascii_isspace(*line_start(word.start));
+    return g_ascii_isspace(*c_line_start(word.start, REACH));
 }
 
 bool word_is_member(Word word)
@@ -153,7 +146,7 @@ static bool follows_continued_line(const char *line)
 
 bool word_may_be_in_macro(Word word)
 {
-    const char *line = line_start(word.start), *end = word.start;
+    const char *line = c_line_start(word.start, REACH), *end = word.start;
     for (int left = REACH; left > 0 && *end && *end != '\n' && *end != '\r'; left--)
         end++;
     return *next_byte(line) == '#' || end[-1] == '\\' || follows_continued_line(line);
@@ -161,7 +154,7 @@ bool word_may_be_in_macro(Word word)
 
 bool word_looks_commented(Word word)
 {
-    const char *line = line_start(word.start), *first = next_byte(line);
+    const char *line = c_line_start(word.start, REACH), *first = next_byte(line);
     for (const char *at = first; at < word.start; at++)
         if (*at == '"' || (*at == '/' && (at[1] == '/' || at[1] == '*')))
             return true;
@@ -170,7 +163,7 @@ bool word_looks_commented(Word word)
 
 bool word_is_in_hash_comment(Word word)
 {
-    return g_str_has_prefix(next_byte(line_start(word.start)), "# ");
+    return g_str_has_prefix(next_byte(c_line_start(word.start, REACH)), "# ");
 }
 
 Word word_previous(Word word)

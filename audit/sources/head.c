@@ -20,12 +20,7 @@ typedef struct {
 /* Steps over one token, comment or directive. */
 static const char *step(const char *at)
 {
-    if (*at == '"')
-        return c_skip_string(at);
-    if (*at == '#' && c_begins_line(at) && at[1] != '[')
-        return c_line_end(at);
-    const char *end = *at == '\'' ? c_skip_character(at) : c_skip_comment(at);
-    return MAX(end, at + 1);
+    return *at == '#' && c_begins_line(at) && at[1] != '[' ? c_line_end(at) : c_step(at);
 }
 
 static const char *skip_group(const char *at, const char *end, char close)

@@ -20,22 +20,9 @@ void maker_note(Maker *maker, const ProjectFile *file, unsigned line)
     maker->has_ending = true;
 }
 
-unsigned visit_line(Visit *visit, const char *at)
-{
-    const char *from = MIN(at, visit->counted), *to = MAX(at, visit->counted);
-    unsigned lines = 0;
-    for (; (from = memchr(from, '\n', (size_t)(to - from))); from++)
-        lines++;
-    visit->line = at < visit->counted ? visit->line - lines : visit->line + lines;
-    visit->counted = at;
-    return visit->line + 1;
-}
-
 static bool is_fortran_comment(const char *at)
 {
-    const char *from = at;
-    for (int left = LONGEST_LINE; left > 0 && from[-1] != '\n'; left--)
-        from--;
+    const char *from = c_line_start(at, LONGEST_LINE);
     for (char quote = '\0'; from < at; from++)
         if (*from == '!' && !quote)
             return true;
@@ -52,11 +39,8 @@ bool visit_is_comment(Visit *visit, const char *at)
         visit->token = visit->token_end = visit->source->text;
     visit->asked = at;
     while (visit->token_end <= at && *visit->token_end) {
-        const char *next = visit->token = visit->token_end + strcspn(visit->token_end, "/\"'");
-        visit->token_end = *next == '/'   ? c_skip_comment(next)
-                           : *next == '"' ? c_skip_string(next)
-                                          : c_skip_character(next);
-        visit->token_end += visit->token_end == next && *next;
+        visit->token = visit->token_end + strcspn(visit->token_end, "/\"'");
+        visit->token_end = c_step(visit->token);
     }
     return at > visit->token && *visit->token == '/';
 }

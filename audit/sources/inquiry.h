@@ -4,6 +4,7 @@
 #include "audit/names.h"
 #include "audit/source_text.h"
 #include "audit/sources.h"
+#include "audit/words.h"
 #include "outline.h"
 #include "readings.h"
 
@@ -101,11 +102,6 @@ static inline uint64_t word_hash(Word word, uint64_t seed)
     return hash ^ hash >> 32;
 }
 
-static inline Word word_of(const char *text)
-{
-    return (Word){text, strlen(text)};
-}
-
 /* False if it does not fit. */
 static inline bool word_copy(Word word, char text[static LONGEST_STEM + 1])
 {
@@ -120,15 +116,17 @@ typedef struct {
     const SourceText *source;
     FileKind kind;
     pthread_mutex_t *lock; /* guards all that the run's readers change */
-    const char *counted;   /* how far the lines have been counted */
-    unsigned line;         /* of that place, from 0 */
+    LineCounter lines;
 
     /* The last place that visit_is_comment() was asked about, and the next comment or literal. */
     const char *asked, *token, *token_end;
 } Visit;
 
 /* The line of a place in the text, from 1. Cheap when places come in order. */
-unsigned visit_line(Visit *visit, const char *at);
+static inline unsigned visit_line(Visit *visit, const char *at)
+{
+    return line_at(&visit->lines, at);
+}
 
 /* Is the place in a comment of C, its kin or Fortran? Cheap likewise. */
 bool visit_is_comment(Visit *visit, const char *at);

@@ -41,9 +41,8 @@ static bool file_may_show(Matching *matching, const TermReading *target)
 
 static bool may_show_any(Matching *matching, const GPtrArray *targets)
 {
-    for (unsigned i = 0; targets && i < targets->len; i++)
-        if (((const TermReading *)targets->pdata[i])->scope_count > 0 &&
-            file_may_show(matching, targets->pdata[i]))
+    FOR_EACH (const TermReading, target, targets)
+        if (target->scope_count > 0 && file_may_show(matching, target))
             return true;
     return false;
 }
@@ -231,8 +230,8 @@ static void match_includer(const Matching *matching, const Occurrence *occurrenc
 static void match_names(Matching *matching, const Occurrence *occurrence, const GPtrArray *targets,
                         const Term *term)
 {
-    for (unsigned i = 0; targets && i < targets->len; i++)
-        match_name(matching, occurrence, targets->pdata[i], term);
+    FOR_EACH (const TermReading, target, targets)
+        match_name(matching, occurrence, target, term);
 }
 
 /* Tries the targets of `term` that have one of `scopes` (Term *). */

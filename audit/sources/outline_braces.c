@@ -199,7 +199,7 @@ static const char *read_directive(BraceWalker *walker, const char *at)
         walker->depth = g_array_index(walker->depths, Depth, walker->depths->len - 1);
     else if (kind == DIRECTIVE_ENDIF)
         g_array_set_size(walker->depths, walker->depths->len - 1);
-    Word directive = c_word_at(at + 1 + strspn(at + 1, " \t"));
+    Word directive = c_directive_name(at);
     if (word_is(directive, "include"))
         visit_includer(walker, at);
     /* Only these hold code; the others hold the names of macros and files, or prose. */
@@ -268,7 +268,7 @@ static const char *read_special(BraceWalker *walker, const char *at)
     if (*at == '"')
         return read_string(walker, at);
     if (*at == '\'')
-        return MAX(c_skip_character(at), at + 1);
+        return c_step(at);
     if (at < walker->directive_end)
         return at + 1;
     if (*at == '#')

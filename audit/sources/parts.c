@@ -21,21 +21,9 @@ typedef struct {
     uint8_t before, words, after; /* how many of the name's words stand before, in and after it */
 } Part;
 
-struct Parts {
-    GArray *all; /* Part, sorted by key once it is sealed */
-};
-
 Parts *parts_new(void)
 {
-    Parts *parts = g_new(Parts, 1);
-    parts->all = ARRAY_OF(Part, NULL);
-    return parts;
-}
-
-void parts_free(Parts *parts)
-{
-    g_array_unref(parts->all);
-    g_free(parts);
+    return ARRAY_OF(Part, NULL);
 }
 
 /* Generators turn AddMatch into add_match, so case and underscores do not count. */
@@ -78,7 +66,7 @@ static void add_name(Parts *parts, const char *name, Part model, Marker *marker)
             if (is_lone && model.of != OF_SCOPE &&
                 (run.length < SHORTEST_LONE_WORD || (!is_rare && part.after > 0)))
                 continue;
-            g_array_append_val(parts->all, part);
+            g_array_append_val(parts, part);
             char text[LONGEST_STEM + 1];
             if (part.words <= 2 && model.of != OF_SCOPE && word_copy(run, text))
                 (is_lone ? marker_add_argument : marker_add_start)(marker, text);
@@ -108,20 +96,20 @@ static int compare_parts(const void *a, const void *b)
 
 void parts_seal(Parts *parts)
 {
-    g_array_sort(parts->all, compare_parts);
+    g_array_sort(parts, compare_parts);
 }
 
 /* The index of the first part with that key or a greater one. */
 static unsigned first_part(const Parts *parts, uint64_t key)
 {
-    return BISECT(i, parts->all->len, g_array_index(parts->all, Part, i).key < key);
+    return BISECT(i, parts->len, g_array_index(parts, Part, i).key < key);
 }
 
 bool parts_hold(const Parts *parts, Word word)
 {
     uint64_t key = key_of(word);
     unsigned first = first_part(parts, key);
-    return first < parts->all->len && g_array_index(parts->all, Part, first).key == key;
+    return first < parts->len && g_array_index(parts, Part, first).key == key;
 }
 
 /* How much of a name the word accounts for, where it stands. */
@@ -143,8 +131,8 @@ static Maker *maker_of(const Part *part)
 static void note(const Parts *parts, Visit *visit, Word word, Weigher weigh)
 {
     uint64_t key = key_of(word);
-    for (unsigned i = first_part(parts, key); i < parts->all->len; i++) {
-        const Part *part = &g_array_index(parts->all, Part, i);
+    for (unsigned i = first_part(parts, key); i < parts->len; i++) {
+        const Part *part = &g_array_index(parts, Part, i);
         if (part->key != key)
             return;
         unsigned shows = weigh(part, word, visit);
@@ -256,8 +244,8 @@ bool parts_may_be_listed(const Parts *parts, const Visit *visit, Word word)
 {
     uint64_t key = key_of(word);
     for (unsigned i = first_part(parts, key);
-         i < parts->all->len && g_array_index(parts->all, Part, i).key == key; i++)
-        if (weigh_listed(&g_array_index(parts->all, Part, i), word, visit))
+         i < parts->len && g_array_index(parts, Part, i).key == key; i++)
+        if (weigh_listed(&g_array_index(parts, Part, i), word, visit))
             return true;
     return false;
 }

@@ -2,6 +2,7 @@
 
 #include "audit/c_text.h"
 #include "audit/names.h"
+#include "audit/words.h"
 #include "symtab/demangle.h"
 
 #include <stdlib.h>
@@ -165,21 +166,21 @@ static char *fetch(const GMatchInfo *match, const char *name)
 
 /* A symbol, as a regular expression that captures its `name` and perhaps its `scope`. */
 static const struct {
-    const char *mark, *form;
+    const char *form;
     Language language;
     bool is_loose;
 } forms[] = {
     /* Fortran outside a module */
-    {"_MOD___", "^\\*?__(?<name>.*?)_MOD___", LANGUAGE_FORTRAN}, /* the compiler's, for a type */
-    {"_", "^(?<name>[^A-Z]+?)__?\\*?$", LANGUAGE_FORTRAN},
+    {"^\\*?__(?<name>.*?)_MOD___", LANGUAGE_FORTRAN}, /* the compiler's, for a type */
+    {"^(?<name>[^A-Z]+?)__?\\*?$", LANGUAGE_FORTRAN},
     /* Objective-C, on Apple's runtime and on GNU's */
-    {"[", "^\\*?[-+]?\\[(?<scope>[\\w*]+)(?:\\(.*\\))? (?<name>[\\w*]+)", LANGUAGE_CXX, true},
-    {"__", "^\\*?_[ic]_(?<scope>[^_]+)_[^_]*_(?<name>[^_]+)", LANGUAGE_CXX, true},
+    {"^\\*?[-+]?\\[(?<scope>[\\w*]+)(?:\\(.*\\))? (?<name>[\\w*]+)", LANGUAGE_CXX, true},
+    {"^(?=.*__)\\*?_[ic]_(?<scope>[^_]+)_[^_]*_(?<name>[^_]+)", LANGUAGE_CXX, true},
     /* What CUDA, OpenMP, glibc and GoogleTest put around a name that the sources have */
-    {"_ZGV", "_ZGV[a-z][MN][^_]+_(?<name>[^_].*)$"},
-    {"__device_stub__", "__device_stub__(?<name>[^Z].*)$"},
-    {"__GI_", "__GI_(?<name>.+)$"},
-    {"_Test", "^(?<scope>[^_]+)_(?<name>.+)_Test\\*?$", LANGUAGE_CXX, true},
+    {"_ZGV[a-z][MN][^_]+_(?<name>[^_].*)$"},
+    {"__device_stub__(?<name>[^Z].*)$"},
+    {"__GI_(?<name>.+)$"},
+    {"^(?<scope>[^_]+)_(?<name>.+)_Test\\*?$", LANGUAGE_CXX, true},
 };
 
 static void add_form(GArray *readings, Word scope, Word name, Language language, bool is_loose)
@@ -199,18 +200,11 @@ static void add_known_forms(GArray *readings, const char *glob)
     if (name_split_fortran(glob, &fortran))
         add_form(readings, fortran.module, fortran.procedure, LANGUAGE_FORTRAN, true);
     for (size_t i = 0; i < G_N_ELEMENTS(forms); i++) {
-        /* Compiling is slow, and nearly every name has an underscore inside. */
-        bool is_ending = !forms[i].mark[1] && *forms[i].mark == '_';
-        if (is_ending ? !g_str_has_suffix(glob, "_") && !g_str_has_suffix(glob, "_*")
-                      : !strstr(glob, forms[i].mark))
-            continue;
-        g_autoptr(GRegex) form = g_regex_new(forms[i].form, G_REGEX_RAW, 0, NULL);
         g_autoptr(GMatchInfo) match = NULL;
-        if (!g_regex_match(form, glob, 0, &match))
+        if (!g_regex_match(regex_of(forms[i].form), glob, 0, &match))
             continue;
         g_autofree char *scope = fetch(match, "scope"), *name = fetch(match, "name");
-        add_form(readings, (Word){scope, strlen(scope)}, (Word){name, strlen(name)},
-                 forms[i].language, forms[i].is_loose);
+        add_form(readings, word_of(scope), word_of(name), forms[i].language, forms[i].is_loose);
     }
 }
 
@@ -257,8 +251,7 @@ GArray *pattern_readings(Pattern pattern)
     Reading plain = g_array_index(readings, Reading, 0);
     const char *name = last_word(&plain, 0);
     /* The star of ns::*::drain or ns::*drain may stand for any number of scopes. */
-    if (plain.words->len > 1 && !looks_mangled(symbol) &&
-        g_regex_match_simple(".\\*::|::\\*\\w", glob, G_REGEX_RAW, 0)) {
+    if (plain.words->len > 1 && !looks_mangled(symbol) && text_matches(".\\*::|::\\*\\w", glob)) {
         Reading deeper = read_qualified(symbol);
         deeper.is_loose = true;
         add_reading(readings, deeper);

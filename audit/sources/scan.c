@@ -54,7 +54,7 @@ void search_rest(SourceSearch *search)
         g_clear_pointer(&search->scanners[i], scanner_free);
     g_clear_pointer(&search->marker, marker_free);
     g_clear_pointer(&search->terms, terms_free);
-    g_clear_pointer(&search->parts, parts_free);
+    g_clear_pointer(&search->parts, g_array_unref);
 }
 
 bool search_aim(SourceSearch *search, const GPtrArray *inquiries)
@@ -260,8 +260,8 @@ static void visit_occurrence(const Occurrence *occurrence, void *data)
     if (!known->has_terms || !word_copy(word, text))
         return;
     terms_match(search->terms, text, scanner->matching);
-    for (unsigned i = 0; i < scanner->matching->len; i++)
-        match_occurrence(&scanner->match, occurrence, scanner->matching->pdata[i]);
+    FOR_EACH (const Term, term, scanner->matching)
+        match_occurrence(&scanner->match, occurrence, term);
 }
 
 static void read_words(Scanner *scanner)
@@ -315,7 +315,7 @@ void search_file(SourceSearch *search, const SourceText *source)
     if (kind.language == LANGUAGE_UNKNOWN && text_opens_as_script(source->text))
         kind.language = LANGUAGE_SCRIPT;
     Visit *visit = &scanner->visit;
-    *visit = (Visit){source, kind, &search->lock, source->text};
+    *visit = (Visit){source, kind, &search->lock, {source->text, 1}};
     scanner->is_auxiliary = -1;
     if (kind.language == LANGUAGE_SCHEMA)
         parts_read_schema(search->parts, visit);

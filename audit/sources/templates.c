@@ -101,7 +101,7 @@ static const char *read_pastes(Templates *templates, Visit *visit, const char *p
     while (start[-1] != '\n' || start[-2] == '\\' || (start[-2] == '\r' && start[-3] == '\\'))
         start--;
     start += strspn(start, " \t");
-    Word directive = c_word_at(start + 1 + strspn(start + 1, " \t"));
+    Word directive = c_directive_name(start);
     if (*start == '#' && word_is(directive, "define"))
         read_macro(templates, visit, c_word_at(c_skip_space(word_end(directive))), end);
     return end;
@@ -161,8 +161,7 @@ void templates_read_grammar(Templates *templates, Visit *visit)
         "set_*",         "_scan_*",    "*_buffer*",   "_get_*",  "_try_NUL_trans", "_fatal_error",
         "_init_globals", "pstate_*",   "syntax_error"};
     const char *text = visit->source->text;
-    g_autoptr(GRegex) form = g_regex_new("^%.*\\b(?:prefix|name)[ \t=]*[\"{ ](\\w+)",
-                                         G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+    const GRegex *form = regex_of("(?m)^%.*\\b(?:prefix|name)[ \t=]*[\"{ ](\\w+)");
     g_autoptr(GMatchInfo) match = NULL;
     g_autofree char *prefix =
         g_regex_match(form, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
@@ -225,8 +224,7 @@ const char *templates_read_line(Templates *templates, Visit *visit, const char *
     const char *end = at;
     for (int left = LONGEST_LINE; left > 0 && *end && *end != '\n'; left--)
         end++;
-    for (int left = LONGEST_LINE; left > 0 && at[-1] != '\n'; left--)
-        at--;
+    at = c_line_start(at, LONGEST_LINE);
     const char *first = at + strspn(at, " \t");
     g_autoptr(GString) glob = g_string_new(NULL);
     for (at = g_str_has_prefix(first, "# ") ? end : at; at < end; at++) {

@@ -19,6 +19,17 @@ static inline bool c_is_word_byte(char byte)
     return g_ascii_isalnum(byte) || byte == '_';
 }
 
+/* Compilers also take names that are not ASCII. */
+static inline bool c_is_name_byte(char byte)
+{
+    return c_is_word_byte(byte) || (byte & 0x80);
+}
+
+static inline Word word_of(const char *text)
+{
+    return (Word){text, strlen(text)};
+}
+
 static inline const char *word_end(Word word)
 {
     return word.start + word.length;
@@ -42,7 +53,10 @@ bool c_word_is_capitals(Word word);
 /* Each returns the end of what begins at `at`, or `at` if no such thing does. */
 const char *c_skip_comment(const char *at);
 const char *c_skip_character(const char *at);
-const char *c_skip_space(const char *at); /* with comments and escaped newlines */
+const char *c_skip_blanks(const char *at); /* with newlines, escaped or not */
+const char *c_skip_space(const char *at);  /* and with comments */
+/* Past the comment, string or character at `at`, or else past one byte that is no NUL. */
+const char *c_step(const char *at);
 
 /* `at` is at the quote of a string, which may be raw. One that is not closed ends with its line. */
 const char *c_skip_string(const char *at);
@@ -50,6 +64,8 @@ const char *c_skip_string(const char *at);
 /* Is the string whose quote is at `at` a raw one? */
 bool c_string_is_raw(const char *at);
 
+/* Where its line begins, or else `reach` bytes back. */
+const char *c_line_start(const char *at, size_t reach);
 /* The newline or NUL that ends the line, past those that are escaped. */
 const char *c_line_end(const char *at);
 
@@ -72,6 +88,7 @@ typedef enum {
 
 /* `at` is at a '#' that begins its line. */
 DirectiveKind c_directive_kind(const char *at);
+Word c_directive_name(const char *at);
 
 /* Follows that directive on a stack of Condition. An include guard's is all NULL. */
 DirectiveKind conditions_follow(GArray *stack, const char *at);

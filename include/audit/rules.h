@@ -29,6 +29,8 @@ enum {
 typedef struct {
     const char *id, *title;
     const char *options_variable; /* in which suppressions= names the file; may be NULL */
+    const char *host_variable;    /* whose options it reads before its own; may be NULL */
+    const char *ctest_type;       /* its MEMORYCHECK_TYPE; may be NULL */
     const char *hook;             /* the function that returns a program's own rules; may be NULL */
     const char *file_words; /* space-separated: in the name of a file, they suggest the tool */
     bool has_blocks;        /* a rule is several lines, and its frames are a stack */
@@ -184,7 +186,7 @@ typedef struct {
 
     /* In a file that the build filters: the text that is kept only if the rule is. */
     Span branch;
-    const char *condition; /* the directive that opens it; NULL outside all. Interned */
+    const char *condition; /* the innermost directive above it, also in C; or NULL. Interned */
 
     /* Valgrind only */
     unsigned valgrind_tools; /* ValgrindTool bits: those that would load it */

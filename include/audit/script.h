@@ -83,9 +83,6 @@ const GArray *neighbours_scripts(Neighbours *neighbours);
 /* NULL unless it is a regular file of text, and small enough to be typed. The caller frees. */
 char *typed_text_read(const char *path);
 
-/* Is it a regular file that begins so, after any byte order mark? */
-bool file_opens_with(const char *path, const char *start);
-
 /* Does a line that is no comment hold `word`, and match `regex`? Either may be NULL. */
 bool text_says(const char *text, const char *word, const char *regex);
 
@@ -128,16 +125,6 @@ typedef enum {
     EXTENT_WHOLE,   /* a command, with all its arguments */
 } RunExtent;
 
-/* A WiringFault, but with borrowed values. */
-typedef struct {
-    Trap trap;
-    const char *text, *other;
-    Tool tool, files_tool;
-    const char *subject;
-    const char *unless; /* a fact that voids the fault, wherever it is found; may be NULL */
-    const char *namesake;
-} ScriptFault;
-
 typedef struct {
     RunKind kind;
     Tool tool; /* TOOL_NONE if it is not known */
@@ -150,7 +137,7 @@ typedef struct {
     const char *replaced; /* options that these overwrite before any use */
     const char *program;  /* that gets a sanitizer's options */
     const char *output;   /* the file that it prints into; MARK_UNKNOWN if the script takes that */
-    const ScriptFault *fault; /* of RUN_SPOILT */
+    const WiringFault *fault; /* of RUN_SPOILT */
 
     bool may_move;     /* the tool may start in another folder than `folder` */
     bool is_inherited; /* the options were set for all commands, not for this one */
@@ -201,7 +188,7 @@ struct Script {
     /* Of one pass. */
     GArray *runs; /* ToolRun */
     GStringChunk *values;
-    GPtrArray *owned; /* Words and ScriptFault */
+    GPtrArray *owned; /* Words and WiringFault */
     size_t spent;     /* bytes of values */
     unsigned line;    /* of the statement that is being read or checked */
     unsigned nesting; /* of readers within readers */
@@ -238,6 +225,8 @@ static inline bool script_touches(const Script *script, const char *name)
 
 /* MARK_UNKNOWN if the result would be too long. */
 const char *value_new(Script *script, const char *start, size_t length);
+/* Frees `text`. */
+const char *value_take(Script *script, char *text);
 const char *value_printf(Script *script, const char *format, ...) G_GNUC_PRINTF(2, 3);
 const char *value_replace(Script *script, const char *value, const char *old, const char *new);
 
@@ -260,10 +249,6 @@ bool value_is_absolute(const char *path);
 const char *value_dirname(Script *script, const char *path);
 const char *value_join_path(Script *script, const char *folder, const char *path);
 
-/* `regex` must be a constant, since it is compiled once and kept. */
-bool text_matches(const char *regex, const char *text);
-const GRegex *regex_of(const char *regex);
-
 /* Does it hold an option or a variable that names rules or preloads a library? */
 bool value_speaks_of_rules(const char *value);
 
@@ -278,13 +263,6 @@ static inline unsigned least_depth(unsigned a, unsigned b)
 {
     return MIN(a ?: b, b ?: a);
 }
-
-/* Counts lines as a reader moves forward through its text. */
-typedef struct {
-    const char *counted;
-    unsigned line;
-} LineCounter;
-unsigned line_at(LineCounter *counter, const char *at);
 
 /* Counts bytes that were made or copied, and cuts a script that takes too many. */
 void script_spend(Script *script, size_t bytes);

@@ -15,6 +15,11 @@ enum {
 /* The contents, with a NUL added. The caller frees. */
 char *text_file_read(const char *path, size_t limit, size_t *length, GError **error);
 
+/* Likewise, but NULL unless it is a regular file, since nobody asked for a pipe to be drained. */
+char *regular_file_read(const char *path, size_t limit, size_t *length);
+/* Is it a regular file that begins so, after any byte order mark? */
+bool file_opens_with(const char *path, const char *start);
+
 /* Fails if the text holds a NUL. */
 bool text_check_plain(const char *path, const char *text, size_t length, GError **error);
 

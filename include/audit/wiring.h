@@ -86,19 +86,20 @@ static inline bool trap_is_certain(Trap trap)
     return trap < TRAP_UNKNOWN_RULES;
 }
 
-/* Plain data. Owns its strings. */
+/* Its strings are borrowed: from the script while that is read, and then from the Wiring. */
 typedef struct {
     Trap trap;
+    const char *text, *other; /* see Trap; either may be NULL */
+    Tool tool, files_tool;    /* `tool` is the one that is run, if it is known */
+    const char *subject;      /* what a baseline knows it by; users store these */
+    const char *unless;       /* a fact that voids the fault, wherever it is found; may be NULL */
+    const char *namesake;     /* a rule file that the path was perhaps meant for; may be NULL */
     unsigned line;
-    char *text, *other;    /* see Trap; either may be NULL */
-    Tool tool, files_tool; /* `tool` is the one that is run, if it is known */
-    char *namesake;        /* a rule file that the path was perhaps meant for; may be NULL */
-    char *subject;         /* what a baseline knows it by; users store these */
 } WiringFault;
 
 /* A rule file that a script hands to a tool. */
 typedef struct {
-    char *path;
+    const char *path;
     RuleReading reading;
 } WiredFile;
 
@@ -112,6 +113,7 @@ typedef struct {
     GArray *faults;       /* WiringFault, by line */
     unsigned num_callers; /* the least that it gives apart from a rule file that it names; or 0 */
     bool has_withheld;    /* some faults, since the script was only found and not named */
+    GStringChunk *strings;
 } Wiring;
 
 /* Remembers what is in the checkouts that scripts belong to. */

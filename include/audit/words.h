@@ -1,4 +1,4 @@
-/* Small helpers for lists of words, and for sentences about them. */
+/* Small helpers for text: lists of words, regular expressions, lines and sentences. */
 #pragma once
 
 #include "symtab/containers.h"
@@ -7,6 +7,20 @@
 
 /* Is `word` one of the space-separated `words`? Such a list reads well in a table. */
 bool words_hold(const char *words, const char *word);
+
+/* On bytes. `regex` must be a constant, since it is compiled once and kept. Safe from any thread.
+ */
+const GRegex *regex_of(const char *regex);
+bool text_matches(const char *regex, const char *text);
+
+/* Counts lines as a reader moves through its text. */
+typedef struct {
+    const char *counted;
+    unsigned line; /* of that place */
+} LineCounter;
+
+/* Costs as much as `at` is far from the last place, in either direction. */
+unsigned line_at(LineCounter *counter, const char *at);
 
 /* For sorting an array of char *. */
 int compare_strings(const void *a, const void *b);

@@ -7,12 +7,11 @@
 typedef struct WiringDraft {
     Wiring *wiring;
     const char *sysroot;
-    GPtrArray *pending;  /* faults, in the order of finding */
-    GHashTable *by_key;  /* the same */
-    GHashTable *facts;   /* of add_fact() */
-    GHashTable *rules;   /* a path to its RuleFile, or to NULL */
-    char *folders_above; /* from the script's folder up to the checkout's top, as a list */
-    char *tops_above;    /* those of them that are the top of a project */
+    GHashTable *by_key;        /* to the index of a fault, from 1 */
+    GHashTable *facts;         /* of add_fact() */
+    GHashTable *rules;         /* a path to its RuleFile, or to NULL */
+    const char *folders_above; /* from the script's folder up to the checkout's top, as a list */
+    const char *tops_above;    /* those of them that are the top of a project */
 } WiringDraft;
 
 /* The reader owns them. */
@@ -96,8 +95,8 @@ WiringDraft *wiring_draft_new(const char *path, const char *sysroot);
 Wiring *wiring_draft_finish(WiringDraft *draft, unsigned num_callers);
 
 /* On the current line. The first does nothing where the run is in doubt. */
-void add_fault(Script *script, const ToolRun *run, ScriptFault fault);
-void add_doubt(Script *script, ScriptFault fault);
+void add_fault(Script *script, const ToolRun *run, WiringFault fault);
+void add_doubt(Script *script, WiringFault fault);
 
 /* Is it new? */
 bool add_fact(Script *script, const char *fact);
@@ -107,6 +106,8 @@ void add_wired_file(Script *script, const char *path, RuleReading reading);
 /* To one of the lists of the Wiring, once. */
 void add_listed(Script *script, GPtrArray *list, const char *path);
 
+/* A copy that lasts as long as the Wiring; NULL for NULL. */
+const char *kept_by_wiring(Script *script, const char *text);
 /* Read once, for the tool that its content is for; NULL if it cannot be. */
 const RuleFile *rules_at(Script *script, const char *path);
 

@@ -121,7 +121,7 @@ static const char *option_shown(Script *script, const ToolRun *run, const char *
     const char *option = value_printf(script, "%s%s=%s", is_valgrind ? "--" : "", name, value);
     if (strstr(run->options, option) || !strstr(run->defaults ?: "", option))
         return option;
-    return value_printf(script, "%s in %s", option, is_valgrind ? "VALGRIND_OPTS" : "ASAN_OPTIONS");
+    return value_printf(script, "%s in %s", option, tool_dialect(run->tool)->host_variable);
 }
 
 /* A script may well have one run for a person to read, so a fault must hold for all its runs. */
@@ -141,7 +141,7 @@ void check_settings(Script *script, const ToolRun *run, ToolOptions *settings, c
         is_defeated = fits(script, run, settings, file, defeat);
         if (is_defeated)
             add_fault(script, run,
-                      (ScriptFault){defeat->trap,
+                      (WiringFault){defeat->trap,
                                     value ? option_shown(script, run, defeat->option, value) : NULL,
                                     file->path, run->tool, .subject = defeat->option, spared});
         else if (run->extent == EXTENT_WHOLE)

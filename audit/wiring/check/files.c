@@ -30,7 +30,7 @@ static const char *once_right(Script *script, const ToolRun *run)
 }
 
 /* Options that are not tied to one command are right if any command finds the file. */
-static void add_path_fault(Script *script, const ToolRun *run, ScriptFault fault)
+static void add_path_fault(Script *script, const ToolRun *run, WiringFault fault)
 {
     const char *path = fault.text;
     if (run->extent != EXTENT_WHOLE || run->is_inherited)
@@ -42,7 +42,7 @@ static void add_path_fault(Script *script, const ToolRun *run, ScriptFault fault
 }
 
 /* Nobody asked about a script that was only found, so a note on it must have something to show. */
-static bool is_worth_a_note(const Script *script, const ToolRun *run, const ScriptFault *note,
+static bool is_worth_a_note(const Script *script, const ToolRun *run, const WiringFault *note,
                             bool is_preload)
 {
     const char *name = path_base(note->text);
@@ -65,7 +65,7 @@ static void report_lost(Script *script, const ToolRun *run, const char *path, De
     if (is_preload && !runs_here(script))
         is_missing = false;
     const char *word = is_preload ? "LD_PRELOAD" : "suppressions=";
-    ScriptFault fault = {is_missing ? missing : place.trap,
+    WiringFault fault = {is_missing ? missing : place.trap,
                          path,
                          run->folder,
                          run->tool,
@@ -136,10 +136,10 @@ static const RuleFile *use_found(Script *script, const ToolRun *run, const char 
         /* A device such as /dev/null stands for no rules. */
         if (g_file_test(found, G_FILE_TEST_IS_REGULAR))
             add_fault(script, run,
-                      (ScriptFault){TRAP_NOT_RULES, found, .subject = path_base(found)});
+                      (WiringFault){TRAP_NOT_RULES, found, .subject = path_base(found)});
         else if (g_file_test(found, G_FILE_TEST_IS_DIR) && run->extent == EXTENT_WHOLE)
             add_fault(script, run,
-                      (ScriptFault){TRAP_NOT_A_FILE, found, .subject = path_base(found)});
+                      (WiringFault){TRAP_NOT_A_FILE, found, .subject = path_base(found)});
     }
     bool is_wrong =
         file && file->rules->len > 0 && file->reading.tool && file->reading.tool != run->tool;
@@ -151,7 +151,7 @@ static const RuleFile *use_found(Script *script, const ToolRun *run, const char 
         add_fact(script, right);
     if (is_wrong)
         add_fault(script, run,
-                  (ScriptFault){TRAP_WRONG_TOOL, file->path, NULL, run->tool, file->reading.tool,
+                  (WiringFault){TRAP_WRONG_TOOL, file->path, NULL, run->tool, file->reading.tool,
                                 path_base(file->path), right});
     return file;
 }
@@ -172,7 +172,7 @@ const RuleFile *use_rule_file(Script *script, const ToolRun *run, const char *pa
     if (!*path) {
         if (run->extent == EXTENT_WHOLE && run->kind == RUN_OF_VALGRIND && !run->is_chosen)
             add_fault(script, run,
-                      (ScriptFault){TRAP_EMPTY_PATH, .tool = run->tool, .subject = "empty"});
+                      (WiringFault){TRAP_EMPTY_PATH, .tool = run->tool, .subject = "empty"});
         return NULL;
     }
     Destination place = locate(script, run, path);
@@ -206,10 +206,7 @@ char *use_options_file(Script *script, const ToolRun *run, const char *path, boo
     }
     note_found(script, run, path);
     add_listed(script, script->draft->wiring->included, place.path);
-    size_t length = 0;
-    return g_file_test(place.path, G_FILE_TEST_IS_REGULAR)
-               ? text_file_read(place.path, LARGEST_OPTIONS_FILE, &length, NULL)
-               : NULL;
+    return regular_file_read(place.path, LARGEST_OPTIONS_FILE, &(size_t){0});
 }
 
 /* A compiler stops at a missing list, so that is no fault. It takes run-time rules in silence. */
@@ -231,7 +228,7 @@ void check_ignore_list(Script *script, const ToolRun *run)
             return;
     audit(script, found, (RuleReading){file->reading.tool});
     add_fault(script, run,
-              (ScriptFault){TRAP_GIVEN_TO_COMPILER, file->path, .files_tool = file->reading.tool,
+              (WiringFault){TRAP_GIVEN_TO_COMPILER, file->path, .files_tool = file->reading.tool,
                             value_printf(script, "ignorelist %s", path_base(found))});
 }
 
@@ -263,6 +260,6 @@ void check_preloads(Script *script, const ToolRun *run)
             add_listed(script, script->draft->wiring->preloads, installed ?: place.path);
         else
             add_fault(script, run,
-                      (ScriptFault){TRAP_NOT_A_LIBRARY, *path, .subject = path_base(*path)});
+                      (WiringFault){TRAP_NOT_A_LIBRARY, *path, .subject = path_base(*path)});
     }
 }

@@ -44,7 +44,7 @@ static bool is_top_of_project(Script *script, const char *dir)
 /* From the script's folder up to the top of the checkout, as a list. */
 static const char *folders_above(Script *script, bool tops_only)
 {
-    char **known = tops_only ? &script->draft->tops_above : &script->draft->folders_above;
+    const char **known = tops_only ? &script->draft->tops_above : &script->draft->folders_above;
     if (*known)
         return *known;
     const char *list = "";
@@ -52,7 +52,7 @@ static const char *folders_above(Script *script, bool tops_only)
          dir = value_dirname(script, dir))
         if (!tops_only || is_top_of_project(script, dir))
             list = value_printf(script, "%s" MARK_ITEM "%s", list, dir);
-    return *known = g_strdup(list);
+    return *known = kept_by_wiring(script, list);
 }
 
 /* The folders that a mark may stand for, as a list. */

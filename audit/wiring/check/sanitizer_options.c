@@ -1,4 +1,5 @@
 /* A sanitizer's options, read as the runtime's own parser reads them. */
+#include "audit/text_file.h"
 #include "check.h"
 
 #define SEPARATORS " ,:\t\n\r"
@@ -18,7 +19,7 @@ static void refuse(const OptionParser *parse, Trap trap, const char *text)
     const char *path = parse->rules && *parse->rules ? parse->rules : text;
     if (parse->is_checked && parse->run->extent != EXTENT_GUESSED)
         add_fault(parse->script, parse->run,
-                  (ScriptFault){trap, text, parse->run->options, parse->run->tool,
+                  (WiringFault){trap, text, parse->run->options, parse->run->tool,
                                 .subject = subject_of_path(parse->script, path)});
 }
 
@@ -40,7 +41,7 @@ static void set_rules(OptionParser *parse, const char *path, bool is_quoted)
         if (parse->run->extent != EXTENT_GUESSED && value_is_known(first) && value_is_known(path) &&
             *path)
             add_fault(script, parse->run,
-                      (ScriptFault){TRAP_SILENCED, path_base(first), path_base(path),
+                      (WiringFault){TRAP_SILENCED, path_base(first), path_base(path),
                                     parse->run->tool, .subject = subject_of_path(script, first)});
     }
     parse->rules = path;
@@ -135,7 +136,7 @@ static void check_folder(const OptionParser *parse, const RuleFile *file)
         strpbrk(whole + (runs_here(script) ? 0 : strlen(neighbours_root(script->neighbours))),
                 SEPARATORS))
         add_fault(script, parse->run,
-                  (ScriptFault){TRAP_SEPARATOR_IN_FOLDER, file->path, .tool = parse->run->tool,
+                  (WiringFault){TRAP_SEPARATOR_IN_FOLDER, file->path, .tool = parse->run->tool,
                                 .subject = "separator"});
 }
 

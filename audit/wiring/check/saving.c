@@ -8,7 +8,7 @@ static void report(Script *script, Trap trap, unsigned line, const char *subject
 {
     script->line = line;
     if (!(script->syntax->traits & SYNTAX_IS_FOREIGN))
-        add_doubt(script, (ScriptFault){trap, .subject = subject});
+        add_doubt(script, (WiringFault){trap, .subject = subject});
 }
 
 static bool is_carriage_return_kept(const Script *script, const char *end)

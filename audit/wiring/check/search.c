@@ -99,7 +99,7 @@ void wiring_find_unnamed(WiringReader *reader, const char *dir, const GPtrArray 
     for (unsigned i = 0; i < unnamed->len; i++) {
         Wiring *wiring = wiring_draft_finish(wiring_draft_new(unnamed->pdata[i], NULL), 0);
         g_array_append_val(wiring->faults,
-                           ((WiringFault){TRAP_UNNAMED, 1, .subject = g_strdup("unnamed")}));
+                           ((WiringFault){TRAP_UNNAMED, .subject = "unnamed", .line = 1}));
         g_ptr_array_add(wirings, wiring);
     }
 }

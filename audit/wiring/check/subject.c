@@ -71,8 +71,7 @@ static const char *bare_command(Script *script, const char *command)
     if (words_hold("if else elif elseif then do", word) && strchr(" \t(", start[strlen(word)]))
         start += strlen(word);
     const char *label_end = start + strcspn(start, "()=");
-    g_autofree char *bare = g_strstrip(g_strdup(*label_end == ')' ? label_end + 1 : start));
-    return value_new(script, bare, strlen(bare));
+    return value_take(script, g_strstrip(g_strdup(*label_end == ')' ? label_end + 1 : start)));
 }
 
 static const char *command_with(Script *script, const char *line, const char *word)

@@ -66,7 +66,7 @@ static const char *find_path(Script *script, const ToolRun *run, Words word)
 {
     const char *value = NULL, *name = option_name(script, *word, &value);
     const char *joined = strstr(*word, " --suppressions=") ?: strstr(*word, ";--suppressions=");
-    ScriptFault fault = {.text = *word, .tool = run->tool};
+    WiringFault fault = {.text = *word, .tool = run->tool};
     const char *path = NULL;
     if (joined && **word == '-') {
         path = strchr(joined, '=') + 1;
@@ -81,7 +81,7 @@ static const char *find_path(Script *script, const ToolRun *run, Words word)
         path = value_new(script, value, (size_t)(joined - value));
         fault.trap = TRAP_UNSPLIT;
     } else if ((path = find_parted(script, run, value, word + 1))) {
-        fault = (ScriptFault){TRAP_SPLIT, word[1], *word, run->tool};
+        fault = (WiringFault){TRAP_SPLIT, word[1], *word, run->tool};
     } else {
         return value;
     }
@@ -100,7 +100,7 @@ static void check_after_program(Script *script, const ToolRun *run, Words progra
         const RuleFile *file = found ? rules_at(script, found) : NULL;
         if (file && file->reading.tool == run->tool && use_rule_file(script, run, value, 0))
             add_fault(script, run,
-                      (ScriptFault){TRAP_AFTER_PROGRAM, *word, *program, run->tool,
+                      (WiringFault){TRAP_AFTER_PROGRAM, *word, *program, run->tool,
                                     .subject = "after the program"});
     }
 }

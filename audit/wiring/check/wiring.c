@@ -93,7 +93,7 @@ Wiring *wiring_read(WiringReader *reader, const char *path, const char *text, Sc
         for (unsigned i = 0; i < script->runs->len && !script->is_cut; i++)
             check_run(script, &g_array_index(script->runs, ToolRun, i));
         if (script->is_cut)
-            add_doubt(script, (ScriptFault){TRAP_CUT_SHORT, .subject = "cut short"});
+            add_doubt(script, (WiringFault){TRAP_CUT_SHORT, .subject = "cut short"});
     }
     Wiring *wiring = wiring_draft_finish(script->draft, script->num_callers);
     wiring->has_withheld = script->has_withheld;

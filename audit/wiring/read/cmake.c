@@ -25,21 +25,11 @@ static void assign(Script *script, const char *name, const char *value)
     variable_put(script, name, value);
 }
 
-/* The words up to any of the `keywords`, as a list of CMake's. */
-static const char *list_until(Script *script, Words words, const char *keywords)
-{
-    g_autoptr(GPtrArray) items = g_ptr_array_new();
-    for (; *words && !(**words && words_hold(keywords, *words)); words++)
-        g_ptr_array_add(items, (char *)*words);
-    g_ptr_array_add(items, NULL);
-    return value_join(script, (Words)items->pdata, ";");
-}
-
 static void read_set(CMake *cmake, Words arguments)
 {
     Script *script = cmake->script;
     const char *name = arguments[0],
-               *value = list_until(script, arguments + 1, "CACHE PARENT_SCOPE");
+               *value = join_until(script, arguments + 1, "CACHE PARENT_SCOPE", ";");
     bool is_cached = has_word(arguments, "CACHE");
     bool is_forced = has_word(arguments, "FORCE") || has_word(arguments, "INTERNAL");
     /* An empty entry of the cache is there for the user to fill. */
@@ -70,9 +60,9 @@ static bool read_list_or_string(CMake *cmake, bool is_list, Words arguments)
     } else if (strcmp(operation, "CONCAT") == 0) {
         assign(script, name, rest);
     } else if (words_hold("TOUPPER TOLOWER", operation) && arguments[2]) {
-        g_autofree char *changed =
-            (operation[2] == 'U' ? g_ascii_strup : g_ascii_strdown)(name, -1);
-        variable_put(script, arguments[2], value_printf(script, "%s", changed));
+        variable_put(
+            script, arguments[2],
+            value_take(script, (operation[2] == 'U' ? g_ascii_strup : g_ascii_strdown)(name, -1)));
     } else if (strcmp(operation, "JOIN") == 0 && arguments[2] && arguments[3]) {
         Words items =
             is_list ? cmake_split_list(script, variable_value(script, name)) : arguments + 3;

@@ -35,6 +35,8 @@ void ctest_check_set(CMake *cmake, const char *name, bool is_cached, bool is_for
 /* The run that `ctest -T memcheck` makes of the variables whose names have this prefix. */
 void ctest_run_memcheck(Script *script, const char *prefix);
 
+/* Joins the words up to any of the `keywords`, which have spaces between them. */
+const char *join_until(Script *script, Words words, const char *keywords, const char *separator);
 /* The word after the first `keyword`; NULL if there is none. */
 const char *word_after(Words words, const char *keyword);
 

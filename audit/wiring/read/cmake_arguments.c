@@ -33,11 +33,10 @@ static bool append_reference(CMake *cmake, GString *text)
         const char *end = closing_bracket(cmake->script, at);
         if (!*end || memchr(at, '"', (size_t)(end - at)))
             return false;
-        cmake->script->doubt++;
-        script_scan(cmake->script,
-                    value_replace(cmake->script, value_new(cmake->script, at, (size_t)(end - at)),
-                                  ">:", " "));
-        cmake->script->doubt--;
+        script_scan_in_doubt(cmake->script,
+                             value_replace(cmake->script,
+                                           value_new(cmake->script, at, (size_t)(end - at)),
+                                           ">:", " "));
         cmake->at = end + 1;
         g_string_append(text, MARK_UNKNOWN);
         return true;
@@ -152,4 +151,13 @@ const char *word_after(Words words, const char *keyword)
         if (strcmp(*words, keyword) == 0)
             return words[1];
     return NULL;
+}
+
+const char *join_until(Script *script, Words words, const char *keywords, const char *separator)
+{
+    g_autoptr(GPtrArray) items = g_ptr_array_new();
+    for (; *words && !words_hold(keywords, *words); words++)
+        g_ptr_array_add(items, (char *)*words);
+    g_ptr_array_add(items, NULL);
+    return value_join(script, (Words)items->pdata, separator);
 }

@@ -5,21 +5,12 @@
     "COMMAND WORKING_DIRECTORY CONFIGURATIONS COMMAND_EXPAND_LISTS DEPENDS COMMENT VERBATIM " \
     "USES_TERMINAL BYPRODUCTS SOURCES OUTPUT RESULT_VARIABLE OUTPUT_VARIABLE ERROR_VARIABLE"
 
-/* As a list. */
-static const char *words_until(Script *script, Words words, const char *keywords)
-{
-    const char *list = "";
-    for (; *words && !(**words && words_hold(keywords, *words)); words++)
-        list = value_printf(script, "%s" MARK_ITEM "%s", list, *words);
-    return list;
-}
-
 /* Without VERBATIM, quotes and operators in the words reach a shell. */
 static void run_custom_command(Script *script, const char *list)
 {
     for (Words word = value_split(script, list, MARK_ITEM); *word; word++)
         script_learn_file(script, SCRIPT_MAY_MAKE, *word);
-    if (!text_matches("[\"'$]|" MARK_ITEM "(&&|cd|\\|)" MARK_ITEM, list)) {
+    if (!text_matches("[\"'$]|(^|" MARK_ITEM ")(&&|cd|\\|)" MARK_ITEM, list)) {
         script_command(script, value_split(script, list, MARK_ITEM));
         return;
     }
@@ -60,7 +51,7 @@ static void read_commands(const CMake *cmake, const char *name, Words arguments)
         /* The older forms have no keyword before the command. */
         bool is_first = word == arguments && !has_word(arguments, "COMMAND");
         const char *list = is_first || strcmp(*word, "COMMAND") == 0
-                               ? words_until(script, word + 1, COMMAND_ENDS)
+                               ? join_until(script, word + 1, COMMAND_ENDS, MARK_ITEM)
                                : NULL;
         if (list && is_test)
             script_command(script, value_split(script, list, MARK_ITEM));
@@ -90,7 +81,7 @@ static void set_environment(Script *script, const char *property, const char *li
     for (Words item = cmake_split_list(script, list); *item; item++)
         if (text_matches("^(?!\\w*SAN_OPTIONS=)\\w+=\\S* (.* )?[A-Z]+SAN_OPTIONS=\\S*suppressions=",
                          *item))
-            script_fault(script, (ScriptFault){TRAP_JOINED_VARIABLES, *item, .subject = "joined"});
+            script_fault(script, (WiringFault){TRAP_JOINED_VARIABLES, *item, .subject = "joined"});
     block_open(script, BLOCK_LOCAL);
     if (folder)
         folder_start(script, value_is_absolute(folder) ? folder : MARK_UNKNOWN);
@@ -119,7 +110,7 @@ static void read_properties(Script *script, Words arguments)
         } else if (strchr(word[-1], '=') && (strstr(*word, "suppressions=") ||
                                              g_str_has_suffix(word[-1], "suppressions="))) {
             script_fault(script,
-                         (ScriptFault){TRAP_NOT_A_PROPERTY, *word, .subject = "not a property"});
+                         (WiringFault){TRAP_NOT_A_PROPERTY, *word, .subject = "not a property"});
             script_scan(script,
                         strchr(*word, '=') ? *word : value_printf(script, "%s%s", word[-1], *word));
         }

@@ -15,11 +15,11 @@ void script_note_depth(Script *script, const char *text)
     script->num_callers = least_depth(script->num_callers, depth_given(text));
 }
 
-void script_fault(Script *script, ScriptFault fault)
+void script_fault(Script *script, WiringFault fault)
 {
     ToolRun run = run_new(script, RUN_SPOILT, TOOL_NONE, EXTENT_WHOLE, NULL);
     run.fault = g_memdup2(&fault, sizeof fault);
-    g_ptr_array_add(script->owned, (ScriptFault *)run.fault);
+    g_ptr_array_add(script->owned, (WiringFault *)run.fault);
     script_add_run(script, run);
 }
 
@@ -134,8 +134,9 @@ static void run_sanitizers(Script *script, Words words, RunExtent extent, unsign
         if (!variable || !*words)
             continue;
         statement_resume(script, variable->line, condition);
-        const char *options = variable_get(script, name);
-        const char *defaults = tool == TOOL_LSAN ? variable_get(script, "ASAN_OPTIONS") : NULL;
+        const char *options = variable_get(script, name),
+                   *host = tool_dialect((Tool)tool)->host_variable;
+        const char *defaults = host ? variable_get(script, host) : NULL;
         ToolRun run = run_new(script, RUN_OF_SANITIZER, (Tool)tool, extent, options);
         run.defaults = defaults;
         run.is_inherited = !(own & 1U << tool);
@@ -194,7 +195,7 @@ void script_run(Script *script, Words words, RunExtent extent)
         if (find_valgrind(script, words, word, extent))
             break;
         if (options && extent == EXTENT_WHOLE && is_parted_from(options, *word)) {
-            script_fault(script, (ScriptFault){TRAP_SPLIT, *word, options, .subject = "split"});
+            script_fault(script, (WiringFault){TRAP_SPLIT, *word, options, .subject = "split"});
             read_other_word(script, name ? *word : value_printf(script, "suppressions=%s", *word),
                             extent);
             continue;
@@ -267,4 +268,11 @@ void script_scan(Script *script, const char *value)
     script->doubt -= is_prose;
     block_close(script);
     script_leave(script);
+}
+
+void script_scan_in_doubt(Script *script, const char *value)
+{
+    script->doubt++;
+    script_scan(script, value);
+    script->doubt--;
 }

@@ -50,7 +50,7 @@ static bool is_ctest_above(Script *script)
 void ctest_check_set(CMake *cmake, const char *name, bool is_cached, bool is_forced)
 {
     Script *script = cmake->script;
-    ScriptFault fault = {.text = name, .subject = name};
+    WiringFault fault = {.text = name, .subject = name};
     cmake->has_cached_rules |= is_cached && strcmp(name, RULES) == 0;
     if (strcmp(name, "CTEST_" RULES) == 0) {
         if (strcmp(script->name, "CMakeLists.txt") != 0 || variable_find(script, RULES))
@@ -83,24 +83,17 @@ void ctest_include(CMake *cmake)
         !is_included_once(script))
         return;
     statement_resume(script, rules->line, rules->condition);
-    script_fault(script, (ScriptFault){TRAP_DROPPED_BY_CTEST, RULES, .subject = "CMP0126"});
+    script_fault(script, (WiringFault){TRAP_DROPPED_BY_CTEST, RULES, .subject = "CMP0126"});
 }
 
 /* TOOL_NONE for a checker whose files are not audited, or one that is not known. */
 static Tool tool_of_type(const char *type, const char *command)
 {
-    static const struct {
-        const char *type;
-        Tool tool;
-    } types[] = {{"Valgrind", TOOL_VALGRIND},
-                 {"AddressSanitizer", TOOL_ASAN},
-                 {"LeakSanitizer", TOOL_LSAN},
-                 {"ThreadSanitizer", TOOL_TSAN},
-                 {"UndefinedBehaviorSanitizer", TOOL_UBSAN}};
-    for (size_t i = 0; i < G_N_ELEMENTS(types); i++)
-        if (strcmp(type, types[i].type) == 0)
-            return types[i].tool;
-    return !*type && strstr(command, "valgrind") ? TOOL_VALGRIND : TOOL_NONE;
+    type = !*type && strstr(command, "valgrind") ? "Valgrind" : type;
+    for (unsigned tool = TOOL_NONE + 1; tool < TOOL_COUNT; tool++)
+        if (g_strcmp0(type, tool_dialect((Tool)tool)->ctest_type) == 0)
+            return (Tool)tool;
+    return TOOL_NONE;
 }
 
 /* NULL if it is not set, or empty. */
@@ -181,15 +174,11 @@ void read_dart_configuration(Script *script, const char *text)
                                           {"ValgrindCommandOptions:", "VALGRIND_COMMAND_OPTIONS"},
                                           {"MemoryCheckSanitizerOptions:", SANITIZER_OPTIONS}};
     LineCounter lines = {text, script->line};
-    for (const char *at = text; *at; at += strcspn(at, "\n"), at += strspn(at, BLANKS)) {
-        for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
-            if (!g_str_has_prefix(at, keys[i][0]))
-                continue;
-            const char *value = at + strlen(keys[i][0]);
-            value += strspn(value, " \t");
-            statement_begin(script, line_at(&lines, at));
-            variable_put(script, keys[i][1], value_new(script, value, strcspn(value, "\n")));
-        }
+    for (const char *line; (line = statement_next_line(script, &lines));) {
+        const char *value = line + strcspn(line, ":");
+        for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+            if (g_str_has_prefix(line, keys[i][0]))
+                variable_put(script, keys[i][1], value + 1 + strspn(value + 1, " \t"));
     }
     ctest_run_memcheck(script, "");
 }

@@ -215,9 +215,7 @@ const char *parse_expression(ExpressionParser *parser)
     }
     /* The result may be any of the operands. */
     if (operands != value) {
-        script->doubt++;
-        script_scan(script, operands);
-        script->doubt--;
+        script_scan_in_doubt(script, operands);
     }
     script_leave(script);
     return value;

@@ -118,10 +118,10 @@ static void read_line(Makefile *makefile, const char *whole)
     }
     /* A value keeps the spaces at its end, also those before a comment. Only automake drops some.
      */
-    g_autofree char *bare = g_strndup(line, strcspn(line, "#"));
+    char *bare = g_strndup(line, strcspn(line, "#"));
     if (!strchr(line, '#') && g_str_has_suffix(script->name, ".am"))
         g_strchomp(bare);
-    line = value_new(script, bare, strlen(bare));
+    line = value_take(script, bare);
     if (!*line || read_directive(makefile, line))
         return;
     const char *sign = find_sign(script, line, ":=");

@@ -76,9 +76,7 @@ static const char *call_function(Script *script, const char *name, const char *r
     /* What any other function makes of its arguments is not known, but they may name rules. */
     for (Words word = words; *word; word++)
         script_learn_file(script, SCRIPT_HANDLES, *word);
-    script->doubt++;
-    script_scan(script, value_replace(script, make_expand(script, rest), ",", " "));
-    script->doubt--;
+    script_scan_in_doubt(script, value_replace(script, make_expand(script, rest), ",", " "));
     return MARK_UNKNOWN;
 }
 

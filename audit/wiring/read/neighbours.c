@@ -68,9 +68,7 @@ bool neighbours_are_whole(Neighbours *neighbours)
 char *typed_text_read(const char *path)
 {
     size_t length = 0;
-    g_autofree char *text = g_file_test(path, G_FILE_TEST_IS_REGULAR)
-                                ? text_file_read(path, LARGEST_TYPED_FILE, &length, NULL)
-                                : NULL;
+    g_autofree char *text = regular_file_read(path, LARGEST_TYPED_FILE, &length);
     return text && strlen(text) == length ? g_steal_pointer(&text) : NULL;
 }
 
@@ -83,17 +81,6 @@ static char *read_script(const char *path)
         if (text[i] || i == length)
             text[kept++] = text[i];
     return text;
-}
-
-bool file_opens_with(const char *path, const char *start)
-{
-    char first[BUFSIZ] = "";
-    FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "re") : NULL;
-    if (!file)
-        return false;
-    bool is_read = fgets(first, sizeof first, file);
-    fclose(file);
-    return is_read && g_str_has_prefix(first + strspn(first, UTF8_BOM), start);
 }
 
 /* Tests are often scripts with an ending of their own, such as .t or .test. */

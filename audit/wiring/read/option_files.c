@@ -8,17 +8,13 @@ void read_valgrindrc(Script *script, const char *text)
 {
     LineCounter lines = {text, script->line};
     folder_start(script, MARK_SCRIPT_DIR);
-    for (const char *at = text; *(at += strspn(at, BLANKS)) && !script->is_cut;) {
-        size_t length = strcspn(at, "\n");
-        statement_begin(script, line_at(&lines, at));
+    for (const char *line; (line = statement_next_line(script, &lines));) {
+        if (*line == '#')
+            continue;
         /* Valgrind parts the file at white space, and expands nothing. More options will follow. */
-        const char *line = value_printf(script, "valgrind %s " MARK_UNKNOWN " " SOME_TEST,
-                                        value_new(script, at, length));
-        if (*at != '#') {
-            script_note_depth(script, line);
-            script_run(script, value_split(script, line, BLANKS), EXTENT_WHOLE);
-        }
-        at += length;
+        line = value_printf(script, "valgrind %s " MARK_UNKNOWN " " SOME_TEST, line);
+        script_note_depth(script, line);
+        script_run(script, value_split(script, line, BLANKS), EXTENT_WHOLE);
     }
 }
 
@@ -58,8 +54,8 @@ void read_bazelrc(Script *script, const char *text)
 
 static const char *json_value(Script *script, const json_t *string)
 {
-    g_autofree char *text = g_strdup(json_string_value(string) ?: "");
-    return value_printf(script, "%s", g_strdelimit(text, ALL_MARKS, ' '));
+    return value_take(script,
+                      g_strdelimit(g_strdup(json_string_value(string) ?: ""), ALL_MARKS, ' '));
 }
 
 void read_meson_tests(Script *script, const char *text)

@@ -32,6 +32,8 @@ BranchNeed statement_condition(const Script *script);
 void statement_resume(Script *script, unsigned line, BranchNeed condition);
 void statement_depend(Script *script, BranchNeed condition);
 
+/* Begins one at the next line that is not blank, and returns that; NULL at the end of the text. */
+const char *statement_next_line(Script *script, LineCounter *lines);
 /* A run that the statement makes, in the current folder. */
 ToolRun run_new(Script *script, RunKind kind, Tool tool, RunExtent extent, const char *options);
 
@@ -92,7 +94,7 @@ void blocks_close_to(Script *script, unsigned depth);
 void script_add_run(Script *script, ToolRun run);
 
 /* Its strings must be values or constants. */
-void script_fault(Script *script, ScriptFault fault);
+void script_fault(Script *script, WiringFault fault);
 
 /* Of options that may reach a run with any rule file. */
 void script_note_depth(Script *script, const char *text);
@@ -119,6 +121,8 @@ void script_assign(Script *script, const char *name, const char *value);
 /* Text that may become a part of a command, once something has split it and taken off quotes. */
 void script_scan(Script *script, const char *value);
 
+/* The same, where it may as well be no command at all. */
+void script_scan_in_doubt(Script *script, const char *value);
 /* The same, for the arguments of a function that is not known. */
 void script_scan_each(Script *script, Words arguments);
 

@@ -97,7 +97,7 @@ static void read_pass(Script *script)
     variables_preset(script, "WORKSPACE", MARK_SOME_DIR);
 
     script->syntax->read(script, script->text);
-    static const ScriptFault cut = {TRAP_CUT_SHORT, .subject = "cut short"};
+    static const WiringFault cut = {TRAP_CUT_SHORT, .subject = "cut short"};
     if (script->is_cut)
         script_add_run(script, (ToolRun){RUN_SPOILT, .line = script->line, .fault = &cut});
     renew_limits(script);

@@ -30,8 +30,8 @@ static void skip_blanks(Shell *shell)
 static void read_here_documents(Shell *shell)
 {
     Script *script = shell->script;
-    for (unsigned i = 0; i < shell->here_ends->len; i++) {
-        const char *start = shell->at, *end = start, *word = shell->here_ends->pdata[i];
+    FOR_EACH (const char, word, shell->here_ends) {
+        const char *start = shell->at, *end = start;
         for (bool is_end = false; *shell->at && !is_end;) {
             end = shell->at;
             const char *line = end + strspn(end, " \t");
@@ -368,11 +368,7 @@ void read_shell_script(Script *script, const char *text)
 void read_foreign_script(Script *script, const char *text)
 {
     LineCounter lines = {text, script->line};
-    for (const char *at = text; *at && !script->is_cut; at += strspn(at, BLANKS)) {
-        size_t length = strcspn(at, "\n");
-        statement_begin(script, line_at(&lines, at));
-        if (*at != '#' && !g_str_has_prefix(at, "//") && !g_str_has_prefix(at, "dnl "))
-            script_scan(script, value_new(script, at, length));
-        at += length;
-    }
+    for (const char *line; (line = statement_next_line(script, &lines));)
+        if (*line != '#' && !g_str_has_prefix(line, "//") && !g_str_has_prefix(line, "dnl "))
+            script_scan(script, line);
 }

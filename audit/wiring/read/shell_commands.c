@@ -90,9 +90,7 @@ static const char *print(Script *script, Words arguments, bool is_to_github_env)
         g_array_append_val(script->passed_on,
                            ((PassedOn){line, script->line, statement_condition(script)}));
     } else if (shell_assignment_length(line) && script_does(script, SCRIPT_USES, "GITHUB_ENV")) {
-        script->doubt++;
-        script_scan(script, line);
-        script->doubt--;
+        script_scan_in_doubt(script, line);
     }
     return line;
 }

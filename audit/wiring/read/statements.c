@@ -67,9 +67,7 @@ static void read_simple_statement(ExpressionParser *parser)
     const char *start = parser->at;
     if (parser_take(parser, "return") || parser_take(parser, "raise")) {
         const char *value = parse_expression(parser);
-        script->doubt++;
-        script_scan(script, value);
-        script->doubt--;
+        script_scan_in_doubt(script, value);
         block_exit(script);
         return;
     }

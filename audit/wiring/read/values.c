@@ -23,13 +23,19 @@ const char *value_new(Script *script, const char *start, size_t length)
                : g_string_chunk_insert_len(script->values, start, (gssize)length);
 }
 
+const char *value_take(Script *script, char *text)
+{
+    g_autofree char *taken = text;
+    return value_new(script, taken, strlen(taken));
+}
+
 const char *value_printf(Script *script, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    return value_new(script, text, strlen(text));
+    return value_take(script, text);
 }
 
 const char *value_replace(Script *script, const char *value, const char *old, const char *new)
@@ -113,20 +119,6 @@ bool value_speaks_of_rules(const char *value)
     return false;
 }
 
-const GRegex *regex_of(const char *regex)
-{
-    static GHashTable *compiled;
-    compiled = compiled ?: g_hash_table_new(NULL, NULL);
-    if (!g_hash_table_contains(compiled, regex))
-        g_hash_table_insert(compiled, (char *)regex, g_regex_new(regex, G_REGEX_RAW, 0, NULL));
-    return g_hash_table_lookup(compiled, regex);
-}
-
-bool text_matches(const char *regex, const char *text)
-{
-    return g_regex_match(regex_of(regex), text, 0, NULL);
-}
-
 const char *closing_bracket(Script *script, const char *open)
 {
     int closer = *open == '(' ? ')' : *open == '{' ? '}' : *open == '<' ? '>' : ']';
@@ -139,13 +131,6 @@ const char *closing_bracket(Script *script, const char *open)
     }
     script_spend(script, (size_t)(at - open));
     return at;
-}
-
-unsigned line_at(LineCounter *counter, const char *at)
-{
-    for (; counter->counted < at; counter->counted++)
-        counter->line += *counter->counted == '\n';
-    return counter->line;
 }
 
 bool script_search(Script *script)

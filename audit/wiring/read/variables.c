@@ -103,6 +103,16 @@ void statement_begin(Script *script, unsigned line)
     statement_resume(script, line, branch_at(script->variables, block_depth(script))->condition);
 }
 
+const char *statement_next_line(Script *script, LineCounter *lines)
+{
+    const char *line = lines->counted + strspn(lines->counted, BLANKS),
+               *end = strchrnul(line, '\n');
+    if (!*line || script->is_cut)
+        return NULL;
+    statement_begin(script, line_at(lines, end));
+    return value_new(script, line, (size_t)(end - line));
+}
+
 BranchNeed statement_condition(const Script *script)
 {
     return script->doubt ? IN_DOUBT : script->variables->condition;

@@ -55,7 +55,7 @@ static void check_matrix_key(const Workflow *workflow, const char *before, const
     const char *key = g_str_has_prefix(name, "matrix.") ? name + strlen("matrix.") : "";
     if (*key && !key[strspn(key, NAME_BYTES "-")] && text_matches("suppressions=[^:,]*$", word) &&
         is_not_in_matrix(workflow, key, *word == '-' && !strchr(before, '\n')))
-        script_fault(workflow->script, (ScriptFault){TRAP_NOT_IN_MATRIX, name, .subject = name});
+        script_fault(workflow->script, (WiringFault){TRAP_NOT_IN_MATRIX, name, .subject = name});
 }
 
 /* With each ${{ ... }} filled in, as GitHub does before a shell sees the text. The caller frees. */
@@ -65,8 +65,8 @@ static char *fill_in(const Workflow *workflow, const char *text, bool is_variabl
     for (const char *at, *end;
          (at = strstr(text, "${{")) && (end = strstr(at, "}}")) && !workflow->script->is_cut;
          text = end + 2) {
-        g_autofree char *bare = g_strstrip(g_strndup(at + 3, (size_t)(end - at - 3)));
-        const char *name = value_new(workflow->script, bare, strlen(bare));
+        const char *name =
+            value_take(workflow->script, g_strstrip(g_strndup(at + 3, (size_t)(end - at - 3))));
         check_matrix_key(workflow, g_string_append_len(filled, text, at - text)->str, name);
         const char *value = value_of_expression(workflow, name);
         /* The runner turns the host's path into the container's only where a value begins with it.
@@ -82,8 +82,7 @@ static char *fill_in(const Workflow *workflow, const char *text, bool is_variabl
 static const char *value_of_text(const Workflow *workflow, const char *text)
 {
     Script *script = workflow->script;
-    g_autofree char *filled = fill_in(workflow, text, true);
-    const char *value = value_new(script, filled, strlen(filled));
+    const char *value = value_take(script, fill_in(workflow, text, true));
     if (workflow->is_github || !strchr(value, '$'))
         return value;
     /* Azure's $(NAME) is no command. */
@@ -94,8 +93,7 @@ static const char *value_of_text(const Workflow *workflow, const char *text)
 static void read_environment(const Workflow *workflow, const YamlNode *node)
 {
     Script *script = workflow->script;
-    const YamlNode *entry = NULL;
-    for (unsigned i = 0; (entry = child_at(node, i)); i++) {
+    FOR_EACH (const YamlNode, entry, node->children) {
         const YamlNode *scalar = entry->text ? entry : yaml_child(entry, "value");
         if (!scalar || !scalar->text)
             continue;
@@ -124,12 +122,11 @@ static void set_matrix_value(const Workflow *workflow, const char *name, const Y
                                                key, value));
         variable_put(script, name, value);
     }
-    const YamlNode *child = child_at(node, 0);
-    if (child && !child->key) {
+    if (child_at(node, 0) && !child_at(node, 0)->key) {
         read_choices(workflow, name, node);
         return;
     }
-    for (unsigned i = 0; (child = child_at(node, i)); i++)
+    FOR_EACH (const YamlNode, child, node->children)
         set_matrix_value(workflow, *name ? value_printf(script, "%s.%s", name, child->key ?: "") : child->key ?: "", child);
 }
 
@@ -151,8 +148,7 @@ static void read_choices(const Workflow *workflow, const char *name, const YamlN
 static void read_matrix(const Workflow *workflow, const YamlNode *matrix)
 {
     Workflow early = {workflow->script, workflow->is_github, MARK_NO_WORKSPACE};
-    const YamlNode *axis = NULL;
-    for (unsigned i = 0; (axis = child_at(matrix, i)); i++) {
+    FOR_EACH (const YamlNode, axis, yaml_children(matrix)) {
         const char *key = axis->key ?: "exclude";
         if (strcmp(key, "include") == 0)
             read_choices(&early, "matrix", axis);
@@ -169,9 +165,9 @@ static void read_commands(const Workflow *workflow, const YamlNode *node)
         g_autofree char *commands = fill_in(workflow, node->text, false);
         shell_read_text(script, commands);
     }
-    for (unsigned i = 0; child_at(node, i); i++)
-        if (!child_at(node, i)->key || words_hold(COMMAND_KEYS, child_at(node, i)->key))
-            read_commands(workflow, child_at(node, i));
+    FOR_EACH (const YamlNode, child, node->children)
+        if (!child->key || words_hold(COMMAND_KEYS, child->key))
+            read_commands(workflow, child);
 }
 
 /* What holds for all within a workflow, a job or a step, wherever it stands in it. */
@@ -185,9 +181,9 @@ static void read_settings(const Workflow *workflow, const YamlNode *node)
     const YamlNode *defaults = yaml_child(yaml_child(node, "defaults"), "run");
     const YamlNode *folder =
         yaml_child(node, "working-directory") ?: yaml_child(defaults, "working-directory");
-    for (unsigned i = 0; child_at(node, i); i++)
-        if (words_hold(ENVIRONMENT_KEYS, child_at(node, i)->key ?: "?"))
-            read_environment(workflow, child_at(node, i));
+    FOR_EACH (const YamlNode, child, node->children)
+        if (words_hold(ENVIRONMENT_KEYS, child->key ?: "?"))
+            read_environment(workflow, child);
     if (folder && folder->text)
         folder_start(script, value_join_path(script, workflow->workspace,
                                              value_of_text(workflow, folder->text)));
@@ -285,15 +281,15 @@ static bool is_github_job(const YamlNode *node)
 
 static bool any_node(const YamlNode *node, bool (*is_wanted)(const YamlNode *))
 {
-    for (unsigned i = 0; child_at(node, i); i++)
-        if (any_node(child_at(node, i), is_wanted))
+    FOR_EACH (const YamlNode, child, node->children)
+        if (any_node(child, is_wanted))
             return true;
     return is_wanted(node);
 }
 
 void read_workflow(Script *script, const char *text)
 {
-    YamlError error = {0};
+    WiringFault error = {0};
     g_autoptr(YamlNode) root = yaml_tree_parse(text, &error);
     bool is_action = g_str_has_prefix(script->name, "action.");
     bool is_github =
@@ -305,7 +301,7 @@ void read_workflow(Script *script, const char *text)
     script->doubt += is_stray;
     if (!root) {
         statement_begin(script, error.line);
-        script_fault(script, error.fault);
+        script_fault(script, error);
         statement_begin(script, 1);
         script->doubt++;
         read_foreign_script(script, text);

@@ -13,7 +13,7 @@ typedef struct {
     yaml_parser_t parser;
     GHashTable *anchors; /* a name to a copy of its node, once that is complete */
     size_t aliased;      /* bytes */
-    YamlError *error;    /* its line is 0 while there is none */
+    WiringFault *error;  /* its line is 0 while there is none */
 } YamlReader;
 
 void yaml_tree_free(YamlNode *node)
@@ -26,9 +26,9 @@ void yaml_tree_free(YamlNode *node)
 
 const YamlNode *yaml_child(const YamlNode *node, const char *key)
 {
-    for (unsigned i = 0; node && i < node->children->len; i++)
-        if (g_strcmp0(((const YamlNode *)node->children->pdata[i])->key, key) == 0)
-            return node->children->pdata[i];
+    FOR_EACH (const YamlNode, child, yaml_children(node))
+        if (g_strcmp0(child->key, key) == 0)
+            return child;
     return NULL;
 }
 
@@ -59,7 +59,7 @@ static void add_child(YamlNode *node, YamlNode *child)
 
 static void *fail(YamlReader *reader, Trap trap, const char *subject, yaml_mark_t mark)
 {
-    *reader->error = (YamlError){{trap, .subject = subject}, (unsigned)mark.line + 1};
+    *reader->error = (WiringFault){trap, .subject = subject, .line = (unsigned)mark.line + 1};
     return NULL;
 }
 
@@ -152,7 +152,7 @@ static YamlNode *read_yaml_node(YamlReader *reader, unsigned depth)
                 reader->parser.problem_mark);
 }
 
-YamlNode *yaml_tree_parse(const char *text, YamlError *error)
+YamlNode *yaml_tree_parse(const char *text, WiringFault *error)
 {
     /* A comment in another encoding says nothing of the wiring. */
     g_autofree char *valid = g_utf8_make_valid(text, -1);
@@ -162,8 +162,8 @@ YamlNode *yaml_tree_parse(const char *text, YamlError *error)
     yaml_parser_set_input_string(&reader.parser, (const unsigned char *)valid, strlen(valid));
     g_autoptr(YamlNode) root = node_new(1);
     for (YamlNode *document; (document = read_yaml_node(&reader, 0)); yaml_tree_free(document))
-        for (unsigned i = 0; i < document->children->len; i++)
-            add_child(root, node_copy(document->children->pdata[i]));
+        FOR_EACH (const YamlNode, entry, document->children)
+            add_child(root, node_copy(entry));
     yaml_parser_delete(&reader.parser);
     return error->line ? NULL : g_steal_pointer(&root);
 }

@@ -12,15 +12,15 @@ typedef struct {
     unsigned height;
 } YamlNode;
 
-typedef struct {
-    ScriptFault fault;
-    unsigned line;
-} YamlError;
-
 /* The entries of all documents. NULL if the text is no YAML, or past a limit. */
-YamlNode *yaml_tree_parse(const char *text, YamlError *error);
+YamlNode *yaml_tree_parse(const char *text, WiringFault *error);
 void yaml_tree_free(YamlNode *node);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(YamlNode, yaml_tree_free)
+
+static inline const GPtrArray *yaml_children(const YamlNode *node)
+{
+    return node ? node->children : NULL;
+}
 
 /* NULL if there is none, or `node` is NULL. */
 const YamlNode *yaml_child(const YamlNode *node, const char *key);
