@@ -22,7 +22,8 @@ static const char compilers_words[] = "cxx GLOBAL gnu_cxx static std";
 static const struct {
     const char *library, *prefixes;
 } prefixes_of[] = {
-    {GLIBC, "_dl_ dl_open_worker __libc_ __GI_ _IO_ __nptl_ __pthread_ _nl_ __resolv_ __nss_ _nss_ "
+    {GLIBC, "_dl_ dl_open_worker __libc_ __GI_ _IO_ __nptl_ __pthread_ _nl_ __resolv_ __nss_ "
+            "_nss_files_ _nss_dns_ "
             "nss_parse_service nss_load_library"},
     {"libasound", "snd _snd"},
     {"libfabric", "fi_ ofi_"},
@@ -72,16 +73,19 @@ static const Object *find_library(const Scope *scope, const char *stem)
     return NULL;
 }
 
+/* A sanitizer's pattern meets functions too, whose names have no dash and seldom begin with lib. */
 static bool names_file(const Lookup *lookup)
 {
-    const char *text = lookup->pattern.text;
-    return (lookup->sees & SEES_OBJ) || ((lookup->sees & SEES_MODULE) && strstr(text, ".so"));
+    const char *text = lookup->pattern.text, *file = path_base(text + strspn(text, "^*"));
+    if (!(lookup->sees & SEES_MODULE) || strpbrk(text, ":(") || name_is_source_file(text))
+        return lookup->sees & SEES_OBJ;
+    return strstr(file, ".so") || strchr(file, '-') || g_str_has_prefix(file, "lib");
 }
 
 const Object *glibc_successor(const Lookup *lookup, const Scope *scope)
 {
     g_autofree char *stem = names_file(lookup) ? library_stem(lookup->pattern.text) : NULL;
-    if (!stem || !(is_loader(stem) || words_hold(merged_into_libc, stem)))
+    if (!stem || !(strcmp(stem, "ld") == 0 || words_hold(merged_into_libc, stem)))
         return NULL;
     /* Before 2.34, libc.so.6 was a link to a file such as libc-2.28.so. */
     const Object *libc = find_library(scope, "libc");
@@ -101,14 +105,15 @@ static void name_by_text(RuleSubject *subject, const char *text)
     g_strlcpy(subject->name, text, length + 1);
 }
 
-static void name_by_file(RuleSubject *subject, const char *path)
+/* A file of glibc that is merely not loaded here stands for itself, unless `joins_glibc`. */
+static void name_by_file(RuleSubject *subject, const char *path, bool joins_glibc)
 {
     g_autofree char *stem = library_stem(path);
     g_autofree char *file = g_strdup(stem ?: path);
     /* A pattern for all files of a folder is about that folder. */
     for (size_t end = strlen(file); end > 0 && strchr("/*$", file[end - 1]);)
         file[--end] = '\0';
-    name_by_text(subject, stem && is_glibc_file(stem) ? GLIBC : path_base(file));
+    name_by_text(subject, joins_glibc && stem && is_glibc_file(stem) ? GLIBC : path_base(file));
 }
 
 /* NULL if the pattern's form does not tell. */
@@ -159,20 +164,18 @@ RuleSubject subject_of(const Lookup *lookup, const Object *holder, const Scope *
     if (holder && !holder->has_symtab && g_strcmp0(known, GLIBC) == 0)
         holder = NULL;
     if (holder)
-        name_by_file(&subject, holder->name);
+        name_by_file(&subject, holder->name, true);
     else if (known)
         name_by_text(&subject, known);
     else if (subject.is_file)
-        name_by_file(&subject, text);
+        name_by_file(&subject, text, subject.release.length || glibc_successor(lookup, scope));
     else if (name_is_source_file(text))
         name_by_text(&subject, path_base(text));
     else
         subject.is_library = name_by_function(&subject, lookup);
-    if (!holder && strcmp(subject.name, GLIBC) == 0)
+    if (!holder && *subject.name)
         subject.object =
-            subject.is_file ? glibc_successor(lookup, scope) : find_library(scope, "libc");
-    else if (!holder && *subject.name)
-        subject.object = find_library(scope, subject.name);
+            find_library(scope, strcmp(subject.name, GLIBC) == 0 ? "libc" : subject.name);
     if (!*subject.name)
         name_by_text(&subject, "unnamed");
     return subject;
@@ -181,7 +184,7 @@ RuleSubject subject_of(const Lookup *lookup, const Object *holder, const Scope *
 RuleSubject subject_of_file(const char *path)
 {
     RuleSubject subject = {.is_library = true};
-    name_by_file(&subject, path);
+    name_by_file(&subject, path, true);
     return subject;
 }
 

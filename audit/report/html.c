@@ -138,37 +138,42 @@ static void put_tasks(FILE *out, const Report *report)
 }
 
 /* `indexes` maps each Result to its index in the report. */
-static void put_question(FILE *out, const AskedQuestion *asked, GHashTable *indexes)
+static void put_question(FILE *out, const AskedQuestion *asked, GHashTable *indexes,
+                         GHashTable *said)
 {
     g_autofree char *sentence = question_sentence(asked), *rules = question_rules(asked);
     g_autofree char *step = question_step(asked), *command = question_command(asked);
-    put(out, "<div class=\"question\"><details><summary><b>", sentence, "</b> ");
+    put(out, "<div class=\"question\"><details><summary><b>", sentence, ":</b> ");
     put(out, "<span class=\"dim\">", rules, "</span></summary><table>\n");
     for (unsigned i = 0; i < asked->results->len; i++)
         put_task(out, asked->results->pdata[i],
                  GPOINTER_TO_UINT(g_hash_table_lookup(indexes, asked->results->pdata[i])));
-    put(out, "</table></details><p>", step, "</p>\n");
+    fputs("</table></details>", out);
+    if (is_news(said, step) || command)
+        put(out, "<p>", step, "</p>\n");
     if (command)
         put(out, "<pre>", command, "</pre>\n");
+    fputs("<p>", out);
     for (ReplyKind reply = 0; reply < REPLY_KINDS; reply++) {
         g_autofree char *line = question_answer(asked->question, reply);
-        if (!line)
-            continue;
-        put(out, "<p><code class=\"answer\">", line, "</code> ");
-        put(out, "<span class=\"dim\">", answer_meaning(asked, reply), "</span></p>\n");
+        if (line)
+            put(out, "<code class=\"answer\">", line, "</code> ");
+        if (line && is_news(said, answer_meaning(asked, reply)))
+            put(out, "<span class=\"dim\">", answer_meaning(asked, reply), "</span><br>");
     }
-    fputs("</div>\n", out);
+    fputs("</p></div>\n", out);
 }
 
 static void put_questions(FILE *out, const Report *report)
 {
     g_autoptr(GPtrArray) questions = list_questions(report);
+    g_autoptr(GHashTable) said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) indexes = g_hash_table_new(NULL, NULL);
     for (unsigned i = 0; i < report->results->len; i++)
         g_hash_table_insert(indexes, report->results->pdata[i], GUINT_TO_POINTER(i));
     fputs(questions->len > 0 ? "<h2>Questions</h2>\n" : "", out);
     for (unsigned i = 0; i < questions->len; i++)
-        put_question(out, questions->pdata[i], indexes);
+        put_question(out, questions->pdata[i], indexes, said);
 }
 
 static void put_files(FILE *out, const Report *report)

@@ -32,7 +32,7 @@ static const struct {
     [QUESTION_DEBUG] = {"for names that @ could show only with debug symbols",
                         "install its debug package (or give --debug-dir)"},
     [QUESTION_STRAY_NAME] = {"for @, which nothing here has", ADD_IT},
-    [QUESTION_BROAD] = {"too broad, and one run of @ would show what they hide",
+    [QUESTION_BROAD] = {"too broad; one run of @ would show what is hidden",
                         "run the tests without the suppression file and with these options, then "
                         "audit with --log bare:"},
     [QUESTION_COVERED] = {"covered by other rules of the same file",
@@ -173,7 +173,10 @@ static char *rules_listed(const GPtrArray *results, bool by_pattern)
     for (unsigned i = 0; i < results->len; i++) {
         const Result *result = results->pdata[i];
         const Frame *frame = by_pattern ? result->question.frame : NULL;
-        distinct_take(&names, shortened(frame ? frame->pattern : result->rule->name));
+        const char *name = frame ? frame->pattern : result->rule->name;
+        NameShape shape;
+        name_shape_of_symbol(name, &shape);
+        distinct_take(&names, shortened(name_is_mangled(name) && *shape.stem ? shape.stem : name));
     }
     g_autofree char *listed = names_listed(names.texts), *places = places_listed(results);
     return g_strdup_printf("%s (%s)", listed, places);

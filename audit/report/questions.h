@@ -36,3 +36,9 @@ const char *answer_meaning(const AskedQuestion *asked, ReplyKind reply);
 
 /* char *: a line for each check whose findings fail the run, the gravest first. */
 GPtrArray *list_failures(const Report *report, FailOn fail_on);
+
+/* Is it the first time? `said` owns its strings. What questions have in common is said once. */
+static inline bool is_news(GHashTable *said, const char *text)
+{
+    return g_hash_table_add(said, g_strdup(text));
+}

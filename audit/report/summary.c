@@ -10,12 +10,6 @@ enum {
     LONGEST_HEADING = 160 /* with its rules on the same line */
 };
 
-/* Is it the first time? What all questions of a kind have in common is said once. */
-static bool is_news(GHashTable *said, const char *text)
-{
-    return g_hash_table_add(said, g_strdup(text));
-}
-
 static void put_answer(const Terminal *terminal, const AskedQuestion *asked, ReplyKind reply,
                        GHashTable *said)
 {

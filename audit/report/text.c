@@ -141,8 +141,8 @@ static bool is_folded(Listed listed, FailOn fail_on)
 {
     const Finding *finding = listed.finding;
     const Result *result = listed.result;
-    bool is_news = (finding->check->needs & (INPUT_LOGS | INPUT_SINCE)) || regression_of(listed);
-    if (!result || is_news || finding->level == LEVEL_ERROR || finding_fails(finding, fail_on))
+    bool is_of_run = (finding->check->needs & (INPUT_LOGS | INPUT_SINCE)) || regression_of(listed);
+    if (!result || is_of_run || finding->level == LEVEL_ERROR || finding_fails(finding, fail_on))
         return false;
     if (result->change != CHANGE_NONE)
         return finding != result->decisive && !finding->edits;

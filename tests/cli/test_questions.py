@@ -1,0 +1,160 @@
+"""What is left to review is asked once for each subject, and one line answers it."""
+
+import json
+
+from .support import Case, checks, finding, functions, valgrind_rule
+
+LIBS = ("--libs", "lib")
+POOL = functions(*(f"pool_op{i}" for i in range(12)))
+
+
+def objects(*patterns):
+    return "".join(valgrind_rule(f"obj:{each}", "fun:pool_op1", name=each) for each in patterns)
+
+
+class Questions(Case):
+    def setUp(self):
+        super().setUp()
+        self.library("lib/libpool.so", POOL, "-O0")
+
+    def asked(self, rules, *arguments):
+        """The subject of each rule's question."""
+        return [rule["question"] for rule in self.audit(rules, *LIBS, *arguments)]
+
+    def actions(self, rules, *arguments):
+        return [rule["action"] for rule in self.audit(rules, *LIBS, *arguments)]
+
+    def idle(self, rules, *arguments):
+        self.write("rules.supp", rules)
+        found = self.report(*arguments, "rules.supp")["findings"]
+        return [(each["file"], each["line"]) for each in found if each["check"] == "unused-waiver"]
+
+    def test_the_spellings_of_a_library_are_one_subject_and_no_two_libraries_are(self):
+        rows = {
+            "leak:Heron::Wing::": "Heron",
+            "leak:libheron.so.2": "Heron",
+            "leak:^heron_open$": "Heron",
+            "leak:libopen-tern": "libopen-tern",
+            "leak:libopen-skua": "libopen-skua",
+            "leak:hipMallocTwice": "hip",
+            "leak:hipFreeTwice": "hip",
+            "leak:mca_tern_open": "mca_tern",
+            "leak:mca_skua_open": "mca_skua",
+            "leak:create_tern_table": "create_tern_table",
+            "leak:create_skua_table": "create_skua_table",
+            "leak:ibv_reg_nothing": "libibverbs",
+            "leak:pool_long_gone": "libpool",
+            "leak:pool_op1$": None,
+            "leak:realloc": "broad LSan rules",
+        }
+        self.assertEqual(dict(zip(rows, self.asked("\n".join(rows) + "\n"))), rows)
+
+    def test_each_answer_settles_its_question_and_no_other(self):
+        rules = "leak:Heron::\nleak:libheron\nleak:std::map<Tern, Skua>\nleak:skua_*dive\n"
+        self.write("rules.supp", rules + "leak:pool_long_gone\nleak:src/a,b.c\n")
+        before = self.report(*LIBS, "rules.supp")
+        self.assertEqual([each["rules"] for each in before["questions"]], [2, 1, 1, 1, 1])
+        for question in before["questions"]:
+            for answer, action in ("elsewhere", "keep"), ("retired", "remove"):
+                with self.subTest(question["answers"][answer]):
+                    self.write(".suppaudit.conf", question["answers"][answer] + "\n")
+                    after = self.report(*LIBS, "rules.supp")
+                    self.assertEqual(
+                        [rule["action"] for rule in after["rules"]],
+                        [
+                            action if rule["question"] == question["subject"] else rule["action"]
+                            for rule in before["rules"]
+                        ],
+                    )
+                    self.assertEqual(after["findings"], [])
+
+    def test_a_glob_meets_the_missing_pattern_too(self):
+        rules = valgrind_rule("fun:_ZN5Heron4wingEv") + objects("*/libtern.so.1", "*/libtern.so.2")
+        self.assertEqual(
+            self.actions(rules, "--retired", "Heron::*", "--retired", "libtern.so.1"),
+            ["remove", "remove", "review"],
+        )
+
+    def test_what_retired_yields_to(self):
+        rules, retired = "leak:^pool_op1$\nleak:heron_open\n", ("--retired", "*")
+        self.assertEqual(self.actions(rules, *retired), ["keep", "remove"])
+        self.assertEqual(self.actions(rules, *retired, "--elsewhere", "heron"), ["keep", "keep"])
+        table = "Suppressions used:\n  count      bytes template\n      1          8 heron_open\n"
+        self.write("run.log", f"{'-' * 53}\n{table}{'-' * 53}\n")
+        self.assertEqual(self.actions(rules, *retired, "--log", "run.log"), ["keep", "keep"])
+        self.library("other/libheron.so", functions("heron_open"))
+        self.write("other.json", json.dumps(self.report("--libs", "other", "rules.supp")))
+        self.assertEqual(self.actions(rules, *retired, "--with", "other.json"), ["keep", "keep"])
+        self.assertEqual(self.actions(rules, *retired, "--source", "src"), ["keep", "keep"])
+        self.assertNotIn("remove", [rule["action"] for rule in self.audit(rules, *retired)])
+
+    def test_retiring_a_library_spares_what_only_wants_its_debug_symbols(self):
+        self.library("lib/libpool.so", POOL, "-s")
+        rules = valgrind_rule("fun:pool_static") + objects("/usr/lib/libtern.so")
+        self.assertEqual(self.asked(rules), ["libpool with debug symbols", "libtern"])
+        self.assertEqual(self.actions(rules, "--retired", "lib*"), ["review", "remove"])
+        self.assertEqual(self.actions(rules, "--retired", "pool_static"), ["remove", "review"])
+        self.assertEqual(self.actions(rules, "--elsewhere", "libpool"), ["keep", "review"])
+
+    def test_an_answer_in_the_checkout_is_no_source(self):
+        self.write(".suppaudit.conf", "retired = create_tern_table\n")
+        self.write("rules.supp", "".join(f"leak:create_tern_table{i or ''}$\n" for i in range(10)))
+        self.shell("git init -q; git add .")
+        self.write("saved-report", self.run_tool("--no-config", *LIBS, "rules.supp").stdout)
+        self.assertEqual(self.report(*LIBS, "rules.supp")["rules"][0]["action"], "remove")
+
+    def test_old_files_of_glibc(self):
+        old = ("/lib/ld-2.17.so", "/lib/libpthread-2.9.so", "*/libnss_files-2.*.so", "*/libdl.so.2")
+        rules = objects(*old, "*/libresolv.so*", "/lib/ld-linux-armhf.so.3")
+        self.write("rules.supp", rules)
+        report = self.report(*LIBS, "rules.supp")
+        self.assertEqual(
+            [rule["question"] for rule in report["rules"]],
+            ["glibc"] * 4 + ["libresolv", "ld-linux-armhf"],
+        )
+        self.assertIn("(pinned: 2.*, 2.9 and 2.17)", report["questions"][0]["message"])
+        self.assertIn("ld-linux", finding(report["rules"][0], "likely-gone")["message"])
+        self.assertEqual(self.actions(rules, "--retired", "glibc"), ["remove"] * 4 + ["review"] * 2)
+
+    def test_a_needed_library_that_nobody_has(self):
+        self.library("away/libfar.so.1", functions("far_call"))
+        self.library("lib/libpool.so", POOL, "-g -Wl,--no-as-needed away/libfar.so.1")
+        self.assertEqual(self.asked("leak:tern_dive\n", "--complete"), ["libfar.so.1"])
+        rule = self.audit_one("leak:tern_dive\n", *LIBS, "--complete", "--retired", "tern")
+        self.assertEqual(rule["action"], "review")
+        arguments = (*LIBS, "--complete", "--retired", "libfar.so.1")
+        self.expect("leak:tern_dive\n", "stale", None, *arguments)
+        self.assertEqual(self.idle("leak:tern_dive\n", *arguments), [])
+
+    def test_an_answer_that_fits_nothing(self):
+        self.write(".suppaudit.conf", "elsewhere = libpool\nretired = pool_*\nelsewhere = tern\n")
+        conf = ".suppaudit.conf"
+        self.assertEqual(self.idle("leak:^pool_op1$\n", *LIBS), [(conf, 2), (conf, 3)])
+        self.assertEqual(self.idle("leak:^pool_op1$\n"), [])
+        for form in "text", "json", "sarif", "junit", "gitlab", "html":
+            arguments = (*LIBS, "--retired", "skua", "--fail-on", "warning", "--format", form)
+            self.assertIn("retired = skua", self.run_tool(*arguments, "rules.supp").stdout)
+
+    def test_a_rule_for_elsewhere_has_not_regressed(self):
+        self.library("old/libtern.so", functions("tern_dive"))
+        self.write("rules.supp", "leak:tern_dive\n")
+        self.write("last.json", json.dumps(self.report("--libs", "old", "rules.supp")))
+        rule = self.audit_one("leak:tern_dive\n", *LIBS, "--since=last.json", "--elsewhere=tern")
+        self.assertEqual(checks(rule), ["elsewhere"])
+
+    def test_a_long_report_is_folded_and_ends_with_what_failed(self):
+        absent = "".join(f"leak:t{i}x_dive\n" for i in range(12))
+        self.write("rules.supp", "leak:realloc\n" + absent)
+        text = self.run_tool(*LIBS, "rules.supp", status=1).stdout
+        self.assertIn("error: 'realloc' hides", text)
+        self.assertNotIn("[absent]", text)
+        self.assertIn("left to --verbose: 12 absent\nfailed: leak:realloc (rules.supp:1)", text)
+        self.assertIn("export LSAN_OPTIONS=fast_unwind_on_malloc=0:", text)
+        self.assertIn("failed: leak:realloc", text.splitlines()[-3])
+        for i in range(12):
+            self.assertIn(f"retired = t{i}x", text)
+        self.assertEqual(self.run_tool(*LIBS, "-v", "rules.supp").stdout.count("[absent]"), 12)
+        self.assertIn("retired = t0x", self.run_tool(*LIBS, "--why", "rules.supp:2").stdout)
+        page = self.run_tool(*LIBS, "--format=html", "rules.supp").stdout
+        self.assertLess(page.index("Failed:"), page.index("retired = t11x"))
+        self.assertLess(page.index("retired = t11x"), page.index("<h2>Files"))
