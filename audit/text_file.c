@@ -101,10 +101,10 @@ char *text_next_line(char **rest)
         *kept++ = is_space ? ' ' : *at;
         at += is_space;
     }
-    size_t returns = strspn(at, "\r");
+    size_t returns = *at == '\r' ? strspn(at, "\r") : 0;
     *rest = at + (at[returns] == '\n' ? returns + 1 : returns > 0);
     *kept = '\0';
-    return line + (g_str_has_prefix(line, UTF8_BOM) ? strlen(UTF8_BOM) : 0);
+    return line + (*line == *UTF8_BOM && g_str_has_prefix(line, UTF8_BOM) ? strlen(UTF8_BOM) : 0);
 }
 
 void text_cut_comment(char *line)

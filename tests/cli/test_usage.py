@@ -21,7 +21,7 @@ class Usage(Case):
         self.write("a.supp", "leak:pool_open\n")
         self.run_tool("a.supp", "--output", "json:report.json")
         self.write("run.log", "Suppressions used:\n")
-        self.write("logs/run.log.gz", b"\x1f\x8b")
+        self.write("logs/run.log.gz", b"\x1f\x8b\x08" + bytes(8))
         self.write("empty/readme", "no library")
         for arguments, cause in [
             (["--libs", "nowhere"], "'nowhere': No such file"),
@@ -40,7 +40,7 @@ class Usage(Case):
             (["--why", "a.supp:1", "--format", "json"], "only text"),
             (["report.json"], "give --with before each"),
             (["run.log"], "give --log before each"),
-            (["a.supp", "--log", "logs/run.log.gz"], "run.log.gz: a compressed log"),
+            (["a.supp", "--log", "logs/run.log.gz"], "run.log.gz: truncated gzip"),
             (["--unsafe-fixes"], "needs --diff or --fix"),
             (["--output", "json:no/such/dir"], "cannot write no/such/dir"),
             ([SUPPAUDIT], "a binary, not a rule file"),

@@ -36,8 +36,8 @@ bool draft_begin_block(DraftReport *draft, bool is_freed)
 
 void draft_discard(DraftReport *draft)
 {
-    if (draft->head && draft->head->test)
-        g_ref_string_release((char *)draft->head->test);
+    if (draft->head)
+        g_free((char *)draft->head->test);
     g_free(draft->head);
     if (draft->frames)
         g_array_set_size(draft->frames, 0);

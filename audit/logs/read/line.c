@@ -53,6 +53,8 @@ bool line_seek(LogLine *line, const char *mark)
 bool line_seek_process(LogLine *line, char fence, unsigned *id)
 {
     for (char *at = line->start; (at = strchr(at, fence)); at++) {
+        while (at[1] == fence && at[2] == fence)
+            at++;
         if (at[1] != fence || !g_ascii_isdigit(at[2]))
             continue;
         char *digits = at + 2, *end = digits + strspn(digits, "0123456789:.");

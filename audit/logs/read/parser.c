@@ -19,6 +19,8 @@ Parser *parser_new(Logs *logs, GPtrArray *warnings)
                      warnings,
                      sieve_new(),
                      g_array_new(false, false, sizeof(LineMark)),
+                     valgrind_error_marks_new(),
+                     g_ptr_array_new(),
                      g_ptr_array_new(),
                      test_names_new(),
                      use_lists_new()};
@@ -36,8 +38,10 @@ Parser *parser_new(Logs *logs, GPtrArray *warnings)
 void parser_free(Parser *parser)
 {
     sieve_free(parser->marks);
+    sieve_free(parser->error_marks);
     g_array_unref(parser->all_marks);
     g_ptr_array_unref(parser->found);
+    g_ptr_array_unref(parser->found_errors);
     test_names_free(parser->tests);
     use_lists_free(parser->lists);
     g_free(parser);
@@ -89,6 +93,8 @@ void parser_read_line(Parser *parser, char *text)
         return;
     LogLine *line = &parser->line;
     *line = line_new(parser->is_escaped ? xml_unescape(text) : text);
+    if (parser->heading_line + 1 == parser->line_number)
+        test_names_read_underline(parser, line);
     unsigned id = 0;
     if (line_seek_process(line, '=', &id)) {
         read_prefix(parser, line);

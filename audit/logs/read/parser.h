@@ -22,7 +22,7 @@ typedef struct {
 
 /* A report that is being read. */
 typedef struct {
-    LoggedReport *head;   /* without frames; NULL if no report is open. Its test is a GRefString */
+    LoggedReport *head;   /* without frames; NULL if no report is open. It owns its test */
     GArray *frames;       /* DraftFrame */
     unsigned block_start; /* of the stack of its block, among those; 0 if it has none */
     LogFrame global;
@@ -42,7 +42,8 @@ typedef struct {
     GPtrArray *warnings;
     Sieve *marks; /* to a LineMark in `all_marks`, which has them in their order */
     GArray *all_marks;
-    GPtrArray *found; /* LineMark *: those of a line */
+    Sieve *error_marks;              /* of Valgrind's first lines */
+    GPtrArray *found, *found_errors; /* the items of each sieve that one line has */
     struct TestNames *tests;
     struct UseLists *lists;
 
@@ -51,6 +52,7 @@ typedef struct {
     uint64_t sightings_before; /* those of the Logs, when it began */
     LogLine line;
     uint64_t line_number;
+    uint64_t heading_line;     /* the last that may be a test's heading */
     uint64_t unpacked_lines;   /* are counted in `line_number`, but stand within one line of it */
     bool is_partial;           /* the log ends in this line, which may have lost its end */
     bool is_escaped;           /* it is a test runner's XML */
@@ -124,6 +126,8 @@ typedef enum {
     HEAD_OF_NO_ERROR, /* such as where a thread was created */
     HEAD_UNKNOWN,
 } ValgrindHead;
+
+Sieve *valgrind_error_marks_new(void);
 
 /* Opens the draft for HEAD_OF_ERROR. */
 ValgrindHead valgrind_open_report(Parser *parser, DraftReport *draft, ValgrindRun *run,
@@ -201,6 +205,7 @@ extern const LineMark test_name_marks[], test_result_marks[];
 struct TestNames *test_names_new(void);
 void test_names_free(struct TestNames *names);
 void test_names_start(Parser *parser);
+void test_names_read_underline(Parser *parser, const LogLine *line);
 
-/* A GRefString, which the caller releases: the test that wrote the line. NULL if none is known. */
+/* The test that wrote the line; NULL if none is known. The caller frees. */
 char *running_test(const Parser *parser);

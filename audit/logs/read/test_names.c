@@ -3,77 +3,56 @@
 
 #include <string.h>
 
-enum {
-    MOST_TESTS_NAMED = 1 << 20 /* of CTest's, by their numbers */
-};
-
-/* Each is a GRefString, and may be NULL. */
+/* A name is empty while it is not known. */
 typedef struct {
-    char *program;
-    char *name;      /* with the case, while one runs */
+    GString *program, *test_case;
     bool is_running; /* of a numbered one */
 } RunningTest;
 
 typedef struct TestNames {
-    GHashTable *regexes;  /* by their TestLine, compiled when first needed */
     GHashTable *numbered; /* CTest's, by number. They outlast a log, for the checker's own files */
-    RunningTest unnumbered;
-    char *heading; /* that an underline on the next line would make a program's name */
-    uint64_t heading_line;
-    size_t heading_length;
+    RunningTest *unnumbered;
+    GString *heading; /* "FAIL: name", which an underline on the next line would confirm */
 } TestNames;
 
-typedef enum {
-    BEGINS_PROGRAM, /* or ends it, if the pattern gives no name */
-    BEGINS_CASE,    /* likewise */
-    BEGINS_NUMBERED,
-    IS_HEADING,
-    IS_UNDERLINE,
-} TestEvent;
-
-/* A runner's line. The pattern's groups are the test's "name" and CTest's "number". */
-typedef struct {
-    TestEvent event;
-    const char *pattern;
-} TestLine;
-
-static void set_program(RunningTest *test, const char *program)
+static RunningTest *running_test_new(void)
 {
-    char *name = program && *program ? g_ref_string_new(program) : NULL;
-    g_clear_pointer(&test->program, g_ref_string_release);
-    g_clear_pointer(&test->name, g_ref_string_release);
-    test->program = name;
+    return g_memdup2(&(RunningTest){g_string_new(NULL), g_string_new(NULL)}, sizeof(RunningTest));
 }
 
-static void set_case(RunningTest *test, const char *name)
+static void running_test_free(void *data)
 {
-    g_clear_pointer(&test->name, g_ref_string_release);
-    if (!*name || (test->program && strstr(test->program, name)))
-        return;
-    g_autofree char *whole = test->program ? g_strconcat(test->program, ": ", name, NULL) : NULL;
-    test->name = g_ref_string_new(whole ?: name);
-}
-
-static void running_test_free(void *test)
-{
-    set_program(test, NULL);
+    RunningTest *test = data;
+    g_string_free(test->program, true);
+    g_string_free(test->test_case, true);
     g_free(test);
 }
 
 TestNames *test_names_new(void)
 {
-    TestNames names = {g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_regex_unref),
-                       g_hash_table_new_full(NULL, NULL, NULL, running_test_free)};
+    TestNames names = {g_hash_table_new_full(NULL, NULL, NULL, running_test_free),
+                       running_test_new(), g_string_new(NULL)};
     return g_memdup2(&names, sizeof names);
 }
 
 void test_names_free(TestNames *names)
 {
-    g_hash_table_unref(names->regexes);
     g_hash_table_unref(names->numbered);
-    set_program(&names->unnumbered, NULL);
-    g_free(names->heading);
+    running_test_free(names->unnumbered);
+    g_string_free(names->heading, true);
     g_free(names);
+}
+
+/* From `name` up to `end`, or for NULL to its own end. */
+static void set_name(GString *kept, const char *name, const char *end)
+{
+    g_string_append_len(g_string_truncate(kept, 0), name, end ? end - name : -1);
+}
+
+static void set_program(RunningTest *test, const char *name, const char *end)
+{
+    set_name(test->program, name, end);
+    g_string_truncate(test->test_case, 0);
 }
 
 static RunningTest *numbered_test(const TestNames *names, uint64_t number)
@@ -86,8 +65,8 @@ void test_names_start(Parser *parser)
 {
     const char *number = text_after(path_base(parser->job->path), "MemoryChecker.");
     const RunningTest *test = number ? numbered_test(parser->tests, read_count(number)) : NULL;
-    set_program(&parser->tests->unnumbered, test ? test->program : NULL);
-    g_clear_pointer(&parser->tests->heading, g_free);
+    set_program(parser->tests->unnumbered, test ? test->program->str : "", NULL);
+    g_string_truncate(parser->tests->heading, 0);
 }
 
 static RunningTest *test_of_line(const Parser *parser)
@@ -96,128 +75,186 @@ static RunningTest *test_of_line(const Parser *parser)
     RunningTest *test = g_hash_table_size(names->numbered) > 0
                             ? numbered_test(names, line_test_number(&parser->line))
                             : NULL;
-    return test && test->is_running ? test : &names->unnumbered;
+    return test && test->is_running ? test : names->unnumbered;
 }
 
 char *running_test(const Parser *parser)
 {
     const RunningTest *test = test_of_line(parser);
-    char *name = test->name ?: test->program;
-    return name ? g_ref_string_acquire(name) : NULL;
+    const char *program = test->program->str, *test_case = test->test_case->str;
+    if (strstr(program, test_case))
+        return *program ? g_strdup(program) : NULL;
+    return g_strconcat(program, *program ? ": " : "", test_case, NULL);
 }
 
-static void name_number(TestNames *names, uint64_t number, const char *program, bool is_running)
+/* Where the word that ends at `end` begins. */
+static const char *word_before(const LogLine *line, const char *end)
 {
-    if (number == 0 || number > MOST_TESTS_NAMED)
-        return;
-    RunningTest *test = g_new0(RunningTest, 1);
-    set_program(test, program);
-    test->is_running = is_running;
-    g_hash_table_insert(names->numbered, GUINT_TO_POINTER(number), test);
+    while (end > line->start && end[-1] != ' ' && end[-1] != '\t')
+        end--;
+    return end;
 }
 
-static char *fetch_group(const GMatchInfo *match, const char *group)
-{
-    return g_match_info_fetch_named(match, group) ?: g_strdup("");
-}
+/* ---- The runners' lines. None is a reader's own, since a runtime may go on in it ---- */
 
-static void note_event(Parser *parser, const LogLine *line, TestEvent event,
-                       const GMatchInfo *match)
+/* The name follows the mark, and `data` is what follows the name; NULL for the line's end. */
+static bool begin_program(Parser *parser, LogLine *line, const void *data)
 {
-    TestNames *names = parser->tests;
-    g_autofree char *name = fetch_group(match, "name"), *number = fetch_group(match, "number");
-    name_number(names, read_count(number), name, event == BEGINS_NUMBERED);
-    if (event == BEGINS_CASE) {
-        set_case(test_of_line(parser), name);
-    } else if (event == BEGINS_NUMBERED) {
-        set_program(&names->unnumbered, NULL);
-    } else if (event == BEGINS_PROGRAM) {
-        set_program(&names->unnumbered, name);
-    } else if (event == IS_HEADING) {
-        g_autofree char *whole = g_match_info_fetch(match, 0);
-        g_free(names->heading);
-        names->heading = g_steal_pointer(&name);
-        names->heading_line = parser->line_number;
-        names->heading_length = strlen(whole);
-    } else if (names->heading && names->heading_line + 1 == parser->line_number &&
-               strlen(line->text) == names->heading_length) {
-        set_program(&names->unnumbered, names->heading);
-    }
-}
-
-static bool read_test_line(Parser *parser, LogLine *line, const void *data)
-{
-    const TestLine *known = data;
-    GRegex *regex = g_hash_table_lookup(parser->tests->regexes, known);
-    if (!regex) {
-        regex = g_regex_new(known->pattern, G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
-        g_hash_table_insert(parser->tests->regexes, (void *)known, regex);
-    }
-    g_autoptr(GMatchInfo) match = NULL;
-    if (g_regex_match(regex, line->start, 0, &match))
-        note_event(parser, line, known->event, match);
+    const char *end = data ? strstr(line->rest, data) : NULL;
+    if (end || !data)
+        set_program(parser->tests->unnumbered, line->rest, end);
     return false;
 }
 
-#define ROW(mark, event, pattern)               \
-    {                                           \
-        mark, read_test_line, &(const TestLine) \
-        {                                       \
-            event, pattern                      \
-        }                                       \
-    }
-#define CTEST_RESULT "#(?<number>\\d+): (?<name>.{1,500}?) \\.{3}"
-#define MESON_RESULT "(?<!\\d)\\d++/\\d+ (?<name>.{1,500}?) ++(?:FAIL|ERROR|TIMEOUT|RUNNING)\\b"
-#define AUTOMAKE_HEADING "\\b(?:X?FAIL|XPASS|ERROR|SKIP): (?<name>\\S+)$"
+static bool begin_case(Parser *parser, LogLine *line, const void *data)
+{
+    const char *end = strchrnul(line->rest, ' ');
+    if (!data || g_str_has_prefix(end, data))
+        set_name(test_of_line(parser)->test_case, line->rest, end);
+    return false;
+}
 
+static bool end_program(Parser *parser, LogLine *line G_GNUC_UNUSED, const void *data G_GNUC_UNUSED)
+{
+    set_program(parser->tests->unnumbered, "", NULL);
+    return false;
+}
+
+static bool end_case(Parser *parser, LogLine *line G_GNUC_UNUSED, const void *data G_GNUC_UNUSED)
+{
+    g_string_truncate(test_of_line(parser)->test_case, 0);
+    return false;
+}
+
+/* With -V a running test's output stands behind its number. Else it follows the test's result. */
+static void name_number(TestNames *names, uint64_t number, const char *name, const char *end,
+                        bool is_running)
+{
+    RunningTest *test = numbered_test(names, number);
+    if (!test)
+        g_hash_table_insert(names->numbered, GUINT_TO_POINTER(number), test = running_test_new());
+    set_program(test, name, end);
+    test->is_running = is_running && number > 0;
+    set_program(names->unnumbered, is_running ? "" : test->program->str, NULL);
+}
+
+/* "Start 12: name", or "3/40 Test #12: name ....". */
+static bool read_ctest_line(Parser *parser, LogLine *line, const void *data G_GNUC_UNUSED)
+{
+    char *number = line->rest + strspn(line->rest, " "), *name = NULL;
+    bool is_result = *number == '#';
+    uint64_t value = g_ascii_strtoull(number + is_result, &name, 10);
+    const char *end = is_result ? strstr(name, " ..") : NULL;
+    if (value > 0 && name[0] == ':' && name[1] == ' ' && (!is_result || end > name))
+        name_number(parser->tests, value, name + strlen(": "), end, !is_result);
+    return false;
+}
+
+/* "12/40 Testing: name", in CTest's own log. */
+static bool read_ctest_heading(Parser *parser, LogLine *line, const void *data G_GNUC_UNUSED)
+{
+    uint64_t number = read_count(word_before(line, line->text));
+    if (number > 0)
+        name_number(parser->tests, number, line->rest, NULL, false);
+    return false;
+}
+
+/* "3/40 suite / name     FAIL  0.1s". */
+static bool read_meson_result(Parser *parser, LogLine *line, const void *data G_GNUC_UNUSED)
+{
+    const char *end = line->text;
+    while (end > line->start && end[-1] == ' ')
+        end--;
+    for (const char *at = line->start; (at = strchr(at, '/')) && at < end; at++) {
+        const char *after = at + 1 + strspn(at + 1, "0123456789");
+        if (at > line->start && g_ascii_isdigit(at[-1]) && after > at + 1 && *after == ' ' &&
+            after < end)
+            set_program(parser->tests->unnumbered, after + 1, end);
+    }
+    return false;
+}
+
+/* Automake prints such a line after a test too. Only before its output is it underlined. */
+static bool read_automake_heading(Parser *parser, LogLine *line, const void *data G_GNUC_UNUSED)
+{
+    set_name(parser->tests->heading, word_before(line, line->text), NULL);
+    parser->heading_line = parser->line_number;
+    return false;
+}
+
+void test_names_read_underline(Parser *parser, const LogLine *line)
+{
+    const GString *heading = parser->tests->heading;
+    const char *word = word_before(line, line->start + strlen(line->start));
+    if (heading->len > 0 && strspn(word, "=") == heading->len)
+        set_program(parser->tests->unnumbered, text_after(heading->str, ": "), NULL);
+}
+
+static bool read_junit_case(Parser *parser, LogLine *line, const void *data G_GNUC_UNUSED)
+{
+    const char *name = text_after(line->text, " name=\"");
+    if (name)
+        set_program(parser->tests->unnumbered, name, strchr(name, '"'));
+    return false;
+}
+
+static bool read_bazel_heading(Parser *parser, LogLine *line, const void *data G_GNUC_UNUSED)
+{
+    set_program(parser->tests->unnumbered, line->rest, strrchr(line->rest, ':'));
+    return false;
+}
+
+/* "tests/test_a.py::test_b", with -v. */
+static bool read_pytest_case(Parser *parser, LogLine *line, const void *data G_GNUC_UNUSED)
+{
+    set_name(test_of_line(parser)->test_case, word_before(line, line->text),
+             strchr(line->rest, ' '));
+    return false;
+}
+
+/* Those that end a test come after those that begin one, since a line may have both. */
 const LineMark test_name_marks[] = {
-    /* CTest prints a failed test's output after its result, or with -V at once behind its number.
-     */
-    ROW(" Start ", BEGINS_NUMBERED, " Start +(?<number>\\d+): (?<name>.+)"),
-    ROW(" Test ", BEGINS_PROGRAM, "\\d Test +" CTEST_RESULT),
-    ROW(" MemCheck ", BEGINS_PROGRAM, "\\d MemCheck +" CTEST_RESULT),
-    ROW(" Testing: ", BEGINS_PROGRAM, "(?<!\\d)(?<number>\\d++)/\\d+ Testing: (?<name>.+)"),
-    ROW("% tests passed, ", BEGINS_PROGRAM, ""),
-    ROW("<FullName>", BEGINS_PROGRAM, "<FullName>(?:\\./)?(?<name>.+)</FullName>"),
-    /* JUnit's XML. */
-    ROW("<testcase ", BEGINS_PROGRAM, " name=\"(?<name>[^\"]+)"),
+    {" Start ", read_ctest_line},
+    {" Test ", read_ctest_line},
+    {" MemCheck ", read_ctest_line},
+    {" Testing: ", read_ctest_heading},
+    {"% tests passed, ", end_program},
+    {"\t<Name>", begin_program, "</Name>"}, /* in CTest's XML */
+    {"<testcase ", read_junit_case},
     /* Meson's console, and its testlog.txt. */
-    ROW("  FAIL  ", BEGINS_PROGRAM, MESON_RESULT),
-    ROW("  ERROR  ", BEGINS_PROGRAM, MESON_RESULT),
-    ROW("  TIMEOUT  ", BEGINS_PROGRAM, MESON_RESULT),
-    ROW(" RUNNING", BEGINS_PROGRAM, MESON_RESULT),
-    ROW("test:         ", BEGINS_PROGRAM, "test: {9}(?<name>.+)"),
-    ROW("Ok:      ", BEGINS_PROGRAM, ""),
-    /* Automake's test-suite.log. */
-    ROW("FAIL: ", IS_HEADING, AUTOMAKE_HEADING),
-    ROW("XPASS: ", IS_HEADING, AUTOMAKE_HEADING),
-    ROW("ERROR: ", IS_HEADING, AUTOMAKE_HEADING),
-    ROW("SKIP: ", IS_HEADING, AUTOMAKE_HEADING),
-    ROW("=======", IS_UNDERLINE, "=$"),
-    ROW("Testsuite summary ", BEGINS_PROGRAM, ""),
-    /* Bazel, and LLVM's lit. */
-    ROW("= Test output for ", BEGINS_PROGRAM, "= Test output for (?<name>.+):$"),
-    ROW("**** TEST '", BEGINS_PROGRAM, "TEST '(?<name>.+)' FAILED"),
-    /* A step of GitHub's begins. */
-    ROW("##[group]Run ", BEGINS_PROGRAM, ""),
+    {" FAIL  ", read_meson_result},
+    {" ERROR  ", read_meson_result},
+    {" TIMEOUT  ", read_meson_result},
+    {" RUNNING", read_meson_result},
+    {"test:         ", begin_program},
+    {"Ok:      ", end_program},
+    {"FAIL: ", read_automake_heading},
+    {"XPASS: ", read_automake_heading},
+    {"SKIP: ", read_automake_heading},
+    {"Testsuite summary ", end_program},
+    {" Test output for ", read_bazel_heading},
+    {"* TEST '", begin_program, "' FAILED"}, /* LLVM's lit */
+    {"##[group]Run ", end_program},          /* a step of GitHub's */
     /* GoogleTest and cmocka. */
-    ROW("[ RUN      ] ", BEGINS_CASE, "RUN      \\] (?<name>\\S+)"),
-    ROW("[       OK ]", BEGINS_CASE, ""),
-    ROW("[  FAILED  ]", BEGINS_CASE, ""),
-    ROW("[  SKIPPED ]", BEGINS_CASE, ""),
-    /* pytest -v, and the sections in which it shows a failed test's output. */
-    ROW(".py::", BEGINS_CASE, "(?<!\\S)(?<name>\\S+?\\.py::\\S++)(?! +(?:PASSED|FAILED|SKIPPED))"),
-    ROW(" PASSED ", BEGINS_CASE, "\\.py::"),
-    ROW("____ ", BEGINS_CASE, "____ (?<name>\\S+) ____"),
-    ROW("s =====", BEGINS_CASE, " in [\\d.]+s ="),
-    /* Cargo, and Go. */
-    ROW("     Running ", BEGINS_PROGRAM, "Running (?:unittests )?(?<name>\\S+\\.rs) \\("),
-    ROW(" ... ok", BEGINS_CASE, ""),
-    ROW(" ...", BEGINS_CASE, "\\btest (?<name>\\S+) \\.{3}(?! (?:ok|FAILED|ignored))"),
-    ROW(" stdout ----", BEGINS_CASE, "---- (?<name>\\S+) stdout"),
-    ROW("test result: ", BEGINS_CASE, ""),
-    ROW("=== RUN   ", BEGINS_CASE, "RUN   (?<name>\\S+)"),
-    ROW("--- PASS: ", BEGINS_CASE, ""),
-    ROW("--- FAIL: ", BEGINS_CASE, ""),
+    {"[ RUN      ] ", begin_case},
+    {"[       OK ]", end_case},
+    {"[  FAILED  ]", end_case},
+    {"[  SKIPPED ]", end_case},
+    /* pytest, which shows a failed test's output in a section. */
+    {".py::", read_pytest_case},
+    {"____ ", begin_case, " ___"},
+    {" PASSED ", end_case},
+    {"s ===", end_case},
+    /* Cargo. */
+    {"test ", begin_case, " ..."},
+    {"---- ", begin_case, " stdout ----"},
+    {" ... ok", end_case},
+    {" ... FAILED", end_case},
+    {" ... ignored", end_case},
+    {"test result: ", end_case},
+    /* Go. */
+    {"= RUN   ", begin_case},
+    {"- PASS: ", end_case},
+    {"- FAIL: ", end_case},
     {NULL},
 };

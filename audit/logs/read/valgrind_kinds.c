@@ -111,15 +111,26 @@ static char *extra_line(const char *type, const char *text)
                            (int)strcspn(argument, "'"), argument);
 }
 
-static const ErrorKind *find_kind(const ValgrindRun *run, const char *text)
+Sieve *valgrind_error_marks_new(void)
+{
+    Sieve *marks = sieve_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+        sieve_add(marks, kinds[i].mark, (void *)&kinds[i]);
+    sieve_seal(marks);
+    return marks;
+}
+
+static const ErrorKind *find_kind(Parser *parser, const ValgrindRun *run, const char *text)
 {
     static const ErrorKind misuse = {NULL, VALGRIND_HELGRIND, "Misc", "misuse of pthreads"};
-    for (const ErrorKind *kind = kinds; kind < kinds + G_N_ELEMENTS(kinds); kind++) {
+    sieve_items(parser->error_marks, text, parser->found_errors);
+    for (unsigned i = 0; i < parser->found_errors->len; i++) {
+        const ErrorKind *kind = parser->found_errors->pdata[i];
         bool is_of_run = !run->tool || kind->tool == run->tool || kind->tool == VALGRIND_CORE;
         /* With -q the version is not known. Old ones skip the core's rules, but refuse others. */
         bool is_of_version = run->version ? run->version >= kind->since
                                           : !kind->since || kind->tool == VALGRIND_CORE;
-        if (is_of_run && is_of_version && strstr(text, kind->mark))
+        if (is_of_run && is_of_version)
             return kind;
     }
     const char *thread = g_str_has_prefix(text, "Thread #") ? text + strlen("Thread #") : "";
@@ -134,7 +145,7 @@ ValgrindHead valgrind_open_report(Parser *parser, DraftReport *draft, ValgrindRu
         run->checks_leaks = true;
         return HEAD_OF_ERROR;
     }
-    const ErrorKind *kind = find_kind(run, text);
+    const ErrorKind *kind = find_kind(parser, run, text);
     if (!kind || !kind->type)
         return kind ? HEAD_OF_NO_ERROR : HEAD_UNKNOWN;
     char sized[sizeof "Value" + 20];

@@ -214,7 +214,8 @@ void valgrind_text_read(Parser *parser, const LogLine *line, unsigned id)
     char *word = line->rest;
     while (*word == ' ')
         word++;
-    if (g_str_has_prefix(word, "by 0x") || g_str_has_prefix(word, "at 0x"))
+    if (strncmp(word, "by 0x", strlen("by 0x")) == 0 ||
+        strncmp(word, "at 0x", strlen("at 0x")) == 0)
         read_frame(parser, process, word);
     else if (!parser->is_partial || g_ascii_isupper(*line->rest)) /* else it may be half a frame */
         read_message(parser, process, line, id);
