@@ -166,8 +166,10 @@ typedef enum {
 struct Script {
     char *path, *dir; /* absolute */
     const char *name;
-    char *text;       /* with the lines that an editor shows */
-    GPtrArray *lines; /* where each begins in the text */
+    char *text;              /* with the lines that an editor shows */
+    unsigned lines_in_place; /* so many of the first are known not to change the folder */
+    bool moves_after_those;  /* and the next is known to */
+    GPtrArray *lines;        /* where each begins in the text */
     const Syntax *syntax;
     ScriptOrigin origin;
     Neighbours *neighbours;

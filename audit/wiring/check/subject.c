@@ -116,15 +116,27 @@ const char *subject_of_command(Script *script, const char *word)
     return command_with(script, whole_line(script, start), word);
 }
 
+/* Up to its current line. No line is searched twice, however many of them have a lost path. */
+static bool has_changed_folder(Script *script)
+{
+    unsigned last = CLAMP(script->line, 1, script->lines->len);
+    while (!script->moves_after_those && script->lines_in_place < last) {
+        const char *start = line_start(script, script->lines_in_place + 1);
+        g_autofree char *line = g_strndup(start, strcspn(start, "\n"));
+        script->moves_after_those = text_says(line, "d ", "(^|[;&|@\\s])(cd|pushd) ") ||
+                                    text_says(line, "working-directory", NULL) ||
+                                    text_says(line, "WORKING_DIRECTORY", NULL);
+        script->lines_in_place += !script->moves_after_those;
+    }
+    return script->lines_in_place < last;
+}
+
 const char *subject_of_lost_path(Script *script, const char *path, const char *word)
 {
-    const char *changes_folder = "(^|[;&|@\\s])(cd|pushd) |working-directory|WORKING_DIRECTORY";
-    const char *end = strchrnul(line_start(script, script->line), '\n');
-    g_autofree char *before = g_strndup(script->text, (size_t)(end - script->text));
     bool is_relative = !value_is_absolute(path) || *path == *MARK_SOME_DIR;
     return !value_is_known(without_placeholders(script, path)) ||
                    script_touches(script, path_base(path)) ||
-                   (is_relative && text_says(before, NULL, changes_folder))
+                   (is_relative && has_changed_folder(script))
                ? subject_of_command(script, word)
                : subject_of_path(script, path);
 }
