@@ -96,6 +96,7 @@ typedef struct {
     unsigned depth;       /* of its own stack */
     unsigned site;        /* the position of its site; `depth` if it has none */
     unsigned frame_count; /* with the other stacks that TSan's rules see, which follow */
+    unsigned tested;      /* the position of the frame that a check's rules see; mostly 0 */
     /* After those come the frames that freed or else allocated the block of a memory error. */
     unsigned block_depth;
     bool is_freed_block;

@@ -11,6 +11,7 @@ void logs_complete(Logs *logs, const LogContext *context)
     logs->details = g_new0(FrameDetail, logs->frames->len);
     find_frame_symbols(logs);
     find_definitions(logs);
+    find_tested_frames(logs);
     find_origins(logs);
     find_stack_gaps(logs);
     find_declarations(logs);

@@ -13,6 +13,9 @@ enum {
 void find_definitions(Logs *logs);
 void find_declarations(Logs *logs);
 
+/* Sets LoggedReport.tested. */
+void find_tested_frames(Logs *logs);
+
 /* Sets the site of each report, and finds the allocators that no table knows. */
 void find_sites(Logs *logs);
 

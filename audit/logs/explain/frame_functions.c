@@ -139,6 +139,53 @@ void find_definitions(Logs *logs)
     visit_objects(logs, by_object, read_definitions, NULL);
 }
 
+/* ---- The frame that a check's rules see ---- */
+
+/* How many of the calls that are inlined at an address, from the innermost, end before the next. */
+static unsigned count_ended_calls(const GArray *here, const GArray *next)
+{
+    unsigned ended = here->len;
+    for (unsigned left = next->len; ended > 0 && left > 0; ended--, left--)
+        if (g_strcmp0(g_array_index(here, DwarfFunction, ended - 1).name,
+                      g_array_index(next, DwarfFunction, left - 1).name) != 0)
+            break;
+    return ended < here->len ? ended : 0;
+}
+
+static void read_tested_frames(Logs *logs, Reader *reader, const GArray *runs,
+                               void *data G_GNUC_UNUSED)
+{
+    g_autoptr(GArray) addresses = g_array_new(false, false, sizeof(uint64_t));
+    g_autofree unsigned *counts = g_new(unsigned, runs->len);
+    for (unsigned i = 0; i < runs->len; i++)
+        counts[i] = append_addresses(addresses, logs, &g_array_index(runs, FrameRun, i));
+    unsigned total = addresses->len;
+    for (unsigned i = 0; i < total; i++)
+        g_array_append_val(addresses, (uint64_t){g_array_index(addresses, uint64_t, i) + 1});
+    g_autoptr(GPtrArray) found = reader_functions_at(reader, addresses);
+    for (unsigned i = 0, first = 0; i < runs->len; first += counts[i++]) {
+        const FrameRun *run = &g_array_index(runs, FrameRun, i);
+        for (unsigned at = first; at + 1 < first + counts[i]; at++)
+            if (are_inlined_calls_of(found->pdata[at], run))
+                logs_report(logs, run->report->index)->tested =
+                    count_ended_calls(found->pdata[at], found->pdata[total + at]);
+    }
+}
+
+/* UBSan looks at the return address, a byte later than it prints. An inlined call may end there. */
+void find_tested_frames(Logs *logs)
+{
+    g_autoptr(GHashTable) by_object =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    for (unsigned i = 0; i < logs->reports->len; i++) {
+        const LoggedReport *report = logs_report(logs, i);
+        if (tool_dialect(report->tool)->reports_checks && report->depth > 0 &&
+            report->frames[0]->is_inlined)
+            add_run(by_object, logs, report, 0, report_host(report, 0)->page_offset);
+    }
+    visit_objects(logs, by_object, read_tested_frames, NULL);
+}
+
 /* ---- The project's declarations of what it calls. They tell even of a stripped library ---- */
 
 static const LogFrame *entry_of(const FrameRun *run)

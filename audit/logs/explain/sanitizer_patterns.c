@@ -48,7 +48,8 @@ static char *stack_pattern(const Logs *logs, const LoggedReport *report, unsigne
 /* A rule of UBSan's sees only the check's own frame, and its file. */
 static char *check_pattern(const Logs *logs, const LoggedReport *report)
 {
-    char *pattern = report->depth > 0 ? function_pattern(logs, report->frames[0]) : NULL;
+    char *pattern =
+        report->depth > 0 ? function_pattern(logs, report->frames[report->tested]) : NULL;
     const char *file = report->global ? report->global->source : NULL;
     if (pattern || !file)
         return pattern;

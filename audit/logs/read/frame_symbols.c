@@ -350,6 +350,41 @@ static void find_unnamed(Logs *logs)
         name_offsets(logs, object, frames);
 }
 
+/* The program in scope that the frame's module is another build of; NULL if there is none. */
+static const Object *other_build(const Scope *scope, const LogFrame *frame)
+{
+    const Object *namesake = NULL;
+    for (unsigned i = 0; i < scope->objects->len; i++) {
+        const Object *object = scope->objects->pdata[i];
+        if (g_strcmp0(object->build_id, frame->build_id) == 0)
+            return NULL;
+        if (object->is_bin && object->build_id && is_module(object, frame->module))
+            namesake = object;
+    }
+    return namesake;
+}
+
+void logs_check_builds(const Logs *logs, const Scope *scope, GPtrArray *warnings)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL); /* build ids, and objects */
+    for (unsigned i = 0; i < logs->reports->len; i++) {
+        const LoggedReport *report = logs_report(logs, i);
+        for (unsigned n = 0; n < report->frame_count; n++) {
+            const LogFrame *frame = report->frames[n];
+            if (!frame->build_id || !frame->module ||
+                !g_hash_table_add(seen, (void *)frame->build_id))
+                continue;
+            const Object *object = other_build(scope, frame);
+            if (object && g_hash_table_add(seen, (void *)object))
+                g_ptr_array_add(warnings,
+                                g_strdup_printf("%s: the log is of another build of %s (build id "
+                                                "%s, not %s); give --bin the program that ran",
+                                                report->log, object->name, frame->build_id,
+                                                object->build_id));
+        }
+    }
+}
+
 void find_frame_symbols(Logs *logs)
 {
     find_named(logs);

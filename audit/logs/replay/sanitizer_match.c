@@ -130,8 +130,11 @@ static ReportMatch match_check(Pattern pattern, unsigned sees, const LoggedRepor
     ReportMatch match =
         place ? either(match_text(pattern, place->source), match_text(pattern, place->module))
               : MATCH_UNTOLD;
+    /* From LLVM 23 on it is always the first frame, and a log does not tell the version. */
+    if (report->tested > 0)
+        match = either(match, MIN(sanitizer_match_frame(pattern, sees, report, 0), MATCH_UNTOLD));
     if (report->depth > 0)
-        return either(match, sanitizer_match_frame(pattern, sees, report, 0));
+        return either(match, sanitizer_match_frame(pattern, sees, report, report->tested));
     bool names_file = name_is_source_file(pattern.text) && !strchr(pattern.text, '/');
     return either(match, names_file ? MATCH_NO : MATCH_UNTOLD);
 }
