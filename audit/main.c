@@ -44,6 +44,8 @@ int main(int argc G_GNUC_UNUSED, char **argv)
     mallopt(M_MMAP_THRESHOLD, LARGEST_REUSED_BLOCK);
     mallopt(M_TRIM_THRESHOLD, 2 * LARGEST_REUSED_BLOCK);
     mallopt(M_TOP_PAD, LARGEST_REUSED_BLOCK);
+    /* Merging small blocks as they are freed, and still in the cache, is cheaper than later. */
+    mallopt(M_MXFAST, 0);
 #endif
 
     g_autoptr(GError) error = NULL;

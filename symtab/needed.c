@@ -85,8 +85,14 @@ static char *real_path_of(const Loader *loader, const char *path)
 {
     g_autofree char *dir = g_path_get_dirname(path);
     const char *real_dir = real_dir_of(loader, dir);
-    return real_dir ? sysroot_resolve(loader->scope->sysroot, real_dir, path_base(path), NULL)
-                    : NULL;
+    if (!real_dir)
+        return NULL;
+    /* An RPATH mostly leads, by another spelling, to a folder whose links the walk has read. */
+    g_autofree char *direct = g_strconcat(real_dir, "/", path_base(path), NULL);
+    const Object *known = g_hash_table_lookup(loader->by_path, direct);
+    return known && known->real_paths->len == 1
+               ? g_strdup(known->real_path)
+               : sysroot_resolve(loader->scope->sysroot, real_dir, path_base(path), NULL);
 }
 
 /* dlopen() may be given libz.so or libz.so.1 for the file libz.so.1.3. */

@@ -8,6 +8,7 @@
 #include "sieve_vector.h"
 
 #include <stdint.h>
+#include <stdio.h>
 #include <string.h>
 
 /* A single byte occurs nearly everywhere, and is treated as if it did. */
@@ -39,28 +40,30 @@ typedef struct {
     GArray *anchors;
 } Tier;
 
+typedef struct {
+    void *item;
+    unsigned earlier; /* of the same token, counted from 1 */
+} SieveItem;
+
+/* A token costs no allocation of its own: a large audit makes a million of them. */
 struct Sieve {
-    GHashTable *by_text;
-    GPtrArray *tokens;
+    GHashTable *by_text; /* to the token's index, counted from 1; NULL once it is sealed */
+    GStringChunk *texts;
+    GArray *tokens;        /* SieveToken */
+    GArray *items;         /* SieveItem */
     GPtrArray *everywhere; /* items of tokens too short to search for */
     size_t shortest;
     Tier tiers[TIERS];
     VectorSet vector; /* takes the place of the last tiers, if they hold few tokens */
 };
 
-static void token_free(void *data)
-{
-    SieveToken *token = data;
-    g_free(token->text);
-    g_ptr_array_unref(token->items);
-    g_free(token);
-}
-
 Sieve *sieve_new(void)
 {
     Sieve *sieve = g_new0(Sieve, 1);
     sieve->by_text = g_hash_table_new(g_str_hash, g_str_equal);
-    sieve->tokens = g_ptr_array_new_with_free_func(token_free);
+    sieve->texts = g_string_chunk_new(BUFSIZ);
+    sieve->tokens = ARRAY_OF(SieveToken, NULL);
+    sieve->items = ARRAY_OF(SieveItem, NULL);
     sieve->everywhere = g_ptr_array_new();
     sieve->shortest = SIZE_MAX;
     return sieve;
@@ -73,8 +76,10 @@ void sieve_free(Sieve *sieve)
         g_free(tier->buckets);
         g_clear_pointer(&tier->anchors, g_array_unref);
     }
-    g_hash_table_unref(sieve->by_text);
-    g_ptr_array_unref(sieve->tokens);
+    g_clear_pointer(&sieve->by_text, g_hash_table_unref);
+    g_string_chunk_free(sieve->texts);
+    g_array_unref(sieve->tokens);
+    g_array_unref(sieve->items);
     g_ptr_array_unref(sieve->everywhere);
     g_free(sieve);
 }
@@ -87,22 +92,25 @@ void sieve_add(Sieve *sieve, const char *text, void *item)
         sieve->shortest = 0;
         return;
     }
-    SieveToken *token = g_hash_table_lookup(sieve->by_text, text);
-    if (!token) {
-        token = g_new(SieveToken, 1);
-        *token = (SieveToken){g_strdup(text), length, .items = g_ptr_array_sized_new(1)};
-        g_hash_table_insert(sieve->by_text, token->text, token);
-        g_ptr_array_add(sieve->tokens, token);
+    unsigned number = GPOINTER_TO_UINT(g_hash_table_lookup(sieve->by_text, text));
+    if (!number) {
+        char *copy = g_string_chunk_insert_len(sieve->texts, text, (gssize)length);
+        number = g_array_append_val(sieve->tokens, ((SieveToken){copy, length}))->len;
+        g_hash_table_insert(sieve->by_text, copy, GUINT_TO_POINTER(number));
         sieve->shortest = MIN(sieve->shortest, length);
     }
-    g_ptr_array_add(token->items, item);
+    SieveToken *token = &g_array_index(sieve->tokens, SieveToken, number - 1);
+    token->last_item = g_array_append_val(sieve->items, ((SieveItem){item, token->last_item}))->len;
 }
 
 static inline size_t gram_hash(const char *text, size_t gram, unsigned shift)
 {
-    /* A copy of three bytes would go through memory, and stall. */
+    /* A copy of three bytes, or of a number that is not constant, goes through memory and stalls.
+     */
     uint64_t word = 0;
-    if (gram == 3)
+    if (gram == sizeof word)
+        memcpy(&word, text, sizeof word);
+    else if (gram == 3)
         word = (uint8_t)text[0] | (uint8_t)text[1] << 8 | (uint8_t)text[2] << 16;
     else
         memcpy(&word, text, gram);
@@ -123,7 +131,8 @@ static size_t rarest_window(const SieveToken *token, TierShape shape, const Tier
 {
     size_t best = 0;
     uint64_t fewest = UINT64_MAX;
-    for (size_t at = 0; at + shape.gram + shape.stride - 1 <= token->length; at++) {
+    for (size_t at = 0;
+         at + shape.gram + shape.stride - 1 <= token->length && fewest > shape.stride; at++) {
         uint64_t count = 0;
         for (size_t i = at; i < at + shape.stride; i++)
             count += uses[gram_hash(token->text + i, shape.gram, tier->shift)];
@@ -166,6 +175,7 @@ static void tier_build(Tier *tier, TierShape shape, const GPtrArray *tokens)
 
 void sieve_seal(Sieve *sieve)
 {
+    g_clear_pointer(&sieve->by_text, g_hash_table_unref);
     bool fits_vector = vector_set_is_supported();
     for (unsigned tier = TIERS; tier-- > 0;) {
         g_autoptr(GPtrArray) tokens = g_ptr_array_new();
@@ -338,8 +348,13 @@ GPtrArray *sieve_items(const Sieve *sieve, const char *text, GPtrArray *items)
     g_ptr_array_set_size(items, 0);
     scan_tokens(sieve, &(TokenScan){text, strlen(text), collect_token, items});
     unsigned tokens = items->len;
-    for (unsigned i = 0; i < tokens; i++)
-        g_ptr_array_extend(items, ((const SieveToken *)items->pdata[i])->items, NULL, NULL);
+    for (unsigned i = 0; i < tokens; i++) {
+        for (unsigned link = ((const SieveToken *)items->pdata[i])->last_item; link != 0;) {
+            const SieveItem *item = &g_array_index(sieve->items, SieveItem, link - 1);
+            g_ptr_array_add(items, item->item);
+            link = item->earlier;
+        }
+    }
     g_ptr_array_remove_range(items, 0, tokens);
     g_ptr_array_extend(items, sieve->everywhere, NULL, NULL);
     if (items->len < 2)

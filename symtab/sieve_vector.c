@@ -22,7 +22,7 @@ static size_t commonness(const char *window)
 void vector_set_add(VectorSet *set, SieveToken *token)
 {
     const char *text = token->text;
-    for (size_t at = 1; at + VECTOR_WINDOW <= token->length; at++)
+    for (unsigned at = 1; at + VECTOR_WINDOW <= token->length; at++)
         if (commonness(text + at) < commonness(text + token->window))
             token->window = at;
     uint8_t bit = (uint8_t)(1U << set->count % BUCKETS);

@@ -16,10 +16,10 @@ enum {
 };
 
 typedef struct {
-    char *text;
+    const char *text;
     size_t length;
-    size_t window; /* in a VectorSet: where the bytes that are looked up begin */
-    GPtrArray *items;
+    unsigned window;    /* in a VectorSet: where the bytes that are looked up begin */
+    unsigned last_item; /* in the sieve's items, counted from 1 */
 } SieveToken;
 
 typedef struct {

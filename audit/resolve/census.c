@@ -195,11 +195,9 @@ const Sieve *census_sieve(const Census *census)
 }
 
 /* Exports first; then by a digest of the name, which spreads a sample over the whole library. */
-static int compare_for_sample(const void *left, const void *right)
+static uint64_t rank_for_sample(const Symbol *symbol)
 {
-    const Symbol *a = *(const Symbol *const *)left, *b = *(const Symbol *const *)right;
-    unsigned first = g_str_hash(a->name) * 0x9e3779b1U, second = g_str_hash(b->name) * 0x9e3779b1U;
-    return a->is_local - b->is_local ?: COMPARE(first, second);
+    return (uint64_t)symbol->is_local << 32 | (uint32_t)(g_str_hash(symbol->name) * 0x9e3779b1U);
 }
 
 static bool is_reserved(const char *symbol)
@@ -212,18 +210,28 @@ static bool is_reserved(const char *symbol)
 }
 
 /* `members` holds at least one Symbol *. */
-static FamilyShare share_of(const Object *object, GPtrArray *members, unsigned functions)
+static FamilyShare share_of(const Object *object, const GPtrArray *members, unsigned functions)
 {
     FamilyShare share = {object, members->len, functions,
                          .sample = g_ptr_array_new_with_free_func(g_free)};
-    g_ptr_array_sort(members, compare_for_sample);
-    const Symbol *first = members->pdata[0];
-    for (unsigned i = 0; i < members->len; i++) {
-        const Symbol *symbol = members->pdata[i];
+    /* The best so far, in order. The last place is for the one that falls out. */
+    struct {
+        uint64_t rank;
+        const Symbol *symbol;
+    } best[SAMPLE_SIZE + 1];
+    unsigned count = 0;
+    FOR_EACH (const Symbol, symbol, members) {
         share.reserved += is_reserved(symbol->name);
-        if (i < SAMPLE_SIZE && symbol->is_local == first->is_local)
-            g_ptr_array_add(share.sample, g_strdup(symbol->name));
+        uint64_t rank = rank_for_sample(symbol);
+        unsigned place = count;
+        for (; place > 0 && best[place - 1].rank > rank; place--)
+            best[place] = best[place - 1];
+        best[place].rank = rank;
+        best[place].symbol = symbol;
+        count = MIN(count + 1, SAMPLE_SIZE);
     }
+    for (unsigned i = 0; i < count && best[i].symbol->is_local == best[0].symbol->is_local; i++)
+        g_ptr_array_add(share.sample, g_strdup(best[i].symbol->name));
     return share;
 }
 

@@ -298,10 +298,14 @@ static const KnownCode table[] = {
 /* Is `file` the row's library, in any version and for any machine? */
 static bool is_form_of(const KnownCode *row, const char *file)
 {
-    g_auto(GStrv) forms = g_strsplit(row->forms ?: "", " ", -1);
-    for (char **form = forms; *form; form++)
-        if (fnmatch(*form, file, 0) == 0)
+    for (const char *form = row->forms; form && *form; form += strspn(form, " ")) {
+        size_t length = strcspn(form, " ");
+        /* Each form begins with a plain letter, at which most names fail. */
+        g_autofree char *glob = *form == *file ? g_strndup(form, length) : NULL;
+        if (glob && fnmatch(glob, file, 0) == 0)
             return true;
+        form += length;
+    }
     return false;
 }
 
@@ -394,8 +398,12 @@ bool known_code_find(const Rule *rule, const Frame *frame, const ProjectCode *pr
     Pattern pattern = frame_pattern(frame);
     g_autofree char *text = unversioned(pattern);
     Pattern bare = {pattern.syntax, text};
+    /* Most rows are for a function whose name is shorter than the pattern's first piece. */
+    g_auto(GStrv) pieces = pattern_pieces(bare);
+    size_t shortest = pieces[0] && !strstr(text, "tercept") ? strlen(pieces[0]) : 0;
     for (const KnownCode *row = table; row < table + G_N_ELEMENTS(table); row++) {
-        if (applies(row, rule, sees) && matches_row(pattern, bare, row)) {
+        if (((row->needs & (LIBRARY | SEES_SRC)) || strlen(row->name) >= shortest) &&
+            applies(row, rule, sees) && matches_row(pattern, bare, row)) {
             *known = *row;
             return true;
         }
