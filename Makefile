@@ -25,7 +25,12 @@ OWN_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DVERSION='"$(VERSION)"' -Ii
 	-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_68 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_68 \
 	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES)))
 OWN_CFLAGS = -std=gnu11 -pthread $(WARNINGS)
-OWN_LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -liberty -ldl
+# The shared libarchive loads libxml2 and ICU, which doubles the start-up. Not all systems have a
+# static one.
+ARCHIVE_LIBS = $(if $(wildcard $(shell $(CC) -print-file-name=libarchive.a)),-l:libarchive.a \
+	$(filter-out -larchive,$(shell $(PKG_CONFIG) --static --libs libarchive)),-larchive)
+OWN_LIBS = -Wl,--as-needed \
+	$(patsubst -larchive,$(ARCHIVE_LIBS),$(shell $(PKG_CONFIG) --libs $(PACKAGES))) -liberty -ldl
 
 SOURCES := $(sort $(wildcard symtab/*.c audit/*.c audit/*/*.c audit/*/*/*.c))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)

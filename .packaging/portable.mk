@@ -13,8 +13,8 @@ PORTABLE_ARCHIVE = $(BUILD)/$(PORTABLE_NAME).tar.gz
 # Before glibc 2.34 these held part of what is now in libc.
 GLIBC_PARTS = libpthread.so.0 libdl.so.2 librt.so.1 libm.so.6
 # The linker takes from each only what is called.
-STATIC_LIBS = $(filter-out -lm -ldl -lrt -lpthread -lxml2,$(sort $(filter -l%,$(OWN_LIBS) \
-	$(shell $(PKG_CONFIG) --static --libs $(PACKAGES)))))
+STATIC_LIBS = -liberty $(filter-out -lm -ldl -lrt -lpthread,$(sort \
+	$(shell $(PKG_CONFIG) --static --libs-only-l $(PACKAGES))))
 
 .PHONY: portable test-portable
 
