@@ -82,6 +82,7 @@ static void retire(Result *result, const Reply *reply, const Frame *frame)
         frame_finding(result, &check_retired, frame, REASON(REASON_RETIRED, reply->glob));
     finding_cause(finding, REASON(REASON_AS_GIVEN, reply->glob));
     finding->drop = DROP_USER_SAYS;
+    finding->is_settled = true;
 }
 
 /* A rule needs all its frames, so the first question that has a reply settles it. */
@@ -156,7 +157,6 @@ const Check check_retired = {
     .id = "retired",
     .level = LEVEL_WARNING,
     .verdict = VERDICT_STALE,
-
     .needs = INPUT_BINARIES,
     .summary = "The rule cannot match here, and --retired says that no supported build needs it.",
     .example = "leak:orte_init",

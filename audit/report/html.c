@@ -156,6 +156,8 @@ static void put_question(FILE *out, const AskedQuestion *asked, GHashTable *inde
     fputs("<p>", out);
     for (ReplyKind reply = 0; reply < REPLY_KINDS; reply++) {
         g_autofree char *line = question_answer(asked->question, reply);
+        if (line && is_news(said, WHERE_TO_ANSWER))
+            put(out, "", WHERE_TO_ANSWER, "<br>");
         if (line)
             put(out, "<code class=\"answer\">", line, "</code> ");
         if (line && is_news(said, answer_meaning(asked, reply)))

@@ -200,10 +200,8 @@ char *question_step(const AskedQuestion *asked)
     const Finding *finding = asked->example->decisive;
     bool has_own = asked->question->finding == finding && wording[kind].quotes_finding &&
                    (finding->step.sentence || finding->help.sentence);
-    g_autofree char *step =
-        has_own || !wording[kind].step ? review_step(asked->example) : g_strdup(wording[kind].step);
-    bool has_answer = question_takes(kind, REPLY_ELSEWHERE) || question_takes(kind, REPLY_RETIRED);
-    return g_strconcat(step, has_answer ? "; or answer in .suppaudit.conf:" : "", NULL);
+    return has_own || !wording[kind].step ? review_step(asked->example)
+                                          : g_strdup(wording[kind].step);
 }
 
 char *question_command(const AskedQuestion *asked)

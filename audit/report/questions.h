@@ -3,6 +3,9 @@
 
 #include "view.h"
 
+/* It stands above the first answers. */
+#define WHERE_TO_ANSWER "or put one of these lines in .suppaudit.conf:"
+
 /* The rules that raise one question. */
 typedef struct {
     const Question *question; /* as the one that tells the most raises it */

@@ -30,6 +30,8 @@ static void put_answers(const Terminal *terminal, const AskedQuestion *asked, bo
 {
     g_autofree char *keep = question_answer(asked->question, REPLY_ELSEWHERE);
     g_autofree char *remove = question_answer(asked->question, REPLY_RETIRED);
+    if ((keep || remove) && is_news(said, WHERE_TO_ANSWER))
+        terminal_put_labelled(terminal, INK_GREEN, INDENT "help:", WHERE_TO_ANSWER);
     if (is_brief && keep && remove) {
         g_autofree char *comment = g_strconcat(" # or: ", remove, NULL);
         fputs(INDENT INDENT, terminal->out);

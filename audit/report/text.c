@@ -27,8 +27,9 @@ static Reason cause_of(Listed listed, bool is_long)
         return listed.finding->cause;
     if (result->question.kind != QUESTION_NONE && result->question.kind != QUESTION_BROAD)
         return REASON(REASON_AS_GIVEN, result->question.subject);
-    return result->action == ACTION_REMOVE ? REASON(listed.finding->reason.sentence)
-                                           : REASON(REASON_NONE);
+    bool is_routine = result->action == ACTION_REMOVE ||
+                      (result->action == ACTION_REPAIR && listed.finding->verdict != VERDICT_LIVE);
+    return REASON(is_routine ? listed.finding->reason.sentence : REASON_NONE);
 }
 
 static unsigned cause_hash(const void *data)
