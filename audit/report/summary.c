@@ -6,6 +6,7 @@
 
 #define INDENT "   "
 enum {
+    FEW_QUESTIONS = 2,    /* they leave what stands above them in view */
     MOST_IN_FULL = 10,    /* the lesser questions have both their answers on one line */
     LONGEST_HEADING = 160 /* with its rules on the same line */
 };
@@ -79,7 +80,7 @@ void summary_put_text(const Terminal *terminal, const Report *report, const Repo
     }
     fputs(questions->len > 0 ? "\n" : "", terminal->out);
     /* The questions may have pushed it off the screen. */
-    if (questions->len > 1 && failures->len > 0)
+    if (questions->len > FEW_QUESTIONS && failures->len > 0)
         terminal_put_labelled(
             terminal, INK_RED,
             failures->len > 1 ? "failed, among others:" : "failed:", failures->pdata[0]);

@@ -23,6 +23,11 @@ typedef struct {
 static Reason cause_of(Listed listed, bool is_long)
 {
     const Result *result = is_long ? listed.result : NULL;
+    /* A baseline may have hundreds of entries that cover nothing. */
+    if (is_long && listed.finding->check == &check_unused_waiver)
+        return REASON(listed.finding->reason.sentence);
+    if (!listed.finding->file)
+        return REASON(REASON_NONE);
     if (listed.finding->cause.sentence || !result)
         return listed.finding->cause;
     if (result->question.kind != QUESTION_NONE && result->question.kind != QUESTION_BROAD)
@@ -55,7 +60,7 @@ static GPtrArray *group_by_cause(const GArray *list, bool is_long)
     for (unsigned i = 0; i < list->len; i++) {
         Listed *listed = &g_array_index(list, Listed, i);
         CauseKey key = {*listed, cause_of(*listed, is_long)};
-        bool has_cause = key.cause.sentence && listed->finding->file;
+        bool has_cause = key.cause.sentence != NULL;
         GPtrArray *group = has_cause ? g_hash_table_lookup(by_cause, &key) : NULL;
         if (!group) {
             g_ptr_array_add(groups, group = g_ptr_array_new());
@@ -70,6 +75,10 @@ static GPtrArray *group_by_cause(const GArray *list, bool is_long)
 /* One line, so that the list stays a list. */
 static void put_follower(const Terminal *terminal, const Finding *finding)
 {
+    if (!finding->file) {
+        diagnostic_put_headline(terminal, (Listed){NULL, finding});
+        return;
+    }
     unsigned width = terminal_put_source_line(terminal, finding->file, finding->span);
     const char *suggestion = finding->suggestion ?: "";
     g_autofree char *aside = reason_text(finding, &finding->aside);

@@ -83,9 +83,12 @@ class Recipes(Case):
         self.adopt()
         self.write("ci/a.supp", self.read("ci/a.supp") + "leak:kite_fly\n")
         self.follow_section("A nightly job")
-        (self.dir / "rocm/libkite.so").unlink()
+        self.shell("rm rocm/libkite.so src/kite.c")
         for _ in range(2):
             self.assertIn("[regressed]", self.follow("! sh ci/audit-nightly"))
+        self.follow_section("After an upgrade")
+        self.assertNotIn("[regressed]", self.follow("sh ci/audit-nightly"))
+        self.assertIn("kite_fly", self.read("ci/a.supp"))
 
     @unittest.skipUnless(os.path.exists("/proc/self"), "the real runtimes need /proc")
     def test_a_job_went_red(self):
