@@ -1,7 +1,6 @@
 /* From the FILE and DIR arguments to the rule files and scripts under audit. */
 #pragma once
 
-#include "audit/sources.h"
 #include "audit/wiring.h"
 #include "options.h"
 
@@ -23,11 +22,3 @@ bool inputs_check_found(const Inputs *inputs, GError **error);
 
 /* The rule that --why asks about; NULL, with an error, if there is none. */
 const Rule *inputs_find_rule(const Inputs *inputs, const Options *options, GError **error);
-
-/* The names by which run.c knows the sources. */
-typedef Sources Checkouts;
-#define checkouts_free sources_free
-#define checkouts_new(roots, files, settings, error) \
-    ((settings).rule_files = (files), sources_new(run->inputs->project, &(settings)))
-#define checkouts_sources(sources) (&(GPtrArray){(void *[]){sources}, 1})
-#define sources_checkout_of checkout_top

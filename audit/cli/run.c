@@ -21,7 +21,8 @@ typedef struct {
     Baseline *baseline;
     char **libs; /* with the libraries that scripts preload */
     Scope *scope;
-    Checkouts *checkouts;
+    Sources *sources; /* NULL with --no-source */
+    History *history; /* likewise */
     ProgressLine *progress;
     const Rule *focus;
     GPtrArray *warnings; /* char * */
@@ -29,7 +30,8 @@ typedef struct {
 
 static void run_clear(Run *run)
 {
-    g_clear_pointer(&run->checkouts, checkouts_free);
+    g_clear_pointer(&run->history, history_free);
+    g_clear_pointer(&run->sources, sources_free);
     g_clear_pointer(&run->progress, progress_line_free);
     g_clear_pointer(&run->scope, scope_free);
     g_strfreev(run->libs);
@@ -75,12 +77,15 @@ static bool read_inputs(Run *run, GError **error)
         return false;
     if (options->no_source)
         return true;
-    SourceSettings settings = {.jobs = options->jobs,
-                               .progress =
-                                   options->style.quiet ? NULL : progress_line_count_sources,
-                               .progress_data = run->progress};
-    run->checkouts = checkouts_new(options->sources, run->inputs->files, settings, error);
-    return run->checkouts != NULL;
+    bool is_quiet = options->style.quiet;
+    run->sources = sources_new(run->inputs->project,
+                               &(SourceSettings){run->inputs->files, options->jobs,
+                                                 is_quiet ? NULL : progress_line_count_sources,
+                                                 run->progress});
+    run->history =
+        history_new(run->sources, &(HistorySettings){is_quiet ? NULL : progress_line_count_commits,
+                                                     run->progress});
+    return true;
 }
 
 static ProjectCode project_code(const Options *options)
@@ -133,8 +138,8 @@ static Report *examine(const GPtrArray *files, void *data)
                                                      : project_code(options),
                                 .progress = options->style.quiet ? NULL : progress_line_update,
                                 .progress_data = run->progress};
-    Report *report = audit_gather(
-        files, &(Witnesses){run->scope, settings, run->evidence, run->checkouts, run->logs});
+    Report *report = audit_gather(files, &(Witnesses){run->scope, settings, run->evidence,
+                                                      run->sources, run->history, run->logs});
     g_autoptr(Accepted) accepted = accepted_gather(report, run->baseline);
     audit_judge(report,
                 &(Policy){options->complete, checks_turned_off(options->levels), options->replies});
@@ -163,8 +168,12 @@ static void say_warnings(const Run *run)
     };
     say_each(run->warnings);
     say_each(run->scope->warnings);
-    for (unsigned i = 0; run->checkouts && i < checkouts_sources(run->checkouts)->len; i++)
-        say_each(sources_warnings(checkouts_sources(run->checkouts)->pdata[i]));
+    if (run->sources)
+        say_each(sources_warnings(run->sources));
+    if (run->history && history_deepen(run->history))
+        say("warning: this clone lacks history that would show whether a missing name was renamed "
+            "or removed; run '%s'",
+            history_deepen(run->history));
     unsigned damaged = 0;
     g_autoptr(GHashTable) said = g_hash_table_new(g_str_hash, g_str_equal);
     for (unsigned i = 0; i < run->scope->objects->len; i++) {

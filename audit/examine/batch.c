@@ -53,20 +53,35 @@ static void ask_binaries(Batch *batch, const Witnesses *witnesses, bool is_trial
     }
 }
 
-/* Only for the names that the binaries lack. */
+/* Only for the names that the binaries lack, which are all if there are none. */
 static void ask_sources(const Batch *batch, Sources *sources)
 {
     for (unsigned i = 0; i < batch->facts->len; i++) {
         Facts *facts = batch->facts->pdata[i];
         for (unsigned n = 0; n < facts->rule->depth; n++) {
             const Lookup *lookup = facts->resolution->frames[n].lookup;
-            if (!lookup || !lookup->surroundings)
-                continue;
-            facts->frames[n].source = sources_ask(sources, lookup->pattern, lookup->sees);
-            owners_ask_sources(sources, lookup->surroundings);
+            if (lookup && (lookup->surroundings || frame_awaits_binaries(facts, n)))
+                facts->frames[n].source = sources_ask(sources, lookup->pattern, lookup->sees);
+            if (lookup && lookup->surroundings)
+                owners_ask_sources(sources, lookup->surroundings);
         }
     }
     sources_run(sources);
+}
+
+/* Only for the names that the sources lack too. */
+static void ask_history(const Batch *batch, History *history)
+{
+    FOR_EACH (Facts, facts, batch->facts) {
+        for (unsigned n = 0; n < facts->rule->depth; n++) {
+            const FrameResolution *resolved = &facts->resolution->frames[n];
+            FrameFacts *frame = &facts->frames[n];
+            if (frame->source && frame->source->presence != SOURCE_FOUND && !resolved->is_known)
+                frame->history = history_ask(history, resolved->lookup->pattern,
+                                             resolved->lookup->sees, facts->rule->file);
+        }
+    }
+    history_run(history);
 }
 
 static void find_owners(const Batch *batch, Sources *sources)
@@ -106,6 +121,8 @@ Batch *batch_gather(const GPtrArray *rules, const Witnesses *witnesses, bool is_
     ask_binaries(batch, witnesses, is_trial);
     if (witnesses->sources)
         ask_sources(batch, witnesses->sources);
+    if (witnesses->history)
+        ask_history(batch, witnesses->history);
     find_owners(batch, witnesses->sources);
     return batch;
 }

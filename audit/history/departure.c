@@ -23,13 +23,47 @@ static bool folder_has_code(Repository *repository, const char *id, const char *
     return false;
 }
 
-Fate fate_by_commit(Repository *repository, const Revision *revision, const PlacedDefinition *old,
-                    bool is_of_family)
+/* How many of the side's files hand a macro a run of the name's words, as `reef` of reef_get_size.
+ */
+static unsigned count_feeders(const RevisionSide *side, const char *name)
 {
+    NameShape shape;
+    name_shape_of_symbol(name, &shape);
+    unsigned count = 0;
+    for (unsigned first = 0; first < shape.word_count; first++) {
+        for (unsigned last = first; last < shape.word_count; last++) {
+            g_autofree char *part = g_strndup(shape.stem + shape.words[first].start,
+                                              shape.words[last].end - shape.words[first].start);
+            FOR_EACH (const GPtrArray, definitions, side->outlines)
+                count += definitions->len > 0 && definition_uses(definitions->pdata[0], part);
+        }
+    }
+    return count;
+}
+
+/* The sources know of something that could make the name. Did this commit set it to work? */
+static bool feeds_maker(const Revision *revision, const Definition *old, SourcePlace maker)
+{
+    FOR_EACH (const FileVersion, file, revision->changes.after)
+        if (g_str_has_suffix(maker.path, file->path) &&
+            (kind_has_holes(file_kind(file->path)) || !file_version_is_own_code(file) ||
+             !file_versions_find(revision->changes.before, file->path)))
+            return true;
+    return count_feeders(&revision->after, old->name) > count_feeders(&revision->before, old->name);
+}
+
+Fate fate_by_commit(Repository *repository, const Revision *revision, const PlacedDefinition *old,
+                    const SourceAnswer *source)
+{
+    if (source->maker.path && feeds_maker(revision, old->definition, source->maker))
+        return FATE_GENERATED;
     if (revision->is_incomplete)
         return FATE_DROPPED;
     /* A mock or a shim bears the name of a library's function. */
-    if (path_is_auxiliary(old->path) && !old->definition->is_static && !is_of_family)
+    const Definition *definition = old->definition;
+    bool is_c_symbol = definition->kind == DEFINES_FUNCTION && !definition->is_static &&
+                       definition->word == definition->name;
+    if (path_is_auxiliary(old->path) && is_c_symbol && !source->defines_family)
         return FATE_DROPPED;
     if (file_versions_find(revision->changes.after, old->path))
         return FATE_REMOVED;

@@ -66,8 +66,8 @@ static Trace *trace_new(History *history, Pattern pattern, unsigned sees)
         return trace;
     NameShape shape;
     name_shape_of_symbol(trace->name.name, &shape);
-    trace->is_of_family = sources_ask(history->sources, pattern, sees)->defines_family;
-    trace->answer.is_common = !trace->is_of_family && !name_is_distinctive(&shape, 0);
+    trace->source = sources_ask(history->sources, pattern, sees);
+    trace->answer.is_common = !trace->source->defines_family && !name_is_distinctive(&shape, 0);
     /* A sanitizer's one word is as likely to mean a library or a folder. */
     if (shape.word_count > 1 || !(sees & SEES_MODULE))
         g_ptr_array_add(history->queue, trace);
@@ -125,7 +125,14 @@ static void take_new_name(Sources *sources, Trace *trace, const Definition *old,
     trace->name.kinds = new->definition->kind;
     g_ptr_array_set_size(trace->paths, 0);
     g_ptr_array_add(trace->paths, g_strdup(new->path));
-    g_ptr_array_add(trace->evidence, (void *)ask_sources_for(sources, new->definition));
+    trace->source = ask_sources_for(sources, new->definition);
+    for (int at_end = 0; at_end < 2; at_end++) {
+        g_autofree char *longer = g_strdup_printf(at_end ? "%s?*" : "*_%s*", new->definition->name);
+        if (pattern_is_open(trace->pattern, at_end))
+            g_ptr_array_add(
+                trace->evidence,
+                (void *)sources_ask(sources, (Pattern){PATTERN_GLOB, longer}, SEES_FUN));
+    }
 }
 
 /* Finds what became of the trace's name, and asks the sources what is needed to go on. */
@@ -158,9 +165,26 @@ static void take_step(Sources *sources, const Checkout *checkout, Trace *trace)
         return;
     }
     answer->lookalike = successor.likest ? g_strdup(successor.likest->definition->name) : NULL;
-    answer->fate = fate_by_commit(checkout->repository, removal.inner, old, trace->is_of_family);
+    answer->fate = fate_by_commit(checkout->repository, removal.inner, old, trace->source);
     trace->removal = removal.whole;
     ask_about_companions(sources, removal.inner, old, trace->evidence);
+}
+
+static void write_new_pattern(Trace *trace)
+{
+    HistoryAnswer *answer = &trace->answer;
+    bool fits_more = false;
+    FOR_EACH (const SourceAnswer, longer, trace->evidence)
+        fits_more |= longer->is_defined;
+    /* Only a C function is shown by its bare name, so that anchors can shut the others out. */
+    bool can_anchor = trace->pattern.syntax != PATTERN_GLOB &&
+                      trace->name.kinds == DEFINES_FUNCTION &&
+                      g_str_has_suffix(trace->paths->pdata[0], ".c");
+    answer->has_longer_namesake = fits_more && !can_anchor;
+    answer->new_pattern = fits_more && can_anchor
+                              ? g_strconcat("^", answer->new_name, "$", NULL)
+                              : respell_pattern(trace->pattern, answer->name, answer->new_name,
+                                                trace->has_new_parameters);
 }
 
 /* Once the sources have answered. False if the new name has gone too, and is to be followed. */
@@ -172,11 +196,9 @@ static bool conclude_step(Repository *repository, Trace *trace)
             answer->fate = FATE_MOVED_OUT;
         return true;
     }
-    if (((const SourceAnswer *)trace->evidence->pdata[0])->presence != SOURCE_FOUND)
-        return false;
-    answer->new_pattern =
-        respell_pattern(trace->pattern, answer->name, answer->new_name, trace->has_new_parameters);
-    return true;
+    if (trace->source->presence == SOURCE_FOUND)
+        write_new_pattern(trace);
+    return trace->source->presence == SOURCE_FOUND;
 }
 
 static void follow_all(Sources *sources, const Checkout *checkout, GPtrArray *traces)
@@ -231,4 +253,12 @@ void history_run(History *history)
         if (history->queue->len > 0)
             ask_checkout(history, checkout);
     g_ptr_array_set_size(history->queue, 0);
+}
+
+const char *history_deepen(const History *history)
+{
+    const char *deepen = NULL;
+    FOR_EACH_VALUE (const Trace, trace, history->traces)
+        deepen = deepen ?: trace->answer.fate == FATE_BEYOND_EDGE ? trace->answer.deepen : NULL;
+    return deepen;
 }

@@ -64,3 +64,11 @@ char *respell_pattern(Pattern pattern, const char *old, const char *new, bool ha
         open_parameters(text);
     return g_strdup(text->str);
 }
+
+bool pattern_is_open(Pattern pattern, bool at_end)
+{
+    char edge = *(at_end ? strchr(pattern.text, '\0') - 1 : pattern.text);
+    if (name_is_mangled(pattern.text) || (at_end && strpbrk(pattern.text, ".(")))
+        return false;
+    return edge == '*' || (pattern.syntax != PATTERN_GLOB && edge != (at_end ? '$' : '^'));
+}

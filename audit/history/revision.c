@@ -112,7 +112,7 @@ static GPtrArray *former_users(const Revision *revision, const Definition *old)
     GPtrArray *users = g_ptr_array_new();
     FOR_EACH (const PlacedDefinition, placed, revision->before.all) {
         const Definition *user = placed->definition;
-        if (user == old || !definition_uses(user, old->word))
+        if (user == old || user->kind == DEFINES_BY_MACRO || !definition_uses(user, old->word))
             continue;
         const Definition *now = g_hash_table_lookup(revision->after.by_name, user->name)
                                     ?: likest_new(&revision->after, &revision->before, user);

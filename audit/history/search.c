@@ -199,7 +199,8 @@ void search_definitions(Repository *repository, const Lineage *lineage, const GP
 
     /* HEAD comes first, since even a partial clone has its files. */
     size_t most_bytes = repository->bytes_read + MOST_BYTES_FOR_RULES;
-    read_place(&search, 1, most_bytes);
+    if (!read_place(&search, 1, most_bytes) || search.open == 0)
+        return;
     find_written(&search);
     search.place = 1;
     while (next_written(&search) && read_place(&search, next_written(&search), most_bytes))

@@ -14,16 +14,17 @@ typedef struct Revision Revision;
 
 typedef struct {
     HistoryAnswer answer;
-    Pattern pattern;       /* owns its text */
-    bool is_of_family;     /* that the sources define */
-    GPtrArray *rule_paths; /* char *: the real paths of the files that have the pattern */
+    Pattern pattern;            /* owns its text */
+    const SourceAnswer *source; /* for `name` */
+    GPtrArray *rule_paths;      /* char *: the real paths of the files that have the pattern */
 
     SourceName name;     /* that is followed: the pattern's, and then each new one */
     unsigned written_at; /* the oldest place at which a rule file has it; 0 if none is known */
     unsigned defined_at; /* a place that defines it; 0 if none is known */
     GPtrArray *paths;    /* char *: of the files that do so there */
     bool has_new_parameters;
-    /* const SourceAnswer *: of the new name; or else of the functions that went with the old. */
+    /* const SourceAnswer *: of names that hold the new one; or of the functions that went with the
+     * old. */
     GPtrArray *evidence;
     const Revision *removal; /* that took the last name away, if no new one came */
 } Trace;
@@ -101,7 +102,7 @@ const SourceAnswer *ask_sources_for(Sources *sources, const Definition *definiti
 
 /* What the commit alone shows of a definition that has no successor. */
 Fate fate_by_commit(Repository *repository, const Revision *revision, const PlacedDefinition *old,
-                    bool is_of_family);
+                    const SourceAnswer *source);
 
 /* Asks about the functions that went with it: from its file, or with that from any deleted one. */
 void ask_about_companions(Sources *sources, const Revision *revision, const PlacedDefinition *old,
@@ -115,3 +116,6 @@ bool is_used_from_elsewhere(Repository *repository, const Revision *revision,
 
 /* NULL if the pattern cannot be made to spell `new` for `old`. The caller frees. */
 char *respell_pattern(Pattern pattern, const char *old, const char *new, bool has_new_parameters);
+
+/* Does the pattern match longer names too, at its start or at its end? */
+bool pattern_is_open(Pattern pattern, bool at_end);

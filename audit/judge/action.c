@@ -63,8 +63,8 @@ static bool protects_rule(const Finding *finding)
 /* A rule that fails its own audit is no advice. Any other that is refused is still shown. */
 static void show_refusal(Finding *finding, const Admission *admission)
 {
-    bool is_withdrawn =
-        admission->at_fault && finding->suggestion && !strchr(finding->suggestion, '\n');
+    bool is_withdrawn = admission->at_fault && finding->hide != HIDE_COMMITTED &&
+                        finding->suggestion && !strchr(finding->suggestion, '\n');
     reason_store(&finding->refusal, admission->refusal);
     finding_note(finding, is_withdrawn ? REASON(REASON_NOT_OFFERED, g_strchug(finding->suggestion))
                                        : REASON(REASON_NOT_APPLIED));

@@ -116,3 +116,6 @@ Question question_of_rule(const Result *result);
 
 /* All three, for a repaired rule: it is not mended in what the user accepted of the original. */
 Result *judge_with_accepted(const Facts *facts, const Policy *policy, CheckSet accepted);
+
+/* What history says of the frame, as far as that can be trusted to be about the same function. */
+const HistoryAnswer *history_of_frame(const Result *result, unsigned index);

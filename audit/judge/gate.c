@@ -49,6 +49,7 @@ typedef enum {
     NAME_A_SITE = 1 << 2,
     FIT_ONE_FUNCTION = 1 << 3,
     FIT_THE_LOGS = 1 << 4,
+    BE_KEPT = 1 << 5, /* it need not match in this build, but none of its other names is gone */
 } Demand;
 
 /* What each ground still demands of the new rules. */
@@ -59,6 +60,7 @@ static const unsigned demands[] = {
     [HIDE_MOVED_LIBRARY] = BE_LIVE | NOT_BROAD | NAME_A_SITE | FIT_THE_LOGS,
     [HIDE_SAME_SITE]     = BE_LIVE | NOT_BROAD | NAME_A_SITE | FIT_THE_LOGS,
     [HIDE_RENAMED]       = BE_LIVE | NOT_BROAD | NAME_A_SITE | FIT_THE_LOGS,
+    [HIDE_COMMITTED]     = BE_KEPT | NOT_BROAD               | FIT_THE_LOGS,
     [HIDE_LOGGED]        = BE_LIVE | NOT_BROAD | NAME_A_SITE | FIT_THE_LOGS,
     [HIDE_ELSEWHERE]     =           NOT_BROAD               | FIT_THE_LOGS,
     [HIDE_ASKED]         = BE_LIVE | NOT_BROAD | NAME_A_SITE | FIT_THE_LOGS,
@@ -72,6 +74,7 @@ static Admission weigh_new_rules(const Proposal *proposal)
         Reason (*object)(const Proposal *proposal, const Result *rule);
     } tests[] = {{NOT_BROAD, new_rule_is_broad},
                  {BE_LIVE, new_rule_is_dead},
+                 {BE_KEPT, new_rule_is_gone},
                  {NAME_A_SITE, new_rule_lacks_site},
                  {FIT_ONE_FUNCTION, new_rule_fits_two}};
     unsigned demanded = proposal->drop == DROP_NARROWED ? FIT_THE_LOGS : 0;
@@ -99,7 +102,8 @@ static const Facts *find_standing(const Proposal *proposal)
         const Result *rule = proposal->rules->pdata[i];
         standing = rule->facts->stands_as;
         if (!standing || is_too_broad(standing, rule->policy) ||
-            (new_rule_is_dead(proposal, rule).sentence && !proposal_has(proposal, HIDE_ELSEWHERE)))
+            (new_rule_is_dead(proposal, rule).sentence && !proposal_has(proposal, HIDE_ELSEWHERE) &&
+             !proposal_has(proposal, HIDE_COMMITTED)))
             return NULL;
     }
     return standing;

@@ -43,6 +43,7 @@ static inline bool cannot_match_here(const Result *result)
 /* ---- The audit of a new rule (gate_audit.c, gate_replay.c). Each gives its objection, or none. */
 
 Reason new_rule_is_dead(const Proposal *proposal, const Result *rule);
+Reason new_rule_is_gone(const Proposal *proposal, const Result *rule);
 Reason new_rule_is_broad(const Proposal *proposal, const Result *rule);
 Reason new_rule_lacks_site(const Proposal *proposal, const Result *rule);
 Reason new_rule_fits_two(const Proposal *proposal, const Result *rule);

@@ -36,6 +36,12 @@ Reason new_rule_is_dead(const Proposal *proposal, const Result *rule)
     return REASON(REASON_NONE);
 }
 
+Reason new_rule_is_gone(const Proposal *proposal G_GNUC_UNUSED, const Result *rule)
+{
+    return REASON(rule->change == CHANGE_REMOVE ? REASON_OWN_FINDING : REASON_NONE,
+                  .quoted = rule->decisive);
+}
+
 Reason new_rule_is_broad(const Proposal *proposal, const Result *rule)
 {
     const Finding *now = result_finding(rule, &check_too_broad);

@@ -54,10 +54,15 @@ static const Check *const table[SOURCES_SHOW_COUNT][ABSENCE_KINDS] = {
 };
 /* clang-format on */
 
-static SourcesShow sources_show(const SourceAnswer *source, const Owner *owner)
+static SourcesShow sources_show(const Missing *missing, const Owner *owner)
 {
+    const SourceAnswer *source = missing->source;
     if (source->presence == SOURCE_FOUND)
         return SOURCES_HAVE_IT;
+    if (missing->history->fate == FATE_MOVED_OUT)
+        return SOURCES_SILENT;
+    if (missing->history->fate == FATE_GENERATED)
+        return SOURCES_IN_DOUBT;
     if (source->presence == SOURCE_NOT_THERE && owner->origin == ORIGIN_OWN)
         return source->maker.path ? SOURCES_MAY_MAKE_IT : SOURCES_LACK_IT;
     return source->maker.path   ? SOURCES_IN_DOUBT
@@ -221,13 +226,14 @@ static Finding *judge_by_table(const Missing *missing)
     }
     if (missing->in_sources == SOURCES_HAVE_IT && check != &check_in_source)
         finding_help(finding, REASON(REASON_DROP_COMPLETE));
-    if (missing->in_sources != SOURCES_HAVE_IT)
+    if (missing->in_sources != SOURCES_HAVE_IT && !missing->history->commit)
         suggest_rename(missing, &absence, finding);
     /* With --complete this is all that the sources do. */
     if (table[missing->in_sources][ABSENCE_PROVEN] != &check_gone)
         finding->drop = DROP_NONE;
     else if (check == &check_gone && missing->in_sources == SOURCES_LACK_IT)
         finding->drop = DROP_OWN_NAME_GONE;
+    note_history(missing, finding);
     allow_for_fetching(missing, &absence, finding);
     return finding;
 }
@@ -246,7 +252,8 @@ static Finding *judge_frame(const Missing *missing)
 {
     static Finding *(*const before_table[])(const Missing *) = {
         judge_unreadable,    judge_packed_device_code, judge_shadowed,
-        judge_moved_library, judge_old_glibc_file,     judge_variant};
+        judge_moved_library, judge_old_glibc_file,     judge_variant,
+        judge_by_history};
     Finding *finding = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(before_table) && !finding; i++)
         finding = before_table[i](missing);
@@ -260,7 +267,6 @@ static Finding *judge_frame(const Missing *missing)
     if (is_sure && finding->hide == HIDE_NONE && !finding->rests_on_sources &&
         frame_link(missing->result, missing->index)->is_bridged)
         suggest_dropping(finding, missing->result, missing->index);
-    allow_for_condition(missing->result, finding);
     return finding;
 }
 
@@ -285,7 +291,8 @@ void check_missing_frames(Result *result)
     for (unsigned i = 0; i < result->rule->depth; i++) {
         const Lookup *lookup = resolved_frame(result, i)->lookup;
         const Frame *frame = rule_frame(result->rule, i);
-        if (!lookup || !lookup->surroundings || frame_is_dead(result, i))
+        if (!lookup || !(lookup->surroundings || result->facts->frames[i].history) ||
+            frame_is_dead(result, i))
             continue;
         Missing missing = {result,
                            i,
@@ -293,9 +300,14 @@ void check_missing_frames(Result *result)
                            lookup,
                            lookup->surroundings,
                            result->facts->frames[i].source ?: &no_sources};
-        missing.in_sources = sources_show(missing.source, &result->facts->frames[i].owner);
+        missing.history = history_of_frame(result, i);
+        missing.in_sources = sources_show(&missing, &result->facts->frames[i].owner);
         lookup_shape(lookup, &missing.shape);
-        Finding *finding = judge_frame(&missing);
+        Finding *finding =
+            lookup->surroundings ? judge_frame(&missing) : judge_by_history(&missing);
+        if (!finding)
+            continue;
+        allow_for_condition(result, finding);
         is_stale |= !is_doubt(finding);
         is_stale_in_binaries |= finding->is_stale_in_binaries;
         if (!is_doubt(finding))
@@ -322,7 +334,7 @@ void heed_sources(Result *result)
     for (unsigned i = 0; i < result->rule->depth; i++) {
         const Lookup *lookup = resolved_frame(result, i)->lookup;
         const SourceAnswer *source = result->facts->frames[i].source;
-        missing += lookup && lookup->surroundings;
+        missing += (lookup && lookup->surroundings) || frame_awaits_binaries(result->facts, i);
         found += source && source->presence == SOURCE_FOUND;
     }
     result->is_needed |= missing > 0 && found == missing && !result->policy->complete &&

@@ -22,6 +22,7 @@ typedef struct {
     const Surroundings *surroundings;
     const SourceAnswer *source; /* "cannot tell" if there are no sources */
     SourcesShow in_sources;
+    const HistoryAnswer *history; /* FATE_UNKNOWN if it is silent, or may speak of a namesake */
     NameShape shape;
 } Missing;
 
@@ -75,6 +76,14 @@ Finding *judge_variant(const Missing *missing);
 
 /* A glob for the function of a mangled name, whatever its parameters. The caller frees. */
 char *any_signature(const Near *near);
+
+/* ---- What history shows (missing_history.c) ---- */
+
+/* Adds a finding if history shows where the name went; else NULL. */
+Finding *judge_by_history(const Missing *missing);
+
+/* Adds to another witness's finding why history does not settle it. */
+void note_history(const Missing *missing, Finding *finding);
 
 /* ---- Another name (missing_renames.c) ---- */
 

@@ -184,7 +184,10 @@ static Reason stripped_objects(const Missing *missing)
 Absence find_absence(const Missing *missing)
 {
     const Surroundings *surroundings = missing->surroundings;
-    if (surroundings->providers)
+    /* The project's libraries show nothing by lacking code that has left the project. */
+    bool has_left = missing->history->fate == FATE_MOVED_OUT &&
+                    missing->result->facts->frames[missing->index].owner.origin == ORIGIN_OWN;
+    if (surroundings->providers && !has_left)
         return by_family(missing);
     if (family_has_moved(missing))
         return (Absence){ABSENCE_RENAMED, NULL,
@@ -193,7 +196,7 @@ Absence find_absence(const Missing *missing)
                                         surroundings->new_family, surroundings->twins),
                          .help = REASON(REASON_IF_OLD_FAMILY_IS_OUT, surroundings->family)};
     Absence absence;
-    if (by_caller(missing, &absence))
+    if (!has_left && by_caller(missing, &absence))
         return absence;
     return (Absence){ABSENCE_UNPLACED, NULL,
                      REASON(missing_names_code(missing) ? REASON_NO_OWNER : REASON_NOT_IN_SCOPE),

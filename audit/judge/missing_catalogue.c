@@ -11,7 +11,8 @@ const Check check_gone = {
     .example = "leak:cache_rehash_table",
     .why = "The library that has the other names of its prefix has a symbol table and DWARF, "
            "neither holds it, and nothing else in scope could; or a pinned object is there under "
-           "another version or path. The rule does nothing, and the report that it was written for "
+           "another version or path; or git history shows the commit that removed or renamed it. "
+           "The rule does nothing, and the report that it was written for "
            "is either cured or back.",
     .mend = "Take the suggested name if the fault is still there; otherwise delete the rule.",
     .judge = check_missing_frames,

@@ -88,7 +88,7 @@ static QuestionKind kind_of(const Result *result, unsigned index, const Finding 
     bool is_stale = finding && finding->check->verdict == VERDICT_STALE;
     if (answer->shadowed_by_debug_file)
         return QUESTION_NO_DEBUG;
-    if (is_stale && facts->owner.origin == ORIGIN_OWN)
+    if (is_stale && (facts->owner.origin == ORIGIN_OWN || history_of_frame(result, index)->commit))
         return answer->count > 0 || is_in_sources(facts) ? QUESTION_OTHER_BUILD : QUESTION_OWN_NAME;
     bool may_be_unseen =
         subject->object && !subject->object->has_symtab && answer->count == 0 && !subject->is_file;

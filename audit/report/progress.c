@@ -48,6 +48,11 @@ void progress_line_count_sources(unsigned done, unsigned total, void *data)
     draw(data, "source files", done, total);
 }
 
+void progress_line_count_commits(unsigned done, unsigned total, void *data)
+{
+    draw(data, "history, commit", done, total);
+}
+
 void progress_line_erase(ProgressLine *line)
 {
     if (line->is_drawn) {

@@ -40,6 +40,13 @@ char *source_place_text(const SourceAnswer *source)
     return g_string_free(out, false);
 }
 
+static char *commit_text(const Commit *commit)
+{
+    return commit->id ? g_strdup_printf("commit %s (%s, \"%s\")", commit->id, commit->date,
+                                        commit->subject)
+                      : g_strdup("an uncommitted change");
+}
+
 static char *calls_text(const Calls *calls)
 {
     enum {
@@ -127,6 +134,7 @@ static char *fill_gap(const Finding *finding, const Reason *reason, const char *
     GAP("quoted cause",
         reason_text(reason->quoted, &reason->quoted->cause) ?: finding_message(reason->quoted));
     GAP("source", source_place_text(reason->source));
+    GAP("commit", commit_text(reason->commit));
     GAP("report", report_text(reason->report));
     GAP("obstacle", g_strdup(report_obstacle(reason->report)));
     GAP("share", share_in_words(reason->share));

@@ -1,5 +1,6 @@
 #include "audit/definitions.h"
 
+#include "context.h"
 #include "inquiry.h"
 
 /* A token of a body has the hash of its word in the upper half, so that words can be looked up. */
@@ -112,6 +113,10 @@ static void read_occurrence(const Occurrence *occurrence, void *data)
 {
     DefinitionReader *reader = data;
     DefinitionKind kind = kind_defined(occurrence, reader->language);
+    if (!occurrence->is_in_body &&
+        (word_is_macro_argument(occurrence->word) || word_is_in_alias(occurrence->word)))
+        g_array_append_val(((Definition *)reader->all->pdata[0])->body,
+                           (uint64_t){token_of(occurrence->word)});
     if (kind) {
         open_definition(reader, occurrence, kind);
     } else if (occurrence->is_in_body || !language_has_braces(reader->language)) {
@@ -144,6 +149,8 @@ GPtrArray *definitions_read(const SourceText *source)
     g_autoptr(GArray) head = ARRAY_OF(HeadToken, NULL);
     DefinitionReader reader = {language, g_ptr_array_new_with_free_func(definition_free), by_name,
                                .head = head};
+    open_definition(&reader, &(Occurrence){{text}}, DEFINES_BY_MACRO);
+    reader.open = NULL;
     Outline outline = {text, source->length, language, marks, read_occurrence, &reader};
     if (language_has_braces(language))
         outline_braces(&outline);

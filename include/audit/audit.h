@@ -9,6 +9,7 @@ typedef struct {
     ResolveSettings settings;
     const Evidence *evidence;
     Sources *sources; /* NULL with --no-source */
+    History *history; /* likewise */
     const Logs *logs; /* NULL without --log */
 } Witnesses;
 

@@ -10,6 +10,9 @@ typedef enum {
     DEFINES_FUNCTION = 1 << 0,
     DEFINES_CLASS = 1 << 1,
     DEFINES_VARIABLE = 1 << 2,
+    /* The first of each text, without a name. Its body is what macros are handed outside any other.
+     */
+    DEFINES_BY_MACRO = 1 << 3,
 } DefinitionKind;
 
 typedef struct {

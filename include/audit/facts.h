@@ -5,6 +5,7 @@
 #include "audit/calls.h"
 #include "audit/evidence.h"
 #include "audit/findings.h"
+#include "audit/history.h"
 #include "audit/logs.h"
 #include "audit/sources.h"
 #include "audit/surroundings.h"
@@ -12,9 +13,10 @@
 typedef struct {
     Owner owner;
 
-    /* Of a frame that nothing in scope matches. */
-    const Object *gap;          /* one whose unread part may hold a match; may be NULL */
-    const SourceAnswer *source; /* NULL if the rule has no sources */
+    /* Of a frame that nothing in scope matches; with no binaries, of each. */
+    const Object *gap;            /* one whose unread part may hold a match; may be NULL */
+    const SourceAnswer *source;   /* NULL if the rule has no sources */
+    const HistoryAnswer *history; /* likewise, and if they have the name */
 } FrameFacts;
 
 /* What follows a rule's name in that of its twin. */
@@ -71,6 +73,14 @@ struct Facts {
 static inline bool facts_have_binaries(const Facts *facts)
 {
     return facts->scope->objects->len > 0;
+}
+
+/* With nothing built: does the frame name something that only the sources can vouch for? */
+static inline bool frame_awaits_binaries(const Facts *facts, unsigned index)
+{
+    const FrameResolution *resolved = &facts->resolution->frames[index];
+    return !facts_have_binaries(facts) && !facts->rule->unchecked && resolved->lookup &&
+           !resolved->is_known && !pattern_matches_everything(resolved->lookup->pattern);
 }
 
 /* How many things of the first kind that it matches the rule covers: what --since compares. */

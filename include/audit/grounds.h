@@ -20,7 +20,8 @@ typedef enum {
     HIDE_RESPELLED,     /* the same function: a clone, an ABI tag, case, a next version */
     HIDE_MOVED_LIBRARY, /* another path or release under the same soname */
     HIDE_SAME_SITE,     /* the frames that come or go are wrappers, or lie below the site */
-    HIDE_RENAMED,       /* history shows it, or three names of the family changed alike */
+    HIDE_RENAMED,       /* three names of the family changed alike */
+    HIDE_COMMITTED,     /* history shows the rename, and the sources have the new name */
     HIDE_LOGGED,        /* a report has the rule's site or its heir, and the old stack is no more */
     HIDE_ELSEWHERE,     /* the gate of a --with report has admitted it, with that build at hand */
     HIDE_ASKED,         /* the user asks for rules for logged causes, or for narrower ones */

@@ -10,6 +10,7 @@ typedef enum {
     FATE_UNKNOWN,     /* no commit that was read defines it */
     FATE_BEYOND_EDGE, /* likewise, but the clone lacks commits or files that may */
     FATE_MOVED_OUT,   /* its code left the tree, and the project still uses that code */
+    FATE_GENERATED,   /* the commit gave a macro or a generator what it needs to make the name */
     FATE_DROPPED,     /* it went with its whole folder, or was a stand-in: it may live elsewhere */
     FATE_REMOVED,
     FATE_RENAMED,
@@ -37,6 +38,8 @@ typedef struct {
     const Commit *last_commit; /* that gave it that name, or took it away; may be `commit` */
     char *new_pattern;         /* of FATE_RENAMED; NULL if the pattern cannot be respelt */
 
+    bool has_longer_namesake; /* `new_pattern` is open, and matches another function too */
+
     char *lookalike; /* a new function that may be the same, but is not shown to be; may be NULL */
 } HistoryAnswer;
 
@@ -61,3 +64,6 @@ const HistoryAnswer *history_ask(History *history, Pattern pattern, unsigned see
 
 /* Answers all that is queued, and starts no git if that is nothing. It runs the sources too. */
 void history_run(History *history);
+
+/* The `deepen` of an answer that is beyond the edge of a clone; NULL if none is. */
+const char *history_deepen(const History *history);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "audit/calls.h"
+#include "audit/history.h"
 #include "audit/logs.h"
 #include "audit/sources.h"
 #include "audit/wiring.h"
@@ -28,6 +29,7 @@ typedef struct {
     const Finding *quoted; /* {quoted} {quoted cause}: of the same result, or of a tried repair */
     union {
         const SourceAnswer *source; /* {source}: where the sources have the name */
+        const Commit *commit;       /* {commit}: its id, date and subject */
         const LoggedReport *report; /* {report}; {obstacle} to a rule for it */
         const CauseShare *share;    /* {share} */
         const NearMiss *miss;       /* shown side by side with the rule */

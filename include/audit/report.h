@@ -63,6 +63,7 @@ ProgressLine *progress_line_new(FILE *terminal);
 /* Each is a Progress (resolve.h), whose data is the line. */
 void progress_line_update(unsigned done, unsigned total, void *data);
 void progress_line_count_sources(unsigned done, unsigned total, void *data);
+void progress_line_count_commits(unsigned done, unsigned total, void *data);
 
 /* Call this before writing a report. */
 void progress_line_erase(ProgressLine *line);

@@ -10,7 +10,7 @@ from .support import ROOT, SUPPAUDIT, Case, family, functions, valgrind_rule
 
 WITH_LOGS = ("A job went red", "Narrow a broad rule")
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.M | re.S)
-COMMAND = re.compile(r"(?:run: |script: |entry: |ExecStart=|\* \* \* )(.*)")
+COMMAND = re.compile(r"(?:\brun: |script: |entry: |ExecStart=|\* \* \* )(.*)")
 
 
 class Recipes(Case):
@@ -38,7 +38,7 @@ class Recipes(Case):
             elif language != "text":
                 commands = COMMAND.findall(block)
                 self.assertTrue(commands, block)
-                self.follow("\n".join(commands) + (" ci/a.supp" if "entry: " in block else ""))
+                self.follow("\n".join(commands))
         return printed
 
     def status_of(self, command):
@@ -71,6 +71,19 @@ class Recipes(Case):
         self.assertEqual(self.read("ci/a.supp"), "leak:kelp_open\nleak:realloc\nleak:dlopen\n")
         self.assertTrue((self.dir / "platform-gcc-release.json").exists())
         self.assertNotIn("dlopen", self.read("suppaudit-baseline.json"))
+
+    def test_the_hook_and_the_pull_request_check_catch_a_rename(self):
+        self.write("app.c", functions("app_cache_fill"))
+        self.write("ci/app.supp", "leak:app_cache_fill\n")
+        self.adopt()
+        commit = "git -c user.name=t -c user.email=t@example.org commit -qm t"
+        self.shell(f"git add -A && {commit}")
+        self.write("app.c", functions("app_cache_warm"))
+        for title, step in (("pre-commit", "git add -A"), ("GitHub Actions", commit)):
+            self.shell(step)
+            said = self.follow(f"{COMMAND.findall(self.sections()[title])[-1]} || echo failed")
+            self.assertIn("app_cache_warm", said)
+            self.assertTrue(said.endswith("failed\n"), said)
 
     def test_a_release_without_news_prunes_the_baseline(self):
         self.adopt()

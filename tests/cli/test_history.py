@@ -1,0 +1,158 @@
+"""What git history settles of a name that the sources lack, with binaries and with none."""
+
+import re
+
+from cli.support import Case, checks, finding, functions, valgrind_rule
+
+FAMILY = functions(*(f"kelp_op{n}" for n in range(30)))
+BODY = "(int *p) { int sum = 0; for (int i = 0; i < 9; i++) sum += p[i] * 3; return sum; }\n"
+GIT = "git -c user.name=t -c user.email=t@example.org -c protocol.file.allow=always"
+
+
+def counter(name, linkage=""):
+    return f"{linkage} int {name}{BODY}int kelp_tick(int *p) {{ return {name}(p); }}\n"
+
+
+class History(Case):
+    def setUp(self):
+        super().setUp()
+        self.write("kelp.c", FAMILY)
+        self.write("count.c", counter("kelp_count_bump"))
+        self.write("rules.supp", "race:kelp_count_bump\n")
+        self.write(".gitignore", "lib\nsrc\nclone\n")
+        self.shell("git init -q -b main")
+        self.commit("Begin")
+
+    def commit(self, subject, **files):
+        """Returns the commit's id. A file is named as `count_c` for count.c."""
+        for name, text in files.items():
+            self.write(".".join(name.rsplit("_", 1)), text)
+        return self.shell(
+            f"git add -A && {GIT} commit -q --allow-empty -m '{subject}' && git rev-parse HEAD"
+        )[:12]
+
+    def rule(self, *arguments, **options):
+        (rule,) = self.report(*arguments, "rules.supp", **options)["rules"]
+        return rule
+
+    def assert_rule(self, verdict, action, *arguments):
+        rule = self.rule(*arguments)
+        self.assertEqual((rule["verdict"], rule["action"]), (verdict, action), rule)
+        return rule
+
+    def mended(self, *arguments):
+        self.run_tool("--fix", "--unsafe-fixes", *arguments, "rules.supp")
+        return self.read("rules.supp")
+
+    def test_a_name_that_the_sources_have_is_kept_with_nothing_built(self):
+        self.write("rules.supp", valgrind_rule("fun:calloc", "...", "fun:kelp_op1", "obj:*"))
+        self.assert_rule("unknown", "keep")
+        self.assert_rule("unknown", "review", "--no-source")
+        self.write("rules.supp", valgrind_rule("fun:kelp_op1", "fun:strangers_function"))
+        self.assertEqual(checks(self.assert_rule("unknown", "review")), [])
+
+    def test_a_removal_is_named_with_its_commit_date_and_subject(self):
+        self.shell("git mv count.c tally.c")
+        self.commit("Move it")
+        removal = self.commit("Stop counting", tally_c="")
+        self.commit("Go on")
+        message = finding(self.assert_rule("stale", "remove"), "gone")["message"]
+        self.assertRegex(message, rf'commit {removal} \(\d{{4}}-\d\d-\d\d, "Stop counting"\) removed')
+        self.assertEqual(checks(self.rule("--no-source")), [])
+
+    def test_a_rename_is_followed_through_later_ones_and_into_a_merge(self):
+        self.shell("git checkout -qb topic")
+        first = self.commit("Rename", count_c=counter("kelp_tally_update"))
+        self.commit("Polish")
+        self.shell(f"git checkout -q main && {GIT} merge -q --no-ff -m Merge topic")
+        self.commit("Rename again", count_c=counter("kelp_sum_refresh"))
+        self.assertIn(first, finding(self.rule(), "gone")["message"])
+        self.assertEqual(self.mended(), "race:kelp_sum_refresh\n")
+
+    def test_a_new_name_that_was_removed_later_is_not_offered(self):
+        self.commit("Rename", count_c=counter("kelp_tally_update"))
+        self.commit("Remove", count_c="")
+        self.assertIsNone(finding(self.assert_rule("stale", "remove"), "gone")["suggestion"])
+
+    def test_an_uncommitted_rename_fails_the_run_whether_staged_or_not(self):
+        self.write("count.c", "")
+        self.write("new.c", counter("kelp_tally_update"))
+        for step in ("true", "git add -A"):
+            self.shell(step)
+            said = self.run_tool("rules.supp", status=1).stdout
+            self.assertIn("an uncommitted change renamed it", said)
+            self.assertIn("kelp_tally_update", said)
+
+    def test_the_new_pattern_takes_in_no_other_function(self):
+        self.commit("Rename", count_c=counter("kelp_add") + functions("kelp_add_all"))
+        self.assertEqual(self.mended(), "race:^kelp_add$\n")
+
+    def test_a_method_is_renamed_in_its_mangled_form(self):
+        code = "namespace tide { struct Pool { int drain(int *); }; int Pool::drain" + BODY + "}\n"
+        rule = valgrind_rule("fun:_ZN4tide4Pool5drainEPi", kind="Memcheck:Cond")
+        self.commit("Add", pool_cc=code, rules_supp=rule)
+        self.commit("Rename", pool_cc=code.replace("Pool", "Arena"))
+        self.assertEqual(self.mended(), rule.replace("4Pool", "5Arena"))
+
+    def test_history_overrules_spelling(self):
+        twin = functions("kelp_count_bump_v2")
+        self.commit("Add another", rules_supp="race:^kelp_count_bump$\n", twin_c=twin)
+        self.commit("Remove", count_c="")
+        self.library("lib/libkelp.so", FAMILY + twin)
+        self.assertIn("_v2", finding(self.rule("--libs=lib", "--no-source"), "gone")["suggestion"])
+        self.assertEqual(self.mended("--libs=lib"), "")
+
+    def test_a_stripped_librarys_static_function_is_renamed(self):
+        self.commit("Hide", count_c=counter("bump_up", "static"), rules_supp="race:bump_up\n")
+        self.commit("Rename", count_c=counter("tally_all", "static"))
+        self.library("lib/libkelp.so", FAMILY, "-s")
+        self.assertEqual(self.mended("--libs=lib"), "race:tally_all\n")
+
+    def test_code_that_only_left_the_tree_is_not_gone(self):
+        self.commit("Use it", start_c="int kelp_start(int *p) { return kelp_tick(p); }\n")
+        self.shell("git rm -q count.c")
+        self.commit("Take it from the system")
+        self.assert_rule("unknown", "review")
+        self.library("lib/libkelp.so", FAMILY)
+        self.assert_rule("dormant", "review", "--libs=lib")
+
+    def test_a_folder_that_went_whole_may_live_on(self):
+        self.shell("mkdir plugin && git mv count.c plugin")
+        self.commit("Make it a plug-in")
+        self.shell("git rm -qr plugin")
+        self.commit("Split it off")
+        self.assertEqual(checks(self.assert_rule("stale", "review")), ["likely-gone"])
+
+    def test_a_function_that_a_macro_now_makes_is_not_gone(self):
+        self.commit("Add a macro", make_h=f"#define COUNTER(what) int what##_bump{BODY}")
+        self.commit("Use it", count_c='#include "make.h"\nCOUNTER(kelp_count)\n')
+        self.assert_rule("unknown", "review")
+
+    def test_a_namesake_in_another_librarys_stack_is_not_the_projects(self):
+        rule = valgrind_rule("fun:malloc", "fun:strangers_hook", "fun:call_init", "fun:_dl_init")
+        self.commit("Add", init_c=functions("call_init", linkage="static"), rules_supp=rule)
+        self.commit("Remove", init_c="")
+        self.assert_rule("unknown", "review")
+
+    def test_a_file_that_is_only_missing_has_removed_nothing(self):
+        self.shell("git update-index --skip-worktree count.c && rm count.c")
+        self.assert_rule("unknown", "review")
+
+    def test_a_clone_cannot_tell_beyond_its_edge_and_fetches_nothing(self):
+        self.commit("Remove", count_c="")
+        self.shell("git config uploadpack.allowFilter true")
+        for option, help in (("--depth=1", "--unshallow"), ("--filter=blob:none", "--refetch")):
+            self.shell(f"rm -rf clone && git clone -q {option} file://$PWD clone")
+            before = self.shell("find clone/.git -type f | sort")
+            ran = self.run_tool("rules.supp", cwd=self.dir / "clone", status=0)
+            self.assertEqual(len(re.findall(f"git fetch {help}", ran.stderr)), 1, ran.stderr)
+            self.assertEqual(self.shell("find clone/.git -type f | sort"), before)
+
+    def test_nothing_that_the_checkouts_settings_name_is_run(self):
+        self.commit("Filter", **{"_gitattributes": "*.c diff=x filter=x\n"})
+        self.write("count.c", "")
+        self.write("lib/program", f"#!/bin/sh\ntouch '{self.dir}/ran'\ncat\n").chmod(0o755)
+        for key in "core.fsmonitor diff.external diff.x.textconv filter.x.clean".split():
+            self.shell(f"git config {key} $PWD/lib/program")
+        self.assert_rule("stale", "remove")
+        self.assertFalse((self.dir / "ran").exists())
