@@ -126,7 +126,7 @@ static const char *known_library(const Lookup *lookup)
     return strstr(text, "@GLIBC_") ? GLIBC : NULL;
 }
 
-/* False if its first words tell no library. The whole name then stands for itself. */
+/* False if its first words tell no library. */
 static bool name_by_function(RuleSubject *subject, const Lookup *lookup)
 {
     NameShape shape;
@@ -137,7 +137,8 @@ static bool name_by_function(RuleSubject *subject, const Lookup *lookup)
     bool is_lone_word = shape.word_count == 1 && !shape.is_open && !(lookup->sees & SEES_MODULE);
     bool tells_library = length > 0 && !is_lone_word && !words_hold(compilers_words, key);
     name_by_text(subject, tells_library ? key : *shape.stem ? shape.stem : lookup->pattern.text);
-    return tells_library;
+    /* One letter, as in g_hash_table_new, groups names, and is the prefix of too many libraries. */
+    return tells_library && shape.words[0].end - shape.words[0].start > 1;
 }
 
 /* 2.17 of libc-2.17.so, and GLIBC_2.1 of dlopen@@GLIBC_2.1. */
