@@ -76,7 +76,8 @@ static void keep_for_elsewhere(Result *result, const Reply *reply)
 static void retire(Result *result, const Reply *reply, const Frame *frame)
 {
     /* What could not be read may hold the name, and the rule may then match here. */
-    if (result->verdict < VERDICT_DORMANT)
+    if (result->verdict < VERDICT_DORMANT ||
+        result->facts->frames[frame - rule_frame(result->rule, 0)].gap)
         return;
     Finding *finding =
         frame_finding(result, &check_retired, frame, REASON(REASON_RETIRED, reply->glob));

@@ -155,7 +155,7 @@ static void put_question(FILE *out, const AskedQuestion *asked, GHashTable *inde
         put(out, "<pre>", command, "</pre>\n");
     fputs("<p>", out);
     for (ReplyKind reply = 0; reply < REPLY_KINDS; reply++) {
-        g_autofree char *line = question_answer(asked->question, reply);
+        g_autofree char *line = question_answer(&asked->question, reply);
         if (line && is_news(said, WHERE_TO_ANSWER))
             put(out, "", WHERE_TO_ANSWER, "<br>");
         if (line)

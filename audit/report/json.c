@@ -137,10 +137,10 @@ static json_t *question_json(const AskedQuestion *asked)
     g_autofree char *sentence = question_sentence(asked), *step = question_step(asked),
                     *command = question_command(asked);
     json_t *entry = json_object(), *answers = json_object();
-    set(entry, "subject", json_text(asked->question->subject));
+    set(entry, "subject", json_text(asked->question.subject));
     set(entry, "rules", json_integer(asked->results->len));
     for (ReplyKind reply = 0; reply < REPLY_KINDS; reply++) {
-        g_autofree char *line = question_answer(asked->question, reply);
+        g_autofree char *line = question_answer(&asked->question, reply);
         if (line)
             set(answers, reply_id(reply), json_text(line));
     }
@@ -201,7 +201,8 @@ static void write_json(const Report *report, const ReportStyle *style G_GNUC_UNU
         const AskedQuestion *asked = questions->pdata[i];
         json_put_element(out, i, question_json(asked));
         for (unsigned n = 0; n < asked->results->len; n++)
-            g_hash_table_insert(subjects, asked->results->pdata[n], asked->question->subject);
+            if (!g_hash_table_contains(subjects, asked->results->pdata[n]))
+                g_hash_table_insert(subjects, asked->results->pdata[n], asked->question.subject);
     }
     fputs("],\n \"rules\": [", out);
     for (unsigned i = 0; i < report->results->len; i++)

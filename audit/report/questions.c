@@ -54,6 +54,20 @@ static int compare_sizes(const void *left, const void *right)
     return (int)b->results->len - (int)a->results->len;
 }
 
+/* A name may be in any needed library that was not found, so each is asked about at once. */
+static void add_other_needed(GPtrArray *list, const AskedQuestion *first, const Scope *scope)
+{
+    for (unsigned i = 1; i < scope->missing->len; i++) {
+        if (!missing_is_first(scope, i))
+            continue;
+        AskedQuestion *asked = g_memdup2(first, sizeof *first);
+        asked->question.subject = asked->question.library =
+            g_array_index(scope->missing, MissingLibrary, i).name;
+        g_ptr_array_ref(asked->results);
+        g_ptr_array_add(list, asked);
+    }
+}
+
 GPtrArray *list_questions(const Report *report)
 {
     GPtrArray *list = g_ptr_array_new_with_free_func(asked_free);
@@ -66,16 +80,19 @@ GPtrArray *list_questions(const Report *report)
         AskedQuestion *asked = g_hash_table_lookup(by_key, key);
         if (!asked) {
             asked = g_new(AskedQuestion, 1);
-            *asked = (AskedQuestion){&result->question, result, g_ptr_array_new()};
+            *asked = (AskedQuestion){result->question, result, g_ptr_array_new()};
             g_ptr_array_add(list, asked);
         }
-        if (result->question.kind < asked->question->kind ||
-            (result->question.kind == asked->question->kind && result->question.finding &&
-             !asked->question->finding))
-            *asked = (AskedQuestion){&result->question, result, asked->results};
+        if (result->question.kind < asked->question.kind ||
+            (result->question.kind == asked->question.kind && result->question.finding &&
+             !asked->question.finding))
+            *asked = (AskedQuestion){result->question, result, asked->results};
         g_hash_table_insert(by_key, key, asked);
         g_ptr_array_add(asked->results, (void *)result);
     }
+    for (unsigned i = list->len; i-- > 0;)
+        if (((const AskedQuestion *)list->pdata[i])->question.kind == QUESTION_NEEDED)
+            add_other_needed(list, list->pdata[i], report->scope);
     g_ptr_array_sort(list, compare_sizes);
     return list;
 }
@@ -117,12 +134,12 @@ static int compare_releases(const void *a, const void *b)
 char *question_sentence(const AskedQuestion *asked)
 {
     unsigned count = asked->results->len;
-    GString *out = g_string_new(wording[asked->question->kind].sentence);
-    g_string_replace(out, "@", asked->question->library, 1);
+    GString *out = g_string_new(wording[asked->question.kind].sentence);
+    g_string_replace(out, "@", asked->question.library, 1);
     g_autofree char *lead = g_strdup_printf("%u %s ", count, count == 1 ? "rule is" : "rules are");
     g_string_prepend(out, lead);
     g_auto(DistinctTexts) releases = distinct_new();
-    for (unsigned i = 0; i < count && asked->question->kind == QUESTION_OLD_RELEASE; i++) {
+    for (unsigned i = 0; i < count && asked->question.kind == QUESTION_OLD_RELEASE; i++) {
         Word release = ((const Result *)asked->results->pdata[i])->question.release;
         if (release.length > 0)
             distinct_take(&releases, g_strndup(release.start, release.length));
@@ -189,16 +206,16 @@ char *question_rules(const AskedQuestion *asked)
 
 char *question_evidence(const AskedQuestion *asked)
 {
-    const Question *question = asked->question;
+    const Question *question = &asked->question;
     const Finding *finding = question->frame ? question->finding : asked->example->decisive;
     return finding && wording[question->kind].quotes_finding ? finding_message(finding) : NULL;
 }
 
 char *question_step(const AskedQuestion *asked)
 {
-    QuestionKind kind = asked->question->kind;
+    QuestionKind kind = asked->question.kind;
     const Finding *finding = asked->example->decisive;
-    bool has_own = asked->question->finding == finding && wording[kind].quotes_finding &&
+    bool has_own = asked->question.finding == finding && wording[kind].quotes_finding &&
                    (finding->step.sentence || finding->help.sentence);
     return has_own || !wording[kind].step ? review_step(asked->example)
                                           : g_strdup(wording[kind].step);
@@ -206,7 +223,7 @@ char *question_step(const AskedQuestion *asked)
 
 char *question_command(const AskedQuestion *asked)
 {
-    if (asked->question->kind != QUESTION_BROAD)
+    if (asked->question.kind != QUESTION_BROAD)
         return NULL;
     const Dialect *dialect = rule_dialect(asked->example->rule);
     if (dialect->options_variable)
@@ -232,9 +249,9 @@ char *question_answer(const Question *question, ReplyKind reply)
 
 const char *answer_meaning(const AskedQuestion *asked, ReplyKind reply)
 {
-    return reply == REPLY_ELSEWHERE                   ? "other machines have it: keep the rules"
-           : asked->question->kind == QUESTION_NEEDED ? "no rule is for it: judge them without it"
-                                                      : "no supported build has it: remove them";
+    return reply == REPLY_ELSEWHERE                  ? "other machines have it: keep the rules"
+           : asked->question.kind == QUESTION_NEEDED ? "no rule is for it: judge them without it"
+                                                     : "no supported build has it: remove them";
 }
 
 /* NULL if no finding of that check and level fails. */

@@ -8,9 +8,9 @@
 
 /* The rules that raise one question. */
 typedef struct {
-    const Question *question; /* as the one that tells the most raises it */
-    const Result *example;    /* that one */
-    GPtrArray *results;       /* const Result *, by file and line */
+    Question question;     /* as the one that tells the most raises it; its strings are borrowed */
+    const Result *example; /* that one */
+    GPtrArray *results;    /* const Result *, by file and line */
 } AskedQuestion;
 
 /* AskedQuestion *, the largest first. */

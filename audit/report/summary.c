@@ -14,7 +14,7 @@ enum {
 static void put_answer(const Terminal *terminal, const AskedQuestion *asked, ReplyKind reply,
                        GHashTable *said)
 {
-    g_autofree char *line = question_answer(asked->question, reply);
+    g_autofree char *line = question_answer(&asked->question, reply);
     if (!line)
         return;
     const char *meaning = answer_meaning(asked, reply);
@@ -29,8 +29,8 @@ static void put_answer(const Terminal *terminal, const AskedQuestion *asked, Rep
 static void put_answers(const Terminal *terminal, const AskedQuestion *asked, bool is_brief,
                         GHashTable *said)
 {
-    g_autofree char *keep = question_answer(asked->question, REPLY_ELSEWHERE);
-    g_autofree char *remove = question_answer(asked->question, REPLY_RETIRED);
+    g_autofree char *keep = question_answer(&asked->question, REPLY_ELSEWHERE);
+    g_autofree char *remove = question_answer(&asked->question, REPLY_RETIRED);
     if ((keep || remove) && is_news(said, WHERE_TO_ANSWER))
         terminal_put_labelled(terminal, INK_GREEN, INDENT "help:", WHERE_TO_ANSWER);
     if (is_brief && keep && remove) {

@@ -118,11 +118,17 @@ class Questions(Case):
 
     def test_a_needed_library_that_nobody_has(self):
         self.library("away/libfar.so.1", functions("far_call"))
-        self.library("lib/libpool.so", POOL, "-g -Wl,--no-as-needed away/libfar.so.1")
+        self.library("away/libyon.so", functions("yon_call"))
+        self.library("lib/libpool.so", POOL, "-g -Wl,--no-as-needed away/*")
         self.assertEqual(self.asked("leak:tern_dive\n", "--complete"), ["libfar.so.1"])
+        asked = self.report(*LIBS, "--complete", "rules.supp")["questions"]
+        self.assertEqual(
+            [each["answers"] for each in asked],
+            [{"retired": "retired = libfar.so.1"}, {"retired": "retired = libyon.so"}],
+        )
         rule = self.audit_one("leak:tern_dive\n", *LIBS, "--complete", "--retired", "tern")
         self.assertEqual(rule["action"], "review")
-        arguments = (*LIBS, "--complete", "--retired", "libfar.so.1")
+        arguments = (*LIBS, "--complete", "--retired", "libfar.so.1", "--retired", "libyon")
         self.expect("leak:tern_dive\n", "stale", None, *arguments)
         self.assertEqual(self.idle("leak:tern_dive\n", *arguments), [])
 
