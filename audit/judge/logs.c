@@ -11,6 +11,7 @@ static const char REASON_NAMESAKE_USED[] =
 static const char REASON_TELL_NAMESAKES_APART[] =
     "give the text log of a run with the file as it is now, or give each rule a name of its own";
 static const char REASON_UNUSED[] = "no log credits '{name}'";
+static const char REASON_LOGS_THAT_TELL[] = "{count} logs could have shown its use";
 static const char REASON_UNCREDITED[] = "";
 static const char REASON_CREDIT_TO_OTHER[] = "{quoted}, and may have had the credit";
 static const char REASON_CREDIT_TO_ONE[] =
@@ -47,6 +48,8 @@ static void judge_disuse(Result *result)
     finding_cause(finding, covered ? covered->reason : REASON(REASON_UNCREDITED));
     finding_note(finding, REASON(covered ? REASON_CREDIT_TO_OTHER : REASON_CREDIT_TO_ONE,
                                  .quoted = covered));
+    if (logs->telling_logs > 1)
+        finding_note(finding, REASON(REASON_LOGS_THAT_TELL, .count = logs->telling_logs));
 }
 
 const Check check_incomplete_scope = {

@@ -72,7 +72,7 @@ static gboolean use_equal(const void *left, const void *right)
     return a->tool == b->tool && a->text == b->text && a->line == b->line;
 }
 
-Logs *logs_new(void)
+Logs *logs_new(GPtrArray *warnings)
 {
     Logs *logs = g_new0(Logs, 1);
     logs->strings = g_string_chunk_new(1 << 16);
@@ -85,6 +85,7 @@ Logs *logs_new(void)
     logs->jobs = g_ptr_array_new_with_free_func(g_free);
     logs->uses = g_ptr_array_new_with_free_func(g_free);
     logs->use_set = g_hash_table_new(use_hash, use_equal);
+    logs->warnings = g_ptr_array_ref(warnings);
     logs->scratch = g_byte_array_new();
     logs->oldest_ns = INT64_MAX;
     return logs;
@@ -96,6 +97,7 @@ void logs_free(Logs *logs)
     g_hash_table_unref(logs->use_set);
     g_ptr_array_unref(logs->uses);
     g_ptr_array_unref(logs->jobs);
+    g_ptr_array_unref(logs->warnings);
     g_strfreev(logs->allocators);
     g_free(logs->details);
     g_byte_array_unref(logs->scratch);

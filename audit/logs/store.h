@@ -39,12 +39,13 @@ typedef struct {
 struct Logs {
     GStringChunk *strings;
     GHashTable *frame_set, *report_set, *use_set;
-    GPtrArray *frames;  /* LogFrame *, by index */
-    GPtrArray *reports; /* LoggedReport *, by index */
-    GPtrArray *causes;  /* Cause *, by index */
-    GPtrArray *files;   /* char * */
-    GPtrArray *jobs;    /* LoggedJob *, by index */
-    GPtrArray *uses;    /* ListedUse *, by job */
+    GPtrArray *frames;   /* LogFrame *, by index */
+    GPtrArray *reports;  /* LoggedReport *, by index */
+    GPtrArray *causes;   /* Cause *, by index */
+    GPtrArray *files;    /* char * */
+    GPtrArray *jobs;     /* LoggedJob *, by index */
+    GPtrArray *uses;     /* ListedUse *, by job */
+    GPtrArray *warnings; /* char *; the caller's */
     GByteArray *scratch;
 
     uint64_t sightings; /* of lists and reports: it grows if a log tells anything */
@@ -56,7 +57,7 @@ struct Logs {
     char **allocators; /* the context's, with those that the logs show */
 };
 
-Logs *logs_new(void);
+Logs *logs_new(GPtrArray *warnings);
 
 /* The one copy of this text, so that such strings are equal only if their addresses are. */
 const char *logs_string(Logs *logs, const char *text);

@@ -173,7 +173,7 @@ typedef struct {
  * Reads files, and the files in directories and archives; `paths` is NULL-terminated. Fails if a
  * file that is named cannot be read, is no log, or breaks off in a list of used rules. In a
  * directory or an archive, such a file is appended to `warnings` (char *), as is one that tells
- * nothing.
+ * nothing. logs_complete() appends its own warnings there too.
  */
 Logs *logs_load(char *const *paths, GPtrArray *warnings, GError **error);
 void logs_free(Logs *logs);
@@ -184,9 +184,6 @@ const GPtrArray *logs_files(const Logs *logs);
 
 /* LoggedJob *, by index. */
 const GPtrArray *logs_jobs(const Logs *logs);
-
-/* Appends a warning (char *) for each program in scope of which a log shows another build. */
-void logs_check_builds(const Logs *logs, const Scope *scope, GPtrArray *warnings);
 
 /* All borrowed, and must outlive the Logs' last replay. */
 typedef struct {

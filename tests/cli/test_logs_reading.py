@@ -39,8 +39,17 @@ class Shapes(Logged):
             "CTest": lambda log: prefixed("12: ", log),
             "mpirun": lambda log: prefixed("[1,0]<stderr>:", log),
             "colours": lambda log: prefixed("\033[1;31m", log.replace("\n", "\033[0m\n")),
+            "tput": lambda log: prefixed("\033[31m", log.replace("\n", "\033(B\033[m\n")),
+            "Docker": lambda log: prefixed("2026-01-02T03:04:05.6Z #12 3.456 ", log),
+            "Buildkite": lambda log: prefixed("\033_bk;t=1767323045000\a", log),
+            "gh run view": lambda log: prefixed("asan (gcc)\tRun #2 tests\t03:04:05Z ", log),
+            "no space": lambda log: prefixed("[rank0]:", log),
+            "line numbers": lambda log: "".join(
+                f"{number:6}\t{line}" for number, line in enumerate(log.splitlines(True))
+            ),
             "CRLF": lambda log: log.replace("\n", "\r\n"),
             "other output": lambda log: log.replace("\n", "\nok\nall \0 is well\n"),
+            "rotated": lambda log: "\0" * 4096 + log,
             "a long line": lambda log: "x" * (1 << 20) + "\n" + log,
         }
         leaks = block("malloc pool_open") + block("malloc pool_close")
@@ -63,6 +72,11 @@ class Shapes(Logged):
         rules = block(OPEN) + block(CLOSE)
         log = mixed(memcheck(leak(OPEN)), memcheck(leak(CLOSE), leak(CLOSE), process=8))
         self.assertEqual(self.counts(rules, log), [1, 2])
+        log = mixed(prefixed("a | ", memcheck(leak(OPEN))), prefixed("b | ", memcheck(leak(CLOSE))))
+        self.assertEqual(self.counts(rules, log), [1, 1])
+        generated = (block(stack, name="<insert_a_suppression_name_here>") for stack in (OPEN, CLOSE))
+        log = mixed(*map(prefixed, ("[1,0]<stderr>:", "[1,1]<stderr>:"), generated))
+        self.assertEqual(self.counts(rules, log), [1, 1])
         rules = "leak:pool_open\nleak:pool_close\n"
         log = mixed(prefixed("1: ", lsan(OPEN)), prefixed("2: ", lsan(CLOSE)))
         self.assertEqual(self.counts(rules, log), [1, 1])
@@ -112,6 +126,10 @@ class Replay(Logged):
         drd = valgrind(error("Conflicting load by thread 1 at 0x1 size 4", "pool_get"))
         lost, demangled = memcheck(leak(OPEN)), memcheck(leak("malloc Pool::open(int) main"))
         overflow = ASAN + made.sanitizer_stack("__interceptor_strlen pool_get main")
+        realtime = (
+            "==7==ERROR: RealtimeSanitizer: unsafe-library-call\n"
+            "Intercepted call to real-time unsafe function `malloc` in real-time context!\n"
+        ) + made.sanitizer_stack(OPEN)
         race = tsan("pool_get app_run main", "pool_put main")
         for count, rule, log in (
             (1, block("*alloc ... main"), lost),
@@ -139,6 +157,9 @@ class Replay(Logged):
             (1, "interceptor_via_fun:pool_get\n", overflow),
             (1, "interceptor_name:strlen\n", overflow),
             (0, "interceptor_via_fun:pool_get\n", ASAN + made.sanitizer_stack("pool_get main")),
+            (1, "call-stack-contains:pool_open\n", realtime),
+            (1, "function-name-matches:malloc\n", realtime),
+            (0, "function-name-matches:pool_open\n", realtime),
             (1, "signed-integer-overflow:pool.c\n", UBSAN),
             (0, "shift-base:pool.c\n", UBSAN),
         ):

@@ -364,7 +364,7 @@ static const Object *other_build(const Scope *scope, const LogFrame *frame)
     return namesake;
 }
 
-void logs_check_builds(const Logs *logs, const Scope *scope, GPtrArray *warnings)
+static void warn_of_other_builds(const Logs *logs)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL); /* build ids, and objects */
     for (unsigned i = 0; i < logs->reports->len; i++) {
@@ -374,9 +374,9 @@ void logs_check_builds(const Logs *logs, const Scope *scope, GPtrArray *warnings
             if (!frame->build_id || !frame->module ||
                 !g_hash_table_add(seen, (void *)frame->build_id))
                 continue;
-            const Object *object = other_build(scope, frame);
+            const Object *object = other_build(logs->context.scope, frame);
             if (object && g_hash_table_add(seen, (void *)object))
-                g_ptr_array_add(warnings,
+                g_ptr_array_add(logs->warnings,
                                 g_strdup_printf("%s: the log is of another build of %s (build id "
                                                 "%s, not %s); give --bin the program that ran",
                                                 report->log, object->name, frame->build_id,
@@ -387,6 +387,7 @@ void logs_check_builds(const Logs *logs, const Scope *scope, GPtrArray *warnings
 
 void find_frame_symbols(Logs *logs)
 {
+    warn_of_other_builds(logs);
     find_named(logs);
     if (logs->context.scope->objects->len > 0)
         find_unnamed(logs);

@@ -22,7 +22,6 @@ enum {
 
 typedef struct {
     Logs *logs;
-    GPtrArray *warnings;
     Parser *parser;
     LogCopies *copies;
     GHashTable *seen;  /* "DEVICE INODE": a file that is reached twice counts once */
@@ -136,7 +135,7 @@ static bool read_text(const char *path, bool is_member, PackedText *text, void *
         return read_log(loader, path, text, error);
     g_autoptr(GError) failure = NULL;
     if (!log_is_copy(loader->copies, path) && !read_log(loader, path, text, &failure))
-        g_ptr_array_add(loader->warnings, g_strdup(failure->message));
+        g_ptr_array_add(loader->logs->warnings, g_strdup(failure->message));
     return true;
 }
 
@@ -149,14 +148,14 @@ static bool read_file(LogLoader *loader, const char *path, int fd, const struct 
                       GError **error)
 {
     Logs *logs = loader->logs;
-    unsigned reports = logs->reports->len, warnings = loader->warnings->len;
+    unsigned reports = logs->reports->len, warnings = loader->logs->warnings->len;
     uint64_t sightings = logs->sightings;
     g_ptr_array_add(logs->files, g_strdup(path));
     bool is_read = unpack_file(path, fd, &(TextVisitor){note_member, read_text, loader}, error);
     if (logs->reports->len > reports)
         logs->oldest_ns = MIN(logs->oldest_ns, status->st_mtim.tv_sec * INT64_C(1000000000) +
                                                    status->st_mtim.tv_nsec);
-    if (is_read && logs->sightings == sightings && loader->warnings->len == warnings)
+    if (is_read && logs->sightings == sightings && loader->logs->warnings->len == warnings)
         g_ptr_array_add(loader->silent, g_strdup(path));
     return is_read;
 }
@@ -193,7 +192,7 @@ static bool list_directory(LogLoader *loader, const char *dir, GPtrArray *paths,
         } else if (g_file_test(path, G_FILE_TEST_IS_DIR) &&
                    !g_file_test(path, G_FILE_TEST_IS_SYMLINK) &&
                    !list_directory(loader, path, paths, &failure)) {
-            g_ptr_array_add(loader->warnings, g_strdup(failure->message));
+            g_ptr_array_add(loader->logs->warnings, g_strdup(failure->message));
         }
     }
     return names != NULL;
@@ -212,39 +211,42 @@ static bool read_directory(LogLoader *loader, const char *dir, GError **error)
         if (log_is_copy(loader->copies, paths->pdata[i]))
             g_ptr_array_add(loader->logs->files, g_strdup(paths->pdata[i]));
         else if (!open_log(loader, paths->pdata[i], &failure))
-            g_ptr_array_add(loader->warnings, g_strdup(failure->message));
+            g_ptr_array_add(loader->logs->warnings, g_strdup(failure->message));
     }
     return true;
 }
 
-static void warn_of_silent(LogLoader *loader)
+static void warn_of_silent(LogLoader *loader, bool do_others_tell)
 {
     GPtrArray *silent = loader->silent;
     if (silent->len == 0)
         return;
     g_autofree char *paths = words_listed(silent, MOST_SHOWN, silent->len);
-    g_ptr_array_add(loader->warnings,
-                    g_strdup_printf("%s: no list of used rules is in %s, and no report; "
-                                    "Valgrind needs -s, and TSan print_suppressions=1",
-                                    paths, silent->len == 1 ? "it" : "them"));
+    g_ptr_array_add(loader->logs->warnings,
+                    g_strdup_printf("%s: no list of used rules is in %s, and no report; %s", paths,
+                                    silent->len == 1 ? "it" : "them",
+                                    do_others_tell
+                                        ? "only the other files count"
+                                        : "Valgrind needs -s, and TSan print_suppressions=1"));
     g_ptr_array_set_size(silent, 0);
 }
 
 Logs *logs_load(char *const *paths, GPtrArray *warnings, GError **error)
 {
-    g_autoptr(Logs) logs = logs_new();
-    g_autoptr(Parser) parser = parser_new(logs, warnings);
+    g_autoptr(Logs) logs = logs_new(warnings);
+    g_autoptr(Parser) parser = parser_new(logs);
     g_autoptr(LogCopies) copies = log_copies_new();
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) silent = g_ptr_array_new_with_free_func(g_free);
     g_autofree char *buffer = g_malloc(LONGEST_LINE + 1);
-    LogLoader loader = {logs, warnings, parser, copies, seen, silent, buffer};
+    LogLoader loader = {logs, parser, copies, seen, silent, buffer};
     for (; paths && *paths; paths++) {
+        uint64_t sightings = logs->sightings;
         bool is_directory = g_file_test(*paths, G_FILE_TEST_IS_DIR);
         if (!(is_directory ? read_directory : open_log)(&loader, *paths, error))
             return NULL;
-        warn_of_silent(&loader);
+        warn_of_silent(&loader, logs->sightings > sightings);
     }
-    warn_of_unlisted_uses(logs, warnings);
+    warn_of_unlisted_uses(logs);
     return g_steal_pointer(&logs);
 }

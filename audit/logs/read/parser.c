@@ -9,14 +9,13 @@ enum {
     MOST_SHOWN = 5, /* of the logs that a warning is about */
 };
 
-Parser *parser_new(Logs *logs, GPtrArray *warnings)
+Parser *parser_new(Logs *logs)
 {
     /* A test's name comes first, since a runtime may go on where its runner left the line. */
     static const LineMark *const lists[] = {
         test_name_marks, test_result_marks,   valgrind_xml_marks, generated_rule_marks,
         sanitizer_marks, valgrind_text_marks, use_list_marks,     cargo_valgrind_marks};
     Parser parser = {logs,
-                     warnings,
                      sieve_new(),
                      g_array_new(false, false, sizeof(LineMark)),
                      valgrind_error_marks_new(),
@@ -111,7 +110,18 @@ void parser_warn(Parser *parser, const char *format, ...)
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    g_ptr_array_add(parser->warnings, g_strconcat(parser->job->path, ": ", text, NULL));
+    g_ptr_array_add(parser->logs->warnings, g_strconcat(parser->job->path, ": ", text, NULL));
+}
+
+static void warn_of_unread(Parser *parser, Tool tool, uint64_t count)
+{
+    parser_warn(parser,
+                "%s counted %" G_GUINT64_FORMAT " more error%s than the log shows, so causes may "
+                "be missing; give the whole log%s",
+                tool ? tool_title(tool) : "the sanitizer", count, plural(count),
+                tool_dialect(tool)->has_blocks
+                    ? ", with each kind of leak that counts as an error in --show-leak-kinds"
+                    : ", with a file for each process");
 }
 
 void parser_finish(Parser *parser, bool is_whole)
@@ -127,16 +137,12 @@ void parser_finish(Parser *parser, bool is_whole)
         ToolRuns *runs = &parser->job->runs[tool];
         runs->hides_uses |= runs->is_logged && !is_whole;
         if (runs->unread_reports > 0)
-            parser_warn(parser,
-                        "%s counted %" G_GUINT64_FORMAT " more error%s than could be read here, so "
-                        "causes may be missing; give the whole log, or a file for each process",
-                        tool ? tool_title(tool) : "the sanitizer", runs->unread_reports,
-                        plural(runs->unread_reports));
+            warn_of_unread(parser, tool, runs->unread_reports);
     }
     logs_end_job(parser->logs);
 }
 
-void warn_of_unlisted_uses(const Logs *logs, GPtrArray *warnings)
+void warn_of_unlisted_uses(const Logs *logs)
 {
     g_autoptr(GPtrArray) paths = g_ptr_array_new();
     bool has_list = false;
@@ -149,7 +155,7 @@ void warn_of_unlisted_uses(const Logs *logs, GPtrArray *warnings)
     if (!has_list || paths->len == 0)
         return;
     g_autofree char *listed = words_listed(paths, MOST_SHOWN, paths->len);
-    g_ptr_array_add(warnings,
+    g_ptr_array_add(logs->warnings,
                     g_strdup_printf("%s: Valgrind used rules that are not listed there, so none is "
                                     "called unused; run it with -s, and give the whole log",
                                     listed));

@@ -39,7 +39,6 @@ typedef struct {
 
 typedef struct {
     Logs *logs;
-    GPtrArray *warnings;
     Sieve *marks; /* to a LineMark in `all_marks`, which has them in their order */
     GArray *all_marks;
     Sieve *error_marks;              /* of Valgrind's first lines */
@@ -66,7 +65,7 @@ typedef struct {
     DraftReport reprinted; /* by cargo-valgrind */
 } Parser;
 
-Parser *parser_new(Logs *logs, GPtrArray *warnings);
+Parser *parser_new(Logs *logs);
 void parser_free(Parser *parser);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Parser, parser_free)
 
@@ -80,7 +79,7 @@ void parser_finish(Parser *parser, bool is_whole);
 void parser_warn(Parser *parser, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Warns of the logs that keep those which list their used rules from showing any to be unused. */
-void warn_of_unlisted_uses(const Logs *logs, GPtrArray *warnings);
+void warn_of_unlisted_uses(const Logs *logs);
 
 /* Text by which a reader knows a line, wherever it stands. Lists of them end in a NULL mark. */
 typedef struct {

@@ -177,6 +177,8 @@ static bool read_meson_result(Parser *parser, LogLine *line, const void *data G_
 /* Automake prints such a line after a test too. Only before its output is it underlined. */
 static bool read_automake_heading(Parser *parser, LogLine *line, const void *data G_GNUC_UNUSED)
 {
+    if (strchr(line->rest, ' '))
+        return false;
     set_name(parser->tests->heading, word_before(line, line->text), NULL);
     parser->heading_line = parser->line_number;
     return false;
@@ -230,6 +232,7 @@ const LineMark test_name_marks[] = {
     {"Ok:      ", end_program},
     {"FAIL: ", read_automake_heading},
     {"XPASS: ", read_automake_heading},
+    {"ERROR: ", read_automake_heading},
     {"SKIP: ", read_automake_heading},
     {"Testsuite summary ", end_program},
     {" Test output for ", read_bazel_heading},
@@ -243,7 +246,7 @@ const LineMark test_name_marks[] = {
     /* pytest, which shows a failed test's output in a section. */
     {".py::", read_pytest_case},
     {"____ ", begin_case, " ___"},
-    {" PASSED ", end_case},
+    {" PASSED", end_case},
     {"s ===", end_case},
     /* Cargo. */
     {"test ", begin_case, " ..."},

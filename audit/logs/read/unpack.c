@@ -5,6 +5,8 @@
 #include <archive.h>
 #include <archive_entry.h>
 #include <errno.h>
+#include <locale.h>
+#include <string.h>
 #include <unistd.h>
 
 enum {
@@ -25,7 +27,8 @@ typedef struct {
 struct PackedText {
     PackedFile *file;
     struct archive *archive;
-    char *block; /* for the archive that it may be itself */
+    const void *block; /* libarchive's */
+    size_t unread;     /* of its bytes */
 };
 
 typedef struct archive ArchiveReader;
@@ -44,7 +47,6 @@ static struct archive *reader_new(void)
     if (archive_libzstd_version())
         archive_read_support_filter_zstd(archive);
     archive_read_support_format_zip(archive);
-    archive_read_support_format_tar(archive);
     archive_read_support_format_raw(archive);
     archive_read_support_format_empty(archive);
     return archive;
@@ -66,10 +68,25 @@ static const char *failure_of(const PackedFile *file, struct archive *archive)
     return file->refusal ?: archive_error_string(archive) ?: "it is damaged or cut short";
 }
 
+/* Returns how many bytes are ready: 0 at the end, and -1 on failure. */
+static ssize_t fill_block(PackedText *text)
+{
+    int status = ARCHIVE_OK;
+    for (la_int64_t offset; text->unread == 0 && status == ARCHIVE_OK;)
+        status = archive_read_data_block(text->archive, &text->block, &text->unread, &offset);
+    return status < ARCHIVE_OK ? -1 : (ssize_t)text->unread;
+}
+
 ssize_t packed_text_read(PackedText *text, char *buffer, size_t size)
 {
-    ssize_t got = archive_read_data(text->archive, buffer, size);
-    return got >= 0 && may_inflate(text->file, (uint64_t)got) ? got : -1;
+    ssize_t ready = fill_block(text);
+    if (ready <= 0)
+        return ready;
+    size = MIN(size, text->unread);
+    memcpy(buffer, text->block, size);
+    text->block = (const char *)text->block + size;
+    text->unread -= size;
+    return may_inflate(text->file, size) ? (ssize_t)size : -1;
 }
 
 const char *packed_text_failure(const PackedText *text)
@@ -97,34 +114,55 @@ static int next_member(struct archive *archive, struct archive_entry **entry)
 
 static la_ssize_t read_block(struct archive *inner, void *data, const void **block)
 {
-    PackedText *member = data;
-    ssize_t got = archive_read_data(member->archive, member->block, BLOCK_BYTES);
-    if (got < 0)
-        archive_set_error(inner, EIO, "%s", packed_text_failure(member));
-    *block = member->block;
-    return got;
+    PackedText *text = data;
+    ssize_t ready = fill_block(text);
+    if (ready < 0)
+        archive_set_error(inner, EIO, "%s", packed_text_failure(text));
+    *block = text->block;
+    text->unread = 0;
+    return ready;
 }
 
 static bool visit_texts(PackedFile *file, struct archive *archive, const char *path, unsigned depth,
                         GError **error);
 
-static bool visit_member(PackedFile *file, struct archive *archive, const char *path,
-                         unsigned depth, GError **error)
+/* Has the `inner` reader unpack the text. */
+static bool visit_within(PackedText *text, struct archive *inner, const char *path, unsigned depth,
+                         GError **error)
+{
+    return archive_read_open(inner, text, NULL, read_block, NULL) == ARCHIVE_OK
+               ? visit_texts(text->file, inner, path, depth, error)
+               : file_error(error, path, "%s", failure_of(text->file, inner));
+}
+
+/* libarchive would take any text that begins with NULs, as a rotated log may, for an empty tar. */
+static bool visit_text_or_tar(PackedText *text, const char *path, unsigned depth, GError **error)
+{
+    ssize_t ready = fill_block(text);
+    if (ready < 0)
+        return file_error(error, path, "%s", packed_text_failure(text));
+    static const size_t magic_at = 257;
+    const char *magic = ready >= HEADER_BYTES ? (const char *)text->block + magic_at : NULL;
+    if (!magic || (strncmp(magic, "ustar", sizeof "ustar") != 0 &&
+                   strncmp(magic, "ustar  ", sizeof "ustar  ") != 0))
+        return text->file->visitor->read(path, depth > 0, text, text->file->visitor->data, error);
+    g_autoptr(ArchiveReader) tar = archive_read_new();
+    archive_read_support_format_tar(tar);
+    return visit_within(text, tar, path, depth, error);
+}
+
+static bool visit_member(PackedText *member, const char *path, unsigned depth, GError **error)
 {
     if (depth > MOST_WRAPPINGS)
         return file_error(error, path, "archives are nested more than %d deep", MOST_WRAPPINGS);
-    g_autofree char *block = g_malloc(BLOCK_BYTES);
-    PackedText member = {file, archive, block};
+    member->file->visitor->note(path, member->file->visitor->data);
     g_autoptr(ArchiveReader) inner = reader_new();
-    file->visitor->note(path, file->visitor->data);
-    if (archive_read_open(inner, &member, NULL, read_block, NULL) != ARCHIVE_OK)
-        return file_error(error, path, "%s", failure_of(file, inner));
-    if (!visit_texts(file, inner, path, depth, error))
+    if (!visit_within(member, inner, path, depth, error))
         return false;
-    /* Only a zip file on disk can pass over the rest of a member without inflating it. */
-    bool can_skip = depth == 1 && is_format(archive, ARCHIVE_FORMAT_ZIP);
-    while (!can_skip && packed_text_read(&member, block, BLOCK_BYTES) > 0)
-        continue;
+    /* Only a zip file that is not itself packed can pass over a member without inflating it. */
+    bool can_skip = depth == 1 && is_format(member->archive, ARCHIVE_FORMAT_ZIP);
+    while (!can_skip && fill_block(member) > 0 && may_inflate(member->file, member->unread))
+        member->unread = 0;
     return true;
 }
 
@@ -135,12 +173,12 @@ static bool visit_texts(PackedFile *file, struct archive *archive, const char *p
     int status = ARCHIVE_OK;
     while (may_inflate(file, HEADER_BYTES) &&
            (status = next_member(archive, &entry)) == ARCHIVE_OK) {
+        PackedText text = {file, archive};
         if (is_format(archive, ARCHIVE_FORMAT_RAW))
-            return file->visitor->read(path, depth > 0, &(PackedText){file, archive},
-                                       file->visitor->data, error);
+            return visit_text_or_tar(&text, path, depth, error);
         g_autofree char *member = member_path(path, entry);
         if (archive_entry_filetype(entry) == AE_IFREG &&
-            !visit_member(file, archive, member, depth + 1, error))
+            !visit_member(&text, member, depth + 1, error))
             return false;
     }
     return status == ARCHIVE_EOF || file_error(error, path, "%s", failure_of(file, archive));
@@ -163,6 +201,10 @@ static void note_zip_members(const char *path, int fd, const TextVisitor *visito
 
 bool unpack_file(const char *path, int fd, const TextVisitor *visitor, GError **error)
 {
+    /* libarchive drops a member's name that the locale cannot spell. */
+    static locale_t utf8;
+    utf8 = utf8 ?: newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+    locale_t before = uselocale(utf8);
     note_zip_members(path, fd, visitor);
     g_autoptr(ArchiveReader) archive = reader_new();
     PackedFile file = {visitor, archive};
@@ -170,5 +212,6 @@ bool unpack_file(const char *path, int fd, const TextVisitor *visitor, GError **
                        ? visit_texts(&file, archive, path, 0, error)
                        : file_error(error, path, "%s", failure_of(&file, archive));
     g_free(file.refusal);
+    uselocale(before);
     return is_read;
 }
