@@ -94,8 +94,12 @@ static bool pinned_library(Result *result, const Frame *frame, const FrameResolu
         : strstr(frame->pattern, ".so")
             ? g_strconcat(frame->kind == FRAME_OBJ ? "*/" : "", path_base(frame->pattern), NULL)
             : NULL;
+    /* The pattern must spell out one library, and a release before its .so is a choice. */
+    const char *file = path_base(frame->pattern) + strspn(path_base(frame->pattern), "^*");
+    const char *ending = strstr(file, is_version ? ".so." : ".so");
+    bool keeps_soname = ending && ending > file && file + strcspn(file, "*?") > ending;
     fragile(result, frame, REASON(is_version ? REASON_PINNED_VERSION : REASON_PINNED_DIRECTORY),
-            repair, !is_version || strstr(frame->pattern, ".so.") ? HIDE_MOVED_LIBRARY : HIDE_NONE);
+            repair, keeps_soname ? HIDE_MOVED_LIBRARY : HIDE_NONE);
     return true;
 }
 

@@ -1,5 +1,5 @@
-/* Which of a rule's near misses are reports that it was meant for, and which may be mended. */
-#include "logs.h"
+/* Shows a rule's near misses, and proposes the rule that would match each. */
+#include "same_fault.h"
 
 #include <string.h>
 
@@ -52,180 +52,6 @@ static const char *const REASON_OF_MISS[] = {
 enum {
     MOST_SHOWN = 3 /* of one rule's near misses; --write-rules is the remedy for more */
 };
-
-/* That a stripped library does not show a name is no sign that the name has changed. */
-static bool is_dead(const Result *result)
-{
-    return result->verdict >= VERDICT_DORMANT && !result_finding(result, &check_hidden);
-}
-
-/* Would the report begin in a function that the rule knows nothing of? */
-static bool adds_site(const NearMiss *miss)
-{
-    return miss->in_report.start <= miss->report->site && miss->report->site < miss->in_report.end;
-}
-
-/*
- * A stack with another function in the place of the rule's is simply another fault, for as long as
- * the rule's own stack can still happen.
- */
-static bool is_meant(const Result *result, const NearMiss *miss)
-{
-    bool is_idle = !is_in_use(result->facts);
-    bool may_be_dead = is_idle && (is_dead(result) || result->verdict == VERDICT_UNKNOWN);
-    if (miss->is_faint)
-        return is_idle && is_dead(result);
-    switch (miss->kind) {
-    case MISS_SPELLING:
-        return is_idle || miss->is_name_alike || result->rule->valgrind_tools;
-    case MISS_FRAME_ADDED:
-        return is_idle || !adds_site(miss);
-    case MISS_ALLOCATOR:
-    case MISS_FRAME_GONE:
-        return may_be_dead || (miss->is_anchored && miss->report->site < miss->in_report.start) ||
-               (!miss->drops_place && (is_idle || !adds_site(miss)));
-    case MISS_RENAMED:
-        return may_be_dead && (miss->is_anchored || miss->is_name_alike || is_dead(result));
-    case MISS_STRIPPED:
-    case MISS_UNLOADED:
-        return is_idle || !result->rule->valgrind_tools;
-    default:
-        return true;
-    }
-}
-
-/* A kind with a lower bit is the graver. */
-static bool is_graver_leak(const Rule *rule, const NearMiss *miss)
-{
-    return miss->kind == MISS_LEAK_KIND &&
-           g_bit_nth_lsf(miss->report->leak_kind, -1) < g_bit_nth_lsf(rule->leak_kinds, -1);
-}
-
-/* Could the run have used the rule after all, in code that is not in scope, and not have said so?
- */
-static bool may_be_used_unseen(const Result *result, const NearMiss *miss)
-{
-    unsigned below = miss->in_rule.end;
-    const Calls *calls = below < result->rule->depth ? frame_link(result, below)->calls : NULL;
-    return !result->facts->logs.is_listed && !(calls && !calls->doubt) &&
-           !result_finding(result, &check_gone) && !result_finding(result, &check_impossible_stack);
-}
-
-/* Do the binaries tell another story of the frames that the report lacks? */
-static bool binaries_disagree(const Result *result, const NearMiss *miss)
-{
-    bool is_replaced = miss->in_report.start < miss->in_report.end;
-    for (unsigned i = miss->in_rule.start; i < miss->in_rule.end && !miss->drops_jump; i++) {
-        const Answer *answer = frame_answer(result, i);
-        const FrameLink *link = frame_link(result, i);
-        bool is_there = answer && answer->count > 0 && !resolved_frame(result, i)->is_known;
-        bool is_still_called =
-            link->path.frames || (i + 1 < result->rule->depth && link[1].path.frames);
-        if ((is_there && (is_still_called || adds_site(miss))) ||
-            (!is_replaced && link->is_bridged && link->bridge_doubt == PATH_SEVERAL_CALLS))
-            return true;
-    }
-    const Finding *death = finding_behind_verdict(result);
-    const char *name =
-        is_replaced ? log_frame_name(miss->report->frames[miss->in_report.start]) : NULL;
-    return name && death && death->hide != HIDE_NONE && death->suggestion &&
-           !strstr(death->suggestion, name);
-}
-
-/* Of two calls that now stand in the place of one function, either may be new. */
-static bool has_several_sites(const NearMiss *miss)
-{
-    unsigned site = miss->in_report.start;
-    for (unsigned i = 0; i < miss->reports->len && miss->kind == MISS_FRAME_GONE; i++) {
-        const LoggedReport *report = miss->reports->pdata[i];
-        if (site < report->depth && report->frames[site] != miss->report->frames[site])
-            return true;
-    }
-    return false;
-}
-
-/* A repair that gives up a function of the rule's must be sure that this is what became of it. */
-static bool has_second_reading(const Result *result, const NearMiss *miss)
-{
-    return miss->drops_place && !miss->is_name_alike &&
-           (miss->is_contested || has_several_sites(miss) || may_be_used_unseen(result, miss) ||
-            binaries_disagree(result, miss));
-}
-
-/* An inlined function goes by its bare name, though its symbol is there too. */
-static bool shows_inlined(const NearMiss *miss)
-{
-    return miss->in_report.start < miss->in_report.end &&
-           miss->report->frames[miss->in_report.start]->is_inlined;
-}
-
-/* Do neither the binaries nor the sources have it? */
-static bool is_gone(const Result *result, unsigned index)
-{
-    const SourceAnswer *source = result->facts->frames[index].source;
-    return frame_answer(result, index)->count == 0 && !(source && source->presence == SOURCE_FOUND);
-}
-
-/* Is the function that the report has in the place of the rule's what became of that? */
-static bool has_heir(const Result *result, const NearMiss *miss)
-{
-    if (miss->drops_jump)
-        return true;
-    for (unsigned i = miss->in_rule.start; i < miss->in_rule.end; i++)
-        if (!frame_link(result, i)->hands_on && !is_gone(result, i))
-            return false;
-    if (!adds_site(miss))
-        return true;
-    const char *old = rule_frame(result->rule, miss->in_rule.start)->pattern;
-    const LogFrame *frame = miss->report->frames[miss->in_report.start];
-    const char *new = frame->symbol ?: frame->function ?: "";
-    NameShape old_shape, new_shape;
-    name_shape_of_symbol(old, &old_shape);
-    name_shape_of_symbol(new, &new_shape);
-    bool is_like =
-        name_likeness(old_shape.stem + name_family_length(&old_shape),
-                      new_shape.stem + name_family_length(&new_shape)) >= LEAST_NAME_LIKENESS;
-    return names_relate(old, new).kind >= NAMES_OVERLOAD ||
-           (miss->is_anchored && (miss->is_name_alike || is_like));
-}
-
-/* Does the report begin where the rule's did, or in the heir of that function? */
-static bool has_same_site(const Result *result, const NearMiss *miss)
-{
-    bool is_above_change = miss->report->site < miss->in_report.start;
-    if (miss->drops_place && !is_above_change)
-        return has_heir(result, miss);
-    return !adds_site(miss) || miss->drops_jump;
-}
-
-/* Why the report is what became of the rule's own. A rule that one log did not use has not changed.
- */
-static HideGround ground_for(const Result *result, const NearMiss *miss, bool has_rival)
-{
-    bool has_changed = is_dead(result) && !is_in_use(result->facts) && !has_rival;
-    bool is_same = false;
-    if (miss->is_faint || has_second_reading(result, miss))
-        return HIDE_NONE;
-    switch (miss->kind) {
-    case MISS_LEAK_KIND:
-        is_same = !is_graver_leak(result->rule, miss);
-        break;
-    case MISS_SPELLING:
-        if (miss->is_name_alike)
-            return HIDE_RESPELLED;
-        is_same = has_changed || (shows_inlined(miss) && !is_in_use(result->facts) && !has_rival);
-        break;
-    case MISS_RENAMED:
-    case MISS_ALLOCATOR:
-    case MISS_FRAME_ADDED:
-    case MISS_FRAME_GONE:
-        is_same = has_changed && has_same_site(result, miss);
-        break;
-    default:
-        break;
-    }
-    return is_same ? HIDE_LOGGED : HIDE_NONE;
-}
 
 /* ---- Repairs ---- */
 
@@ -316,7 +142,7 @@ static void offer_remedy(Result *result, Finding *finding, const NearMiss *miss,
         finding_help(finding, REASON(remedy));
         return;
     }
-    suggest_repair(finding, result->rule, miss, ground_for(result, miss, has_rival));
+    suggest_repair(finding, result->rule, miss, ground_for_miss(result, miss, has_rival));
     if (finding->hide != HIDE_NONE) {
         finding_help(finding,
                      REASON(miss->joint_pattern || miss->kind == MISS_LEAK_KIND ? REASON_FITS_BOTH
@@ -324,9 +150,9 @@ static void offer_remedy(Result *result, Finding *finding, const NearMiss *miss,
         return;
     }
     bool lacks_symbol = !finding->edits && (miss->report->gaps & GAP_DEMANGLED);
-    finding_help(finding, REASON(is_graver_leak(result->rule, miss) ? REASON_GRAVER_LEAK
-                                 : lacks_symbol                     ? REASON_NEEDS_SYMBOLS
-                                                                    : REASON_MAY_BE_NEW_FAULT));
+    finding_help(finding, REASON(miss_is_graver_leak(result->rule, miss) ? REASON_GRAVER_LEAK
+                                 : lacks_symbol                          ? REASON_NEEDS_SYMBOLS
+                                                : REASON_MAY_BE_NEW_FAULT));
 }
 
 /* ---- Findings ---- */
@@ -370,9 +196,9 @@ static GPtrArray *choose_meant(const Result *result)
     GPtrArray *meant = g_ptr_array_new();
     for (unsigned i = 0; misses && i < misses->len && result->verdict != VERDICT_INVALID; i++) {
         const NearMiss *miss = &g_array_index(misses, NearMiss, i);
-        if (!is_meant(result, miss) || (miss->is_faint && meant->len > 0))
+        if (!miss_is_meant(result, miss) || (miss->is_faint && meant->len > 0))
             continue;
-        bool is_explained = is_dead(result) && !miss->is_faint && lacks_only_jumps(miss);
+        bool is_explained = rule_is_dead(result) && !miss->is_faint && lacks_only_jumps(miss);
         if (is_explained)
             g_ptr_array_set_size(meant, 0);
         g_ptr_array_add(meant, (void *)miss);

@@ -17,8 +17,9 @@ static const char REASON_IF_OLD_GLIBC_IS_OUT[] =
     "keep the rule for as long as you support such a release of glibc";
 static const char REASON_OTHER_RELEASE[] =
     "the rule was written for another version of the library";
-static const char REASON_FILE_IS[] = "'{pattern}' misses the file of {name}";
-static const char REASON_FORM_IS[] = "{object} has '{pattern}' as {name}";
+static const char REASON_FILE_IS[] = "'{pattern}' does not match the file of {name}";
+static const char REASON_FORM_IS[] = "{pattern} is {name} in {object}";
+static const char REASON_SHOWN_OTHERWISE[] = "{object} has {pattern}, but {name}";
 static const char REASON_VARIANT[] = "{no match}; {object} has it as {name}";
 static const char REASON_DEMANGLED[] = "that is {name}";
 static const char REASON_OTHER_OVERLOADS[] =
@@ -62,8 +63,18 @@ Finding *judge_shadowed(const Missing *missing)
     finding->is_mendable = true;
     if (answer->shadowed_by_debug_file)
         finding_note(finding, REASON(REASON_SHADOWED_BY_DEBUG_FILE, .object = hit->object));
-    if (hit->instead)
-        finding_suggest_pattern(finding, missing->frame, hit->instead, HIDE_SLIP);
+    if (!hit->instead)
+        return finding;
+    /* An inlined function's bare name may be any class's, unless it is rare or has its caller. */
+    NameShape bare;
+    name_shape_of_symbol(hit->instead, &bare);
+    bool is_one_function =
+        !name_is_mangled(missing->frame->pattern) || name_is_distinctive(&bare, 0) ||
+        (missing->index + 1 < missing->result->rule->depth && missing->frame[1].kind == FRAME_FUN);
+    finding_suggest_pattern(finding, missing->frame, hit->instead,
+                            is_one_function ? HIDE_RESPELLED : HIDE_NONE);
+    reason_store(&finding->summary,
+                 REASON(REASON_SHOWN_OTHERWISE, hit->detail, .object = hit->object));
     return finding;
 }
 

@@ -146,6 +146,17 @@ static void suggest_from_sources(const Missing *missing, const Absence *absence,
     offer(missing, absence, &(Near){.symbol = near->name, .stem = near->name}, HIDE_NONE, finding);
 }
 
+static void note_new_family(const Missing *missing, const Near *twin, Finding *finding)
+{
+    const Surroundings *surroundings = missing->surroundings;
+    const char *joint = missing->shape.is_scoped                                   ? "::"
+                        : missing->shape.stem[strlen(surroundings->family)] == '_' ? "_"
+                                                                                   : "";
+    g_autofree char *old = g_strconcat(surroundings->family, joint, NULL);
+    g_autofree char *new = g_strconcat(surroundings->new_family, joint, NULL);
+    reason_store(&finding->summary, REASON(REASON_FAMILY_IS_NOW, old, new, .object = twin->object));
+}
+
 void suggest_rename(const Missing *missing, const Absence *absence, Finding *finding)
 {
     const Near *twin =
@@ -153,9 +164,7 @@ void suggest_rename(const Missing *missing, const Absence *absence, Finding *fin
     if (twin) {
         finding_note(finding, REASON(REASON_DEFINES_TWIN, twin->stem, .object = twin->object));
         offer(missing, absence, twin, HIDE_RENAMED, finding);
-        reason_store(&finding->summary,
-                     REASON(REASON_FAMILY_IS_NOW, missing->surroundings->family,
-                            missing->surroundings->new_family, .object = twin->object));
+        note_new_family(missing, twin, finding);
         finding_help(finding, REASON(REASON_NONE));
         reason_store(&finding->step, absence->help);
     }

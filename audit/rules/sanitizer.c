@@ -73,7 +73,8 @@ static void refuse_type(Rule *rule, Line line, Line typed)
         return;
     size_t equals = line_find(line, '=');
     g_autofree char *before_equals = line_copy(line_prefix(line, equals));
-    if (equals < line.length && dialect_find_type(rule_dialect(rule), before_equals)) {
+    if (equals < line.length &&
+        (tool ? tool_has_type(tool, before_equals) : tool_of_type(before_equals))) {
         Span sign = {line.span.start + equals, line.span.start + equals + 1, line.span.line};
         edits_add(
             &rule_add_flaw(rule, FLAW_REFUSED, sign, "a ':' must follow the type, and not '='")
