@@ -10,9 +10,9 @@
 
 #include <string.h>
 
-static bool is_named_as_wrapper(const CallGraph *graph, const char *name)
+static bool is_wrapper(const CallGraph *graph, const char *name, WrapperTest test)
 {
-    return hands_block_on(name, &resolver_settings(graph->resolver)->project, WRAPPERS_LIKELY);
+    return hands_block_on(name, &resolver_settings(graph->resolver)->project, test);
 }
 
 static bool has_site_above(const RuleLinks *rule, unsigned index)
@@ -28,11 +28,22 @@ bool frame_is_site(const RuleLinks *rule, unsigned index)
     return !has_site_above(rule, index) && !rule->frames[index].hands_on;
 }
 
-/* A function that only its DWARF can show to be a wrapper. */
+/* What a name suggests, DWARF confirms or corrects. */
 typedef struct {
     PathCall call;
     bool *hands_on;
 } ReturnQuery;
+
+/* Any function may return some pointer, so that counts only beside a size or a maker's name. */
+static bool is_wrapper_by_signature(const char *symbol, unsigned signature)
+{
+    g_auto(ParsedName) name = name_parse(symbol);
+    bool makes_something = (signature & TAKES_SIZE) || name_suggests_utility(name.word) ||
+                           hands_block_on(symbol, &(ProjectCode){0}, WRAPPERS_LIKELY);
+    return (signature & RETURNS_RAW_MEMORY) ||
+           (makes_something &&
+            (signature & (RETURNS_POINTER | RETURNS_OBJECT | TAKES_OUT_POINTER)));
+}
 
 static void read_return_types(CallGraph *graph G_GNUC_UNUSED, GraphObject *module, void *data)
 {
@@ -52,9 +63,10 @@ static void read_return_types(CallGraph *graph G_GNUC_UNUSED, GraphObject *modul
         const GArray *functions = found->pdata[i];
         for (unsigned n = 0; n < functions->len; n++) {
             const DwarfFunction *function = &g_array_index(functions, DwarfFunction, n);
-            if (function->is_inlined == query->call.is_inlined &&
+            if ((function->signature & SIGNATURE_KNOWN) &&
+                function->is_inlined == query->call.is_inlined &&
                 (!function->is_inlined || g_strcmp0(function->name, query->call.name) == 0))
-                *query->hands_on = function->signature & (RETURNS_POINTER | TAKES_OUT_POINTER);
+                *query->hands_on = is_wrapper_by_signature(query->call.name, function->signature);
         }
     }
 }
@@ -66,12 +78,11 @@ static void ask_of_frame(const CallGraph *graph, RuleLinks *rule, unsigned index
     *hands_on = !frame->lookup || (frame->is_known && frame->known.role <= ROLE_WRAPPER);
     if (*hands_on || !rule_is_leak(rule->resolution->rule))
         return;
-    g_auto(ParsedName) name = name_parse(frame->lookup->pattern.text);
-    *hands_on =
-        is_named_as_wrapper(graph, frame->lookup->pattern.text) || name_suggests_utility(name.word);
+    *hands_on = is_wrapper(graph, frame->lookup->pattern.text, WRAPPERS_LIKELY);
     HitKind kind = HIT_FUNCTION;
     const Hit *hit = answer_example(&frame->lookup->answer, &kind);
-    if (!*hands_on && hit && kind == HIT_FUNCTION && hit->address && has_all_matches(rule))
+    if (!is_wrapper(graph, frame->lookup->pattern.text, WRAPPERS_KNOWN) && hit &&
+        kind == HIT_FUNCTION && hit->address && has_all_matches(rule))
         g_array_append_vals(queries,
                             &(ReturnQuery){{hit->name, hit->object, hit->address}, hands_on}, 1);
 }
@@ -82,8 +93,8 @@ static void ask_of_path(const CallGraph *graph, const RuleLinks *rule, const Pat
     for (unsigned i = 0;
          path->calls && rule_is_leak(rule->resolution->rule) && i < path->calls->len; i++) {
         PathCall *call = &g_array_index(path->calls, PathCall, i);
-        call->hands_on = is_named_as_wrapper(graph, call->name);
-        if (!call->hands_on)
+        call->hands_on = is_wrapper(graph, call->name, WRAPPERS_LIKELY);
+        if (!is_wrapper(graph, call->name, WRAPPERS_KNOWN))
             g_array_append_vals(queries, &(ReturnQuery){*call, &call->hands_on}, 1);
     }
 }

@@ -172,6 +172,16 @@ bool star_fits_one_function(const Result *result, unsigned index)
             caller_leaves_one(result, index, unpinned->pattern));
 }
 
+bool names_other_overload(const Frame *frame, const char *function)
+{
+    const char *start = frame->pattern + (*frame->pattern == '^');
+    g_autofree char *old = g_strndup(start, strcspn(start, "$"));
+    return (name_is_mangled(old) || strpbrk(old, "(<")) &&
+           (names_relate(old, function).differences &
+            (DIFFERS_IN_PARAMETERS | DIFFERS_IN_ARGUMENTS)) &&
+           !names_differ_by_abi(old, function);
+}
+
 bool caller_is_specific(const Result *result, unsigned index)
 {
     const Answer *answer = frame_answer(result, index);

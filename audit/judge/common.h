@@ -95,6 +95,9 @@ bool caller_leaves_one(const Result *result, unsigned index, Pattern pattern);
 /* Of a frame that has an `unpinned` lookup: does that match only the function and its clones? */
 bool star_fits_one_function(const Result *result, unsigned index);
 
+/* Other parameters make another function, unless they are the frame's as another ABI has them. */
+bool names_other_overload(const Frame *frame, const char *function);
+
 /* Is the calling frame so particular that its namesake in scope must be what the rule means? */
 bool caller_is_specific(const Result *result, unsigned index);
 

@@ -28,10 +28,19 @@ static bool begins_version(const char *start, const char *version)
     return strncmp(start, version, length) == 0 && (!length || strchr(".", version[length]));
 }
 
+/* The 4 of libpfm4, which is the package of libpfm.so.4. The caller frees. */
+static char *version_of_package(const char *package, const char *file)
+{
+    g_autofree char *name = library_stem(package), *stem = library_stem(file);
+    return g_strdup(name && stem && strlen(name) > strlen(stem) ? name + strlen(stem) : "");
+}
+
 bool names_same_soname(const Frame *frame, const char *file)
 {
     const char *old = path_base(frame->pattern);
-    g_autofree char *old_after = version_after_ending(old), *after = version_after_ending(file);
+    g_autofree char *old_after =
+        strstr(old, ".so") ? version_after_ending(old) : version_of_package(old, file);
+    g_autofree char *after = version_after_ending(file);
     g_autofree char *old_before = version_before_ending(old), *before = version_before_ending(file);
     /* libc-2.*.so leaves the release open, and libc-2.17.so or libc-2.3*.so chooses one. */
     const char *dot = strchr(old_before, '.');

@@ -197,19 +197,6 @@ static char *glob_for_variants(const Missing *missing, const Near *first)
     return g_strdup_printf("%.*s%s", (int)length, first->symbol, ending);
 }
 
-/* Other parameters make another function, unless they are the old ones as another ABI has them. */
-static HideGround ground_for_variant(const Missing *missing, const Near *near)
-{
-    const char *pattern = missing->frame->pattern;
-    g_autofree char *old =
-        g_strndup(pattern + (*pattern == '^'), strcspn(pattern + (*pattern == '^'), "$"));
-    unsigned of_overload = DIFFERS_IN_PARAMETERS | DIFFERS_IN_ARGUMENTS;
-    return (names_relate(old, near->symbol).differences & of_overload) &&
-                   !names_differ_by_abi(old, near->symbol)
-               ? HIDE_NONE
-               : HIDE_RESPELLED;
-}
-
 Finding *judge_variant(const Missing *missing)
 {
     const Near *near = surroundings_near(missing->surroundings, NEAR_VARIANT);
@@ -244,7 +231,9 @@ Finding *judge_variant(const Missing *missing)
                               is_demangled && !name_rust_hash(near->symbol) ? "(" : "", NULL);
     reason_store(&finding->summary, REASON(REASON_FORM_IS, reason.name, .object = near->object));
     if (repair)
-        finding_suggest_pattern(finding, missing->frame, repair, ground_for_variant(missing, near));
+        finding_suggest_pattern(
+            finding, missing->frame, repair,
+            names_other_overload(missing->frame, near->symbol) ? HIDE_NONE : HIDE_RESPELLED);
     else
         finding_help(finding, REASON(REASON_OTHER_OVERLOADS));
     return finding;

@@ -102,13 +102,6 @@ static bool has_second_reading(const Result *result, const NearMiss *miss)
             binaries_disagree(result, miss));
 }
 
-/* An inlined function goes by its bare name, though its symbol is there too. */
-static bool shows_inlined(const NearMiss *miss)
-{
-    return miss->in_report.start < miss->in_report.end &&
-           miss->report->frames[miss->in_report.start]->is_inlined;
-}
-
 /* Do neither the binaries nor the sources have it? */
 static bool is_gone(const Result *result, unsigned index)
 {
@@ -139,6 +132,17 @@ static bool has_heir(const Result *result, const NearMiss *miss)
            (miss->is_anchored && (miss->is_name_alike || is_like));
 }
 
+/* Is it the rule's very function, as an inlined copy or as another symbolizer shows it? */
+static bool shows_same_function(const NearMiss *miss)
+{
+    const Frame *wanted = rule_frame(miss->rule, miss->in_rule.start);
+    const LogFrame *frame = miss->report->frames[miss->in_report.start];
+    if (wanted->kind == FRAME_OBJ || strstr(wanted->pattern, ".so") || !log_frame_name(frame))
+        return false;
+    return (frame->is_inlined && frame->is_valgrind) ||
+           !names_other_overload(wanted, frame->symbol ?: frame->function);
+}
+
 /* Does the report begin where the rule's did, or in the heir of that function? */
 static bool has_same_site(const Result *result, const NearMiss *miss)
 {
@@ -163,7 +167,8 @@ HideGround ground_for_miss(const Result *result, const NearMiss *miss, bool has_
     case MISS_SPELLING:
         if (miss->is_name_alike)
             return HIDE_RESPELLED;
-        is_same = has_changed || (shows_inlined(miss) && !is_in_use(result->facts) && !has_rival);
+        is_same = shows_same_function(miss) ? !is_in_use(result->facts) && !has_rival
+                                            : has_changed && is_gone(result, miss->in_rule.start);
         break;
     case MISS_RENAMED:
     case MISS_ALLOCATOR:

@@ -258,7 +258,7 @@ static char *without_abi(const char *text)
         {"[abi:cxx11]", ""},
         {"std::basic_string<char,std::char_traits<char>,std::allocator<char>>", "std::string"},
         {"longlong", "long"},
-        {"long", "int"},
+        {"unsignedlong", "unsignedint"},
     };
     g_auto(ParsedName) name = name_parse(text);
     GString *shown = g_string_new(name.shown ?: text);

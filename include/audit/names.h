@@ -131,7 +131,8 @@ typedef struct {
 NameRelation name_relation(const ParsedName *old, const ParsedName *new);
 NameRelation names_relate(const char *old, const char *new);
 
-/* Are they one C++ function, but for its standard library's ABI and the widths of its integers? */
+/* Are they one C++ function, but for its standard library's ABI and the widths of size_t and
+ * int64_t? */
 bool names_differ_by_abi(const char *old, const char *new);
 
 /* Do they differ in nothing but their clones and versions? This parses neither. */

@@ -69,12 +69,13 @@ TEST(another_form_of_the_function_is_not_pinned_again)
     static const struct {
         const char *rule, *symbol, *repaired;
     } rows[] = {
+        {BLOCK("fun:_Z8wgt_filli"), "_Z8wgt_filll", ""},
         {BLOCK("fun:_ZN4mesh3Log4openEi"), "_ZN4mesh3Log4openEPKc", ""},
         {BLOCK("fun:_ZN4mesh3Log4openERKSs"),
          "_ZN4mesh3Log4openERKNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEE",
          BLOCK("fun:_ZN4mesh3Log4openE*")},
-        {BLOCK("fun:_Z8wgt_filli"), "_Z8wgt_filll", BLOCK("fun:_Z8wgt_fill*")},
-        {BLOCK("fun:_ZN4mesh3LogC2Ei"), "_ZN4mesh3LogC2El", BLOCK("fun:_ZN4mesh3LogC*")},
+        {BLOCK("fun:_Z8wgt_fillj"), "_Z8wgt_fillm", BLOCK("fun:_Z8wgt_fill*")},
+        {BLOCK("fun:_ZN4mesh3LogC2Ex"), "_ZN4mesh3LogC2El", BLOCK("fun:_ZN4mesh3LogC*")},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
         g_autoptr(Sketch) sketch = sketch_new(rows[i].rule);
@@ -138,12 +139,12 @@ TEST(a_rule_that_may_be_needed_keeps_its_place)
 
 TEST(a_repair_that_fits_both_platforms_replaces_the_rule)
 {
-    g_autoptr(Sketch) sketch = sketch_new(BLOCK("fun:_Z8wgt_filli"));
+    g_autoptr(Sketch) sketch = sketch_new(BLOCK("fun:_Z8wgt_fillj"));
     StoredRule other = {"arm.json", VERDICT_LIVE, .matches = sketch_list(sketch),
                         .need = STORED_LIVE};
     sketch->facts.elsewhere = &other;
     sketch_gone(sketch, 0);
-    add_near(sketch, (Near)NEAR(NEAR_VARIANT, "_Z8wgt_filll", 100));
+    add_near(sketch, (Near)NEAR(NEAR_VARIANT, "_Z8wgt_fillm", 100));
     assert_change(sketch, CHANGE_REPLACE, BLOCK("fun:_Z8wgt_fill*"));
 }
 

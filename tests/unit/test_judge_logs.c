@@ -173,7 +173,7 @@ TEST(a_near_miss_is_mended_only_if_it_is_the_same_fault)
         {IDLE, {MISS_ALLOCATOR}, "live review near-miss"},
         {IDLE, {MISS_ALLOCATOR, .is_faint = true}, "live keep"},
         {IN_USE, {MISS_FRAME_ADDED}, "live keep"},
-        {IDLE, {MISS_SPELLING}, "live review near-miss"},
+        {IDLE, {MISS_SPELLING}, "live repair near-miss"},
         {IN_USE, {MISS_SPELLING}, "live review near-miss"},
         {IN_USE, {MISS_SPELLING, .is_name_alike = true}, "live repair near-miss"},
         {DEAD, {MISS_UNLOADED}, held},
