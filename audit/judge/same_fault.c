@@ -143,6 +143,16 @@ static bool shows_same_function(const NearMiss *miss)
            !names_other_overload(wanted, frame->symbol ?: frame->function);
 }
 
+/* The standard library's inlined calls leave the machine's stack as the rule has it. */
+static bool adds_only_inlined_system_calls(const NearMiss *miss)
+{
+    for (unsigned i = miss->in_report.start; i < miss->in_report.end; i++)
+        if (!miss->report->frames[i]->is_inlined ||
+            miss->report->frames[i]->origin != ORIGIN_SYSTEM)
+            return false;
+    return miss->kind == MISS_FRAME_ADDED && miss->report->leak_kind;
+}
+
 /* Does the report begin where the rule's did, or in the heir of that function? */
 static bool has_same_site(const Result *result, const NearMiss *miss)
 {
@@ -160,6 +170,8 @@ HideGround ground_for_miss(const Result *result, const NearMiss *miss, bool has_
     bool is_same = false;
     if (miss->is_faint || has_second_reading(result, miss))
         return HIDE_NONE;
+    if (adds_only_inlined_system_calls(miss) && !is_in_use(result->facts))
+        return HIDE_SAME_SITE;
     switch (miss->kind) {
     case MISS_LEAK_KIND:
         is_same = !miss_is_graver_leak(result->rule, miss);

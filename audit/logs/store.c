@@ -189,7 +189,8 @@ void logs_note_list(Logs *logs, Tool tool)
     logs->sightings++;
 }
 
-void logs_add_use(Logs *logs, Tool tool, const char *text, unsigned line, uint64_t count)
+void logs_add_use(Logs *logs, Tool tool, const char *text, unsigned line, uint64_t count,
+                  uint64_t bytes)
 {
     logs_note_list(logs, tool);
     ListedUse row = {tool, logs_string(logs, text), line, {current_job(logs)}};
@@ -200,6 +201,7 @@ void logs_add_use(Logs *logs, Tool tool, const char *text, unsigned line, uint64
         g_hash_table_add(logs->use_set, kept);
     }
     kept->uses.count += count;
+    kept->uses.bytes += bytes;
 }
 
 const char *log_frame_name(const LogFrame *frame)

@@ -74,7 +74,8 @@ LoggedJob *logs_begin_job(Logs *logs, const char *path);
 void logs_end_job(Logs *logs);
 
 /* Of that job. The arguments are those of a ListedUse. */
-void logs_add_use(Logs *logs, Tool tool, const char *text, unsigned line, uint64_t count);
+void logs_add_use(Logs *logs, Tool tool, const char *text, unsigned line, uint64_t count,
+                  uint64_t bytes);
 void logs_note_list(Logs *logs, Tool tool);
 
 static inline LoggedReport *logs_report(const Logs *logs, unsigned index)

@@ -132,7 +132,7 @@ static void add_uses(GArray *list, JobUses uses)
 {
     JobUses *last = list->len ? &g_array_index(list, JobUses, list->len - 1) : NULL;
     if (last && last->job == uses.job)
-        last->count += uses.count;
+        *last = (JobUses){uses.job, last->count + uses.count, last->bytes + uses.bytes};
     else
         g_array_append_val(list, uses);
 }
@@ -154,6 +154,7 @@ static void credit_rule(LogFacts *facts, const Rule *rule, const Creditor *named
     for (unsigned i = 0; i < both->len; i++) {
         add_uses(facts->used_in, g_array_index(both, JobUses, i));
         facts->uses += g_array_index(both, JobUses, i).count;
+        facts->used_bytes += g_array_index(both, JobUses, i).bytes;
     }
     /* Whatever else a log lacks, it tells of a rule that it credits. */
     for (unsigned i = 0; i < facts->used_in->len; i++)

@@ -9,5 +9,5 @@
  */
 void describe_runs(const Logs *logs, const GPtrArray *rules, const GPtrArray *facts);
 
-/* Likewise `uses`, `are_uses_shared` and `used_in`, which the caller frees. */
+/* Likewise `uses`, `used_bytes`,  `are_uses_shared` and `used_in`, which the caller frees. */
 void credit_uses(const Logs *logs, const GPtrArray *rules, const GPtrArray *facts);

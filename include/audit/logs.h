@@ -167,6 +167,7 @@ bool job_can_tell(const LoggedJob *job, const Rule *rule);
 typedef struct {
     const LoggedJob *job;
     uint64_t count;
+    uint64_t bytes; /* of leaks, where the list gives them */
 } JobUses;
 
 /*
@@ -247,6 +248,7 @@ typedef struct {
 /* Zeroed without logs. The arrays are there if `has_log` is set. */
 typedef struct {
     uint64_t uses;         /* that the runs credited to it */
+    uint64_t used_bytes;   /* of the leaks among those, where the lists say */
     bool are_uses_shared;  /* all of them to a name that other rules have too */
     GArray *used_in;       /* JobUses, by job; NULL if there are none */
     unsigned telling_logs; /* those that could have used it, and would have said so */

@@ -23,11 +23,11 @@ UseLists *use_lists_new(void)
 }
 
 /* A row's first group is the count, and its last the name. Returns the count. */
-static uint64_t add_row(Parser *parser, Tool tool, const GMatchInfo *match)
+static uint64_t add_row(Parser *parser, Tool tool, const GMatchInfo *match, uint64_t bytes)
 {
     g_autofree char *digits = g_match_info_fetch(match, 1);
     g_autofree char *name = g_match_info_fetch(match, g_match_info_get_match_count(match) - 1);
-    logs_add_use(parser->logs, tool, name, 0, read_count(digits));
+    logs_add_use(parser->logs, tool, name, 0, read_count(digits), bytes);
     return read_count(digits);
 }
 
@@ -49,7 +49,7 @@ static bool read_lsan_row(Parser *parser, const char *line)
         lists->last_table_line = parser->line_number;
     else if (!lists->in_table)
         return false;
-    add_row(parser, TOOL_LSAN, match);
+    add_row(parser, TOOL_LSAN, match, read_count(line + start + strspn(line + start, " ")));
     return true;
 }
 
@@ -59,7 +59,7 @@ static void read_tsan_row(Parser *parser, const char *line)
     g_autoptr(GMatchInfo) match = NULL;
     if (!lists->tsan_owed || !g_regex_match(lists->tsan_row, line, 0, &match))
         return;
-    uint64_t count = add_row(parser, TOOL_TSAN, match);
+    uint64_t count = add_row(parser, TOOL_TSAN, match, 0);
     lists->tsan_owed -= MIN(count, lists->tsan_owed);
 }
 

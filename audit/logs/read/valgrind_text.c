@@ -232,7 +232,8 @@ static bool read_use(Parser *parser, LogLine *line, const void *data G_GNUC_UNUS
         *leaked = '\0';
     text += *text == ' ';
     unsigned number = strchr(text, ' ') ? cut_line_number(text) : 0, id = 0;
-    logs_add_use(parser->logs, TOOL_VALGRIND, text, number, read_count(count));
+    logs_add_use(parser->logs, TOOL_VALGRIND, text, number, read_count(count),
+                 leaked ? read_count(leaked + strlen(" suppressed: ")) : 0);
     line_seek_process(line, '-', &id);
     Process *process = find_process(parser, line, id);
     /* A row that has lost its end may credit nothing. */

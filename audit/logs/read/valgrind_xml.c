@@ -108,7 +108,7 @@ static void read_count_tag(Parser *parser, const char *tag, const char *text)
     if (strcmp(tag, "count") == 0) {
         xml->count = read_count(text);
     } else if (strcmp(tag, "name") == 0) {
-        logs_add_use(parser->logs, TOOL_VALGRIND, kept_text(parser->logs, text), 0, xml->count);
+        logs_add_use(parser->logs, TOOL_VALGRIND, kept_text(parser->logs, text), 0, xml->count, 0);
     } else if (strcmp(tag, "/suppcounts") == 0) {
         xml->in_counts = false;
         xml->run.has_list = true;
