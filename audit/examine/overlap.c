@@ -67,8 +67,8 @@ static void find_covered(const GPtrArray *distinct)
             unsigned other = GPOINTER_TO_UINT(candidates->pdata[n]) - 1;
             const Facts *wide = distinct->pdata[other];
             /* Of two that cover each other, the first stays. */
-            if (other != i && rule_implies(narrow->rule, wide->rule) &&
-                rule_covers(wide->rule, narrow->rule) &&
+            if (other != i && wide->rule->depth == wide->rule->frames->len &&
+                rule_implies(narrow->rule, wide->rule) && rule_covers(wide->rule, narrow->rule) &&
                 (other < i || !rule_covers(narrow->rule, wide->rule))) {
                 narrow->covered_by = wide;
                 break;

@@ -68,7 +68,7 @@ static void show_refusal(Finding *finding, const Admission *admission)
     reason_store(&finding->refusal, admission->refusal);
     finding_note(finding, is_withdrawn ? REASON(REASON_NOT_OFFERED, g_strchug(finding->suggestion))
                                        : REASON(REASON_NOT_APPLIED));
-    if (finding->hide != HIDE_NONE && finding->check != &check_dead_pattern)
+    if (finding->check != &check_dead_pattern)
         reason_clear(&finding->help);
     if (is_withdrawn)
         finding_drop_repair(finding);
@@ -133,8 +133,9 @@ static Change choose_change(Result *result, GPtrArray *chosen)
         result->decisive = chosen->pdata[0];
         return repair.change;
     }
-    for (unsigned i = 0; repair.refusal.sentence && i < chosen->len; i++)
-        show_refusal(chosen->pdata[i], &repair);
+    FOR_EACH (Finding, finding, chosen)
+        if (repair.refusal.sentence && finding->hide != HIDE_NONE)
+            show_refusal(finding, &repair);
     if (result->verdict == VERDICT_STALE &&
         propose_removal(result, first_of(findings, proposes_removal)))
         return CHANGE_REMOVE;
@@ -152,6 +153,11 @@ static void keep_admitted_edits(Result *result, const GPtrArray *chosen)
             : result->change == CHANGE_MERGE
                 ? is_repeat(finding)
                 : result->repaired && g_ptr_array_find((GPtrArray *)chosen, finding, NULL);
+        /* A guess whose help does not say what it hangs on. */
+        if (finding->edits && finding->hide == HIDE_NONE && !finding->help.sentence) {
+            reason_store(&finding->refusal, REASON(REASON_MAY_BE_ANOTHER_FAULT));
+            finding_note(finding, REASON(REASON_NOT_APPLIED));
+        }
         if (!is_admitted)
             g_clear_pointer(&finding->edits, g_array_unref);
     }

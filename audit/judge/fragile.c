@@ -246,6 +246,7 @@ static void judge(Result *result)
     if (rule->frames->len > read && rule->depth > 0 && rule->valgrind_tools) {
         Finding *finding = span_finding(result, &check_fragile, rule_frame(rule, read)->line,
                                         REASON(REASON_FRAMES_IGNORED, .count = read));
+        finding->frame = rule_frame(rule, read);
         finding_cause(finding, REASON(REASON_TOO_MANY_FRAMES));
         finding_help(finding, REASON(REASON_SHORTEN_RULE));
     }

@@ -4,16 +4,26 @@
  */
 #include "gate.h"
 
-static const char REASON_MAY_BE_ANOTHER_FAULT[] =
+const char REASON_MAY_BE_ANOTHER_FAULT[] =
     "nothing shows that it is the same fault, and it could hide a new one";
 static const char REASON_WOULD_LOSE[] =
     "it does not match all that the rule does, which another build may need";
 static const char REASON_USES_UNEXPLAINED[] =
-    "a log credits the rule with {count} use{s}, whose reports it does not show";
+    "a log credits the rule with {count} use{s}, and no log shows those reports; run that test "
+    "without the rule too, and give only such logs";
 static const char REASON_NEEDED_THERE[] = "{name} needs the rule as it is";
 static const char REASON_NO_REPORTS[] = "no log shows what the rule is needed for";
 
 /* ---- What would stop being hidden? ---- */
+
+/* A run with the rule and one without it are of the same tests if they lose the same bytes. */
+static bool reports_explain_uses(const LogFacts *logs)
+{
+    uint64_t bytes = 0;
+    FOR_EACH (const LoggedReport, report, logs->matched)
+        bytes += report->bytes;
+    return logs->uses == 0 || (bytes > 0 && bytes == logs->used_bytes);
+}
 
 /* Why the ground does not hold against the other witnesses; none if it does. */
 static Reason veto_drop(const Proposal *proposal)
@@ -26,7 +36,7 @@ static Reason veto_drop(const Proposal *proposal)
         return REASON(REASON_NONE);
     if (facts->elsewhere && facts->elsewhere->need != STORED_UNNEEDED)
         return REASON(REASON_NEEDED_THERE, facts->elsewhere->report);
-    if (facts->logs.uses > 0)
+    if (!reports_explain_uses(&facts->logs))
         return REASON(REASON_USES_UNEXPLAINED, .count = facts->logs.uses);
     if (proposal->drop == DROP_NARROWED)
         return REASON(facts->logs.reports > 0 ? REASON_NONE : REASON_NO_REPORTS);
@@ -47,7 +57,7 @@ typedef enum {
     BE_LIVE = 1 << 0,
     NOT_BROAD = 1 << 1,
     NAME_A_SITE = 1 << 2,
-    FIT_ONE_FUNCTION = 1 << 3,
+    FIT_NOTHING_ELSE = 1 << 3,
     FIT_THE_LOGS = 1 << 4,
     BE_KEPT = 1 << 5, /* it need not match in this build, but none of its other names is gone */
 } Demand;
@@ -55,9 +65,10 @@ typedef enum {
 /* What each ground still demands of the new rules. */
 /* clang-format off */
 static const unsigned demands[] = {
+    [HIDE_NONE]          = BE_LIVE, /* to count as a repair that the file already has */
     [HIDE_SLIP]          = BE_LIVE | NOT_BROAD | NAME_A_SITE,
-    [HIDE_RESPELLED]     = BE_LIVE | NOT_BROAD | NAME_A_SITE | FIT_THE_LOGS | FIT_ONE_FUNCTION,
-    [HIDE_MOVED_LIBRARY] = BE_LIVE | NOT_BROAD | NAME_A_SITE | FIT_THE_LOGS,
+    [HIDE_RESPELLED]     = BE_LIVE | NOT_BROAD | NAME_A_SITE | FIT_THE_LOGS | FIT_NOTHING_ELSE,
+    [HIDE_MOVED_LIBRARY] = BE_LIVE | NOT_BROAD | NAME_A_SITE | FIT_THE_LOGS | FIT_NOTHING_ELSE,
     [HIDE_SAME_SITE]     = BE_LIVE | NOT_BROAD | NAME_A_SITE | FIT_THE_LOGS,
     [HIDE_RENAMED]       = BE_LIVE | NOT_BROAD | NAME_A_SITE | FIT_THE_LOGS,
     [HIDE_COMMITTED]     = BE_KEPT | NOT_BROAD               | FIT_THE_LOGS,
@@ -66,6 +77,14 @@ static const unsigned demands[] = {
     [HIDE_ASKED]         = BE_LIVE | NOT_BROAD | NAME_A_SITE | FIT_THE_LOGS,
 };
 /* clang-format on */
+
+static unsigned demands_of(const Proposal *proposal)
+{
+    unsigned demanded = proposal->drop == DROP_NARROWED ? FIT_THE_LOGS : 0;
+    for (HideGround ground = HIDE_NONE; ground < G_N_ELEMENTS(demands); ground++)
+        demanded |= proposal_has(proposal, ground) ? demands[ground] : 0;
+    return demanded;
+}
 
 static Admission weigh_new_rules(const Proposal *proposal)
 {
@@ -76,11 +95,8 @@ static Admission weigh_new_rules(const Proposal *proposal)
                  {BE_LIVE, new_rule_is_dead},
                  {BE_KEPT, new_rule_is_gone},
                  {NAME_A_SITE, new_rule_lacks_site},
-                 {FIT_ONE_FUNCTION, new_rule_fits_two}};
-    unsigned demanded = proposal->drop == DROP_NARROWED ? FIT_THE_LOGS : 0;
-    for (HideGround ground = HIDE_NONE; ground < G_N_ELEMENTS(demands); ground++)
-        demanded |= proposal_has(proposal, ground) ? demands[ground] : 0;
-
+                 {FIT_NOTHING_ELSE, new_rule_fits_two}};
+    unsigned demanded = demands_of(proposal);
     for (unsigned i = 0; i < proposal->rules->len; i++) {
         const Result *rule = proposal->rules->pdata[i];
         for (size_t n = 0; n < G_N_ELEMENTS(tests); n++) {
@@ -97,13 +113,13 @@ static Admission weigh_new_rules(const Proposal *proposal)
 /* The rule of the file that does what the last new one would, if each has such a rule; or NULL. */
 static const Facts *find_standing(const Proposal *proposal)
 {
+    bool must_be_live = demands_of(proposal) & BE_LIVE;
     const Facts *standing = NULL;
     for (unsigned i = 0; i < proposal->rules->len; i++) {
         const Result *rule = proposal->rules->pdata[i];
         standing = rule->facts->stands_as;
         if (!standing || is_too_broad(standing, rule->policy) ||
-            (new_rule_is_dead(proposal, rule).sentence && !proposal_has(proposal, HIDE_ELSEWHERE) &&
-             !proposal_has(proposal, HIDE_COMMITTED)))
+            (must_be_live && new_rule_is_dead(proposal, rule).sentence))
             return NULL;
     }
     return standing;

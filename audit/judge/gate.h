@@ -20,6 +20,9 @@ typedef struct {
     const Facts *standing;  /* the rule of the file that already does the job; may be NULL */
 } Admission;
 
+/* The refusal of a repair without a ground. */
+extern const char REASON_MAY_BE_ANOTHER_FAULT[];
+
 /* Pure. */
 Admission gate_admit(const Proposal *proposal);
 

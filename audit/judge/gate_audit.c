@@ -8,6 +8,7 @@ static const char REASON_CALLS_NOTHING[] = "'{name}' makes no call, so no leak's
 static const char REASON_NO_SITE[] =
     "it names no function, and would hide all such reports in the library, yours too";
 static const char REASON_FITS_TWO[] = "'{name}' would also match another function, {other}";
+static const char REASON_FITS_OTHER_FILE[] = "'{name}' would also match another library, {path}";
 static const char REASON_FITS_LONGER[] = "'{name}' would also match functions with longer names";
 
 /* Does the change set a rule to work that did nothing here, or was not there? */
@@ -88,7 +89,7 @@ Reason new_rule_lacks_site(const Proposal *proposal, const Result *rule)
                       : REASON_NO_SITE);
 }
 
-/* ---- "No second function fits" ---- */
+/* ---- A wider pattern must fit no second function or library ---- */
 
 static bool is_same_function(const char *one, const char *other)
 {
@@ -125,6 +126,17 @@ static bool fits_longer_name(const Frame *frame, const Answer *answer)
            strcmp(name + length, frame->syntax == PATTERN_GLOB ? "*" : "") == 0;
 }
 
+/* An object that the new pattern takes in, besides those that the old one matches; or NULL. */
+static const Object *find_second_object(const Scope *scope, const Answer *old, const Answer *answer)
+{
+    const HitGroup *group =
+        old && old->count > 0 ? answer_group(answer, HIT_MODULE, FIT_NAME) : NULL;
+    for (unsigned i = 0; group && group->objects && i < group->objects->len; i++)
+        if (!answer_holds(old, scope_object(scope, group->objects, i)))
+            return scope_object(scope, group->objects, i);
+    return NULL;
+}
+
 Reason new_rule_fits_two(const Proposal *proposal, const Result *rule)
 {
     const Rule *old_rule = proposal->old->rule;
@@ -135,6 +147,10 @@ Reason new_rule_fits_two(const Proposal *proposal, const Result *rule)
         if (!answer || !pattern_covers(new, old) || pattern_covers(old, new) ||
             caller_leaves_one(rule, i, new))
             continue;
+        const Object *object =
+            find_second_object(rule->facts->scope, frame_answer(proposal->old, i), answer);
+        if (object)
+            return REASON(REASON_FITS_OTHER_FILE, frame->pattern, .object = object);
         const char *second = find_second_function(old, answer);
         if (second || fits_longer_name(frame, answer))
             return REASON(second ? REASON_FITS_TWO : REASON_FITS_LONGER, frame->pattern, second);

@@ -182,7 +182,8 @@ const Check check_impossible_stack = {
            "calls that allocator, or anything. Every name is still there, so no search for names "
            "shows that the rule has stopped working.",
     .mend = "Put in the frames that the message names or drop the one that is no longer there. "
-            "--fix --unsafe-fixes does so where the call graph has exactly one path; where it has "
-            "several, or cannot be searched to the end, a logged report (--log) tells which.",
+            "--fix --unsafe-fixes adds such a rule if the call graph has exactly one path and the "
+            "report would begin in the same function; else a logged report (--log) may tell. "
+            "Another build may have the old stack, so that rule stays unless --complete is given.",
     .judge = judge,
 };

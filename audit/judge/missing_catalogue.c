@@ -14,7 +14,9 @@ const Check check_gone = {
            "another version or path; or git history shows the commit that removed or renamed it. "
            "The rule does nothing, and the report that it was written for "
            "is either cured or back.",
-    .mend = "Take the suggested name if the fault is still there; otherwise delete the rule.",
+    .mend = "Take the suggested name if the fault is still there; otherwise delete the rule. --fix "
+            "does that for the project's own names, and for a dependency's only with --retired or "
+            "--complete.",
     .judge = check_missing_frames,
 };
 

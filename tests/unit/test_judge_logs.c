@@ -284,6 +284,22 @@ TEST(narrowing_covers_all_of_other_peoples_reports_and_none_of_the_programs)
     }
 }
 
+TEST(narrowing_needs_the_reports_behind_every_use)
+{
+    static const struct {
+        uint64_t used_bytes;
+        Change change;
+    } rows[] = {{0, CHANGE_NONE}, {39, CHANGE_NONE}, {40, CHANGE_REPLACE}, {41, CHANGE_NONE}};
+    reports[THEIRS]->bytes = 40;
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+        g_autoptr(Sketch) sketch = sketch_new(BLOCK("fun:malloc\n"));
+        give_log(sketch, 1 << THEIRS);
+        sketch->facts.logs.uses = 1;
+        sketch->facts.logs.used_bytes = rows[i].used_bytes;
+        assert_int_equal(sketch_judge(sketch, match_theirs)->change, rows[i].change);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -293,6 +309,7 @@ int main(void)
         cmocka_unit_test(a_function_is_given_up_only_if_there_is_no_second_reading),
         cmocka_unit_test(a_repair_must_match_its_own_reports_and_no_others),
         cmocka_unit_test(narrowing_covers_all_of_other_peoples_reports_and_none_of_the_programs),
+        cmocka_unit_test(narrowing_needs_the_reports_behind_every_use),
     };
     return cmocka_run_group_tests(tests, make_reports, free_reports);
 }
