@@ -8,9 +8,8 @@
 #include "inquiry.h"
 #include "marker.h"
 
-enum {
-    SHORTEST_LONE_WORD = 3 /* a shorter argument is a letter or a type, as `n` and `u8` are */
-};
+/* Is a word of a name so short that it is a letter or a type, as `n` and `u8` are? */
+bool is_mere_suffix(size_t length);
 
 /* ---- Templates: all are collected, and then matched with the names that are still missing ---- */
 

@@ -3,7 +3,8 @@
 #include "context.h"
 
 enum {
-    SCHEMA_HEAD = 16 << 10 /* holds its package, after any licence */
+    SCHEMA_HEAD = 16 << 10, /* holds its package, after any licence */
+    SHORTEST_LONE_WORD = 3, /* as add and get are */
 };
 
 typedef enum {
@@ -37,6 +38,11 @@ static uint64_t key_of(Word word)
     return word_hash((Word){plain, length}, 0);
 }
 
+bool is_mere_suffix(size_t length)
+{
+    return length < SHORTEST_LONE_WORD;
+}
+
 static bool is_whole(const Part *part)
 {
     return part->before + part->after == 0;
@@ -64,7 +70,7 @@ static void add_name(Parts *parts, const char *name, Part model, Marker *marker)
                          (uint8_t)(shape.word_count - last - 1)};
             bool is_lone = part.words == 1 && !is_whole(&part);
             if (is_lone && model.of != OF_SCOPE &&
-                (run.length < SHORTEST_LONE_WORD || (!is_rare && part.after > 0)))
+                (is_mere_suffix(run.length) || (!is_rare && part.after > 0)))
                 continue;
             g_array_append_val(parts, part);
             char text[LONGEST_STEM + 1];

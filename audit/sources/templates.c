@@ -272,7 +272,7 @@ static bool has_usual_ending(const char *name, const NameShape *shape)
             return true;
     const char *last =
         shape->word_count ? shape->stem + shape->words[shape->word_count - 1].start : "";
-    return strcspn(last, "_") < SHORTEST_LONE_WORD || strpbrk(last, "0123456789");
+    return is_mere_suffix(strcspn(last, "_")) || strpbrk(last, "0123456789");
 }
 
 static void match_name(const Templates *templates, const GPtrArray *globs, const char *name,

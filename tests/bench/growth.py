@@ -134,6 +134,26 @@ def faults(folder: Path, size: int) -> list[str]:
     return ["--no-source", "CMakeLists.txt"]
 
 
+def tests(folder: Path, size: int) -> list[str]:
+    """A correct CMakeLists.txt that gives the rules to each of many tests."""
+    write(folder / "a.supp", ["leak:depot_take1"])
+    test = (
+        "add_test(NAME t{0} COMMAND app {0})\n"
+        "set_tests_properties(t{0} PROPERTIES ENVIRONMENT"
+        ' "LSAN_OPTIONS=suppressions=${{CMAKE_SOURCE_DIR}}/a.supp")'
+    )
+    write(folder / "CMakeLists.txt", ["project(depot)", *map(test.format, range(size))])
+    return ["--no-source", "CMakeLists.txt"]
+
+
+def classes(folder: Path, size: int) -> list[str]:
+    """Rules for one method of many classes that only the sources have."""
+    write(folder / "a.supp", (f"leak:tide::Pool{n}::run" for n in range(size)))
+    pool = "class Pool{0} {{ void run(); }};\nvoid Pool{0}::run() {{ next.run(); }}"
+    write(folder / "src/pools.cc", ["namespace tide {", *map(pool.format, range(size)), "}"])
+    return ["--source=src", build_library(folder, callers(20))[-1]]
+
+
 def sources(folder: Path, size: int) -> list[str]:
     write(folder / "a.supp", (f"leak:^depot_part{n}_old3$" for n in range(200)))
     for n in range(size):
@@ -155,6 +175,8 @@ AXES: dict[str, tuple[Callable[[Path, int], list[str]], int]] = {
         (logs, 10000),
         (methods, 2000),
         (faults, 300),
+        (tests, 2000),
+        (classes, 2000),
         (sources, 500),
     )
 }

@@ -324,6 +324,20 @@ TEST(thresholds_of_ownership)
     assert_false(counts_show_owner(&(FamilyCounts){50, 50}, &(FamilyCounts){.outside = 1}, false));
 }
 
+#define TEN "xxxxxxxxxx"
+#define FIFTY TEN TEN TEN TEN TEN
+
+TEST(thresholds_of_makers)
+{
+    static const Row rows[] = {
+        {"fun:reef_coral_up", "a.c", "DEP_TYPE(reef_coral)", "unknown made"},
+        {"fun:reef_coral_add", "a.c", "DEP_TYPE(reef_coral)", "absent made"},
+        {"fun:reef_op_add", "gen.py", "void reef_op_{" FIFTY "123456789}(", "unknown made"},
+        {"fun:reef_op_add", "gen.py", "void reef_op_{" FIFTY TEN "}(", "absent"},
+    };
+    check_rows(rows, G_N_ELEMENTS(rows));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -337,6 +351,7 @@ int main(void)
         cmocka_unit_test(a_name_whose_ending_is_made_too_is_not_taken_for_gone),
         cmocka_unit_test(absence_counts_where_the_family_is_defined),
         cmocka_unit_test(thresholds_of_ownership),
+        cmocka_unit_test(thresholds_of_makers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
