@@ -25,8 +25,7 @@ CallWalker *call_walker_new(const Scope *scope)
 {
     CallWalker walker = {call_graph_new(resolver_new((Scope *)scope, &(ResolveSettings){0})),
                          g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)reader_close),
-                         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
-                         g_hash_table_new(NULL, NULL)};
+                         STRING_TABLE(g_free), g_hash_table_new(NULL, NULL)};
     return g_memdup2(&walker, sizeof walker);
 }
 
@@ -60,8 +59,7 @@ void call_walker_enter(CallWalker *walker, const Object *object)
     Reader *reader =
         g_hash_table_add(walker->entered, (void *)object) ? reader_of(walker, object) : NULL;
     g_autoptr(GArray) symbols = reader ? reader_exports(reader, NULL) : NULL;
-    for (unsigned i = 0; symbols && i < symbols->len; i++) {
-        const Symbol *symbol = &g_array_index(symbols, Symbol, i);
+    FOR_EACH (const Symbol, symbol, symbols) {
         if (symbol->kind == SYMBOL_FUNCTION &&
             !g_hash_table_contains(walker->exports, symbol->name))
             g_hash_table_insert(walker->exports, g_strdup(symbol->name),
@@ -96,8 +94,8 @@ static void note_reached(GArray *reached, Reached *next, const char *name)
 
 static bool is_queued(const GArray *queue, Export function)
 {
-    for (unsigned i = 0; i < queue->len; i++) {
-        const Export *known = &g_array_index(queue, Arrival, i).function;
+    FOR_EACH (const Arrival, arrival, queue) {
+        const Export *known = &arrival->function;
         if (known->object == function.object && known->address == function.address)
             return true;
     }
@@ -137,11 +135,11 @@ static GArray *walk_from(CallWalker *walker, const Object *object, uint64_t addr
                          unsigned most_hops)
 {
     call_walker_enter(walker, object);
-    for (unsigned i = 0; i < object->needs->len; i++)
-        if (is_system_library(object->needs->pdata[i]))
-            call_walker_enter(walker, object->needs->pdata[i]);
-    g_autoptr(GArray) queue = g_array_new(false, false, sizeof(Arrival));
-    GArray *reached = g_array_new(false, false, sizeof(Reached));
+    FOR_EACH (const Object, each, object->needs)
+        if (is_system_library(each))
+            call_walker_enter(walker, each);
+    g_autoptr(GArray) queue = ARRAY_OF(Arrival, NULL);
+    GArray *reached = ARRAY_OF(Reached, NULL);
     g_array_append_vals(queue, &(Arrival){{object, address}}, 1);
     for (unsigned i = 0; i < queue->len; i++) {
         Arrival at = g_array_index(queue, Arrival, i);
@@ -177,8 +175,8 @@ bool call_walker_calls(CallWalker *walker, const Object *object, uint64_t addres
                        const char *symbol)
 {
     g_autoptr(GArray) reached = walk_from(walker, object, address, 1);
-    for (unsigned i = 0; i < reached->len; i++) {
-        const char *name = g_array_index(reached, Reached, i).name;
+    FOR_EACH (const Reached, each, reached) {
+        const char *name = each->name;
         if (name && symbols_share_base(name, symbol))
             return true;
     }

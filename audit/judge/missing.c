@@ -1,8 +1,6 @@
 /* Judges a name that nothing matches, by the object that would hold it and by the sources. */
 #include "missing.h"
 
-#include "audit/literals.h"
-
 static const char REASON_NO_MATCH[] = "{no match}; {cause}";
 static const char REASON_MAY_BE_IN_DAMAGED[] =
     "it may be in {path}, which could not be read in full";
@@ -241,7 +239,7 @@ static Finding *judge_by_table(const Missing *missing)
 /* A rule that a source file has under an #if may not be for this build at all. */
 static void allow_for_condition(Result *result, Finding *finding)
 {
-    const char *condition = literals_condition(result->rule);
+    const char *condition = result->rule->condition;
     if (!condition || finding->verdict != VERDICT_STALE)
         return;
     finding->drop = DROP_NONE;

@@ -3,7 +3,6 @@
 #include "audit/literals.h"
 
 #include "audit/source_text.h"
-#include "audit/words.h"
 #include "runs.h"
 #include "symtab/sieve.h"
 

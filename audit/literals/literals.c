@@ -165,11 +165,6 @@ unsigned rule_last_line(const Rule *rule)
                    text + MAX(span.start + 1, span.end) - 1);
 }
 
-const char *literals_condition(const Rule *rule)
-{
-    return rule->condition;
-}
-
 bool rule_implies(const Rule *rule, const Rule *other)
 {
     const Literals *literals = rule->file->literals;

@@ -1,7 +1,6 @@
 /* Reads a name as a demangler or a symbolizer shows it, and takes a symbol there. */
 #include "audit/names.h"
 
-#include "audit/words.h"
 #include "scan.h"
 #include "symtab/demangle.h"
 

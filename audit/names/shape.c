@@ -25,11 +25,6 @@ static const char common_words[] =
 /* Prefixes that a suite of libraries shares, of which only some may be installed. */
 static const char umbrella_words[] = "absl av boost cu cuda gl google gst hip mca py qt rte xcb";
 
-static bool is_name_byte(char byte)
-{
-    return g_ascii_isalnum(byte) || byte == '_' || (byte & 0x80);
-}
-
 static void add_word(NameShape *shape, size_t start, size_t end)
 {
     if (start < end && shape->word_count < MOST_WORDS)
@@ -94,7 +89,7 @@ static void read_plain(NameShape *shape, const char *text)
 {
     size_t length = 0;
     while (
-        is_name_byte(text[length]) || text[length] == '~' ||
+        c_is_name_byte(text[length]) || text[length] == '~' ||
         (text[length] == ':' && (text[length + 1] == ':' || (length && text[length - 1] == ':'))))
         length++;
     append(shape, text, length);
@@ -165,6 +160,14 @@ void name_key(const NameShape *shape, size_t length, char key[static LONGEST_STE
     for (size_t at = shape->word_count ? shape->words[0].start : 0; at < length; at++)
         key[used++] = shape->stem[at];
     key[used] = '\0';
+}
+
+bool name_family_key(const NameShape *shape, size_t length, char key[static FAMILY_KEY_SIZE])
+{
+    name_key(shape, length, key);
+    if (shape->is_scoped)
+        g_strlcat(key, "::", FAMILY_KEY_SIZE);
+    return length > 0;
 }
 
 static bool is_common_word(const NameShape *shape, unsigned index)

@@ -10,11 +10,7 @@ enum {
 
 bool family_key(const NameShape *shape, char key[static FAMILY_KEY_SIZE])
 {
-    size_t length = name_family_length(shape);
-    name_key(shape, length, key);
-    if (shape->is_scoped)
-        g_strlcat(key, "::", FAMILY_KEY_SIZE);
-    return length > 0;
+    return name_family_key(shape, name_family_length(shape), key);
 }
 
 static void family_free(void *data)

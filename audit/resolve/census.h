@@ -12,7 +12,7 @@ typedef struct {
 } Member;
 
 typedef struct {
-    char *key;                       /* name_key(), with "::" for a namespace */
+    char *key;                       /* family_key() */
     GArray *shares;                  /* FamilyShare, by object once the round is over */
     GHashTable *subfamilies;         /* name_key() to the index set of the objects that hold it */
     GPtrArray *lookups;              /* Lookup * */
@@ -28,10 +28,6 @@ struct Census {
     GHashTable *by_stem,
         *by_tail; /* to Surroundings that only gather near names for those who share the key */
     GStringChunk *names; /* of the members */
-};
-
-enum {
-    FAMILY_KEY_SIZE = LONGEST_STEM + sizeof "::"
 };
 
 /* False if the name has no family. */

@@ -10,7 +10,7 @@ enum {
 };
 
 struct SourceFamily {
-    char *key;      /* name_key(); of scopes, with "::" after each */
+    char *key;      /* name_family_key() */
     bool is_common; /* all its words are such as any project may use */
     FamilyCounts counts;
     TailIndex tails;
@@ -61,15 +61,6 @@ static SourceFamily *family_for(Families *families, const char *key, bool is_com
     return family;
 }
 
-/* The key of the family or sub-family that is `length` long. False if there is none. */
-static bool key_of(const NameShape *shape, size_t length, char key[static LONGEST_STEM + 3])
-{
-    name_key(shape, length, key);
-    if (shape->is_scoped)
-        g_strlcat(key, "::", LONGEST_STEM + 3);
-    return length > 0;
-}
-
 /* Of a scoped name the sub-family is the second scope, and never part of the name itself. */
 static size_t subfamily_length(const NameShape *shape)
 {
@@ -85,14 +76,14 @@ static void enrol(Families *families, Inquiry *inquiry)
         name_shape_of_symbol(inquiry->stem, &shape);
     else
         name_shape_of_pattern(inquiry->pattern, &shape);
-    char key[LONGEST_STEM + 3];
+    char key[FAMILY_KEY_SIZE];
     if ((!reading && !inquiry->names_file) || shape.is_generic ||
-        !key_of(&shape, name_family_length(&shape), key))
+        !name_family_key(&shape, name_family_length(&shape), key))
         return;
     /* A common word is no family, though it may be with the next: g_socket, get_relation. */
     if (shape.is_scoped || !name_has_common_family(&shape))
         inquiry->family = family_for(families, key, name_has_common_family(&shape));
-    if (key_of(&shape, subfamily_length(&shape), key))
+    if (name_family_key(&shape, subfamily_length(&shape), key))
         inquiry->subfamily = family_for(
             families, key, name_count_rare_words(&shape, 0) == name_count_rare_words(&shape, 2));
     SourceFamily *widest = inquiry->family ?: inquiry->subfamily;
@@ -136,14 +127,14 @@ void families_add_tokens(const Inquiry *inquiry, Marker *marker)
 
 static Membership membership_of(const Families *families, const NameShape *shape)
 {
-    char key[LONGEST_STEM + 3];
+    char key[FAMILY_KEY_SIZE];
     Membership membership = {0};
-    if (key_of(shape, name_family_length(shape), key))
+    if (name_family_key(shape, name_family_length(shape), key))
         membership.family = g_hash_table_lookup(families->by_key, key);
     /* kelp_frond() is of the sub-family of kelp_frond_grow(). */
     size_t length =
         shape->is_scoped || shape->word_count < 2 ? subfamily_length(shape) : shape->words[1].end;
-    if (key_of(shape, length, key))
+    if (name_family_key(shape, length, key))
         membership.subfamily = g_hash_table_lookup(families->by_key, key);
     return membership;
 }

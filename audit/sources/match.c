@@ -221,9 +221,8 @@ static void match_includer(const Matching *matching, const Occurrence *occurrenc
     Visit *visit = matching->visit;
     unsigned line = visit_line(visit, occurrence->include);
     pthread_mutex_lock(visit->lock);
-    for (unsigned i = 0; i < term->as_owner->len; i++)
-        maker_note(&((const TermReading *)term->as_owner->pdata[i])->inquiry->maker,
-                   visit->source->file, line);
+    FOR_EACH (const TermReading, target, term->as_owner)
+        maker_note(&target->inquiry->maker, visit->source->file, line);
     pthread_mutex_unlock(visit->lock);
 }
 
@@ -306,6 +305,6 @@ void match_occurrence(Matching *matching, const Occurrence *occurrence, const Te
     }
     bool opens_scope = occurrence->usage >= USAGE_NAMESPACE && occurrence->usage <= USAGE_CLASS;
     if (opens_scope && word_is(occurrence->word, term->core))
-        for (unsigned i = 0; i < term->as_owner->len; i++)
-            match_owner(matching, occurrence, term->as_owner->pdata[i]);
+        FOR_EACH (TermReading, target, term->as_owner)
+            match_owner(matching, occurrence, target);
 }

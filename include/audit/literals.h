@@ -34,10 +34,6 @@ Span literals_locate(const RuleFile *file, Span span);
 /* The last line of the host that a part of the rule is on. */
 unsigned rule_last_line(const Rule *rule);
 
-/* The innermost directive that the rule stands under, as "#if defined(X)"; NULL if there is none.
- */
-const char *literals_condition(const Rule *rule);
-
 /* Does every build that has `rule` have `other`, of the same file, too? */
 bool rule_implies(const Rule *rule, const Rule *other);
 

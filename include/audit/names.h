@@ -9,6 +9,7 @@
 
 enum {
     LONGEST_STEM = 255,
+    FAMILY_KEY_SIZE = LONGEST_STEM + sizeof "::",
     MOST_WORDS = 24,
     MOST_NAME_PARTS = 24,
     LEAST_NAME_LIKENESS = 45, /* of a near name: with less, most of it is another name */
@@ -182,6 +183,8 @@ size_t name_subfamily_length(const NameShape *shape);
 
 /* The first `length` bytes, without leading underscores. `key` fits any stem. */
 void name_key(const NameShape *shape, size_t length, char key[static LONGEST_STEM + 1]);
+/* The same, with "::" after scopes, since ns::f is no kin of ns_f. False if `length` is 0. */
+bool name_family_key(const NameShape *shape, size_t length, char key[static FAMILY_KEY_SIZE]);
 
 /* Is the family a word that any project may use, or a prefix that many libraries share? */
 bool name_has_common_family(const NameShape *shape);

@@ -39,6 +39,21 @@ class Project(Case):
         self.write("src/more.c", UNBUILT)
         self.assertEqual(self.action(), "keep")
 
+    def test_a_link_leads_to_sources_elsewhere(self):
+        self.write("outside/more.c", UNBUILT)
+        self.write("top/lsan.supp", f"leak:{GONE}\n")
+        for target, name in (("outside", "src"), ("outside/more.c", "more.c")):
+            self.shell(f"ln -s ../{target} top/{name}")
+            self.assertEqual(self.action("top"), "keep")
+            self.shell(f"rm top/{name}")
+
+    def test_large_sources_are_read_and_large_logs_are_not(self):
+        self.write("run.txt", f"==7== at 0x1: {GONE} (a.c:1)\n" * 40000)
+        self.write("small.txt", f"==7== at 0x1: {GONE} (a.c:1)\n" * 4000)
+        self.assertEqual(self.action(), "remove")
+        self.write("src/more.c", " " * (9 << 20) + UNBUILT)
+        self.assertEqual(self.action(), "keep")
+
     def test_a_named_rule_file_has_the_release_around_it(self):
         self.write("kelp-1.0/tests/lsan.supp", f"leak:{GONE}\n")
         self.write("kelp-1.0/src/more.c", UNBUILT)

@@ -52,6 +52,47 @@ class Exact(Checkout):
             ],
         )
 
+    def hold_ways_to_a_path(self, name, ways):
+        """Each way must work out its FILE: a right one is audited, and a wrong one is an error."""
+        rows = [(way.replace("FILE", "v.supp"), "v") for way in ways]
+        self.hold(name, rows + [(way.replace("FILE", "lost.supp"), "", LOST) for way in ways])
+
+    def test_the_shells_ways_to_a_path(self):
+        ways = [
+            "P=`dirname $0`/ci/FILE",
+            'P=$(realpath "$(dirname "$0")/ci/FILE")',
+            "D=ci; P=${D:+$D/}FILE",
+            "function f { local P; }; P=ci/FILE; n=$((1 + 2))",
+        ]
+        self.hold_ways_to_a_path("run.sh", [f"{x}\n{VALGRIND} --suppressions=$P ./a" for x in ways])
+
+    def test_cmakes_ways_to_a_path(self):
+        top = "${CMAKE_SOURCE_DIR}"
+        ways = [
+            "get_filename_component(P ci/FILE ABSOLUTE)",
+            f"string(CONCAT P {top} /ci/ FILE)",
+            f"string(JOIN / P {top} ci FILE)",
+            f"string(REPLACE X ci P {top}/X/FILE)",
+            f"file(TO_NATIVE_PATH {top}/ci/FILE P)",
+            f"if(A)\nreturn()\nelse()\nset(P {top}/ci/FILE) # the usual\nendif()",
+        ]
+        test = f"add_test(NAME t COMMAND {VALGRIND} --suppressions=${{P}} a)"
+        self.hold_ways_to_a_path("CMakeLists.txt", [f"project(a)\n{x}\n{test}" for x in ways])
+
+    def test_pythons_ways_to_a_path(self):
+        ways = [
+            "p = Path(__file__).parent.joinpath('ci', 'FILE')",
+            "p = Path(__file__).with_name('ci')\np /= 'FILE'",
+            "p = os.path.dirname(__file__)\np += '/ci/FILE'",
+        ]
+        run = f"subprocess.run(f'{VALGRIND} --suppressions={{p}} ./a', shell=True)"
+        self.hold_ways_to_a_path("run.py", [f"{way}\n{run}" for way in ways])
+
+    def test_makes_ways_to_a_path(self):
+        ways = ["P = $(strip $(patsubst %,ci/%,FILE))", "define X\nP = a\nendef\nP ?= ci/FILE"]
+        rule = f"t: ; {VALGRIND} --suppressions=$(P) ./a"
+        self.hold_ways_to_a_path("Makefile", [f"{way}\n{rule}" for way in ways])
+
     def test_makes_flavours(self):
         recipe, late = "\nt:\n\tvalgrind $(O) ./app", "O += --suppressions=$(D)/v.supp\nD = lost"
         rules = f"{FAILS} --suppressions=ci/v.supp"

@@ -22,8 +22,8 @@ static char *list_rules(const char *source)
         for (unsigned n = 0; n < rules->len; n++) {
             const Rule *rule = rules->pdata[n];
             g_string_append_printf(list, "%u:%s ", rule->span.line, rule->name);
-            if (literals_condition(rule))
-                g_string_append_printf(list, "[%s] ", literals_condition(rule));
+            if (rule->condition)
+                g_string_append_printf(list, "[%s] ", rule->condition);
         }
     }
     for (unsigned i = 0; i < warnings->len; i++)

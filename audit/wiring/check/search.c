@@ -1,8 +1,6 @@
 /* Finds the scripts of a checkout, and the rule files that nothing in it names. */
 #include "check.h"
 
-#include "audit/text_file.h"
-
 static bool is_worth_reading(const ScriptFile *script)
 {
     const char *name = path_base(script->path), *text = script->text;
