@@ -218,6 +218,8 @@ const Option all_options[] = {
     {"diff", NULL, "print the repairs as a patch", set_flag, AT(diff), OPTION_ONCE},
     {"fix", NULL, "apply them", set_flag, AT(fix), OPTION_ONCE},
     {"unsafe-fixes", NULL, "also those that change what is suppressed", set_flag, AT(unsafe_fixes)},
+    {"add-rules", NULL, "also add rules for other people's faults in the logs", set_flag,
+     AT(add_rules), OPTION_ONCE},
     {"fix-only", "FILE:LINE|CHECK", "only that rule's, or that check's; repeatable", add_text,
      AT(fix_only), OPTION_ONCE},
 

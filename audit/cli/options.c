@@ -82,6 +82,8 @@ static bool check_together(const Options *options, GHashTable *given, GError **e
     bool repairs = options->fix || options->diff;
     if (g_hash_table_contains(given, option_find("unsafe-fixes")) && !repairs)
         return usage_error(error, "--unsafe-fixes needs --diff or --fix");
+    if (options->add_rules && (!repairs || !options->logs))
+        return usage_error(error, "--add-rules needs --log, and --diff or --fix");
     if (options->fix_only && !repairs)
         return usage_error(error, "--fix-only needs --diff or --fix");
     if (g_hash_table_contains(given, option_find("source")) &&

@@ -26,7 +26,7 @@ typedef struct {
     char **allocators, **dispatchers, **levels;
     GArray *replies; /* Reply; NULL if there are none */
     char *baseline, *write_baseline, *write_rules;
-    bool diff, fix, unsafe_fixes;
+    bool diff, fix, unsafe_fixes, add_rules;
     char **fix_only;
 
     const Format *format;

@@ -25,6 +25,7 @@ typedef struct {
     History *history; /* likewise */
     ProgressLine *progress;
     const Rule *focus;
+    bool is_repairing;
     GPtrArray *warnings; /* char * */
 } Run;
 
@@ -138,8 +139,9 @@ static Report *examine(const GPtrArray *files, void *data)
                                                      : project_code(options),
                                 .progress = options->style.quiet ? NULL : progress_line_update,
                                 .progress_data = run->progress};
-    Report *report = audit_gather(files, &(Witnesses){run->scope, settings, run->evidence,
-                                                      run->sources, run->history, run->logs});
+    Report *report =
+        audit_gather(files, &(Witnesses){run->scope, settings, run->evidence, run->sources,
+                                         run->history, run->logs, run->is_repairing});
     g_autoptr(Accepted) accepted = accepted_gather(report, run->baseline);
     audit_judge(report,
                 &(Policy){options->complete, checks_turned_off(options->levels), options->replies});
@@ -208,8 +210,11 @@ static Status conclude(const Options *options, const Report *report, bool to_std
 static Status repair(Run *run, const Report *report, GError **error)
 {
     const Options *options = run->options;
+    run->is_repairing = true;
     g_autoptr(Fix) fix = fix_plan(
-        report, &(FixRequest){options->unsafe_fixes, options->fix_only, examine, run}, error);
+        report,
+        &(FixRequest){options->unsafe_fixes, options->fix_only, examine, run, options->add_rules},
+        error);
     if (!fix)
         return STATUS_TROUBLE;
     if (options->diff)

@@ -61,7 +61,6 @@ static Report *gather(const GPtrArray *files, const Witnesses *witnesses, bool i
     Batch *batch = batch_gather(rules, witnesses, is_trial);
     g_ptr_array_add(report->batches, batch);
     report->facts = batch->facts;
-    report->uncovered = batch->replay && !is_trial ? log_replay_uncovered(batch->replay) : NULL;
     for (unsigned i = 0, first = 0; i < files->len && !is_trial; i++) {
         unsigned count = ((const RuleFile *)files->pdata[i])->rules->len;
         if (count > 0)
@@ -181,6 +180,8 @@ void audit_judge(Report *report, const Policy *policy)
     for (unsigned round = 0; round < MOST_TRIALS && try_repairs(report);)
         round++;
     find_sites_of_focus(report);
+    if (report->witnesses.logs)
+        examine_causes(report, ((const Batch *)report->batches->pdata[0])->replay);
 }
 
 static void list_some(GArray *list, const Result *result, const GPtrArray *findings,
@@ -207,6 +208,9 @@ GArray *list_findings(const Report *report, bool with_accepted)
 void report_free(Report *report)
 {
     g_clear_pointer(&report->sites, g_array_unref);
+    g_clear_pointer(&report->causes, g_array_unref);
+    g_clear_pointer(&report->covered, g_array_unref);
+    g_clear_pointer(&report->proposals, g_ptr_array_unref);
     g_ptr_array_unref(report->findings);
     g_ptr_array_unref(report->results);
     g_ptr_array_unref(report->batches);

@@ -18,6 +18,10 @@ typedef struct {
 Batch *batch_gather(const GPtrArray *rules, const Witnesses *witnesses, bool is_trial);
 void batch_free(Batch *batch);
 
+/* Once the rules are judged: sets the report's causes, and adds a finding for each uncovered one.
+ */
+void examine_causes(Report *report, const LogReplay *replay);
+
 /* Sets `repeats`, `covered_by` and `twin` among the facts of one file. */
 void find_overlaps(Facts *const *facts, unsigned count);
 

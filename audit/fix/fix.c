@@ -1,7 +1,9 @@
 /* Edits the files and audits them again, in passes, until there is nothing left to do. */
 #include "audit/fix.h"
 
+#include "additions.h"
 #include "audit/edits.h"
+#include "audit/new_rules.h"
 #include "audit/report.h"
 #include "audit/words.h"
 #include "choice.h"
@@ -32,6 +34,8 @@ struct Fix {
 
 void fix_free(Fix *fix)
 {
+    FOR_EACH (Subject, subject, fix->subjects)
+        g_clear_pointer(&subject->edits, g_array_unref);
     g_clear_pointer(&fix->own_report, report_free);
     g_ptr_array_unref(fix->texts);
     g_ptr_array_unref(fix->changed);
@@ -67,16 +71,8 @@ static void plan_subject(Fix *fix, const Subject *subject, Result *const *result
         draft->tally = before;
 }
 
-/* Plans for each file, and edits it. */
-static bool run_pass(Fix *fix, const Choice *choice, bool unsafe, bool is_first)
+static bool apply_edits(Fix *fix)
 {
-    for (unsigned i = 0, first = 0; i < fix->subjects->len; i++) {
-        const Subject *subject = subject_at(fix, i);
-        if (subject->file->rules->len > 0)
-            plan_subject(fix, subject, (Result *const *)fix->report->results->pdata + first, choice,
-                         unsafe, is_first);
-        first += subject->file->rules->len;
-    }
     bool is_edited = false;
     for (unsigned i = 0; i < fix->subjects->len; i++) {
         Subject *subject = subject_at(fix, i);
@@ -96,6 +92,44 @@ static bool run_pass(Fix *fix, const Choice *choice, bool unsafe, bool is_first)
     for (unsigned i = 0; i < fix->subjects->len; i++)
         g_clear_pointer(&subject_at(fix, i)->edits, g_array_unref);
     return is_edited;
+}
+
+/* Plans for each file, and edits it. */
+static bool run_pass(Fix *fix, const Choice *choice, bool unsafe, bool is_first)
+{
+    for (unsigned i = 0, first = 0; i < fix->subjects->len; i++) {
+        const Subject *subject = subject_at(fix, i);
+        if (subject->file->rules->len > 0)
+            plan_subject(fix, subject, (Result *const *)fix->report->results->pdata + first, choice,
+                         unsafe, is_first);
+        first += subject->file->rules->len;
+    }
+    return apply_edits(fix);
+}
+
+/* After the repairs, so that a mended rule is not doubled. Sets `*is_edited` if it adds any. */
+static bool add_rules(Fix *fix, bool *is_edited, GError **error)
+{
+    for (unsigned tool = TOOL_NONE + 1; tool < TOOL_COUNT; tool++) {
+        unsigned index = 0, count = 0;
+        g_autoptr(GString) any = new_rules_for_others(fix->report, (Tool)tool, NULL, &count);
+        if (count == 0)
+            continue;
+        if (!choose_file_for_rules(fix->report, (Tool)tool, &index, error))
+            return false;
+        Subject *subject = subject_at(fix, index);
+        if (subject->edits) {
+            g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
+                        "--add-rules: %s's new rules need a file of their own",
+                        tool_title((Tool)tool));
+            return false;
+        }
+        g_autoptr(GString) text = new_rules_for_others(fix->report, (Tool)tool, subject->file,
+                                                       &subject->draft->tally.added);
+        append_rules(subject->file, text, &subject->edits);
+    }
+    *is_edited = apply_edits(fix);
+    return true;
 }
 
 static void add_subject(Fix *fix, const RuleFile *file)
@@ -144,7 +178,7 @@ Fix *fix_plan(const Report *report, const FixRequest *request, GError **error)
     g_autoptr(Choice) choice = choice_new(request->only, report, error);
     if (!choice)
         return NULL;
-    Fix *fix = g_new0(Fix, 1);
+    g_autoptr(Fix) fix = g_new0(Fix, 1);
     fix->drafts = g_ptr_array_new_with_free_func((GDestroyNotify)draft_free);
     fix->subjects = g_array_new(false, false, sizeof(Subject));
     fix->changed = g_ptr_array_new();
@@ -156,9 +190,13 @@ Fix *fix_plan(const Report *report, const FixRequest *request, GError **error)
     for (unsigned pass = 0; pass < MOST_PASSES && run_pass(fix, choice, request->unsafe, pass == 0);
          pass++)
         audit_again(fix, request->audit, request->data);
+    bool has_added = false;
+    if (request->add_rules && !add_rules(fix, &has_added, error))
+        return NULL;
+    if (has_added)
+        audit_again(fix, request->audit, request->data);
     list_changed(fix);
-
-    return fix;
+    return g_steal_pointer(&fix);
 }
 
 const Report *fix_report(const Fix *fix)

@@ -1,6 +1,7 @@
 /* What the judge makes of logged reports, for the checks and steps that are defined elsewhere. */
 #pragma once
 
+#include "audit/causes.h"
 #include "common.h"
 
 static inline bool is_in_use(const Facts *facts)
@@ -10,6 +11,3 @@ static inline bool is_in_use(const Facts *facts)
 
 /* Shows what a too-broad rule hides, and offers narrow rules for that; or says how to find out. */
 void narrow_from_logs(Result *result, Finding *broad);
-
-/* Is it a cause that narrow rules should go on hiding? */
-bool cause_is_third_party(const Cause *cause);

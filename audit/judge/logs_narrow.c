@@ -16,17 +16,12 @@ static const char REASON_HIDES_ONLY_OWN[] =
     "all that it hides in the logs is the program's own: mend that, and delete the rule";
 static const char REASON_ORIGIN_UNKNOWN[] =
     "give the program with --bin, to tell whose code is at fault at {report}";
-static const char REASON_CAUSE_HAS_NO_RULE[] =
-    "no narrow rule can be written for {report}: {obstacle}";
+static const char REASON_STACK_UNTOLD[] = "the stack does not show whose fault {report} is";
+static const char REASON_CAUSE_HAS_NO_RULE[] = "no narrow rule can be written for {report}: {name}";
 
 enum {
     MOST_CAUSES_SHOWN = 12, /* about a screen, with the rules that follow */
 };
-
-bool cause_is_third_party(const Cause *cause)
-{
-    return cause->origin != ORIGIN_OWN && cause->origin != ORIGIN_UNKNOWN;
-}
 
 static const CauseShare *share_at(const Result *result, unsigned index)
 {
@@ -46,8 +41,11 @@ static void note_causes(const Result *result, Finding *broad)
 
 static void append_narrow_rule(GString *text, const Rule *rule, CauseShare share)
 {
-    const LogFrame *site = share.first->cause->site;
-    const char *place = site ? log_frame_name(site) ?: log_frame_library(site) : NULL;
+    const Cause *cause = share.first->cause;
+    const LogFrame *site = cause->site;
+    const char *place = cause->keeper
+                            ?: site ? log_frame_name(site) ?: log_frame_library(site)
+                                    : NULL;
     g_autofree char *name = g_strdup_printf("%s: %.*s", rule->name, LONGEST_STEM, place ?: "???");
     share.leak_kinds = leak_kinds_in_any_run(share.leak_kinds) & rule->leak_kinds;
     g_autofree char *narrow = cause_rule(&share, name);
@@ -71,11 +69,14 @@ void narrow_from_logs(Result *result, Finding *broad)
         if (cause->origin == ORIGIN_OWN)
             continue;
         if (!report->pattern)
-            doubt = REASON(REASON_CAUSE_HAS_NO_RULE, .report = report);
+            doubt = REASON(REASON_CAUSE_HAS_NO_RULE, obstacle_to_rule(report).sentence,
+                           .report = report);
         else if (cause_is_third_party(cause))
             append_narrow_rule(text, rule, *share_at(result, i));
         else if (!doubt.sentence)
-            doubt = REASON(REASON_ORIGIN_UNKNOWN, .report = report);
+            doubt =
+                REASON(report->giver || report->gaps ? REASON_STACK_UNTOLD : REASON_ORIGIN_UNKNOWN,
+                       .report = report);
     }
     /* A trial's rule is not narrowed again, and a slip in a library's name has its own repair. */
     if (broad->edits || result->facts->is_proposed)

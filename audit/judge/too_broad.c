@@ -46,6 +46,8 @@ static const char REASON_MATCHES_OBJECT[] = "it matches the path of {object}";
 static const char REASON_HIDES_ALLOCATOR[] =
     "'{pattern}' hides every leak whose block came from {name}";
 static const char REASON_DEFINES_ALLOCATOR[] = "it matches {other}, which defines {name}";
+static const char REASON_HIDES_OWN_FAULT[] =
+    "'{pattern}' names other people's code, and hides a fault of the program's own";
 static const char REASON_EXEMPTS_ALL[] =
     "'{pattern}' exempts everything from the checks of its section";
 static const char REASON_NAME_EXEMPT_CODE[] = "name the code that is at fault; or, if the checks "
@@ -268,9 +270,24 @@ static bool is_nameless(const Frame *frame)
     return words_hold("??? UnknownInlinedFun", frame->pattern) && frame->kind != FRAME_SRC;
 }
 
+/* For the still-reachable blocks that a library allocates itself, or has the C library allocate. */
+static bool is_for_library_state(const Result *result)
+{
+    const Rule *rule = result->rule;
+    unsigned last = rule->depth - 1;
+    const FrameResolution *resolved = resolved_frame(result, last);
+    return rule_is_leak(rule) && rule->leak_kinds == LEAK_REACHABLE && last > 0 &&
+           rule_frame(rule, last)->kind == FRAME_OBJ &&
+           strstr(rule_frame(rule, last)->pattern, ".so") &&
+           rule_frame(rule, last - 1)->kind != FRAME_ELLIPSIS &&
+           (!resolved->is_known || resolved->known.role == ROLE_DISPATCHER);
+}
+
 static void check_valgrind_rule(Result *result)
 {
     const Rule *rule = result->rule;
+    if (is_for_library_state(result))
+        return;
     int generic = -1, nameless = -1, any = -1, specific = -1;
     bool is_loose = false; /* other people's frames may stand above this one */
     for (unsigned i = 0; i < rule->depth; i++) {
@@ -316,6 +333,16 @@ static void check_valgrind_rule(Result *result)
     }
 }
 
+/* No table knows every function that runs its caller's code, or hands it a block. The logs tell. */
+static void check_against_logs(Result *result)
+{
+    unsigned last = result->rule->depth - 1;
+    while (last > 0 && rule_frame(result->rule, last)->kind == FRAME_ELLIPSIS)
+        last--;
+    if (result->facts->logs.hides_own_unnamed)
+        hides(result, last, LEVEL_WARNING, REASON(REASON_HIDES_OWN_FAULT));
+}
+
 static void judge(Result *result)
 {
     const Rule *rule = result->rule;
@@ -327,6 +354,8 @@ static void judge(Result *result)
         check_ignore_list_entry(result);
     else if (!rule_frame(rule, 0)->is_widened)
         check_sanitizer_rule(result);
+    if (result->findings->len == 0)
+        check_against_logs(result);
     Finding *broad = result_finding(result, &check_too_broad);
     if (broad && !rule_dialect(rule)->is_compile_time)
         narrow_from_logs(result, broad);
@@ -341,7 +370,8 @@ const Check check_too_broad = {
     .why = "It is an error if the rule hides every report or every use of an allocator: realloc, "
            "strdup, libc, a piece of the build path, a source file that defines an allocator. It "
            "is a warning if it names code that calls "
-           "other people's (dlopen, an event loop, libgomp), or also matches unrelated names; and "
+           "other people's (dlopen, an event loop, libgomp), or also matches unrelated names, or "
+           "names other people's code and hides a fault of yours that a --log shows; and "
            "a note if it hides only threads that nobody joins. New "
            "faults then pass unseen.",
     .mend = "Name the function that is at fault. --why FILE:LINE lists the allocation sites that "

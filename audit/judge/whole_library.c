@@ -1,10 +1,8 @@
-#include "logs.h"
+#include "common.h"
 
 static const char REASON_PROGRAM_CALLS[] =
     "{object} calls {names} there, so what it leaks of their results is hidden too";
 static const char REASON_COVERS_LIBRARY[] = "'{pattern}' covers all of {names}";
-static const char REASON_HIDES_OWN_UNDER[] =
-    "'{pattern}' covers all of {names}, and so hides faults of the program's own";
 static const char REASON_WHOLE_LIBRARY[] = "a whole library";
 
 /* The one frame that says where a report lies, if it names objects; else -1. */
@@ -27,13 +25,6 @@ static int library_frame(const Result *result)
     return found;
 }
 
-static bool hides_own_fault(const Result *result)
-{
-    const LogFacts *logs = &result->facts->logs;
-    return logs->reports > 0 &&
-           g_array_index(logs->causes, CauseShare, 0).first->cause->origin == ORIGIN_OWN;
-}
-
 static void judge(Result *result)
 {
     int index = library_frame(result);
@@ -43,15 +34,6 @@ static void judge(Result *result)
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (unsigned i = 0; i < group->examples->len; i++)
         g_ptr_array_add(names, g_array_index(group->examples, Hit, i).object->name);
-    /* Covering a library is often meant; a log that shows the program's faults under it is not. */
-    if (hides_own_fault(result)) {
-        Finding *broad =
-            frame_finding(result, &check_too_broad, rule_frame(result->rule, index),
-                          REASON(REASON_HIDES_OWN_UNDER, .names = names, .count = group->count));
-        broad->level = LEVEL_WARNING;
-        narrow_from_logs(result, broad);
-        return;
-    }
     Finding *finding =
         frame_finding(result, &check_whole_library, rule_frame(result->rule, index),
                       REASON(REASON_COVERS_LIBRARY, .names = names, .count = group->count));

@@ -89,7 +89,7 @@ const LogToken *token_set_add(TokenSet *set, const char *text)
 static void spell_frame(const LogFrame *frame, GString *text)
 {
     g_string_assign(text, frame->is_interceptor ? interceptor_prefixes[1] : "");
-    const char *const strings[] = {frame->function, frame->symbol, frame->source};
+    const char *const strings[] = {frame->function, frame->symbol, frame->source, frame->lost_name};
     for (size_t i = 0; i < G_N_ELEMENTS(strings); i++)
         g_string_append_c(g_string_append(text, strings[i] ?: ""), '\n');
     g_string_append(g_string_append_c(text, '/'), frame->module ?: "");

@@ -99,6 +99,7 @@ void logs_free(Logs *logs)
     g_ptr_array_unref(logs->jobs);
     g_ptr_array_unref(logs->warnings);
     g_strfreev(logs->allocators);
+    g_clear_pointer(&logs->wrappers, g_hash_table_unref);
     g_free(logs->details);
     g_byte_array_unref(logs->scratch);
     g_ptr_array_unref(logs->files);

@@ -54,7 +54,8 @@ struct Logs {
     LogContext context;
     FrameDetail *details; /* by frame; this and the next are made by logs_complete() */
     struct FrameIndex *index;
-    char **allocators; /* the context's, with those that the logs show */
+    GHashTable *wrappers; /* the names of the functions that the logs show to be allocators */
+    char **allocators;    /* the context's, with those that the logs show */
 };
 
 Logs *logs_new(GPtrArray *warnings);

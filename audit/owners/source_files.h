@@ -1,7 +1,7 @@
 /* Whose a source file is, by the path that a log or DWARF gives for it. */
 #pragma once
 
-#include "audit/place_owners.h"
+#include "audit/owners.h"
 
 typedef enum {
     FILE_NOT_SHOWN,

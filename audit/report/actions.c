@@ -60,9 +60,12 @@ static void append_actions(GString *line, const Tally *tally)
 char *actions_sentence(const Tally *tally)
 {
     GString *line = g_string_new(NULL);
+    if (tally->causes > 0)
+        g_string_printf(line, "deal with %u cause%s of logged reports; ", tally->causes,
+                        plural(tally->causes));
     if (tally->outside > 0)
-        g_string_printf(line, "mend %u finding%s in scripts, waivers or the baseline; ",
-                        tally->outside, plural(tally->outside));
+        g_string_append_printf(line, "mend %u finding%s in scripts, waivers or the baseline; ",
+                               tally->outside, plural(tally->outside));
     if (tally->actions[ACTION_KEEP] == tally->rules)
         g_string_append(line, tally->rules > 0 ? "no rule needs a change" : "no rule to audit");
     else

@@ -3,6 +3,7 @@
 #include "logged.h"
 
 #include "audit/checks.h"
+#include "causes.h"
 #include "html_assets.h"
 #include "questions.h"
 
@@ -282,6 +283,17 @@ static void put_summary(FILE *out, const Report *report, const ReportStyle *styl
     fputs("</p>\n", out);
 }
 
+static void put_other_findings(FILE *out, const Report *report)
+{
+    unsigned count = 0;
+    FOR_EACH (const Finding, finding, report->findings) {
+        if (finding->check == &check_uncovered)
+            continue;
+        fputs(count++ == 0 ? "<h2>Scripts, waivers and baseline</h2>\n" : "", out);
+        put_finding(out, finding, true);
+    }
+}
+
 static void write_html(const Report *report, const ReportStyle *style, FILE *out)
 {
     fprintf(out,
@@ -291,16 +303,13 @@ static void write_html(const Report *report, const ReportStyle *style, FILE *out
             "<title>Suppression audit</title>\n<style>\n%s</style>\n",
             html_style);
     put_summary(out, report, style);
+    causes_put_html(out, report);
     put_questions(out, report);
     put_tasks(out, report);
     put_files(out, report);
     if (report->inputs & INPUT_SINCE)
         put_changes(out, report);
-    fputs(report->findings->len > 0 ? "<h2>Scripts, waivers and baseline</h2>\n" : "", out);
-    for (unsigned i = 0; i < report->findings->len; i++)
-        put_finding(out, report->findings->pdata[i], true);
-
-    uncovered_put_html(out, report);
+    put_other_findings(out, report);
 
     jobs_put_html(out, report);
     fputs("<h2>Rules</h2>\n", out);

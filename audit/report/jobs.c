@@ -104,7 +104,7 @@ static void put_text_row(const Terminal *terminal, const Result *result, const G
 
 void jobs_put_text(const Terminal *terminal, const Report *report, bool is_verbose)
 {
-    if (!report->witnesses.logs)
+    if (!report->witnesses.logs || report->witnesses.are_rules_edited)
         return;
     const GPtrArray *jobs = logs_jobs(report->witnesses.logs);
     unsigned left_out = 0, most_idle = jobs->len < 2 ? 0 : is_verbose ? G_MAXUINT : MOST_IDLE_ROWS;

@@ -1,4 +1,5 @@
 /* --format json. docs/reports.md describes every field, and --since and --with read it back. */
+#include "causes.h"
 #include "jobs.h"
 #include "json_stream.h"
 #include "questions.h"
@@ -191,7 +192,10 @@ static void write_json(const Report *report, const ReportStyle *style G_GNUC_UNU
     json_put(out, ",\n \"version\": ", json_text(VERSION));
     json_put(out, ",\n \"summary\": ", summary_json(report));
     json_put(out, ",\n \"scope\": ", scope_json(report));
-    fputs(",\n \"files\": [", out);
+    fputs(",\n \"causes\": [", out);
+    for (unsigned i = 0; report->causes && i < report->causes->len; i++)
+        json_put_element(out, i, cause_json(&g_array_index(report->causes, CauseResult, i)));
+    fputs("],\n \"files\": [", out);
     for (unsigned i = 0; i < report->files->len; i++)
         json_put_element(out, i, file_json(report->files->pdata[i]));
     fputs("],\n \"questions\": [", out);

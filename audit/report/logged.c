@@ -33,22 +33,25 @@ static void append_frame(GString *out, const LogFrame *frame)
     g_string_append(out, frame->is_inlined ? ", inlined)" : ")");
 }
 
-const LogFrame *report_landmark(const LoggedReport *report)
+char *frame_in_words(const LogFrame *frame)
 {
-    for (unsigned i = report->site; i < report->depth; i++)
-        if (log_frame_name(report->frames[i]))
-            return report->frames[i];
-    return NULL;
+    GString *out = g_string_new(NULL);
+    append_frame(out, frame);
+    return g_string_free(out, false);
 }
 
 char *report_in_words(const LoggedReport *report)
 {
     const LogFrame *site = report->cause->site;
+    const LogFrame *landmark = site && !log_frame_name(site) ? report_landmark(report) : NULL;
     GString *out = g_string_new(NULL);
     append_name(out, report->title);
     if (report->extra)
         append_name(g_string_append(out, ", "), report->extra);
-    if (site && site == report->global && site->source) {
+    if (report->cause->keeper) {
+        append_name(g_string_append(out, " blocks that "), report->cause->keeper);
+        g_string_append(out, " keeps");
+    } else if (site && site == report->global && site->source) {
         append_name(g_string_append(out, " at "), site->source);
         g_string_append_printf(out, ":%u", site->line);
     } else if (site && site == report->global) {
@@ -57,8 +60,8 @@ char *report_in_words(const LoggedReport *report)
         append_frame(g_string_append(out, " in "), site);
         if (site->source && log_frame_library(site))
             append_name(g_string_append(out, " of "), log_frame_library(site));
-        if (report_landmark(report) && report_landmark(report) != site)
-            append_name(g_string_append(out, " under "), log_frame_name(report_landmark(report)));
+        if (landmark)
+            append_name(g_string_append(out, " under "), log_frame_name(landmark));
     }
     return g_string_free(out, false);
 }
@@ -70,6 +73,8 @@ char *share_in_words(const CauseShare *share)
     g_autofree char *what = report_in_words(share->first);
     g_string_append_printf(out, "%s; %" G_GUINT64_FORMAT " report%s", what, share->count,
                            plural(share->count));
+    if (share->indirect > 0 && share->indirect < share->count)
+        g_string_append_printf(out, " (%" G_GUINT64_FORMAT " indirect)", share->indirect);
     if (share->bytes)
         g_string_append_printf(out, ", %" G_GUINT64_FORMAT " byte%s", share->bytes,
                                plural(share->bytes));
@@ -80,33 +85,6 @@ char *report_place(const LoggedReport *report)
 {
     g_autofree char *path = printable(report->log);
     return g_strdup_printf("%s:%" G_GUINT64_FORMAT, path, report->log_line);
-}
-
-const char *report_obstacle(const LoggedReport *report)
-{
-    bool is_valgrind = tool_dialect(report->tool)->has_blocks;
-    if (!*report->type)
-        return "no rule can hide a report of this kind";
-    if (strchr(report->type, ' '))
-        return "the log does not say which of several checks failed";
-    if (report->gaps & GAP_CUT_LOG)
-        return "the log breaks off in its stack";
-    if (report->gaps & GAP_DEMANGLED)
-        return "a rule needs mangled names: give the program with --bin, or run Valgrind with "
-               "--gen-suppressions=all";
-    if (report->gaps & GAP_UNSYMBOLIZED)
-        return "the run had no symbolizer: install llvm-symbolizer, and drop symbolize=0";
-    if (report->cause->origin == ORIGIN_OWN)
-        return "any rule for it would hide much else of the program";
-    if (report->gaps & GAP_UNWINDER)
-        return "its stack ends early: run with fast_unwind_on_malloc=0";
-    if (report->gaps & GAP_UNLOADED)
-        return is_valgrind ? "its library was unloaded: run with --keep-debuginfo=yes"
-                           : "its library was unloaded: skip dlclose in the tests";
-    if (report->gaps & GAP_DEPTH)
-        return is_valgrind ? "its stack ends early: run with a larger --num-callers"
-                           : "its stack ends early: run with a larger malloc_context_size";
-    return "no frame tells it from other reports";
 }
 
 char *report_stack(const LoggedReport *report)

@@ -6,8 +6,8 @@
 /* "definitely lost in grow (pool.c:7) of libpool.so". */
 char *report_in_words(const LoggedReport *report);
 
-/* The site if it has a name, or else the first frame below it that has; may be NULL. */
-const LogFrame *report_landmark(const LoggedReport *report);
+/* "grow (pool.c:7)". */
+char *frame_in_words(const LogFrame *frame);
 
 /* Whose code it is, the first report in words, and "3 reports, 120 bytes". */
 char *share_in_words(const CauseShare *share);
@@ -15,16 +15,9 @@ char *share_in_words(const CauseShare *share);
 /* "run.log:12". */
 char *report_place(const LoggedReport *report);
 
-/* Why no rule can be written for it, and what would help. The text is static. */
-const char *report_obstacle(const LoggedReport *report);
-
 /* Several lines: its stack; and the rule beside that, with what differs marked. */
 char *report_stack(const LoggedReport *report);
 char *miss_side_by_side(const NearMiss *miss);
 
 /* That, for a near miss; NULL for any other finding. */
 char *finding_table(const Finding *finding);
-
-/* The reports that no rule covers, by cause. They write nothing if there are none. */
-void uncovered_put_text(const Terminal *terminal, const Report *report, bool is_verbose);
-void uncovered_put_html(FILE *out, const Report *report);

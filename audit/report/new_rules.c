@@ -9,14 +9,84 @@
 #define STACKS_NEEDED "a run with print_stacktrace=1 gives a rule for the function alone"
 
 enum {
-    MOST_REMARKS = 5,   /* on causes without a rule; the file's comments list them all */
-    MOST_COMPARED = 50, /* rules for one function, of which the widest come first */
+    MOST_REMARKS = 5, /* on causes without a rule; the file's comments list them all */
 };
 
-static const CauseShare *share_at(const Report *report, unsigned index)
+static bool is_uncovered_of(const CauseResult *cause, Tool tool)
 {
-    return &g_array_index(report->uncovered, CauseShare, index);
+    return !cause->is_covered && cause->share->first->tool == tool;
 }
+
+static bool covers_whole_file(const CauseResult *cause)
+{
+    const LoggedReport *report = cause->share->first;
+    return tool_dialect(report->tool)->reports_checks && report->depth == 0 && cause->rules->len;
+}
+
+static bool covers_callbacks(const CauseResult *cause)
+{
+    const Rule *rule = cause->rules->len ? cause->rules->pdata[0] : NULL;
+    return rule && !rule_dialect(rule)->has_blocks &&
+           cause_is_third_party(cause->share->first->cause) &&
+           (frame_sees(rule, rule_frame(rule, 0)) & SEES_WHOLE_STACK);
+}
+
+/* Valgrind credits a use to a name, so each gets one of its own. `names` counts those taken. */
+static void append_block(GString *text, const Rule *rule, const char *name, GHashTable *names)
+{
+    unsigned number = GPOINTER_TO_UINT(g_hash_table_lookup(names, name));
+    char *numbered = NULL;
+    do {
+        g_free(numbered);
+        numbered = ++number > 1 ? g_strdup_printf("%s (%u)", name, number) : g_strdup(name);
+    } while (number > 1 && g_hash_table_contains(names, numbered));
+    g_hash_table_insert(names, g_strdup(name), GUINT_TO_POINTER(number));
+    g_autofree char *rest =
+        rule_file_slice(rule->file, (Span){rule_head(rule).end, rule->span.end});
+    g_string_append_printf(text, "{\n   %s%s", numbered, rest);
+    g_free(numbered);
+}
+
+static void append_cause(GString *text, const CauseResult *cause, GHashTable *names)
+{
+    g_autofree char *words = share_in_words(cause->share), *name = cause_name(cause->share);
+    g_autofree char *obstacle = reason_text(cause->finding, &cause->obstacle);
+    g_autofree char *safe_obstacle = obstacle ? printable(obstacle) : NULL;
+    g_string_append_printf(text, "%s# %s\n", text->len ? "\n" : "", words);
+    if (obstacle)
+        g_string_append_printf(text, "# %s no rule: %s.\n",
+                               cause->unruled < cause->share->count ? "Part of it has" : "It has",
+                               safe_obstacle);
+    if (covers_whole_file(cause))
+        g_string_append(text, "# It covers the whole file: " STACKS_NEEDED ".\n");
+    if (covers_callbacks(cause))
+        g_string_append(text, "# It also hides what goes wrong in all that this calls.\n");
+    FOR_EACH (const Rule, rule, cause->rules) {
+        if (rule_dialect(rule)->has_blocks)
+            append_block(text, rule, name, names);
+        else
+            g_string_append_printf(text, "%s\n", rule->name);
+    }
+}
+
+GString *new_rules_for_others(const Report *report, Tool tool, const RuleFile *file,
+                              unsigned *count)
+{
+    GString *text = g_string_new(NULL);
+    g_autoptr(GHashTable) names = STRING_TABLE(NULL);
+    FOR_EACH (const Rule, rule, file ? file->rules : NULL)
+        g_hash_table_insert(names, g_strdup(rule->name), GUINT_TO_POINTER(1));
+    FOR_EACH (const CauseResult, cause, report->causes) {
+        if (is_uncovered_of(cause, tool) && cause->rules->len > 0 &&
+            cause_is_third_party(cause->share->first->cause)) {
+            append_cause(text, cause, names);
+            *count += cause->rules->len;
+        }
+    }
+    return text;
+}
+
+/* ---- --write-rules ---- */
 
 static Tool choose_tool(const unsigned *causes, const char *path)
 {
@@ -30,152 +100,31 @@ static Tool choose_tool(const unsigned *causes, const char *path)
     return best;
 }
 
-/* "libpool: leak in grow", with a number if an earlier rule has that name. The caller frees. */
-static char *rule_name(const LoggedReport *report, GHashTable *taken)
+static void remark_on_cover(const Report *report, Tool tool, const char *path, GPtrArray *remarks)
 {
-    const LogFrame *site = report->cause->site;
-    g_autofree char *library =
-        log_frame_library(site) ? library_stem(log_frame_library(site)) : NULL;
-    const LogFrame *landmark = report_landmark(report);
-    const char *function = landmark ? log_frame_name(landmark) : "unnamed code";
-    const char *anonymous = g_strrstr(function, "(anonymous namespace)::");
-    if (anonymous && anonymous == strchr(function, '('))
-        function = strchr(anonymous, ')') + strlen(")::");
-    function = *function ? function : "unnamed code";
-    char *name = g_strdup_printf("%s%s%s %s %.*s", library ?: "", library ? ": " : "",
-                                 report->leak_kind ? "leak" : report->title,
-                                 landmark && landmark != site ? "under" : "in",
-                                 (int)MIN(strcspn(function + 1, "(.") + 1, LONGEST_STEM), function);
-    /* Valgrind would take a name that begins so for a comment, or for the end of the rule. */
-    if (!g_ascii_isalnum(*name))
-        *name = '_';
-    unsigned number = GPOINTER_TO_UINT(g_hash_table_lookup(taken, name)) + 1;
-    char *numbered = number > 1 ? g_strdup_printf("%s (%u)", name, number) : g_strdup(name);
-    g_hash_table_insert(taken, name, GUINT_TO_POINTER(number));
-    return numbered;
-}
-
-static bool covers_whole_file(const LoggedReport *report)
-{
-    return tool_dialect(report->tool)->reports_checks && report->depth == 0 && report->pattern;
-}
-
-static void append_cause(GString *text, CauseShare share, GHashTable *names)
-{
-    const LoggedReport *report = share.first;
-    g_autofree char *words = share_in_words(&share);
-    g_string_append_printf(text, "%s# %s\n", text->len ? "\n" : "", words);
-    if (!report->pattern) {
-        g_string_append_printf(text, "# It has no rule: %s.\n", report_obstacle(report));
-        return;
-    }
-    if (covers_whole_file(report))
-        g_string_append(text, "# It covers the whole file: " STACKS_NEEDED ".\n");
-    g_autofree char *name =
-        tool_dialect(report->tool)->has_blocks ? rule_name(report, names) : NULL;
-    share.leak_kinds = leak_kinds_in_any_run(share.leak_kinds);
-    g_autofree char *rule = cause_rule(&share, name);
-    g_string_append(text, rule);
-}
-
-static RuleFile *parse_rule(CauseShare share)
-{
-    share.leak_kinds = leak_kinds_in_any_run(share.leak_kinds);
-    g_autofree char *text = cause_rule(&share, "name");
-    return rule_file_parse("", text, strlen(text), (RuleReading){share.first->tool});
-}
-
-/* Does the rule of an earlier cause in the same function cover this one's? If not, it is noted. */
-static bool is_redundant(const CauseShare *share, GHashTable *by_function)
-{
-    const LogFrame *landmark = report_landmark(share->first);
-    const char *function = landmark ? log_frame_name(landmark) : share->first->pattern;
-    GPtrArray *earlier = g_hash_table_lookup(by_function, function);
-    if (!earlier) {
-        earlier = g_ptr_array_new_with_free_func((GDestroyNotify)rule_file_free);
-        g_hash_table_insert(by_function, (void *)function, earlier);
-    }
-    g_autoptr(RuleFile) file = parse_rule(*share);
-    for (unsigned i = 0; i < MIN(earlier->len, MOST_COMPARED); i++)
-        if (rule_covers(((const RuleFile *)earlier->pdata[i])->rules->pdata[0],
-                        file->rules->pdata[0]))
-            return true;
-    g_ptr_array_add(earlier, g_steal_pointer(&file));
-    return false;
-}
-
-static size_t length_without_ellipses(const CauseShare *share)
-{
-    const char *pattern = share->first->pattern;
-    size_t length = strlen(pattern);
-    /* One less again, as a rule with one is wider than the same without. */
-    for (const char *at = pattern; (at = strstr(at, "\n...\n")); at++)
-        length -= strlen("...\n") + 1;
-    return length;
-}
-
-/* The shorter of two rules is the wider, and so is tried first. */
-static int compare_breadth(const void *a, const void *b)
-{
-    size_t left = length_without_ellipses(*(CauseShare *const *)a),
-           right = length_without_ellipses(*(CauseShare *const *)b);
-    return (left > right) - (left < right);
-}
-
-static GString *draft_rules(const Report *report, Tool tool)
-{
-    g_autoptr(GPtrArray) ruled = g_ptr_array_new();
-    for (unsigned i = 0; i < report->uncovered->len; i++)
-        if (share_at(report, i)->first->tool == tool && share_at(report, i)->first->pattern)
-            g_ptr_array_add(ruled, (void *)share_at(report, i));
-    g_ptr_array_sort(ruled, compare_breadth);
-    g_autoptr(GHashTable) by_function =
-        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
-    g_autoptr(GHashTable) redundant = g_hash_table_new(NULL, NULL);
-    for (unsigned i = 0; i < ruled->len; i++)
-        if (is_redundant(ruled->pdata[i], by_function))
-            g_hash_table_add(redundant, ruled->pdata[i]);
-
-    GString *text = g_string_new(NULL);
-    g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (unsigned i = 0; i < report->uncovered->len; i++)
-        if (share_at(report, i)->first->tool == tool &&
-            !g_hash_table_contains(redundant, share_at(report, i)))
-            append_cause(text, *share_at(report, i), names);
-    return text;
-}
-
-/* The rules are replayed as any others, so the counts are of what they really match. */
-static void remark_on_cover(const Report *report, const RuleFile *file, GPtrArray *remarks)
-{
-    g_autoptr(LogReplay) replay = logs_replay(report->witnesses.logs, file->rules, BATCH_REPAIRS);
-    const GArray *left = log_replay_uncovered(replay);
-    g_autoptr(GHashTable) left_by_cause = g_hash_table_new(NULL, NULL);
-    for (unsigned i = 0; i < left->len; i++)
-        g_hash_table_insert(left_by_cause, (void *)g_array_index(left, CauseShare, i).first->cause,
-                            &g_array_index(left, CauseShare, i));
-    uint64_t total = 0, covered = 0;
+    uint64_t total = 0, unruled = 0;
+    unsigned rules = 0, remarked = 0;
     bool has_file_rule = false;
-    for (unsigned i = 0, remarked = 0; i < report->uncovered->len; i++) {
-        const CauseShare *share = share_at(report, i);
-        const CauseShare *rest = g_hash_table_lookup(left_by_cause, share->first->cause);
-        if (share->first->tool != file->reading.tool)
+    FOR_EACH (const CauseResult, cause, report->causes) {
+        if (!is_uncovered_of(cause, tool))
             continue;
-        total += share->count;
-        covered += share->count - (rest ? MIN(rest->count, share->count) : 0);
-        g_autofree char *words = rest ? report_in_words(share->first) : NULL;
-        if (rest && remarked++ < MOST_REMARKS)
-            g_ptr_array_add(remarks, g_strdup_printf("warning: no rule for %s: %s", words,
-                                                     report_obstacle(share->first)));
-        has_file_rule |= covers_whole_file(share->first);
+        total += cause->share->count;
+        unruled += cause->unruled;
+        rules += cause->rules->len;
+        has_file_rule |= covers_whole_file(cause);
+        if (!cause->unruled || remarked++ >= MOST_REMARKS)
+            continue;
+        g_autofree char *words = report_in_words(cause->share->first),
+                        *obstacle = reason_text(cause->finding, &cause->obstacle);
+        g_ptr_array_add(remarks, g_strdup_printf("warning: no rule for %s: %s", words, obstacle));
     }
     if (has_file_rule)
         g_ptr_array_add(remarks,
                         g_strdup("warning: a rule covers a whole source file: " STACKS_NEEDED));
     g_ptr_array_add(remarks, g_strdup_printf("%s: %u rule%s for %" G_GUINT64_FORMAT
                                              " of %" G_GUINT64_FORMAT " report%s",
-                                             file->path, file->rules->len, plural(file->rules->len),
-                                             covered, total, plural(total)));
+                                             path, rules, plural(rules), total - unruled, total,
+                                             plural(total)));
 }
 
 static bool check_replaceable(const char *path, const GString *text, GError **error)
@@ -205,10 +154,14 @@ bool new_rules_write(const Report *report, const char *path, Tool tool, GPtrArra
                      GError **error)
 {
     unsigned causes[TOOL_COUNT] = {0};
-    for (unsigned i = 0; i < report->uncovered->len; i++)
-        causes[share_at(report, i)->first->tool]++;
+    FOR_EACH (const CauseResult, cause, report->causes)
+        causes[cause->share->first->tool] += !cause->is_covered;
     tool = tool ?: choose_tool(causes, path);
-    g_autoptr(GString) text = draft_rules(report, tool);
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GHashTable) names = STRING_TABLE(NULL);
+    FOR_EACH (const CauseResult, cause, report->causes)
+        if (is_uncovered_of(cause, tool) && (cause->rules->len > 0 || cause->unruled))
+            append_cause(text, cause, names);
     if (!check_replaceable(path, text, error) || !file_replace(path, write_text, text, error))
         return false;
     for (unsigned other = 0; other < TOOL_COUNT; other++)
@@ -217,7 +170,6 @@ bool new_rules_write(const Report *report, const char *path, Tool tool, GPtrArra
                             g_strdup_printf("warning: %s's reports need a file of their own; "
                                             "run again with --tool %s",
                                             tool_title((Tool)other), tool_id((Tool)other)));
-    g_autoptr(RuleFile) file = rule_file_parse(path, text->str, text->len, (RuleReading){tool});
-    remark_on_cover(report, file, remarks);
+    remark_on_cover(report, tool, path, remarks);
     return true;
 }

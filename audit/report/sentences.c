@@ -136,7 +136,7 @@ static char *fill_gap(const Finding *finding, const Reason *reason, const char *
     GAP("source", source_place_text(reason->source));
     GAP("commit", commit_text(reason->commit));
     GAP("report", report_text(reason->report));
-    GAP("obstacle", g_strdup(report_obstacle(reason->report)));
+    GAP("frame", frame_in_words(reason->frame));
     GAP("share", share_in_words(reason->share));
     GAP("calls", calls_text(reason->calls));
     GAP("example", example_text(reason->answer));

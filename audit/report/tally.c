@@ -33,9 +33,12 @@ Tally tally_report(const Report *report)
     Tally tally = {0};
     for (unsigned i = 0; i < report->results->len; i++)
         tally_add(&tally, report->results->pdata[i]);
-    unsigned of_rules = tally.levels[LEVEL_ERROR] + tally.levels[LEVEL_WARNING];
     tally_findings(&tally, report->findings);
-    tally.outside = tally.levels[LEVEL_ERROR] + tally.levels[LEVEL_WARNING] - of_rules;
+    FOR_EACH (const Finding, finding, report->findings)
+        tally.outside += finding->acceptance == FINDING_NEW && finding->level > LEVEL_NOTE &&
+                         finding->check != &check_uncovered;
+    FOR_EACH (const CauseResult, cause, report->causes)
+        tally.causes += cause->finding->acceptance == FINDING_NEW;
     return tally;
 }
 

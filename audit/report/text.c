@@ -1,4 +1,5 @@
 /* --format text */
+#include "causes.h"
 #include "jobs.h"
 #include "logged.h"
 
@@ -136,13 +137,14 @@ static void put_headlines(const Terminal *terminal, const GArray *list, const Re
 }
 
 /* Listed. The caller frees. */
-static GArray *list_shown(const Report *report, bool with_accepted)
+static GArray *list_shown(const Report *report, const ReportStyle *style)
 {
-    GArray *list = list_findings(report, with_accepted);
+    GArray *list = list_findings(report, style->verbose && !style->quiet);
     unsigned kept = 0;
-    for (unsigned i = 0; i < list->len; i++)
-        if (!is_shown_with_another(g_array_index(list, Listed, i)))
-            g_array_index(list, Listed, kept++) = g_array_index(list, Listed, i);
+    FOR_EACH (const Listed, listed, list)
+        if (!is_shown_with_another(*listed) &&
+            (style->quiet || listed->finding->check != &check_uncovered))
+            g_array_index(list, Listed, kept++) = *listed;
     return g_array_set_size(list, kept);
 }
 
@@ -216,11 +218,12 @@ static void put_everything(const Terminal *terminal, const Report *report, const
 static void write_text(const Report *report, const ReportStyle *style, FILE *out)
 {
     Terminal terminal = {out, style->color};
-    g_autoptr(GArray) list = list_shown(report, style->verbose && !style->quiet);
+    g_autoptr(GArray) list = list_shown(report, style);
     if (style->quiet) {
         put_headlines(&terminal, list, style);
         return;
     }
+    causes_put_text(&terminal, report, style->verbose);
     bool is_long = !style->verbose && list->len > FEW_FINDINGS;
     g_autofree char *folded = is_long ? fold(list, style->fail_on) : NULL;
     if (style->verbose)
@@ -228,7 +231,6 @@ static void write_text(const Report *report, const ReportStyle *style, FILE *out
     else
         put_findings(&terminal, list, is_long);
     jobs_put_text(&terminal, report, style->verbose);
-    uncovered_put_text(&terminal, report, style->verbose);
     if (folded)
         terminal_put_labelled(&terminal, INK_CYAN, "left to --verbose:", folded);
     summary_put_text(&terminal, report, style);

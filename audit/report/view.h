@@ -99,6 +99,7 @@ typedef struct {
     unsigned waived, in_baseline;     /* findings */
     unsigned want_binaries;           /* rules to review for that alone */
     unsigned outside; /* errors and warnings that are not accepted, and belong to no rule */
+    unsigned causes;  /* of logged reports, that are not accepted */
 } Tally;
 
 /* The verdicts in the order in which people read them. */

@@ -1,31 +1,35 @@
 /* Puts rules to the witnesses, and their facts to the judge. Reports only read what comes of it. */
 #pragma once
 
-#include "audit/judge.h"
+#include "audit/causes.h"
 
 /* All borrowed, and must outlive the report. They may serve several audits. */
 typedef struct {
     Scope *scope;
     ResolveSettings settings;
     const Evidence *evidence;
-    Sources *sources; /* NULL with --no-source */
-    History *history; /* likewise */
-    const Logs *logs; /* NULL without --log */
+    Sources *sources;      /* NULL with --no-source */
+    History *history;      /* likewise */
+    const Logs *logs;      /* NULL without --log */
+    bool are_rules_edited; /* since the logged runs, which so cannot have had the new ones */
 } Witnesses;
 
 typedef struct {
     Witnesses witnesses;
     Policy policy;
     const Scope *scope;
-    unsigned inputs;         /* Input bits */
-    GPtrArray *files;        /* const RuleFile *, borrowed from the caller of the audit */
-    GPtrArray *scripts;      /* char *, borrowed: the paths of those whose wiring was read */
-    GPtrArray *facts;        /* Facts *, by file and line */
-    GPtrArray *results;      /* Result *, likewise; empty until they are judged */
-    GPtrArray *findings;     /* Finding *: those that belong to no rule */
-    GArray *sites;           /* SiteGroup: what a too-broad rule in focus covers; may be NULL */
-    const GArray *uncovered; /* CauseShare: logged reports that no rule matches; may be NULL */
-    GPtrArray *batches;      /* own what the facts point to */
+    unsigned inputs;     /* Input bits */
+    GPtrArray *files;    /* const RuleFile *, borrowed from the caller of the audit */
+    GPtrArray *scripts;  /* char *, borrowed: the paths of those whose wiring was read */
+    GPtrArray *facts;    /* Facts *, by file and line */
+    GPtrArray *results;  /* Result *, likewise; empty until they are judged */
+    GPtrArray *findings; /* Finding *: those that belong to no rule */
+    GArray *sites;       /* SiteGroup: what a too-broad rule in focus covers; may be NULL */
+    /* With logs; else NULL. */
+    GArray *causes;       /* CauseResult, the most pressing first */
+    GArray *covered;      /* CauseShare: of the reports that rules match */
+    GPtrArray *proposals; /* Report *: the audits of the rules that could be written */
+    GPtrArray *batches;   /* own what the facts point to */
 } Report;
 
 /* Gathers the facts of `files` (RuleFile *), which must outlive the report. */

@@ -27,6 +27,7 @@
     row(unused)                                                                                    \
     row(regressed)                                                                                 \
     row(broadened)                                                                                 \
+    row(uncovered)                                                                                 \
     row(wiring)                                                                                    \
     row(unused_waiver)
 /* clang-format on */

@@ -16,11 +16,13 @@ typedef struct {
     char *const *only; /* --fix-only; may be NULL */
     Auditor audit;
     void *data;
+    bool add_rules; /* for the logged causes that are other people's */
 } FixRequest;
 
 /*
  * `report` came from the request's auditor, and must outlive the fix. The repaired texts are
- * audited and repaired again until nothing changes. Fails if `only` names no rule or check.
+ * audited and repaired again until nothing changes. Fails if `only` names no rule or check, or if
+ * new rules have no file to go to.
  */
 Fix *fix_plan(const Report *report, const FixRequest *request, GError **error);
 void fix_free(Fix *fix);

@@ -106,8 +106,9 @@ typedef struct {
 /* Did TSan see the access only because a library called a function that it intercepts? */
 static inline bool report_is_from_uninstrumented(const LoggedReport *report)
 {
-    return report->site == 1 && report->depth > 1 && report->frames[0]->is_interceptor &&
-           report->frames[1]->origin == ORIGIN_LIBRARY && strcmp(report->type, "race") == 0;
+    unsigned site = report->site;
+    return site > 0 && site < report->depth && report->frames[site - 1]->is_interceptor &&
+           report->frames[site]->origin == ORIGIN_LIBRARY && strcmp(report->type, "race") == 0;
 }
 
 /* Reports of one type that begin in one place, and the indirect leaks that hang from them. */
@@ -138,6 +139,12 @@ GArray *share_by_cause(const GPtrArray *reports);
  * no kinds of leak but the share's. A sanitizer's have no name. The caller frees.
  */
 char *cause_rule(const CauseShare *share, const char *name);
+
+/* "libpool: leak in grow": the same in every run, and fit for a rule. The caller frees. */
+char *cause_name(const CauseShare *share);
+
+/* The site if it has a name, or else the first frame below it that has; may be NULL. */
+const LogFrame *report_landmark(const LoggedReport *report);
 
 /* ---- Reading ---- */
 
@@ -255,11 +262,13 @@ typedef struct {
     bool is_listed;        /* there is such a log, and none that may have used it unlisted */
     bool has_log;          /* of its tool */
 
-    uint64_t reports;       /* how many it matches, counting each time that one was logged */
-    GPtrArray *matched;     /* LoggedReport *, by index */
-    bool may_match_more;    /* there is a report of which that cannot be told */
-    GArray *causes;         /* CauseShare of `matched`: the program's own first, then the largest */
-    GArray *near_misses;    /* NearMiss, the faint last; none in a batch of repairs */
+    uint64_t reports;   /* how many it matches, counting each time that one was logged */
+    GPtrArray *matched; /* LoggedReport *, by index */
+    bool
+        hides_own_unnamed; /* one is the project's fault, and it names none of the project's code */
+    bool may_match_more;   /* there is a report of which that cannot be told */
+    GArray *causes;        /* CauseShare of `matched`: the program's own first, then the largest */
+    GArray *near_misses;   /* NearMiss, the faint last; none in a batch of repairs */
     const bool *is_covered; /* by a report's index: does any rule of the batch match it? */
 } LogFacts;
 

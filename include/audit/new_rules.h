@@ -1,13 +1,19 @@
-/* --write-rules: rules for the logged reports that no rule matches. */
+/* The rules that the gate has admitted for logged causes, as text for a file. */
 #pragma once
 
 #include "audit/audit.h"
 
 /*
- * Writes one rule for each cause. A file is for one tool: `tool`, or with TOOL_NONE the one that
- * its name suggests, or else the one with the most causes. Fails rather than replace a file that
- * holds anything but comments, unless it would stay as it is. Appends to `remarks` (char *) what
- * was written, and what could not be.
+ * --write-rules: those for all causes of one tool. If `tool` is TOOL_NONE, the file's name or else
+ * the most causes choose it. Fails rather than overwrite rules. Appends lines (char *) for the user
+ * to `remarks`.
  */
 bool new_rules_write(const Report *report, const char *path, Tool tool, GPtrArray *remarks,
                      GError **error);
+
+/*
+ * --add-rules: those for other people's causes, named unlike any rule of `file`, which may be NULL.
+ * Adds to `*count`. The caller frees.
+ */
+GString *new_rules_for_others(const Report *report, Tool tool, const RuleFile *file,
+                              unsigned *count);

@@ -32,16 +32,28 @@ typedef struct {
 typedef struct {
     const char *function;  /* a symbol, or as a log spells it */
     const char *qualified; /* its name with its scopes, demangled */
-    const char *source, *directory;
-    const char *library; /* the base name of its module */
+    const char *source;    /* with as much of its path as is known */
+    const char *library;   /* the base name of its module */
     const Object *object;
     bool is_inlined;
 } CodePlace;
 
-/* `roots` are the project's folders: absolute and NULL-terminated. It may be NULL. */
-Origin origin_of_code(const CodePlace *place, char *const *roots);
+typedef struct {
+    Origin origin;
+    const char *path; /* of its source file, if the project has one like it; the project's string */
+} CodeOwner;
 
-/* The owner of all that a pattern matches. It is unknown if their origins differ. */
+/*
+ * One for each place. Those of one module are weighed together: it is the project's if it was built
+ * from the project's files. `project` may be NULL. The caller frees.
+ */
+CodeOwner *owners_of_places(const CodePlace *places, unsigned count, const Scope *scope,
+                            Project *project);
+
+/*
+ * The owner of all that a pattern matches. It is unknown if their origins differ. `roots` are the
+ * project's folders: absolute and NULL-terminated. It may be NULL.
+ */
 Owner owner_of_matches(const Answer *answer, const Scope *scope, char *const *roots);
 
 /* ---- A name that the binaries lack (missing_names.c) ---- */

@@ -30,7 +30,8 @@ typedef struct {
     union {
         const SourceAnswer *source; /* {source}: where the sources have the name */
         const Commit *commit;       /* {commit}: its id, date and subject */
-        const LoggedReport *report; /* {report}; {obstacle} to a rule for it */
+        const LoggedReport *report; /* {report} */
+        const LogFrame *frame;      /* {frame} */
         const CauseShare *share;    /* {share} */
         const NearMiss *miss;       /* shown side by side with the rule */
         const Calls *calls;         /* {calls}: "calls only a and b" */

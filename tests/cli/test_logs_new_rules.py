@@ -105,11 +105,12 @@ class WrittenRules(Case):
             "# the program's own: direct leak in app_run (app); 1 report, 8 bytes\n"
             "leak:^app_run$\n\n"
             "# direct leak in pool_fill (libpool.so); 2 reports, 16 bytes\n"
+            "# It also hides what goes wrong in all that this calls.\n"
             "leak:^pool_fill$\n",
         )
         self.assertIn("new.supp: 2 rules for 3 of 3 reports", ran.stderr)
         self.assertIn("run again with --tool valgrind", ran.stderr)
-        self.assertRegex(ran.stdout, r"4 reports with 3 causes\n  run.log:\d+: the program's own")
+        self.assertRegex(ran.stdout, r"6 reports with 4 causes.*\n\nrun.log:\d+: warning: the program's own")
 
     def test_no_rule_of_the_users_is_overwritten(self):
         log = lsan("malloc pool_open main")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from .support import ROOT, SUPPAUDIT, Case, family, functions, valgrind_rule
 
-WITH_LOGS = ("A job went red", "Narrow a broad rule")
+WITH_LOGS = ("A job went red", "An MPI job", "Narrow a broad rule")
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.M | re.S)
 COMMAND = re.compile(r"(?:\brun: |script: |entry: |ExecStart=|\* \* \* )(.*)")
 
@@ -106,7 +106,7 @@ class Recipes(Case):
     @unittest.skipUnless(os.path.exists("/proc/self"), "the real runtimes need /proc")
     def test_a_job_went_red(self):
         source = functions("kelp_open", "kelp_locale").replace("malloc(1)", "calloc(1, 1)")
-        self.library("build/libkelp.so", source)
+        self.library("build/libkelp.so", source, source_name="third_party/kelp.c")
         self.program(
             "build/app",
             "void kelp_open(void), kelp_locale(void);"

@@ -1,5 +1,6 @@
 /* The patterns of a cause's reports as the text of rules. */
 #include "../read/parser.h"
+#include "audit/names.h"
 
 /* Whatever a log put into it, it stays one line of the rule. */
 static void append_line(GString *text, const char *line)
@@ -52,4 +53,48 @@ char *cause_rule(const CauseShare *share, const char *name)
                     numbered ?: name);
     }
     return g_string_free(text, false);
+}
+
+const LogFrame *report_landmark(const LoggedReport *report)
+{
+    for (unsigned i = report->site; i < report->depth; i++)
+        if (log_frame_name(report->frames[i]))
+            return report->frames[i];
+    return NULL;
+}
+
+/* Without its parameters, its template's arguments and a clone's suffix. The caller frees. */
+static char *plain_name(const LogFrame *frame)
+{
+    const char *shown = frame->lost_name ?: log_frame_name(frame) ?: "";
+    g_auto(ParsedName) name = name_parse(shown);
+    GString *plain = g_string_new(*name.qualified ? name.qualified
+                                  : *shown        ? shown
+                                                  : "unnamed code");
+    g_string_replace(plain, "<*", "", 0);
+    return g_string_free(g_string_truncate(plain, LONGEST_STEM), false);
+}
+
+char *cause_name(const CauseShare *share)
+{
+    const LoggedReport *report = share->first;
+    const Cause *cause = report->cause;
+    const LogFrame *site = cause->site ?: &(LogFrame){0};
+    const LogFrame *landmark = log_frame_name(site) ? site : report_landmark(report) ?: site;
+    const char *file = cause->keeper ?: log_frame_library(site);
+    g_autofree char *library = file ? library_stem(file) : NULL, *function = plain_name(landmark);
+    GString *name = g_string_new(library);
+    g_string_append(name, library ? ": " : "");
+    if (cause->keeper)
+        g_string_append(name, "still-reachable state");
+    else
+        g_string_append_printf(name, "%s %s %s", report->leak_kind ? "leak" : report->title,
+                               landmark != site ? "under" : "in",
+                               site == report->global && site->source ? site->source : function);
+    for (char *at = name->str; *at; at++)
+        *at = g_ascii_isprint(*at) ? *at : '?';
+    /* Valgrind would take a name that begins so for a comment, or for the end of the rule. */
+    if (!g_ascii_isalnum(*name->str))
+        *name->str = '_';
+    return g_strchomp(g_string_free(name, false));
 }

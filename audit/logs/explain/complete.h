@@ -41,12 +41,32 @@ bool frame_gives_block(const Logs *logs, const LogFrame *frame);
 /* The library that holds its still-reachable block for itself; NULL for any other report. */
 const char *report_keeper(const LoggedReport *report);
 
+/* By its definition, or else by the project's declaration of it. */
+static inline unsigned frame_signature(const Logs *logs, const LogFrame *frame)
+{
+    return frame_detail(logs, frame)->signature ?: frame_detail(logs, frame)->declared;
+}
+
 /* `end` if there is none. */
 static inline unsigned first_own_position(const LoggedReport *report, unsigned start, unsigned end)
 {
     while (start < end && report->frames[start]->origin != ORIGIN_OWN)
         start++;
     return start;
+}
+
+/* Of the project's first frame that calls a library, be that its own; the depth if there is none.
+ */
+static inline unsigned receiver_position(const LoggedReport *report)
+{
+    for (unsigned i = 1; i < report->depth; i++) {
+        const LogFrame *entry = report->frames[i - 1], *frame = report->frames[i];
+        bool is_own_library = entry->origin == ORIGIN_OWN && entry->object &&
+                              entry->object != frame->object && !entry->object->has_dwarf;
+        if (frame->origin == ORIGIN_OWN && (entry->origin == ORIGIN_LIBRARY || is_own_library))
+            return i;
+    }
+    return report->depth;
 }
 
 static inline bool report_is_lost(const LoggedReport *report)

@@ -78,6 +78,11 @@ static Origin fault_of(const Logs *logs, LoggedReport *report)
         return report->global ? report->global->origin : ORIGIN_UNKNOWN;
     Origin origin = report->frames[report->site]->origin;
     unsigned own = first_own_position(report, report->site, report->depth);
+    /* A library of the project's that has no DWARF hands blocks on as any other does. */
+    if (origin == ORIGIN_OWN && report_is_lost(report) &&
+        !frame_detail(logs, report->frames[report->site])->signature &&
+        receiver_position(report) > report->site && receiver_position(report) < report->depth)
+        fault_of_lost_block(logs, report, receiver_position(report));
     if (origin == ORIGIN_OWN || origin == ORIGIN_UNKNOWN)
         return origin;
     if (origin == ORIGIN_LIBRARY && report_is_lost(report))

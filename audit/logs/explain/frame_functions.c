@@ -83,7 +83,7 @@ static void describe_frame(Logs *logs, const LogFrame *frame, const DwarfFunctio
     FrameDetail *detail = frame_detail(logs, frame);
     detail->signature = function->signature;
     detail->defined_in = function->source;
-    if (g_strcmp0(frame->function, UNKNOWN_INLINED) == 0)
+    if (g_strcmp0(frame->function, UNKNOWN_INLINED) == 0 && !frame->lost_name)
         logs_frame_at(logs, frame->index)->lost_name = logs_string(logs, function->name);
 }
 
@@ -230,9 +230,8 @@ void find_declarations(Logs *logs)
     g_autoptr(GHashTable) entries = g_hash_table_new(NULL, NULL);
     for (unsigned i = 0; i < logs->reports->len; i++) {
         const LoggedReport *report = logs_report(logs, i);
-        unsigned own = first_own_position(report, 0, report->depth);
-        if (own > 0 && own < report->depth && report->frames[own - 1]->origin == ORIGIN_LIBRARY &&
-            g_hash_table_add(entries, (void *)report->frames[own - 1]))
+        unsigned own = receiver_position(report);
+        if (own < report->depth && g_hash_table_add(entries, (void *)report->frames[own - 1]))
             add_run(by_object, logs, report, own, report->frames[own]->page_offset);
     }
     g_autoptr(CallWalker) walker = call_walker_new(logs->context.scope);

@@ -55,6 +55,8 @@ static bool is_respelt(const Frame *wanted, const char *word, const LogFrame *fr
     if (wanted->kind == FRAME_SRC)
         return frame->source &&
                pattern_matches(frame_pattern(wanted), path_base(frame->source), NULL);
+    if (word && frame->lost_name)
+        return strcmp(frame->lost_name, word) == 0;
     if (!word || !frame->function || !strstr(frame->function, word))
         return false;
     if (frame->symbol && symbols_share_base(frame->symbol, wanted->pattern))
@@ -230,13 +232,25 @@ static Likeness likeness_after(Comparison *comparison, FrameChange change)
     return likeness == LIKENESS_FAINT && !is_one_for_one ? LIKENESS_NONE : likeness;
 }
 
+/* The frames of a standard library's allocator are one change, however many it inlines. */
+static FrameChange allocator_frames(const LoggedReport *report)
+{
+    unsigned end = 1;
+    while (report_is_leak(report) && end < report->depth &&
+           report->frames[end]->origin == ORIGIN_SYSTEM)
+        end++;
+    return (FrameChange){1, 1, end - 1};
+}
+
 /* Leaves the comparison with the smallest change of those that show the closest likeness. */
 static Likeness find_change(Comparison *comparison)
 {
     const Rule *rule = comparison->rule;
     if (try_change(comparison, (FrameChange){0}))
         return LIKENESS_FIRM;
-    FrameChange faint = {0};
+    FrameChange faint = {0}, allocator = allocator_frames(comparison->report);
+    if (allocator.added > MOST_ADDED && likeness_after(comparison, allocator) == LIKENESS_FIRM)
+        return LIKENESS_FIRM;
     for (unsigned size = 1; size <= MOST_DROPPED + MOST_ADDED; size++) {
         for (unsigned dropped = 0; dropped <= MIN(size, MOST_DROPPED); dropped++) {
             for (unsigned start = 0; size - dropped <= MOST_ADDED && start + dropped <= rule->depth;
@@ -378,7 +392,7 @@ void compare_valgrind_frames(MissList *list, const LogReplay *replay, Replayed *
         return;
     }
     g_autofree uint8_t *fits = g_new0(uint8_t, (size_t)rule->depth * report->depth);
-    g_autofree unsigned *positions = g_new0(unsigned, rule->depth + MOST_ADDED);
+    g_autofree unsigned *positions = g_new0(unsigned, rule->depth + MAX(MOST_ADDED, report->depth));
     Comparison comparison = {
         replay->logs,          rule, report, fits, replayed->is_distinctive, replayed->heirs,
         .positions = positions};

@@ -71,12 +71,18 @@ static bool explain_fit(const Logs *logs, const Rule *rule, unsigned position, N
     bool names_function =
         sanitizer_match_frame(pattern, SEES_FUNCTION, report, position) == MATCH_YES;
     if (sanitizer_rule_is_tried(rule, report)) {
-        /* Its type sees only the top, and that is now a function which this one calls. */
-        if (position != 1 || !names_function || report->frames[0]->is_interceptor)
+        /* Its type sees one frame of an access, and that is now in code which the rule's calls. */
+        unsigned top = position < report->depth ? 0 : report->depth;
+        unsigned seen = rule_allows_one_module(rule) ? past_runtime(report, top) : top;
+        if (position != past_runtime(report, seen + 1) ||
+            (!names_function && !report_is_race(report)))
             return false;
+        const LogFrame *frame = report->frames[seen];
         miss->kind = MISS_FRAME_ADDED;
-        miss->in_report = (FrameRange){0, 1};
-        miss->pattern = function_pattern(logs, report->frames[0]);
+        miss->in_report = (FrameRange){seen, position};
+        miss->pattern = frame->is_interceptor ? NULL
+                        : names_function      ? function_pattern(logs, frame)
+                                              : library_pattern(frame, PATTERN_SUBSTRING);
         return true;
     }
     /* A check of another kind, further down or in the same file, is simply another fault. */

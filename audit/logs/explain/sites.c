@@ -51,6 +51,14 @@ static bool hands_on(const Logs *logs, const LoggedReport *report, const LogFram
            ((detail->signature & RETURNS_POINTER) && report_is_lost(report));
 }
 
+/* A host calls all its plug-ins from one place, which so tells nothing of any. */
+static bool is_plug_in_of(const LogFrame *frame, const LogFrame *caller)
+{
+    const Object *object = frame->object, *host = caller->object;
+    return object && host && object != host && !object->is_program && frame->origin == ORIGIN_OWN &&
+           !g_ptr_array_find(host->needs, object, NULL);
+}
+
 static bool is_passed_over(const Logs *logs, const LoggedReport *report, unsigned position,
                            unsigned end)
 {
@@ -75,7 +83,7 @@ static bool is_passed_over(const Logs *logs, const LoggedReport *report, unsigne
     const LogFrame *caller = position + 1 < end ? report->frames[position + 1] : NULL;
     return hands_on(logs, report, frame) && caller && !caller->is_unmapped &&
            caller->origin == frame->origin && !frame_is_bottom(caller) &&
-           !frame_detail(logs, caller)->is_dispatcher;
+           !frame_detail(logs, caller)->is_dispatcher && !is_plug_in_of(frame, caller);
 }
 
 unsigned site_from(const Logs *logs, const LoggedReport *report, unsigned start, unsigned end)
@@ -206,7 +214,7 @@ static bool learn_wrappers(Logs *logs)
 static void list_allocators(Logs *logs)
 {
     g_autoptr(GHashTable) places = measure_traffic(logs, false);
-    g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
+    logs->wrappers = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
     ProjectCode *project = &logs->context.project;
     for (char **given = project->allocators; given && *given; given++)
@@ -216,8 +224,8 @@ static void list_allocators(Logs *logs)
         const BlockTraffic *traffic = g_hash_table_lookup(places, frame);
         const char *name = frame->symbol ?: frame->function;
         if (traffic && traffic->sizes_differ && traffic->callers_differ && name &&
-            frame->origin == ORIGIN_OWN && strcmp(name, UNKNOWN_INLINED) != 0 &&
-            g_hash_table_add(listed, (void *)name))
+            strcmp(name, UNKNOWN_INLINED) != 0 && g_hash_table_add(logs->wrappers, (void *)name) &&
+            frame->origin == ORIGIN_OWN)
             g_strv_builder_add(names, name);
     }
     logs->allocators = g_strv_builder_end(names);

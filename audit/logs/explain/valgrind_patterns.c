@@ -109,8 +109,7 @@ static bool append_unnamed_site(GString *lines, const Logs *logs, const LoggedRe
 /* Could a caller make this function trip, by what it passes? */
 static bool may_be_misused(const Logs *logs, const LoggedReport *report, const LogFrame *frame)
 {
-    const FrameDetail *detail = frame_detail(logs, frame);
-    unsigned signature = detail->signature ?: detail->declared;
+    unsigned signature = frame_signature(logs, frame);
     bool is_of_address =
         g_str_has_prefix(report->type, "Addr") || strcmp(report->type, "Free") == 0;
     return !signature || (signature & (is_of_address ? TAKES_POINTER : TAKES_ANYTHING));

@@ -2,7 +2,6 @@
 #include "frames.h"
 
 #include "audit/names.h"
-#include "audit/place_owners.h"
 
 #include <string.h>
 
@@ -17,7 +16,7 @@ static void ask_owners(Logs *logs)
             frame->directory ? g_build_filename(frame->directory, frame->source, NULL) : NULL;
         places[i] = (CodePlace){log_frame_name(frame),
                                 logs_string(logs, name.qualified),
-                                logs->details[i].defined_in ?: logs_string(logs, logged) ?: frame->source, NULL,
+                                logs->details[i].defined_in ?: logs_string(logs, logged) ?: frame->source,
                                 log_frame_library(frame),
                                 frame->object,
                                 frame->is_inlined};

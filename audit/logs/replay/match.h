@@ -48,6 +48,14 @@ bool align_steps(const Alignment *alignment, unsigned *positions);
 
 ReportMatch sanitizer_match_report(const Rule *rule, const LoggedReport *report);
 
+/* The position of the first frame from `top` on that is not the runtime's; may be past the last. */
+static inline unsigned past_runtime(const LoggedReport *report, unsigned top)
+{
+    while (top < report->frame_count && report->frames[top]->origin == ORIGIN_RUNTIME)
+        top++;
+    return top;
+}
+
 /* Is the report of a type that the rule is compared with? */
 bool sanitizer_rule_is_tried(const Rule *rule, const LoggedReport *report);
 

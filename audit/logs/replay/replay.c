@@ -25,11 +25,14 @@ static bool rule_frame_is_distinctive(const Logs *logs, const Rule *rule, const 
 {
     KnownCode known;
     g_autofree char *word = pattern_word(frame);
+    /* A rule ends in what its author took for the site, though that be named as job_alloc is. */
+    bool is_last = rule->depth > 2 && frame == rule_frame(rule, rule->depth - 1);
     return frame->kind != FRAME_ELLIPSIS && frame->kind != FRAME_OBJ && !frame->is_widened &&
            !pattern_matches_everything(frame_pattern(frame)) &&
            !(frame->kind == FRAME_FUN && may_match_below_main(frame)) &&
            !(word && rule_is_leak(rule) &&
-             hands_block_on(word, &logs->context.project, WRAPPERS_LIKELY)) &&
+             (g_hash_table_contains(logs->wrappers, word) ||
+              (!is_last && hands_block_on(word, &logs->context.project, WRAPPERS_LIKELY)))) &&
            !known_code_find(rule, frame, &logs->context.project, &known);
 }
 
@@ -135,6 +138,32 @@ static bool may_match_vague(const Rule *rule, const VagueReports *vague)
            (names_module && !has_plain_function && may_match_any(rule, vague->homeless));
 }
 
+static bool names_frame(const Rule *rule, const Frame *frame, const LoggedReport *report,
+                        unsigned position)
+{
+    if (frame->kind == FRAME_ELLIPSIS || pattern_matches_everything(frame_pattern(frame)))
+        return false;
+    return (frame->kind == FRAME_PATTERN
+                ? sanitizer_match_frame(frame_pattern(frame), frame_sees(rule, frame), report,
+                                        position)
+                : valgrind_match_frame(rule, frame, report, position)) != MATCH_NO;
+}
+
+/* Then it was written for a fault of the project's, and is meant to hide it. */
+static bool names_own_code(const Rule *rule, const LoggedReport *report)
+{
+    const LogFrame *global = report->global;
+    if (global && global->origin == ORIGIN_OWN &&
+        (!report_is_race(report) ||
+         pattern_matches(frame_pattern(rule_frame(rule, 0)), global->function ?: "", NULL)))
+        return true;
+    for (unsigned n = 0; n < report->frame_count; n++)
+        for (unsigned i = 0; i < rule->depth && report->frames[n]->origin == ORIGIN_OWN; i++)
+            if (names_frame(rule, rule_frame(rule, i), report, n))
+                return true;
+    return false;
+}
+
 static void match_rule(LogReplay *replay, Replayed *replayed, const VagueReports *vague)
 {
     const Rule *rule = replayed->rule;
@@ -150,6 +179,7 @@ static void match_rule(LogReplay *replay, Replayed *replayed, const VagueReports
             continue;
         g_ptr_array_add(facts->matched, (void *)report);
         facts->reports += report->count;
+        facts->hides_own_unnamed |= report->fault == ORIGIN_OWN && !names_own_code(rule, report);
         replay->is_covered[report->index] = true;
     }
     facts->may_match_more = facts->may_match_more || (is_loaded && may_match_vague(rule, vague));

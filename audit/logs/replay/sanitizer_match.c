@@ -108,8 +108,9 @@ static ReportMatch match_accesses(const Rule *rule, unsigned sees, const LoggedR
     ReportMatch match = report->gaps & GAP_CUT_LOG ? MATCH_UNTOLD : MATCH_NO;
     const unsigned tops[] = {0, report->depth}, ends[] = {report->depth, report->frame_count};
     for (size_t i = 0; i < G_N_ELEMENTS(tops); i++) {
-        unsigned position = tops[i] + rule_allows_one_module(rule);
-        if (position < ends[i] && (position == tops[i] || report->frames[tops[i]]->is_interceptor))
+        bool sees_caller = rule_allows_one_module(rule);
+        unsigned position = sees_caller ? past_runtime(report, tops[i]) : tops[i];
+        if (position < ends[i] && (!sees_caller || report->frames[tops[i]]->is_interceptor))
             match = either(match, sanitizer_match_frame(pattern, sees, report, position));
     }
     return match;

@@ -1,0 +1,219 @@
+"""What made a run red: the causes, whose they are, what to do, and --add-rules."""
+
+import os
+import re
+import unittest
+
+from .made_logs import block, error, leak, lsan, lsan_table, memcheck, tsan
+from .support import Case, checks, functions
+
+QUAY = """#include <stdlib.h>
+struct stream { void *state; };
+struct handle { void *part; };
+void *volatile sink;
+void *quay_match(void) { return malloc(1); }
+int quay_type(void **out) { *out = malloc(1); return 0; }
+int quay_begin(struct stream *stream) { stream->state = malloc(1); return 0; }
+int quay_run(struct handle *handle) { sink = malloc(1); return 0; }
+int quay_boot(int *argc, char ***argv) { sink = malloc(1); return 0; }
+void quay_walk(void (*each)(void)) { sink = malloc(1); sink = 0; each(); }
+"""
+CALLER = """struct stream { void *state; };
+struct handle;
+void *quay_match(void);
+int quay_type(void **), quay_begin(struct stream *), quay_run(struct handle *);
+int quay_boot(int *, char ***);
+void quay_walk(void (*)(void));
+void by_result(void) { quay_match(); }
+void by_pointer(void) { void *type; quay_type(&type); }
+void by_struct(void) { struct stream stream; quay_begin(&stream); }
+void idle(void) {}
+int main(void) {
+    by_result(), by_pointer(), by_struct();
+    quay_run(0);
+    quay_boot(0, 0);
+    quay_walk(idle);
+}
+"""
+REACHABLE = "still reachable"
+
+
+class Causes(Case):
+    def causes(self, log, rules="", *arguments):
+        self.write("run.log", log)
+        self.write("rules.supp", rules)
+        return self.report("--log", "run.log", *arguments, "rules.supp")["causes"]
+
+    def test_each_has_one_thing_to_do(self):
+        race = tsan("pthread_mutex_lock omp_?", "pthread_mutex_init omp_?")
+        race = race.replace("code.c:3 (libpthread.so", "<null> (libtsan.so.2")
+        race = race.replace("omp_? code.c:3", "<null> <null>")
+        for log, rules, remedy, says in (
+            (lsan("malloc app_run main"), "", "mend", "since it is yours"),
+            (lsan("malloc pool_open main"), "", "add-rule", "--add-rules"),
+            (lsan("malloc pool_open main"), "leak:pool_open\n", "load-rule", "rules.supp:1 matches"),
+            (lsan("malloc pool_open"), "", "set-option", "fast_unwind_on_malloc=0"),
+            (race, "", "set-option", "ignore_noninstrumented_modules=1"),
+            (
+                memcheck(leak("malloc pool_open.part.0 main")),
+                block("malloc pool_open"),
+                "mend-rule",
+                "--fix",
+            ),
+            (
+                lsan("malloc pool_a pool_b pool_c pool_d pool_e pool_list_new app_run main"),
+                "",
+                "review",
+                "frees what pool_list_new gives",
+            ),
+        ):
+            with self.subTest(remedy=remedy, log=log):
+                (cause,) = self.causes(log, rules)
+                self.assertEqual((cause["remedy"], cause["own"]), (remedy, remedy == "mend"))
+                self.assertIn(says, cause["help"])
+
+    def test_they_come_first_and_reach_every_format(self):
+        log = "[ RUN      ] Pool.Fills\n" + lsan("malloc pool_open app_a main", "malloc app_b main")
+        own, theirs = self.causes(log, "leak:realloc\n")
+        self.assertEqual((own["site"]["function"], own["test"]), ("app_b", "Pool.Fills"))
+        self.assertEqual((theirs["project_frame"]["function"], theirs["line"]), ("app_a", 4))
+        text = self.run_tool("--log", "run.log", "rules.supp").stdout
+        self.assertRegex(text, r"^the logs have 2 reports with 2 causes, 1 of them yours\n\n.*app_b")
+        for form in ("--quiet", *(f"--format={name}" for name in "html sarif gitlab junit".split())):
+            printed = self.run_tool("--log", "run.log", form, "rules.supp").stdout
+            self.assertIn("direct leak in pool_open", printed, form)
+
+    def test_a_baseline_accepts_a_cause_wherever_it_is_logged(self):
+        self.causes(lsan("malloc pool_open main"))
+        self.run_tool("--log", "run.log", "--write-baseline", "known.json", "rules.supp")
+        options = ("--log", "run.log", "--baseline", "known.json", "--fail-on", "warning")
+        for function, status in (("pool_open", 0), ("pool_fill", 1)):
+            self.write("run.log", "later\n" + lsan(f"malloc {function} main"))
+            self.run_tool(*options, "rules.supp", status=status)
+
+    def test_indirect_leaks_fold_under_their_own_root(self):
+        log = memcheck(
+            leak("malloc map_part map_load app_use main", "indirectly lost"),
+            leak("malloc font_name font_scan main", "indirectly lost"),
+            leak("malloc map_tree_new app_use main"),
+            leak("malloc font_scan main"),
+            leak("malloc ring_link main", "indirectly lost"),
+        )
+        self.assertEqual(
+            [(c["site"]["function"], c["own"], c["count"], c["kind"]) for c in self.causes(log)],
+            [
+                ("app_use", True, 2, "definitely lost"),
+                ("font_scan", False, 2, "definitely lost"),
+                ("ring_link", False, 1, "indirectly lost"),
+            ],
+        )
+
+    def test_memory_of_the_programs_makes_a_bad_access_in_a_library_its_own(self):
+        access = error("Invalid read of size 1", "quay_hash quay_get app_run main")[:-1]
+        for story, stack, own in (
+            ("inside a block of size 8 free'd", "free app_run main", True),
+            ("inside a block of size 8 free'd", "free quay_close app_end main", True),
+            ("after a block of size 8 alloc'd", "malloc app_run main", True),
+            ("after a block of size 8 alloc'd", "malloc quay_get app_run main", False),
+        ):
+            with self.subTest(stack=stack):
+                second = error(f" Address 0x10 is 0 bytes {story}", stack)
+                second = second.replace("/opt/libfree.so", "/lib/vgpreload_memcheck-amd64-linux.so")
+                (cause,) = self.causes(memcheck(access + second))
+                self.assertEqual(cause["own"], own)
+
+    def test_a_rule_for_other_peoples_code_that_hides_an_own_fault_is_too_broad(self):
+        own = "malloc app_body loom_each main"
+        for rule, log, is_broad in (
+            ("leak:loom_\n", lsan(own), True),
+            ("leak:loom_list_new\n", lsan("malloc loom_list_new app_body main"), True),
+            (block("malloc ... loom_each"), memcheck(leak(own)), True),
+            ("leak:app_body\n", lsan(own), False),
+            (block("malloc app_body loom_each"), memcheck(leak(own)), False),
+            ("leak:loom_\n", lsan("malloc loom_each main"), False),
+        ):
+            with self.subTest(rule=rule, log=log):
+                self.write("run.log", log)
+                entry = self.audit_one(rule, "--log", "run.log")
+                self.assertEqual("too-broad" in checks(entry), is_broad)
+
+    def test_an_allocator_of_the_programs_is_found_from_the_logs(self):
+        callers = [leak(f"malloc app_core app_get app_use{n} main", size=8 * n) for n in (1, 2, 3)]
+        causes = self.causes(memcheck(*callers), block("malloc app_core"))
+        self.assertEqual([c["site"]["function"] for c in causes], [f"app_use{n}" for n in (3, 2, 1)])
+        self.assertIn("the project's allocator", self.run_tool("--log", "run.log", "rules.supp").stdout)
+
+    def test_the_functions_that_run_a_script_are_known_by_their_whole_names(self):
+        for pattern, is_broad in (("pyrun_file", True), ("__rust_alloc", True), ("run_fi", False)):
+            self.assertEqual(checks(self.audit_one(f"leak:{pattern}\n")) == ["too-broad"], is_broad)
+
+    @unittest.skipUnless(os.path.exists("/proc/self"), "the real runtimes need /proc")
+    def test_signatures_tell_which_blocks_the_program_was_handed(self):
+        self.library("libquay.so", QUAY, "-g")
+        self.program("app", CALLER, "-g -fsanitize=leak -L. -lquay -Wl,-rpath,'$ORIGIN'")
+        job = "LSAN_OPTIONS=fast_unwind_on_malloc=0:use_stacks=0:use_registers=0 setarch -R ./app"
+        for strip in ("", "strip libquay.so;"):
+            with self.subTest(strip=strip):
+                causes = self.causes(self.shell(f"{strip} {job} 2>&1 || true"), "", "--bin", "app")
+                self.assertEqual(
+                    {cause["site"]["function"]: cause["remedy"] for cause in causes},
+                    {
+                        **{name: "mend" for name in ("by_result", "by_pointer", "by_struct")},
+                        **{name: "add-rule" for name in ("quay_run", "quay_boot")},
+                        "quay_walk": "review",
+                    },
+                )
+
+    def test_a_program_that_only_runs_the_projects_plug_in_is_other_peoples(self):
+        self.library("ext.so", functions("ext_run"), source_name="project/ext.c")
+        self.program("host", functions("host_intern") + "int main(void) {}")
+        log = lsan("malloc host_intern main").replace("libhost.so", "host").replace("/app", "/host")
+        log = re.sub(r"\(/opt/host\+\w+\)", f"{self.dir}/src/host.c:1", log)
+        for sources, own in (("src/project", False), ("src", True)):
+            (cause,) = self.causes(log, "", "--bin", "host", "--libs", "ext.so", "--source", sources)
+            self.assertEqual(cause["own"], own)
+
+
+class AddRules(Case):
+    def add(self, log, *arguments, status=(0, 1)):
+        self.write("run.log", log)
+        return self.run_tool("--log", "run.log", "--add-rules", *arguments, status=status)
+
+    def test_the_patch_has_rules_for_other_peoples_causes_alone(self):
+        log = lsan("malloc pool_open main", "malloc app_run main")
+        for before, gap, newline in (("", "", "\n"), ("leak:a_b", "\n\n", "\n"), ("leak:a_b\r\n", "", "\r\n")):
+            with self.subTest(before=before):
+                self.write("a.supp", before)
+                self.write("a.patch", self.add(log, "--diff", "a.supp").stdout)
+                self.assertIn("1 rule added", self.add(log, "--fix", "a.supp").stderr)
+                after = self.read("a.supp")
+                self.assertTrue(after.startswith(before + gap + "# direct leak in pool_open"), after)
+                self.assertTrue(after.endswith(f"{newline}leak:^pool_open${newline}"), after)
+                self.assertNotIn("app_run", after)
+                self.assertIn("+leak:^pool_open$", self.read("a.patch"))
+                self.assertEqual(self.add(log, "--diff", "a.supp").stdout, "")
+
+    def test_of_several_files_it_takes_the_one_that_the_run_used(self):
+        self.write("a.supp", "leak:kite_fly\n")
+        self.write("b.supp", "leak:kite_land\n")
+        log = lsan("malloc pool_open main")
+        self.assertIn("name just one", self.add(log, "--fix", "a.supp", "b.supp", status=2).stderr)
+        self.assertIn("no file can take", self.add(memcheck(leak("malloc pool_open main")), "--fix", "a.supp", status=2).stderr)
+        self.add(log + lsan_table("kite_land"), "--fix", "a.supp", "b.supp")
+        self.assertEqual(["pool_open" in self.read(f"{n}.supp") for n in "ab"], [False, True])
+        self.assertIn("needs --log, and --diff or --fix", self.add(log, "a.supp", status=2).stderr)
+
+    def test_a_librarys_state_shares_a_rule_that_spares_the_programs(self):
+        theirs = [leak(f"malloc pool_xmalloc pool_use{n} main", REACHABLE) for n in range(9)]
+        pool = "obj:*/libpool.so*"
+        for own, frames in (([], pool), ([leak("malloc pool_xmalloc app_a main", REACHABLE)], f"{pool} {pool}")):
+            self.write("a.supp", "")
+            self.add(memcheck(*theirs, *own), "--fix", "a.supp")
+            rule = block(f"* {frames}", extra="match-leak-kinds: reachable", name="libpool: still-reachable state")
+            self.assertEqual(self.read("a.supp").partition("\n")[2], rule)
+
+    def test_a_rule_that_would_hide_an_own_fault_is_refused(self):
+        self.write("a.supp", "")
+        ran = self.add(lsan("malloc pool_each main", "malloc app_visit pool_each main"), "--fix", "a.supp")
+        self.assertEqual(self.read("a.supp"), "")
+        self.assertIn("no safe rule can be written for it", ran.stdout)
