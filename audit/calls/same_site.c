@@ -50,24 +50,20 @@ static void read_return_types(CallGraph *graph G_GNUC_UNUSED, GraphObject *modul
     const GArray *all = data;
     g_autoptr(GPtrArray) queries = g_ptr_array_new();
     g_autoptr(GArray) addresses = g_array_new(false, false, sizeof(uint64_t));
-    for (unsigned i = 0; i < all->len; i++) {
-        ReturnQuery *query = &g_array_index(all, ReturnQuery, i);
+    FOR_EACH (ReturnQuery, query, all)
         if (query->call.object == module->object) {
             g_ptr_array_add(queries, query);
             g_array_append_val(addresses, query->call.address);
         }
-    }
     g_autoptr(GPtrArray) found = reader_functions_at(module->reader, addresses);
     for (unsigned i = 0; i < found->len; i++) {
         const ReturnQuery *query = queries->pdata[i];
         const GArray *functions = found->pdata[i];
-        for (unsigned n = 0; n < functions->len; n++) {
-            const DwarfFunction *function = &g_array_index(functions, DwarfFunction, n);
+        FOR_EACH (const DwarfFunction, function, functions)
             if ((function->signature & SIGNATURE_KNOWN) &&
                 function->is_inlined == query->call.is_inlined &&
                 (!function->is_inlined || g_strcmp0(function->name, query->call.name) == 0))
                 *query->hands_on = is_wrapper_by_signature(query->call.name, function->signature);
-        }
     }
 }
 

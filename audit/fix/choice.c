@@ -60,12 +60,10 @@ Choice *choice_new(char *const *only, const Report *report, GError **error)
 
 static bool has_chosen_check(const Choice *choice, const Result *result)
 {
-    for (unsigned i = 0; i < result->findings->len; i++) {
-        const Finding *finding = result->findings->pdata[i];
+    FOR_EACH (const Finding, finding, result->findings)
         if ((choice->checks & check_bit(finding->check)) &&
             (finding == result->decisive || finding->edits || finding->check == &check_regressed))
             return true;
-    }
     return false;
 }
 

@@ -28,11 +28,9 @@ bool change_is_allowed(const Result *result, bool unsafe)
 
 static void mend_layout(Planner *planner, const Result *result)
 {
-    for (unsigned i = 0; i < result->findings->len; i++) {
-        const Finding *finding = result->findings->pdata[i];
+    FOR_EACH (const Finding, finding, result->findings)
         if (may_mend_layout(finding, planner->unsafe))
             edits_add_all(&planner->edits, finding->edits);
-    }
     planner->tally->mended++;
 }
 

@@ -49,13 +49,11 @@ static void write_file(FILE *out, void *data)
 bool drafts_save(const GPtrArray *drafts, GError **error)
 {
     g_autoptr(FileUpdate) update = file_update_new();
-    for (unsigned i = 0; i < drafts->len; i++) {
-        const Draft *draft = drafts->pdata[i];
+    FOR_EACH (const Draft, draft, drafts)
         if (!check_writable(draft, error) ||
             !file_update_add(update, draft->original->path, write_file, draft->file,
                              (void *)draft->original, error))
             return false;
-    }
     for (unsigned i = 0; i < drafts->len; i++)
         if (!check_unchanged(drafts->pdata[i], error))
             return false;

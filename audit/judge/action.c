@@ -84,8 +84,7 @@ static void show_refusal(Finding *finding, const Admission *admission)
 static void keep_beside(Result *result, const Facts *standing)
 {
     g_ptr_array_remove(result->findings, result_finding(result, &check_regressed));
-    for (unsigned i = 0; i < result->findings->len; i++) {
-        Finding *finding = finding_at(result, i);
+    FOR_EACH (Finding, finding, result->findings) {
         if (finding->verdict < VERDICT_DORMANT || finding->drop == DROP_UNUSABLE)
             continue;
         finding->level = LEVEL_NOTE;
@@ -146,8 +145,7 @@ static Change choose_change(Result *result, GPtrArray *chosen)
 
 static void keep_admitted_edits(Result *result, const GPtrArray *chosen)
 {
-    for (unsigned i = 0; i < result->findings->len; i++) {
-        Finding *finding = finding_at(result, i);
+    FOR_EACH (Finding, finding, result->findings) {
         bool is_admitted =
             result->change == CHANGE_LAYOUT ? finding_mends_layout(finding)
             : result->change == CHANGE_MERGE
@@ -188,13 +186,11 @@ static bool calls_for_review(const Result *result, const Finding *finding)
 static Finding *find_unsettled(const Result *result)
 {
     Finding *gravest = NULL;
-    for (unsigned i = 0; i < result->findings->len; i++) {
-        Finding *finding = finding_at(result, i);
+    FOR_EACH (Finding, finding, result->findings)
         if (calls_for_review(result, finding) &&
             (!gravest || finding->verdict > gravest->verdict ||
              (finding->verdict == gravest->verdict && finding->level > gravest->level)))
             gravest = finding;
-    }
     return gravest;
 }
 

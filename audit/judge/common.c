@@ -42,9 +42,9 @@ Finding *rule_finding(Result *result, const Check *check, Reason reason)
 
 Finding *result_finding(const Result *result, const Check *check)
 {
-    for (unsigned i = 0; i < result->findings->len; i++)
-        if (finding_at(result, i)->check == check)
-            return finding_at(result, i);
+    FOR_EACH (Finding, finding, result->findings)
+        if (finding->check == check)
+            return finding;
     return NULL;
 }
 
@@ -82,8 +82,7 @@ Finding *overrule(Result *result, const Check *check, Reason reason)
 void report_flaws(Result *result, FlawKind kind, const Check *check)
 {
     const Rule *rule = result->rule;
-    for (unsigned i = 0; rule->flaws && i < rule->flaws->len; i++) {
-        const Flaw *flaw = &g_array_index(rule->flaws, Flaw, i);
+    FOR_EACH (const Flaw, flaw, rule->flaws) {
         if (flaw->kind != kind)
             continue;
         Finding *finding =
@@ -93,10 +92,8 @@ void report_flaws(Result *result, FlawKind kind, const Check *check)
             finding_help(finding, REASON(REASON_AS_GIVEN, flaw->help));
         finding->drop = finding->verdict >= VERDICT_STALE ? DROP_UNUSABLE : DROP_NONE;
         finding->is_mendable = flaw->is_mendable || kind == FLAW_REFUSED;
-        for (unsigned n = 0; flaw->edits && n < flaw->edits->len; n++) {
-            const Edit *edit = &g_array_index(flaw->edits, Edit, n);
+        FOR_EACH (const Edit, edit, flaw->edits)
             edits_add(&finding->edits, edit->start, edit->end, edit->text);
-        }
         if (kind == FLAW_REFUSED)
             finding_note(finding,
                          REASON(REASON_FILE_REFUSED, tool_title(rule->file->reading.tool)));
@@ -150,9 +147,7 @@ bool caller_leaves_one(const Result *result, unsigned index, Pattern pattern)
     if (!calls || calls->doubt)
         return false;
     const char *only = NULL;
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, calls->callees);
-    for (void *name = NULL; g_hash_table_iter_next(&each, &name, NULL);) {
+    FOR_EACH_KEY (const char, name, calls->callees) {
         if (!pattern_matches(pattern, name, NULL))
             continue;
         if (only && !symbols_share_base(only, name))

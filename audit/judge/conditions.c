@@ -82,8 +82,7 @@ static bool may_match_elsewhere(const Result *result)
     NameShape shape;
     name_shape_of_pattern(frame_pattern(rule_frame(result->rule, 0)), &shape);
     bool has_own_frame = false, is_accident = true;
-    for (unsigned i = 0; i < answer->groups->len; i++) {
-        const HitGroup *group = &g_array_index(answer->groups, HitGroup, i);
+    FOR_EACH (const HitGroup, group, answer->groups) {
         has_own_frame |= group->kind == HIT_RUNTIME;
         is_accident &= group->fit == FIT_INSIDE_WORD || group->fit == FIT_MID_WORD;
     }

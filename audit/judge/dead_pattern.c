@@ -17,12 +17,10 @@ static bool is_dead(const Result *result, unsigned index)
 bool frame_is_dead(const Result *result, unsigned index)
 {
     const Rule *rule = result->rule;
-    for (unsigned i = 0; rule->flaws && i < rule->flaws->len; i++) {
-        const Flaw *flaw = &g_array_index(rule->flaws, Flaw, i);
+    FOR_EACH (const Flaw, flaw, rule->flaws)
         if (flaw->span.line == rule_frame(rule, index)->line.line &&
             (flaw->kind == FLAW_DEAD || (flaw->kind == FLAW_FOREIGN && result->policy->complete)))
             return true;
-    }
     return is_dead(result, index);
 }
 

@@ -97,15 +97,13 @@ static Admission weigh_new_rules(const Proposal *proposal)
                  {NAME_A_SITE, new_rule_lacks_site},
                  {FIT_NOTHING_ELSE, new_rule_fits_two}};
     unsigned demanded = demands_of(proposal);
-    for (unsigned i = 0; i < proposal->rules->len; i++) {
-        const Result *rule = proposal->rules->pdata[i];
+    FOR_EACH (const Result, rule, proposal->rules)
         for (size_t n = 0; n < G_N_ELEMENTS(tests); n++) {
             Reason objection =
                 demanded & tests[n].demand ? tests[n].object(proposal, rule) : REASON(REASON_NONE);
             if (objection.sentence)
                 return (Admission){.refusal = objection, .at_fault = rule};
         }
-    }
     return (Admission){.refusal = demanded & FIT_THE_LOGS ? new_rules_stray(proposal)
                                                           : REASON(REASON_NONE)};
 }
@@ -115,8 +113,7 @@ static const Facts *find_standing(const Proposal *proposal)
 {
     bool must_be_live = demands_of(proposal) & BE_LIVE;
     const Facts *standing = NULL;
-    for (unsigned i = 0; i < proposal->rules->len; i++) {
-        const Result *rule = proposal->rules->pdata[i];
+    FOR_EACH (const Result, rule, proposal->rules) {
         standing = rule->facts->stands_as;
         if (!standing || is_too_broad(standing, rule->policy) ||
             (must_be_live && new_rule_is_dead(proposal, rule).sentence))

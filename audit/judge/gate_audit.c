@@ -23,12 +23,10 @@ Reason new_rule_is_dead(const Proposal *proposal, const Result *rule)
     Verdict most =
         proposal->old && proposal->old->verdict == VERDICT_INVALID ? VERDICT_STALE : VERDICT_LIVE;
     const Finding *worst = NULL;
-    for (unsigned i = 0; i < rule->findings->len; i++) {
-        const Finding *finding = finding_at(rule, i);
+    FOR_EACH (const Finding, finding, rule->findings)
         if (finding->verdict > (worst ? worst->verdict : most) &&
             finding->hide != HIDE_NOTHING_NEW && finding->check != &check_incomplete_scope)
             worst = finding;
-    }
     if (worst)
         return REASON(REASON_OWN_FINDING, .quoted = worst);
     for (unsigned i = 0; i < rule->rule->depth && wakes_rule(proposal) && !rule->is_needed; i++)

@@ -63,11 +63,9 @@ static const LoggedReport *find_missed(const Proposal *proposal, const GPtrArray
  */
 static const LoggedReport *find_own(const Proposal *proposal, const GPtrArray *matched)
 {
-    for (unsigned i = 0; i < matched->len; i++) {
-        const LoggedReport *report = matched->pdata[i];
+    FOR_EACH (const LoggedReport, report, matched)
         if (report->cause->origin == ORIGIN_OWN && report->cause != proposal->cause)
             return report;
-    }
     return NULL;
 }
 
@@ -81,8 +79,7 @@ static const LoggedReport *find_other(const Proposal *proposal, const GPtrArray 
     /* A dead rule has no report to go by. A single fault behind the new name will have been its. */
     bool is_unknown = meant->len == 0 && !finding_improves(proposal->finding);
     bool takes_foreign = proposal_has(proposal, HIDE_MOVED_LIBRARY);
-    for (unsigned i = 0; i < matched->len; i++) {
-        const LoggedReport *report = matched->pdata[i];
+    FOR_EACH (const LoggedReport, report, matched) {
         if (proposal->old->facts->logs.is_covered[report->index] ||
             g_hash_table_contains(causes, report->cause) ||
             (takes_foreign && cause_is_third_party(report->cause)))

@@ -21,8 +21,8 @@ void result_free(Result *result)
 static Verdict verdict_of(const Result *result)
 {
     Verdict verdict = result->is_resolved ? VERDICT_LIVE : VERDICT_UNKNOWN;
-    for (unsigned i = 0; i < result->findings->len; i++)
-        verdict = MAX(verdict, finding_at(result, i)->verdict);
+    FOR_EACH (Finding, finding, result->findings)
+        verdict = MAX(verdict, finding->verdict);
     return verdict;
 }
 

@@ -211,8 +211,7 @@ static GPtrArray *choose_meant(const Result *result)
 /* A dead rule whose report may be back is not removed, and the report is the better guide. */
 static void defer_to_report(Result *result)
 {
-    for (unsigned i = 0; i < result->findings->len; i++) {
-        Finding *finding = finding_at(result, i);
+    FOR_EACH (Finding, finding, result->findings) {
         finding->is_mendable = true;
         if (finding->check == &check_impossible_stack && finding->hide == HIDE_NONE) {
             finding_drop_repair(finding);

@@ -36,10 +36,9 @@ static Span span_of_line(const Rule *rule, int64_t offset)
 static void adopt(Result *result, const StoredRule *stored)
 {
     CheckSet own = 0;
-    for (unsigned i = 0; i < result->findings->len; i++)
-        own |= check_bit(finding_at(result, i)->check);
-    for (unsigned i = 0; i < stored->findings->len; i++) {
-        const StoredFinding *other = &g_array_index(stored->findings, StoredFinding, i);
+    FOR_EACH (Finding, finding, result->findings)
+        own |= check_bit(finding->check);
+    FOR_EACH (const StoredFinding, other, stored->findings) {
         const Check *check = check_find(other->check);
         if (!check || (check->needs & ~INPUT_SOURCES) != INPUT_BINARIES || (own & check_bit(check)))
             continue;
@@ -58,8 +57,7 @@ static void adopt(Result *result, const StoredRule *stored)
 
 void take_over_repairs(Finding *finding, const GPtrArray *overruled)
 {
-    for (unsigned i = 0; i < overruled->len; i++) {
-        const Finding *other = overruled->pdata[i];
+    FOR_EACH (const Finding, other, overruled) {
         if (other->hide == HIDE_NONE || finding_mends_layout(other) ||
             edits_collide(finding->edits, other->edits))
             continue;
@@ -85,8 +83,8 @@ static void propose_their_repair(Result *result, const StoredRule *stored)
 
 static bool has_own_repair(const Result *result)
 {
-    for (unsigned i = 0; i < result->findings->len; i++)
-        if (finding_at(result, i)->hide != HIDE_NONE)
+    FOR_EACH (Finding, finding, result->findings)
+        if (finding->hide != HIDE_NONE)
             return true;
     return false;
 }

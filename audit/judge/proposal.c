@@ -52,8 +52,8 @@ static Urgency urgency(const Result *result, const Finding *finding)
 static GArray *choose_edits(const Result *result, GPtrArray *chosen)
 {
     Urgency most = URGENCY_GUESS;
-    for (unsigned i = 0; i < result->findings->len; i++)
-        most = MAX(most, urgency(result, finding_at(result, i)));
+    FOR_EACH (Finding, finding, result->findings)
+        most = MAX(most, urgency(result, finding));
     GArray *edits = NULL;
     for (unsigned i = 0; i < result->findings->len && !(edits && most == URGENCY_LOGGED); i++) {
         Finding *finding = finding_at(result, i);
@@ -85,9 +85,9 @@ static GString *edited_text(const Rule *rule, GArray *edits)
 static CheckSet accepted_checks(const Result *result)
 {
     CheckSet accepted = 0;
-    for (unsigned i = 0; i < result->findings->len; i++)
-        if (finding_at(result, i)->acceptance != FINDING_NEW)
-            accepted |= check_bit(finding_at(result, i)->check);
+    FOR_EACH (Finding, finding, result->findings)
+        if (finding->acceptance != FINDING_NEW)
+            accepted |= check_bit(finding->check);
     return accepted;
 }
 
