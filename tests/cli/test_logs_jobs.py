@@ -140,9 +140,9 @@ class Jobs(Case):
                 self.assertEqual([r["uses"] for r in self.audit(rules, "--log", "run.log")], uses)
 
     def test_a_log_of_another_build_gets_a_warning(self):
-        self.program("app", "int main(void) {}", "-Wl,--build-id=0xabcd")
+        self.program("app", "int main(void) {}", "-Wl,--build-id=0x" + "ab" * 20)
         self.write("rules.supp", "leak:main\n")
-        for build_id, is_other in (("abcd", False), ("1234", True)):
+        for build_id, is_other in (("ab" * 20, False), ("12" * 20, True)):
             self.write("run.log", lsan(OPEN).replace("x120)", f"x120) (BuildId: {build_id})"))
             warnings = self.run_tool("--bin", "app", "--log", "run.log", "rules.supp").stderr
             self.assertEqual("run.log: the log is of another build of app" in warnings, is_other)

@@ -8,7 +8,8 @@ from .made_logs import block, error, leak, lsan, memcheck, tsan, valgrind
 from .support import Case, checks, finding
 
 OPEN, CLOSE = "malloc pool_open main", "malloc pool_close main"
-GENERATED = block("malloc _ZN4Pool4openEv main", name="<insert_a_suppression_name_here>")
+UNNAMED = "<insert_a_suppression_name_here>"
+GENERATED = block("malloc _ZN4Pool4openEv main", name=UNNAMED)
 ASAN = "==7==ERROR: AddressSanitizer: heap-buffer-overflow on address 0x10\n"
 UBSAN = "src/pool.c:3:9: runtime error: signed integer overflow: 1 + 2147483647\n"
 
@@ -74,7 +75,7 @@ class Shapes(Logged):
         self.assertEqual(self.counts(rules, log), [1, 2])
         log = mixed(prefixed("a | ", memcheck(leak(OPEN))), prefixed("b | ", memcheck(leak(CLOSE))))
         self.assertEqual(self.counts(rules, log), [1, 1])
-        generated = (block(stack, name="<insert_a_suppression_name_here>") for stack in (OPEN, CLOSE))
+        generated = (block(stack, name=UNNAMED) for stack in (OPEN, CLOSE))
         log = mixed(*map(prefixed, ("[1,0]<stderr>:", "[1,1]<stderr>:"), generated))
         self.assertEqual(self.counts(rules, log), [1, 1])
         rules = "leak:pool_open\nleak:pool_close\n"
@@ -165,6 +166,13 @@ class Replay(Logged):
         ):
             with self.subTest(rule=rule, log=log):
                 self.assertEqual(self.counts(rule, log), [count])
+
+    def test_no_rule_is_written_that_valgrind_would_refuse(self):
+        sizes = (error(f"Invalid read of size {size}", f"pool_get{size} main") for size in (8, 10))
+        self.write("run.log", valgrind(*sizes))
+        self.run_tool("--log", "run.log", "--write-rules", "new.supp")
+        self.assertIn("Memcheck:Addr8", self.read("new.supp"))
+        self.assertNotIn("Memcheck:Addr10", self.read("new.supp"))
 
     def test_unused_needs_a_run_that_could_have_used_the_rule(self):
         lost, cond = block("malloc pool_open"), block("pool_get", "Memcheck:Cond")

@@ -29,13 +29,15 @@ static void check_cause(const CauseShare *share)
 {
     g_autofree char *words = share_in_words(share), *stack = report_stack(share->first);
     g_assert_null(strpbrk(words, "\n\r\033"));
-    if (!share->first->cause->pattern)
+    if (!share->first->pattern)
         return;
     g_autofree char *text = cause_rule(share, "name");
     g_autoptr(RuleFile) file =
         rule_file_parse("new", text, strlen(text), (RuleReading){share->first->tool});
-    g_assert_cmpuint(file->rules->len, ==, 1);
-    g_assert_false(rule_has_flaw(file->rules->pdata[0], FLAW_REFUSED));
+    g_assert_cmpuint(file->rules->len, >=, 1);
+    g_assert_cmpuint(file->rules->len, <=, share->reports->len);
+    FOR_EACH (const Rule, rule, file->rules)
+        g_assert_false(rule_has_flaw(rule, FLAW_REFUSED));
 }
 
 static void replay_rules(const Logs *logs)

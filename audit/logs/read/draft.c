@@ -12,7 +12,7 @@ void draft_open(Parser *parser, DraftReport *draft, Tool tool, const char *type,
     head->log_line = parser->line_number - parser->unpacked_lines;
     head->test = running_test(parser);
     draft_keep(parser, draft);
-    draft->frames = draft->frames ?: g_array_new(false, false, sizeof(DraftFrame));
+    draft->frames = draft->frames ?: g_array_sized_new(false, false, sizeof(DraftFrame), 1);
     draft->head = head;
 }
 

@@ -185,8 +185,7 @@ static void choose_symbol(Logs *logs, LogFrame *frame, const GPtrArray *found)
 {
     const FoundSymbol *best = NULL;
     bool fits = false, has_rival_name = false, has_rival_object = false, is_intercepted = false;
-    for (unsigned i = 0; i < found->len; i++) {
-        const FoundSymbol *next = found->pdata[i];
+    FOR_EACH (const FoundSymbol, next, found) {
         const char *name = next->symbol.name;
         bool next_fits = frame_fits_symbol(frame, &next->symbol);
         if (!may_be_frame(next, frame) || next_fits < fits)
@@ -236,8 +235,7 @@ static void keep_own_frame(const OwnFrame *own, void *data)
 
 static void find_named(Logs *logs)
 {
-    g_autoptr(GHashTable) groups =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, name_group_free);
+    g_autoptr(GHashTable) groups = STRING_TABLE(name_group_free);
     g_autoptr(Sieve) all = sieve_new(), demangled = sieve_new();
     NameLookup lookup = {groups, all, demangled};
     bool has_objects = logs->context.scope->objects->len > 0;
@@ -254,10 +252,8 @@ static void find_named(Logs *logs)
     valgrind_each_own_frame(keep_own_frame, &lookup);
 
     g_autoptr(GArray) found = search_symbols(logs->context.scope, all, filter_names, &lookup);
-    for (unsigned i = 0; i < found->len; i++) {
-        FoundSymbol *symbol = &g_array_index(found, FoundSymbol, i);
+    FOR_EACH (FoundSymbol, symbol, found)
         g_ptr_array_add(((FramesOfName *)symbol->item)->found, symbol);
-    }
     GHashTableIter each;
     g_hash_table_iter_init(&each, groups);
     for (void *value; g_hash_table_iter_next(&each, NULL, &value);) {
@@ -330,9 +326,8 @@ static void name_offsets(Logs *logs, Object *object, const GPtrArray *frames)
 
 static void find_unnamed(Logs *logs)
 {
-    g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GHashTable) by_object =
-        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GHashTable) known = STRING_TABLE(NULL);
+    g_autoptr(GHashTable) by_object = lists_by_pointer();
     for (unsigned i = 0; i < logs->frames->len; i++) {
         LogFrame *frame = logs_frame_at(logs, i);
         if (!frame->module || frame->object)
@@ -354,8 +349,7 @@ static void find_unnamed(Logs *logs)
 static const Object *other_build(const Scope *scope, const LogFrame *frame)
 {
     const Object *namesake = NULL;
-    for (unsigned i = 0; i < scope->objects->len; i++) {
-        const Object *object = scope->objects->pdata[i];
+    FOR_EACH (const Object, object, scope->objects) {
         if (g_strcmp0(object->build_id, frame->build_id) == 0)
             return NULL;
         if (object->is_bin && object->build_id && is_module(object, frame->module))

@@ -23,7 +23,7 @@ enum {
 typedef struct {
     Logs *logs;
     Parser *parser;
-    LogCopies *copies;
+    GHashTable *runs;  /* as in copies.h */
     GHashTable *seen;  /* "DEVICE INODE": a file that is reached twice counts once */
     GPtrArray *silent; /* char *: the files that tell nothing, of the path that is being read */
     char *buffer;
@@ -134,14 +134,14 @@ static bool read_text(const char *path, bool is_member, PackedText *text, void *
     if (!is_member)
         return read_log(loader, path, text, error);
     g_autoptr(GError) failure = NULL;
-    if (!log_is_copy(loader->copies, path) && !read_log(loader, path, text, &failure))
+    if (!log_is_copy(loader->runs, path) && !read_log(loader, path, text, &failure))
         g_ptr_array_add(loader->logs->warnings, g_strdup(failure->message));
     return true;
 }
 
 static void note_member(const char *path, void *loader)
 {
-    log_copies_note(((LogLoader *)loader)->copies, path);
+    log_note_original(((LogLoader *)loader)->runs, path);
 }
 
 static bool read_file(LogLoader *loader, const char *path, int fd, const struct stat *status,
@@ -187,7 +187,7 @@ static bool list_directory(LogLoader *loader, const char *dir, GPtrArray *paths,
         g_autofree char *path = g_build_filename(dir, names->pdata[i], NULL);
         g_autoptr(GError) failure = NULL;
         if (g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
-            log_copies_note(loader->copies, path);
+            log_note_original(loader->runs, path);
             g_ptr_array_add(paths, g_steal_pointer(&path));
         } else if (g_file_test(path, G_FILE_TEST_IS_DIR) &&
                    !g_file_test(path, G_FILE_TEST_IS_SYMLINK) &&
@@ -208,7 +208,7 @@ static bool read_directory(LogLoader *loader, const char *dir, GError **error)
         g_ptr_array_add(loader->silent, g_strdup(dir));
     for (unsigned i = 0; i < paths->len; i++) {
         g_autoptr(GError) failure = NULL;
-        if (log_is_copy(loader->copies, paths->pdata[i]))
+        if (log_is_copy(loader->runs, paths->pdata[i]))
             g_ptr_array_add(loader->logs->files, g_strdup(paths->pdata[i]));
         else if (!open_log(loader, paths->pdata[i], &failure))
             g_ptr_array_add(loader->logs->warnings, g_strdup(failure->message));
@@ -235,11 +235,11 @@ Logs *logs_load(char *const *paths, GPtrArray *warnings, GError **error)
 {
     g_autoptr(Logs) logs = logs_new(warnings);
     g_autoptr(Parser) parser = parser_new(logs);
-    g_autoptr(LogCopies) copies = log_copies_new();
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) runs = STRING_TABLE(NULL);
+    g_autoptr(GHashTable) seen = STRING_TABLE(NULL);
     g_autoptr(GPtrArray) silent = g_ptr_array_new_with_free_func(g_free);
     g_autofree char *buffer = g_malloc(LONGEST_LINE + 1);
-    LogLoader loader = {logs, parser, copies, seen, silent, buffer};
+    LogLoader loader = {logs, parser, runs, seen, silent, buffer};
     for (; paths && *paths; paths++) {
         uint64_t sightings = logs->sightings;
         bool is_directory = g_file_test(*paths, G_FILE_TEST_IS_DIR);

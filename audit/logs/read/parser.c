@@ -17,7 +17,7 @@ Parser *parser_new(Logs *logs)
         sanitizer_marks, valgrind_text_marks, use_list_marks,     cargo_valgrind_marks};
     Parser parser = {logs,
                      sieve_new(),
-                     g_array_new(false, false, sizeof(LineMark)),
+                     ARRAY_OF(LineMark, NULL),
                      valgrind_error_marks_new(),
                      g_ptr_array_new(),
                      g_ptr_array_new(),
@@ -26,10 +26,8 @@ Parser *parser_new(Logs *logs)
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         for (const LineMark *mark = lists[i]; mark->mark; mark++)
             g_array_append_vals(parser.all_marks, mark, 1);
-    for (unsigned i = 0; i < parser.all_marks->len; i++) {
-        LineMark *mark = &g_array_index(parser.all_marks, LineMark, i);
+    FOR_EACH (LineMark, mark, parser.all_marks)
         sieve_add(parser.marks, mark->mark, mark);
-    }
     sieve_seal(parser.marks);
     return g_memdup2(&parser, sizeof parser);
 }
@@ -63,11 +61,9 @@ static bool read_marks(Parser *parser, LogLine *line)
     if (!sieve_passes_name(parser->marks, line->start))
         return false;
     sieve_items(parser->marks, line->start, parser->found);
-    for (unsigned i = 0; i < parser->found->len; i++) {
-        const LineMark *mark = parser->found->pdata[i];
+    FOR_EACH (const LineMark, mark, parser->found)
         if (line_seek(line, mark->mark) && mark->read(parser, line, mark->data))
             return true;
-    }
     return false;
 }
 
@@ -146,8 +142,7 @@ void warn_of_unlisted_uses(const Logs *logs)
 {
     g_autoptr(GPtrArray) paths = g_ptr_array_new();
     bool has_list = false;
-    for (unsigned i = 0; i < logs->jobs->len; i++) {
-        const LoggedJob *job = logs->jobs->pdata[i];
+    FOR_EACH (const LoggedJob, job, logs->jobs) {
         has_list |= job->runs[TOOL_VALGRIND].lists_uses;
         if (job->runs[TOOL_VALGRIND].hides_uses)
             g_ptr_array_add(paths, (void *)job->path);

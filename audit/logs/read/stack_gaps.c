@@ -1,5 +1,6 @@
 /* What each report fails to show, and why. */
 #include "frames.h"
+#include "parser.h"
 
 #include "audit/words.h"
 
@@ -66,11 +67,29 @@ static bool is_out_of_reach(const LoggedReport *report)
     return true;
 }
 
+/* Valgrind has no rule for some errors, such as a read of 10 bytes, and a log may garble a kind. */
+static bool has_refused_kind(const LoggedReport *report, GHashTable *known)
+{
+    if (!tool_dialect(report->tool)->has_blocks)
+        return false;
+    g_autofree char *text =
+        g_strdup_printf("{\nname\n%s:%s\n%s\nfun:f\n}\n", valgrind_tool_name(report->valgrind_tool),
+                        report->type, report->extra ?: "");
+    void *is_refused = NULL;
+    if (g_hash_table_lookup_extended(known, text, NULL, &is_refused))
+        return is_refused;
+    g_autoptr(RuleFile) file = rule_file_parse("", text, strlen(text), (RuleReading){report->tool});
+    bool is_bad = file->rules->len != 1 || rule_has_flaw(file->rules->pdata[0], FLAW_REFUSED);
+    g_hash_table_insert(known, g_steal_pointer(&text), GUINT_TO_POINTER(is_bad));
+    return is_bad;
+}
+
 void find_stack_gaps(Logs *logs)
 {
     g_autofree bool *is_bottom = g_new(bool, logs->frames->len);
     for (unsigned i = 0; i < logs->frames->len; i++)
         is_bottom[i] = frame_is_bottom(logs_frame_at(logs, i));
+    g_autoptr(GHashTable) kinds = STRING_TABLE(NULL);
     /* No stack of Valgrind's is deeper than --num-callers, which its log does not state. */
     g_autoptr(GHashTable) deepest = g_hash_table_new(NULL, NULL);
     for (unsigned i = 0; i < logs->reports->len; i++) {
@@ -83,6 +102,7 @@ void find_stack_gaps(Logs *logs)
         LoggedReport *report = logs_report(logs, i);
         unsigned depth = GPOINTER_TO_UINT(g_hash_table_lookup(deepest, report->log));
         report->gaps |= gaps_of(report, is_bottom, depth);
-        report->type = is_out_of_reach(report) ? "" : report->type;
+        report->type =
+            is_out_of_reach(report) || has_refused_kind(report, kinds) ? "" : report->type;
     }
 }

@@ -124,8 +124,7 @@ static const ErrorKind *find_kind(Parser *parser, const ValgrindRun *run, const 
 {
     static const ErrorKind misuse = {NULL, VALGRIND_HELGRIND, "Misc", "misuse of pthreads"};
     sieve_items(parser->error_marks, text, parser->found_errors);
-    for (unsigned i = 0; i < parser->found_errors->len; i++) {
-        const ErrorKind *kind = parser->found_errors->pdata[i];
+    FOR_EACH (const ErrorKind, kind, parser->found_errors) {
         bool is_of_run = !run->tool || kind->tool == run->tool || kind->tool == VALGRIND_CORE;
         /* With -q the version is not known. Old ones skip the core's rules, but refuse others. */
         bool is_of_version = run->version ? run->version >= kind->since
