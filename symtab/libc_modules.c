@@ -29,6 +29,7 @@ static const struct {
 
 typedef struct {
     const Scope *scope;
+    const GPtrArray *objects;
     const Sieve *sieve;
     unsigned loads; /* LibcLoads bits; atomic */
 } TriggerSearch;
@@ -49,7 +50,7 @@ static bool only_provides(const Object *object)
 static void find_triggers(unsigned index, void *data)
 {
     TriggerSearch *search = data;
-    Object *object = search->scope->objects->pdata[index];
+    Object *object = search->objects->pdata[index];
     if (g_atomic_int_get(&search->loads) == LOADS_ALL || only_provides(object))
         return;
     g_autoptr(Reader) reader = reader_open(search->scope, object);
@@ -62,6 +63,11 @@ static void find_triggers(unsigned index, void *data)
     }
 }
 
+static int compare_sizes(const void *a, const void *b)
+{
+    return COMPARE((*(Object *const *)a)->stamp.size, (*(Object *const *)b)->stamp.size);
+}
+
 static unsigned what_may_be_loaded(const Scope *scope)
 {
     g_autoptr(Sieve) sieve = sieve_new();
@@ -71,8 +77,12 @@ static unsigned what_may_be_loaded(const Scope *scope)
             sieve_add(sieve, *word, GUINT_TO_POINTER(triggers[i].loads));
     }
     sieve_seal(sieve);
-    TriggerSearch search = {scope, sieve};
-    parallel_for(scope->objects->len, scope->request.jobs, find_triggers, &search);
+    /* In a large tree, the small objects have named every kind before a large one is read. */
+    g_autoptr(GPtrArray) objects = g_ptr_array_new();
+    g_ptr_array_extend(objects, scope->objects, NULL, NULL);
+    g_ptr_array_sort(objects, compare_sizes);
+    TriggerSearch search = {scope, objects, sieve};
+    parallel_for(objects->len, scope->request.jobs, find_triggers, &search);
     return search.loads;
 }
 

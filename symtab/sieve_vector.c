@@ -4,7 +4,8 @@
 
 enum {
     BUCKETS = 8,
-    LANES = 32
+    LANES = 32,
+    WIDE_LANES = 64,
 };
 
 /* The higher, the more often the bytes occur in symbol names. */
@@ -33,6 +34,8 @@ void vector_set_add(VectorSet *set, SieveToken *token)
             set->low[i][half] |= !byte || half == byte % VECTOR_HALVES ? bit : 0;
             set->high[i][half] |= !byte || half == byte / VECTOR_HALVES ? bit : 0;
         }
+        for (unsigned value = 0; value < VECTOR_BYTES; value++)
+            set->whole[i][value] |= !byte || value == byte % VECTOR_BYTES ? bit : 0;
     }
     set->tokens[set->count++] = token;
 }
@@ -45,17 +48,48 @@ bool vector_set_is_supported(void)
     return __builtin_cpu_supports("avx2");
 }
 
-static bool try_buckets(const VectorSet *set, unsigned buckets, size_t at, const TokenScan *scan)
+/* `lanes` has a bit for each position from `first` on that has buckets in `by_lane`. */
+static bool try_lanes(const VectorSet *set, uint64_t lanes, const uint8_t *by_lane, size_t first,
+                      const TokenScan *scan)
 {
-    for (; buckets; buckets &= buckets - 1)
-        for (unsigned i = (unsigned)__builtin_ctz(buckets); i < set->count; i += BUCKETS)
-            if (!scan_try_token(scan, set->tokens[i], at, set->tokens[i]->window))
-                return false;
+    for (; lanes; lanes &= lanes - 1) {
+        size_t lane = (size_t)__builtin_ctzll(lanes);
+        for (unsigned buckets = by_lane[lane]; buckets; buckets &= buckets - 1)
+            for (unsigned i = (unsigned)__builtin_ctz(buckets); i < set->count; i += BUCKETS)
+                if (!scan_try_token(scan, set->tokens[i], first + lane, set->tokens[i]->window))
+                    return false;
+    }
     return true;
 }
 
 /* NOLINTBEGIN(portability-simd-intrinsics): other machines use the sieve's own tiers. */
-__attribute__((target("avx2"))) bool vector_set_scan(const VectorSet *set, const TokenScan *scan)
+
+/* The positions before `end`, a multiple of WIDE_LANES that leaves room for a window. */
+__attribute__((target("avx512bw,avx512vbmi"))) static bool
+scan_wide(const VectorSet *set, const TokenScan *scan, size_t end)
+{
+    const char *text = scan->text;
+    __m512i tables[VECTOR_WINDOW][2];
+    memcpy(tables, set->whole, sizeof tables);
+    for (size_t at = 0; at < end; at += WIDE_LANES) {
+        __m512i buckets = _mm512_set1_epi8(-1);
+#pragma GCC unroll 4
+        for (size_t i = 0; i < VECTOR_WINDOW; i++)
+            buckets &= _mm512_permutex2var_epi8(tables[i][0], _mm512_loadu_si512(text + at + i),
+                                                tables[i][1]);
+        uint64_t lanes = _mm512_test_epi8_mask(buckets, buckets);
+        if (G_LIKELY(!lanes))
+            continue;
+        uint8_t by_lane[WIDE_LANES];
+        _mm512_storeu_si512(by_lane, buckets);
+        if (!try_lanes(set, lanes, by_lane, at, scan))
+            return false;
+    }
+    return true;
+}
+
+__attribute__((target("avx2"))) static bool scan_from(const VectorSet *set, const TokenScan *scan,
+                                                      size_t start)
 {
     const char *text = scan->text;
     const size_t length = scan->length;
@@ -66,7 +100,7 @@ __attribute__((target("avx2"))) bool vector_set_scan(const VectorSet *set, const
         high[i] = _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)set->high[i]));
     }
     char tail[LANES + VECTOR_WINDOW];
-    for (size_t at = 0; at < length; at += LANES) {
+    for (size_t at = start; at < length; at += LANES) {
         const char *block = text + at;
         if (G_UNLIKELY(length - at < sizeof tail))
             block = memcpy(memset(tail, 0, sizeof tail), block, length - at);
@@ -83,14 +117,20 @@ __attribute__((target("avx2"))) bool vector_set_scan(const VectorSet *set, const
             continue;
         uint8_t by_lane[LANES];
         _mm256_storeu_si256((void *)by_lane, buckets);
-        for (; lanes; lanes &= lanes - 1)
-            if (!try_buckets(set, by_lane[__builtin_ctz(lanes)], at + (size_t)__builtin_ctz(lanes),
-                             scan))
-                return false;
+        if (!try_lanes(set, lanes, by_lane, at, scan))
+            return false;
     }
     return true;
 }
 /* NOLINTEND(portability-simd-intrinsics) */
+
+bool vector_set_scan(const VectorSet *set, const TokenScan *scan)
+{
+    bool is_wide =
+        scan->length >= WIDE_LANES + VECTOR_WINDOW && __builtin_cpu_supports("avx512vbmi");
+    size_t end = is_wide ? (scan->length - VECTOR_WINDOW) / WIDE_LANES * WIDE_LANES : 0;
+    return (!is_wide || scan_wide(set, scan, end)) && scan_from(set, scan, end);
+}
 
 #else
 

@@ -1,6 +1,7 @@
 /*
  * A few short tokens would make the sieve try every position of a text. With AVX2, 32 positions
  * are tried at once: each token has four of its bytes looked up, by halves, in small tables.
+ * With AVX-512 it is 64 positions, and whole bytes.
  */
 #pragma once
 
@@ -13,6 +14,7 @@ enum {
     VECTOR_MOST_TOKENS = 32,
     VECTOR_WINDOW = 4,
     VECTOR_HALVES = 16, /* the values of half a byte */
+    VECTOR_BYTES = 128, /* those of a byte without its highest bit */
 };
 
 typedef struct {
@@ -43,6 +45,7 @@ static inline bool scan_try_token(const TokenScan *scan, const SieveToken *token
 /* Start with zeroes. Token N is in bucket N % 8, which has one bit in each table. */
 typedef struct {
     uint8_t low[VECTOR_WINDOW][VECTOR_HALVES], high[VECTOR_WINDOW][VECTOR_HALVES];
+    uint8_t whole[VECTOR_WINDOW][VECTOR_BYTES];
     const SieveToken *tokens[VECTOR_MOST_TOKENS];
     unsigned count;
 } VectorSet;

@@ -1,6 +1,5 @@
 #include "symbol_names.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* The linker lets a name begin inside another that ends alike: anywhere up to the last token. */
@@ -46,8 +45,11 @@ bool sifted_names_find(SiftedNames *sifted, Reader *reader, const Table *table, 
         return false;
 
     sifted->blocks = g_malloc0(table->names.size / SIFTED_BLOCK_BYTES / 8 + 1);
-    for (unsigned i = 0; i < sifted->runs->len; i++) {
+    sifted->pages = g_new(unsigned, table->names.size / SIFTED_PAGE_BYTES + 1);
+    for (size_t i = 0, page = 0; i < sifted->runs->len; i++) {
         const StringTail *run = &g_array_index(sifted->runs, StringTail, i);
+        while (page <= run->last_token / SIFTED_PAGE_BYTES)
+            sifted->pages[page++] = (unsigned)i;
         for (size_t block = run->start / SIFTED_BLOCK_BYTES;
              block <= run->last_token / SIFTED_BLOCK_BYTES; block++)
             sifted->blocks[block / 8] |= (uint8_t)(1U << block % 8);
@@ -59,18 +61,15 @@ void sifted_names_clear(SiftedNames *sifted)
 {
     g_clear_pointer(&sifted->runs, g_array_unref);
     g_free(sifted->blocks);
-}
-
-static int compare_to_run(const void *key, const void *element)
-{
-    size_t offset = *(const size_t *)key;
-    const StringTail *run = element;
-    return (offset > run->last_token) - (offset < run->start);
+    g_free(sifted->pages);
 }
 
 const char *sifted_names_search(const SiftedNames *sifted, size_t offset)
 {
-    const StringTail *run =
-        bsearch(&offset, sifted->runs->data, sifted->runs->len, sizeof(StringTail), compare_to_run);
-    return run ? run->text + (offset - run->start) : NULL;
+    for (unsigned i = sifted->pages[offset / SIFTED_PAGE_BYTES]; i < sifted->runs->len; i++) {
+        const StringTail *run = &g_array_index(sifted->runs, StringTail, i);
+        if (run->last_token >= offset)
+            return run->start <= offset ? run->text + (offset - run->start) : NULL;
+    }
+    return NULL;
 }
