@@ -22,6 +22,7 @@ static const struct {
     [QUESTION_OLD_RELEASE] = {.replies = ELSEWHERE | RETIRED},
     [QUESTION_OTHER_BUILD] = {"other builds of ", .replies = ELSEWHERE},
     [QUESTION_ABSENT] = {.replies = ELSEWHERE | RETIRED},
+    [QUESTION_PREFIX] = {.replies = ELSEWHERE | RETIRED},
     [QUESTION_NO_DEBUG] = {.after = " without debug symbols", ELSEWHERE},
     [QUESTION_DEBUG] = {.after = " with debug symbols", ELSEWHERE},
     [QUESTION_STRAY_NAME] = {.replies = ELSEWHERE | RETIRED},
@@ -94,9 +95,10 @@ static QuestionKind kind_of(const Result *result, unsigned index, const Finding 
         subject->object && !subject->object->has_symtab && answer->count == 0 && !subject->is_file;
     if (may_be_unseen || (finding && finding->check == &check_hidden))
         return QUESTION_DEBUG;
-    return subject->object       ? QUESTION_OLD_RELEASE
-           : subject->is_library ? QUESTION_ABSENT
-                                 : QUESTION_STRAY_NAME;
+    static const QuestionKind by_form[] = {[SUBJECT_LIBRARY] = QUESTION_ABSENT,
+                                           [SUBJECT_PREFIX] = QUESTION_PREFIX,
+                                           [SUBJECT_NAME] = QUESTION_STRAY_NAME};
+    return subject->object ? QUESTION_OLD_RELEASE : by_form[subject->form];
 }
 
 Question question_by_pattern(const Result *result, unsigned index)
@@ -117,7 +119,7 @@ static int compare_questions(const void *left, const void *right)
 
 GArray *questions_of_frames(const Result *result)
 {
-    GArray *questions = g_array_new(false, false, sizeof(Question));
+    GArray *questions = ARRAY_OF(Question, NULL);
     g_array_set_clear_func(questions, (GDestroyNotify)question_clear);
     /* Nobody's word makes a rule work that no runtime can use, or spoils one that is in use. */
     if (result->verdict == VERDICT_LIVE || result->verdict == VERDICT_INVALID ||

@@ -56,11 +56,9 @@ static const Reply *reply_to(const Result *result, const Question *question)
 {
     const GArray *replies = result->policy->replies;
     const Reply *found = NULL;
-    for (unsigned i = 0; i < replies->len; i++) {
-        const Reply *reply = &g_array_index(replies, Reply, i);
+    FOR_EACH (const Reply, reply, replies)
         if ((!found || reply->kind < found->kind) && answers(reply, question))
             found = reply;
-    }
     return found;
 }
 

@@ -193,9 +193,12 @@ size_t name_library_length(const NameShape *shape)
     g_autofree char *lower = g_ascii_strdown(family, -1);
     if (!*lower || words_hold(common_words, lower))
         return 0;
-    /* The parts of a suite stand apart in its names; hipMalloc and hipFree are of one library. */
-    bool has_parts = strchr("_:", shape->stem[shape->words[0].end]);
-    return (has_parts ? name_subfamily_length(shape) : 0) ?: shape->words[0].end;
+    /* A suite's part is set off, as in gst_audio_ and google::protobuf::, and not in hipFree. */
+    size_t part = name_subfamily_length(shape), joint = shape->words[0].end;
+    bool has_part = part > 0 && (shape->stem[joint] == '_' ||
+                                 (shape->stem[part] == ':' && !is_common_word(shape, 1) &&
+                                  g_ascii_islower(shape->stem[shape->words[1].start])));
+    return has_part ? part : joint;
 }
 
 unsigned name_count_rare_words(const NameShape *shape, unsigned first)

@@ -63,8 +63,7 @@ static bool is_glibc_file(const char *stem)
 /* By its library_stem(). The loader's is "ld", whatever the machine. */
 static const Object *find_library(const Scope *scope, const char *stem)
 {
-    for (unsigned i = 0; i < scope->objects->len; i++) {
-        const Object *object = scope->objects->pdata[i];
+    FOR_EACH (const Object, object, scope->objects) {
         g_autofree char *own =
             g_str_has_prefix(object->name, stem) ? library_stem(object->name) : NULL;
         if (own && (strcmp(own, stem) == 0 || (is_loader(own) && is_loader(stem))))
@@ -126,19 +125,26 @@ static const char *known_library(const Lookup *lookup)
     return strstr(text, "@GLIBC_") ? GLIBC : NULL;
 }
 
-/* False if its first words tell no library. */
-static bool name_by_function(RuleSubject *subject, const Lookup *lookup)
+static void name_by_function(RuleSubject *subject, const Lookup *lookup)
 {
     NameShape shape;
     lookup_shape(lookup, &shape);
     char key[LONGEST_STEM + 1];
     size_t length = name_library_length(&shape);
     name_key(&shape, length, key);
-    bool is_lone_word = shape.word_count == 1 && !shape.is_open && !(lookup->sees & SEES_MODULE);
-    bool tells_library = length > 0 && !is_lone_word && !words_hold(compilers_words, key);
-    name_by_text(subject, tells_library ? key : *shape.stem ? shape.stem : lookup->pattern.text);
-    /* One letter, as in g_hash_table_new, groups names, and is the prefix of too many libraries. */
-    return tells_library && shape.words[0].end - shape.words[0].start > 1;
+    bool is_lone_word = shape.word_count == 1 && !shape.is_open;
+    if (length == 0 || words_hold(compilers_words, key) ||
+        (is_lone_word && !(lookup->sees & SEES_MODULE))) {
+        name_by_text(subject, *shape.stem ? shape.stem : lookup->pattern.text);
+        subject->form = SUBJECT_NAME;
+        return;
+    }
+    name_by_text(subject, key);
+    /* One letter, as in g_hash_table_new, is the prefix of too many libraries. */
+    if (shape.words[0].end - shape.words[0].start == 1)
+        subject->form = SUBJECT_NAME;
+    else if (!is_lone_word && !shape.is_scoped)
+        subject->form = SUBJECT_PREFIX;
 }
 
 /* 2.17 of libc-2.17.so, and GLIBC_2.1 of dlopen@@GLIBC_2.1. */
@@ -159,7 +165,8 @@ static Word pinned_release(const Lookup *lookup)
 RuleSubject subject_of(const Lookup *lookup, const Object *holder, const Scope *scope)
 {
     const char *text = lookup->pattern.text;
-    RuleSubject subject = {.is_library = true, names_file(lookup), holder, pinned_release(lookup)};
+    RuleSubject subject = {
+        .form = SUBJECT_LIBRARY, names_file(lookup), holder, pinned_release(lookup)};
     const char *known = subject.is_file ? NULL : known_library(lookup);
     /* A stripped plug-in of glibc's is only a guess at the holder of its names. */
     if (holder && !holder->has_symtab && g_strcmp0(known, GLIBC) == 0)
@@ -173,7 +180,7 @@ RuleSubject subject_of(const Lookup *lookup, const Object *holder, const Scope *
     else if (name_is_source_file(text))
         name_by_text(&subject, path_base(text));
     else
-        subject.is_library = name_by_function(&subject, lookup);
+        name_by_function(&subject, lookup);
     if (!holder && *subject.name)
         subject.object =
             find_library(scope, strcmp(subject.name, GLIBC) == 0 ? "libc" : subject.name);
@@ -184,7 +191,7 @@ RuleSubject subject_of(const Lookup *lookup, const Object *holder, const Scope *
 
 RuleSubject subject_of_file(const char *path)
 {
-    RuleSubject subject = {.is_library = true};
+    RuleSubject subject = {.form = SUBJECT_LIBRARY};
     name_by_file(&subject, path, true);
     return subject;
 }

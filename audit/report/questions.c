@@ -27,6 +27,7 @@ static const struct {
     [QUESTION_OTHER_BUILD] = {"for another build of @, or out of date",
                               "give the log of a run with --log", true},
     [QUESTION_ABSENT] = {"for @, which is not here", ADD_IT},
+    [QUESTION_PREFIX] = {"for names that begin with @, whose library is not here", ADD_IT},
     [QUESTION_NO_DEBUG] = {"for @ without its debug symbols, which are installed here",
                            "let the name end in '*' to fit both", true},
     [QUESTION_DEBUG] = {"for names that @ could show only with debug symbols",
@@ -71,9 +72,8 @@ static void add_other_needed(GPtrArray *list, const AskedQuestion *first, const 
 GPtrArray *list_questions(const Report *report)
 {
     GPtrArray *list = g_ptr_array_new_with_free_func(asked_free);
-    g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (unsigned i = 0; i < report->results->len; i++) {
-        const Result *result = report->results->pdata[i];
+    g_autoptr(GHashTable) by_key = STRING_TABLE(NULL);
+    FOR_EACH (const Result, result, report->results) {
         if (result->question.kind == QUESTION_NONE)
             continue;
         char *key = subject_key(result->question.subject);
@@ -187,8 +187,7 @@ static char *places_listed(const GPtrArray *results)
 static char *rules_listed(const GPtrArray *results, bool by_pattern)
 {
     g_auto(DistinctTexts) names = distinct_new();
-    for (unsigned i = 0; i < results->len; i++) {
-        const Result *result = results->pdata[i];
+    FOR_EACH (const Result, result, results) {
         const Frame *frame = by_pattern ? result->question.frame : NULL;
         const char *name = frame ? frame->pattern : result->rule->name;
         NameShape shape;
@@ -232,8 +231,8 @@ char *question_command(const AskedQuestion *asked)
             dialect->unwinds_in_allocator ? "fast_unwind_on_malloc=0:" : "",
             dialect->reports_checks ? "print_stacktrace=1:report_error_type=1:" : "");
     bool has_leak = false;
-    for (unsigned i = 0; i < asked->results->len; i++)
-        has_leak |= rule_is_leak(((const Result *)asked->results->pdata[i])->rule);
+    FOR_EACH (const Result, result, asked->results)
+        has_leak |= rule_is_leak(result->rule);
     return g_strdup_printf("mkdir -p bare; export VALGRIND_OPTS=\"%s--gen-suppressions=all "
                            "--num-callers=24 --log-file=$PWD/bare/%%p.log\"",
                            has_leak ? "--memcheck:leak-check=full --memcheck:show-leak-kinds=all "
@@ -260,8 +259,8 @@ static char *failure_of(const GArray *list, const Check *check, Level level, Fai
     g_autoptr(GPtrArray) results = g_ptr_array_new();
     const Finding *outside = NULL;
     unsigned count = 0;
-    for (unsigned i = 0; i < list->len; i++) {
-        Listed listed = g_array_index(list, Listed, i);
+    FOR_EACH (const Listed, each, list) {
+        Listed listed = *each;
         if (listed.finding->check != check || listed.finding->level != level ||
             !finding_fails(listed.finding, fail_on))
             continue;

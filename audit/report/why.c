@@ -16,8 +16,8 @@ void report_write_why(const Report *report, const Result *result, const ReportSt
     Terminal terminal = {out, style->color};
     diagnostic_put_verdict(&terminal, result);
     g_autoptr(GArray) lines = rule_lines(result->rule);
-    for (unsigned i = 0; i < lines->len; i++) {
-        terminal_put_source_line(&terminal, result->rule->file, g_array_index(lines, Span, i));
+    FOR_EACH (const Span, span, lines) {
+        terminal_put_source_line(&terminal, result->rule->file, *span);
         fputc('\n', out);
     }
     g_autofree char *verdict = g_strconcat(verdict_id(result->verdict), ":", NULL);
@@ -39,11 +39,11 @@ void report_write_why(const Report *report, const Result *result, const ReportSt
     for (unsigned i = 0; i < evidence->len; i++)
         terminal_put_labelled(&terminal, INK_PLAIN, " ", evidence->pdata[i]);
 
-    for (unsigned i = 0; i < result->findings->len; i++) {
-        if (is_shown_with_another((Listed){result, result->findings->pdata[i]}))
+    FOR_EACH (Finding, finding, result->findings) {
+        if (is_shown_with_another((Listed){result, finding}))
             continue;
         fputc('\n', out);
-        diagnostic_put(&terminal, (Listed){result, result->findings->pdata[i]});
+        diagnostic_put(&terminal, (Listed){result, finding});
     }
     g_autofree char *scope = scope_sentence(report->scope);
     fprintf(out, "\n%s\n", scope);

@@ -113,7 +113,7 @@ static void index_entry(Baseline *baseline, const json_t *json)
     g_autofree char *key = rule_key(key_of_entry(baseline, json), json_get_text(json, "rule"));
     GArray *entries = g_hash_table_lookup(by_rule, key);
     if (!entries) {
-        entries = g_array_new(false, false, sizeof(BaselineEntry));
+        entries = ARRAY_OF(BaselineEntry, NULL);
         g_hash_table_insert(by_rule, g_steal_pointer(&key), entries);
     }
     if (entry.check)
@@ -126,9 +126,9 @@ Baseline *baseline_load(const char *path, GError **error)
     if (!root)
         return NULL;
     g_autoptr(Baseline) baseline = g_new(Baseline, 1);
-    *baseline = (Baseline){
-        g_strdup(path), root, g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref)};
+    *baseline = (Baseline){g_strdup(path), root,
+                           g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
+                           STRING_TABLE(g_array_unref)};
     for (size_t i = 0; i < json_array_size(entries_of(baseline)); i++) {
         const json_t *entry = json_array_get(entries_of(baseline), i);
         for (size_t n = 0; n < G_N_ELEMENTS(key_fields); n++)
@@ -166,7 +166,7 @@ static bool may_be_accepted(const Finding *finding)
 /* The audited files and scripts, by their keys; and the rules, by file and id. */
 static GHashTable *index_audited(const Report *report)
 {
-    GHashTable *audited = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    GHashTable *audited = STRING_TABLE(NULL);
     for (unsigned i = 0; i < report->scripts->len; i++)
         g_hash_table_insert(audited, file_key(report->scripts->pdata[i]), NULL);
     for (unsigned i = 0, next = 0; i < report->files->len; i++) {
@@ -203,11 +203,9 @@ static const GArray *entries_for(const Baseline *baseline, const char *path, con
 void gather_baseline(Report *report, const Baseline *baseline)
 {
     g_autoptr(GPtrArray) programs = g_ptr_array_new_with_free_func(g_free);
-    for (unsigned i = 0; i < report->files->len; i++) {
-        const RuleFile *file = report->files->pdata[i];
+    FOR_EACH (const RuleFile, file, report->files)
         if (file->is_embedded)
             g_ptr_array_add(programs, file_key(file->path));
-    }
     for (unsigned i = 0, next = 0; i < report->files->len; i++) {
         const RuleFile *file = report->files->pdata[i];
         g_autofree char *path = file_key(file->path);
@@ -231,8 +229,7 @@ static bool find_entries(const Baseline *baseline, Listed listed, GHashTable *us
         entries = g_hash_table_lookup(baseline->by_rule, key);
     }
     bool is_found = false;
-    for (unsigned i = 0; entries && i < entries->len; i++) {
-        const BaselineEntry *entry = &g_array_index(entries, BaselineEntry, i);
+    FOR_EACH (const BaselineEntry, entry, entries) {
         if (!baseline_entry_accepts(entry, listed.finding))
             continue;
         is_found = true;
@@ -244,8 +241,7 @@ static bool find_entries(const Baseline *baseline, Listed listed, GHashTable *us
 
 void accept_outside_rules(Report *report, const Baseline *baseline)
 {
-    for (unsigned i = 0; i < report->findings->len; i++) {
-        Finding *finding = report->findings->pdata[i];
+    FOR_EACH (Finding, finding, report->findings) {
         if (find_entries(baseline, (Listed){NULL, finding}, NULL))
             finding->acceptance = FINDING_IN_BASELINE;
     }
@@ -255,8 +251,8 @@ void report_idle_entries(Report *report, const Baseline *baseline)
 {
     g_autoptr(GHashTable) used = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) list = list_findings(report, true);
-    for (unsigned i = 0; i < list->len; i++) {
-        Listed listed = g_array_index(list, Listed, i);
+    FOR_EACH (const Listed, each, list) {
+        Listed listed = *each;
         if (!listed.result || !(listed.result->facts->waived & check_bit(listed.finding->check)))
             find_entries(baseline, listed, used);
     }
@@ -323,11 +319,9 @@ bool baseline_write(const char *path, Report *report, GError **error)
         return false;
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     g_autoptr(GArray) list = list_findings(report, true);
-    for (unsigned i = 0; i < list->len; i++) {
-        Finding *finding = (Finding *)g_array_index(list, Listed, i).finding;
-        g_autoptr(json_t) entry = may_be_accepted(finding)
-                                      ? entry_for(path, names, g_array_index(list, Listed, i))
-                                      : NULL;
+    FOR_EACH (const Listed, listed, list) {
+        Finding *finding = (Finding *)listed->finding;
+        g_autoptr(json_t) entry = may_be_accepted(finding) ? entry_for(path, names, *listed) : NULL;
         if (entry)
             add_line(lines, entry);
         finding->acceptance = finding->acceptance ?: FINDING_IN_BASELINE;

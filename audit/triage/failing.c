@@ -8,8 +8,8 @@ bool finding_fails(const Finding *finding, FailOn fail_on)
 
 static bool any_fails(const GPtrArray *findings, FailOn fail_on)
 {
-    for (unsigned i = 0; i < findings->len; i++)
-        if (finding_fails(findings->pdata[i], fail_on))
+    FOR_EACH (Finding, finding, findings)
+        if (finding_fails(finding, fail_on))
             return true;
     return false;
 }

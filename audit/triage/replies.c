@@ -11,11 +11,9 @@ void retire_needed_libraries(Scope *scope, GArray *replies)
     for (unsigned i = scope->missing->len; replies && i-- > 0;) {
         const char *name = g_array_index(scope->missing, MissingLibrary, i).name;
         bool is_retired = false;
-        for (unsigned n = 0; n < replies->len; n++) {
-            Reply *reply = &g_array_index(replies, Reply, n);
+        FOR_EACH (Reply, reply, replies)
             if (reply_retires_library(reply, name))
                 is_retired = reply->has_retired_library = true;
-        }
         if (is_retired)
             g_array_remove_index(scope->missing, i);
     }
@@ -23,8 +21,8 @@ void retire_needed_libraries(Scope *scope, GArray *replies)
 
 static bool is_idle(const Report *report, const Reply *reply)
 {
-    for (unsigned i = 0; i < report->results->len; i++)
-        if (reply_concerns(reply, report->results->pdata[i]))
+    FOR_EACH (Result, result, report->results)
+        if (reply_concerns(reply, result))
             return false;
     return !reply->has_retired_library;
 }

@@ -89,8 +89,8 @@ static bool bears_on(const LevelSetting *setting, Bearing bearing, Listed listed
 
 static void set_levels(const GArray *list, const LevelSetting *setting, Bearing bearing)
 {
-    for (unsigned i = 0; i < list->len; i++) {
-        Listed listed = g_array_index(list, Listed, i);
+    FOR_EACH (const Listed, each, list) {
+        Listed listed = *each;
         if (bears_on(setting, bearing, listed))
             ((Finding *)listed.finding)->level = setting->level;
     }
@@ -104,11 +104,9 @@ void triage(Report *report, const Accepted *accepted, char *const *levels)
         accept_outside_rules(report, accepted->baseline);
         report_idle_entries(report, accepted->baseline);
     }
-    for (unsigned i = 0; i < report->findings->len; i++) {
-        Finding *finding = report->findings->pdata[i];
+    FOR_EACH (Finding, finding, report->findings)
         if (report->policy.off & check_bit(finding->check))
             finding->acceptance = FINDING_WAIVED;
-    }
     g_autoptr(GArray) list = list_findings(report, true);
     for (Bearing bearing = 0; bearing <= AS_ITSELF; bearing++) {
         LevelSetting setting;

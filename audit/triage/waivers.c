@@ -121,7 +121,7 @@ static void waiver_clear(void *waiver)
 
 GArray *gather_waivers(Report *report)
 {
-    WaiverParser reading = {g_array_new(false, false, sizeof(Waiver))};
+    WaiverParser reading = {ARRAY_OF(Waiver, NULL)};
     g_array_set_clear_func(reading.all, waiver_clear);
     for (unsigned i = 0, first = 0; i < report->files->len; i++) {
         const RuleFile *file = report->files->pdata[i];
@@ -149,8 +149,8 @@ static bool is_idle(const Report *report, const Waiver *waiver)
         const Result *result = report->results->pdata[waiver->first + i];
         if (!check_was_possible(report, waiver->check, result))
             return false;
-        for (unsigned n = 0; n < result->findings->len; n++)
-            if (waiver_accepts(waiver->check, result->findings->pdata[n]))
+        FOR_EACH (Finding, finding, result->findings)
+            if (waiver_accepts(waiver->check, finding))
                 return false;
     }
     return check_was_possible(report, waiver->check, NULL);

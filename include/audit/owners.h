@@ -70,6 +70,12 @@ Owner owner_of_missing_name(const Lookup *lookup, const SourceAnswer *source, So
 
 /* ---- What a pattern is about (subjects.c) ---- */
 
+typedef enum {
+    SUBJECT_LIBRARY,
+    SUBJECT_PREFIX, /* of a function's name; it may be a library's, or only a first word */
+    SUBJECT_NAME,   /* whose words tell no library */
+} SubjectForm;
+
 /* It borrows from the scope and the lookup. */
 typedef struct {
     /*
@@ -77,7 +83,7 @@ typedef struct {
      * of glibc are "glibc". It holds no wildcard, and nothing that a configuration would misread.
      */
     char name[LONGEST_STEM + 1];
-    bool is_library;      /* else the name is one function's, whose words tell no library */
+    SubjectForm form;
     bool is_file;         /* the pattern names the library's file, and nothing in it */
     const Object *object; /* the library, if it is here; else NULL */
     Word release;         /* that the pattern pins, in a file's name or as a symbol's version */

@@ -13,6 +13,7 @@ typedef enum {
     QUESTION_OLD_RELEASE, /* of a library that is here */
     QUESTION_OTHER_BUILD, /* of the project: it has the names, but not so */
     QUESTION_ABSENT,      /* a library that is not here */
+    QUESTION_PREFIX,      /* likewise, if the first word of a name is a library's */
     QUESTION_NO_DEBUG,    /* the name shows only where a debug file is not installed */
     QUESTION_DEBUG,       /* or only where it is */
     QUESTION_STRAY_NAME,  /* it is not here, and tells no library */

@@ -38,6 +38,8 @@ class Questions(Case):
             "leak:libopen-skua": "libopen-skua",
             "leak:hipMallocTwice": "hip",
             "leak:hipFreeTwice": "hip",
+            "leak:boost::detail::tern": "boost",
+            "leak:boost::skua_list::clear": "boost::skua_list",
             "leak:mca_tern_open": "mca_tern",
             "leak:mca_skua_open": "mca_skua",
             "leak:create_tern_table": "create_tern_table",
