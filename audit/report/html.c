@@ -67,9 +67,9 @@ static void put_source(FILE *out, const Rule *rule)
 {
     g_autoptr(GArray) lines = rule_lines(rule);
     fputs("<pre>", out);
-    for (unsigned i = 0; i < lines->len; i++) {
-        g_auto(Excerpt) excerpt = excerpt_new(rule->file, g_array_index(lines, Span, i));
-        fprintf(out, "<span class=\"dim\">%4u</span>  ", g_array_index(lines, Span, i).line);
+    FOR_EACH (const Span, span, lines) {
+        g_auto(Excerpt) excerpt = excerpt_new(rule->file, *span);
+        fprintf(out, "<span class=\"dim\">%4u</span>  ", span->line);
         put(out, "", excerpt.marked, "\n");
     }
     fputs("</pre>\n", out);
@@ -146,9 +146,8 @@ static void put_question(FILE *out, const AskedQuestion *asked, GHashTable *inde
     g_autofree char *step = question_step(asked), *command = question_command(asked);
     put(out, "<div class=\"question\"><details><summary><b>", sentence, ":</b> ");
     put(out, "<span class=\"dim\">", rules, "</span></summary><table>\n");
-    for (unsigned i = 0; i < asked->results->len; i++)
-        put_task(out, asked->results->pdata[i],
-                 GPOINTER_TO_UINT(g_hash_table_lookup(indexes, asked->results->pdata[i])));
+    FOR_EACH (Result, result, asked->results)
+        put_task(out, result, GPOINTER_TO_UINT(g_hash_table_lookup(indexes, result)));
     fputs("</table></details>", out);
     if (is_news(said, step) || command)
         put(out, "<p>", step, "</p>\n");
@@ -170,7 +169,7 @@ static void put_question(FILE *out, const AskedQuestion *asked, GHashTable *inde
 static void put_questions(FILE *out, const Report *report)
 {
     g_autoptr(GPtrArray) questions = list_questions(report);
-    g_autoptr(GHashTable) said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) said = STRING_TABLE(NULL);
     g_autoptr(GHashTable) indexes = g_hash_table_new(NULL, NULL);
     for (unsigned i = 0; i < report->results->len; i++)
         g_hash_table_insert(indexes, report->results->pdata[i], GUINT_TO_POINTER(i));
@@ -234,9 +233,9 @@ static void put_filters(FILE *out, const Report *report)
 {
     g_autoptr(GHashTable) found = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) list = list_findings(report, true);
-    for (unsigned i = 0; i < list->len; i++)
-        if (g_array_index(list, Listed, i).result)
-            g_hash_table_add(found, (void *)g_array_index(list, Listed, i).finding->check);
+    FOR_EACH (const Listed, listed, list)
+        if (listed->result)
+            g_hash_table_add(found, (void *)listed->finding->check);
     fputs("<form id=\"filters\" hidden><label>Action <select name=\"task\"><option value=\"\">any",
           out);
     for (unsigned i = 0; i < ACTION_COUNT; i++)

@@ -26,8 +26,7 @@ static void set_objects(json_t *entry, const Scope *scope)
 {
     json_t *all = json_array(), *stripped = json_array(), *unreadable = json_array(),
            *troubles = json_array();
-    for (unsigned i = 0; i < scope->objects->len; i++) {
-        const Object *object = scope->objects->pdata[i];
+    FOR_EACH (const Object, object, scope->objects) {
         if (!(object->gaps & GAP_PATHS))
             json_array_append_new(all, json_text(object->real_path));
         if (object_is_stripped(object))
@@ -180,8 +179,8 @@ static json_t *rule_json(const Report *report, const Result *result, const char 
     set(entry, "match_count", json_integer(facts_count_matches(facts)));
     set(entry, "matches", json_texts(matches));
     set(entry, "evidence", json_texts(evidence));
-    for (unsigned i = 0; i < result->findings->len; i++)
-        json_array_append_new(findings, finding_json(result->findings->pdata[i]));
+    FOR_EACH (Finding, finding, result->findings)
+        json_array_append_new(findings, finding_json(finding));
     set(entry, "findings", findings);
     return entry;
 }
@@ -204,9 +203,9 @@ static void write_json(const Report *report, const ReportStyle *style G_GNUC_UNU
     for (unsigned i = 0; i < questions->len; i++) {
         const AskedQuestion *asked = questions->pdata[i];
         json_put_element(out, i, question_json(asked));
-        for (unsigned n = 0; n < asked->results->len; n++)
-            if (!g_hash_table_contains(subjects, asked->results->pdata[n]))
-                g_hash_table_insert(subjects, asked->results->pdata[n], asked->question.subject);
+        FOR_EACH (Result, result, asked->results)
+            if (!g_hash_table_contains(subjects, result))
+                g_hash_table_insert(subjects, result, asked->question.subject);
     }
     fputs("],\n \"rules\": [", out);
     for (unsigned i = 0; i < report->results->len; i++)

@@ -1,4 +1,4 @@
-/* The summary that ends the text and opens the page: what failed, what to do, the questions. */
+/* The summary that ends the text: what failed, what to do, the questions. */
 #include "diagnostic.h"
 #include "questions.h"
 
@@ -72,7 +72,7 @@ void summary_put_text(const Terminal *terminal, const Report *report, const Repo
         terminal_put_labelled(terminal, INK_RED, "failed:", failures->pdata[i]);
     terminal_put_labelled(terminal, INK_BOLD, "to do:", actions);
 
-    g_autoptr(GHashTable) said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) said = STRING_TABLE(NULL);
     fputs(questions->len > 0 ? "\n" : "", terminal->out);
     for (unsigned i = 0; i < questions->len; i++) {
         put_question(terminal, questions->pdata[i], said);

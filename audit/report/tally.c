@@ -10,8 +10,7 @@ const Verdict verdicts_as_shown[VERDICT_COUNT] = {VERDICT_LIVE, VERDICT_STALE, V
 
 static void tally_findings(Tally *tally, const GPtrArray *findings)
 {
-    for (unsigned i = 0; i < findings->len; i++) {
-        const Finding *finding = findings->pdata[i];
+    FOR_EACH (const Finding, finding, findings) {
         tally->levels[finding->level] += finding->acceptance == FINDING_NEW;
         tally->waived += finding->acceptance == FINDING_WAIVED;
         tally->in_baseline += finding->acceptance == FINDING_IN_BASELINE;
@@ -31,8 +30,8 @@ void tally_add(Tally *tally, const Result *result)
 Tally tally_report(const Report *report)
 {
     Tally tally = {0};
-    for (unsigned i = 0; i < report->results->len; i++)
-        tally_add(&tally, report->results->pdata[i]);
+    FOR_EACH (Result, result, report->results)
+        tally_add(&tally, result);
     tally_findings(&tally, report->findings);
     FOR_EACH (const Finding, finding, report->findings)
         tally.outside += finding->acceptance == FINDING_NEW && finding->level > LEVEL_NOTE &&
@@ -56,8 +55,7 @@ bool missing_is_first(const Scope *scope, unsigned index)
 ScopeTally tally_scope(const Scope *scope)
 {
     ScopeTally tally = {0};
-    for (unsigned i = 0; i < scope->objects->len; i++) {
-        const Object *object = scope->objects->pdata[i];
+    FOR_EACH (const Object, object, scope->objects) {
         tally.objects += !(object->gaps & GAP_PATHS);
         tally.stripped += object_is_stripped(object);
         tally.unreadable += object->gaps != 0;

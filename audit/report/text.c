@@ -58,14 +58,12 @@ static GPtrArray *group_by_cause(const GArray *list, bool is_long)
 {
     GPtrArray *groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GHashTable) by_cause = g_hash_table_new_full(cause_hash, cause_equal, g_free, NULL);
-    for (unsigned i = 0; i < list->len; i++) {
-        Listed *listed = &g_array_index(list, Listed, i);
+    FOR_EACH (Listed, listed, list) {
         CauseKey key = {*listed, cause_of(*listed, is_long)};
-        bool has_cause = key.cause.sentence != NULL;
-        GPtrArray *group = has_cause ? g_hash_table_lookup(by_cause, &key) : NULL;
+        GPtrArray *group = key.cause.sentence ? g_hash_table_lookup(by_cause, &key) : NULL;
         if (!group) {
             g_ptr_array_add(groups, group = g_ptr_array_new());
-            if (has_cause)
+            if (key.cause.sentence)
                 g_hash_table_insert(by_cause, g_memdup2(&key, sizeof key), group);
         }
         g_ptr_array_add(group, listed);
@@ -115,8 +113,7 @@ static void put_followers(const Terminal *terminal, const GPtrArray *group)
 static void put_findings(const Terminal *terminal, const GArray *list, bool is_long)
 {
     g_autoptr(GPtrArray) groups = group_by_cause(list, is_long);
-    for (unsigned i = 0; i < groups->len; i++) {
-        const GPtrArray *group = groups->pdata[i];
+    FOR_EACH (const GPtrArray, group, groups) {
         diagnostic_put(terminal, *(const Listed *)group->pdata[0]);
         if (group->len > 1)
             put_followers(terminal, group);
@@ -126,8 +123,8 @@ static void put_findings(const Terminal *terminal, const GArray *list, bool is_l
 
 static void put_headlines(const Terminal *terminal, const GArray *list, const ReportStyle *style)
 {
-    for (unsigned i = 0; i < list->len; i++) {
-        Listed listed = g_array_index(list, Listed, i);
+    FOR_EACH (const Listed, each, list) {
+        Listed listed = *each;
         const Finding *regressed = regression_of(listed);
         const Finding *gravest =
             regressed && regressed->level > listed.finding->level ? regressed : listed.finding;
@@ -148,7 +145,8 @@ static GArray *list_shown(const Report *report, const ReportStyle *style)
     return g_array_set_size(list, kept);
 }
 
-/* Errors, changes and news are shown. What a question stands for is not, nor is a mere remark. */
+/* Errors, changes and news are shown. What a question stands for is not, nor what asks for nothing.
+ */
 static bool is_folded(Listed listed, FailOn fail_on)
 {
     const Finding *finding = listed.finding;
@@ -158,7 +156,8 @@ static bool is_folded(Listed listed, FailOn fail_on)
         return false;
     if (result->change != CHANGE_NONE)
         return finding != result->decisive && !finding->edits;
-    return result->question.kind != QUESTION_NONE || finding->level == LEVEL_NOTE;
+    return result->question.kind != QUESTION_NONE || result->action == ACTION_KEEP ||
+           finding->level == LEVEL_NOTE;
 }
 
 /* Takes those out of `list`. Returns "72 in-source, 3 fragile", or NULL. The caller frees. */
@@ -188,11 +187,9 @@ static char *fold(GArray *list, FailOn fail_on)
 
 static void put_scope_details(const Terminal *terminal, const Scope *scope)
 {
-    for (unsigned i = 0; i < scope->objects->len; i++) {
-        const Object *object = scope->objects->pdata[i];
+    FOR_EACH (const Object, object, scope->objects)
         if (object->trouble)
             terminal_put_labelled(terminal, INK_CYAN, "unreadable:", object->trouble);
-    }
     for (unsigned i = 0; i < scope->missing->len; i++) {
         const MissingLibrary *missing = &g_array_index(scope->missing, MissingLibrary, i);
         if (!missing_is_first(scope, i))
@@ -205,12 +202,12 @@ static void put_scope_details(const Terminal *terminal, const Scope *scope)
 
 static void put_everything(const Terminal *terminal, const Report *report, const GArray *list)
 {
-    for (unsigned i = 0; i < list->len; i++) {
-        diagnostic_put(terminal, g_array_index(list, Listed, i));
+    FOR_EACH (const Listed, listed, list) {
+        diagnostic_put(terminal, *listed);
         fputc('\n', terminal->out);
     }
-    for (unsigned i = 0; i < report->results->len; i++)
-        diagnostic_put_verdict(terminal, report->results->pdata[i]);
+    FOR_EACH (Result, result, report->results)
+        diagnostic_put_verdict(terminal, result);
     put_scope_details(terminal, report->scope);
     fputc('\n', terminal->out);
 }
