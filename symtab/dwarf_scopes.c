@@ -18,10 +18,25 @@ typedef struct {
     GArray *covers; /* Cover, outer ones first */
 } UnitCovers;
 
+/* An older dwarf_decl_file() refuses the file 0 that clang's DWARF 5 uses. */
+static const char *declaring_file(Dwarf_Die *die)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word index = 0;
+    Dwarf_Die root;
+    Dwarf_Files *files = NULL;
+    size_t count = 0;
+    bool is_found =
+        dwarf_formudata(dwarf_attr_integrate(die, DW_AT_decl_file, &attribute), &index) == 0 &&
+        dwarf_cu_die(attribute.cu, &root, NULL, NULL, NULL, NULL, NULL, NULL) &&
+        dwarf_getsrcfiles(&root, &files, &count) == 0 && index < count;
+    return is_found ? dwarf_filesrc(files, index, NULL, NULL) : NULL;
+}
+
 static const char *source_of(const Unit *unit, Dwarf_Die *die)
 {
     Dwarf_Die skeleton = unit->skeleton;
-    const char *path = dwarf_decl_file(die);
+    const char *path = declaring_file(die);
     const char *dir = path && *path != '/' ? unit_string(unit, &skeleton, DW_AT_comp_dir) : NULL;
     g_autofree char *joined = dir ? g_strconcat(dir, "/", path, NULL) : NULL;
     return g_intern_string(joined ?: path);

@@ -134,9 +134,9 @@ static void deliver_declarations(void *data, void *walk)
 
 GHashTable *reader_declared_signatures(Reader *reader, const GArray *addresses, GHashTable *names)
 {
-    g_autoptr(GArray) bytes = g_array_new(false, false, sizeof(Bounds));
-    for (unsigned i = 0; i < addresses->len; i++) {
-        uint64_t address = g_array_index(addresses, uint64_t, i);
+    g_autoptr(GArray) bytes = ARRAY_OF(Bounds, NULL);
+    FOR_EACH (const uint64_t, each, addresses) {
+        uint64_t address = *each;
         g_array_append_val(bytes, ((Bounds){address, address + 1}));
     }
     bounds_merge(bytes);

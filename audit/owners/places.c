@@ -154,9 +154,12 @@ CodeOwner *owners_of_places(const CodePlace *places, unsigned count, const Scope
         ModuleTally alone = {0};
         alone.places[standings[i]] = 1;
         const ModuleTally *tally = g_hash_table_lookup(tallies, places[i].library ?: "") ?: &alone;
-        owners[i].origin = standings[i] == FILE_OF_OTHERS
-                               ? ORIGIN_LIBRARY
-                               : origin_in_module(&places[i], tally, &view);
+        /* Once the project's own files are seen in a module, any other include folder is foreign.
+         */
+        bool is_others = standings[i] == FILE_OF_OTHERS ||
+                         (standings[i] == FILE_ELSEWHERE && tally->places[FILE_OF_PROJECT] &&
+                          strstr(places[i].source, "/include/"));
+        owners[i].origin = is_others ? ORIGIN_LIBRARY : origin_in_module(&places[i], tally, &view);
     }
     return owners;
 }

@@ -14,10 +14,9 @@ SourceFiles *source_files_new(Project *project, const Scope *scope)
     SourceFiles files = {
         scope, project ? project_roots(project) : NULL,
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref),
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+        STRING_TABLE(NULL)};
     const GArray *all = project ? project_witnesses(project)->files : NULL;
-    for (unsigned i = 0; all && i < all->len; i++) {
-        const ProjectFile *file = &g_array_index(all, ProjectFile, i);
+    FOR_EACH (const ProjectFile, file, all) {
         const char *name = path_base(file->inside);
         if (!language_is_compiled(file->kind.language))
             continue;
@@ -27,8 +26,8 @@ SourceFiles *source_files_new(Project *project, const Scope *scope)
     }
     g_hash_table_add(files.prefixes, g_strdup("/usr"));
     g_hash_table_add(files.prefixes, g_strdup("/usr/local"));
-    for (unsigned i = 0; i < scope->objects->len; i++) {
-        const char *path = ((const Object *)scope->objects->pdata[i])->real_path;
+    FOR_EACH (Object, object, scope->objects) {
+        const char *path = object->real_path;
         const char *lib = g_strrstr(path, "/lib/") ?: g_strrstr(path, "/lib64/");
         if (lib)
             g_hash_table_add(files.prefixes, g_strndup(path, (size_t)(lib - path)));
@@ -70,8 +69,7 @@ static const ProjectFile *likest_file(const SourceFiles *files, const char *path
     const GPtrArray *namesakes = g_hash_table_lookup(files->by_name, path_base(path));
     const ProjectFile *best = NULL;
     size_t most = 0;
-    for (unsigned i = 0; namesakes && i < namesakes->len; i++) {
-        const ProjectFile *file = namesakes->pdata[i];
+    FOR_EACH (const ProjectFile, file, namesakes) {
         size_t shared = ends_in_path(path, file->inside)   ? strlen(file->inside)
                         : ends_in_path(file->inside, path) ? strlen(path)
                                                            : 0;
@@ -115,8 +113,7 @@ static bool is_made_from(const SourceFiles *files, Object *object)
     if (!reader)
         return path_is_in_project(object->host_path, files->roots);
     g_autoptr(GArray) symbols = reader_exports(reader, NULL);
-    for (unsigned i = 0; i < symbols->len; i++) {
-        const Symbol *symbol = &g_array_index(symbols, Symbol, i);
+    FOR_EACH (const Symbol, symbol, symbols) {
         if (symbol->kind != SYMBOL_FUNCTION || symbol->size == 0)
             continue;
         g_autofree char *path = reader_source_at(reader, symbol->address);

@@ -59,8 +59,9 @@ static void add_stack(GString *log, const char *functions)
 {
     g_auto(GStrv) names = g_strsplit(functions, " ", -1);
     for (char **name = names; *name; name++)
-        g_string_append_printf(log, "==1==    %s 0x%X: %s (a.c:3)\n", name == names ? "at" : "by",
-                               0x1000 + (unsigned)(name - names), *name);
+        g_string_append_printf(log, "==1==    %s 0x%X: %s (%s)\n", name == names ? "at" : "by",
+                               0x1000 + (unsigned)(name - names), *name,
+                               g_str_has_prefix(*name, "lib_") ? "in /opt/libpool.so" : "a.c:3");
     g_string_append(log, "==1== \n");
 }
 
@@ -162,6 +163,33 @@ TEST(wrappers_are_learnt_from_the_sizes_of_blocks)
     }
 }
 
+TEST(a_block_is_taken_to_be_handed_through_a_few_undescribed_functions)
+{
+    static const char *const hands[] = {"lib_a lib_b lib_c lib_d", "lib_a lib_b lib_c lib_d lib_e"};
+    for (size_t n = 0; n < G_N_ELEMENTS(hands); n++) {
+        g_autoptr(GString) log = g_string_new(NULL);
+        add_leak(log, 8, "%s lib_new main", hands[n]);
+        g_auto(Replay) run = replay_leak_rule("gone", log);
+        assert_int_equal(first_uncovered(&run)->fault, n == 0 ? ORIGIN_OWN : ORIGIN_UNKNOWN);
+    }
+}
+
+TEST(a_rule_for_a_librarys_state_has_few_frames)
+{
+    static const char *const wrappers[] = {"lib_a_alloc lib_b_alloc lib_c_alloc",
+                                           "lib_a_alloc lib_b_alloc lib_c_alloc lib_d_alloc"};
+    for (size_t n = 0; n < G_N_ELEMENTS(wrappers); n++) {
+        g_autoptr(GString) log = g_string_new(NULL);
+        add_leak(log, 8, "%s lib_keep main", wrappers[n]);
+        add_leak(log, 8, "%s main", wrappers[n]);
+        g_string_replace(log, "definitely lost", "still reachable", 0);
+        g_auto(Replay) run = replay_leak_rule("gone", log);
+        const GArray *shares = log_replay_uncovered(run.replay);
+        const char *pattern = g_array_index(shares, CauseShare, 1).first->pattern;
+        assert_int_equal(strstr(pattern, "fun:lib_keep") != NULL, n == 1);
+    }
+}
+
 TEST(a_few_frames_may_stand_below_main)
 {
     g_autoptr(GString) log = add_leak(g_string_new(NULL), 8, "main");
@@ -239,6 +267,8 @@ int main(void)
         cmocka_unit_test(a_rule_keeps_some_misses_of_some_reports),
         cmocka_unit_test(a_renamed_frame_keeps_most_of_its_name),
         cmocka_unit_test(wrappers_are_learnt_from_the_sizes_of_blocks),
+        cmocka_unit_test(a_block_is_taken_to_be_handed_through_a_few_undescribed_functions),
+        cmocka_unit_test(a_rule_for_a_librarys_state_has_few_frames),
         cmocka_unit_test(a_few_frames_may_stand_below_main),
         cmocka_unit_test(lsan_cuts_a_stack_at_its_depth),
         cmocka_unit_test(of_too_many_vague_reports_one_may_match),

@@ -37,8 +37,7 @@ char *cause_rule(const CauseShare *share, const char *name)
 {
     g_autoptr(GHashTable) kinds = g_hash_table_new(NULL, NULL); /* by pattern */
     g_autoptr(GPtrArray) firsts = g_ptr_array_new();
-    for (unsigned i = 0; i < share->reports->len; i++) {
-        const LoggedReport *report = share->reports->pdata[i];
+    FOR_EACH (const LoggedReport, report, share->reports) {
         unsigned known = GPOINTER_TO_UINT(g_hash_table_lookup(kinds, report->pattern));
         if (report->pattern && g_hash_table_insert(kinds, (void *)report->pattern,
                                                    GUINT_TO_POINTER(known | report->leak_kind)))

@@ -111,8 +111,8 @@ static const Cause *cause_of_root(const Logs *logs, GHashTable *roots, const Log
 
 void find_causes(Logs *logs)
 {
-    g_autoptr(GHashTable) causes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GHashTable) roots = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) causes = STRING_TABLE(NULL);
+    g_autoptr(GHashTable) roots = STRING_TABLE(NULL);
     g_autoptr(GPtrArray) indirect = g_ptr_array_new();
     for (unsigned i = 0; i < logs->reports->len; i++) {
         LoggedReport *report = logs_report(logs, i);
@@ -124,8 +124,6 @@ void find_causes(Logs *logs)
     for (unsigned i = 0; indirect->len > 0 && i < logs->reports->len; i++)
         if (logs_report(logs, i)->leak_kind == LEAK_DEFINITE)
             note_root(roots, logs_report(logs, i));
-    for (unsigned i = 0; i < indirect->len; i++) {
-        LoggedReport *report = indirect->pdata[i];
+    FOR_EACH (LoggedReport, report, indirect)
         report->cause = cause_of_root(logs, roots, report) ?: find_cause(logs, causes, report);
-    }
 }

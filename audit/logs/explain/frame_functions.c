@@ -40,10 +40,9 @@ static void visit_objects(Logs *logs, GHashTable *by_object,
                           void (*visit)(Logs *, Reader *, const GArray *, void *), void *data)
 {
     const GPtrArray *objects = logs->context.scope->objects;
-    for (unsigned i = 0; i < objects->len; i++) {
-        const GArray *runs = g_hash_table_lookup(by_object, objects->pdata[i]);
-        g_autoptr(Reader) reader =
-            runs ? reader_open(logs->context.scope, objects->pdata[i]) : NULL;
+    FOR_EACH (Object, object, objects) {
+        const GArray *runs = g_hash_table_lookup(by_object, object);
+        g_autoptr(Reader) reader = runs ? reader_open(logs->context.scope, object) : NULL;
         if (reader)
             visit(logs, reader, runs, data);
     }
@@ -105,7 +104,7 @@ static void describe_run(Logs *logs, const FrameRun *run, GArray *const *found, 
 static void read_definitions(Logs *logs, Reader *reader, const GArray *runs,
                              void *data G_GNUC_UNUSED)
 {
-    g_autoptr(GArray) addresses = g_array_new(false, false, sizeof(uint64_t));
+    g_autoptr(GArray) addresses = ARRAY_OF(uint64_t, NULL);
     g_autofree unsigned *counts = g_new(unsigned, runs->len);
     for (unsigned i = 0; i < runs->len; i++)
         counts[i] = append_addresses(addresses, logs, &g_array_index(runs, FrameRun, i));
@@ -155,7 +154,7 @@ static unsigned count_ended_calls(const GArray *here, const GArray *next)
 static void read_tested_frames(Logs *logs, Reader *reader, const GArray *runs,
                                void *data G_GNUC_UNUSED)
 {
-    g_autoptr(GArray) addresses = g_array_new(false, false, sizeof(uint64_t));
+    g_autoptr(GArray) addresses = ARRAY_OF(uint64_t, NULL);
     g_autofree unsigned *counts = g_new(unsigned, runs->len);
     for (unsigned i = 0; i < runs->len; i++)
         counts[i] = append_addresses(addresses, logs, &g_array_index(runs, FrameRun, i));
@@ -195,7 +194,7 @@ static const LogFrame *entry_of(const FrameRun *run)
 
 static void read_declarations(Logs *logs, Reader *reader, const GArray *runs, void *walker)
 {
-    g_autoptr(GArray) addresses = g_array_new(false, false, sizeof(uint64_t));
+    g_autoptr(GArray) addresses = ARRAY_OF(uint64_t, NULL);
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
     g_autofree const char **called = g_new(const char *, runs->len);
     for (unsigned i = 0; i < runs->len; i++) {

@@ -57,7 +57,7 @@ static GPtrArray *state_patterns(const LoggedReport *report)
 /* The set of those that would take in a block of the project's. The caller frees. */
 static GHashTable *patterns_of_own_state(const Logs *logs)
 {
-    GHashTable *taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    GHashTable *taken = STRING_TABLE(NULL);
     for (unsigned i = 0; i < logs->reports->len; i++) {
         const LoggedReport *report = logs_report(logs, i);
         g_autoptr(GPtrArray) patterns = report->fault == ORIGIN_OWN ? state_patterns(report) : NULL;

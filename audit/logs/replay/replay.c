@@ -150,17 +150,22 @@ static bool names_frame(const Rule *rule, const Frame *frame, const LoggedReport
 }
 
 /* Then it was written for a fault of the project's, and is meant to hide it. */
-static bool names_own_code(const Rule *rule, const LoggedReport *report)
+static bool names_own_code(const Logs *logs, const Rule *rule, const LoggedReport *report)
 {
     const LogFrame *global = report->global;
     if (global && global->origin == ORIGIN_OWN &&
         (!report_is_race(report) ||
          pattern_matches(frame_pattern(rule_frame(rule, 0)), global->function ?: "", NULL)))
         return true;
-    for (unsigned n = 0; n < report->frame_count; n++)
-        for (unsigned i = 0; i < rule->depth && report->frames[n]->origin == ORIGIN_OWN; i++)
+    for (unsigned n = 0; n < report->frame_count; n++) {
+        const LogFrame *frame = report->frames[n];
+        /* A library's templates and static code are in the program, but not among its sources. */
+        bool is_linked_in =
+            report->cause->own_path && frame->source && !frame_detail(logs, frame)->project_path;
+        for (unsigned i = 0; i < rule->depth && frame->origin == ORIGIN_OWN && !is_linked_in; i++)
             if (names_frame(rule, rule_frame(rule, i), report, n))
                 return true;
+    }
     return false;
 }
 
@@ -179,7 +184,8 @@ static void match_rule(LogReplay *replay, Replayed *replayed, const VagueReports
             continue;
         g_ptr_array_add(facts->matched, (void *)report);
         facts->reports += report->count;
-        facts->hides_own_unnamed |= report->fault == ORIGIN_OWN && !names_own_code(rule, report);
+        facts->hides_own_unnamed |=
+            report->fault == ORIGIN_OWN && !names_own_code(replay->logs, rule, report);
         replay->is_covered[report->index] = true;
     }
     facts->may_match_more = facts->may_match_more || (is_loaded && may_match_vague(rule, vague));

@@ -28,8 +28,7 @@ GArray *share_by_cause(const GPtrArray *reports)
     GArray *shares = g_array_new(false, true, sizeof(CauseShare));
     g_array_set_clear_func(shares, share_clear);
     g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
-    for (unsigned i = 0; i < reports->len; i++) {
-        const LoggedReport *report = reports->pdata[i];
+    FOR_EACH (const LoggedReport, report, reports) {
         unsigned place = GPOINTER_TO_UINT(g_hash_table_lookup(places, report->cause));
         if (!place) {
             place = g_array_append_vals(shares, &(CauseShare){report, g_ptr_array_new()}, 1)->len;
