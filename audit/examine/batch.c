@@ -84,6 +84,26 @@ static void ask_history(const Batch *batch, History *history)
     history_run(history);
 }
 
+static bool has_common_past(const Facts *facts, unsigned index)
+{
+    const HistoryAnswer *history = index < facts->rule->depth ? facts->frames[index].history : NULL;
+    return history && history->commit && history->is_common;
+}
+
+/* Only the sources tell that what a stripped library exports is the project's. */
+static void ask_about_neighbours(const Batch *batch, Sources *sources)
+{
+    FOR_EACH (Facts, facts, batch->facts) {
+        for (unsigned n = 0; n < facts->rule->depth; n++) {
+            const Lookup *lookup = facts->resolution->frames[n].lookup;
+            if (lookup &&
+                ((n > 0 && has_common_past(facts, n - 1)) || has_common_past(facts, n + 1)))
+                facts->frames[n].as_neighbour = sources_ask(sources, lookup->pattern, lookup->sees);
+        }
+    }
+    sources_run(sources);
+}
+
 static void find_owners(const Batch *batch, Sources *sources)
 {
     for (unsigned i = 0; i < batch->facts->len; i++) {
@@ -121,8 +141,10 @@ Batch *batch_gather(const GPtrArray *rules, const Witnesses *witnesses, bool is_
     ask_binaries(batch, witnesses, is_trial);
     if (witnesses->sources)
         ask_sources(batch, witnesses->sources);
-    if (witnesses->history)
+    if (witnesses->history) {
         ask_history(batch, witnesses->history);
+        ask_about_neighbours(batch, witnesses->sources);
+    }
     find_owners(batch, witnesses->sources);
     return batch;
 }

@@ -4,26 +4,42 @@
 
 #include <string.h>
 
-static bool commit_defines(Repository *repository, const char *id, const Trace *trace)
+/* What could not be read is asked for again each time, so that each miss is counted. */
+static const GPtrArray *outline_at(const Checkout *checkout, const char *id, const char *path)
 {
-    FOR_EACH (const char, path, trace->paths) {
-        g_autoptr(GArray) files = repository_files(repository, id, path);
-        g_autoptr(GPtrArray) definitions =
-            files->len == 1 ? repository_definitions(repository, (FileVersion *)files->data) : NULL;
-        if (definitions && any_definition_is_of(definitions, &trace->name))
-            return true;
+    Repository *repository = checkout->repository;
+    g_autofree char *key = g_strconcat(id, ":", path, NULL);
+    GPtrArray *definitions = g_hash_table_lookup(checkout->outlines, key);
+    if (definitions)
+        return definitions;
+    unsigned misses = repository->misses;
+    g_autoptr(GArray) files = repository_files(repository, id, path);
+    const FileVersion *file = file_versions_find(files, path);
+    definitions = file ? repository_definitions(repository, file) : g_ptr_array_new();
+    if (repository->misses > misses) {
+        g_ptr_array_unref(definitions);
+        return NULL;
     }
+    g_hash_table_insert(checkout->outlines, g_steal_pointer(&key), definitions);
+    return definitions;
+}
+
+static bool commit_defines(const Checkout *checkout, const char *id, const Trace *trace)
+{
+    FOR_EACH (const char, path, trace->paths)
+        if (any_definition_is_of(outline_at(checkout, id, path), &trace->name))
+            return true;
     return false;
 }
 
 /* A place whose files lack the name while its parent's have it. Place 0 is taken to lack it. */
-static unsigned halve(Repository *repository, const Lineage *lineage, unsigned has,
+static unsigned halve(const Checkout *checkout, const Lineage *lineage, unsigned has,
                       const Trace *trace)
 {
     unsigned lacks = 0;
     while (has - lacks > 1) {
         unsigned middle = lacks + (has - lacks) / 2;
-        if (commit_defines(repository, lineage->pdata[middle], trace))
+        if (commit_defines(checkout, lineage->pdata[middle], trace))
             has = middle;
         else
             lacks = middle;
@@ -37,7 +53,7 @@ static const Revision *revision_at(const Checkout *checkout, const Lineage *line
     Revision *revision = g_hash_table_lookup(checkout->revisions, id ?: "");
     if (!revision) {
         revision = revision_read(checkout->repository, lineage->pdata[place + 1], id);
-        g_hash_table_insert(checkout->revisions, revision->id ?: (char *)"", revision);
+        g_hash_table_insert(checkout->revisions, g_strdup(id ?: ""), revision);
     }
     return revision;
 }
@@ -48,7 +64,7 @@ static const Revision *follow_moves(const Checkout *checkout, const Lineage *lin
 {
     while (*place > 0) {
         unsigned misses = checkout->repository->misses;
-        *place = halve(checkout->repository, lineage, *place, trace);
+        *place = halve(checkout, lineage, *place, trace);
         /* What could not be read has looked like a file without the name. */
         if (checkout->repository->misses > misses)
             return NULL;
@@ -86,7 +102,7 @@ static const Revision *look_into_merge(const Checkout *checkout, const Revision 
         return merge;
     g_autoptr(GPtrArray) branch = merged_branch(checkout->repository, merge->id);
     unsigned place = branch->len - 1;
-    if (branch->len < 2 || !commit_defines(checkout->repository, branch->pdata[place], trace))
+    if (branch->len < 2 || !commit_defines(checkout, branch->pdata[place], trace))
         return merge;
     const Revision *inner = follow_moves(checkout, branch, &place, trace);
     return inner ? look_into_merge(checkout, inner, trace) : merge;

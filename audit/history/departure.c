@@ -75,10 +75,24 @@ Fate fate_by_commit(Repository *repository, const Revision *revision, const Plac
     return folder_has_code(repository, revision->id, folder) ? FATE_REMOVED : FATE_DROPPED;
 }
 
-void ask_about_companions(Sources *sources, const Revision *revision, const PlacedDefinition *old,
-                          GPtrArray *answers)
+void companions_free(Companions *companions)
+{
+    g_ptr_array_unref(companions->answers);
+    g_free(companions);
+}
+
+Companions *ask_about_companions(Sources *sources, const Revision *revision,
+                                 const PlacedDefinition *old)
 {
     bool is_file_deleted = !file_versions_find(revision->changes.after, old->path);
+    const char *key = is_file_deleted ? "" : old->path;
+    Companions *companions = g_hash_table_lookup(revision->companions, key);
+    if (companions)
+        return companions;
+    companions = g_new(Companions, 1);
+    *companions = (Companions){revision->id, g_ptr_array_new()};
+    g_hash_table_insert(revision->companions, g_strdup(key), companions);
+
     const char *path = NULL;
     bool is_companion = false;
     FOR_EACH (const PlacedDefinition, other, revision->before.all) {
@@ -88,10 +102,11 @@ void ask_about_companions(Sources *sources, const Revision *revision, const Plac
                 (is_file_deleted && !file_versions_find(revision->changes.after, other->path));
         path = other->path;
         const Definition *definition = other->definition;
-        if (is_companion && other != old && definition->kind == DEFINES_FUNCTION &&
-            !definition->is_static && !side_has(&revision->after, definition))
-            g_ptr_array_add(answers, (void *)ask_sources_for(sources, definition));
+        if (is_companion && definition->kind == DEFINES_FUNCTION && !definition->is_static &&
+            !side_has(&revision->after, definition))
+            g_ptr_array_add(companions->answers, (void *)ask_sources_for(sources, definition));
     }
+    return companions;
 }
 
 typedef struct {
@@ -110,11 +125,10 @@ static void find_use(const SourceText *source, void *data)
             search->is_used |= definition_uses(definition, word);
 }
 
-bool is_used_from_elsewhere(Repository *repository, const Revision *revision,
-                            const GPtrArray *companions)
+static bool is_any_used(Repository *repository, const Companions *companions)
 {
     g_autoptr(Sieve) words = sieve_new();
-    FOR_EACH (const SourceAnswer, answer, companions) {
+    FOR_EACH (const SourceAnswer, answer, companions->answers) {
         if (answer->presence != SOURCE_FOUND || !answer->name)
             continue;
         if (answer->is_defined && answer->is_vendored)
@@ -123,14 +137,22 @@ bool is_used_from_elsewhere(Repository *repository, const Revision *revision,
             sieve_add(words, name_last_word(answer->name), (void *)name_last_word(answer->name));
     }
     sieve_seal(words);
-    if (sieve_is_empty(words) || !revision->id)
+    if (sieve_is_empty(words) || !companions->commit)
         return !sieve_is_empty(words);
     /* If nothing used them just after the commit, today's are namesakes that came later. */
     UseSearch search = {words};
     unsigned misses = repository->misses;
-    g_autoptr(GArray) files = repository_files(repository, revision->id, ".");
+    g_autoptr(GArray) files = repository_files(repository, companions->commit, ".");
     FOR_EACH (const FileVersion, file, files)
         if (!search.is_used && language_is_compiled(file_kind(file->path).language))
             repository_read(repository, file, find_use, &search);
     return search.is_used || repository->misses > misses;
+}
+
+bool is_used_from_elsewhere(Repository *repository, Companions *companions)
+{
+    if (!companions->is_weighed)
+        companions->is_used = is_any_used(repository, companions);
+    companions->is_weighed = true;
+    return companions->is_used;
 }

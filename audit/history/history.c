@@ -26,13 +26,14 @@ static void trace_free(void *data)
     g_free(trace->name.name);
     g_ptr_array_unref(trace->rule_paths);
     g_ptr_array_unref(trace->paths);
-    g_ptr_array_unref(trace->evidence);
+    g_ptr_array_unref(trace->longer_names);
     g_free(trace);
 }
 
 static void checkout_free(void *data)
 {
     Checkout *checkout = data;
+    g_hash_table_unref(checkout->outlines);
     g_hash_table_unref(checkout->revisions);
     g_ptr_array_unref(checkout->lineage);
     repository_free(checkout->repository);
@@ -61,7 +62,7 @@ static Trace *trace_new(History *history, Pattern pattern, unsigned sees)
                      .rule_paths = g_ptr_array_new_with_free_func(g_free),
                      .name = source_name_of(pattern, sees),
                      .paths = g_ptr_array_new_with_free_func(g_free),
-                     .evidence = g_ptr_array_new()};
+                     .longer_names = g_ptr_array_new()};
     if (!trace->name.name)
         return trace;
     NameShape shape;
@@ -102,7 +103,7 @@ static GPtrArray *open_checkouts(const char *const *roots)
             repository,
             repository_lines(repository,
                              (const char *[]){"rev-list", "--first-parent", "HEAD", "--", NULL}),
-            g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)revision_free)};
+            STRING_TABLE(g_ptr_array_unref), STRING_TABLE(revision_free)};
         g_ptr_array_insert(checkout.lineage, 0, NULL);
         g_ptr_array_add(checkouts, g_memdup2(&checkout, sizeof checkout));
     }
@@ -130,7 +131,7 @@ static void take_new_name(Sources *sources, Trace *trace, const Definition *old,
         g_autofree char *longer = g_strdup_printf(at_end ? "%s?*" : "*_%s*", new->definition->name);
         if (pattern_is_open(trace->pattern, at_end))
             g_ptr_array_add(
-                trace->evidence,
+                trace->longer_names,
                 (void *)sources_ask(sources, (Pattern){PATTERN_GLOB, longer}, SEES_FUN));
     }
 }
@@ -139,7 +140,7 @@ static void take_new_name(Sources *sources, Trace *trace, const Definition *old,
 static void take_step(Sources *sources, const Checkout *checkout, Trace *trace)
 {
     HistoryAnswer *answer = &trace->answer;
-    g_ptr_array_set_size(trace->evidence, 0);
+    g_ptr_array_set_size(trace->longer_names, 0);
     RemovingCommit removal = bisect_removal(checkout, trace);
     if (!removal.whole) {
         /* A new name that cannot be followed is in no source either. */
@@ -166,15 +167,14 @@ static void take_step(Sources *sources, const Checkout *checkout, Trace *trace)
     }
     answer->lookalike = successor.likest ? g_strdup(successor.likest->definition->name) : NULL;
     answer->fate = fate_by_commit(checkout->repository, removal.inner, old, trace->source);
-    trace->removal = removal.whole;
-    ask_about_companions(sources, removal.inner, old, trace->evidence);
+    trace->companions = ask_about_companions(sources, removal.inner, old);
 }
 
 static void write_new_pattern(Trace *trace)
 {
     HistoryAnswer *answer = &trace->answer;
     bool fits_more = false;
-    FOR_EACH (const SourceAnswer, longer, trace->evidence)
+    FOR_EACH (const SourceAnswer, longer, trace->longer_names)
         fits_more |= longer->is_defined;
     /* Only a C function is shown by its bare name, so that anchors can shut the others out. */
     bool can_anchor = trace->pattern.syntax != PATTERN_GLOB &&
@@ -192,7 +192,7 @@ static bool conclude_step(Repository *repository, Trace *trace)
 {
     HistoryAnswer *answer = &trace->answer;
     if (answer->fate != FATE_RENAMED) {
-        if (is_used_from_elsewhere(repository, trace->removal, trace->evidence))
+        if (trace->companions && is_used_from_elsewhere(repository, trace->companions))
             answer->fate = FATE_MOVED_OUT;
         return true;
     }

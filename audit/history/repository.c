@@ -81,13 +81,13 @@ const Commit *repository_commit(Repository *repository, const char *id)
     const Commit *known = id ? g_hash_table_lookup(repository->commits, id) : &uncommitted;
     if (known)
         return known;
-    g_autoptr(GPtrArray) lines =
-        repository_lines(repository, (const char *[]){"rev-list", "-1", "--encoding=UTF-8",
-                                                      "--format=%cs%n%s", id, "--", NULL});
+    g_autoptr(GPtrArray) lines = repository_lines(
+        repository, (const char *[]){"rev-list", "-1", "--encoding=UTF-8",
+                                     "--format=%cs%n%<(100,trunc)%s", id, "--", NULL});
     Commit *commit = g_new(Commit, 1);
     *commit =
         (Commit){g_strndup(id, SHOWN_ID_DIGITS), g_strdup(lines->len > 1 ? lines->pdata[1] : ""),
-                 g_utf8_make_valid(lines->len > 2 ? lines->pdata[2] : "", -1)};
+                 g_utf8_make_valid(lines->len > 2 ? g_strchomp(lines->pdata[2]) : "", -1)};
     g_hash_table_insert(repository->commits, g_strdup(id), commit);
     return commit;
 }

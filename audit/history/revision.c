@@ -54,7 +54,8 @@ Revision *revision_read(Repository *repository, const char *parent, const char *
 {
     unsigned misses = repository->misses;
     Revision *revision = g_new(Revision, 1);
-    *revision = (Revision){g_strdup(id), repository_changes(repository, parent, id)};
+    *revision = (Revision){g_strdup(id), repository_changes(repository, parent, id),
+                           .companions = STRING_TABLE(companions_free)};
     revision->before = read_side(repository, revision->changes.before);
     revision->after = read_side(repository, revision->changes.after);
     revision->is_incomplete = repository->misses > misses;
@@ -66,6 +67,7 @@ void revision_free(Revision *revision)
     side_clear(&revision->before);
     side_clear(&revision->after);
     tree_changes_clear(&revision->changes);
+    g_hash_table_unref(revision->companions);
     g_free(revision->id);
     g_free(revision);
 }

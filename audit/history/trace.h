@@ -10,7 +10,12 @@
  */
 typedef GPtrArray Lineage;
 
-typedef struct Revision Revision;
+/* The functions that went with a name: from its file, or with that from any deleted one. */
+typedef struct {
+    const char *commit; /* its id; NULL for the working tree */
+    GPtrArray *answers; /* const SourceAnswer * */
+    bool is_weighed, is_used;
+} Companions;
 
 typedef struct {
     HistoryAnswer answer;
@@ -23,10 +28,8 @@ typedef struct {
     unsigned defined_at; /* a place that defines it; 0 if none is known */
     GPtrArray *paths;    /* char *: of the files that do so there */
     bool has_new_parameters;
-    /* const SourceAnswer *: of names that hold the new one; or of the functions that went with the
-     * old. */
-    GPtrArray *evidence;
-    const Revision *removal; /* that took the last name away, if no new one came */
+    GPtrArray *longer_names; /* const SourceAnswer *: for names that hold the new one */
+    Companions *companions;  /* of a name that got no new one; else NULL */
 } Trace;
 
 /* ---- Where was it defined? (search.c) ---- */
@@ -55,12 +58,13 @@ void side_clear(RevisionSide *side);
 /* Takes the `definitions` of a file, and borrows its `path`. */
 void side_add(RevisionSide *side, const char *path, GPtrArray *definitions);
 
-struct Revision {
+typedef struct {
     char *id; /* NULL for the working tree */
     TreeChanges changes;
     RevisionSide before, after;
-    bool is_incomplete; /* the clone lacks one of its files */
-};
+    bool is_incomplete;     /* the clone lacks one of its files */
+    GHashTable *companions; /* by a path, those that were asked about */
+} Revision;
 
 /* `parent` and `id` are as repository_changes() takes them. */
 Revision *revision_read(Repository *repository, const char *parent, const char *id);
@@ -84,6 +88,7 @@ Successor revision_successor(const Revision *revision, const PlacedDefinition *o
 typedef struct {
     Repository *repository;
     Lineage *lineage;
+    GHashTable *outlines;  /* by "COMMIT:PATH", the definitions that halving has read */
     GHashTable *revisions; /* by their ids, "" for the working tree: many names go in one commit */
 } Checkout;
 
@@ -104,13 +109,13 @@ const SourceAnswer *ask_sources_for(Sources *sources, const Definition *definiti
 Fate fate_by_commit(Repository *repository, const Revision *revision, const PlacedDefinition *old,
                     const SourceAnswer *source);
 
-/* Asks about the functions that went with it: from its file, or with that from any deleted one. */
-void ask_about_companions(Sources *sources, const Revision *revision, const PlacedDefinition *old,
-                          GPtrArray *answers);
+/* The result belongs to the revision, and its answers are whole after the sources' next run. */
+Companions *ask_about_companions(Sources *sources, const Revision *revision,
+                                 const PlacedDefinition *old);
+void companions_free(Companions *companions);
 
-/* By those answers: does the project call what it no longer defines, or keep it as others' code? */
-bool is_used_from_elsewhere(Repository *repository, const Revision *revision,
-                            const GPtrArray *companions);
+/* Does the project call one that it no longer defines, or keep one as other people's code? */
+bool is_used_from_elsewhere(Repository *repository, Companions *companions);
 
 /* ---- The rule's new pattern (respell.c) ---- */
 

@@ -52,7 +52,8 @@ static Refuge refuge_of(const SourceAnswer *source)
 
 static bool is_or_was_own(const FrameFacts *frame)
 {
-    return frame->owner.origin == ORIGIN_OWN || (frame->source && frame->source->is_defined) ||
+    const SourceAnswer *source = frame->as_neighbour;
+    return (source && source->is_defined && !source->is_vendored) ||
            (frame->history && frame->history->fate >= FATE_DROPPED);
 }
 

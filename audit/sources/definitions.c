@@ -27,7 +27,8 @@ static void definition_free(void *data)
     g_free(definition);
 }
 
-static uint64_t token_of(Word word)
+/* In the body of `owner`, which may be NULL, its own name counts the same whatever that is. */
+static uint64_t token_of(Word word, const Definition *owner)
 {
     uint64_t rest = 0;
     const char *at = word_end(word);
@@ -38,7 +39,8 @@ static uint64_t token_of(Word word)
         rest = word_hash((Word){at, (size_t)(end - at)}, rest);
         at = end;
     }
-    return (word_hash(word, 0) & WORD_BITS) | (rest & ~WORD_BITS);
+    Word counted = owner && word_is(word, owner->word) ? (Word){0} : word;
+    return (word_hash(counted, 0) & WORD_BITS) | (rest & ~WORD_BITS);
 }
 
 /* The scopes of the occurrence, and then `last` unless that is empty. The caller frees. */
@@ -98,7 +100,7 @@ static void open_definition(DefinitionReader *reader, const Occurrence *occurren
 
 static void read_outside_body(DefinitionReader *reader, const Occurrence *occurrence)
 {
-    HeadToken head = {occurrence->word.start, token_of(occurrence->word)};
+    HeadToken head = {occurrence->word.start, token_of(occurrence->word, NULL)};
     g_array_append_val(reader->head, head);
     /* An initializer may yet follow a variable. */
     if (reader->open && reader->open->kind != DEFINES_VARIABLE)
@@ -106,7 +108,7 @@ static void read_outside_body(DefinitionReader *reader, const Occurrence *occurr
     g_autofree char *scope = occurrence->is_in_class ? join_scopes(occurrence, (Word){0}) : NULL;
     Definition *class = scope ? g_hash_table_lookup(reader->by_name, scope) : NULL;
     if (class)
-        g_array_append_val(class->body, head.token);
+        g_array_append_val(class->body, (uint64_t){token_of(occurrence->word, class)});
 }
 
 static void read_occurrence(const Occurrence *occurrence, void *data)
@@ -116,11 +118,11 @@ static void read_occurrence(const Occurrence *occurrence, void *data)
     if (!occurrence->is_in_body &&
         (word_is_macro_argument(occurrence->word) || word_is_in_alias(occurrence->word)))
         g_array_append_val(((Definition *)reader->all->pdata[0])->body,
-                           (uint64_t){token_of(occurrence->word)});
+                           (uint64_t){token_of(occurrence->word, NULL)});
     if (kind) {
         open_definition(reader, occurrence, kind);
     } else if (occurrence->is_in_body || !language_has_braces(reader->language)) {
-        uint64_t token = token_of(occurrence->word);
+        uint64_t token = token_of(occurrence->word, reader->open);
         if (reader->open)
             g_array_append_val(reader->open->body, token);
     } else if (!occurrence->is_in_macro && occurrence->usage != USAGE_INCLUDER) {

@@ -17,6 +17,9 @@ typedef struct {
     const Object *gap;            /* one whose unread part may hold a match; may be NULL */
     const SourceAnswer *source;   /* NULL if the rule has no sources */
     const HistoryAnswer *history; /* likewise, and if they have the name */
+
+    /* Of a frame beside a common name that history knows, whether or not it matches; else NULL. */
+    const SourceAnswer *as_neighbour;
 } FrameFacts;
 
 /* What follows a rule's name in that of its twin. */

@@ -88,8 +88,8 @@ class History(Case):
         self.assertEqual(self.mended(), "race:^kelp_add$\n")
 
     def test_a_method_is_renamed_in_its_mangled_form(self):
-        code = "namespace tide { struct Pool { int drain(int *); }; int Pool::drain" + BODY + "}\n"
-        rule = valgrind_rule("fun:_ZN4tide4Pool5drainEPi", kind="Memcheck:Cond")
+        code = f"namespace tide {{ struct Pool {{ Pool(); ~Pool(); int drain{BODY} }}; }}\n"
+        rule = valgrind_rule("fun:_ZN4tide4Pool5drainEPi", "fun:_ZN4tide4PoolC2Ev", kind="Memcheck:Cond")
         self.commit("Add", pool_cc=code, rules_supp=rule)
         self.commit("Rename", pool_cc=code.replace("Pool", "Arena"))
         self.assertEqual(self.mended(), rule.replace("4Pool", "5Arena"))
@@ -103,10 +103,11 @@ class History(Case):
         self.assertEqual(self.mended("--libs=lib"), "")
 
     def test_a_stripped_librarys_static_function_is_renamed(self):
-        self.commit("Hide", count_c=counter("bump_up", "static"), rules_supp="race:bump_up\n")
+        rule = valgrind_rule("fun:malloc", "fun:strangers_hook", "fun:bump_up", "fun:kelp_tick")
+        self.commit("Hide", count_c=counter("bump_up", "static"), rules_supp=rule)
         self.commit("Rename", count_c=counter("tally_all", "static"))
-        self.library("lib/libkelp.so", FAMILY, "-s")
-        self.assertEqual(self.mended("--libs=lib"), "race:tally_all\n")
+        self.library("lib/libkelp.so", FAMILY + counter("tally_all", "static"), "-s")
+        self.assertEqual(self.mended("--libs=lib"), rule.replace("bump_up", "tally_all"))
 
     def test_code_that_only_left_the_tree_is_not_gone(self):
         self.commit("Use it", start_c="int kelp_start(int *p) { return kelp_tick(p); }\n")
