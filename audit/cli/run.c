@@ -172,10 +172,8 @@ static void say_warnings(const Run *run)
     say_each(run->scope->warnings);
     if (run->sources)
         say_each(sources_warnings(run->sources));
-    if (run->history && history_deepen(run->history))
-        say("warning: this clone lacks history that would show whether a missing name was renamed "
-            "or removed; run '%s'",
-            history_deepen(run->history));
+    if (run->history)
+        say_each(history_warnings(run->history));
     unsigned damaged = 0;
     g_autoptr(GHashTable) said = g_hash_table_new(g_str_hash, g_str_equal);
     for (unsigned i = 0; i < run->scope->objects->len; i++) {

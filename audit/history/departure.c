@@ -103,7 +103,7 @@ Companions *ask_about_companions(Sources *sources, const Revision *revision,
         path = other->path;
         const Definition *definition = other->definition;
         if (is_companion && definition->kind == DEFINES_FUNCTION && !definition->is_static &&
-            !side_has(&revision->after, definition))
+            !other->is_kept)
             g_ptr_array_add(companions->answers, (void *)ask_sources_for(sources, definition));
     }
     return companions;

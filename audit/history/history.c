@@ -5,12 +5,19 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    /* Each is compared with all that its commit changed. Real projects have a few dozen at most. */
+    MOST_NAMES_FOLLOWED = 500
+};
+
 struct History {
     Sources *sources;
     HistorySettings settings;
     GHashTable *traces;   /* by all that was asked, to Trace */
     GPtrArray *queue;     /* Trace * */
     GPtrArray *checkouts; /* Checkout *; NULL until they are needed */
+    GPtrArray *warnings;
+    unsigned followed;
 };
 
 static void trace_free(void *data)
@@ -43,7 +50,8 @@ static void checkout_free(void *data)
 History *history_new(Sources *sources, const HistorySettings *settings)
 {
     History *history = g_new(History, 1);
-    *history = (History){sources, *settings, STRING_TABLE(trace_free), g_ptr_array_new()};
+    *history = (History){sources, *settings, STRING_TABLE(trace_free), g_ptr_array_new(),
+                         .warnings = g_ptr_array_new_with_free_func(g_free)};
     return history;
 }
 
@@ -52,6 +60,7 @@ void history_free(History *history)
     g_hash_table_unref(history->traces);
     g_ptr_array_unref(history->queue);
     g_clear_pointer(&history->checkouts, g_ptr_array_unref);
+    g_ptr_array_unref(history->warnings);
     g_free(history);
 }
 
@@ -220,6 +229,15 @@ static const char *how_to_deepen(const Repository *repository)
                                     : NULL;
 }
 
+/* Takes the sentence. */
+static void warn(History *history, char *sentence)
+{
+    if (g_ptr_array_find_with_equal_func(history->warnings, sentence, g_str_equal, NULL))
+        g_free(sentence);
+    else
+        g_ptr_array_add(history->warnings, sentence);
+}
+
 /* Leaves in the queue what this checkout does not settle. */
 static void ask_checkout(History *history, const Checkout *checkout)
 {
@@ -227,8 +245,12 @@ static void ask_checkout(History *history, const Checkout *checkout)
     search_definitions(checkout->repository, checkout->lineage, queue, &history->settings);
     g_autoptr(GPtrArray) found = g_ptr_array_new();
     FOR_EACH (Trace, trace, queue)
-        if (trace->defined_at > 0)
+        if (trace->defined_at > 0 && history->followed++ < MOST_NAMES_FOLLOWED)
             g_ptr_array_add(found, trace);
+    if (history->followed > MOST_NAMES_FOLLOWED)
+        warn(history, g_strdup_printf("history was followed for only %d names, which is the limit; "
+                                      "mend their rules, and audit again",
+                                      MOST_NAMES_FOLLOWED));
     follow_all(history->sources, checkout, found);
 
     const char *deepen = how_to_deepen(checkout->repository);
@@ -252,13 +274,15 @@ void history_run(History *history)
     FOR_EACH (const Checkout, checkout, history->checkouts)
         if (history->queue->len > 0)
             ask_checkout(history, checkout);
+    FOR_EACH (const Trace, trace, history->queue)
+        if (trace->answer.deepen)
+            warn(history, g_strdup_printf("this clone lacks history that would show whether a "
+                                          "missing name was renamed or removed; run '%s'",
+                                          trace->answer.deepen));
     g_ptr_array_set_size(history->queue, 0);
 }
 
-const char *history_deepen(const History *history)
+const GPtrArray *history_warnings(const History *history)
 {
-    const char *deepen = NULL;
-    FOR_EACH_VALUE (const Trace, trace, history->traces)
-        deepen = deepen ?: trace->answer.fate == FATE_BEYOND_EDGE ? trace->answer.deepen : NULL;
-    return deepen;
+    return history->warnings;
 }

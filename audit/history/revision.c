@@ -40,6 +40,16 @@ void side_add(RevisionSide *side, const char *path, GPtrArray *definitions)
     }
 }
 
+void side_compare(RevisionSide *side, const RevisionSide *other)
+{
+    const char *above = "";
+    FOR_EACH (PlacedDefinition, placed, side->all) {
+        placed->is_kept = side_has(other, placed->definition);
+        placed->kept_above = above;
+        above = placed->is_kept ? placed->definition->name : above;
+    }
+}
+
 static RevisionSide read_side(Repository *repository, const GArray *files)
 {
     RevisionSide side = side_new();
@@ -58,6 +68,8 @@ Revision *revision_read(Repository *repository, const char *parent, const char *
                            .companions = STRING_TABLE(companions_free)};
     revision->before = read_side(repository, revision->changes.before);
     revision->after = read_side(repository, revision->changes.after);
+    side_compare(&revision->before, &revision->after);
+    side_compare(&revision->after, &revision->before);
     revision->is_incomplete = repository->misses > misses;
     return revision;
 }
@@ -91,15 +103,14 @@ bool side_has(const RevisionSide *side, const Definition *definition)
     return g_hash_table_contains(side->by_name, definition->name);
 }
 
-/* The likest of the definitions that only `side` has, and `other` lacks; NULL if none is alike. */
-static const Definition *likest_new(const RevisionSide *side, const RevisionSide *other,
-                                    const Definition *model)
+/* The likest of the definitions that only this side has; NULL if none is alike. */
+static const Definition *likest_new(const RevisionSide *side, const Definition *model)
 {
     const Definition *likest = NULL;
     unsigned best = LEAST_BODY_LIKENESS - 1;
     FOR_EACH (const PlacedDefinition, placed, side->all) {
         const Definition *new = placed->definition;
-        if (new->kind == model->kind && !side_has(other, new) &&
+        if (new->kind == model->kind && !placed->is_kept &&
             definitions_likeness(model, new) > best) {
             likest = new;
             best = definitions_likeness(model, new);
@@ -117,7 +128,7 @@ static GPtrArray *former_users(const Revision *revision, const Definition *old)
         if (user == old || user->kind == DEFINES_BY_MACRO || !definition_uses(user, old->word))
             continue;
         const Definition *now = g_hash_table_lookup(revision->after.by_name, user->name)
-                                    ?: likest_new(&revision->after, &revision->before, user);
+                                    ?: likest_new(&revision->after, user);
         /* One that still has the word may mean a namesake, or the method of a renamed class. */
         if (now && !definition_uses(now, old->word))
             g_ptr_array_add(users, (void *)now);
@@ -125,40 +136,23 @@ static GPtrArray *former_users(const Revision *revision, const Definition *old)
     return users;
 }
 
-/* The name of the nearest definition above it in its file that both sides have; "" if none. */
-static const char *kept_above(const RevisionSide *side, const RevisionSide *other,
-                              const PlacedDefinition *placed)
+static bool stands_in_place(const PlacedDefinition *old, const PlacedDefinition *new)
 {
-    for (const PlacedDefinition *above = placed; above > side_at(side, 0);) {
-        if ((--above)->path != placed->path)
-            break;
-        if (side_has(other, above->definition))
-            return above->definition->name;
-    }
-    return "";
+    return strcmp(old->path, new->path) == 0 && strcmp(old->kept_above, new->kept_above) == 0;
 }
 
-static bool stands_in_place(const Revision *revision, const PlacedDefinition *old,
-                            const PlacedDefinition *new)
-{
-    return strcmp(old->path, new->path) == 0 &&
-           strcmp(kept_above(&revision->before, &revision->after, old),
-                  kept_above(&revision->after, &revision->before, new)) == 0;
-}
-
-static bool takes_over(const Revision *revision, const PlacedDefinition *old,
-                       const PlacedDefinition *new, const GPtrArray *users)
+static bool takes_over(const PlacedDefinition *old, const PlacedDefinition *new,
+                       const GPtrArray *users)
 {
     unsigned swapped = 0;
     FOR_EACH (const Definition, user, users)
         swapped += definition_uses(user, new->definition->word);
     if (users->len > 0)
         return swapped * 100 >= users->len * LEAST_SWAPPED_USERS;
-    /* With no caller to tell, a telling body must be untouched, or keep its place and half its
-     * name. */
+    /* With no callers, the body must be untouched, or keep its place and much of its name. */
     const Definition *was = old->definition, *is = new->definition;
     bool is_untouched = definitions_likeness(was, is) >= LEAST_LIKENESS_ALONE;
-    bool is_in_place = stands_in_place(revision, old, new);
+    bool is_in_place = stands_in_place(old, new);
     if (was->body->len < FEWEST_TELLING_WORDS)
         return is_untouched && (is_in_place || strcmp(was->word, is->word) == 0);
     return is_untouched ||
@@ -174,7 +168,7 @@ static unsigned resemblance(const Definition *old, const Definition *new)
 /* Is the new one clearly more like another that went, as when two were renamed or merged? */
 static bool succeeds_another(const Revision *revision, const Definition *old, const Definition *new)
 {
-    const Definition *rival = likest_new(&revision->before, &revision->after, new);
+    const Definition *rival = likest_new(&revision->before, new);
     return rival && resemblance(rival, new) >= resemblance(old, new) + CLEAR_LEAD;
 }
 
@@ -184,13 +178,12 @@ Successor revision_successor(const Revision *revision, const PlacedDefinition *o
     const PlacedDefinition *best = NULL, *lookalike = NULL;
     unsigned best_score = 0, second_score = 0, lookalike_score = 0;
     FOR_EACH (const PlacedDefinition, new, revision->after.all) {
-        if (new->definition->kind != old->definition->kind ||
-            side_has(&revision->before, new->definition) ||
+        if (new->definition->kind != old->definition->kind || new->is_kept ||
             (best && strcmp(best->definition->name, new->definition->name) == 0) ||
             definitions_likeness(old->definition, new->definition) < LEAST_BODY_LIKENESS)
             continue;
         unsigned score = resemblance(old->definition, new->definition);
-        if (takes_over(revision, old, new, users)) {
+        if (takes_over(old, new, users)) {
             second_score = MAX(second_score, MIN(score, best_score));
             best = score > best_score ? new : best;
             best_score = MAX(score, best_score);

@@ -43,6 +43,8 @@ void search_definitions(Repository *repository, const Lineage *lineage, const GP
 typedef struct {
     const Definition *definition;
     const char *path;
+    bool is_kept;           /* both sides of the commit have it */
+    const char *kept_above; /* the name of the nearest such in its file; "" for none */
 } PlacedDefinition;
 
 /* What the changed files of code define on one side of a commit. */
@@ -57,6 +59,9 @@ void side_clear(RevisionSide *side);
 
 /* Takes the `definitions` of a file, and borrows its `path`. */
 void side_add(RevisionSide *side, const char *path, GPtrArray *definitions);
+
+/* Once both have all their files, sets what is kept. */
+void side_compare(RevisionSide *side, const RevisionSide *other);
 
 typedef struct {
     char *id; /* NULL for the working tree */

@@ -65,5 +65,5 @@ const HistoryAnswer *history_ask(History *history, Pattern pattern, unsigned see
 /* Answers all that is queued, and starts no git if that is nothing. It runs the sources too. */
 void history_run(History *history);
 
-/* The `deepen` of an answer that is beyond the edge of a clone; NULL if none is. */
-const char *history_deepen(const History *history);
+/* A sentence (char *) for each cause for which history could not tell so far. */
+const GPtrArray *history_warnings(const History *history);

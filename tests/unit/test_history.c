@@ -49,6 +49,8 @@ static void assert_successor(const char *before, const char *after, const char *
     Revision revision = {.before = side_new(), .after = side_new()};
     side_add(&revision.before, "a.c", read_text("a.c", before));
     side_add(&revision.after, "a.c", read_text("a.c", after));
+    side_compare(&revision.before, &revision.after);
+    side_compare(&revision.after, &revision.before);
     SourceName name = {(char *)"old", DEFINES_FUNCTION};
     Successor successor = revision_successor(&revision, side_find(&revision.before, &name, NULL));
     g_autofree char *found = g_strconcat(successor.likest ? successor.likest->definition->name : "",
