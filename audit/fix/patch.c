@@ -83,9 +83,12 @@ static void write_row(const Printer *printer, const Row *row)
             is_ended ? "" : "\\ No newline at end of file\n");
 }
 
-static bool share_cause(const Finding *a, const Finding *b)
+static bool are_alike(const DraftReason *one, const DraftReason *other)
 {
-    return a->check == b->check && a->cause.sentence && reasons_equal(&a->cause, &b->cause);
+    const Finding *a = one->finding, *b = other->finding;
+    bool share_cause = a->cause.sentence && reasons_equal(&a->cause, &b->cause);
+    return a->check == b->check && a->hide == b->hide &&
+           (share_cause || a->drop == DROP_REPEAT || strcmp(one->text, other->text) == 0);
 }
 
 /* DraftReason *: of the rules that these rows change, or add to. The caller frees. */
@@ -110,12 +113,12 @@ static void write_heading(const Printer *printer, const GPtrArray *reasons)
     for (unsigned shown = 0; next < reasons->len && shown < MOST_REASONS; shown++) {
         const DraftReason *reason = reasons->pdata[next++];
         unsigned alike = 0;
-        for (; next < reasons->len &&
-               share_cause(reason->finding, ((const DraftReason *)reasons->pdata[next])->finding);
-             next++)
-            alike++;
+        bool says_all = true;
+        for (; next < reasons->len && are_alike(reason, reasons->pdata[next]); next++, alike++)
+            says_all &=
+                strcmp(reason->text, ((const DraftReason *)reasons->pdata[next])->text) == 0;
         fprintf(printer->out, "%s %s", shown > 0 ? " |" : "", reason->text);
-        if (alike > 0)
+        if (!says_all)
             fprintf(printer->out, ", and %u more alike", alike);
     }
     if (next < reasons->len)

@@ -15,9 +15,9 @@ typedef bool (*FindingTest)(const Finding *finding);
 
 static Finding *first_of(const GPtrArray *findings, FindingTest test)
 {
-    for (unsigned i = 0; findings && i < findings->len; i++)
-        if (test(findings->pdata[i]))
-            return findings->pdata[i];
+    FOR_EACH (Finding, finding, findings)
+        if (test(finding))
+            return finding;
     return NULL;
 }
 
@@ -79,8 +79,7 @@ static void show_refusal(Finding *finding, const Admission *admission)
           (meant->action == ACTION_REMOVE || result_finding(meant, &check_too_broad)));
 }
 
-/* Beside the rule for this build, one that cannot match is kept for the others, and fails no run.
- */
+/* Beside the rule for this build, a dead one is kept for the others, and fails no run. */
 static void keep_beside(Result *result, const Facts *standing)
 {
     g_ptr_array_remove(result->findings, result_finding(result, &check_regressed));

@@ -43,10 +43,18 @@ static Reason veto_drop(const Proposal *proposal)
     return REASON(old->is_needed ? REASON_WOULD_LOSE : REASON_NONE);
 }
 
+static bool adds_nothing(const Proposal *proposal)
+{
+    FOR_EACH (const Result, rule, proposal->rules)
+        if (rule->facts->stands_as != proposal->old->facts)
+            return false;
+    return true;
+}
+
 static bool loses_nothing(const Proposal *proposal)
 {
-    for (unsigned i = 0; i < proposal->rules->len; i++)
-        if (rule_covers(((const Result *)proposal->rules->pdata[i])->rule, proposal->old->rule))
+    FOR_EACH (const Result, rule, proposal->rules)
+        if (rule_covers(rule->rule, proposal->old->rule))
             return true;
     return false;
 }
@@ -145,7 +153,8 @@ Admission gate_admit(const Proposal *proposal)
         return audited;
     if (!veto.sentence || loses_nothing(proposal))
         return (Admission){CHANGE_REPLACE};
-    return may_have_twin ? (Admission){CHANGE_ADD} : (Admission){.refusal = veto};
+    return may_have_twin && !adds_nothing(proposal) ? (Admission){CHANGE_ADD}
+                                                    : (Admission){.refusal = veto};
 }
 
 Reason gate_new_rule(const Result *rule, const Cause *cause)

@@ -27,6 +27,7 @@ static const char REASON_SOURCES_STILL_HAVE[] = "the sources have it";
 static const char REASON_SOURCES_HAVE[] = "the sources have it at {source}";
 static const char REASON_SOURCE_PLACE[] = "{source}";
 static const char REASON_GONE_FROM_SOURCES[] = "it is not in the sources either";
+static const char REASON_GONE_FROM_BOTH[] = "{name} is gone from the sources, and from {object}";
 static const char REASON_SOURCES_LACK[] = "the sources define {count} function{s} with the prefix "
                                           "{name}, and no file of them has this name";
 static const char REASON_ADD_ITS_BINARY[] =
@@ -231,6 +232,12 @@ static Finding *judge_by_table(const Missing *missing)
         finding->drop = DROP_NONE;
     else if (check == &check_gone && missing->in_sources == SOURCES_LACK_IT)
         finding->drop = DROP_OWN_NAME_GONE;
+    if (finding->drop == DROP_OWN_NAME_GONE && !finding->suggestion)
+        reason_store(&finding->summary, REASON(REASON_GONE_FROM_BOTH,
+                                               missing->shape.length && !missing->shape.is_open
+                                                   ? missing->shape.stem
+                                                   : missing->frame->pattern,
+                                               .object = absence.object));
     note_history(missing, finding);
     allow_for_fetching(missing, &absence, finding);
     return finding;

@@ -23,19 +23,13 @@ char *review_step(const Result *result)
 
 char *change_reason(const Result *result)
 {
-    static const char *const after_drop[] = {
-        [DROP_NONE] = "",      [DROP_UNUSABLE] = "",
-        [DROP_REPEAT] = "",    [DROP_OWN_NAME_GONE] = ", and from the sources",
-        [DROP_USER_SAYS] = "", [DROP_NARROWED] = "",
-    };
     const Finding *finding = result->decisive;
-    g_autofree char *summary = result->repaired ? reason_text(finding, &finding->summary) : NULL;
+    g_autofree char *summary = reason_text(finding, &finding->summary);
     g_autofree char *message = finding_message(finding);
     bool is_release = finding->hide == HIDE_RENAMED || finding->hide == HIDE_MOVED_LIBRARY;
-    const char *ending = result->change == CHANGE_REMOVE ? after_drop[finding->drop]
-                         : result->change != CHANGE_ADD  ? ""
-                         : is_release                    ? "; the old names stay for older releases"
-                                                         : "; the old rule stays for other builds";
+    const char *ending = result->change != CHANGE_ADD ? ""
+                         : is_release                 ? "; the old names stay for older releases"
+                                                      : "; the old rule stays for other builds";
     g_autofree char *line = g_strconcat(summary ?: message, ending, NULL);
     return printable(line);
 }

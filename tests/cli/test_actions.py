@@ -63,8 +63,7 @@ class Actions(Case):
             re.findall(r"^@@ .* @@ (.*)", patch, re.M),
             [
                 "tent_raise is tent_raise_v2 in libtent.so",
-                "no function matches '^tent_waterproof_seams$'; it is gone from libtent.so, and"
-                " from the sources",
+                "tent_waterproof_seams is gone from the sources, and from libtent.so",
             ],
         )
 
