@@ -7,7 +7,7 @@ enum {
     MOST_IDLE_ROWS = 20, /* rules that no log used, without --verbose */
 };
 
-static const char LEGEND[] = "'-' is no use, and '?' a log that cannot tell";
+static const char legend[] = "'-' is no use, and '?' a log that cannot tell";
 
 static const LoggedJob *job_at(const GPtrArray *jobs, unsigned index)
 {
@@ -73,7 +73,7 @@ static char *users_text(const Result *result, bool names_logs)
 
 static void put_text_head(const Terminal *terminal, const GPtrArray *jobs, unsigned columns)
 {
-    terminal_put_labelled(terminal, INK_BOLD, "uses in the logs:", columns ? LEGEND : "");
+    terminal_put_labelled(terminal, INK_BOLD, "uses in the logs:", columns ? legend : "");
     for (unsigned i = 0; i < columns; i++) {
         g_autofree char *line = g_strdup_printf("    [%u] %s", i + 1, job_at(jobs, i)->path);
         terminal_put_labelled(terminal, INK_PLAIN, "", line);
@@ -136,7 +136,7 @@ void jobs_put_html(FILE *out, const Report *report)
         return;
     unsigned columns = jobs->len <= MOST_PAGE_COLUMNS ? jobs->len : 0;
     fprintf(out, "<h2>Rules by jobs</h2>\n<p class=\"dim\">Uses in %u logs%s%s</p>\n", jobs->len,
-            columns ? ": " : "", columns ? LEGEND : "");
+            columns ? ": " : "", columns ? legend : "");
     fputs("<div style=\"overflow-x:auto\"><table id=\"jobs\">\n<tr><th>Rule</th><th>Logs</th>",
           out);
     for (unsigned i = 0; i < columns; i++)

@@ -7,8 +7,6 @@ enum {
     DIGITS_OF_A_CLOCK = 9, /* no rank or process has so long a number */
 };
 
-static const char DIGITS[] = "0123456789";
-
 /* By ECMA-48: a control sequence, a string such as a link, or a choice of character set. */
 static const char *after_escape(const char *at)
 {
@@ -40,7 +38,8 @@ LogLine line_new(char *text)
 
 static bool part_at(LogLine *line, char *text, char *rest)
 {
-    *line = (LogLine){line->start, text, rest};
+    line->text = text;
+    line->rest = rest;
     return true;
 }
 
@@ -60,7 +59,7 @@ bool line_seek_process(LogLine *line, char fence, unsigned *id)
         char *digits = at + 2, *end = digits + strspn(digits, "0123456789:.");
         if (*end == ' ') {
             digits = end + 1;
-            end = digits + strspn(digits, DIGITS);
+            end = digits + strspn(digits, G_CSET_DIGITS);
         }
         if (end > digits && end[0] == fence && end[1] == fence && (!end[2] || end[2] == ' ')) {
             *id = (unsigned)read_count(digits);
@@ -80,7 +79,7 @@ bool line_seek_frame(LogLine *line, uint64_t *number)
     for (char *at = line->start; (at = strchr(at, '#')); at++) {
         if (!g_ascii_isdigit(at[1]) || (at > line->start && g_ascii_isalnum(at[-1])))
             continue;
-        char *end = at + 1 + strspn(at + 1, DIGITS);
+        char *end = at + 1 + strspn(at + 1, G_CSET_DIGITS);
         if (*end == ' ') {
             text = at;
             rest = end + 1;
@@ -126,7 +125,7 @@ void *line_writer(const LogLine *line)
 unsigned line_test_number(const LogLine *line)
 {
     for (const char *word = line->start; word < line->text; word += strcspn(word, " \t") + 1) {
-        const char *end = word + strspn(word, DIGITS);
+        const char *end = word + strspn(word, G_CSET_DIGITS);
         if (end > word && end[0] == ':' && end[1] == ' ')
             return (unsigned)read_count(word);
     }
