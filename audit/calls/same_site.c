@@ -25,7 +25,9 @@ static bool has_site_above(const RuleLinks *rule, unsigned index)
 
 bool frame_is_site(const RuleLinks *rule, unsigned index)
 {
-    return !has_site_above(rule, index) && !rule->frames[index].hands_on;
+    /* What a wrapper hands on, it has been handed. */
+    return !has_site_above(rule, index) && !rule->frames[index].hands_on &&
+           (has_match(rule, index) || !rule->frames[index + 1].hands_on);
 }
 
 /* What a name suggests, DWARF confirms or corrects. */
@@ -78,7 +80,8 @@ static void ask_of_frame(const CallGraph *graph, RuleLinks *rule, unsigned index
     HitKind kind = HIT_FUNCTION;
     const Hit *hit = answer_example(&frame->lookup->answer, &kind);
     if (!is_wrapper(graph, frame->lookup->pattern.text, WRAPPERS_KNOWN) && hit &&
-        kind == HIT_FUNCTION && hit->address && has_all_matches(rule))
+        kind == HIT_FUNCTION && hit->address &&
+        (has_all_matches(rule) || (index > 1 && !has_match(rule, index - 1))))
         g_array_append_vals(queries,
                             &(ReturnQuery){{hit->name, hit->object, hit->address}, hands_on}, 1);
 }

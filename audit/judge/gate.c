@@ -143,11 +143,11 @@ Admission gate_admit(const Proposal *proposal)
     const Facts *standing = may_have_twin ? find_standing(proposal) : NULL;
     if (standing && veto.sentence)
         return (Admission){.standing = standing};
+    if (proposal_has(proposal, HIDE_NONE))
+        return (Admission){.refusal = REASON(REASON_MAY_BE_ANOTHER_FAULT)};
     if (standing && proposal->old->verdict == VERDICT_STALE)
         return (Admission){CHANGE_REMOVE, .standing = standing};
 
-    if (proposal_has(proposal, HIDE_NONE))
-        return (Admission){.refusal = REASON(REASON_MAY_BE_ANOTHER_FAULT)};
     Admission audited = weigh_new_rules(proposal);
     if (audited.refusal.sentence)
         return audited;

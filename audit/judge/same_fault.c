@@ -102,11 +102,33 @@ static bool has_second_reading(const Result *result, const NearMiss *miss)
             binaries_disagree(result, miss));
 }
 
+/* Of the first frame in which the report differs. */
+static const char *shown_name(const NearMiss *miss)
+{
+    const LogFrame *frame = miss->report->frames[miss->in_report.start];
+    return frame->symbol ?: frame->function ?: "";
+}
+
 /* Do neither the binaries nor the sources have it? */
 static bool is_gone(const Result *result, unsigned index)
 {
     const SourceAnswer *source = result->facts->frames[index].source;
     return frame_answer(result, index)->count == 0 && !(source && source->presence == SOURCE_FOUND);
+}
+
+/*
+ * A function with other parameters may be the old one, changed; but the project's own old one may
+ * be in another build. Another instance of a template is never the old one.
+ */
+static bool may_be_changed_signature(const NearMiss *miss)
+{
+    const char *function = shown_name(miss);
+    const Frame *old = rule_frame(miss->rule, miss->in_rule.start);
+
+    return !names_other_overload(old, function) ||
+           (cause_is_third_party(miss->report->cause) &&
+            !(names_relate(old->pattern + (*old->pattern == '^'), function).differences &
+              DIFFERS_IN_ARGUMENTS));
 }
 
 /* Is the function that the report has in the place of the rule's what became of that? */
@@ -120,8 +142,9 @@ static bool has_heir(const Result *result, const NearMiss *miss)
     if (!adds_site(miss))
         return true;
     const char *old = rule_frame(result->rule, miss->in_rule.start)->pattern;
-    const LogFrame *frame = miss->report->frames[miss->in_report.start];
-    const char *new = frame->symbol ?: frame->function ?: "";
+    const char *new = shown_name(miss);
+    if (!may_be_changed_signature(miss))
+        return false;
     NameShape old_shape, new_shape;
     name_shape_of_symbol(old, &old_shape);
     name_shape_of_symbol(new, &new_shape);
@@ -140,7 +163,7 @@ static bool shows_same_function(const NearMiss *miss)
     if (wanted->kind == FRAME_OBJ || strstr(wanted->pattern, ".so") || !log_frame_name(frame))
         return false;
     return (frame->is_inlined && frame->is_valgrind) ||
-           !names_other_overload(wanted, frame->symbol ?: frame->function);
+           !names_other_overload(wanted, shown_name(miss));
 }
 
 /* The standard library's inlined calls leave the machine's stack as the rule has it. */
@@ -180,7 +203,8 @@ HideGround ground_for_miss(const Result *result, const NearMiss *miss, bool has_
         if (miss->is_name_alike)
             return HIDE_RESPELLED;
         is_same = shows_same_function(miss) ? !is_in_use(result->facts) && !has_rival
-                                            : has_changed && is_gone(result, miss->in_rule.start);
+                                            : has_changed && is_gone(result, miss->in_rule.start) &&
+                                                  may_be_changed_signature(miss);
         break;
     case MISS_RENAMED:
     case MISS_ALLOCATOR:

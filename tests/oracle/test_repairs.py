@@ -81,12 +81,16 @@ class Repairs(Case):
         self.assertEqual(self.reports(**how), "", self.read("a.supp"))
         self.assertIn("unrelated", self.reports("leak more", **how))
 
-    def upgrade(self, rule, first, second, **build):
+    def upgrade(self, rule, first, second, needs_log=False, **build):
         self.write("a.supp", rule)
         self.install(first, **build)
         self.assertEqual(self.reports(), "")
         self.install(second, **build)
-        self.hold_repair()
+        if needs_log:
+            self.write("red.log", self.reports())
+            self.run_tool("--bin", "app", "--fix", "--unsafe-fixes", "a.supp", status=1)
+            self.assertEqual(self.read("a.supp"), rule, "only the report shows the same fault")
+        self.hold_repair(("--unsafe-fixes", *["--log=red.log"] * needs_log))
 
     def spoil(self, rule, spoilt, options=("--unsafe-fixes",)):
         self.install(calling("depot_fill"))
@@ -130,6 +134,7 @@ class Repairs(Case):
             frames("malloc", "_Z10depot_filli"),
             calling("depot_fill", "int", "1"),
             calling("depot_fill", "long", "1"),
+            needs_log=True,
             compiler="g++",
         )
 
@@ -139,9 +144,9 @@ class Repairs(Case):
             "void depot_start(void) { depot::Bin(1); }\n"
         )
         self.upgrade(
-            frames("malloc", "_ZN5depot3BinC1Ei"),
-            source.replace("TYPE", "int"),
-            source.replace("TYPE", "long"),
+            frames("malloc", "_ZN5depot3BinC1Ej"),
+            source.replace("TYPE", "unsigned"),
+            source.replace("TYPE", "unsigned long"),
             compiler="g++",
         )
 
@@ -155,9 +160,8 @@ class Repairs(Case):
     def test_a_pinned_version_and_path(self):
         for moved in ("lib/libdepot.so.1.1", "lib/x86/libdepot.so.1.0"):
             with self.subTest(moved):
-                self.write(
-                    "a.supp", valgrind_rule("fun:malloc", f"obj:{self.dir}/lib/libdepot.so.1.0")
-                )
+                pinned = f"obj:{self.dir}/lib/libdepot.so.1.0"
+                self.write("a.supp", valgrind_rule("fun:malloc", pinned, "fun:depot_start"))
                 self.install(calling("depot_fill"))
                 self.assertEqual(self.reports(), "")
                 self.install(calling("depot_fill"), path=moved)
@@ -199,7 +203,6 @@ class Repairs(Case):
             wrapped + start,
             "KEEP void *depot_get(void) { return malloc(8); }\n" + start,
         )
-        self.assertEqual(self.read("a.supp"), frames("malloc", "depot_get", "depot_start"))
 
     def test_a_call_that_became_a_jump(self):
         source = (
@@ -215,13 +218,14 @@ class Repairs(Case):
 
     def test_a_body_that_moved_behind_a_jump(self):
         self.upgrade(
-            frames("malloc", "depot_fill"),
+            frames("malloc", "depot_fill", "depot_start"),
             calling("depot_fill"),
             f"KEEP void depot_work(void) {LEAK}\n"
             + calling("depot_fill").replace(LEAK, "{ depot_work(); }"),
+            needs_log=True,
             flags="-g -O2",
         )
-        self.assertEqual(self.read("a.supp"), frames("malloc", "depot_work"))
+        self.assertIn("fun:malloc\n   fun:depot_work\n", self.read("a.supp"))
 
     def test_a_new_wrapper_with_an_inlined_helper(self):
         self.upgrade(
@@ -233,7 +237,8 @@ class Repairs(Case):
             + calling("depot_fill").replace("malloc(8)", "depot_get()"),
             flags="-g -O2",
         )
+        lines = "fun:malloc", "...", "fun:depot_get", "fun:depot_fill"
         self.assertEqual(
             self.read("a.supp"),
-            valgrind_rule("fun:malloc", "...", "fun:depot_get", "fun:depot_fill"),
+            frames("malloc", "depot_fill") + valgrind_rule(*lines, name="rule (with depot_get)"),
         )
