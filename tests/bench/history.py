@@ -11,8 +11,9 @@ MOST_SHARE = 0.2
 
 def missing_names(checkout: Path, files: list[Path]) -> list[str]:
     text = "".join(file.read_text(errors="replace") for file in files)
-    names = sorted(set(re.findall(r"^\s*(?!obj|src)\w+:\W?(\w+)\W?$", text, re.M)))
-    search = ["git", "grep", "-ohwF", *(f"-e{name}" for name in names), "--", "*.[ch]", "*.[ch]pp", "*.cc"]
+    names = sorted(set(re.findall(r"^\s*(?!obj|src)[a-z_]+:\W?(\w+)\W?$", text, re.M)))
+    search = ["git", "grep", "-ohwF", *(f"-e{name}" for name in names)]
+    search += ["--", "*.[ch]", "*.[ch]pp", "*.cc"]
     present = subprocess.run(search, cwd=checkout, capture_output=True, text=True).stdout.split()
     return sorted(set(names) - set(present))
 

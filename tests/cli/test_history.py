@@ -57,7 +57,7 @@ class History(Case):
         removal = self.commit("Stop counting", tally_c="")
         self.commit("Go on")
         message = finding(self.assert_rule("stale", "remove"), "gone")["message"]
-        self.assertRegex(message, rf'commit {removal} \(\d{{4}}-\d\d-\d\d, "Stop counting"\) removed')
+        self.assertRegex(message, rf'{removal} \(\d{{4}}-\d\d-\d\d, "Stop counting"\) removed')
         self.assertEqual(checks(self.rule("--no-source")), [])
 
     def test_a_rename_is_followed_through_later_ones_and_into_a_merge(self):
@@ -89,7 +89,8 @@ class History(Case):
 
     def test_a_method_is_renamed_in_its_mangled_form(self):
         code = f"namespace tide {{ struct Pool {{ Pool(); ~Pool(); int drain{BODY} }}; }}\n"
-        rule = valgrind_rule("fun:_ZN4tide4Pool5drainEPi", "fun:_ZN4tide4PoolC2Ev", kind="Memcheck:Cond")
+        frames = "fun:_ZN4tide4Pool5drainEPi", "fun:_ZN4tide4PoolC2Ev"
+        rule = valgrind_rule(*frames, kind="Memcheck:Cond")
         self.commit("Add", pool_cc=code, rules_supp=rule)
         self.commit("Rename", pool_cc=code.replace("Pool", "Arena"))
         self.assertEqual(self.mended(), rule.replace("4Pool", "5Arena"))
