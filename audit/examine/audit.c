@@ -60,6 +60,7 @@ static Report *gather(const GPtrArray *files, const Witnesses *witnesses, bool i
     }
     Batch *batch = batch_gather(rules, witnesses, is_trial);
     g_ptr_array_add(report->batches, batch);
+    report->witnesses.settings.earlier = batch->resolver;
     report->facts = batch->facts;
     for (unsigned i = 0, first = 0; i < files->len && !is_trial; i++) {
         unsigned count = ((const RuleFile *)files->pdata[i])->rules->len;

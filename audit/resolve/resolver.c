@@ -67,6 +67,11 @@ Resolver *resolver_new(Scope *scope, const ResolveSettings *settings)
         .is_described = g_new0(bool, scope->objects->len),
         .lock = PTHREAD_MUTEX_INITIALIZER,
     };
+    const Resolver *earlier = settings->earlier;
+    for (unsigned i = 0; earlier && i < scope->objects->len; i++)
+        resolver->is_described[i] = earlier->is_described[i];
+    FOR_EACH (const char, name, earlier ? earlier->redirected : NULL)
+        g_ptr_array_add(resolver->redirected, g_strdup(name));
     list_damaged(resolver);
     return resolver;
 }
@@ -97,11 +102,28 @@ const GPtrArray *resolver_redirected(const Resolver *resolver)
     return resolver->redirected;
 }
 
+/* A repair leaves most frames of its rule as they were. NULL if the answer would not serve. */
+static Lookup *earlier_lookup(const Resolver *resolver, const Lookup *key)
+{
+    const Resolver *earlier = resolver->settings.earlier;
+    Lookup *lookup = earlier ? g_hash_table_lookup(earlier->lookups, key) : NULL;
+    bool serves =
+        lookup && (lookup->wants_all || !key->wants_all) &&
+        (lookup->wants_surroundings || !key->wants_surroundings || lookup->answer.count > 0);
+    return serves ? lookup : NULL;
+}
+
 /* Queues one lookup, unless it was asked before. Copies the pattern. */
 static Lookup *queue_lookup(Resolver *resolver, Lookup key)
 {
     Pattern pattern = key.pattern;
     Lookup *lookup = g_hash_table_lookup(resolver->lookups, &key);
+    if (lookup) {
+        lookup->wants_all |= key.wants_all;
+        lookup->wants_surroundings |= key.wants_surroundings;
+        return lookup;
+    }
+    lookup = earlier_lookup(resolver, &key);
     if (lookup)
         return lookup;
     lookup = g_memdup2(&key, sizeof key);
@@ -128,10 +150,13 @@ static void ask_about_frame(Resolver *resolver, const Rule *rule, const Frame *f
 {
     unsigned sees = frame_sees(rule, frame);
     Pattern pattern = frame_pattern(frame);
-    resolved->lookup = ask(resolver, pattern, sees, frame->source_line);
-    resolved->lookup->wants_all |= rule == resolver->settings.focus;
     resolved->slip = slip_find(frame, sees);
-    resolved->lookup->wants_surroundings |= !resolved->slip.is_certain;
+    /* Any copy of such a top frame, inlined ones too, may make a client request. */
+    bool wants_all = rule == resolver->settings.focus ||
+                     (frame == rule_frame(rule, 0) && leak_top_is_no_allocator(rule));
+    resolved->lookup =
+        queue_lookup(resolver, (Lookup){pattern, sees, frame->source_line, .wants_all = wants_all,
+                                        .wants_surroundings = !resolved->slip.is_certain});
     if (resolved->slip.intended)
         resolved->intended = ask(resolver, (Pattern){pattern.syntax, resolved->slip.intended}, sees,
                                  frame->source_line);
@@ -163,9 +188,6 @@ Resolution *resolver_add_rule(Resolver *resolver, const Rule *rule)
     for (unsigned i = 0; i < rule->depth; i++)
         if (rule_frame(rule, i)->kind != FRAME_ELLIPSIS)
             ask_about_frame(resolver, rule, rule_frame(rule, i), &resolution->frames[i]);
-    /* Any copy of such a frame, inlined ones too, may make a client request. */
-    if (leak_top_is_no_allocator(rule))
-        resolution->frames[0].lookup->wants_all = true;
     return resolution;
 }
 
@@ -173,6 +195,15 @@ static bool names_library_file(const char *pattern)
 {
     const char *ending = g_strrstr(pattern, ".so");
     return ending && strchr(".*$", ending[strlen(".so")]);
+}
+
+/* Counting families while the tables are open is cheaper than opening them again. */
+static void resolve_names(Resolver *resolver, const GPtrArray *sought, const GPtrArray *counted)
+{
+    Census *census = census_new(resolver, counted);
+    resolve_symbols(resolver, sought, census);
+    resolve_beyond_symbols(resolver, sought);
+    census_finish(census);
 }
 
 void resolver_run(Resolver *resolver)
@@ -193,11 +224,12 @@ void resolver_run(Resolver *resolver)
     FOR_EACH (Lookup, lookup, lookups)
         if (lookup_is_open(lookup) || !names_library_file(lookup->pattern.text))
             g_ptr_array_add(unsettled, lookup);
-    /* Counting families while the tables are open is cheaper than opening them again. */
-    Census *census = census_new(resolver, unsettled);
-    resolve_symbols(resolver, unsettled, census);
-    resolve_beyond_symbols(resolver, unsettled);
-    census_finish(census);
+    /* A repair nearly always has a match, so its family is counted only if it turns out to lack
+     * one. */
+    g_autoptr(GPtrArray) none = g_ptr_array_new();
+    if (resolver->settings.earlier)
+        resolve_names(resolver, unsettled, none);
+    resolve_names(resolver, resolver->settings.earlier ? none : unsettled, unsettled);
 }
 
 typedef struct {

@@ -132,17 +132,19 @@ typedef struct {
 /* Called from any thread, as a round finishes each object. */
 typedef void (*Progress)(unsigned done, unsigned total, void *data);
 
+typedef struct Resolver Resolver;
+
 typedef struct {
     bool complete; /* --complete */
     const Rule
         *focus; /* find its every match and keep many examples, as --why wants; may be NULL */
     bool plain; /* take no shortcut: no sieve, no gate. For tests that hold the shortcuts */
     ProjectCode project;
+    /* One that has run on the same scope, and outlives this. Its answers are lent; may be NULL. */
+    const Resolver *earlier;
     Progress progress; /* may be NULL */
     void *progress_data;
 } ResolveSettings;
-
-typedef struct Resolver Resolver;
 
 /* `scope` must outlive it. `settings` is copied. */
 Resolver *resolver_new(Scope *scope, const ResolveSettings *settings);
