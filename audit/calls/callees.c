@@ -183,17 +183,31 @@ bool call_walker_calls(CallWalker *walker, const Object *object, uint64_t addres
     return false;
 }
 
-const char *call_walker_callee_at(CallWalker *walker, const Object *object, uint64_t address,
-                                  uint64_t offset, uint64_t mask)
+static const char *callee_name(const Edge *edge)
 {
+    if (edge->node && edge->node->is_stub && edge->node->edges->len > 0)
+        edge = &g_array_index(edge->node->edges, Edge, 0);
+    if (edge->import)
+        return edge->import->name;
+    return edge->node && edge->node->names->len > 0 ? node_label(edge->node) : NULL;
+}
+
+CallAtSite call_walker_call_at(CallWalker *walker, const Object *object, uint64_t address,
+                               const char *symbol, uint16_t page_offset)
+{
+    enum {
+        OFFSET_MASK = 0xfff
+    };
     const Node *node = expanded_node(walker, object, address);
-    for (unsigned i = 0; node && i < node->edges->len; i++) {
-        const Edge *edge = &g_array_index(node->edges, Edge, i);
-        if ((edge->site & mask) != offset)
-            continue;
-        if (edge->node && edge->node->is_stub && edge->node->edges->len > 0)
-            edge = &g_array_index(edge->node->edges, Edge, 0);
-        return edge->import ? edge->import->name : edge->node ? node_label(edge->node) : NULL;
+    const Edge *best = NULL;
+    unsigned most = 0;
+    FOR_EACH (const Edge, call, node ? node->edges : NULL) {
+        bool is_named = symbol && g_strcmp0(callee_name(call), symbol) == 0;
+        unsigned fit = 2 * is_named + ((call->site & OFFSET_MASK) == page_offset);
+        best = fit > most ? call : best;
+        most = MAX(most, fit);
     }
-    return NULL;
+    return best ? (CallAtSite){callee_name(best), code_takes_wide_result(reader_of(walker, object),
+                                                                         object, best->site + 1)}
+                : (CallAtSite){0};
 }

@@ -21,7 +21,7 @@ typedef struct {
     /* By DWARF. Each is NULL or 0 where that is silent. */
     const char *defined_in;
     unsigned signature;    /* SignatureBit bits */
-    unsigned declared;     /* likewise, by the project's declaration of it */
+    unsigned declared;     /* likewise, by the project's declaration or use of it */
     const char *called_as; /* in that declaration */
 
     const char *project_path; /* of its source, as reports show it; NULL if that is not there */

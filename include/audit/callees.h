@@ -38,6 +38,14 @@ const char *call_walker_sole_jump(CallWalker *walker, const Object *object, uint
 bool call_walker_calls(CallWalker *walker, const Object *object, uint64_t address,
                        const char *symbol);
 
-/* The name of what it calls at an address whose bits in `mask` are `offset`; may be NULL. */
-const char *call_walker_callee_at(CallWalker *walker, const Object *object, uint64_t address,
-                                  uint64_t offset, uint64_t mask);
+typedef struct {
+    const char *name; /* of what it calls; may be NULL */
+    bool takes_wide_result;
+} CallAtSite;
+
+/*
+ * The function's call of `symbol`, which may be NULL; or else its call at that offset into a page.
+ * Zeroed if it has neither.
+ */
+CallAtSite call_walker_call_at(CallWalker *walker, const Object *object, uint64_t address,
+                               const char *symbol, uint16_t page_offset);

@@ -51,6 +51,9 @@ const char *code_read_branches(Code *code, Bounds bounds, GArray *branches);
 /* False if the function decodes and holds no call. It reads no symbols. */
 bool code_may_call(Code *code, Bounds bounds);
 
+/* Does the instruction at `address`, just after a call, store or test a result of 64 bits? */
+bool code_takes_wide_result(Reader *reader, const Object *object, uint64_t address);
+
 /* Does it begin with a prologue, which neither faults nor heads a loop? */
 bool code_opens_frame(Code *code, Bounds bounds);
 

@@ -35,6 +35,8 @@ int main(void) {
     quay_walk(idle);
 }
 """
+LSAN = "LSAN_OPTIONS=fast_unwind_on_malloc=0:use_stacks=0:use_registers=0"
+LSAN_JOB = f"{LSAN} setarch -R ./app 2>&1 || true"
 REACHABLE = "still reachable"
 
 
@@ -151,10 +153,9 @@ class Causes(Case):
     def test_signatures_tell_which_blocks_the_program_was_handed(self):
         self.library("libquay.so", QUAY, "-g")
         self.program("app", CALLER, "-g -fsanitize=leak -L. -lquay -Wl,-rpath,'$ORIGIN'")
-        job = "LSAN_OPTIONS=fast_unwind_on_malloc=0:use_stacks=0:use_registers=0 setarch -R ./app"
         for strip in ("", "strip libquay.so;"):
             with self.subTest(strip=strip):
-                causes = self.causes(self.shell(f"{strip} {job} 2>&1 || true"), "", "--bin", "app")
+                causes = self.causes(self.shell(strip + LSAN_JOB), "", "--bin", "app")
                 self.assertEqual(
                     {cause["site"]["function"]: cause["remedy"] for cause in causes},
                     {
@@ -163,6 +164,14 @@ class Causes(Case):
                         "quay_walk": "review",
                     },
                 )
+
+    @unittest.skipUnless(os.path.exists("/proc/self"), "the real runtimes need /proc")
+    def test_without_any_dwarf_the_callers_code_tells_of_a_result(self):
+        self.library("libquay.so", QUAY, "-s")
+        source = "void *quay_match(void); int main(void) { void *volatile p = quay_match(); p = 0; }"
+        self.program("app", source, "-fsanitize=leak -L. -lquay -Wl,-rpath,'$ORIGIN'")
+        (cause,) = self.causes(self.shell(LSAN_JOB), "", "--bin", "app")
+        self.assertEqual((cause["own"], cause["site"]["function"]), (True, "main"))
 
     def test_a_program_that_only_runs_the_projects_plug_in_is_other_peoples(self):
         self.library("ext.so", functions("ext_run"), source_name="project/ext.c")

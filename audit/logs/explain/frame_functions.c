@@ -28,8 +28,8 @@ static void add_run(GHashTable *by_object, const Logs *logs, const LoggedReport 
     while (host_of(&run)->is_inlined && run.host + 1 < report->frame_count + report->block_depth)
         run.host++;
     const Object *object = host_of(&run)->object;
-    if (!frame_detail(logs, host_of(&run))->address || !object->has_dwarf ||
-        is_system_library(object) || may_be_sanitizer_runtime(object))
+    if (!frame_detail(logs, host_of(&run))->address || is_system_library(object) ||
+        may_be_sanitizer_runtime(object))
         return;
     if (!g_hash_table_contains(by_object, object))
         g_hash_table_insert(by_object, (void *)object, g_array_new(false, false, sizeof run));
@@ -129,7 +129,7 @@ void find_definitions(Logs *logs)
             is_seen[frame->index] = true;
             if (frame->is_inlined)
                 continue;
-            if (fresh)
+            if (fresh && frame->object && frame->object->has_dwarf)
                 add_run(by_object, logs, report, start, fresh->page_offset);
             start = n + 1;
             fresh = NULL;
@@ -192,34 +192,37 @@ static const LogFrame *entry_of(const FrameRun *run)
     return run->report->frames[run->start - 1];
 }
 
+static void describe_entry(Logs *logs, const LogFrame *entry, CallAtSite call, GHashTable *declared)
+{
+    FrameDetail *detail = frame_detail(logs, entry);
+    /* The log may show an alias of what was called, or what that jumped to. */
+    const char *name =
+        entry->symbol && g_hash_table_contains(declared, entry->symbol) ? entry->symbol : call.name;
+    detail->declared = name ? GPOINTER_TO_UINT(g_hash_table_lookup(declared, name)) : 0;
+    if (!detail->declared && !detail->signature && call.takes_wide_result)
+        detail->declared = RETURNS_POINTER | TAKES_ANYTHING | TAKES_POINTER;
+    detail->called_as = detail->declared ? name : NULL;
+}
+
 static void read_declarations(Logs *logs, Reader *reader, const GArray *runs, void *walker)
 {
     g_autoptr(GArray) addresses = ARRAY_OF(uint64_t, NULL);
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autofree const char **called = g_new(const char *, runs->len);
+    g_autofree CallAtSite *calls = g_new(CallAtSite, runs->len);
     for (unsigned i = 0; i < runs->len; i++) {
         const FrameRun *run = &g_array_index(runs, FrameRun, i);
         uint64_t address = frame_detail(logs, host_of(run))->address;
         g_array_append_val(addresses, address);
-        /* The log shows an alias of what was called, or what that jumped to. */
-        called[i] = logs_string(logs, call_walker_callee_at(walker, host_of(run)->object, address,
-                                                            run->page_offset, PAGE_MASK));
-        g_hash_table_add(names, (void *)(called[i] ?: ""));
+        calls[i] = call_walker_call_at(walker, host_of(run)->object, address, entry_of(run)->symbol,
+                                       run->page_offset);
+        calls[i].name = logs_string(logs, calls[i].name);
+        g_hash_table_add(names, (void *)(calls[i].name ?: ""));
         g_hash_table_add(names, (void *)(entry_of(run)->symbol ?: ""));
     }
     g_hash_table_remove(names, "");
     g_autoptr(GHashTable) declared = reader_declared_signatures(reader, addresses, names);
-    for (unsigned i = 0; i < runs->len; i++) {
-        const LogFrame *entry = entry_of(&g_array_index(runs, FrameRun, i));
-        const char *name = entry->symbol && g_hash_table_contains(declared, entry->symbol)
-                               ? entry->symbol
-                               : called[i];
-        FrameDetail *detail = frame_detail(logs, entry);
-        if (name && !detail->declared) {
-            detail->declared = GPOINTER_TO_UINT(g_hash_table_lookup(declared, name));
-            detail->called_as = detail->declared ? name : NULL;
-        }
-    }
+    for (unsigned i = 0; i < runs->len; i++)
+        describe_entry(logs, entry_of(&g_array_index(runs, FrameRun, i)), calls[i], declared);
 }
 
 void find_declarations(Logs *logs)

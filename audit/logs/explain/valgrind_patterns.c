@@ -167,11 +167,21 @@ static bool cut_to_depth(GString *lines, const LoggedReport *report)
            !g_str_has_suffix(lines->str, "...\n");
 }
 
+/* Such a frame can only be written as its object, which fits all else that is inlined there. */
+static bool has_nameless_own_frame(const LoggedReport *report)
+{
+    for (unsigned i = 0; i <= report->site; i++)
+        if (report->frames[i]->origin == ORIGIN_OWN &&
+            g_strcmp0(report->frames[i]->function, UNKNOWN_INLINED) == 0)
+            return true;
+    return false;
+}
+
 char *valgrind_pattern(PatternFinder *finder, const LoggedReport *report)
 {
     const Logs *logs = finder->logs;
     unsigned site = report->site, last = site;
-    if (site == report->depth)
+    if (site == report->depth || has_nameless_own_frame(report))
         return NULL;
     g_autoptr(GString) lines = g_string_new(NULL);
     /* A compiler turns malloc and memset into calloc, and realloc of nothing into malloc. */
