@@ -52,8 +52,14 @@ class Causes(Case):
         race = race.replace("omp_? code.c:3", "<null> <null>")
         for log, rules, remedy, says in (
             (lsan("malloc app_run main"), "", "mend", "since it is yours"),
+            (memcheck(leak("malloc pool_new app_a main", "possibly lost")), "", "mend", "yours"),
             (lsan("malloc pool_open main"), "", "add-rule", "--add-rules"),
-            (lsan("malloc pool_open main"), "leak:pool_open\n", "load-rule", "rules.supp:1 matches"),
+            (
+                lsan("malloc pool_open main"),
+                "leak:pool_open\n",
+                "load-rule",
+                "rules.supp:1 matches",
+            ),
             (lsan("malloc pool_open"), "", "set-option", "fast_unwind_on_malloc=0"),
             (race, "", "set-option", "ignore_noninstrumented_modules=1"),
             (
@@ -80,8 +86,13 @@ class Causes(Case):
         self.assertEqual((own["site"]["function"], own["test"]), ("app_b", "Pool.Fills"))
         self.assertEqual((theirs["project_frame"]["function"], theirs["line"]), ("app_a", 4))
         text = self.run_tool("--log", "run.log", "rules.supp").stdout
-        self.assertRegex(text, r"^the logs have 2 reports with 2 causes, 1 of them yours\n\n.*app_b")
-        for form in ("--quiet", *(f"--format={name}" for name in "html sarif gitlab junit".split())):
+        self.assertRegex(
+            text, r"^the logs have 2 reports with 2 causes, 1 of them yours\n\n.*app_b"
+        )
+        for form in (
+            "--quiet",
+            *(f"--format={name}" for name in "html sarif gitlab junit".split()),
+        ):
             printed = self.run_tool("--log", "run.log", form, "rules.supp").stdout
             self.assertIn("direct leak in pool_open", printed, form)
 
@@ -142,8 +153,12 @@ class Causes(Case):
     def test_an_allocator_of_the_programs_is_found_from_the_logs(self):
         callers = [leak(f"malloc app_core app_get app_use{n} main", size=8 * n) for n in (1, 2, 3)]
         causes = self.causes(memcheck(*callers), block("malloc app_core"))
-        self.assertEqual([c["site"]["function"] for c in causes], [f"app_use{n}" for n in (3, 2, 1)])
-        self.assertIn("the project's allocator", self.run_tool("--log", "run.log", "rules.supp").stdout)
+        self.assertEqual(
+            [c["site"]["function"] for c in causes], [f"app_use{n}" for n in (3, 2, 1)]
+        )
+        self.assertIn(
+            "the project's allocator", self.run_tool("--log", "run.log", "rules.supp").stdout
+        )
 
     def test_the_functions_that_run_a_script_are_known_by_their_whole_names(self):
         for pattern, is_broad in (("pyrun_file", True), ("__rust_alloc", True), ("run_fi", False)):
@@ -168,7 +183,9 @@ class Causes(Case):
     @unittest.skipUnless(os.path.exists("/proc/self"), "the real runtimes need /proc")
     def test_without_any_dwarf_the_callers_code_tells_of_a_result(self):
         self.library("libquay.so", QUAY, "-s")
-        source = "void *quay_match(void); int main(void) { void *volatile p = quay_match(); p = 0; }"
+        source = (
+            "void *quay_match(void); int main(void) { void *volatile p = quay_match(); p = 0; }"
+        )
         self.program("app", source, "-fsanitize=leak -L. -lquay -Wl,-rpath,'$ORIGIN'")
         (cause,) = self.causes(self.shell(LSAN_JOB), "", "--bin", "app")
         self.assertEqual((cause["own"], cause["site"]["function"]), (True, "main"))
@@ -179,7 +196,9 @@ class Causes(Case):
         log = lsan("malloc host_intern main").replace("libhost.so", "host").replace("/app", "/host")
         log = re.sub(r"\(/opt/host\+\w+\)", f"{self.dir}/src/host.c:1", log)
         for sources, own in (("src/project", False), ("src", True)):
-            (cause,) = self.causes(log, "", "--bin", "host", "--libs", "ext.so", "--source", sources)
+            (cause,) = self.causes(
+                log, "", "--bin", "host", "--libs", "ext.so", "--source", sources
+            )
             self.assertEqual(cause["own"], own)
 
 
@@ -190,13 +209,19 @@ class AddRules(Case):
 
     def test_the_patch_has_rules_for_other_peoples_causes_alone(self):
         log = lsan("malloc pool_open main", "malloc app_run main")
-        for before, gap, newline in (("", "", "\n"), ("leak:a_b", "\n\n", "\n"), ("leak:a_b\r\n", "", "\r\n")):
+        for before, gap, newline in (
+            ("", "", "\n"),
+            ("leak:a_b", "\n\n", "\n"),
+            ("leak:a_b\r\n", "", "\r\n"),
+        ):
             with self.subTest(before=before):
                 self.write("a.supp", before)
                 self.write("a.patch", self.add(log, "--diff", "a.supp").stdout)
                 self.assertIn("1 rule added", self.add(log, "--fix", "a.supp").stderr)
                 after = self.read("a.supp")
-                self.assertTrue(after.startswith(before + gap + "# direct leak in pool_open"), after)
+                self.assertTrue(
+                    after.startswith(before + gap + "# direct leak in pool_open"), after
+                )
                 self.assertTrue(after.endswith(f"{newline}leak:^pool_open${newline}"), after)
                 self.assertNotIn("app_run", after)
                 self.assertIn("+leak:^pool_open$", self.read("a.patch"))
@@ -207,7 +232,10 @@ class AddRules(Case):
         self.write("b.supp", "leak:kite_land\n")
         log = lsan("malloc pool_open main")
         self.assertIn("name just one", self.add(log, "--fix", "a.supp", "b.supp", status=2).stderr)
-        self.assertIn("no file can take", self.add(memcheck(leak("malloc pool_open main")), "--fix", "a.supp", status=2).stderr)
+        self.assertIn(
+            "no file can take",
+            self.add(memcheck(leak("malloc pool_open main")), "--fix", "a.supp", status=2).stderr,
+        )
         self.add(log + lsan_table("kite_land"), "--fix", "a.supp", "b.supp")
         self.assertEqual(["pool_open" in self.read(f"{n}.supp") for n in "ab"], [False, True])
         self.assertIn("needs --log, and --diff or --fix", self.add(log, "a.supp", status=2).stderr)
@@ -215,14 +243,23 @@ class AddRules(Case):
     def test_a_librarys_state_shares_a_rule_that_spares_the_programs(self):
         theirs = [leak(f"malloc pool_xmalloc pool_use{n} main", REACHABLE) for n in range(9)]
         pool = "obj:*/libpool.so*"
-        for own, frames in (([], pool), ([leak("malloc pool_xmalloc app_a main", REACHABLE)], f"{pool} {pool}")):
+        for own, frames in (
+            ([], pool),
+            ([leak("malloc pool_xmalloc app_a main", REACHABLE)], f"{pool} {pool}"),
+        ):
             self.write("a.supp", "")
             self.add(memcheck(*theirs, *own), "--fix", "a.supp")
-            rule = block(f"* {frames}", extra="match-leak-kinds: reachable", name="libpool: still-reachable state")
+            rule = block(
+                f"* {frames}",
+                extra="match-leak-kinds: reachable",
+                name="libpool: still-reachable state",
+            )
             self.assertEqual(self.read("a.supp").partition("\n")[2], rule)
 
     def test_a_rule_that_would_hide_an_own_fault_is_refused(self):
         self.write("a.supp", "")
-        ran = self.add(lsan("malloc pool_each main", "malloc app_visit pool_each main"), "--fix", "a.supp")
+        ran = self.add(
+            lsan("malloc pool_each main", "malloc app_visit pool_each main"), "--fix", "a.supp"
+        )
         self.assertEqual(self.read("a.supp"), "")
         self.assertIn("no safe rule can be written for it", ran.stdout)

@@ -79,7 +79,12 @@ class WrittenRules(Case):
         for log, obstacle in (
             (lsan("malloc main"), "hide much else of the program"),
             (lsan("malloc").replace("in malloc", "in __interceptor_strdup"), "fast_unwind"),
-            (memcheck(leak("malloc UnknownInlinedFun app_a main")).replace("libunknowninlinedfun.so", "app"), "much else"),
+            (
+                memcheck(leak("malloc UnknownInlinedFun app_a main")).replace(
+                    "libunknowninlinedfun.so", "app"
+                ),
+                "much else",
+            ),
             (memcheck(leak("malloc Pool::open(int) main")), "needs mangled names"),
             ("a.c:1:2: runtime error: division by zero\n", "which of several checks"),
         ):

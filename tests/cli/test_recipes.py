@@ -48,7 +48,9 @@ class Recipes(Case):
         return ran.returncode
 
     def adopt(self, *names):
-        self.library("rocm/libkelp.so", functions("kelp_open", "kelp_close", *family("kelp"), *names))
+        self.library(
+            "rocm/libkelp.so", functions("kelp_open", "kelp_close", *family("kelp"), *names)
+        )
         self.write("ci/a.supp", "leak:kelp_open\nleak:realloc\nleak:kelp_drain\n")
         self.write("third_party/b.supp", "leak:\n")
         self.write("test-logs/run.log", "all passed\n")

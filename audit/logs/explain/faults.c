@@ -85,7 +85,10 @@ static Origin fault_of(const Logs *logs, LoggedReport *report)
         fault_of_lost_block(logs, report, receiver_position(report));
     if (origin == ORIGIN_OWN || origin == ORIGIN_UNKNOWN)
         return origin;
-    if (origin == ORIGIN_LIBRARY && report_is_lost(report))
+    /* What is possibly lost further inside a library is more often that library's lasting state. */
+    bool is_given_outright =
+        report->leak_kind == LEAK_POSSIBLE && own == report->site + 1 && own < report->depth;
+    if (origin == ORIGIN_LIBRARY && (report_is_lost(report) || is_given_outright))
         return fault_of_lost_block(logs, report, own);
     return !report_is_leak(report) && is_projects_memory(logs, report, own) ? ORIGIN_OWN : origin;
 }
