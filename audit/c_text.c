@@ -104,14 +104,6 @@ const char *c_skip_space(const char *at)
     return at;
 }
 
-const char *c_step(const char *at)
-{
-    const char *end = *at == '"'   ? c_skip_string(at)
-                      : *at == '/' ? c_skip_comment(at)
-                                   : c_skip_character(at);
-    return end + (end == at && *at);
-}
-
 static size_t delimiter_length(const char *quote)
 {
     size_t length = 0;

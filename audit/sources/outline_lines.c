@@ -23,7 +23,9 @@ static char *skip_joint(char *at)
 static void join_lines(char *text, size_t length, char mark)
 {
     for (char *at = text; (at = memchr(at, mark, length - (size_t)(at - text))); at++) {
-        char *end = c_is_word_byte(at[-1]) ? skip_joint(at) : NULL, *rest = end;
+        if (!g_ascii_isspace(at[1]) || !c_is_word_byte(at[-1]))
+            continue;
+        char *end = skip_joint(at), *rest = end;
         /* The rest of the word moves up, and its joints come after it. */
         unsigned joints = 0;
         for (; rest && c_is_word_byte(*rest); joints++) {

@@ -55,11 +55,19 @@ const char *c_skip_comment(const char *at);
 const char *c_skip_character(const char *at);
 const char *c_skip_blanks(const char *at); /* with newlines, escaped or not */
 const char *c_skip_space(const char *at);  /* and with comments */
-/* Past the comment, string or character at `at`, or else past one byte that is no NUL. */
-const char *c_step(const char *at);
 
 /* `at` is at the quote of a string, which may be raw. One that is not closed ends with its line. */
 const char *c_skip_string(const char *at);
+
+/* Past the comment, string or character at `at`, or else past one byte that is no NUL. */
+static inline const char *c_step(const char *at)
+{
+    const char *end = *at == '"'    ? c_skip_string(at)
+                      : *at == '/'  ? c_skip_comment(at)
+                      : *at == '\'' ? c_skip_character(at)
+                                    : at;
+    return end + (end == at && *at);
+}
 
 /* Is the string whose quote is at `at` a raw one? */
 bool c_string_is_raw(const char *at);
