@@ -17,7 +17,7 @@ static unsigned weight_of(const Check *check)
 /* What was accepted stays so while the witnesses change, unless the binaries come to say worse. */
 bool waiver_accepts(const Check *check, const Finding *finding)
 {
-    unsigned weight = weight_of(finding->rests_on_sources ? &check_hidden : finding->check);
+    unsigned weight = weight_of(finding->exceeds_binaries ? &check_hidden : finding->check);
     return check == finding->check || (weight > 0 && weight_of(check) >= weight);
 }
 
@@ -27,7 +27,7 @@ bool baseline_entry_accepts(const BaselineEntry *entry, const Finding *finding)
     if (!waiver_accepts(entry->check, finding) || (finding->check->needs & INPUT_SINCE))
         return false;
     /* Which of a rule's frames a doubt is about depends on the witnesses. */
-    if (finding->rests_on_sources ||
+    if (finding->exceeds_binaries ||
         (weight_of(finding->check) && finding->check->verdict == VERDICT_DORMANT))
         return true;
     g_autofree char *raw = finding_subject(finding);

@@ -58,6 +58,15 @@ static bool protects_rule(const Finding *finding)
             (finding->acceptance == FINDING_IN_BASELINE && finding->suggestion));
 }
 
+/* A baseline only puts a decision off, and --retired is that decision. */
+static bool is_protected(const Result *result)
+{
+    const Finding *retired = result_finding(result, &check_retired);
+    if (retired && retired->acceptance == FINDING_NEW && !first_of(result->findings, is_waived))
+        return false;
+    return first_of(result->findings, protects_rule) || first_of(result->overruled, protects_rule);
+}
+
 /* ---- What the gate says, on the findings ---- */
 
 /* A rule that fails its own audit is no advice. Any other that is refused is still shown. */
@@ -117,7 +126,7 @@ static Change choose_change(Result *result, GPtrArray *chosen)
         return CHANGE_LAYOUT;
     if (!first_of(findings, is_waived) && first_of(findings, is_repeat))
         return propose_removal(result, first_of(findings, is_repeat));
-    if (first_of(findings, protects_rule) || first_of(result->overruled, protects_rule))
+    if (is_protected(result))
         return CHANGE_NONE;
 
     Admission repair = propose_repair(result, chosen);
@@ -169,10 +178,7 @@ static bool calls_for_review(const Result *result, const Finding *finding)
     if (finding->check == &check_fragile && finding->level < LEVEL_ERROR &&
         result->verdict == VERDICT_LIVE)
         return false;
-    bool is_live = result->verdict == VERDICT_LIVE;
-    if ((finding->check == &check_fragile && is_live) ||
-        (finding->check == &check_too_broad && result_finding(result, &check_elsewhere)))
-        return false;
+    /* Only a run on the machine that it is for can tell what it hides. */
     if (finding->check == &check_too_broad && result_finding(result, &check_elsewhere))
         return false;
     /* Being needed excuses a rule for not matching here, and not for what it hides or misses. */

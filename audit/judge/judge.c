@@ -43,7 +43,7 @@ static bool has_stale_frame(const Result *so_far, const Finding *finding)
 {
     for (unsigned i = 0; finding->frame && i < so_far->findings->len; i++) {
         const Finding *other = finding_at(so_far, i);
-        bool is_stale = other->verdict >= VERDICT_STALE && !other->rests_on_sources;
+        bool is_stale = other->verdict >= VERDICT_STALE && !other->exceeds_binaries;
         if (so_far->policy->complete ? is_stale && other->frame == finding->frame
                                      : is_stale || other->is_stale_in_binaries)
             return true;

@@ -155,7 +155,7 @@ static Finding *report_by_sources(const Missing *missing, const Absence *absence
         missing_because(missing, &check_likely_gone,
                         is_graver ? REASON(REASON_GONE_FROM_SOURCES)
                                   : REASON(REASON_GONE_OR_UNBUILT, .object = absence->object));
-    finding->rests_on_sources = is_graver;
+    finding->exceeds_binaries = is_graver;
     if (absence->kind == ABSENCE_STRIPPED)
         finding_note(finding, absence->cause);
     if (absence->kind == ABSENCE_STRIPPED && missing->in_sources == SOURCES_LACK_IT)
@@ -264,12 +264,12 @@ static Finding *judge_frame(const Missing *missing)
         finding = before_table[i](missing);
     if (finding)
         finding->is_stale_in_binaries =
-            finding->check->verdict == VERDICT_STALE && !finding->rests_on_sources;
+            finding->check->verdict == VERDICT_STALE && !finding->exceeds_binaries;
     else
         finding = judge_by_table(missing);
     bool is_sure = (finding->check == &check_gone || finding->check == &check_likely_gone) &&
                    finding->verdict == VERDICT_STALE;
-    if (is_sure && finding->hide == HIDE_NONE && !finding->rests_on_sources &&
+    if (is_sure && finding->hide == HIDE_NONE && !finding->exceeds_binaries &&
         frame_link(missing->result, missing->index)->is_bridged)
         suggest_dropping(finding, missing->result, missing->index);
     return finding;

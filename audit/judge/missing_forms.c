@@ -137,7 +137,7 @@ Finding *judge_old_glibc_file(const Missing *missing)
         return NULL;
     Finding *finding = missing_because(missing, &check_likely_gone,
                                        REASON(REASON_OLD_GLIBC_FILE, .object = successor));
-    finding->rests_on_sources = finding->is_mendable = true;
+    finding->exceeds_binaries = finding->is_mendable = true;
     finding_help(finding, REASON(REASON_IF_OLD_GLIBC_IS_OUT));
     return finding;
 }
@@ -222,7 +222,7 @@ Finding *judge_variant(const Missing *missing)
                           (near->object->has_symtab && name_clone_suffix(missing->frame->pattern)));
     Finding *finding = missing_finding(missing, is_sure ? &check_gone : &check_likely_gone, reason);
     finding->is_mendable = true;
-    finding->rests_on_sources = !is_its_holder;
+    finding->exceeds_binaries = !is_its_holder;
     if (is_demangled && is_glob)
         finding_note(finding, REASON(REASON_DEMANGLED, spelt->str));
     g_autofree char *repair =

@@ -145,7 +145,7 @@ Finding *judge_by_history(const Missing *missing)
     if (check == &check_gone)
         finding->drop = DROP_OWN_NAME_GONE;
     /* What was accepted of the name stays so, but a change that is being made is news. */
-    finding->rests_on_sources = history->commit->id && !is_proven;
+    finding->exceeds_binaries = history->commit->id && !is_proven;
     if (history->fate == FATE_RENAMED)
         propose_new_name(missing, finding);
     else

@@ -81,7 +81,7 @@ static bool bears_on(const LevelSetting *setting, Bearing bearing, Listed listed
     const Finding *behind =
         finding->check == &check_regressed ? finding_behind_verdict(listed.result) : NULL;
     if (bearing == AS_WITHOUT_SOURCES)
-        return (behind ?: finding)->rests_on_sources &&
+        return (behind ?: finding)->exceeds_binaries &&
                (setting->check == &check_hidden || setting->check == &check_absent);
     const Finding *deciding = bearing == AS_BEHIND ? behind : finding;
     return deciding && deciding->check == setting->check;

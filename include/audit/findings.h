@@ -85,7 +85,7 @@ struct Finding {
                        */
 
     bool is_settled;           /* it leaves a person nothing to do about this rule */
-    bool rests_on_sources;     /* the binaries alone would leave the name in doubt */
+    bool exceeds_binaries;     /* by themselves they would only leave the name in doubt */
     bool is_stale_in_binaries; /* the name would be gone or likely gone, were there no sources */
 };
 

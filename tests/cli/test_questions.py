@@ -90,6 +90,12 @@ class Questions(Case):
         self.assertEqual(self.actions(rules, *retired, "--source", "src"), ["keep", "keep"])
         self.assertNotIn("remove", [rule["action"] for rule in self.audit(rules, *retired)])
 
+    def test_retired_outweighs_a_baseline_and_not_a_waiver(self):
+        rules = "leak:heron_open\n# suppaudit: ignore=absent for the port\nleak:heron_close\n"
+        self.audit(rules, *LIBS, "--write-baseline", "accepted.json")
+        arguments = ("--baseline", "accepted.json", "--retired", "heron")
+        self.assertEqual(self.actions(rules, *arguments), ["remove", "keep"])
+
     def test_retiring_a_library_spares_what_only_wants_its_debug_symbols(self):
         self.library("lib/libpool.so", POOL, "-s")
         rules = valgrind_rule("fun:pool_static") + objects("/usr/lib/libtern.so")
