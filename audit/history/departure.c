@@ -23,7 +23,16 @@ static bool folder_has_code(Repository *repository, const char *id, const char *
     return false;
 }
 
-/* How many of the side's files hand a macro a run of the name's words, as `reef` of reef_get_size.
+/* How many of the side's files hand the word to a macro, outside any body. */
+static unsigned count_macro_users(const RevisionSide *side, const char *word)
+{
+    unsigned count = 0;
+    FOR_EACH (const GPtrArray, definitions, side->outlines)
+        count += definitions->len > 0 && definition_uses(definitions->pdata[0], word);
+    return count;
+}
+
+/* Likewise for each run of the name's words, as `reef` of reef_get_size.
  */
 static unsigned count_feeders(const RevisionSide *side, const char *name)
 {
@@ -34,8 +43,7 @@ static unsigned count_feeders(const RevisionSide *side, const char *name)
         for (unsigned last = first; last < shape.word_count; last++) {
             g_autofree char *part = g_strndup(shape.stem + shape.words[first].start,
                                               shape.words[last].end - shape.words[first].start);
-            FOR_EACH (const GPtrArray, definitions, side->outlines)
-                count += definitions->len > 0 && definition_uses(definitions->pdata[0], part);
+            count += count_macro_users(side, part);
         }
     }
     return count;
@@ -55,7 +63,9 @@ static bool feeds_maker(const Revision *revision, const Definition *old, SourceP
 Fate fate_by_commit(Repository *repository, const Revision *revision, const PlacedDefinition *old,
                     const SourceAnswer *source)
 {
-    if (source->maker.path && feeds_maker(revision, old->definition, source->maker))
+    /* The first is as PROFILED(int, name, ...) { ... }, which cannot be followed further. */
+    if (count_macro_users(&revision->after, old->definition->word) > 0 ||
+        (source->maker.path && feeds_maker(revision, old->definition, source->maker)))
         return FATE_GENERATED;
     if (revision->is_incomplete)
         return FATE_DROPPED;

@@ -130,6 +130,11 @@ class History(Case):
         self.commit("Use it", count_c='#include "make.h"\nCOUNTER(kelp_count)\n')
         self.assert_rule("unknown", "review")
 
+    def test_the_commit_that_put_it_into_a_macro_did_not_remove_it(self):
+        self.commit("Profile it", count_c="PROFILED(int, kelp_count_bump, (int *p)) { }\n")
+        self.commit("Remove", count_c="")
+        self.assertEqual(checks(self.rule()), [])
+
     def test_a_namesake_in_another_librarys_stack_is_not_the_projects(self):
         rule = valgrind_rule("fun:malloc", "fun:strangers_hook", "fun:call_init", "fun:_dl_init")
         self.commit("Add", init_c=functions("call_init", linkage="static"), rules_supp=rule)
