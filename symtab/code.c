@@ -66,7 +66,7 @@ const GArray *code_symbols(Code *code)
     if (code->symbols)
         return code->symbols;
     code->symbols = reader_symbols(code->reader, NULL);
-    code->reach = g_array_new(false, false, sizeof(uint64_t));
+    code->reach = ARRAY_OF(uint64_t, NULL);
     code->parts =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref);
     Symbol *all = (Symbol *)code->symbols->data;
@@ -85,7 +85,7 @@ const GArray *code_symbols(Code *code)
 
 GArray *code_symbols_in(Code *code, Bounds bounds)
 {
-    GArray *found = g_array_new(false, false, sizeof(Symbol));
+    GArray *found = ARRAY_OF(Symbol, NULL);
     unsigned after = symbols_first_at(code_symbols(code), bounds.end), first = after;
     while (first > 0 && g_array_index(code->reach, uint64_t, first - 1) > bounds.start)
         first--;
@@ -100,7 +100,7 @@ GArray *code_symbols_in(Code *code, Bounds bounds)
 GArray *code_sections(const Code *code)
 {
     const ElfFile *file = code->reader->main;
-    GArray *sections = g_array_new(false, false, sizeof(Section));
+    GArray *sections = ARRAY_OF(Section, NULL);
     for (Elf_Scn *each = NULL; (each = elf_nextscn(file->elf, each));) {
         GElf_Shdr header;
         if (!gelf_getshdr(each, &header) || !(header.sh_flags & SHF_ALLOC) ||
@@ -119,8 +119,7 @@ bool code_find_bounds(Code *code, uint64_t address, Bounds *bounds)
 {
     g_autoptr(GArray) symbols = code_symbols_in(code, (Bounds){address, address + 1});
     *bounds = (Bounds){address, address};
-    for (unsigned i = 0; i < symbols->len; i++) {
-        const Symbol *symbol = &g_array_index(symbols, Symbol, i);
+    FOR_EACH (const Symbol, symbol, symbols) {
         bounds->start = MIN(bounds->start, symbol->address);
         bounds->end = MAX(bounds->end, symbol->address + symbol->size);
     }

@@ -96,12 +96,10 @@ bool code_read_stub(Code *code, uint64_t address, Branch *jump)
 static void add_parts(Code *code, Bounds bounds, GArray *branches)
 {
     g_autoptr(GArray) symbols = code_symbols_in(code, bounds);
-    for (unsigned i = 0; i < symbols->len; i++) {
-        const GArray *starts =
-            g_hash_table_lookup(code->parts, g_array_index(symbols, Symbol, i).name);
-        for (unsigned n = 0; starts && n < starts->len; n++)
-            g_array_append_val(branches,
-                               ((Branch){bounds.end - 1, g_array_index(starts, uint64_t, n)}));
+    FOR_EACH (const Symbol, symbol, symbols) {
+        const GArray *starts = g_hash_table_lookup(code->parts, symbol->name);
+        FOR_EACH (const uint64_t, each, starts)
+            g_array_append_val(branches, ((Branch){bounds.end - 1, *each}));
     }
 }
 
@@ -117,7 +115,7 @@ const char *code_read_branches(Code *code, Bounds bounds, GArray *branches)
     if (!cursor_open(code, bounds, &cursor))
         return object_is_decodable(code->reader->object) ? "its code cannot be read"
                                                          : "its machine's code is not decoded";
-    g_autoptr(GArray) mentions = g_array_new(false, false, sizeof(uint64_t));
+    g_autoptr(GArray) mentions = ARRAY_OF(uint64_t, NULL);
     Flow last = FLOW_ON;
     uint64_t unchecked_switch = 0;
     bool has_label = false, has_switch_by_label = false;

@@ -28,8 +28,7 @@ bool code_address_may_be_taken(Code *code, uint64_t address)
 static bool may_be_entered(const PointerSearch *search, Bounds function)
 {
     g_autoptr(GArray) symbols = code_symbols_in(search->code, function);
-    for (unsigned i = 0; i < symbols->len; i++) {
-        const Symbol *symbol = &g_array_index(symbols, Symbol, i);
+    FOR_EACH (const Symbol, symbol, symbols) {
         /* A switch or the unwinder enters a part, and Valgrind a program's own replacement. */
         if (part_suffix(symbol->name) || g_str_has_prefix(symbol->name, "_vg") ||
             (symbol->tables & TABLE_DYNSYM) ||
@@ -46,11 +45,10 @@ static bool may_be_entered(const PointerSearch *search, Bounds function)
 static bool is_part_of(Code *code, Bounds part, Bounds function)
 {
     g_autoptr(GArray) symbols = code_symbols_in(code, function);
-    for (unsigned i = 0; i < symbols->len; i++) {
-        const GArray *starts =
-            g_hash_table_lookup(code->parts, g_array_index(symbols, Symbol, i).name);
-        for (unsigned n = 0; starts && n < starts->len; n++)
-            if (g_array_index(starts, uint64_t, n) == part.start)
+    FOR_EACH (const Symbol, symbol, symbols) {
+        const GArray *starts = g_hash_table_lookup(code->parts, symbol->name);
+        FOR_EACH (const uint64_t, each, starts)
+            if (*each == part.start)
                 return true;
     }
     return false;
@@ -68,8 +66,8 @@ static Bounds piece_at(Code *code, uint64_t address)
     piece = (Bounds){reach,
                      next < symbols->len ? g_array_index(symbols, Symbol, next).address : all.end};
     g_autoptr(GArray) sections = code_sections(code);
-    for (unsigned i = 0; i < sections->len; i++) {
-        Bounds section = g_array_index(sections, Section, i).bounds;
+    FOR_EACH (const Section, each, sections) {
+        Bounds section = each->bounds;
         uint64_t edges[] = {section.start, section.end};
         for (size_t n = 0; n < G_N_ELEMENTS(edges); n++) {
             piece.start = edges[n] <= address ? MAX(piece.start, edges[n]) : piece.start;
@@ -81,8 +79,8 @@ static Bounds piece_at(Code *code, uint64_t address)
 
 static void add_jumper(const PointerSearch *search, Bounds jumper, Bounds function)
 {
-    for (unsigned i = 0; i < search->functions->len; i++)
-        if (g_array_index(search->functions, Bounds, i).start == jumper.start)
+    FOR_EACH (const Bounds, bounds, search->functions)
+        if (bounds->start == jumper.start)
             return;
     if (!is_part_of(search->code, jumper, function))
         g_array_append_val(search->functions, jumper);
@@ -142,7 +140,7 @@ bool code_pointer_may_reach(Code *code, Bounds function)
     void *key = GSIZE_TO_POINTER(function.start);
     Reach reach = GPOINTER_TO_UINT(g_hash_table_lookup(references->reachable, key));
     if (reach == REACH_NOT_ASKED) {
-        g_autoptr(GArray) functions = g_array_new(false, false, sizeof(Bounds));
+        g_autoptr(GArray) functions = ARRAY_OF(Bounds, NULL);
         g_array_append_val(functions, function);
         reach = search_back(&(PointerSearch){code, references, functions});
         g_hash_table_insert(references->reachable, key, GUINT_TO_POINTER(reach));

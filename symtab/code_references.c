@@ -68,9 +68,8 @@ static void scan_instructions(ReferenceScan *scan, const uint8_t *bytes, Bounds 
             add_jump(scan, (Jump){site + 1 + read_le32(bytes + at + 1), site});
         } else if ((before & WIDE_MASK) == WIDE && (byte & LOAD_MASK) == LOAD_CONSTANT) {
             /* The large code model names a function by its distance from the GOT. */
-            for (unsigned i = 0; i < scan->gots->len; i++)
-                mark(scan, scan->found->guessed,
-                     g_array_index(scan->gots, uint64_t, i) + read_le32(bytes + at + 1));
+            FOR_EACH (const uint64_t, each, scan->gots)
+                mark(scan, scan->found->guessed, *each + read_le32(bytes + at + 1));
         }
     }
 }
@@ -139,8 +138,7 @@ static bool measure(ReferenceScan *scan, const GArray *sections)
 {
     Bounds *code = &scan->found->code;
     scan->image = *code = (Bounds){UINT64_MAX, 0};
-    for (unsigned i = 0; i < sections->len; i++) {
-        const Section *section = &g_array_index(sections, Section, i);
+    FOR_EACH (const Section, section, sections) {
         scan->image = bounds_spanning(scan->image, section->bounds);
         if (section->is_code)
             *code = bounds_spanning(*code, section->bounds);
@@ -161,7 +159,7 @@ static bool measure(ReferenceScan *scan, const GArray *sections)
 static int compare_jumps(const void *left, const void *right)
 {
     const Jump *a = left, *b = right;
-    return (a->target > b->target) - (a->target < b->target);
+    return COMPARE(a->target, b->target);
 }
 
 static bool scan_sections(ReferenceScan *scan, const GArray *sections)
@@ -194,10 +192,10 @@ References *code_references(Code *code)
     if (code->references)
         return code->references;
     References *found = code->references = g_new0(References, 1);
-    found->jumps = g_array_new(false, false, sizeof(Jump));
+    found->jumps = ARRAY_OF(Jump, NULL);
     found->reachable = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) sections = code_sections(code);
-    g_autoptr(GArray) gots = g_array_new(false, false, sizeof(uint64_t));
+    g_autoptr(GArray) gots = ARRAY_OF(uint64_t, NULL);
     ReferenceScan scan = {code, found, .gots = gots};
     /* AArch64 builds an address in steps that may lie far apart. */
     const Object *object = code->reader->object;

@@ -24,8 +24,7 @@ static void want_stubs(SiteSearch *search, TargetFilter wanted)
         SHORTEST_STUB = 8
     };
     g_autoptr(GArray) sections = code_sections(search->code);
-    for (unsigned i = 0; i < sections->len; i++) {
-        const Section *section = &g_array_index(sections, Section, i);
+    FOR_EACH (const Section, section, sections) {
         if (!g_str_has_prefix(section->name, ".plt"))
             continue;
         g_array_append_val(search->stubs, section->bounds);
@@ -82,7 +81,7 @@ static void each_site(SiteSearch search, TargetFilter wanted)
     if (!object_is_decodable(code->reader->object))
         return;
     g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
-    g_autoptr(GArray) stubs = g_array_new(false, false, sizeof(Bounds));
+    g_autoptr(GArray) stubs = ARRAY_OF(Bounds, NULL);
     search.names = names;
     search.stubs = stubs;
     search.lowest = UINT64_MAX;
@@ -101,8 +100,7 @@ static void each_site(SiteSearch search, TargetFilter wanted)
     want_stubs(&search, wanted);
 
     const GArray *segments = code->reader->main->segments;
-    for (unsigned i = 0; i < segments->len; i++) {
-        const GElf_Phdr *segment = &g_array_index(segments, GElf_Phdr, i);
+    FOR_EACH (const GElf_Phdr, segment, segments) {
         bool is_x86 = code->reader->object->machine == EM_X86_64;
         /* Each piece of x86 code has one byte before its first opcode, and four after its last. */
         if (segment->p_type == PT_LOAD && (segment->p_flags & PF_X))
@@ -164,8 +162,7 @@ static void search_strings(const uint8_t *bytes, Bounds bounds, void *data)
 void code_each_string_end(Code *code, const Sieve *sieve, StringVisitor visit, void *data)
 {
     g_autoptr(GArray) sections = code_sections(code);
-    for (unsigned i = 0; i < sections->len; i++) {
-        const Section *section = &g_array_index(sections, Section, i);
+    FOR_EACH (const Section, section, sections) {
         if (g_str_has_prefix(section->name, ".rodata") || strcmp(section->name, ".data") == 0)
             reader_each_stretch(code->reader, section->bounds, LONGEST_NAME, search_strings,
                                 &(StringSearch){sieve, .visit = visit, data});

@@ -35,10 +35,8 @@ static bool may_be_case(Code *code, uint64_t target)
 {
     g_autoptr(GArray) symbols = code_symbols_in(code, (Bounds){target, target + 1});
     bool may = symbols->len == 0 && elf_file_is_code(code->reader->main, target);
-    for (unsigned i = 0; i < symbols->len; i++) {
-        const Symbol *symbol = &g_array_index(symbols, Symbol, i);
+    FOR_EACH (const Symbol, symbol, symbols)
         may |= symbol->address == target || part_suffix(symbol->name);
-    }
     return may;
 }
 
@@ -71,7 +69,7 @@ static bool add_open_table(Code *code, Bounds function, Bounds table, uint64_t s
 static int compare_addresses(const void *left, const void *right)
 {
     uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
+    return COMPARE(a, b);
 }
 
 void add_unchecked_cases(Code *code, Bounds function, GArray *mentions, uint64_t site,

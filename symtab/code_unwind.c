@@ -151,11 +151,9 @@ GArray *code_all_functions(Code *code, unsigned most)
     if (code->unwind_count > most)
         return NULL;
     g_autoptr(GArray) sections = code_sections(code);
-    g_autoptr(GArray) functions = g_array_new(false, false, sizeof(Bounds));
-    for (unsigned i = 0; i < sections->len; i++) {
-        const Section *section = &g_array_index(sections, Section, i);
+    g_autoptr(GArray) functions = ARRAY_OF(Bounds, NULL);
+    FOR_EACH (const Section, section, sections)
         if (holds_functions(section) && !add_functions(code, section->bounds, functions))
             return NULL;
-    }
     return sections->len > 0 ? g_steal_pointer(&functions) : NULL;
 }

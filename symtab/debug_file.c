@@ -105,7 +105,7 @@ static void try_private_places(DebugFileSearch *search, const char *dir, const c
 static void try_debug_link(DebugFileSearch *search, const Object *object, const char *link)
 {
     const char *root = search->scope->sysroot;
-    g_autoptr(GHashTable) tried = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) tried = STRING_TABLE(NULL);
     for (unsigned i = 0; i < object->paths->len && !search->found; i++) {
         g_autofree char *dir = g_path_get_dirname(object->paths->pdata[i]);
         if (!g_hash_table_add(tried, g_strdup(dir)))

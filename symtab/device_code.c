@@ -27,8 +27,8 @@ static bool scan_window(Bytes window, uint64_t offset G_GNUC_UNUSED, void *data)
         return true;
     g_autoptr(GArray) found =
         sieve_find_strings(scan->sieve, window.data, (size_t)(end + 1 - window.data));
-    for (unsigned i = 0; i < found->len; i++)
-        scan->visit(window.data + g_array_index(found, FoundString, i).start, scan->data);
+    FOR_EACH (const FoundString, string, found)
+        scan->visit(window.data + string->start, scan->data);
     return true;
 }
 

@@ -135,7 +135,7 @@ static void *gather_functions(Unit *unit, const void *data)
     if (!unit_may_mention(unit, walk->names))
         return NULL;
     g_autoptr(GHashTable) origins = g_hash_table_new(NULL, NULL);
-    g_autoptr(GArray) functions = g_array_new(false, false, sizeof(DwarfFunction));
+    g_autoptr(GArray) functions = ARRAY_OF(DwarfFunction, NULL);
     unit_each_code_die(unit, collect_function, &(UnitFunctions){walk->sieve, origins, functions});
     return functions->len > 0 ? g_steal_pointer(&functions) : NULL;
 }
@@ -144,8 +144,8 @@ static void deliver_functions(void *found, void *data)
 {
     const FunctionWalk *walk = data;
     g_autoptr(GArray) functions = found;
-    for (unsigned i = 0; i < functions->len; i++)
-        walk->visit(&g_array_index(functions, DwarfFunction, i), walk->data);
+    FOR_EACH (const DwarfFunction, function, functions)
+        walk->visit(function, walk->data);
 }
 
 void reader_each_function(Reader *reader, const NameSearch *search, FunctionVisitor visit,
@@ -164,7 +164,7 @@ static void *gather_ranges(Unit *unit, const void *data G_GNUC_UNUSED)
 {
     if (unit->lacks_entries && dwarf_tag(&unit->skeleton) == DW_TAG_skeleton_unit)
         return NULL;
-    GArray *ranges = g_array_new(false, false, sizeof(Bounds));
+    GArray *ranges = ARRAY_OF(Bounds, NULL);
     Dwarf_Addr base = 0;
     Bounds range;
     for (ptrdiff_t next = 0;
@@ -185,7 +185,7 @@ bool *reader_find_described(Reader *reader, const GArray *symbols)
 {
     Module *module = (Module *)reader->object;
     if (!module->described) {
-        module->described = g_array_new(false, false, sizeof(Bounds));
+        module->described = ARRAY_OF(Bounds, NULL);
         reader_each_unit(reader,
                          &(UnitWalk){false, gather_ranges, deliver_ranges, module->described});
         bounds_merge(module->described);

@@ -179,8 +179,7 @@ static bool collect_offsets(Bytes window, uint64_t offset, void *data)
     if (!bytes_end_in_nul(window))
         return false;
     g_autoptr(GArray) found = sieve_find_strings(search->sieve, window.data, window.size);
-    for (unsigned i = 0; i < found->len; i++) {
-        const FoundString *string = &g_array_index(found, FoundString, i);
+    FOR_EACH (const FoundString, string, found) {
         if (search->filter && !search->filter(window.data + string->start, search->data))
             continue;
         for (size_t at = string->start; at <= string->last_token; at++) {
@@ -216,7 +215,7 @@ bool reader_may_name_function(Reader *reader, const NameSearch *search)
 
 bool reader_find_names(Reader *reader, const NameSearch *search, NameOffsets **names)
 {
-    g_autoptr(GArray) offsets = g_array_new(false, false, sizeof(uint32_t));
+    g_autoptr(GArray) offsets = ARRAY_OF(uint32_t, NULL);
     *names = NULL;
     if (sieve_is_empty(search->sieve) || !reader_dwarf_file(reader))
         return false;

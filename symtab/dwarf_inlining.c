@@ -79,16 +79,15 @@ static void *gather_inlining(Unit *unit, const void *data)
     const InliningWalk *walk = data;
     if (!unit_may_matter(walk, unit))
         return NULL;
-    g_autoptr(GArray) ranges = g_array_new(false, false, sizeof(InlinedRange));
-    g_autoptr(GArray) named = g_array_new(false, false, sizeof(Bounds));
+    g_autoptr(GArray) ranges = ARRAY_OF(InlinedRange, NULL);
+    g_autoptr(GArray) named = ARRAY_OF(Bounds, NULL);
     unit_each_code_die(unit, collect_ranges, &(UnitInlining){walk, ranges, named});
     bounds_merge(named);
     GArray *wanted = NULL;
-    for (unsigned i = 0; i < ranges->len; i++) {
-        const InlinedRange *range = &g_array_index(ranges, InlinedRange, i);
+    FOR_EACH (const InlinedRange, range, ranges) {
         Bounds bounds = {range->start, range->end};
         if (is_in_stretches(walk, bounds) || bounds_overlap(named, bounds)) {
-            wanted = wanted ?: g_array_new(false, false, sizeof(InlinedRange));
+            wanted = wanted ?: ARRAY_OF(InlinedRange, NULL);
             g_array_append_val(wanted, *range);
         }
     }
@@ -105,7 +104,7 @@ static void deliver_inlining(void *found, void *data)
 void reader_each_inlining(Reader *reader, const WantedInlining *wanted, InliningVisitor visit,
                           void *data)
 {
-    g_autoptr(GArray) stretches = wanted ? g_array_new(false, false, sizeof(Bounds)) : NULL;
+    g_autoptr(GArray) stretches = wanted ? ARRAY_OF(Bounds, NULL) : NULL;
     g_autoptr(NameOffsets) offsets = NULL;
     const Sieve *names = wanted ? wanted->names : NULL;
     if (names && !reader_find_names(reader, &(NameSearch){names}, &offsets))

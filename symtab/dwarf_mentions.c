@@ -29,8 +29,8 @@ NameOffsets *name_offsets_new(const GArray *offsets, bool is_big_endian)
     NameOffsets *names = g_new0(NameOffsets, 1);
     names->words = g_hash_table_new(NULL, NULL);
     names->is_big_endian = is_big_endian;
-    for (unsigned i = 0; i < offsets->len; i++) {
-        uint32_t offset = g_array_index(offsets, uint32_t, i);
+    FOR_EACH (const uint32_t, each, offsets) {
+        uint32_t offset = *each;
         uint32_t word = is_big_endian ? GUINT32_TO_BE(offset) : GUINT32_TO_LE(offset);
         g_hash_table_add(names->words, GUINT_TO_POINTER(word));
         names->filter[filter_place(word)] = true;

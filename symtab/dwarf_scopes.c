@@ -68,7 +68,7 @@ static void *gather_covers(Unit *unit, const void *data)
     const GArray *addresses = ((const ScopeWalk *)data)->addresses;
     if (!unit_may_overlap(unit, addresses))
         return NULL;
-    GArray *covers = g_array_new(false, false, sizeof(Cover));
+    GArray *covers = ARRAY_OF(Cover, NULL);
     unit_each_code_die(unit, collect_covers, &(UnitCovers){addresses, covers});
     return covers;
 }
@@ -79,8 +79,7 @@ static void deliver_covers(void *found, void *data)
     const ScopeWalk *walk = data;
     g_autoptr(GArray) covers = found;
     g_autoptr(GHashTable) open = g_hash_table_new(NULL, NULL);
-    for (unsigned i = 0; i < covers->len; i++) {
-        const Cover *cover = &g_array_index(covers, Cover, i);
+    FOR_EACH (const Cover, cover, covers) {
         GArray *functions = g_hash_table_lookup(walk->frames, GSIZE_TO_POINTER(cover->address));
         if (functions->len == 0)
             g_hash_table_add(open, functions);
@@ -94,13 +93,12 @@ static void deliver_covers(void *found, void *data)
 GPtrArray *reader_functions_at(Reader *reader, const GArray *addresses)
 {
     GPtrArray *all = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    g_autoptr(GArray) bytes = g_array_new(false, false, sizeof(Bounds));
+    g_autoptr(GArray) bytes = ARRAY_OF(Bounds, NULL);
     g_autoptr(GHashTable) frames = g_hash_table_new(NULL, NULL);
-    for (unsigned i = 0; i < addresses->len; i++) {
-        uint64_t address = g_array_index(addresses, uint64_t, i);
+    FOR_EACH (const uint64_t, each, addresses) {
+        uint64_t address = *each;
         GArray *functions = g_hash_table_lookup(frames, GSIZE_TO_POINTER(address));
-        functions =
-            functions ? g_array_ref(functions) : g_array_new(false, false, sizeof(DwarfFunction));
+        functions = functions ? g_array_ref(functions) : ARRAY_OF(DwarfFunction, NULL);
         g_hash_table_insert(frames, GSIZE_TO_POINTER(address), functions);
         g_ptr_array_add(all, functions);
         g_array_append_val(bytes, ((Bounds){address, address + 1}));

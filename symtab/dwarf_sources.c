@@ -24,7 +24,7 @@ static GArray *lines_of(const UnitFiles *files, const char *path)
         return NULL;
     GArray *lines = g_hash_table_lookup(files->in_code, path);
     if (!lines) {
-        lines = g_array_new(false, false, sizeof(unsigned));
+        lines = ARRAY_OF(unsigned, NULL);
         g_hash_table_insert(files->in_code, (void *)path, lines);
     }
     return lines;
@@ -81,8 +81,7 @@ static void source_clear(void *source)
 /* DwarfSource, in the order of the table. */
 static GArray *sources_in_code(Unit *unit, const UnitFiles *files, const char *compile_dir)
 {
-    GArray *sources = g_array_new(false, false, sizeof(DwarfSource));
-    g_array_set_clear_func(sources, source_clear);
+    GArray *sources = ARRAY_OF(DwarfSource, source_clear);
     const char *producer = unit_string(unit, &unit->entries, DW_AT_producer) ?: "";
     for (size_t i = 0; i < files->count; i++) {
         const char *path = dwarf_filesrc(files->table, i, NULL, NULL);
@@ -130,8 +129,8 @@ static void deliver_sources(void *found, void *data)
 {
     const SourceWalk *walk = data;
     g_autoptr(GArray) sources = found;
-    for (unsigned i = 0; i < sources->len; i++)
-        walk->visit(&g_array_index(sources, DwarfSource, i), walk->data);
+    FOR_EACH (const DwarfSource, source, sources)
+        walk->visit(source, walk->data);
 }
 
 void reader_each_source(Reader *reader, const Sieve *sieve, SourceVisitor visit, void *data)
@@ -168,7 +167,7 @@ static void deliver_path(void *found, void *data)
 
 char *reader_source_at(Reader *reader, uint64_t address)
 {
-    g_autoptr(GArray) byte = g_array_new(false, false, sizeof(Bounds));
+    g_autoptr(GArray) byte = ARRAY_OF(Bounds, NULL);
     LineSearch search = {g_array_append_val(byte, ((Bounds){address, address + 1})), NULL};
     reader_each_unit(reader, &(UnitWalk){true, gather_path, deliver_path, &search});
     return search.path;

@@ -193,7 +193,7 @@ static void run_batch(unsigned index, void *data)
 
 void reader_each_unit(Reader *reader, const UnitWalk *walk)
 {
-    g_autoptr(GArray) idle = g_array_new(false, false, sizeof(UnitCursor));
+    g_autoptr(GArray) idle = ARRAY_OF(UnitCursor, NULL);
     Batches batches = {reader, walk, .lock = PTHREAD_MUTEX_INITIALIZER,
                        .turned = PTHREAD_COND_INITIALIZER, .idle = idle};
     if (!reader_load_dwarf(reader, walk->needs_lines, &batches.images))
@@ -203,8 +203,8 @@ void reader_each_unit(Reader *reader, const UnitWalk *walk)
     batches.batch_bytes = MAX(SMALLEST_BATCH_BYTES, bytes / MOST_BATCHES + 1);
     parallel_for((unsigned)(bytes / batches.batch_bytes) + 1, reader->scope->request.jobs,
                  run_batch, &batches);
-    for (unsigned i = 0; i < idle->len; i++)
-        retire(reader, g_array_index(idle, UnitCursor, i));
+    FOR_EACH (const UnitCursor, cursor, idle)
+        retire(reader, *cursor);
 }
 
 bool unit_may_overlap(Unit *unit, const GArray *bounds)

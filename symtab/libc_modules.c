@@ -56,8 +56,8 @@ static void find_triggers(unsigned index, void *data)
     g_autoptr(Reader) reader = reader_open(search->scope, object);
     g_autoptr(GArray) symbols = reader ? reader_exports(reader, search->sieve) : NULL;
     g_autoptr(GPtrArray) kinds = g_ptr_array_new();
-    for (unsigned i = 0; symbols && i < symbols->len; i++) {
-        sieve_items(search->sieve, g_array_index(symbols, Symbol, i).name, kinds);
+    FOR_EACH (const Symbol, symbol, symbols) {
+        sieve_items(search->sieve, symbol->name, kinds);
         for (unsigned n = 0; n < kinds->len; n++)
             g_atomic_int_or(&search->loads, GPOINTER_TO_UINT(kinds->pdata[n]));
     }

@@ -94,7 +94,7 @@ Listing *listing_read(const Scope *scope, const char *real_dir, GHashTable *left
     if (g_hash_table_contains(left_out, real_dir))
         return NULL;
     Listing *listing = g_new0(Listing, 1);
-    GArray *entries = listing->entries = g_array_new(false, false, sizeof(DirectoryEntry));
+    GArray *entries = listing->entries = ARRAY_OF(DirectoryEntry, NULL);
     g_array_set_clear_func(entries, entry_clear);
     g_autofree char *host_path = g_strconcat(scope->sysroot, real_dir, NULL);
     DIR *dir = opendir(host_path);
@@ -107,9 +107,9 @@ Listing *listing_read(const Scope *scope, const char *real_dir, GHashTable *left
     Lister lister = {scope, real_dir, left_out, entries, dirfd(dir), directories};
     parallel_for_small(entries->len, scope->request.jobs, look_at_file, &lister);
     closedir(dir); /* before going down, so that a deep tree does not use up descriptors */
-    for (unsigned i = 0; i < entries->len; i++)
-        if (g_array_index(entries, DirectoryEntry, i).kind == ENTRY_DIRECTORY)
-            g_ptr_array_add(directories, &g_array_index(entries, DirectoryEntry, i));
+    FOR_EACH (DirectoryEntry, entry, entries)
+        if (entry->kind == ENTRY_DIRECTORY)
+            g_ptr_array_add(directories, entry);
     parallel_for(directories->len, scope->request.jobs, list_below, &lister);
     return listing;
 }

@@ -71,7 +71,7 @@ static void index_entries(LoaderCache *cache, const char *bytes, size_t size)
             continue;
         GArray *copies = g_hash_table_lookup(cache->by_name, bytes + name);
         if (!copies) {
-            copies = g_array_new(false, false, sizeof(Copy));
+            copies = ARRAY_OF(Copy, NULL);
             g_hash_table_insert(cache->by_name, (void *)(bytes + name), copies);
         }
         g_array_append_val(copies, ((Copy){bytes + path, entry.hwcaps != 0}));
@@ -109,8 +109,7 @@ void loader_cache_free(LoaderCache *cache)
 void loader_cache_append_dirs(const LoaderCache *cache, const char *name, GArray *dirs)
 {
     const GArray *copies = g_hash_table_lookup(cache->by_name, name);
-    for (unsigned i = 0; copies && i < copies->len; i++) {
-        const Copy *copy = &g_array_index(copies, Copy, i);
+    FOR_EACH (const Copy, copy, copies) {
         g_array_append_val(dirs,
                            ((SearchDir){g_path_get_dirname(copy->path), copy->is_conditional}));
     }

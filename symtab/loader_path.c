@@ -54,15 +54,13 @@ static void search_dir_clear(void *dir)
 
 GArray *search_dirs_new(void)
 {
-    GArray *dirs = g_array_new(false, false, sizeof(SearchDir));
-    g_array_set_clear_func(dirs, search_dir_clear);
+    GArray *dirs = ARRAY_OF(SearchDir, search_dir_clear);
     return dirs;
 }
 
 void search_dirs_extend(GArray *dirs, const GArray *more)
 {
-    for (unsigned i = 0; more && i < more->len; i++) {
-        const SearchDir *dir = &g_array_index(more, SearchDir, i);
+    FOR_EACH (const SearchDir, dir, more) {
         g_array_append_val(dirs, ((SearchDir){g_strdup(dir->path), dir->is_conditional}));
     }
 }
@@ -196,9 +194,8 @@ void loader_append_dirs(GArray *dirs, const char *list, const Object *origin)
     g_autoptr(GArray) homes = homes_of(origin);
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     for (char **entry = entries; *entry; entry++) {
-        for (unsigned i = 0; i < homes->len; i++) {
-            g_autofree char *dir =
-                expand(**entry ? *entry : ".", "ORIGIN", g_array_index(homes, SearchDir, i).path);
+        FOR_EACH (SearchDir, search_dir, homes) {
+            g_autofree char *dir = expand(**entry ? *entry : ".", "ORIGIN", search_dir->path);
             if (strchr(dir, '$'))
                 append_guesses(dirs, seen, dir, origin->machine);
             else

@@ -148,8 +148,7 @@ static bool read_loader_requests(Module *module, const ElfFile *file, GError **e
         return elf_file_fail(file, error, "damaged dynamic section");
     uint64_t strings = dynamic_value(dynamic, DT_STRTAB);
     const GElf_Phdr *segment = elf_file_segment_at(file, strings);
-    for (unsigned i = 0; i < dynamic->len; i++) {
-        const GElf_Dyn *entry = &g_array_index(dynamic, GElf_Dyn, i);
+    FOR_EACH (const GElf_Dyn, entry, dynamic) {
         if (!names_a_string(entry->d_tag))
             continue;
         g_autofree char *text =

@@ -109,8 +109,7 @@ static bool segments_may_hold(Reader *reader, unsigned mask, unsigned flags, con
                               size_t length)
 {
     const GArray *segments = reader->main->segments;
-    for (unsigned i = 0; i < segments->len; i++) {
-        const GElf_Phdr *segment = &g_array_index(segments, GElf_Phdr, i);
+    FOR_EACH (const GElf_Phdr, segment, segments) {
         Bounds held = {segment->p_vaddr, segment->p_vaddr + segment->p_filesz};
         ByteSearch search = {{bytes, length}, false};
         if (segment->p_type == PT_LOAD && (segment->p_flags & mask) == flags &&

@@ -20,8 +20,7 @@ typedef struct {
 
 static void follow(const PointerWalk *walk, uint64_t address)
 {
-    for (unsigned i = 0; i < walk->constants->len; i++) {
-        const Constants *part = &g_array_index(walk->constants, Constants, i);
+    FOR_EACH (const Constants, part, walk->constants) {
         uint64_t offset = address - part->address;
         if (offset >= part->size)
             continue;
@@ -70,7 +69,7 @@ static void add_part(Reader *reader, GArray *parts, uint64_t address, uint64_t s
 static GArray *data_parts(Reader *reader)
 {
     const ElfFile *file = reader->main;
-    GArray *parts = g_array_new(false, false, sizeof(Constants));
+    GArray *parts = ARRAY_OF(Constants, NULL);
     for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
         GElf_Shdr header;
         if (gelf_getshdr(section, &header) &&
@@ -92,8 +91,7 @@ void reader_each_recorded_string(Reader *reader, StringVisitor visit, void *data
     g_autoptr(GArray) parts = data_parts(reader);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     PointerWalk walk = {parts, seen, visit, data};
-    for (unsigned i = 0; i < parts->len; i++) {
-        const Constants *part = &g_array_index(parts, Constants, i);
+    FOR_EACH (const Constants, part, parts) {
         uint64_t skip = MIN(-part->address % (reader->object->is_64_bit ? 8 : 4), part->size);
         follow_words(reader, &walk, part->bytes + skip, part->size - skip);
     }

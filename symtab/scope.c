@@ -53,15 +53,14 @@ Scope *scope_open(const ScopeRequest *request, GError **error)
     scope->warnings = g_ptr_array_new_with_free_func(g_free);
     scope->kept = kept_files_new();
     scope->unopened = g_ptr_array_new_with_free_func(g_free);
-    scope->missing = g_array_new(false, false, sizeof(MissingLibrary));
-    g_array_set_clear_func(scope->missing, missing_clear);
+    scope->missing = ARRAY_OF(MissingLibrary, missing_clear);
 
     if (!discover_requested(scope, error))
         return NULL;
     if (scope->objects->len > 0)
         discover_needed(scope);
-    for (unsigned i = 0; i < scope->objects->len; i++)
-        scope->may_fetch_debug_files |= object_may_get_debug_file(scope, scope->objects->pdata[i]);
+    FOR_EACH (const Object, object, scope->objects)
+        scope->may_fetch_debug_files |= object_may_get_debug_file(scope, object);
     return g_steal_pointer(&scope);
 }
 
@@ -80,8 +79,7 @@ void scope_free(Scope *scope)
 bool scope_check_readable(const Scope *scope, GError **error)
 {
     const Object *first = NULL;
-    for (unsigned i = 0; i < scope->objects->len; i++) {
-        const Object *object = scope->objects->pdata[i];
+    FOR_EACH (const Object, object, scope->objects) {
         if (object->is_requested && !(object->gaps & GAP_OWN_SYMBOLS))
             return true;
         first = first ?: object;
@@ -106,9 +104,8 @@ char *find_preload(const char *sysroot, const char *name)
     g_autoptr(LoaderCache) cache = loader_cache_read(root);
     g_autoptr(GArray) dirs = loader_system_dirs(root);
     loader_cache_append_dirs(cache, name, dirs);
-    for (unsigned i = 0; i < dirs->len; i++) {
-        g_autofree char *path =
-            g_canonicalize_filename(name, g_array_index(dirs, SearchDir, i).path);
+    FOR_EACH (SearchDir, dir, dirs) {
+        g_autofree char *path = g_canonicalize_filename(name, dir->path);
         g_autofree char *real = sysroot_real_path(root, path);
         if (real)
             return g_steal_pointer(&path);

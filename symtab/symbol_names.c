@@ -21,8 +21,7 @@ static bool add_runs(Bytes window, uint64_t offset, void *data)
     if (!bytes_end_in_nul(window))
         return false; /* it is being rewritten, which closing the reader will show */
     g_autoptr(GArray) found = sieve_find_strings(sifting->sieve, window.data, window.size);
-    for (unsigned i = 0; i < found->len; i++) {
-        const FoundString *string = &g_array_index(found, FoundString, i);
+    FOR_EACH (const FoundString, string, found) {
         const char *text = window.data + string->start;
         StringTail run = {offset + string->start, offset + string->last_token,
                           sifting->table->names.data ? text
@@ -34,7 +33,7 @@ static bool add_runs(Bytes window, uint64_t offset, void *data)
 
 bool sifted_names_find(SiftedNames *sifted, Reader *reader, const Table *table, const Sieve *sieve)
 {
-    *sifted = (SiftedNames){g_array_new(false, false, sizeof(StringTail))};
+    *sifted = (SiftedNames){ARRAY_OF(StringTail, NULL)};
     Sifting sifting = {reader, table, sieve, sifted->runs};
     g_autoptr(GError) error = NULL;
     if (table->names.data)

@@ -136,7 +136,7 @@ collect(Reader *reader, const Table *table, EntryNamer name_of, const void *data
 static int compare_addresses(const void *a, const void *b)
 {
     uint64_t left = ((const Symbol *)a)->address, right = ((const Symbol *)b)->address;
-    return (left > right) - (left < right);
+    return COMPARE(left, right);
 }
 
 static int compare_symbols(const void *a, const void *b, void *data G_GNUC_UNUSED)
@@ -145,7 +145,7 @@ static int compare_symbols(const void *a, const void *b, void *data G_GNUC_UNUSE
     return compare_addresses(a, b)
                ?: strcmp(left->name, right->name)
                ?: (int)left->kind - (int)right->kind
-               ?: (left->size > right->size) - (left->size < right->size);
+               ?: COMPARE(left->size, right->size);
 }
 
 /* One pass for each byte in which the addresses differ. It keeps the order of equal ones. */
@@ -209,9 +209,8 @@ static const char *sifted_name(Reader *reader G_GNUC_UNUSED, const Table *table 
 
 static GArray *sift_tables(Reader *reader, GArray *tables, const Sieve *sieve)
 {
-    GArray *symbols = g_array_new(false, false, sizeof(Symbol));
-    for (unsigned i = 0; i < tables->len; i++) {
-        Table *table = &g_array_index(tables, Table, i);
+    GArray *symbols = ARRAY_OF(Symbol, NULL);
+    FOR_EACH (Table, table, tables) {
         g_auto(SiftedNames) sifted = {0};
         if (!sieve || sieve_passes_all(sieve)) {
             if (table_load_names(reader, table))
@@ -255,7 +254,7 @@ static const char *name_of_alias(Reader *reader, const Table *table, const GElf_
 
 GArray *reader_aliases(Reader *reader, const GArray *symbols)
 {
-    GArray *aliases = g_array_new(false, false, sizeof(Symbol));
+    GArray *aliases = ARRAY_OF(Symbol, NULL);
     GArray *tables = reader_tables(reader);
     for (unsigned i = 0; i < tables->len && symbols->len > 0; i++) {
         Table *table = &g_array_index(tables, Table, i);

@@ -75,11 +75,10 @@ static void add_file(const Loading *loading, RuleFile *file)
 static const RuleFile *find_file(const Inputs *inputs, const char *path)
 {
     g_autofree char *wanted = g_canonicalize_filename(path, NULL);
-    for (unsigned i = 0; i < inputs->files->len; i++) {
-        g_autofree char *whole =
-            g_canonicalize_filename(((const RuleFile *)inputs->files->pdata[i])->path, NULL);
+    FOR_EACH (const RuleFile, file, inputs->files) {
+        g_autofree char *whole = g_canonicalize_filename(file->path, NULL);
         if (strcmp(whole, wanted) == 0)
-            return inputs->files->pdata[i];
+            return file;
     }
     return NULL;
 }
@@ -98,8 +97,7 @@ static bool check_not_evidence(const char *path, const char *text, size_t length
 static bool add_wired_files(const Loading *loading, const Wiring *wiring, ScriptOrigin origin,
                             GError **error)
 {
-    for (unsigned i = 0; i < wiring->files->len; i++) {
-        const WiredFile *wired = &g_array_index(wiring->files, WiredFile, i);
+    FOR_EACH (const WiredFile, wired, wiring->files) {
         if (origin == SCRIPT_FOUND && is_excluded(loading->options, wired->path))
             continue;
         unsigned depth = loading->options->reading.num_callers ?: wired->reading.num_callers;
@@ -172,8 +170,8 @@ static bool add_literals(const Loading *loading, const char *path, const char *t
     g_autoptr(GPtrArray) files = g_ptr_array_new();
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
     literals_parse(path, text, length, files, warnings);
-    for (unsigned i = 0; i < warnings->len; i++)
-        say("%s", (char *)warnings->pdata[i]);
+    FOR_EACH (char, warning, warnings)
+        say("%s", warning);
     for (unsigned i = 0; i < files->len; i++)
         add_file(loading, files->pdata[i]);
     return files->len > 0 ||
@@ -211,8 +209,7 @@ static bool search_rule_files(const Loading *loading, const char *dir, GPtrArray
     if (access(dir, R_OK | X_OK) != 0)
         return file_error(error, dir, "%s", g_strerror(errno));
     g_autoptr(GArray) found = rule_files_search(project_list(loading->inputs->project, dir), dir);
-    for (unsigned i = 0; i < found->len; i++) {
-        const FoundFile *file = &g_array_index(found, FoundFile, i);
+    FOR_EACH (const FoundFile, file, found) {
         if (is_excluded(loading->options, file->path))
             continue;
         if (file->passed_over)
@@ -222,10 +219,10 @@ static bool search_rule_files(const Loading *loading, const char *dir, GPtrArray
             g_ptr_array_add(file->passed_over ? loading->inputs->unaudited : paths,
                             g_strdup(file->path));
     }
-    for (unsigned i = 0; i < paths->len; i++) {
+    FOR_EACH (char, path, paths) {
         if (!loading->options->style.quiet)
-            say("found %s", (char *)paths->pdata[i]);
-        if (!add_path(loading, paths->pdata[i], error))
+            say("found %s", path);
+        if (!add_path(loading, path, error))
             return false;
     }
     return true;
@@ -236,13 +233,13 @@ static bool search_literals(const Loading *loading, const char *dir, bool *is_fo
 {
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
     literals_find(project_list(loading->inputs->project, dir), dir, loading->options->jobs, paths);
-    for (unsigned i = 0; i < paths->len; i++) {
-        if (is_excluded(loading->options, paths->pdata[i]))
+    FOR_EACH (char, path, paths) {
+        if (is_excluded(loading->options, path))
             continue;
         *is_found = true;
         if (!loading->options->style.quiet)
-            say("found %s", (char *)paths->pdata[i]);
-        if (!add_path(loading, paths->pdata[i], error))
+            say("found %s", path);
+        if (!add_path(loading, path, error))
             return false;
     }
     return true;
@@ -251,12 +248,11 @@ static bool search_literals(const Loading *loading, const char *dir, bool *is_fo
 /* Takes out of `paths` the rule files that a script gives to a tool. False if no script does. */
 static bool drop_wired(const Inputs *inputs, GPtrArray *paths)
 {
-    g_autoptr(GHashTable) wired = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (unsigned i = 0; i < inputs->wirings->len; i++) {
-        const GArray *files = ((const Wiring *)inputs->wirings->pdata[i])->files;
-        for (unsigned n = 0; n < files->len; n++)
-            g_hash_table_add(
-                wired, g_canonicalize_filename(g_array_index(files, WiredFile, n).path, NULL));
+    g_autoptr(GHashTable) wired = STRING_TABLE(NULL);
+    FOR_EACH (const Wiring, wiring, inputs->wirings) {
+        const GArray *files = wiring->files;
+        FOR_EACH (const WiredFile, file, files)
+            g_hash_table_add(wired, g_canonicalize_filename(file->path, NULL));
     }
     for (unsigned i = paths->len; i-- > 0;) {
         g_autofree char *whole = g_canonicalize_filename(paths->pdata[i], NULL);
@@ -276,13 +272,13 @@ static bool search_scripts(const Loading *loading, const char *dir, GPtrArray *p
     if (!search_literals(loading, dir, &has_literals, error))
         return false;
     g_autoptr(GPtrArray) scripts = wiring_find_scripts(loading->reader, dir);
-    for (unsigned i = 0; i < scripts->len; i++) {
+    FOR_EACH (char, path, scripts) {
         unsigned first = inputs->wirings->len;
-        if (!is_excluded(loading->options, scripts->pdata[i]) &&
-            !add_script_at(loading, scripts->pdata[i], SCRIPT_FOUND, error))
+        if (!is_excluded(loading->options, path) &&
+            !add_script_at(loading, path, SCRIPT_FOUND, error))
             return false;
         if (count_shown(inputs, first) > 0 && !loading->options->style.quiet)
-            say("read %s", (char *)scripts->pdata[i]);
+            say("read %s", path);
     }
     if (paths->len == 0 && !has_literals && inputs->files->len == known && !inputs->fruitless)
         inputs->fruitless = g_strdup(dir);
@@ -325,8 +321,8 @@ static bool add_roots(const Inputs *inputs, const Options *options, const char *
         if (g_file_test(*arguments, G_FILE_TEST_IS_DIR) &&
             !project_add_root(project, *arguments, error))
             return false;
-    for (unsigned i = 0; i < inputs->files->len; i++)
-        project_add_tree_of(project, ((const RuleFile *)inputs->files->pdata[i])->path);
+    FOR_EACH (const RuleFile, file, inputs->files)
+        project_add_tree_of(project, file->path);
     if (options->write_rules) {
         g_autofree char *folder = g_path_get_dirname(options->write_rules);
         project_add_tree_of(project, folder);
@@ -358,8 +354,8 @@ Inputs *inputs_load(const Options *options, GError **error)
     inputs->files = g_ptr_array_new_with_free_func((GDestroyNotify)rule_file_free);
     inputs->wirings = g_ptr_array_new_with_free_func((GDestroyNotify)wiring_free);
     inputs->unaudited = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GHashTable) loaded = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GHashTable) scripts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) loaded = STRING_TABLE(NULL);
+    g_autoptr(GHashTable) scripts = STRING_TABLE(NULL);
     g_autoptr(WiringReader) reader = wiring_reader_new(inputs->project, options->sysroot);
     Loading loading = {inputs, options, loaded, scripts, reader};
     const char *asked = options->why_path;
@@ -388,10 +384,10 @@ static bool shows_rules(const WiringFault *fault)
 
 bool inputs_check_found(const Inputs *inputs, GError **error)
 {
-    for (unsigned i = 0; i < inputs->wirings->len; i++) {
-        const GArray *faults = ((const Wiring *)inputs->wirings->pdata[i])->faults;
-        for (unsigned n = 0; n < faults->len; n++)
-            if (!inputs->fruitless || shows_rules(&g_array_index(faults, WiringFault, n)))
+    FOR_EACH (const Wiring, wiring, inputs->wirings) {
+        const GArray *faults = wiring->faults;
+        FOR_EACH (const WiringFault, fault, faults)
+            if (!inputs->fruitless || shows_rules(fault))
                 return true;
     }
     if (inputs->fruitless && (inputs->files->len == 0 || strcmp(inputs->fruitless, ".") != 0))
@@ -403,11 +399,9 @@ bool inputs_check_found(const Inputs *inputs, GError **error)
 
 static const Rule *find_rule_at(const RuleFile *file, unsigned line)
 {
-    for (unsigned i = 0; i < file->rules->len; i++) {
-        const Rule *rule = file->rules->pdata[i];
+    FOR_EACH (const Rule, rule, file->rules)
         if (rule->span.line <= line && line <= rule_last_line(rule))
             return rule;
-    }
     return NULL;
 }
 

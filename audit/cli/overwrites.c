@@ -25,21 +25,18 @@ static void claim_each(GHashTable *roles, const GPtrArray *paths, const char *ro
 
 static GHashTable *roles_of(const Options *options, const ReadFiles *read)
 {
-    GHashTable *roles = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (unsigned i = 0; i < read->inputs->files->len; i++)
-        claim(roles, ((const RuleFile *)read->inputs->files->pdata[i])->path, "a rule file");
-    for (unsigned i = 0; i < read->inputs->wirings->len; i++) {
-        const Wiring *wiring = read->inputs->wirings->pdata[i];
+    GHashTable *roles = STRING_TABLE(NULL);
+    FOR_EACH (const RuleFile, file, read->inputs->files)
+        claim(roles, file->path, "a rule file");
+    FOR_EACH (const Wiring, wiring, read->inputs->wirings) {
         claim(roles, wiring->path, "a script");
         claim_each(roles, wiring->parts, "a script");
         claim_each(roles, wiring->included, "a file of options");
     }
     claim_each(roles, read->inputs->unaudited, "a rule file");
-    for (unsigned i = 0; i < read->scope->objects->len; i++) {
-        const Object *object = read->scope->objects->pdata[i];
+    FOR_EACH (const Object, object, read->scope->objects)
         if (object->gaps)
             claim(roles, object->host_path, "a program or library");
-    }
     if (read->logs)
         claim_each(roles, logs_files(read->logs), "a log");
     for (char **path = options->with; path && *path; path++)

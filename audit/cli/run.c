@@ -145,8 +145,7 @@ static Report *examine(const GPtrArray *files, void *data)
     g_autoptr(Accepted) accepted = accepted_gather(report, run->baseline);
     audit_judge(report,
                 &(Policy){options->complete, checks_turned_off(options->levels), options->replies});
-    for (unsigned i = 0; i < run->inputs->wirings->len; i++) {
-        const Wiring *wiring = run->inputs->wirings->pdata[i];
+    FOR_EACH (const Wiring, wiring, run->inputs->wirings) {
         if (!wiring->has_withheld)
             g_ptr_array_add(report->scripts, wiring->path);
         judge_wiring(wiring, report->findings);
@@ -158,8 +157,8 @@ static Report *examine(const GPtrArray *files, void *data)
 
 static void say_each(const GPtrArray *warnings)
 {
-    for (unsigned i = 0; i < warnings->len; i++)
-        say("warning: %s", (char *)warnings->pdata[i]);
+    FOR_EACH (char, warning, warnings)
+        say("warning: %s", warning);
 }
 
 /* A file that could not be read is named, even if no verdict hangs on it. */
@@ -176,11 +175,9 @@ static void say_warnings(const Run *run)
         say_each(history_warnings(run->history));
     unsigned damaged = 0;
     g_autoptr(GHashTable) said = g_hash_table_new(g_str_hash, g_str_equal);
-    for (unsigned i = 0; i < run->scope->objects->len; i++) {
-        const Object *object = run->scope->objects->pdata[i];
+    FOR_EACH (const Object, object, run->scope->objects)
         if (object->trouble && g_hash_table_add(said, object->trouble) && damaged++ < MOST_NAMED)
             say("warning: %s", object->trouble);
-    }
     if (damaged > MOST_NAMED)
         say("warning: %u more could not be read in full; --verbose lists them",
             damaged - MOST_NAMED);
@@ -191,8 +188,8 @@ static bool write_rules(const Options *options, const Report *report, GError **e
     g_autoptr(GPtrArray) remarks = g_ptr_array_new_with_free_func(g_free);
     bool is_written =
         new_rules_write(report, options->write_rules, options->reading.tool, remarks, error);
-    for (unsigned i = 0; i < remarks->len; i++)
-        say("%s", (char *)remarks->pdata[i]);
+    FOR_EACH (char, warning, remarks)
+        say("%s", warning);
     return is_written;
 }
 

@@ -22,7 +22,7 @@ static char *rule_id(const Rule *rule, GHashTable *seen)
 /* What is known of the user's rules alone, and not of repairs: their file and their history. */
 static void add_file_facts(Facts *const *all, unsigned count, const Evidence *evidence)
 {
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) seen = STRING_TABLE(NULL);
     for (unsigned i = 0; i < count; i++) {
         Facts *facts = all[i];
         facts->id = rule_id(facts->rule, seen);
@@ -54,9 +54,9 @@ static Report *gather(const GPtrArray *files, const Witnesses *witnesses, bool i
         .batches = g_ptr_array_new_with_free_func((GDestroyNotify)batch_free),
     };
     g_autoptr(GPtrArray) rules = g_ptr_array_new();
-    for (unsigned i = 0; i < files->len; i++) {
-        g_ptr_array_add(report->files, files->pdata[i]);
-        g_ptr_array_extend(rules, ((const RuleFile *)files->pdata[i])->rules, NULL, NULL);
+    FOR_EACH (RuleFile, file, files) {
+        g_ptr_array_add(report->files, file);
+        g_ptr_array_extend(rules, file->rules, NULL, NULL);
     }
     Batch *batch = batch_gather(rules, witnesses, is_trial);
     g_ptr_array_add(report->batches, batch);
@@ -122,8 +122,8 @@ static void compare_with_files(const Report *report, const GPtrArray *trials)
 static void hold_trials(Report *report, const GPtrArray *trials)
 {
     g_autoptr(GPtrArray) rules = g_ptr_array_new();
-    for (unsigned i = 0; i < trials->len; i++)
-        g_ptr_array_extend(rules, ((const Trial *)trials->pdata[i])->file->rules, NULL, NULL);
+    FOR_EACH (const Trial, trial, trials)
+        g_ptr_array_extend(rules, trial->file->rules, NULL, NULL);
     Batch *batch = batch_gather(rules, &report->witnesses, true);
 
     g_ptr_array_add(report->batches, batch);
@@ -162,8 +162,7 @@ static bool try_repairs(Report *report)
 static void find_sites_of_focus(Report *report)
 {
     const Batch *batch = report->batches->pdata[0];
-    for (unsigned i = 0; i < report->results->len; i++) {
-        const Result *result = report->results->pdata[i];
+    FOR_EACH (const Result, result, report->results) {
         const Finding *broad = result_finding(result, &check_too_broad);
         if (result->rule == report->witnesses.settings.focus && broad && broad->lookup &&
             rule_is_leak(result->rule))
@@ -188,8 +187,8 @@ void audit_judge(Report *report, const Policy *policy)
 static void list_some(GArray *list, const Result *result, const GPtrArray *findings,
                       bool with_accepted)
 {
-    for (unsigned i = 0; i < findings->len; i++) {
-        Listed listed = {result, findings->pdata[i]};
+    FOR_EACH (Finding, finding, findings) {
+        Listed listed = {result, finding};
         if (with_accepted || listed.finding->acceptance == FINDING_NEW)
             g_array_append_val(list, listed);
     }
@@ -197,11 +196,9 @@ static void list_some(GArray *list, const Result *result, const GPtrArray *findi
 
 GArray *list_findings(const Report *report, bool with_accepted)
 {
-    GArray *list = g_array_new(false, false, sizeof(Listed));
-    for (unsigned i = 0; i < report->results->len; i++) {
-        const Result *result = report->results->pdata[i];
+    GArray *list = ARRAY_OF(Listed, NULL);
+    FOR_EACH (const Result, result, report->results)
         list_some(list, result, result->findings, with_accepted);
-    }
     list_some(list, NULL, report->findings, with_accepted);
     return list;
 }

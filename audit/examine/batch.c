@@ -31,9 +31,8 @@ static void ask_binaries(Batch *batch, const Witnesses *witnesses, bool is_trial
         settings.focus = NULL;
     batch->resolver = resolver_new(witnesses->scope, &settings);
     g_autoptr(GPtrArray) resolutions = g_ptr_array_new();
-    for (unsigned i = 0; i < batch->facts->len; i++)
-        g_ptr_array_add(resolutions, resolver_add_rule(batch->resolver,
-                                                       ((Facts *)batch->facts->pdata[i])->rule));
+    FOR_EACH (Facts, facts, batch->facts)
+        g_ptr_array_add(resolutions, resolver_add_rule(batch->resolver, facts->rule));
     resolver_run(batch->resolver);
     batch->links = links_find(batch->resolver, resolutions);
     batch->builds = builds_find(batch->resolver, resolutions);
@@ -56,8 +55,7 @@ static void ask_binaries(Batch *batch, const Witnesses *witnesses, bool is_trial
 /* Only for the names that the binaries lack, which are all if there are none. */
 static void ask_sources(const Batch *batch, Sources *sources)
 {
-    for (unsigned i = 0; i < batch->facts->len; i++) {
-        Facts *facts = batch->facts->pdata[i];
+    FOR_EACH (Facts, facts, batch->facts) {
         for (unsigned n = 0; n < facts->rule->depth; n++) {
             const Lookup *lookup = facts->resolution->frames[n].lookup;
             if (lookup && (lookup->surroundings || frame_awaits_binaries(facts, n)))
@@ -106,8 +104,7 @@ static void ask_about_neighbours(const Batch *batch, Sources *sources)
 
 static void find_owners(const Batch *batch, Sources *sources)
 {
-    for (unsigned i = 0; i < batch->facts->len; i++) {
-        Facts *facts = batch->facts->pdata[i];
+    FOR_EACH (Facts, facts, batch->facts) {
         for (unsigned n = 0; n < facts->rule->depth; n++) {
             const Lookup *lookup = facts->resolution->frames[n].lookup;
             FrameFacts *frame = &facts->frames[n];

@@ -26,8 +26,8 @@ static Sieve *sieve_of_rules(const GPtrArray *distinct)
 {
     g_autoptr(GPtrArray) pieces = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GHashTable) uses = g_hash_table_new(g_str_hash, g_str_equal);
-    for (unsigned i = 0; i < distinct->len; i++) {
-        GPtrArray *own = pieces_of(((const Facts *)distinct->pdata[i])->rule);
+    FOR_EACH (const Facts, facts, distinct) {
+        GPtrArray *own = pieces_of(facts->rule);
         g_ptr_array_add(pieces, own);
         for (unsigned n = 0; n < own->len; n++)
             g_hash_table_insert(
@@ -105,7 +105,7 @@ void find_overlaps(Facts *const *facts, unsigned count)
         if (is_named_as_twin(facts[i]->rule, facts[i - 1]->rule))
             facts[i - 1]->twin = facts[i];
 
-    g_autoptr(GHashTable) firsts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) firsts = STRING_TABLE(NULL);
     g_autoptr(GPtrArray) distinct = g_ptr_array_new();
     for (unsigned i = 0; i < count && count > 1; i++) {
         const Rule *rule = facts[i]->rule;
@@ -128,7 +128,7 @@ void find_standing_rules(Facts *const *facts, unsigned count, Trial *const *tria
                          unsigned trial_count)
 {
     g_autoptr(GPtrArray) present = g_ptr_array_new();
-    g_autoptr(GHashTable) meanings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) meanings = STRING_TABLE(NULL);
     for (unsigned i = 0; i < count; i++) {
         if (!is_loaded(facts[i]->rule) || has_slip(facts[i]) || facts[i]->repeats)
             continue;

@@ -161,8 +161,7 @@ static bool have_same_text(const RuleFile *a, const RuleFile *b)
 static void list_changed(Fix *fix)
 {
     g_autoptr(GHashTable) firsts = g_hash_table_new(g_str_hash, g_str_equal);
-    for (unsigned i = 0; i < fix->drafts->len; i++) {
-        Draft *draft = fix->drafts->pdata[i];
+    FOR_EACH (Draft, draft, fix->drafts) {
         Draft *first = g_hash_table_lookup(firsts, draft->target);
         if (!first)
             g_hash_table_insert(firsts, draft->target, draft);
@@ -180,7 +179,7 @@ Fix *fix_plan(const Report *report, const FixRequest *request, GError **error)
         return NULL;
     g_autoptr(Fix) fix = g_new0(Fix, 1);
     fix->drafts = g_ptr_array_new_with_free_func((GDestroyNotify)draft_free);
-    fix->subjects = g_array_new(false, false, sizeof(Subject));
+    fix->subjects = ARRAY_OF(Subject, NULL);
     fix->changed = g_ptr_array_new();
     fix->texts = g_ptr_array_new_with_free_func((GDestroyNotify)rule_file_free);
     fix->report = report;

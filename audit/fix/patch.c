@@ -46,7 +46,7 @@ static void add_row(GArray *rows, char sign, Side *old, Side *new)
 /* Every line of both texts, and a last row that holds only their counts. */
 static GArray *merge_lines(const Draft *draft)
 {
-    GArray *rows = g_array_new(false, false, sizeof(Row));
+    GArray *rows = ARRAY_OF(Row, NULL);
     Side old = {draft->original}, new = {draft->file};
     for (unsigned kept = 0, count = draft->origins->len; kept <= count; kept++) {
         unsigned origin = kept < count ? g_array_index(draft->origins, unsigned, kept) : G_MAXUINT;
@@ -173,8 +173,8 @@ static const char *path_below(const char *dir, const char *path)
 
 static bool holds_all(const char *dir, const GPtrArray *drafts)
 {
-    for (unsigned i = 0; i < drafts->len; i++)
-        if (!path_below(dir, ((const Draft *)drafts->pdata[i])->target))
+    FOR_EACH (const Draft, draft, drafts)
+        if (!path_below(dir, draft->target))
             return false;
     return true;
 }
@@ -199,8 +199,7 @@ void drafts_write_patch(const GPtrArray *drafts, bool color, FILE *out)
 {
     Printer printer = {out, color, color || isatty(fileno(out))};
     g_autofree char *base = choose_base(drafts, out);
-    for (unsigned i = 0; i < drafts->len; i++) {
-        const Draft *draft = drafts->pdata[i];
+    FOR_EACH (const Draft, draft, drafts) {
         write_name(&printer, "---", 'a', path_below(base, draft->target));
         write_name(&printer, "+++", 'b', path_below(base, draft->target));
         write_hunks(&printer, draft);

@@ -115,7 +115,7 @@ GArray *plan_edits(const RuleFile *file, Result *const *results, const bool *is_
                    RepairCounts *tally)
 {
     /* A rule that is about to change is none that another could be merged into. */
-    g_autoptr(GHashTable) meanings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) meanings = STRING_TABLE(NULL);
     for (unsigned i = 0; i < file->rules->len; i++)
         if (results[i]->verdict < VERDICT_STALE && results[i]->change != CHANGE_MERGE &&
             !(is_chosen[i] && results[i]->change == CHANGE_REPLACE))

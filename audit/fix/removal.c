@@ -143,7 +143,7 @@ static void extend_cut(const RuleFile *file, Span *cut, Span next, GArray **edit
 
 void remove_rules(const RuleFile *file, const Removal *removals, GArray **edits)
 {
-    g_autoptr(GHashTable) staying = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) staying = STRING_TABLE(NULL);
     Span cut = {0};
     for (unsigned i = 0; i < file->rules->len; i++) {
         const Rule *rule = file->rules->pdata[i];

@@ -42,17 +42,16 @@ static Acceptance acceptance_of(const Result *result, CheckSet waived, const Fin
         if ((waived >> i & 1) && waiver_accepts(all_checks[i], finding))
             return FINDING_WAIVED;
     const GArray *entries = result->facts->baseline;
-    for (unsigned i = 0; entries && i < entries->len; i++)
-        if (baseline_entry_accepts(&g_array_index(entries, BaselineEntry, i), finding))
+    FOR_EACH (const BaselineEntry, entry, entries)
+        if (baseline_entry_accepts(entry, finding))
             return FINDING_IN_BASELINE;
     return FINDING_NEW;
 }
 
 static void mark_each(const Result *result, CheckSet waived, const GPtrArray *findings)
 {
-    for (unsigned i = 0; findings && i < findings->len; i++)
-        ((Finding *)findings->pdata[i])->acceptance =
-            acceptance_of(result, waived, findings->pdata[i]);
+    FOR_EACH (Finding, finding, findings)
+        finding->acceptance = acceptance_of(result, waived, finding);
 }
 
 void mark_accepted(Result *result, CheckSet waived)

@@ -24,7 +24,7 @@ static int compare_places(const void *left, const void *right)
     const Edit *a = left, *b = right;
     if (a->start != b->start)
         return a->start < b->start ? -1 : 1;
-    return (a->end > b->end) - (a->end < b->end);
+    return COMPARE(a->end, b->end);
 }
 
 void edits_settle(GArray *edits)

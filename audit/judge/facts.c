@@ -10,9 +10,9 @@ GPtrArray *facts_counted_groups(const Facts *facts, unsigned index)
     if (!lookup || !answer_example(&lookup->answer, &kind) ||
         (lookup->answer.own_kinds && facts->rule->depth > 1))
         return groups;
-    for (unsigned i = 0; i < lookup->answer.groups->len; i++)
-        if (g_array_index(lookup->answer.groups, HitGroup, i).kind == kind)
-            g_ptr_array_add(groups, &g_array_index(lookup->answer.groups, HitGroup, i));
+    FOR_EACH (HitGroup, group, lookup->answer.groups)
+        if (group->kind == kind)
+            g_ptr_array_add(groups, group);
     return groups;
 }
 
@@ -21,8 +21,8 @@ unsigned facts_count_matches(const Facts *facts)
     unsigned count = 0;
     for (unsigned i = 0; i < facts->rule->depth; i++) {
         g_autoptr(GPtrArray) groups = facts_counted_groups(facts, i);
-        for (unsigned n = 0; n < groups->len; n++)
-            count += ((const HitGroup *)groups->pdata[n])->count;
+        FOR_EACH (const HitGroup, group, groups)
+            count += group->count;
     }
     return count;
 }

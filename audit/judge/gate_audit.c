@@ -104,11 +104,11 @@ static const char *find_second_function(Pattern old, const Answer *answer)
     if (!group)
         return NULL;
     const char *meant = group_first(group)->name;
-    for (unsigned i = 0; i < group->examples->len; i++)
-        if (pattern_matches(old, g_array_index(group->examples, Hit, i).name, NULL))
-            meant = g_array_index(group->examples, Hit, i).name;
-    for (unsigned i = 0; i < group->examples->len; i++) {
-        const char *name = g_array_index(group->examples, Hit, i).name;
+    FOR_EACH (const Hit, hit, group->examples)
+        if (pattern_matches(old, hit->name, NULL))
+            meant = hit->name;
+    FOR_EACH (const Hit, hit, group->examples) {
+        const char *name = hit->name;
         if (!pattern_matches(old, name, NULL) && !is_same_function(meant, name))
             return name;
     }

@@ -9,8 +9,8 @@ static const char REASON_MISSES[] = "it would not match {report}";
 static GPtrArray *newly_matched(const Proposal *proposal)
 {
     GPtrArray *reports = g_ptr_array_new();
-    for (unsigned i = 0; i < proposal->rules->len; i++) {
-        const LogFacts *logs = &((const Result *)proposal->rules->pdata[i])->facts->logs;
+    FOR_EACH (const Result, result, proposal->rules) {
+        const LogFacts *logs = &result->facts->logs;
         if (logs->has_log)
             g_ptr_array_extend(reports, logs->matched, NULL, NULL);
     }
@@ -24,9 +24,9 @@ static GPtrArray *meant_reports(const Proposal *proposal)
     const Result *old = proposal->old;
     if (proposal->drop == DROP_NARROWED) {
         const GPtrArray *matched = old->facts->logs.matched;
-        for (unsigned i = 0; i < matched->len; i++)
-            if (((const LoggedReport *)matched->pdata[i])->cause->origin != ORIGIN_OWN)
-                g_ptr_array_add(reports, matched->pdata[i]);
+        FOR_EACH (LoggedReport, report, matched)
+            if (report->cause->origin != ORIGIN_OWN)
+                g_ptr_array_add(reports, report);
         return reports;
     }
     /* What revives a rule must lead it to one of its near misses, if it has any. */
@@ -41,8 +41,8 @@ static GPtrArray *meant_reports(const Proposal *proposal)
 static GHashTable *set_of(const GPtrArray *reports)
 {
     GHashTable *set = g_hash_table_new(NULL, NULL);
-    for (unsigned i = 0; i < reports->len; i++)
-        g_hash_table_add(set, reports->pdata[i]);
+    FOR_EACH (LoggedReport, report, reports)
+        g_hash_table_add(set, report);
     return set;
 }
 
@@ -74,8 +74,8 @@ static const LoggedReport *find_other(const Proposal *proposal, const GPtrArray 
                                       const GPtrArray *matched)
 {
     g_autoptr(GHashTable) causes = g_hash_table_new(NULL, NULL);
-    for (unsigned i = 0; i < meant->len; i++)
-        g_hash_table_add(causes, (void *)((const LoggedReport *)meant->pdata[i])->cause);
+    FOR_EACH (const LoggedReport, report, meant)
+        g_hash_table_add(causes, (void *)report->cause);
     /* A dead rule has no report to go by. A single fault behind the new name will have been its. */
     bool is_unknown = meant->len == 0 && !finding_improves(proposal->finding);
     bool takes_foreign = proposal_has(proposal, HIDE_MOVED_LIBRARY);

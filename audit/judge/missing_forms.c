@@ -30,8 +30,8 @@ static bool belongs_to(const Missing *missing, const Object *object)
 {
     const NameShape *shape = &missing->shape;
     const GArray *providers = missing->surroundings->providers;
-    for (unsigned i = 0; providers && i < providers->len; i++)
-        if (g_array_index(providers, Provider, i).object == object)
+    FOR_EACH (const Provider, provider, providers)
+        if (provider->object == object)
             return true;
     if (missing->result->policy->complete || object->is_bin)
         return true;
@@ -90,8 +90,8 @@ static bool matches_below_root(const Missing *missing, const char *path)
 /* Could the version that the rule names be one that was not found, or not opened? */
 static bool may_be_unseen(const Scope *scope, const Near *same)
 {
-    for (unsigned i = 0; i < scope->missing->len; i++) {
-        g_autofree char *stem = library_stem(g_array_index(scope->missing, MissingLibrary, i).name);
+    FOR_EACH (const MissingLibrary, library, scope->missing) {
+        g_autofree char *stem = library_stem(library->name);
         if (g_strcmp0(stem, same->stem) == 0)
             return true;
     }

@@ -163,8 +163,8 @@ static Admission put_to_gate(Result *result, const GPtrArray *chosen)
         return (Admission){0};
     Proposal proposal = {result, .finding = first, .drop = ground_to_drop(result, first),
                          .rules = result->successors};
-    for (unsigned i = 0; i < chosen->len; i++)
-        proposal.hides |= 1U << ((const Finding *)chosen->pdata[i])->hide;
+    FOR_EACH (const Finding, finding, chosen)
+        proposal.hides |= 1U << finding->hide;
     Admission admission = gate_admit(&proposal);
     if (admission.change != CHANGE_REPLACE && admission.change != CHANGE_ADD)
         return admission;

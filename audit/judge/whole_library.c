@@ -32,8 +32,8 @@ static void judge(Result *result)
         return;
     const HitGroup *group = answer_group(frame_answer(result, index), HIT_MODULE, FIT_NAME);
     g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (unsigned i = 0; i < group->examples->len; i++)
-        g_ptr_array_add(names, g_array_index(group->examples, Hit, i).object->name);
+    FOR_EACH (const Hit, hit, group->examples)
+        g_ptr_array_add(names, hit->object->name);
     Finding *finding =
         frame_finding(result, &check_whole_library, rule_frame(result->rule, index),
                       REASON(REASON_COVERS_LIBRARY, .names = names, .count = group->count));

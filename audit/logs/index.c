@@ -58,8 +58,8 @@ static void token_free(void *token)
 
 TokenSet *token_set_new(const Logs *logs)
 {
-    TokenSet set = {logs, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, token_free),
-                    sieve_new(), g_new0(unsigned, logs->reports->len)};
+    TokenSet set = {logs, STRING_TABLE(token_free), sieve_new(),
+                    g_new0(unsigned, logs->reports->len)};
     return g_memdup2(&set, sizeof set);
 }
 
@@ -108,8 +108,7 @@ void token_set_fill(TokenSet *set)
     for (unsigned i = 0; i < logs->frames->len && !sieve_is_empty(set->sieve); i++) {
         spell_frame(logs_frame_at(logs, i), text);
         sieve_items(set->sieve, text->str, tokens);
-        for (unsigned n = 0; n < tokens->len; n++) {
-            LogToken *token = tokens->pdata[n];
+        FOR_EACH (LogToken, token, tokens) {
             g_ptr_array_add(token->frames, logs_frame_at(logs, i));
             token->weight += logs->index->starts[i + 1] - logs->index->starts[i];
         }
@@ -119,7 +118,7 @@ void token_set_fill(TokenSet *set)
 static int compare_reports(const void *a, const void *b)
 {
     unsigned left = (*(LoggedReport *const *)a)->index, right = (*(LoggedReport *const *)b)->index;
-    return (left > right) - (left < right);
+    return COMPARE(left, right);
 }
 
 GPtrArray *token_reports(TokenSet *set, const LogToken *token, const bool *skipped, unsigned most)

@@ -19,12 +19,11 @@ static void search_object(unsigned index, void *data)
 {
     FrameSymbolSearch *search = data;
     Object *object = search->scope->objects->pdata[index];
-    GArray *found = search->by_object[index] = g_array_new(false, false, sizeof(FoundSymbol));
+    GArray *found = search->by_object[index] = ARRAY_OF(FoundSymbol, NULL);
     g_autoptr(Reader) reader = reader_open(search->scope, object);
     g_autoptr(GArray) symbols = reader ? reader_symbols(reader, search->sieve) : NULL;
     g_autoptr(GPtrArray) items = g_ptr_array_new();
-    for (unsigned i = 0; symbols && i < symbols->len; i++) {
-        const Symbol *symbol = &g_array_index(symbols, Symbol, i);
+    FOR_EACH (const Symbol, symbol, symbols) {
         if (symbol->kind != SYMBOL_FUNCTION || !symbol->in_code)
             continue;
         g_ptr_array_set_size(items, 0);
@@ -39,8 +38,7 @@ static void search_object(unsigned index, void *data)
 
 GArray *search_symbols(const Scope *scope, const Sieve *sieve, SymbolFilter filter, void *data)
 {
-    GArray *found = g_array_new(false, false, sizeof(FoundSymbol));
-    g_array_set_clear_func(found, found_symbol_clear);
+    GArray *found = ARRAY_OF(FoundSymbol, found_symbol_clear);
     unsigned count = sieve_is_empty(sieve) ? 0 : scope->objects->len;
     g_autofree GArray **by_object = g_new0(GArray *, count);
     parallel_for(count, scope->request.jobs, search_object,

@@ -41,7 +41,7 @@ static LogFacts describe_jobs(const Logs *logs, const Rule *rule)
 void describe_runs(const Logs *logs, const GPtrArray *rules, const GPtrArray *facts)
 {
     /* The answer is the same for all rules of a kind, and a job may have thousands of ranks. */
-    g_autoptr(GHashTable) by_kind = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autoptr(GHashTable) by_kind = STRING_TABLE(g_free);
     for (unsigned i = 0; i < rules->len; i++) {
         const Rule *rule = rules->pdata[i];
         g_autofree char *kind =
@@ -96,7 +96,7 @@ static Creditor *add_creditor(Creditors *creditors, const Rule *rule, const char
     Creditor *creditor = find_creditor(creditors, tool, rule_logged_name(rule), file, line);
     if (!creditor) {
         creditor = g_new(Creditor, 1);
-        *creditor = (Creditor){.uses = g_array_new(false, false, sizeof(JobUses))};
+        *creditor = (Creditor){.uses = ARRAY_OF(JobUses, NULL)};
         g_hash_table_insert(creditors, creditor_key(tool, rule_logged_name(rule), file, line),
                             creditor);
     }
@@ -140,7 +140,7 @@ static void add_uses(GArray *list, JobUses uses)
 static int compare_jobs(const void *left, const void *right)
 {
     unsigned a = ((const JobUses *)left)->job->index, b = ((const JobUses *)right)->job->index;
-    return (a > b) - (a < b);
+    return COMPARE(a, b);
 }
 
 static void credit_rule(LogFacts *facts, const Rule *rule, const Creditor *named,
@@ -150,22 +150,21 @@ static void credit_rule(LogFacts *facts, const Rule *rule, const Creditor *named
         return;
     g_autoptr(GArray) both = g_array_copy(named->uses);
     g_array_sort(g_array_append_vals(both, placed->uses->data, placed->uses->len), compare_jobs);
-    facts->used_in = g_array_new(false, false, sizeof(JobUses));
-    for (unsigned i = 0; i < both->len; i++) {
-        add_uses(facts->used_in, g_array_index(both, JobUses, i));
-        facts->uses += g_array_index(both, JobUses, i).count;
-        facts->used_bytes += g_array_index(both, JobUses, i).bytes;
+    facts->used_in = ARRAY_OF(JobUses, NULL);
+    FOR_EACH (const JobUses, uses, both) {
+        add_uses(facts->used_in, *uses);
+        facts->uses += uses->count;
+        facts->used_bytes += uses->bytes;
     }
     /* Whatever else a log lacks, it tells of a rule that it credits. */
-    for (unsigned i = 0; i < facts->used_in->len; i++)
-        facts->telling_logs += !job_can_tell(g_array_index(facts->used_in, JobUses, i).job, rule);
+    FOR_EACH (const JobUses, uses, facts->used_in)
+        facts->telling_logs += !job_can_tell(uses->job, rule);
     facts->are_uses_shared = rule->valgrind_tools && placed->uses->len == 0 && named->rules > 1;
 }
 
 void credit_uses(const Logs *logs, const GPtrArray *rules, const GPtrArray *facts)
 {
-    g_autoptr(GHashTable) creditors =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, creditor_free);
+    g_autoptr(GHashTable) creditors = STRING_TABLE(creditor_free);
     g_autofree Creditor **named = g_new0(Creditor *, rules->len),
                         **placed = g_new0(Creditor *, rules->len);
     for (unsigned i = 0; i < rules->len && logs->uses->len > 0; i++) {
@@ -176,8 +175,7 @@ void credit_uses(const Logs *logs, const GPtrArray *rules, const GPtrArray *fact
         add_creditor(creditors, rule, rule->file->path, 0);
         placed[i] = add_creditor(creditors, rule, rule->file->path, rule->name_line);
     }
-    for (unsigned i = 0; i < logs->uses->len; i++) {
-        const ListedUse *use = logs->uses->pdata[i];
+    FOR_EACH (const ListedUse, use, logs->uses) {
         const Creditor *creditor = creditor_of(creditors, use);
         if (creditor)
             add_uses(creditor->uses, use->uses);

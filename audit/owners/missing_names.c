@@ -52,9 +52,8 @@ void owners_ask_sources(Sources *sources, const Surroundings *surroundings)
 
 static bool builds_on_any(const Provider *provider, const GPtrArray *others)
 {
-    for (unsigned i = 0; i < others->len; i++)
-        if (g_ptr_array_find(provider->object->needs, ((const Provider *)others->pdata[i])->object,
-                             NULL))
+    FOR_EACH (const Provider, each, others)
+        if (g_ptr_array_find(provider->object->needs, each->object, NULL))
             return true;
     return false;
 }
@@ -76,9 +75,9 @@ static GPtrArray *take_own(GPtrArray *providers, Sources *sources)
 static const Object *largest(const GPtrArray *providers)
 {
     const Provider *best = NULL;
-    for (unsigned i = 0; i < providers->len; i++)
-        if (!best || ((const Provider *)providers->pdata[i])->members > best->members)
-            best = providers->pdata[i];
+    FOR_EACH (const Provider, provider, providers)
+        if (!best || provider->members > best->members)
+            best = provider;
     return best ? best->object : NULL;
 }
 

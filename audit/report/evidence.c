@@ -37,8 +37,7 @@ static void describe_matches(GPtrArray *lines, const char *label, const Answer *
 {
     static const char *const fits[] = {"", " by the inside of a word", " by the end of a word",
                                        " by a directory", " by a directory"};
-    for (unsigned i = 0; answer->groups && i < answer->groups->len; i++) {
-        const HitGroup *group = &g_array_index(answer->groups, HitGroup, i);
+    FOR_EACH (const HitGroup, group, answer->groups) {
         g_autofree char *hits = group_description(group, most);
         add_line(lines, "%s matches %u %s%s%s: %s", label, group->count, kind_title(group->kind),
                  plural(group->count), fits[group->fit], hits);
@@ -50,8 +49,7 @@ GPtrArray *rule_matches(const Facts *facts)
     GPtrArray *matches = g_ptr_array_new_with_free_func(g_free);
     for (unsigned i = 0; i < facts->rule->depth; i++) {
         g_autoptr(GPtrArray) groups = facts_counted_groups(facts, i);
-        for (unsigned n = 0; n < groups->len; n++) {
-            const HitGroup *group = groups->pdata[n];
+        FOR_EACH (const HitGroup, group, groups) {
             unsigned count = facts->rule->depth == 1 ? group->examples->len : 1;
             for (unsigned k = 0; k < count && matches->len < KEPT_MATCHES; k++) {
                 const Hit *hit = &g_array_index(group->examples, Hit, k);
@@ -75,17 +73,13 @@ static void describe_absence(const Report *report, GPtrArray *lines, const char 
     const Surroundings *surroundings = lookup->surroundings;
     if (!surroundings)
         return;
-    for (unsigned i = 0; surroundings->providers && i < surroundings->providers->len; i++) {
-        const Provider *provider = &g_array_index(surroundings->providers, Provider, i);
+    FOR_EACH (const Provider, provider, surroundings->providers)
         add_line(lines, "%s has %u function%s with the prefix %s", provider->object->real_path,
                  provider->members, plural(provider->members), surroundings->family);
-    }
     if (!surroundings->providers && surroundings->family)
         add_line(lines, "no library in scope is known for the prefix %s", surroundings->family);
-    for (unsigned i = 0; surroundings->near && i < surroundings->near->len; i++) {
-        const Near *near = &g_array_index(surroundings->near, Near, i);
+    FOR_EACH (const Near, near, surroundings->near)
         add_line(lines, "%s: %s in %s", kinds[near->kind], near->symbol, near->object->name);
-    }
 }
 
 static void describe_source(GPtrArray *lines, const char *label, const SourceAnswer *source)
@@ -120,12 +114,11 @@ static void describe_link(GPtrArray *lines, const char *label, const FrameLink *
 static void describe_sites(GPtrArray *lines, const GArray *groups)
 {
     unsigned total = 0;
-    for (unsigned i = 0; i < groups->len; i++)
-        total += g_array_index(groups, SiteGroup, i).count;
+    FOR_EACH (const SiteGroup, group, groups)
+        total += group->count;
     add_line(lines, "it covers at least %u allocation site%s, in %u object%s", total, plural(total),
              groups->len, plural(groups->len));
-    for (unsigned i = 0; i < groups->len; i++) {
-        const SiteGroup *group = &g_array_index(groups, SiteGroup, i);
+    FOR_EACH (const SiteGroup, group, groups) {
         g_autofree char *examples =
             words_listed(group->examples, KEPT_MATCHES, group->examples->len);
         add_line(lines, "%6u in %s: %s", group->count, group->object->name, examples);

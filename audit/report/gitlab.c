@@ -24,7 +24,7 @@ static json_t *issue_json(Listed listed, GHashTable *seen)
 static void write_gitlab(const Report *report, const ReportStyle *style G_GNUC_UNUSED, FILE *out)
 {
     g_autoptr(GArray) list = list_findings(report, false);
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) seen = STRING_TABLE(NULL);
     fputc('[', out);
     for (unsigned i = 0; i < list->len; i++)
         json_put_element(out, i, issue_json(g_array_index(list, Listed, i), seen));

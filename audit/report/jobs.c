@@ -32,11 +32,9 @@ static GPtrArray *list_rows(const Report *report, unsigned most_idle, unsigned *
 {
     GPtrArray *rows = g_ptr_array_new();
     g_autoptr(GPtrArray) idle = g_ptr_array_new();
-    for (unsigned i = 0; i < report->results->len; i++) {
-        Result *result = report->results->pdata[i];
+    FOR_EACH (Result, result, report->results)
         if (result->facts->logs.uses > 0 || result->facts->logs.telling_logs > 0)
             g_ptr_array_add(result->facts->logs.uses > 0 ? rows : idle, result);
-    }
     *left_out = idle->len - MIN(idle->len, most_idle);
     g_ptr_array_set_size(idle, (int)(idle->len - *left_out));
     g_ptr_array_extend(rows, idle, NULL, NULL);

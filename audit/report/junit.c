@@ -61,8 +61,7 @@ static void put_case(FILE *out, const Case *test, const ReportStyle *style)
 static void put_suite(FILE *out, const char *name, const GArray *cases, const ReportStyle *style)
 {
     unsigned failures = 0, skipped = 0;
-    for (unsigned i = 0; i < cases->len; i++) {
-        const Case *test = &g_array_index(cases, Case, i);
+    FOR_EACH (const Case, test, cases) {
         bool fails = first_failing(test, style) < test->count;
         failures += fails;
         skipped += test->is_unknown && !fails;
@@ -71,8 +70,8 @@ static void put_suite(FILE *out, const char *name, const GArray *cases, const Re
     put_attribute(out, "name", name);
     fprintf(out, " tests=\"%u\" failures=\"%u\" errors=\"0\" skipped=\"%u\">\n", cases->len,
             failures, skipped);
-    for (unsigned i = 0; i < cases->len; i++)
-        put_case(out, &g_array_index(cases, Case, i), style);
+    FOR_EACH (const Case, test, cases)
+        put_case(out, test, style);
     fputs(" </testsuite>\n", out);
 }
 
@@ -83,8 +82,7 @@ static void case_clear(void *test)
 
 static void write_junit(const Report *report, const ReportStyle *style, FILE *out)
 {
-    g_autoptr(GArray) cases = g_array_new(false, false, sizeof(Case));
-    g_array_set_clear_func(cases, case_clear);
+    g_autoptr(GArray) cases = ARRAY_OF(Case, case_clear);
     fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"suppaudit\">\n", out);
     for (unsigned i = 0, next = 0; i < report->files->len; i++) {
         const RuleFile *file = report->files->pdata[i];

@@ -15,7 +15,7 @@ enum {
 /* gunichar2, with each line ending as a newline. */
 static GArray *units_of(const char *text, size_t length)
 {
-    GArray *units = g_array_new(false, false, sizeof(gunichar2));
+    GArray *units = ARRAY_OF(gunichar2, NULL);
     for (size_t at = 0; at < length;) {
         gunichar character =
             text[at] ? g_utf8_get_char_validated(text + at, (gssize)(length - at)) : 0;

@@ -89,7 +89,7 @@ static void write_sarif(const Report *report, const ReportStyle *style G_GNUC_UN
     g_autoptr(GArray) list = list_findings(report, false);
     g_autoptr(GHashTable) artifacts =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, artifact_free);
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) seen = STRING_TABLE(NULL);
     for (unsigned i = 0; i < list->len; i++)
         json_put_element(out, i, result_json(g_array_index(list, Listed, i), artifacts, seen));
     fputs("]}]}\n", out);

@@ -87,10 +87,9 @@ static char *example_text(const Answer *answer)
 static char *new_match_text(const Facts *facts)
 {
     g_autoptr(GPtrArray) matches = rule_matches(facts);
-    for (unsigned i = 0; i < matches->len; i++)
-        if (!g_ptr_array_find_with_equal_func(facts->earlier->matches, matches->pdata[i],
-                                              g_str_equal, NULL))
-            return g_strdup_printf("it now matches %s", (char *)matches->pdata[i]);
+    FOR_EACH (char, each, matches)
+        if (!g_ptr_array_find_with_equal_func(facts->earlier->matches, each, g_str_equal, NULL))
+            return g_strdup_printf("it now matches %s", each);
     return g_strdup("");
 }
 
@@ -178,8 +177,8 @@ char *finding_message(const Finding *finding)
 GPtrArray *finding_notes(const Finding *finding)
 {
     GPtrArray *notes = g_ptr_array_new_with_free_func(g_free);
-    for (unsigned i = 0; finding->notes && i < finding->notes->len; i++) {
-        g_autofree char *note = reason_text(finding, &g_array_index(finding->notes, Reason, i));
+    FOR_EACH (Reason, reason, finding->notes) {
+        g_autofree char *note = reason_text(finding, reason);
         if (*note)
             g_ptr_array_add(notes, g_steal_pointer(&note));
     }

@@ -55,8 +55,7 @@ Paths paths_to_allocators(const Logs *logs, CallWalker *walker, const LoggedRepo
     const char *jumper = NULL;
     g_autofree bool *is_passed = g_new0(bool, position + 1); /* by hops up the stack */
     Paths paths = PATHS_ONE;
-    for (unsigned i = 0; i < reached->len; i++) {
-        const Reached *next = &g_array_index(reached, Reached, i);
+    FOR_EACH (const Reached, next, reached) {
         unsigned hops = hops_on_stack(report, position, next->name);
         const char *first = next->first;
         bool starts_alike = first && hops_on_stack(report, position, first) == 1;

@@ -70,8 +70,7 @@ void find_heirs(LogReplay *replay, TokenSet *tokens)
     sieve_seal(sieve);
     g_autoptr(GArray) found =
         search_symbols(replay->logs->context.scope, sieve, filter_named, by_name);
-    for (unsigned i = 0; i < found->len; i++) {
-        const FoundSymbol *old = &g_array_index(found, FoundSymbol, i);
+    FOR_EACH (const FoundSymbol, old, found) {
         const GPtrArray *frames = old->item;
         const char *symbol =
             call_walker_sole_jump(replay->walker, old->object, old->symbol.address);

@@ -49,7 +49,7 @@ static void add_gap(LostFrameSearch *search, const LoggedReport *report, unsigne
     g_autofree char *name = g_strndup(frame->symbol, symbol_base_length(frame->symbol));
     GArray *gaps = g_hash_table_lookup(search->gaps, name);
     if (!gaps) {
-        gaps = g_array_new(false, false, sizeof(StackGap));
+        gaps = ARRAY_OF(StackGap, NULL);
         g_hash_table_insert(search->gaps, g_steal_pointer(&name), gaps);
     }
     if (gaps->len < MOST_GAPS_TRIED)
@@ -166,8 +166,8 @@ static void mark_linked(GHashTable *linked, const Object *object)
 {
     if (!g_hash_table_add(linked, (void *)object))
         return;
-    for (unsigned i = 0; i < object->needs->len; i++)
-        mark_linked(linked, object->needs->pdata[i]);
+    FOR_EACH (const Object, each, object->needs)
+        mark_linked(linked, each);
 }
 
 /* Does it name a library that only dlopen can have brought in? */
@@ -179,8 +179,7 @@ static bool names_plug_in(const LostFrameSearch *search, const UnusedRule *suspe
         suspect->replayed->facts.reports > 0 || suspect->replayed->facts.uses > 0)
         return false;
     bool is_found = false;
-    for (unsigned i = 0; i < objects->len; i++) {
-        const Object *object = objects->pdata[i];
+    FOR_EACH (const Object, object, objects) {
         g_autofree char *name = g_strconcat("/", object->name, NULL);
         if (!pattern_matches(frame_pattern(frame), name, NULL) &&
             !pattern_matches(frame_pattern(frame), object->real_path, NULL))
@@ -196,8 +195,7 @@ static bool names_plug_in(const LostFrameSearch *search, const UnusedRule *suspe
 static void try_unloaded(LostFrameSearch *search, const UnusedRule *suspect)
 {
     bool is_plug_in = search->unloaded->len > 0 && names_plug_in(search, suspect);
-    for (unsigned i = 0; i < search->unloaded->len; i++) {
-        const LoggedReport *report = search->unloaded->pdata[i];
+    FOR_EACH (const LoggedReport, report, search->unloaded) {
         if ((!is_plug_in && !suspect->homes->len) ||
             !fits_kind_and_top(suspect->replayed->rule, report))
             continue;
@@ -253,13 +251,12 @@ static void try_cut_short(LostFrameSearch *search, const UnusedRule *suspect,
                           const FoundSymbol *home)
 {
     const GArray *reached = call_walker_reach(search->walker, home->object, home->symbol.address);
-    for (unsigned i = 0; i < reached->len; i++) {
-        const Reached *next = &g_array_index(reached, Reached, i);
+    FOR_EACH (const Reached, next, reached) {
         g_autofree char *name =
             next->name ? g_strndup(next->name, symbol_base_length(next->name)) : NULL;
         const GArray *gaps = name ? g_hash_table_lookup(search->gaps, name) : NULL;
-        for (unsigned n = 0; gaps && n < gaps->len; n++)
-            try_gap(search, suspect, home, g_array_index(gaps, StackGap, n), next);
+        FOR_EACH (const StackGap, gap, gaps)
+            try_gap(search, suspect, home, *gap, next);
     }
 }
 
@@ -280,27 +277,23 @@ void find_lost_frames(MissList *list, LogReplay *replay)
 
     g_autoptr(GPtrArray) unloaded = g_ptr_array_new();
     g_autoptr(GHashTable) linked = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) gaps =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
+    g_autoptr(GHashTable) gaps = STRING_TABLE(g_array_unref);
     LostFrameSearch search = {list, logs, replay->walker, unloaded, gaps, linked};
     for (unsigned i = 0; i < logs->reports->len; i++)
         if (!replay->is_covered[i] && logs_report(logs, i)->depth > 0)
             add_report(&search, logs_report(logs, i));
-    for (unsigned i = 0; i < scope->objects->len; i++)
-        if (((const Object *)scope->objects->pdata[i])->is_bin)
-            mark_linked(linked, scope->objects->pdata[i]);
+    FOR_EACH (const Object, object, scope->objects)
+        if (object->is_bin)
+            mark_linked(linked, object);
 
     g_autoptr(Sieve) sieve = sieve_new();
     g_autoptr(GPtrArray) suspects = find_suspects(&search, replay, sieve);
     g_autoptr(GArray) homes = search_symbols(scope, sieve, filter_homes, sieve);
-    for (unsigned i = 0; i < homes->len; i++) {
-        FoundSymbol *home = &g_array_index(homes, FoundSymbol, i);
+    FOR_EACH (FoundSymbol, home, homes)
         g_ptr_array_add(((UnusedRule *)home->item)->homes, home);
-    }
     if (homes->len > 0)
         enter_gap_objects(&search);
-    for (unsigned i = 0; i < suspects->len; i++) {
-        const UnusedRule *suspect = suspects->pdata[i];
+    FOR_EACH (const UnusedRule, suspect, suspects) {
         try_unloaded(&search, suspect);
         for (unsigned n = 0; n < suspect->homes->len && suspect->homes->len <= MOST_HOMES &&
                              g_hash_table_size(gaps) > 0;

@@ -62,9 +62,9 @@ static void find_logged_namesakes(const Logs *logs, const Sieve *sieve)
                                frame->is_valgrind ? NULL : log_frame_library(frame)};
         for (size_t t = 0; t < G_N_ELEMENTS(texts); t++) {
             sieve_items(sieve, texts[t] ?: "", items);
-            for (unsigned n = 0; n < items->len; n++)
-                if (texts[t] != ((SiteWord *)items->pdata[n])->first->function)
-                    note_namesake(items->pdata[n], texts[t]);
+            FOR_EACH (SiteWord, word, items)
+                if (texts[t] != word->first->function)
+                    note_namesake(word, texts[t]);
         }
     }
 }
@@ -73,8 +73,7 @@ void find_namesakes(Logs *logs, const GPtrArray *frames)
 {
     g_autoptr(GHashTable) words = g_hash_table_new_full(NULL, NULL, NULL, word_free);
     g_autoptr(Sieve) sieve = sieve_new();
-    for (unsigned i = 0; i < frames->len; i++) {
-        const LogFrame *frame = frames->pdata[i];
+    FOR_EACH (const LogFrame, frame, frames) {
         g_auto(ParsedName) name = name_parse(log_frame_name(frame));
         if (!frame->object || strlen(name.word) < SHORTEST_RARE_WORD || name.is_special ||
             g_hash_table_contains(words, log_frame_name(frame)))
@@ -85,10 +84,8 @@ void find_namesakes(Logs *logs, const GPtrArray *frames)
     }
     sieve_seal(sieve);
     g_autoptr(GArray) found = search_symbols(logs->context.scope, sieve, filter_namesakes, sieve);
-    for (unsigned i = 0; i < found->len; i++) {
-        const FoundSymbol *symbol = &g_array_index(found, FoundSymbol, i);
+    FOR_EACH (const FoundSymbol, symbol, found)
         note_namesake(symbol->item, symbol->symbol.name);
-    }
     if (!sieve_is_empty(sieve))
         find_logged_namesakes(logs, sieve);
     for (unsigned i = 0; i < frames->len; i++) {

@@ -63,14 +63,13 @@ void miss_list_add(MissList *list, Replayed *replayed, NearMiss miss, unsigned d
 static int compare_weights(const void *a, const void *b)
 {
     uint64_t left = (*(LogToken *const *)a)->weight, right = (*(LogToken *const *)b)->weight;
-    return (left > right) - (left < right);
+    return COMPARE(left, right);
 }
 
 static void compare_with_holders(MissList *list, LogReplay *replay, Replayed *replayed,
                                  const GPtrArray *reports, GHashTable *compared)
 {
-    for (unsigned i = 0; i < reports->len; i++) {
-        const LoggedReport *report = reports->pdata[i];
+    FOR_EACH (const LoggedReport, report, reports) {
         if (report->tool != replayed->rule->file->reading.tool ||
             !g_hash_table_add(compared, (void *)report) ||
             match_report(replayed->rule, report) != MATCH_NO)
@@ -129,8 +128,7 @@ static bool is_same_miss(const NearMiss *a, const NearMiss *b)
 
 static void keep_miss(GArray *misses, NearMiss miss)
 {
-    for (unsigned i = 0; i < misses->len; i++) {
-        NearMiss *known = &g_array_index(misses, NearMiss, i);
+    FOR_EACH (NearMiss, known, misses) {
         if (is_same_miss(known, &miss)) {
             if (known->reports->pdata[known->reports->len - 1] != miss.report)
                 g_ptr_array_add(known->reports, (void *)miss.report);
@@ -150,7 +148,7 @@ static void keep_miss(GArray *misses, NearMiss miss)
 static int compare_distances(const void *a, const void *b)
 {
     unsigned left = ((const RankedMiss *)a)->distance, right = ((const RankedMiss *)b)->distance;
-    return (left > right) - (left < right);
+    return COMPARE(left, right);
 }
 
 /* What the rule has where the report differs; "" if it has nothing there. */
@@ -165,9 +163,8 @@ static const char *dropped_pattern(const NearMiss *miss)
  */
 static void mark_contested(GArray *candidates, const unsigned *least)
 {
-    g_autoptr(GHashTable) firsts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (unsigned i = 0; i < candidates->len; i++) {
-        RankedMiss *candidate = &g_array_index(candidates, RankedMiss, i);
+    g_autoptr(GHashTable) firsts = STRING_TABLE(NULL);
+    FOR_EACH (RankedMiss, candidate, candidates) {
         NearMiss *miss = &candidate->miss;
         if (candidate->distance != least[miss->report->index] || !miss->pattern ||
             !miss->drops_place)
@@ -179,8 +176,8 @@ static void mark_contested(GArray *candidates, const unsigned *least)
         else if (strcmp(dropped_pattern(first), dropped_pattern(miss)) != 0)
             first->is_contested = true;
     }
-    for (unsigned i = 0; i < candidates->len; i++) {
-        NearMiss *miss = &g_array_index(candidates, RankedMiss, i).miss;
+    FOR_EACH (RankedMiss, ranked_miss, candidates) {
+        NearMiss *miss = &ranked_miss->miss;
         g_autofree char *key = g_strdup_printf("%u %s", miss->report->index, miss->pattern ?: "");
         const NearMiss *first = g_hash_table_lookup(firsts, key);
         miss->is_contested = first && first->is_contested;
@@ -189,7 +186,7 @@ static void mark_contested(GArray *candidates, const unsigned *least)
 
 static void find_near_misses(LogReplay *replay)
 {
-    g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(RankedMiss));
+    g_autoptr(GArray) candidates = ARRAY_OF(RankedMiss, NULL);
     g_autofree unsigned *least = g_new0(unsigned, replay->logs->reports->len);
     g_autofree RankedMiss *runners_up = g_new0(RankedMiss, replay->count);
     MissList list = {replay, candidates, runners_up, least};
@@ -203,8 +200,7 @@ static void find_near_misses(LogReplay *replay)
     replay->walker = NULL;
     g_array_sort(candidates, compare_distances);
     mark_contested(candidates, least);
-    for (unsigned i = 0; i < candidates->len; i++) {
-        RankedMiss *candidate = &g_array_index(candidates, RankedMiss, i);
+    FOR_EACH (RankedMiss, candidate, candidates) {
         candidate->miss.is_covered = replay->is_covered[candidate->miss.report->index];
         if (candidate->distance == least[candidate->miss.report->index])
             keep_miss(candidate->replayed->facts.near_misses, candidate->miss);

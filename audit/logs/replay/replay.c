@@ -85,9 +85,9 @@ static GPtrArray *add_tokens(LogReplay *replay, Replayed *replayed, LogBatch bat
 static const LogToken *rarest(const GPtrArray *tokens)
 {
     const LogToken *best = NULL;
-    for (unsigned i = 0; i < tokens->len; i++)
-        if (!best || ((const LogToken *)tokens->pdata[i])->weight < best->weight)
-            best = tokens->pdata[i];
+    FOR_EACH (const LogToken, token, tokens)
+        if (!best || token->weight < best->weight)
+            best = token;
     return best;
 }
 
@@ -176,8 +176,7 @@ static void match_rule(LogReplay *replay, Replayed *replayed, const VagueReports
     bool is_loaded = rule->depth > 0 && !rule_has_flaw(rule, FLAW_REFUSED);
     g_autoptr(GPtrArray) reports =
         is_loaded ? token_reports(replay->tokens, replayed->needed, NULL, G_MAXUINT) : NULL;
-    for (unsigned i = 0; reports && i < reports->len; i++) {
-        const LoggedReport *report = reports->pdata[i];
+    FOR_EACH (const LoggedReport, report, reports) {
         ReportMatch match = match_report(rule, report);
         facts->may_match_more |= match == MATCH_UNTOLD;
         if (match != MATCH_YES)
@@ -243,8 +242,7 @@ LogReplay *replay_rules(const Logs *logs, const GPtrArray *rules, LogBatch batch
         replayed->heirs = g_new0(const char *, replayed->rule->depth);
         replayed->facts.is_covered = replay->is_covered;
         replayed->facts.matched = g_ptr_array_new();
-        replayed->facts.near_misses = g_array_new(false, false, sizeof(NearMiss));
-        g_array_set_clear_func(replayed->facts.near_misses, near_miss_clear);
+        replayed->facts.near_misses = ARRAY_OF(NearMiss, near_miss_clear);
         g_ptr_array_add(facts, &replayed->facts);
     }
     describe_runs(logs, rules, facts);
