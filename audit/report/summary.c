@@ -6,9 +6,10 @@
 
 #define INDENT "   "
 enum {
-    FEW_QUESTIONS = 2,    /* they leave what stands above them in view */
-    MOST_IN_FULL = 10,    /* the lesser questions have both their answers on one line */
-    LONGEST_HEADING = 160 /* with its rules on the same line */
+    FEW_QUESTIONS = 2,       /* they leave what stands above them in view */
+    MOST_IN_FULL = 10,       /* the lesser questions have both their answers on one line */
+    MOST_ASKED_AT_ONCE = 50, /* without --verbose: more than anyone answers at a sitting */
+    LONGEST_HEADING = 160    /* with its rules on the same line */
 };
 
 static void put_answer(const Terminal *terminal, const AskedQuestion *asked, ReplyKind reply,
@@ -74,10 +75,13 @@ void summary_put_text(const Terminal *terminal, const Report *report, const Repo
 
     g_autoptr(GHashTable) said = STRING_TABLE(NULL);
     fputs(questions->len > 0 ? "\n" : "", terminal->out);
-    for (unsigned i = 0; i < questions->len; i++) {
+    unsigned shown = style->verbose ? questions->len : MIN(questions->len, MOST_ASKED_AT_ONCE);
+    for (unsigned i = 0; i < shown; i++) {
         put_question(terminal, questions->pdata[i], said);
         put_answers(terminal, questions->pdata[i], i >= MOST_IN_FULL, said);
     }
+    if (shown < questions->len)
+        fprintf(terminal->out, "and %u more, which --verbose asks\n", questions->len - shown);
     fputs(questions->len > 0 ? "\n" : "", terminal->out);
     /* The questions may have pushed it off the screen. */
     if (questions->len > FEW_QUESTIONS && failures->len > 0)

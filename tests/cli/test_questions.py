@@ -157,17 +157,18 @@ class Questions(Case):
         self.assertEqual(checks(rule), ["elsewhere"])
 
     def test_a_long_report_is_folded_and_ends_with_what_failed(self):
-        absent = "".join(f"leak:t{i}x_dive\n" for i in range(12))
+        absent = "".join(f"leak:t{i}x_dive\n" for i in range(60))
         self.write("rules.supp", "leak:realloc\n" + absent)
         text = self.run_tool(*LIBS, "rules.supp", status=1).stdout
         self.assertIn("error: 'realloc' hides", text)
         self.assertNotIn("[absent]", text)
-        self.assertIn("left to --verbose: 12 absent\nfailed: leak:realloc (rules.supp:1)", text)
+        self.assertIn("left to --verbose: 60 absent\nfailed: leak:realloc (rules.supp:1)", text)
         self.assertIn("export LSAN_OPTIONS=fast_unwind_on_malloc=0:", text)
         self.assertIn("failed: leak:realloc", text.splitlines()[-3])
-        for i in range(12):
+        self.assertIn("and 11 more, which --verbose asks", text)
+        for i in range(49):
             self.assertIn(f"retired = t{i}x", text)
-        self.assertEqual(self.run_tool(*LIBS, "-v", "rules.supp").stdout.count("[absent]"), 12)
+        self.assertEqual(self.run_tool(*LIBS, "-v", "rules.supp").stdout.count("[absent]"), 60)
         self.assertIn("retired = t0x", self.run_tool(*LIBS, "--why", "rules.supp:2").stdout)
         page = self.run_tool(*LIBS, "--format=html", "rules.supp").stdout
         self.assertLess(page.index("Failed:"), page.index("retired = t11x"))
