@@ -14,7 +14,7 @@ static const char REASON_FITS_LONGER[] = "'{name}' would also match functions wi
 /* Does the change set a rule to work that did nothing here, or was not there? */
 static bool wakes_rule(const Proposal *proposal)
 {
-    return proposal_has(proposal, HIDE_ASKED) || cannot_match_here(proposal->old);
+    return !proposal->old || proposal_has(proposal, HIDE_ASKED) || cannot_match_here(proposal->old);
 }
 
 Reason new_rule_is_dead(const Proposal *proposal, const Result *rule)

@@ -96,7 +96,7 @@ Reason new_rules_stray(const Proposal *proposal)
     bool is_compared = proposal->old && proposal->old->facts->logs.has_log;
     g_autoptr(GPtrArray) matched = newly_matched(proposal);
     g_autoptr(GPtrArray) meant = is_compared ? meant_reports(proposal) : g_ptr_array_new();
-    const LoggedReport *stray = proposal_has(proposal, HIDE_ASKED)
+    const LoggedReport *stray = !proposal->old || proposal_has(proposal, HIDE_ASKED)
                                     ? find_own(proposal, matched)
                                     : find_other(proposal, meant, matched);
     const LoggedReport *missed = find_missed(proposal, meant, matched);

@@ -246,11 +246,11 @@ class Paths(Case):
     def test_a_repair_keeps_the_function_in_which_the_report_begins(self):
         self.hold(
             WRAPPER + "void net_log(void) { sink = malloc(2); }\n"
-            "void net_locked(void) { net_log(); }\n",
+            "void net_lock(void) { net_log(); }\n",
             [
                 ("sink = net_get();", "malloc open", "repair", "malloc net_get open"),
                 ("net_log();", "malloc open", "review", "nothing shows that net_log only hands"),
-                ("net_locked();", "malloc net_log open", "repair", "malloc net_log net_locked open"),
+                ("net_lock();", "malloc net_log open", "repair", "malloc net_log net_lock open"),
                 ("sink = malloc(3);", "malloc net_log open", "review", "begin in another function"),
             ],
         )
