@@ -9,4 +9,4 @@ void causes_put_text(const Terminal *terminal, const Report *report, bool is_ver
 void causes_put_html(FILE *out, const Report *report);
 
 /* One element of `causes`. */
-json_t *cause_json(const CauseResult *cause);
+json_t *cause_json(const CauseResult *result);

@@ -31,8 +31,8 @@ typedef struct {
     Reason obstacle;  /* why they have none; or no reason */
 } CauseResult;
 
-/* CauseResult, one for each of the CauseFacts. The caller frees. */
-GArray *judge_causes(const GArray *facts);
+/* CauseResult, one for each CauseFacts of `all`. The caller frees. */
+GArray *judge_causes(const GArray *all);
 
 /* Is it one that narrow and added rules are for? */
 static inline bool cause_is_third_party(const Cause *cause)

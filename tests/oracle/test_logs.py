@@ -46,7 +46,9 @@ class Logs(Case):
                     "--bin", "app", "--log", "run.log", "--write-rules", rules, "none.supp"
                 )
                 entries = self.report("--bin", "app", rules)["rules"]
-                self.assertEqual([checks(entry) for entry in entries], [[], []])
+                # LSan's rule for quay_open covers what that calls too.
+                count = 1 if name == "lsan" else 2
+                self.assertEqual([checks(entry) for entry in entries], [[]] * count)
                 for level in ("-O0", "-O2"):
                     self.library("libquay.so", QUAY, f"-g {level}")
                     self.assertFalse(self.fails(job.format(rules)), self.read("run.log"))
