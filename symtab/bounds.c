@@ -1,9 +1,10 @@
 #include "symtab/bounds.h"
+#include "symtab/containers.h"
 
 static int compare_starts(const void *left, const void *right)
 {
     const Bounds *a = left, *b = right;
-    return (a->start > b->start) - (a->start < b->start);
+    return COMPARE(a->start, b->start);
 }
 
 void bounds_merge(GArray *bounds)

@@ -181,8 +181,8 @@ static void walk_directory(Walk *walk, const DirectoryPaths *dir, const Listing 
     g_hash_table_insert(walk->seen, g_strdup(dir->real), GINT_TO_POINTER(ENTRY_DIRECTORY));
     if (listing->failure)
         note_unreadable(walk, dir, listing->failure);
-    for (unsigned i = 0; i < listing->entries->len; i++)
-        walk_entry(walk, dir, &g_array_index(listing->entries, DirectoryEntry, i));
+    FOR_EACH (const DirectoryEntry, entry, listing->entries)
+        walk_entry(walk, dir, entry);
 }
 
 static void find_target(unsigned index, void *data)
@@ -197,8 +197,7 @@ static void find_target(unsigned index, void *data)
 
 static GArray *unresolved_new(void)
 {
-    GArray *unresolved = g_array_new(false, false, sizeof(Unresolved));
-    g_array_set_clear_func(unresolved, unresolved_clear);
+    GArray *unresolved = ARRAY_OF(Unresolved, unresolved_clear);
     return unresolved;
 }
 
@@ -212,8 +211,8 @@ static void walk_tree(Walk *walk, const DirectoryPaths *top)
         g_autoptr(GArray) entries = walk->unresolved;
         parallel_for_small(entries->len, walk->scope->request.jobs, find_target, walk);
         walk->unresolved = unresolved_new();
-        for (unsigned i = 0; i < entries->len; i++)
-            resolve_entry(walk, &g_array_index(entries, Unresolved, i));
+        FOR_EACH (const Unresolved, unresolved, entries)
+            resolve_entry(walk, unresolved);
     }
     g_clear_pointer(&walk->unresolved, g_array_unref);
 }
@@ -227,7 +226,7 @@ static void index_library(Walk *walk, Library library)
         *slash = '\0';
         GArray *libraries = g_hash_table_lookup(walk->below, dir);
         if (!libraries) {
-            libraries = g_array_new(false, false, sizeof(Library));
+            libraries = ARRAY_OF(Library, NULL);
             g_hash_table_insert(walk->below, g_strdup(dir), libraries);
         }
         g_array_append_val(libraries, library);
@@ -308,16 +307,14 @@ static bool walk_root(Walk *walk, Root *root, GError **error)
 
     g_ptr_array_add(walk->scope->roots, g_strdup(root->place.path));
     g_ptr_array_add(walk->scope->roots, g_strdup(root->place.real));
-    g_autoptr(GHashTable) entered = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GArray) links = g_array_new(false, false, sizeof(DirectoryPaths));
-    g_array_set_clear_func(links, place_clear);
+    g_autoptr(GHashTable) entered = STRING_TABLE(NULL);
+    g_autoptr(GArray) links = ARRAY_OF(DirectoryPaths, place_clear);
     walk->entered = entered;
     walk->indexed = 0;
     walk->links = links;
     walk_tree(walk, &root->place);
-    for (unsigned i = 0; i < links->len; i++) {
-        DirectoryPaths link =
-            g_array_index(links, DirectoryPaths, i); /* a copy: the array may grow */
+    FOR_EACH (const DirectoryPaths, paths, links) {
+        DirectoryPaths link = *paths; /* a copy: the array may grow */
         follow_link(walk, &link);
     }
     return true;
@@ -333,8 +330,7 @@ static void survey_candidate(unsigned index, void *data)
 
 static bool check_root(const Root *root, GError **error)
 {
-    for (unsigned i = 0; i < root->reached->len; i++) {
-        const Candidate *candidate = root->reached->pdata[i];
+    FOR_EACH (const Candidate, candidate, root->reached) {
         const Object *object = &candidate->module->object;
         bool is_root = strcmp(object->real_path, root->place.real) == 0;
         if (is_root && (candidate->refusal || (object->gaps & GAP_PATHS)))
@@ -363,8 +359,7 @@ static void keep_modules(Walk *walk)
 {
     g_autoptr(GHashTable) by_stamp = g_hash_table_new(stamp_hash, stamp_equal);
     g_ptr_array_sort(walk->candidates, compare_candidates);
-    for (unsigned i = 0; i < walk->candidates->len; i++) {
-        Candidate *candidate = walk->candidates->pdata[i];
+    FOR_EACH (Candidate, candidate, walk->candidates) {
         Object *object = &candidate->module->object;
         if (g_error_matches(candidate->refusal, ELF_FILE_ERROR, ELF_FILE_UNREADABLE))
             note_unopened(walk->scope, object, candidate->refusal);
@@ -395,27 +390,25 @@ static void add_roots(GArray *roots, const char *option, char **paths)
 
 bool discover_requested(Scope *scope, GError **error)
 {
-    g_autoptr(GArray) roots = g_array_new(false, false, sizeof(Root));
-    g_array_set_clear_func(roots, root_clear);
+    g_autoptr(GArray) roots = ARRAY_OF(Root, root_clear);
     add_roots(roots, "--bin", scope->request.bins);
     add_roots(roots, "--libs", scope->request.libs);
 
     g_autoptr(GPtrArray) candidates = g_ptr_array_new_with_free_func(candidate_free);
     g_autoptr(GHashTable) by_real_path = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GHashTable) below =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) below = STRING_TABLE(g_array_unref);
+    g_autoptr(GHashTable) seen = STRING_TABLE(NULL);
     Walk walk = {.seen = seen,
                  .scope = scope,
                  .candidates = candidates,
                  .by_real_path = by_real_path,
                  .below = below};
-    for (unsigned i = 0; i < roots->len; i++)
-        if (!walk_root(&walk, &g_array_index(roots, Root, i), error))
+    FOR_EACH (Root, root, roots)
+        if (!walk_root(&walk, root, error))
             return false;
     parallel_for(candidates->len, scope->request.jobs, survey_candidate, &walk);
-    for (unsigned i = 0; i < roots->len; i++)
-        if (!check_root(&g_array_index(roots, Root, i), error))
+    FOR_EACH (Root, root, roots)
+        if (!check_root(root, error))
             return false;
     keep_modules(&walk);
     return true;

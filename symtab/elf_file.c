@@ -65,12 +65,10 @@ static bool check_sections(ElfFile *file, GError **error)
 {
     const GElf_Ehdr *header = &file->header;
     if (header->e_shoff == 0) {
-        for (unsigned i = 0; i < file->segments->len; i++) {
-            const GElf_Phdr *segment = &g_array_index(file->segments, GElf_Phdr, i);
+        FOR_EACH (const GElf_Phdr, segment, file->segments)
             if (segment->p_type == PT_LOAD &&
                 !elf_file_holds(file, segment->p_offset, segment->p_filesz))
                 return elf_file_fail(file, error, "truncated in a segment");
-        }
         return true;
     }
     if (!elf_file_holds(file, header->e_shoff,
@@ -127,7 +125,7 @@ static ElfFile *elf_file_new(const char *path)
     ElfFile *file = g_new0(ElfFile, 1);
     file->path = g_strdup(path);
     file->fd = -1;
-    file->segments = g_array_new(false, false, sizeof(GElf_Phdr));
+    file->segments = ARRAY_OF(GElf_Phdr, NULL);
     file->sections = g_hash_table_new_full(NULL, NULL, NULL, loaded_section_free);
     file->chunks = g_hash_table_new_full(chunk_hash, chunk_equal, chunk_free, NULL);
     return file;
@@ -265,11 +263,9 @@ Elf_Scn *elf_file_section_of_type(const ElfFile *file, GElf_Word type)
 
 const GElf_Phdr *elf_file_segment_at(const ElfFile *file, uint64_t address)
 {
-    for (unsigned i = 0; i < file->segments->len; i++) {
-        const GElf_Phdr *segment = &g_array_index(file->segments, GElf_Phdr, i);
+    FOR_EACH (const GElf_Phdr, segment, file->segments)
         if (segment->p_type == PT_LOAD && address - segment->p_vaddr < segment->p_memsz)
             return segment;
-    }
     return NULL;
 }
 
@@ -281,7 +277,7 @@ bool elf_file_is_code(const ElfFile *file, uint64_t address)
 
 GArray *elf_file_code_bounds(const ElfFile *file)
 {
-    GArray *code = g_array_new(false, false, sizeof(Bounds));
+    GArray *code = ARRAY_OF(Bounds, NULL);
     for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
         GElf_Shdr header;
         if (gelf_getshdr(section, &header) && (header.sh_flags & SHF_EXECINSTR))
@@ -310,9 +306,8 @@ char *elf_file_string_at(const ElfFile *file, uint64_t offset)
 
 GArray *elf_file_dynamic(const ElfFile *file)
 {
-    g_autoptr(GArray) entries = g_array_new(false, false, sizeof(GElf_Dyn));
-    for (unsigned i = 0; i < file->segments->len; i++) {
-        const GElf_Phdr *segment = &g_array_index(file->segments, GElf_Phdr, i);
+    g_autoptr(GArray) entries = ARRAY_OF(GElf_Dyn, NULL);
+    FOR_EACH (const GElf_Phdr, segment, file->segments) {
         if (segment->p_type != PT_DYNAMIC)
             continue;
         Elf_Data *data = elf_file_data_at(file, segment->p_vaddr, segment->p_filesz, ELF_T_DYN);
@@ -328,9 +323,9 @@ GArray *elf_file_dynamic(const ElfFile *file)
 
 uint64_t dynamic_value(const GArray *dynamic, int64_t tag)
 {
-    for (unsigned i = 0; i < dynamic->len; i++)
-        if (g_array_index(dynamic, GElf_Dyn, i).d_tag == tag)
-            return g_array_index(dynamic, GElf_Dyn, i).d_un.d_val;
+    FOR_EACH (const GElf_Dyn, dyn, dynamic)
+        if (dyn->d_tag == tag)
+            return dyn->d_un.d_val;
     return 0;
 }
 

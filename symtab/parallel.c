@@ -1,5 +1,6 @@
 /* Plain pthreads, since ThreadSanitizer cannot see the locks of GLib's thread pool. */
 #include "symtab/parallel.h"
+#include "symtab/containers.h"
 
 #include <pthread.h>
 #include <signal.h>
@@ -118,7 +119,7 @@ Team *team_begin(unsigned jobs)
         return NULL;
     own_team = g_new(Team, 1);
     *own_team = (Team){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, NULL,
-                       g_array_new(false, false, sizeof(pthread_t)), jobs};
+                       ARRAY_OF(pthread_t, NULL), jobs};
     return own_team;
 }
 
@@ -128,8 +129,8 @@ void team_end(Team *team)
     team->is_over = true;
     pthread_cond_broadcast(&team->changed);
     pthread_mutex_unlock(&team->lock);
-    for (unsigned i = 0; i < team->threads->len; i++)
-        pthread_join(g_array_index(team->threads, pthread_t, i), NULL);
+    FOR_EACH (const pthread_t, each, team->threads)
+        pthread_join(*each, NULL);
     g_array_unref(team->threads);
     g_free(team);
     own_team = NULL;

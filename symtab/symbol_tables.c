@@ -129,7 +129,7 @@ static void add_dynamic(Reader *reader, GArray *tables)
 
 GArray *reader_find_dynamic_table(Reader *reader)
 {
-    GArray *tables = g_array_new(false, false, sizeof(Table));
+    GArray *tables = ARRAY_OF(Table, NULL);
     add_dynamic(reader, tables);
     return tables;
 }
@@ -153,7 +153,7 @@ GArray *reader_tables(Reader *reader)
 {
     if (reader->tables)
         return reader->tables;
-    reader->tables = g_array_new(false, false, sizeof(Table));
+    reader->tables = ARRAY_OF(Table, NULL);
 
     /* The fullest table comes first. */
     g_autoptr(GError) error = NULL;
