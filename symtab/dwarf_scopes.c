@@ -2,10 +2,12 @@
 #include "dwarf_private.h"
 
 #include <dwarf.h>
+#include <stdatomic.h>
 
 typedef struct {
-    GArray *addresses;  /* Bounds of one byte each, sorted */
-    GHashTable *frames; /* an address, to its DwarfFunctions */
+    GArray *addresses;        /* Bounds of one byte each, sorted */
+    GHashTable *frames;       /* an address, to its DwarfFunctions */
+    atomic_bool *is_answered; /* for each of `addresses`: by a unit that was delivered */
 } ScopeWalk;
 
 typedef struct {
@@ -65,8 +67,15 @@ static void collect_covers(const Unit *unit, Dwarf_Die *die, unsigned depth G_GN
 
 static void *gather_covers(Unit *unit, const void *data)
 {
-    const GArray *addresses = ((const ScopeWalk *)data)->addresses;
-    if (!unit_may_overlap(unit, addresses))
+    const ScopeWalk *walk = data;
+    if (!unit_may_overlap(unit, walk->addresses))
+        return NULL;
+    /* Hundreds of units may describe one instance of a template, and only the first counts. */
+    g_autoptr(GArray) addresses = ARRAY_OF(Bounds, NULL);
+    for (unsigned i = 0; i < walk->addresses->len; i++)
+        if (!walk->is_answered[i])
+            g_array_append_val(addresses, g_array_index(walk->addresses, Bounds, i));
+    if (addresses->len == 0 || !unit_may_overlap(unit, addresses))
         return NULL;
     GArray *covers = ARRAY_OF(Cover, NULL);
     unit_each_code_die(unit, collect_covers, &(UnitCovers){addresses, covers});
@@ -87,6 +96,7 @@ static void deliver_covers(void *found, void *data)
             g_hash_table_remove(open, functions);
         if (g_hash_table_contains(open, functions))
             g_array_prepend_val(functions, cover->function);
+        walk->is_answered[bounds_first_after(walk->addresses, cover->address)] = true;
     }
 }
 
@@ -104,8 +114,9 @@ GPtrArray *reader_functions_at(Reader *reader, const GArray *addresses)
         g_array_append_val(bytes, ((Bounds){address, address + 1}));
     }
     bounds_merge(bytes);
+    g_autofree atomic_bool *is_answered = g_new0(atomic_bool, bytes->len);
     if (bytes->len > 0)
-        reader_each_unit(
-            reader, &(UnitWalk){true, gather_covers, deliver_covers, &(ScopeWalk){bytes, frames}});
+        reader_each_unit(reader, &(UnitWalk){true, gather_covers, deliver_covers,
+                                             &(ScopeWalk){bytes, frames, is_answered}});
     return all;
 }
