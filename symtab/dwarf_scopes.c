@@ -8,6 +8,7 @@ typedef struct {
     GArray *addresses;        /* Bounds of one byte each, sorted */
     GHashTable *frames;       /* an address, to its DwarfFunctions */
     atomic_bool *is_answered; /* for each of `addresses`: by a unit that was delivered */
+    bool with_sources;
 } ScopeWalk;
 
 typedef struct {
@@ -18,6 +19,7 @@ typedef struct {
 typedef struct {
     const GArray *addresses;
     GArray *covers; /* Cover, outer ones first */
+    bool with_sources;
 } UnitCovers;
 
 /* An older dwarf_decl_file() refuses the file 0 that clang's DWARF 5 uses. */
@@ -59,7 +61,7 @@ static void collect_covers(const Unit *unit, Dwarf_Die *die, unsigned depth G_GN
                 break;
             Cover cover = {run.start, unit_function(unit, die)};
             cover.function.signature = die_signature(die);
-            cover.function.source = source_of(unit, die);
+            cover.function.source = found->with_sources ? source_of(unit, die) : NULL;
             g_array_append_val(found->covers, cover);
         }
     }
@@ -78,7 +80,7 @@ static void *gather_covers(Unit *unit, const void *data)
     if (addresses->len == 0 || !unit_may_overlap(unit, addresses))
         return NULL;
     GArray *covers = ARRAY_OF(Cover, NULL);
-    unit_each_code_die(unit, collect_covers, &(UnitCovers){addresses, covers});
+    unit_each_code_die(unit, collect_covers, &(UnitCovers){addresses, covers, walk->with_sources});
     return covers;
 }
 
@@ -100,7 +102,7 @@ static void deliver_covers(void *found, void *data)
     }
 }
 
-GPtrArray *reader_functions_at(Reader *reader, const GArray *addresses)
+GPtrArray *reader_functions_at(Reader *reader, const GArray *addresses, bool with_sources)
 {
     GPtrArray *all = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     g_autoptr(GArray) bytes = ARRAY_OF(Bounds, NULL);
@@ -116,7 +118,8 @@ GPtrArray *reader_functions_at(Reader *reader, const GArray *addresses)
     bounds_merge(bytes);
     g_autofree atomic_bool *is_answered = g_new0(atomic_bool, bytes->len);
     if (bytes->len > 0)
-        reader_each_unit(reader, &(UnitWalk){true, gather_covers, deliver_covers,
-                                             &(ScopeWalk){bytes, frames, is_answered}});
+        reader_each_unit(reader,
+                         &(UnitWalk){with_sources, gather_covers, deliver_covers,
+                                     &(ScopeWalk){bytes, frames, is_answered, with_sources}});
     return all;
 }

@@ -57,7 +57,7 @@ static void read_return_types(CallGraph *graph G_GNUC_UNUSED, GraphObject *modul
             g_ptr_array_add(queries, query);
             g_array_append_val(addresses, query->call.address);
         }
-    g_autoptr(GPtrArray) found = reader_functions_at(module->reader, addresses);
+    g_autoptr(GPtrArray) found = reader_functions_at(module->reader, addresses, false);
     for (unsigned i = 0; i < found->len; i++) {
         const ReturnQuery *query = queries->pdata[i];
         const GArray *functions = found->pdata[i];

@@ -110,8 +110,9 @@ void reader_each_function(Reader *reader, const NameSearch *search, FunctionVisi
 /*
  * For each of these uint64_t, a GArray of DwarfFunction: the calls inlined there, innermost first,
  * and then the function. It is empty where DWARF says nothing. The caller frees the whole.
+ * `with_sources` fills each `source`, for which the line tables must be inflated.
  */
-GPtrArray *reader_functions_at(Reader *reader, const GArray *addresses);
+GPtrArray *reader_functions_at(Reader *reader, const GArray *addresses, bool with_sources);
 
 /*
  * For those of `names`, a set of symbols, that the units at these uint64_t declare: a table of

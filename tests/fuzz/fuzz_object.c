@@ -67,7 +67,7 @@ static void read_symbols(Reader *reader, const Sieve *sieve, GString *scratch)
     g_autoptr(GArray) addresses = g_array_new(false, false, sizeof(uint64_t));
     for (unsigned i = 0; i < all->len; i++)
         g_array_append_val(addresses, g_array_index(all, Symbol, i).address);
-    g_ptr_array_unref(reader_functions_at(reader, addresses));
+    g_ptr_array_unref(reader_functions_at(reader, addresses, true));
     if (all->len > 0)
         g_free(reader_source_at(reader, g_array_index(all, Symbol, all->len / 2).address));
     g_free(reader_find_described(reader, all));

@@ -108,7 +108,7 @@ static void read_definitions(Logs *logs, Reader *reader, const GArray *runs,
     g_autofree unsigned *counts = g_new(unsigned, runs->len);
     for (unsigned i = 0; i < runs->len; i++)
         counts[i] = append_addresses(addresses, logs, &g_array_index(runs, FrameRun, i));
-    g_autoptr(GPtrArray) found = reader_functions_at(reader, addresses);
+    g_autoptr(GPtrArray) found = reader_functions_at(reader, addresses, true);
     for (unsigned i = 0, first = 0; i < runs->len; first += counts[i++])
         describe_run(logs, &g_array_index(runs, FrameRun, i), (GArray **)found->pdata + first,
                      counts[i]);
@@ -161,7 +161,7 @@ static void read_tested_frames(Logs *logs, Reader *reader, const GArray *runs,
     unsigned total = addresses->len;
     for (unsigned i = 0; i < total; i++)
         g_array_append_val(addresses, (uint64_t){g_array_index(addresses, uint64_t, i) + 1});
-    g_autoptr(GPtrArray) found = reader_functions_at(reader, addresses);
+    g_autoptr(GPtrArray) found = reader_functions_at(reader, addresses, true);
     for (unsigned i = 0, first = 0; i < runs->len; first += counts[i++]) {
         const FrameRun *run = &g_array_index(runs, FrameRun, i);
         for (unsigned at = first; at + 1 < first + counts[i]; at++)
