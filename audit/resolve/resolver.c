@@ -197,15 +197,6 @@ static bool names_library_file(const char *pattern)
     return ending && strchr(".*$", ending[strlen(".so")]);
 }
 
-/* Counting families while the tables are open is cheaper than opening them again. */
-static void resolve_names(Resolver *resolver, const GPtrArray *sought, const GPtrArray *counted)
-{
-    Census *census = census_new(resolver, counted);
-    resolve_symbols(resolver, sought, census);
-    resolve_beyond_symbols(resolver, sought);
-    census_finish(census);
-}
-
 void resolver_run(Resolver *resolver)
 {
     g_autoptr(GPtrArray) lookups = resolver->queued;
@@ -224,12 +215,11 @@ void resolver_run(Resolver *resolver)
     FOR_EACH (Lookup, lookup, lookups)
         if (lookup_is_open(lookup) || !names_library_file(lookup->pattern.text))
             g_ptr_array_add(unsettled, lookup);
-    /* A repair nearly always has a match, so its family is counted only if it turns out to lack
-     * one. */
-    g_autoptr(GPtrArray) none = g_ptr_array_new();
-    if (resolver->settings.earlier)
-        resolve_names(resolver, unsettled, none);
-    resolve_names(resolver, resolver->settings.earlier ? none : unsettled, unsettled);
+    /* Counting families while the tables are open is cheaper than opening them again. */
+    Census *census = census_new(resolver, unsettled);
+    resolve_symbols(resolver, unsettled, census);
+    resolve_beyond_symbols(resolver, unsettled);
+    census_finish(census);
 }
 
 typedef struct {
