@@ -85,7 +85,7 @@ static bool read_inputs(Run *run, GError **error)
                                                  run->progress});
     run->history =
         history_new(run->sources, &(HistorySettings){is_quiet ? NULL : progress_line_count_commits,
-                                                     run->progress});
+                                                     run->progress, options->baseline});
     return true;
 }
 

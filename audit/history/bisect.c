@@ -24,11 +24,16 @@ static const GPtrArray *outline_at(const Checkout *checkout, const char *id, con
     return definitions;
 }
 
+/* A new name may have passed on to another function since, so its body must be alike too. */
 static bool commit_defines(const Checkout *checkout, const char *id, const Trace *trace)
 {
-    FOR_EACH (const char, path, trace->paths)
-        if (any_definition_is_of(outline_at(checkout, id, path), &trace->name))
-            return true;
+    FOR_EACH (const char, path, trace->paths) {
+        const GPtrArray *definitions = outline_at(checkout, id, path);
+        FOR_EACH (const Definition, definition, definitions)
+            if (definition_is_of(definition, &trace->name) &&
+                (!trace->body || bodies_are_alike(trace->body, definition)))
+                return true;
+    }
     return false;
 }
 
@@ -38,7 +43,8 @@ static unsigned halve(const Checkout *checkout, const Lineage *lineage, unsigned
 {
     unsigned lacks = 0;
     while (has - lacks > 1) {
-        unsigned middle = lacks + (has - lacks) / 2;
+        /* Most new names are still there at HEAD. */
+        unsigned middle = trace->body && lacks == 0 ? 1 : lacks + (has - lacks) / 2;
         if (commit_defines(checkout, lineage->pdata[middle], trace))
             has = middle;
         else
@@ -58,6 +64,21 @@ static const Revision *revision_at(const Checkout *checkout, const Lineage *line
     return revision;
 }
 
+void trace_take_paths(Trace *trace, const Revision *revision)
+{
+    g_ptr_array_set_size(trace->paths, 0);
+    for (const PlacedDefinition *at = NULL; (at = side_find(&revision->after, &trace->name, at));)
+        g_ptr_array_add(trace->paths, g_strdup(at->path));
+}
+
+/* Did the commit rename the function, and give its name to `now`, which is not its wrapper? */
+static bool passes_name_on(const Revision *revision, const Trace *trace, const Definition *now)
+{
+    Successor successor = revision_successor(revision, &trace->name);
+    return successor.is_rename && !bodies_are_alike(trace->body, now) &&
+           !definition_uses(now, successor.likest->definition->word);
+}
+
 /* Follows the name from `*place`, which defines it, through each move to another file. */
 static const Revision *follow_moves(const Checkout *checkout, const Lineage *lineage,
                                     unsigned *place, Trace *trace)
@@ -72,9 +93,10 @@ static const Revision *follow_moves(const Checkout *checkout, const Lineage *lin
         const PlacedDefinition *moved = side_find(&revision->after, &trace->name, NULL);
         if (!moved)
             return side_find(&revision->before, &trace->name, NULL) ? revision : NULL;
-        g_ptr_array_set_size(trace->paths, 0);
-        for (; moved; moved = side_find(&revision->after, &trace->name, moved))
-            g_ptr_array_add(trace->paths, g_strdup(moved->path));
+        if (trace->body && passes_name_on(revision, trace, moved->definition))
+            return revision;
+        trace->body = trace->body ? moved->definition : NULL;
+        trace_take_paths(trace, revision);
     }
     return NULL;
 }

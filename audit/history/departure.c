@@ -60,6 +60,35 @@ static bool feeds_maker(const Revision *revision, const Definition *old, SourceP
     return count_feeders(&revision->after, old->name) > count_feeders(&revision->before, old->name);
 }
 
+bool is_interposer(const Definition *definition)
+{
+    /* As MPI's and OpenSHMEM's profiling interfaces, and the linker's --wrap, call the real one. */
+    static const char *const prefixes[] = {"P", "p", "__real_", "real_"};
+    for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++) {
+        g_autofree char *real = g_strconcat(prefixes[i], definition->word, NULL);
+        if (!definition->is_static && definition_uses(definition, real))
+            return true;
+    }
+    return !definition->is_static && definition_uses(definition, "RTLD_NEXT");
+}
+
+bool is_made_from(const Definition *old, const Definition *new, const SourceAnswer *source)
+{
+    return new->is_macro_call
+               ? !old->is_macro_call
+               : source->maker.path &&
+                     source->presence != SOURCE_NOT_THERE &&strcmp(old->word, new->word) != 0 &&
+                     strstr(old->word, new->word);
+}
+
+static bool is_now_vendored(const Revision *revision, const char *path)
+{
+    FOR_EACH (const FileVersion, file, revision->changes.after)
+        if (path_is_vendored(file->path) && strcmp(path_base(file->path), path_base(path)) == 0)
+            return true;
+    return false;
+}
+
 Fate fate_by_commit(Repository *repository, const Revision *revision, const PlacedDefinition *old,
                     const SourceAnswer *source)
 {
@@ -69,17 +98,20 @@ Fate fate_by_commit(Repository *repository, const Revision *revision, const Plac
         return FATE_GENERATED;
     if (revision->is_incomplete)
         return FATE_DROPPED;
-    /* A mock or a shim bears the name of a library's function. */
+    /* A mock, a shim or a hook bears the name of a library's function, and is for others to call.
+     */
     const Definition *definition = old->definition;
     bool is_c_symbol = definition->kind == DEFINES_FUNCTION && !definition->is_static &&
                        definition->word == definition->name;
-    if (path_is_auxiliary(old->path) && is_c_symbol && !source->defines_family)
+    if (is_c_symbol && !source->defines_family &&
+        (path_is_auxiliary(old->path) || !revision_had_user(revision, definition)))
         return FATE_DROPPED;
     if (file_versions_find(revision->changes.after, old->path))
         return FATE_REMOVED;
     /* A file that git now ignores is made by the build. */
     g_autofree char *on_disk = g_build_filename(repository->top, old->path, NULL);
-    if (revision->changes.adds_submodule || checkout_may_ignore(on_disk))
+    if (revision->changes.adds_submodule || is_now_vendored(revision, old->path) ||
+        checkout_may_ignore(on_disk))
         return FATE_MOVED_OUT;
     g_autofree char *folder = g_path_get_dirname(old->path);
     return folder_has_code(repository, revision->id, folder) ? FATE_REMOVED : FATE_DROPPED;
@@ -104,16 +136,18 @@ Companions *ask_about_companions(Sources *sources, const Revision *revision,
     g_hash_table_insert(revision->companions, g_strdup(key), companions);
 
     const char *path = NULL;
-    bool is_companion = false;
+    bool is_companion = false, is_header = false;
     FOR_EACH (const PlacedDefinition, other, revision->before.all) {
-        if (other->path != path)
+        if (other->path != path) {
             is_companion =
                 other->path == old->path ||
                 (is_file_deleted && !file_versions_find(revision->changes.after, other->path));
+            is_header = strchr(strrchr(other->path, '.') ?: "", 'h');
+        }
         path = other->path;
         const Definition *definition = other->definition;
-        if (is_companion && definition->kind == DEFINES_FUNCTION && !definition->is_static &&
-            !other->is_kept)
+        if (is_companion && definition->kind == DEFINES_FUNCTION &&
+            (is_header || !definition->is_static) && !other->is_kept)
             g_ptr_array_add(companions->answers, (void *)ask_sources_for(sources, definition));
     }
     return companions;

@@ -1,4 +1,5 @@
 /* Puts the names to each checkout, and follows each through its renames to its end. */
+#include "audit/words.h"
 #include "symtab/scope.h"
 #include "trace.h"
 
@@ -7,7 +8,10 @@
 
 enum {
     /* Each is compared with all that its commit changed. Real projects have a few dozen at most. */
-    MOST_NAMES_FOLLOWED = 500
+    MOST_NAMES_FOLLOWED = 500,
+    /* In commits. Half of all broken rules are mended within five months, and few projects make
+     * more in that time. */
+    LEAST_ADVISED_DEPTH = 1000,
 };
 
 struct History {
@@ -43,6 +47,7 @@ static void checkout_free(void *data)
     g_hash_table_unref(checkout->outlines);
     g_hash_table_unref(checkout->revisions);
     g_ptr_array_unref(checkout->lineage);
+    g_free(checkout->deepen);
     repository_free(checkout->repository);
     g_free(checkout);
 }
@@ -99,20 +104,33 @@ const HistoryAnswer *history_ask(History *history, Pattern pattern, unsigned see
     return &trace->answer;
 }
 
+/* How deep is enough cannot be seen from this side of the edge. The caller frees. */
+static char *advise_depth(unsigned depth)
+{
+    unsigned advised = MAX(LEAST_ADVISED_DEPTH, depth * 10);
+    return g_strdup_printf(
+        "it is %u commit%s deep: run 'git fetch --depth=%u', or set 'fetch-depth: "
+        "%u' on GitHub or 'GIT_DEPTH: %u' on GitLab; for all of history, "
+        "--unshallow or 0",
+        depth, plural(depth), advised, advised, advised);
+}
+
 /* Of a part of a checkout, what left that part would look removed. */
-static GPtrArray *open_checkouts(const char *const *roots)
+static GPtrArray *open_checkouts(const char *const *roots, const char *baseline)
 {
     GPtrArray *checkouts = g_ptr_array_new_with_free_func(checkout_free);
     for (; *roots; roots++) {
         g_autofree char *top = checkout_top(*roots);
-        Repository *repository = g_strcmp0(top, *roots) == 0 ? repository_open(top) : NULL;
+        Repository *repository =
+            g_strcmp0(top, *roots) == 0 ? repository_open(top, baseline) : NULL;
         if (!repository)
             continue;
         Checkout checkout = {
             repository,
             repository_lines(repository,
                              (const char *[]){"rev-list", "--first-parent", "HEAD", "--", NULL}),
-            STRING_TABLE(g_ptr_array_unref), STRING_TABLE(revision_free)};
+            NULL, STRING_TABLE(g_ptr_array_unref), STRING_TABLE(revision_free)};
+        checkout.deepen = repository->is_shallow ? advise_depth(checkout.lineage->len) : NULL;
         g_ptr_array_insert(checkout.lineage, 0, NULL);
         g_ptr_array_add(checkouts, g_memdup2(&checkout, sizeof checkout));
     }
@@ -125,16 +143,17 @@ static void replace_string(char **string, const char *new)
     *string = g_strdup(new);
 }
 
-static void take_new_name(Sources *sources, Trace *trace, const Definition *old,
-                          const PlacedDefinition *new)
+static void take_new_name(Sources *sources, Trace *trace, const Revision *revision,
+                          const Definition *old, const PlacedDefinition *new)
 {
     trace->answer.fate = FATE_RENAMED;
     trace->has_new_parameters |= old->parameters != new->definition->parameters;
     replace_string(&trace->answer.new_name, new->definition->name);
     replace_string(&trace->name.name, new->definition->name);
     trace->name.kinds = new->definition->kind;
-    g_ptr_array_set_size(trace->paths, 0);
-    g_ptr_array_add(trace->paths, g_strdup(new->path));
+    trace->body = new->definition;
+    trace_take_paths(trace, revision);
+    g_ptr_array_set_size(trace->longer_names, 0);
     trace->source = ask_sources_for(sources, new->definition);
     for (int at_end = 0; at_end < 2; at_end++) {
         g_autofree char *longer = g_strdup_printf(at_end ? "%s?*" : "*_%s*", new->definition->name);
@@ -145,38 +164,52 @@ static void take_new_name(Sources *sources, Trace *trace, const Definition *old,
     }
 }
 
-/* Finds what became of the trace's name, and asks the sources what is needed to go on. */
-static void take_step(Sources *sources, const Checkout *checkout, Trace *trace)
+/* A branch may rename it again, or add the new name and drop the old in two commits. */
+static Successor successor_after(RemovingCommit removal, const SourceName *name)
+{
+    Successor inner = revision_successor(removal.inner, name);
+    if (inner.is_rename && side_has(&removal.whole->after, inner.likest->definition))
+        return inner;
+    Successor whole = revision_successor(removal.whole, name);
+    return whole.is_rename || inner.is_rename ? whole : inner;
+}
+
+/* Finds what became of the trace's name, and asks the sources about that. True if it is renamed. */
+static bool take_step(Sources *sources, const Checkout *checkout, Trace *trace)
 {
     HistoryAnswer *answer = &trace->answer;
-    g_ptr_array_set_size(trace->longer_names, 0);
     RemovingCommit removal = bisect_removal(checkout, trace);
     if (!removal.whole) {
-        /* A new name that cannot be followed is in no source either. */
-        answer->fate = answer->commit ? FATE_DROPPED : FATE_UNKNOWN;
-        return;
+        if (answer->commit && trace->source->presence != SOURCE_FOUND)
+            answer->fate = FATE_DROPPED;
+        return false;
     }
     const PlacedDefinition *old = side_find(&removal.inner->before, &trace->name, NULL);
+    if (!answer->commit && is_interposer(old->definition))
+        return false;
     answer->last_commit = repository_commit(checkout->repository, removal.inner->id);
     if (!answer->commit) {
         answer->commit = answer->last_commit;
         answer->name = g_strdup(old->definition->name);
         answer->path = g_strdup(old->path);
     }
-    /* A branch may rename it again, or add the new name and drop the old in two commits. */
-    const PlacedDefinition *merged = side_find(&removal.whole->before, &trace->name, NULL);
-    Successor successor = revision_successor(removal.inner, old);
-    if (!successor.is_rename || !side_has(&removal.whole->after, successor.likest->definition)) {
-        Successor in_all = revision_successor(removal.whole, merged);
-        successor = in_all.is_rename || successor.is_rename ? in_all : successor;
+    Successor successor = successor_after(removal, &trace->name);
+    const Definition *likest = successor.likest ? successor.likest->definition : NULL;
+    if (likest && is_made_from(old->definition, likest, trace->source)) {
+        answer->fate = FATE_GENERATED;
+        return false;
     }
     if (successor.is_rename) {
-        take_new_name(sources, trace, old->definition, successor.likest);
-        return;
+        take_new_name(sources, trace, removal.whole, old->definition, successor.likest);
+        return true;
     }
-    answer->lookalike = successor.likest ? g_strdup(successor.likest->definition->name) : NULL;
+    /* A new name that is back may be the same function's, or another's. */
+    answer->lookalike = g_strdup(likest                      ? likest->name
+                                 : trace->source->is_defined ? answer->new_name
+                                                             : NULL);
     answer->fate = fate_by_commit(checkout->repository, removal.inner, old, trace->source);
     trace->companions = ask_about_companions(sources, removal.inner, old);
+    return false;
 }
 
 static void write_new_pattern(Trace *trace)
@@ -184,49 +217,39 @@ static void write_new_pattern(Trace *trace)
     HistoryAnswer *answer = &trace->answer;
     bool fits_more = false;
     FOR_EACH (const SourceAnswer, longer, trace->longer_names)
-        fits_more |= longer->is_defined;
+        fits_more |= longer->is_defined && !g_str_has_suffix(answer->new_name, longer->name ?: " ");
     /* Only a C function is shown by its bare name, so that anchors can shut the others out. */
     bool can_anchor = trace->pattern.syntax != PATTERN_GLOB &&
-                      trace->name.kinds == DEFINES_FUNCTION &&
+                      trace->name.kinds == DEFINES_FUNCTION && trace->paths->len > 0 &&
                       g_str_has_suffix(trace->paths->pdata[0], ".c");
-    answer->has_longer_namesake = fits_more && !can_anchor;
+    answer->has_namesake = fits_more && !can_anchor;
     answer->new_pattern = fits_more && can_anchor
                               ? g_strconcat("^", answer->new_name, "$", NULL)
                               : respell_pattern(trace->pattern, answer->name, answer->new_name,
                                                 trace->has_new_parameters);
 }
 
-/* Once the sources have answered. False if the new name has gone too, and is to be followed. */
-static bool conclude_step(Repository *repository, Trace *trace)
+static void follow_all(Sources *sources, const Checkout *checkout, const GPtrArray *traces)
 {
-    HistoryAnswer *answer = &trace->answer;
-    if (answer->fate != FATE_RENAMED) {
-        if (trace->companions && is_used_from_elsewhere(repository, trace->companions))
-            answer->fate = FATE_MOVED_OUT;
-        return true;
-    }
-    if (trace->source->presence == SOURCE_FOUND)
-        write_new_pattern(trace);
-    return trace->source->presence == SOURCE_FOUND;
-}
-
-static void follow_all(Sources *sources, const Checkout *checkout, GPtrArray *traces)
-{
-    while (traces->len > 0) {
-        FOR_EACH (Trace, trace, traces)
-            take_step(sources, checkout, trace);
+    g_autoptr(GPtrArray) open = g_ptr_array_copy((GPtrArray *)traces, NULL, NULL);
+    while (open->len > 0) {
+        for (unsigned i = open->len; i-- > 0;)
+            if (!take_step(sources, checkout, open->pdata[i]))
+                g_ptr_array_remove_index_fast(open, i);
         sources_run(sources);
-        for (unsigned i = traces->len; i-- > 0;)
-            if (conclude_step(checkout->repository, traces->pdata[i]))
-                g_ptr_array_remove_index_fast(traces, i);
     }
-}
-
-static const char *how_to_deepen(const Repository *repository)
-{
-    return repository->is_shallow   ? "git fetch --unshallow"
-           : repository->misses > 0 ? "git fetch --refetch --no-filter"
-                                    : NULL;
+    g_autoptr(GPtrArray) statics = g_ptr_array_new();
+    FOR_EACH (Trace, trace, traces) {
+        if (trace->companions && is_used_from_elsewhere(checkout->repository, trace->companions))
+            trace->answer.fate = FATE_MOVED_OUT;
+        if (trace->answer.fate != FATE_RENAMED)
+            continue;
+        write_new_pattern(trace);
+        if (trace->body->is_static)
+            g_ptr_array_add(statics, trace);
+    }
+    if (statics->len > 0)
+        search_namesakes(checkout->repository, statics);
 }
 
 /* Takes the sentence. */
@@ -253,7 +276,10 @@ static void ask_checkout(History *history, const Checkout *checkout)
                                       MOST_NAMES_FOLLOWED));
     follow_all(history->sources, checkout, found);
 
-    const char *deepen = how_to_deepen(checkout->repository);
+    const char *deepen = checkout->deepen
+                             ?: checkout->repository->misses > 0
+                                ? "run 'git fetch --refetch --no-filter'"
+                                : NULL;
     for (unsigned i = queue->len; i-- > 0;) {
         Trace *trace = queue->pdata[i];
         if (trace->answer.commit) {
@@ -270,14 +296,15 @@ static void ask_checkout(History *history, const Checkout *checkout)
 void history_run(History *history)
 {
     if (history->queue->len > 0 && !history->checkouts)
-        history->checkouts = open_checkouts(sources_roots(history->sources));
+        history->checkouts =
+            open_checkouts(sources_roots(history->sources), history->settings.baseline);
     FOR_EACH (const Checkout, checkout, history->checkouts)
         if (history->queue->len > 0)
             ask_checkout(history, checkout);
     FOR_EACH (const Trace, trace, history->queue)
         if (trace->answer.deepen)
             warn(history, g_strdup_printf("this clone lacks history that would show whether a "
-                                          "missing name was renamed or removed; run '%s'",
+                                          "missing name was renamed or removed; %s",
                                           trace->answer.deepen));
     g_ptr_array_set_size(history->queue, 0);
 }

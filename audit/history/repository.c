@@ -1,5 +1,6 @@
 #include "repository.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -26,7 +27,19 @@ static void commit_free(void *data)
     g_free(commit);
 }
 
-Repository *repository_open(const char *top)
+/* NULL if there is none. The caller frees. */
+static char *last_commit_of(const Repository *repository, const char *path)
+{
+    g_autofree char *real = path ? realpath(path, NULL) : NULL;
+    if (!real)
+        return NULL;
+    g_autofree char *literal = g_strconcat(":(literal)", real, NULL);
+    g_autoptr(GPtrArray) ids = repository_lines(
+        repository, (const char *[]){"rev-list", "-1", "HEAD", "--", literal, NULL});
+    return ids->len > 0 ? g_strdup(ids->pdata[0]) : NULL;
+}
+
+Repository *repository_open(const char *top, const char *baseline)
 {
     Repository repository = {(char *)top};
     g_autoptr(GPtrArray) said =
@@ -41,6 +54,7 @@ Repository *repository_open(const char *top)
                                         "--no-renames", "--ignore-submodules=none", NULL}),
         g_string_new(NULL),
         STRING_TABLE(commit_free),
+        last_commit_of(&repository, baseline),
         .is_shallow = strcmp(said->pdata[0], "true") == 0};
     return g_memdup2(&repository, sizeof repository);
 }
@@ -51,6 +65,7 @@ void repository_free(Repository *repository)
     git_finish(repository->trees, NULL);
     g_string_free(repository->text, true);
     g_hash_table_unref(repository->commits);
+    g_free(repository->baseline_commit);
     g_free(repository->top);
     g_free(repository);
 }
@@ -88,6 +103,10 @@ const Commit *repository_commit(Repository *repository, const char *id)
     *commit =
         (Commit){g_strndup(id, SHOWN_ID_DIGITS), g_strdup(lines->len > 1 ? lines->pdata[1] : ""),
                  g_utf8_make_valid(lines->len > 2 ? g_strchomp(lines->pdata[2]) : "", -1)};
+    const char *is_ancestor[] = {"merge-base", "--is-ancestor", id, repository->baseline_commit,
+                                 NULL};
+    commit->postdates_baseline = repository->baseline_commit &&
+                                 git_finish(git_start(repository->top, is_ancestor), NULL) == 1;
     g_hash_table_insert(repository->commits, g_strdup(id), commit);
     return commit;
 }

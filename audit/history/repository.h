@@ -7,16 +7,17 @@
 
 typedef struct {
     char *top;
-    Git *objects, *trees; /* a cat-file and a diff-tree, which answer one request after another */
-    GString *text;        /* of the last object that was read */
-    GHashTable *commits;  /* by id, the Commit * that were described */
+    Git *objects, *trees;  /* a cat-file and a diff-tree, which answer one request after another */
+    GString *text;         /* of the last object that was read */
+    GHashTable *commits;   /* by id, the Commit * that were described */
+    char *baseline_commit; /* the last that changed the baseline; NULL if git does not know that */
     size_t bytes_read;
     bool is_shallow;
     unsigned misses; /* requests for what is not here, as in a partial clone */
 } Repository;
 
-/* NULL if git cannot read the checkout at `top`, or that has no commit. */
-Repository *repository_open(const char *top);
+/* NULL if git cannot read the checkout at `top`, or that has no commit. `baseline` may be NULL. */
+Repository *repository_open(const char *top, const char *baseline);
 void repository_free(Repository *repository);
 
 /* The lines (char *) that git prints for a NULL-terminated command. The caller frees. */

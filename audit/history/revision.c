@@ -103,6 +103,19 @@ bool side_has(const RevisionSide *side, const Definition *definition)
     return g_hash_table_contains(side->by_name, definition->name);
 }
 
+bool bodies_are_alike(const Definition *a, const Definition *b)
+{
+    return definitions_likeness(a, b) >= LEAST_BODY_LIKENESS;
+}
+
+bool revision_had_user(const Revision *revision, const Definition *old)
+{
+    FOR_EACH (const PlacedDefinition, placed, revision->before.all)
+        if (placed->definition != old && definition_uses(placed->definition, old->word))
+            return true;
+    return false;
+}
+
 /* The likest of the definitions that only this side has; NULL if none is alike. */
 static const Definition *likest_new(const RevisionSide *side, const Definition *model)
 {
@@ -172,17 +185,18 @@ static bool succeeds_another(const Revision *revision, const Definition *old, co
     return rival && resemblance(rival, new) >= resemblance(old, new) + CLEAR_LEAD;
 }
 
-Successor revision_successor(const Revision *revision, const PlacedDefinition *old)
+static Successor successor_of(const Revision *revision, const PlacedDefinition *old)
 {
     g_autoptr(GPtrArray) users = former_users(revision, old->definition);
-    const PlacedDefinition *best = NULL, *lookalike = NULL;
+    const PlacedDefinition *best = NULL, *lookalike = NULL, *in_place = NULL;
     unsigned best_score = 0, second_score = 0, lookalike_score = 0;
     FOR_EACH (const PlacedDefinition, new, revision->after.all) {
         if (new->definition->kind != old->definition->kind || new->is_kept ||
             (best && strcmp(best->definition->name, new->definition->name) == 0) ||
-            definitions_likeness(old->definition, new->definition) < LEAST_BODY_LIKENESS)
+            !bodies_are_alike(old->definition, new->definition))
             continue;
         unsigned score = resemblance(old->definition, new->definition);
+        in_place = stands_in_place(old, new) ? new : in_place;
         if (takes_over(old, new, users)) {
             second_score = MAX(second_score, MIN(score, best_score));
             best = score > best_score ? new : best;
@@ -194,6 +208,22 @@ Successor revision_successor(const Revision *revision, const PlacedDefinition *o
     }
     if (!best)
         return (Successor){lookalike};
+    /* The callers may be those of a namesake in the other file. */
+    if (in_place && strcmp(best->path, old->path) != 0)
+        return (Successor){in_place};
     return (Successor){best, best_score >= second_score + CLEAR_LEAD &&
                                  !succeeds_another(revision, old->definition, best->definition)};
+}
+
+Successor revision_successor(const Revision *revision, const SourceName *name)
+{
+    Successor all = {0};
+    for (const PlacedDefinition *old = NULL; (old = side_find(&revision->before, name, old));) {
+        Successor own = successor_of(revision, old);
+        if (all.likest && own.likest &&
+            strcmp(all.likest->definition->name, own.likest->definition->name) != 0)
+            return (Successor){all.likest};
+        all = all.is_rename || !own.likest ? all : own;
+    }
+    return all;
 }

@@ -1,8 +1,8 @@
 /*
  * Finds a commit that defines each name. Reading all of history takes too long, so it reads HEAD,
- * the commits that wrote the names into the rule files, and then a sample of the rest. Only the
- * files that differ from the working tree can hold a name that is missing there, and each is read
- * once.
+ * the commits that wrote the names into the rule files, some before those, and then a sample of the
+ * rest. Only the files that differ from the working tree can hold a name that is missing there, and
+ * each is read once.
  */
 #include "audit/text_file.h"
 #include "symtab/scope.h"
@@ -20,6 +20,9 @@ enum {
     /* The sample takes each of the newest so many commits, then every second of as many, and so on.
      */
     DENSE_SAMPLE = 32,
+    /* A rule from an old log or a long-lived branch may be late by about so many commits. */
+    LATE_RULE = 128,
+    COMMIT_COST = 16 << 10, /* as many bytes take as long as to compare two commits */
     /* A clone that lacks only its largest files is still read. An older git is slow to refuse one.
      */
     MOST_MISSES = 16,
@@ -157,11 +160,12 @@ static void note_defined(const SourceText *source, void *data)
 static bool read_place(HistorySearch *search, unsigned place, size_t most_bytes)
 {
     Repository *repository = search->repository;
-    if (search->open == 0)
+    if (search->open == 0 || repository->bytes_read > most_bytes)
         return false;
     g_auto(TreeChanges) changes = repository_changes(repository, search->lineage->pdata[place],
                                                      search->lineage->pdata[search->place]);
     search->place = place;
+    repository->bytes_read += COMMIT_COST;
     FOR_EACH (const FileVersion, version, changes.before) {
         if (repository->bytes_read > most_bytes || repository->misses > MOST_MISSES)
             return false;
@@ -175,24 +179,45 @@ static bool read_place(HistorySearch *search, unsigned place, size_t most_bytes)
     return true;
 }
 
-/* The next place at which an open name was written into a rule; 0 if there is none. */
-static unsigned next_written(const HistorySearch *search)
+/* The first place after `place` at which an open name was written into a rule; else 0. */
+static unsigned next_written(const HistorySearch *search, unsigned place)
 {
     unsigned next = 0;
     FOR_EACH (const Trace, trace, search->traces) {
-        if (trace->defined_at == 0 && trace->written_at > search->place)
+        if (trace->defined_at == 0 && trace->written_at > place)
             next = MIN(next ?: G_MAXUINT, trace->written_at);
     }
     return next;
 }
 
-void search_definitions(Repository *repository, const Lineage *lineage, const GPtrArray *traces,
-                        const HistorySettings *settings)
+/* Reads the commits that lie so far `back` from those that wrote the names. */
+static void read_written(HistorySearch *search, unsigned back, size_t most_bytes)
 {
-    g_autoptr(Sieve) sieve = sieve_new();
+    for (unsigned place = 0; (place = next_written(search, place));)
+        if (!read_place(search, MIN(place + back, search->lineage->len - 1), most_bytes))
+            return;
+}
+
+static void read_sample(HistorySearch *search, unsigned dense, size_t most_bytes)
+{
+    search->place = 1;
+    for (unsigned place = 2; place < search->lineage->len && read_place(search, place, most_bytes);)
+        place += 1 + place / dense;
+}
+
+static Sieve *sieve_of_names(const GPtrArray *traces)
+{
+    Sieve *sieve = sieve_new();
     FOR_EACH (Trace, trace, traces)
         sieve_add(sieve, name_last_word(trace->name.name), trace);
     sieve_seal(sieve);
+    return sieve;
+}
+
+void search_definitions(Repository *repository, const Lineage *lineage, const GPtrArray *traces,
+                        const HistorySettings *settings)
+{
+    g_autoptr(Sieve) sieve = sieve_of_names(traces);
     g_autoptr(GHashTable) seen = STRING_TABLE(NULL);
     HistorySearch search = {repository,         lineage, traces, settings, sieve, seen,
                             .open = traces->len};
@@ -203,11 +228,35 @@ void search_definitions(Repository *repository, const Lineage *lineage, const GP
         return;
     find_written(&search);
     search.place = 1;
-    while (next_written(&search) && read_place(&search, next_written(&search), most_bytes))
-        continue;
+    read_written(&search, 0, most_bytes);
 
-    search.place = 1;
     most_bytes = repository->bytes_read + MOST_BYTES_FOR_SAMPLE;
-    for (unsigned place = 2; place < lineage->len && read_place(&search, place, most_bytes);)
-        place += 1 + place / DENSE_SAMPLE;
+    read_written(&search, LATE_RULE, most_bytes);
+    read_sample(&search, DENSE_SAMPLE, most_bytes);
+    read_sample(&search, lineage->len, most_bytes); /* which is all of a small project */
+}
+
+/* ---- Has another file a function of the new name? ---- */
+
+static void note_namesakes(const SourceText *source, void *sieve)
+{
+    g_autoptr(GPtrArray) traces = g_ptr_array_new();
+    if (!source->fault)
+        sieve_items(sieve, source->text, traces);
+    g_autoptr(GPtrArray) definitions = NULL;
+    FOR_EACH (Trace, trace, traces) {
+        if (g_ptr_array_find_with_equal_func(trace->paths, source->file->inside, g_str_equal, NULL))
+            continue;
+        definitions = definitions ?: definitions_read(source);
+        trace->answer.has_namesake |= any_definition_is_of(definitions, &trace->name);
+    }
+}
+
+void search_namesakes(Repository *repository, const GPtrArray *traces)
+{
+    g_autoptr(Sieve) sieve = sieve_of_names(traces);
+    g_autoptr(GArray) files = repository_files(repository, "HEAD", ".");
+    FOR_EACH (const FileVersion, file, files)
+        if (language_is_compiled(file_kind(file->path).language))
+            repository_read(repository, &(FileVersion){file->path}, note_namesakes, sieve);
 }

@@ -23,10 +23,11 @@ typedef struct {
     const SourceAnswer *source; /* for `name` */
     GPtrArray *rule_paths;      /* char *: the real paths of the files that have the pattern */
 
-    SourceName name;     /* that is followed: the pattern's, and then each new one */
-    unsigned written_at; /* the oldest place at which a rule file has it; 0 if none is known */
-    unsigned defined_at; /* a place that defines it; 0 if none is known */
-    GPtrArray *paths;    /* char *: of the files that do so there */
+    SourceName name;        /* that is followed: the pattern's, and then each new one */
+    unsigned written_at;    /* the oldest place at which a rule file has it; 0 if none is known */
+    unsigned defined_at;    /* a place that defines it; 0 if none is known */
+    GPtrArray *paths;       /* char *: of the files that do so there */
+    const Definition *body; /* of a new name, as it was last seen; else NULL. A revision's */
     bool has_new_parameters;
     GPtrArray *longer_names; /* const SourceAnswer *: for names that hold the new one */
     Companions *companions;  /* of a name that got no new one; else NULL */
@@ -37,6 +38,9 @@ typedef struct {
 /* Sets the places and paths of each of `traces` (Trace *) that an ancestor is found to define. */
 void search_definitions(Repository *repository, const Lineage *lineage, const GPtrArray *traces,
                         const HistorySettings *settings);
+
+/* Sets `has_namesake` of each of `traces` (Trace *) that a file beyond its paths defines now. */
+void search_namesakes(Repository *repository, const GPtrArray *traces);
 
 /* ---- What one commit did (revision.c) ---- */
 
@@ -86,22 +90,32 @@ typedef struct {
     bool is_rename;                 /* it is the old one under another name */
 } Successor;
 
-Successor revision_successor(const Revision *revision, const PlacedDefinition *old);
+/* Of a name that the side before has. Several files may, and must then agree on the new name. */
+Successor revision_successor(const Revision *revision, const SourceName *name);
+
+bool bodies_are_alike(const Definition *a, const Definition *b);
+
+/* Did a definition before the commit use this one? */
+bool revision_had_user(const Revision *revision, const Definition *old);
 
 /* ---- Which commit took it away? (bisect.c) ---- */
 
 typedef struct {
     Repository *repository;
     Lineage *lineage;
+    char *deepen;          /* how to fetch more of a shallow clone; else NULL */
     GHashTable *outlines;  /* by "COMMIT:PATH", the definitions that halving has read */
     GHashTable *revisions; /* by their ids, "" for the working tree: many names go in one commit */
 } Checkout;
 
-/* Both are NULL if it cannot be told. */
+/* Both are NULL if there is none, or it cannot be told. */
 typedef struct {
     const Revision *whole; /* the commit of the lineage */
     const Revision *inner; /* the same, or of a merge the commit in its branch */
 } RemovingCommit;
+
+/* Those of the files that define its name after the commit. */
+void trace_take_paths(Trace *trace, const Revision *revision);
 
 /* Moves the trace on to the place of the commit that took its name away. */
 RemovingCommit bisect_removal(const Checkout *checkout, Trace *trace);
@@ -109,6 +123,12 @@ RemovingCommit bisect_removal(const Checkout *checkout, Trace *trace);
 /* ---- Did its code only leave the tree? (departure.c) ---- */
 
 const SourceAnswer *ask_sources_for(Sources *sources, const Definition *definition);
+
+/* Does it hand its calls on to a library's function of the same name? */
+bool is_interposer(const Definition *definition);
+
+/* Has the build still the old name, by a macro that stands in the place of the `new` one? */
+bool is_made_from(const Definition *old, const Definition *new, const SourceAnswer *source);
 
 /* What the commit alone shows of a definition that has no successor. */
 Fate fate_by_commit(Repository *repository, const Revision *revision, const PlacedDefinition *old,

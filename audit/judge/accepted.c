@@ -27,7 +27,7 @@ bool baseline_entry_accepts(const BaselineEntry *entry, const Finding *finding)
     if (!waiver_accepts(entry->check, finding) || (finding->check->needs & INPUT_SINCE))
         return false;
     /* Which of a rule's frames a doubt is about depends on the witnesses. */
-    if (finding->exceeds_binaries ||
+    if ((finding->exceeds_binaries && !finding->postdates_baseline) ||
         (weight_of(finding->check) && finding->check->verdict == VERDICT_DORMANT))
         return true;
     g_autofree char *raw = finding_subject(finding);

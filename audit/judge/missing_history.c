@@ -24,7 +24,7 @@ static const char REASON_MOVED_OUT[] =
     "{commit} took {name} out of the tree, and the project still uses that code";
 static const char REASON_NOW_GENERATED[] = "{commit} left it to a macro or a generator";
 static const char REASON_BEYOND_EDGE[] =
-    "this clone lacks history that may show where it went; run '{name}'";
+    "this clone lacks history that may show where it went; {name}";
 
 /* What could still hold a name that history saw go. */
 typedef enum {
@@ -95,7 +95,7 @@ static void propose_new_name(const Missing *missing, Finding *finding)
     finding->is_mendable = true;
     if (history->new_pattern)
         finding_suggest_pattern(finding, missing->frame, history->new_pattern,
-                                history->has_longer_namesake ? HIDE_NONE : HIDE_COMMITTED);
+                                history->has_namesake ? HIDE_NONE : HIDE_COMMITTED);
     if (finding->hide == HIDE_NONE)
         finding_help(finding, REASON(REASON_WRITE_NEW_NAME, history->new_name));
 }
@@ -146,6 +146,7 @@ Finding *judge_by_history(const Missing *missing)
         finding->drop = DROP_OWN_NAME_GONE;
     /* What was accepted of the name stays so, but a change that is being made is news. */
     finding->exceeds_binaries = history->commit->id && !is_proven;
+    finding->postdates_baseline = history->commit->postdates_baseline;
     if (history->fate == FATE_RENAMED)
         propose_new_name(missing, finding);
     else

@@ -1,5 +1,6 @@
 #include "audit/definitions.h"
 
+#include "audit/text_file.h"
 #include "context.h"
 #include "inquiry.h"
 
@@ -13,6 +14,7 @@ typedef struct {
 
 typedef struct {
     Language language;
+    const char *module; /* the scopes that the file's place gives to all in it; may be empty */
     GPtrArray *all;
     GHashTable *by_name;
     Definition *open; /* whose body is being read; may be NULL */
@@ -44,12 +46,13 @@ static uint64_t token_of(Word word, const Definition *owner)
 }
 
 /* The scopes of the occurrence, and then `last` unless that is empty. The caller frees. */
-static char *join_scopes(const Occurrence *occurrence, Word last)
+static char *join_scopes(const DefinitionReader *reader, const Occurrence *occurrence, Word last)
 {
-    GString *name = g_string_new(NULL);
+    GString *name = g_string_new(reader->module);
     for (unsigned i = 0; i < occurrence->scope_count + (last.length > 0); i++) {
         Word word = i < occurrence->scope_count ? occurrence->scopes[i] : last;
-        g_string_append_len(g_string_append(name, i ? "::" : ""), word.start, (gssize)word.length);
+        g_string_append_len(g_string_append(name, name->len ? "::" : ""), word.start,
+                            (gssize)word.length);
     }
     return g_string_free(name, false);
 }
@@ -70,11 +73,19 @@ static DefinitionKind kind_defined(const Occurrence *occurrence, Language langua
     }
 }
 
+static bool is_macro_call(Word word)
+{
+    const char *open = c_skip_space(word_end(word));
+    const char *close = *open == '(' ? strpbrk(open + 1, "()") : NULL;
+    return close &&
+           (c_word_is_capitals(word) || (*close == ')' && *c_skip_space(close + 1) == '('));
+}
+
 /* Overloads, and the branches of an #if, add up to one definition. */
 static void open_definition(DefinitionReader *reader, const Occurrence *occurrence,
                             DefinitionKind kind)
 {
-    g_autofree char *name = join_scopes(occurrence, occurrence->word);
+    g_autofree char *name = join_scopes(reader, occurrence, occurrence->word);
     Definition *definition = g_hash_table_lookup(reader->by_name, name);
     if (!definition) {
         definition = g_new(Definition, 1);
@@ -83,6 +94,7 @@ static void open_definition(DefinitionReader *reader, const Occurrence *occurren
                                    kind,
                                    occurrence->is_static,
                                    reader->language == LANGUAGE_FORTRAN,
+                                   is_macro_call(occurrence->word),
                                    .body = ARRAY_OF(uint64_t, NULL)};
         g_hash_table_insert(reader->by_name, g_steal_pointer(&name), definition);
         g_ptr_array_add(reader->all, definition);
@@ -105,7 +117,8 @@ static void read_outside_body(DefinitionReader *reader, const Occurrence *occurr
     /* An initializer may yet follow a variable. */
     if (reader->open && reader->open->kind != DEFINES_VARIABLE)
         reader->open = NULL;
-    g_autofree char *scope = occurrence->is_in_class ? join_scopes(occurrence, (Word){0}) : NULL;
+    g_autofree char *scope =
+        occurrence->is_in_class ? join_scopes(reader, occurrence, (Word){0}) : NULL;
     Definition *class = scope ? g_hash_table_lookup(reader->by_name, scope) : NULL;
     if (class)
         g_array_append_val(class->body, (uint64_t){token_of(occurrence->word, class)});
@@ -135,6 +148,33 @@ static int compare_tokens(const void *a, const void *b)
     return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
+/* The crate of the manifest in a folder; NULL if it has none. The caller frees. */
+static char *crate_in(const char *folder)
+{
+    g_autofree char *path = g_build_filename(folder, "Cargo.toml", NULL);
+    size_t length = 0;
+    g_autofree char *text = regular_file_read(path, LARGEST_SOURCE_FILE, &length);
+    g_autoptr(GMatchInfo) match = NULL;
+    return text && g_regex_match(regex_of("(?m)^name *= *\"([\\w-]+)"), text, 0, &match)
+               ? g_strdelimit(g_match_info_fetch(match, 1), "-", '_')
+               : NULL;
+}
+
+/* reef::pool, of src/pool.rs and src/pool/mod.rs. Any other file is a crate. The caller frees. */
+static char *rust_module(const char *path)
+{
+    const char *src = g_strrstr(path, "/src/"), *name = path_base(path);
+    g_autofree char *folder = src ? g_strndup(path, (size_t)(src - path)) : NULL;
+    g_autofree char *crate = folder ? crate_in(folder) : NULL;
+    if (!crate)
+        return g_strndup(name, strcspn(name, "."));
+    const char *way = src + strlen("/src");
+    const char *end = words_hold("lib.rs main.rs mod.rs", name) ? name - 1 : strchr(name, '.');
+    GString *module = g_string_append_len(g_string_new(crate), way, end - way);
+    g_string_replace(module, "/", "::", 0);
+    return g_string_free(module, false);
+}
+
 GPtrArray *definitions_read(const SourceText *source)
 {
     Language language = source->file->kind.language;
@@ -149,10 +189,12 @@ GPtrArray *definitions_read(const SourceText *source)
 
     g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GArray) head = ARRAY_OF(HeadToken, NULL);
-    DefinitionReader reader = {language, g_ptr_array_new_with_free_func(definition_free), by_name,
-                               .head = head};
+    g_autofree char *module = language == LANGUAGE_RUST ? rust_module(source->file->path) : NULL;
+    DefinitionReader reader = {language, "", g_ptr_array_new_with_free_func(definition_free),
+                               by_name, .head = head};
     open_definition(&reader, &(Occurrence){{text}}, DEFINES_BY_MACRO);
     reader.open = NULL;
+    reader.module = module ?: "";
     Outline outline = {text, source->length, language, marks, read_occurrence, &reader};
     if (language_has_braces(language))
         outline_braces(&outline);

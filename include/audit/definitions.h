@@ -20,6 +20,7 @@ typedef struct {
     const char *word; /* the end of that: drain */
     DefinitionKind kind;
     bool is_static, is_fortran;
+    bool is_macro_call;  /* as TEST(drain) { } and ns(drain)(int) { } are: `name` is the macro's */
     uint64_t parameters; /* a hash of them as they are written */
     /* uint64_t, sorted: a hash of each word, with the operators and strings that follow it. */
     GArray *body;

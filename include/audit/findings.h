@@ -86,6 +86,7 @@ struct Finding {
 
     bool is_settled;           /* it leaves a person nothing to do about this rule */
     bool exceeds_binaries;     /* by themselves they would only leave the name in doubt */
+    bool postdates_baseline;   /* so does the commit that it is about */
     bool is_stale_in_binaries; /* the name would be gone or likely gone, were there no sources */
 };
 

@@ -7,7 +7,7 @@
 #include "audit/sources.h"
 
 typedef enum {
-    FATE_UNKNOWN,     /* no commit that was read defines it */
+    FATE_UNKNOWN,     /* no commit that was read defines it, but as a wrapper of a library's */
     FATE_BEYOND_EDGE, /* likewise, but the clone lacks commits or files that may */
     FATE_MOVED_OUT,   /* its code left the tree, and the project still uses that code */
     FATE_GENERATED,   /* the commit gave a macro or a generator what it needs to make the name */
@@ -17,15 +17,16 @@ typedef enum {
 } Fate;
 
 typedef struct {
-    char *id;      /* abbreviated; NULL for a change that is not committed */
-    char *date;    /* 2024-05-31; likewise */
-    char *subject; /* likewise */
+    char *id;                /* abbreviated; NULL for a change that is not committed */
+    char *date;              /* 2024-05-31; likewise */
+    char *subject;           /* likewise */
+    bool postdates_baseline; /* the last commit that changed the baseline did not have it */
 } Commit;
 
 /* It and all that it points to belong to the History. */
 typedef struct {
     Fate fate;
-    const char *deepen; /* of FATE_BEYOND_EDGE: the command that fetches what the clone lacks */
+    const char *deepen; /* of FATE_BEYOND_EDGE: the advice on how to fetch what the clone lacks */
 
     /* From FATE_MOVED_OUT on. */
     const Commit *commit; /* that took the name away */
@@ -38,7 +39,7 @@ typedef struct {
     const Commit *last_commit; /* that gave it that name, or took it away; may be `commit` */
     char *new_pattern;         /* of FATE_RENAMED; NULL if the pattern cannot be respelt */
 
-    bool has_longer_namesake; /* `new_pattern` is open, and matches another function too */
+    bool has_namesake; /* `new_pattern` matches another function too */
 
     char *lookalike; /* a new function that may be the same, but is not shown to be; may be NULL */
 } HistoryAnswer;
@@ -46,6 +47,7 @@ typedef struct {
 typedef struct {
     Progress progress; /* counts the commits that are searched; may be NULL */
     void *progress_data;
+    const char *baseline; /* its path; may be NULL */
 } HistorySettings;
 
 typedef struct History History;

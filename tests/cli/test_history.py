@@ -87,6 +87,80 @@ class History(Case):
         self.commit("Rename", count_c=counter("kelp_add") + functions("kelp_add_all"))
         self.assertEqual(self.mended(), "race:^kelp_add$\n")
 
+    def test_a_new_name_is_not_applied_if_another_file_has_it_too(self):
+        self.commit("Add", other_c=functions("add_up", linkage="static"))
+        self.commit("Rename", count_c=counter("add_up", "static"))
+        self.assertIn("add_up", finding(self.rule(), "gone")["message"])
+        self.assertEqual(self.mended(), "race:kelp_count_bump\n")
+
+    def test_a_new_name_that_passed_to_another_function_is_followed_by_its_body(self):
+        self.commit("Rename", count_c=counter("kelp_add"))
+        self.commit("Rename again", count_c=counter("kelp_sum") + "#define kelp_add kelp_sum\n")
+        self.commit("Reuse", count_c=counter("kelp_sum") + functions("kelp_add"))
+        self.assertEqual(self.mended(), "race:kelp_sum\n")
+
+    def test_two_files_that_rename_it_differently_give_no_repair(self):
+        self.commit("Port", bsd_c=f"int kelp_count_bump{BODY}")
+        self.commit("Rename", bsd_c=f"int bsd_bump{BODY}", count_c=counter("linux_bump"))
+        self.assert_rule("stale", "review")
+
+    def test_a_macro_that_makes_the_old_name_is_no_new_name(self):
+        paste = "#define NS(x) kelp_##x\n"
+        alias = paste + "#define count_bump NS(count_bump)\n"
+        for code in paste + counter("NS(count_bump)"), alias + counter("count_bump"):
+            self.write("count.c", code)
+            self.assert_rule("unknown", "review")
+
+    def test_a_rust_function_is_named_by_its_crate_and_module(self):
+        code = "pub fn grow(n: usize) -> usize { n * 3 }\npub fn go() { grow(1); }\n"
+        self.write("src/pool/mod.rs", code)
+        rules = "leak:my_reef::pool::grow\nleak:tokio::pool::grow\n"
+        self.commit("Add", Cargo_toml='name = "my-reef"\n', rules_supp=rules, _gitignore="")
+        self.write("src/pool/mod.rs", code.replace("grow", "widen"))
+        self.assertEqual(self.mended(), rules.replace("grow", "widen", 1))
+
+    def test_a_name_that_was_gone_before_its_rule_was_written_is_found(self):
+        self.commit("Rename", count_c=counter("kelp_add"))
+        self.commit("Rename again", count_c=counter("kelp_sum"))
+        self.shell(f"for n in $(seq 32); do {GIT} commit -q --allow-empty -m Wait; done")
+        self.commit("Write the rule", rules_supp="race:kelp_add\n")
+        self.assertEqual(self.mended(), "race:kelp_sum\n")
+
+    def test_a_baseline_accepts_only_the_commits_before_it(self):
+        self.commit("Stack", rules_supp=valgrind_rule("fun:strangers_hook", "fun:kelp_count_bump"))
+        self.library("lib/libother.so", functions("other_open"))
+        options = "--libs=lib", "rules.supp"
+        self.run_tool("--write-baseline=base.json", *options)
+        self.commit("Accept")
+        self.commit("Rename", count_c=counter("kelp_sum"))
+        self.run_tool("--baseline=base.json", *options, status=1)
+        self.commit("Touch", base_json=self.read("base.json") + "\n")
+        self.run_tool("--baseline=base.json", *options, status=0)
+
+    def test_names_past_the_limit_are_left_with_a_warning(self):
+        names = [f"kelp_old{n}_" for n in range(501)]
+        rules = "".join(f"race:{name}\n" for name in names)
+        self.commit("Add", count_c=functions(*names), rules_supp=rules)
+        self.write("count.c", "")
+        self.assertIn("only 500 names", self.run_tool("rules.supp").stderr)
+        self.assertEqual(len(self.mended().split()), 1)
+
+    def test_a_wrapper_or_a_hook_leaves_the_librarys_function_behind(self):
+        code = "int MPI_Init(int *n) { return PMPI_Init(n); }\n" + functions("ibv_reg_mr")
+        self.commit("Wrap", wrap_c=code, rules_supp="leak:MPI_Init\nleak:ibv_reg_mr\n")
+        self.commit("Unwrap", wrap_c="")
+        self.assertEqual(self.mended(), "leak:MPI_Init\nleak:ibv_reg_mr\n")
+
+    def test_a_bundled_header_or_file_that_left_is_not_gone(self):
+        header = f"static int kh_grow{BODY} static int kh_put(int *p) {{ return kh_grow(p); }}"
+        rules = "race:kelp_count_bump\nrace:kh_grow\n"
+        self.commit("Bundle", kh_h=header, use_c="int use() { kh_put(0); }", rules_supp=rules)
+        self.shell("git rm -q kh.h && mkdir vendor && git mv count.c vendor")
+        self.commit("Set them apart")
+        self.shell("git rm -qr vendor")
+        self.commit("Take it from the system")
+        self.assertEqual(self.mended(), rules)
+
     def test_a_method_is_renamed_in_its_mangled_form(self):
         code = f"namespace tide {{ struct Pool {{ Pool(); ~Pool(); int drain{BODY} }}; }}\n"
         frames = "fun:_ZN4tide4Pool5drainEPi", "fun:_ZN4tide4PoolC2Ev"
@@ -148,7 +222,7 @@ class History(Case):
     def test_a_clone_cannot_tell_beyond_its_edge_and_fetches_nothing(self):
         self.commit("Remove", count_c="")
         self.shell("git config uploadpack.allowFilter true")
-        for option, help in (("--depth=1", "--unshallow"), ("--filter=blob:none", "--refetch")):
+        for option, help in (("--depth=1", "--depth=1000"), ("--filter=blob:none", "--refetch")):
             self.shell(f"rm -rf clone && git clone -q {option} file://$PWD clone")
             before = self.shell("find clone/.git -type f | sort")
             ran = self.run_tool("rules.supp", cwd=self.dir / "clone", status=0)

@@ -52,7 +52,7 @@ static void assert_successor(const char *before, const char *after, const char *
     side_compare(&revision.before, &revision.after);
     side_compare(&revision.after, &revision.before);
     SourceName name = {(char *)"old", DEFINES_FUNCTION};
-    Successor successor = revision_successor(&revision, side_find(&revision.before, &name, NULL));
+    Successor successor = revision_successor(&revision, &name);
     g_autofree char *found = g_strconcat(successor.likest ? successor.likest->definition->name : "",
                                          successor.likest && !successor.is_rename ? "?" : "", NULL);
     side_clear(&revision.before);
