@@ -153,3 +153,8 @@ char *path_for_reports(const char *path)
     g_free(relative);
     return g_canonicalize_filename(path, NULL);
 }
+
+bool text_is_utf16(const char *text)
+{
+    return memcmp(text, "\xff\xfe", 2) == 0 || memcmp(text, "\xfe\xff", 2) == 0;
+}

@@ -46,14 +46,9 @@ static void replace_all(char *text, size_t length, char old, char new)
         *at = *at == old ? new : *at;
 }
 
-static bool is_utf16(const char *text)
-{
-    return memcmp(text, "\xff\xfe", 2) == 0 || memcmp(text, "\xfe\xff", 2) == 0;
-}
-
 static bool is_binary(const char *text, size_t length)
 {
-    return memchr(text, '\0', length) && (length < 2 || !is_utf16(text));
+    return memchr(text, '\0', length) && (length < 2 || !text_is_utf16(text));
 }
 
 static bool begins_as_no_witness(int fd, off_t size, char *buffer)
@@ -68,7 +63,7 @@ void source_text_clean(SourceText *source)
     char *text = source->text;
     memset(text - SOURCE_PADDING, '\n', SOURCE_PADDING);
     memset(text + source->length, 0, SOURCE_PADDING);
-    if (is_utf16(text)) {
+    if (text_is_utf16(text)) {
         source->length = narrow(text, source->length);
         memset(text + source->length, 0, SOURCE_PADDING);
     } else if (memcmp(text, UTF8_BOM, strlen(UTF8_BOM)) == 0) {
@@ -89,6 +84,9 @@ static void read_and_visit(const FileStream *stream, SourceText source, int fd, 
     if (kind_may_be_anything(source.file->kind) && is_binary(source.text, source.length))
         source.length = 0;
     source_text_clean(&source);
+    if (!kind_may_be_anything(source.file->kind) &&
+        g_str_has_prefix(source.text, "version https://git-lfs."))
+        source.fault = "a pointer of Git LFS, whose file was not fetched";
     stream->visit(&source, stream->data);
 }
 

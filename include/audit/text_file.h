@@ -43,3 +43,6 @@ char *path_in_real_folder(const char *path);
 
 /* From the current directory, unless it is absolute and leads elsewhere. The caller frees. */
 char *path_for_reports(const char *path);
+
+/* By its first two bytes, which must be there. */
+bool text_is_utf16(const char *text);

@@ -4,6 +4,7 @@ import base64
 import bz2
 import gzip
 import io
+import json
 import lzma
 import tarfile
 import zipfile
@@ -32,12 +33,13 @@ def zipped(members):
     return packed.getvalue()
 
 
-def tarred(name, content):
+def tarred(members):
     packed = io.BytesIO()
     with tarfile.open(fileobj=packed, mode="w") as archive:
-        member = tarfile.TarInfo(name)
-        member.size = len(content)
-        archive.addfile(member, io.BytesIO(content))
+        for name, content in members.items():
+            member = tarfile.TarInfo(name)
+            member.size = len(content)
+            archive.addfile(member, io.BytesIO(content))
     return packed.getvalue()
 
 
@@ -49,8 +51,11 @@ class Packed(Case):
             ("b.log", lzma.compress(log), ""),
             ("c.bz2", bz2.compress(log), ""),
             ("d.zip", zipped({"prüfung.txt": log, "app": b"\177ELF"}), "/prüfung.txt"),
-            ("e.tgz", gzip.compress(tarred("./x/r.log", log)), "/x/r.log"),
-            ("f.zip", zipped({"l.tar": tarred("r.gz", gzip.compress(log))}), "/l.tar/r.gz"),
+            ("e.tgz", gzip.compress(tarred({"./x/r.log": log})), "/x/r.log"),
+            ("f.zip", zipped({"l.tar": tarred({"r.gz": gzip.compress(log)})}), "/l.tar/r.gz"),
+            ("g.txt", using().replace("\n", "\r\n").encode("utf-16"), ""),
+            ("h.json", json.dumps({"name": "t", "stderr": using()}), ""),
+            ("i.json", "\n".join(json.dumps({"log": x}) for x in using().splitlines(True)), ""),
         ):
             with self.subTest(name):
                 self.write(name, content)
@@ -62,7 +67,8 @@ class Packed(Case):
         self.write("logs.zip", zipped(members))
         for name, content in members.items():
             self.write(f"logs/{name}", content)
-        for path in ("logs.zip", "logs"):
+        self.write("logs.tgz", gzip.compress(tarred({n: c.encode() for n, c in members.items()})))
+        for path in ("logs.zip", "logs.tgz", "logs"):
             used, _ = self.audit(RULES, "--log", path)
             self.assertEqual(used["used_in"], [f"{path}/0_gcc.txt", f"{path}/clang/3_Test.txt"])
 

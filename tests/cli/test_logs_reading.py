@@ -104,7 +104,7 @@ class Shapes(Logged):
         strays = {
             "a.log": (b"\177ELF" + lsan(OPEN).encode(), "a program, a library or a core file"),
             "b.log": (gzip.compress(lsan(OPEN).encode())[:40], "runcated"),
-            "c.log": (lsan(OPEN).encode("utf-16"), "NUL bytes"),
+            "c.log": (bytes(range(256)), "NUL bytes"),
             "d.log": (made.lsan_table("other")[:-60], "cut short"),
         }
         for name, (content, _) in strays.items():

@@ -35,6 +35,7 @@ typedef struct {
     char *buffer;
     size_t held;      /* the start of a line, left from the last read */
     bool is_skipping; /* the rest of a line that is too long */
+    bool is_utf16;    /* as PowerShell's > writes */
     uint64_t bytes, nuls;
 } LogStream;
 
@@ -87,6 +88,16 @@ static void read_lines(LogStream *stream, size_t length)
     memmove(stream->buffer, last + 1, stream->held);
 }
 
+/* Leaves the ASCII of UTF-16, which is all that the runtimes' own words are made of. */
+static size_t drop_nuls(char *text, size_t length)
+{
+    size_t kept = 0;
+    for (size_t at = 0; at < length; at++)
+        if (text[at] && (uint8_t)text[at] < 0xfe)
+            text[kept++] = text[at];
+    return kept;
+}
+
 /* Returns NULL, or why the text is of no use. */
 static const char *read_stream(LogStream *stream, PackedText *text)
 {
@@ -97,8 +108,11 @@ static const char *read_stream(LogStream *stream, PackedText *text)
         const char *foreign = stream->bytes ? NULL : foreign_format(stream->buffer, (size_t)got);
         if (foreign)
             return foreign;
+        stream->is_utf16 |= !stream->bytes && got >= 2 && text_is_utf16(stream->buffer);
         stream->bytes += (uint64_t)got;
-        read_lines(stream, stream->held + (size_t)got);
+        char *new = stream->buffer + stream->held;
+        read_lines(stream,
+                   stream->held + (stream->is_utf16 ? drop_nuls(new, (size_t)got) : (size_t)got));
         if (stream->bytes > LONGEST_NOISE && is_noise(stream))
             return NULL;
     }
@@ -120,8 +134,7 @@ static bool read_log(LogLoader *loader, const char *path, PackedText *text, GErr
     if (failure)
         return file_error(error, path, "%s", failure);
     if (is_noise(&stream))
-        return file_error(error, path,
-                          "not a log: it holds NUL bytes, as a binary or a UTF-16 file does");
+        return file_error(error, path, "not a log: it holds NUL bytes, as a binary does");
     return !parser->cut_list ||
            file_error(error, path, "the log is cut short in %s", parser->cut_list);
 }

@@ -86,6 +86,8 @@ void parser_read_line(Parser *parser, char *text)
     /* Of all that the runtimes print, only the end of a generated rule is so short. */
     if (strnlen(text, SHORTEST_LINE) < SHORTEST_LINE && !strchr(text, '}'))
         return;
+    if (text[0] == '{' && text[1] == '"' && json_record_read(parser, text))
+        return;
     LogLine *line = &parser->line;
     *line = line_new(parser->is_escaped ? xml_unescape(text) : text);
     if (parser->heading_line + 1 == parser->line_number)

@@ -201,6 +201,9 @@ void use_lists_finish(Parser *parser);
 /* ---- Test runners ---- */
 
 extern const LineMark test_name_marks[], test_result_marks[];
+
+/* Reads the output in a line of JSON, as Docker, Meson and `go test -json` save it. */
+bool json_record_read(Parser *parser, const char *text);
 struct TestNames *test_names_new(void);
 void test_names_free(struct TestNames *names);
 void test_names_start(Parser *parser);

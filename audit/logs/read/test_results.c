@@ -1,7 +1,8 @@
-/* The XML in which test runners save each test's output, and CTest's word on where it went. */
+/* The XML and JSON in which runners save each test's output, and CTest's word on where it went. */
 #include "parser.h"
 #include "unpack.h"
 
+#include "audit/json_file.h"
 #include "audit/text_file.h"
 
 #include <libdeflate.h>
@@ -12,6 +13,30 @@ static bool begin_xml(Parser *parser, LogLine *line, const void *data G_GNUC_UNU
     /* Behind a prefix, it is only printed in some other log. */
     parser->is_escaped |= line->text == line->start || line->text[-1] == '>';
     return false;
+}
+
+/* Of a text that stands within one line of the log. */
+static void read_inner_lines(Parser *parser, char *rest)
+{
+    for (char *text; (text = text_next_line(&rest));) {
+        parser->unpacked_lines++;
+        parser_read_line(parser, text);
+    }
+    parser->line = (LogLine){0};
+}
+
+bool json_record_read(Parser *parser, const char *text)
+{
+    g_autoptr(json_t) record = strstr(text, "\\n") ? json_loads(text, 0, NULL) : NULL;
+    const char *key;
+    json_t *value;
+    json_object_foreach(record, key, value)
+    {
+        g_autofree char *output = g_strdup(json_string_value(value));
+        if (output && strchr(output, '\n'))
+            read_inner_lines(parser, output);
+    }
+    return record != NULL;
 }
 
 /* CTest says "gzip", and means zlib's own format, which no archive has. */
@@ -36,11 +61,7 @@ static bool read_packed_output(Parser *parser, LogLine *line, const void *data G
     }
     output[size] = '\0';
     parser->is_escaped = false;
-    for (char *rest = output, *text; (text = text_next_line(&rest));) {
-        parser->unpacked_lines++;
-        parser_read_line(parser, text);
-    }
-    parser->line = (LogLine){0};
+    read_inner_lines(parser, output);
     return parser->is_escaped = true;
 }
 

@@ -35,7 +35,7 @@ typedef struct archive ArchiveReader;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ArchiveReader, archive_read_free)
 
 /* For a compression that it was built without, libarchive would start a program. */
-static struct archive *reader_new(void)
+static struct archive *inflater_new(void)
 {
     struct archive *archive = archive_read_new();
     if (archive_zlib_version())
@@ -46,17 +46,28 @@ static struct archive *reader_new(void)
         archive_read_support_filter_xz(archive);
     if (archive_libzstd_version())
         archive_read_support_filter_zstd(archive);
+    return archive;
+}
+
+static struct archive *reader_new(void)
+{
+    struct archive *archive = inflater_new();
     archive_read_support_format_zip(archive);
     archive_read_support_format_raw(archive);
     archive_read_support_format_empty(archive);
     return archive;
 }
 
+static bool is_too_inflated(uint64_t inflated, uint64_t packed)
+{
+    return inflated > FREE_BYTES && inflated / (packed + 1) > MOST_INFLATION;
+}
+
 static bool may_inflate(PackedFile *file, uint64_t bytes)
 {
-    uint64_t packed = (uint64_t)archive_filter_bytes(file->outermost, -1) + 1;
+    uint64_t packed = (uint64_t)archive_filter_bytes(file->outermost, -1);
     file->inflated += bytes;
-    if (!file->refusal && file->inflated > FREE_BYTES && file->inflated / packed > MOST_INFLATION)
+    if (!file->refusal && is_too_inflated(file->inflated, packed))
         file->refusal = g_strdup_printf(
             "it inflates to more than %d times its size; if it is a log, unpack it first",
             MOST_INFLATION);
@@ -184,17 +195,23 @@ static bool visit_texts(PackedFile *file, struct archive *archive, const char *p
     return status == ARCHIVE_EOF || file_error(error, path, "%s", failure_of(file, archive));
 }
 
-/* Such a file ends in a list of its members, so this costs little. */
-static void note_zip_members(const char *path, int fd, const TextVisitor *visitor)
+/* A zip file ends in a list of its members. A tar file is read through, unless it inflates too far.
+ */
+static void note_members(const char *path, int fd, const TextVisitor *visitor)
 {
-    if (lseek(fd, 0, SEEK_SET) != 0)
+    off_t size = lseek(fd, 0, SEEK_END);
+    if (size < 0 || lseek(fd, 0, SEEK_SET) != 0)
         return;
-    g_autoptr(ArchiveReader) archive = archive_read_new();
+    g_autoptr(ArchiveReader) archive = inflater_new();
     archive_read_support_format_zip_seekable(archive);
+    archive_read_support_format_tar(archive);
     bool is_open = archive_read_open_fd(archive, fd, BLOCK_BYTES) == ARCHIVE_OK;
-    for (struct archive_entry *entry; is_open && next_member(archive, &entry) == ARCHIVE_OK;) {
+    uint64_t inflated = 0;
+    for (struct archive_entry *entry; is_open && !is_too_inflated(inflated, (uint64_t)size) &&
+                                      next_member(archive, &entry) == ARCHIVE_OK;) {
         g_autofree char *member = member_path(path, entry);
         visitor->note(member, visitor->data);
+        inflated += HEADER_BYTES + (uint64_t)archive_entry_size(entry);
     }
     lseek(fd, 0, SEEK_SET);
 }
@@ -205,7 +222,7 @@ bool unpack_file(const char *path, int fd, const TextVisitor *visitor, GError **
     static locale_t utf8;
     utf8 = utf8 ?: newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
     locale_t before = uselocale(utf8);
-    note_zip_members(path, fd, visitor);
+    note_members(path, fd, visitor);
     g_autoptr(ArchiveReader) archive = reader_new();
     PackedFile file = {visitor, archive};
     bool is_read = archive_read_open_fd(archive, fd, BLOCK_BYTES) == ARCHIVE_OK
