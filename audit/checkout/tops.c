@@ -11,9 +11,11 @@
 #include <unistd.h>
 
 /* What the top of a project has, when it was unpacked or copied without its repository. */
-static const char *const release_marks[] = {".github",      ".hg",       "CMakeLists.txt",
-                                            "configure.ac", "configure", "meson.build",
-                                            "Makefile",     "Cargo.toml"};
+static const char *const release_marks[] = {
+    ".github",        ".gitlab-ci.yml", ".hg",          ".svn",      "CMakeLists.txt",
+    "configure.ac",   "configure",      "meson.build",  "Makefile",  "GNUmakefile",
+    "Makefile.am",    "Cargo.toml",     "MODULE.bazel", "WORKSPACE", "SConstruct",
+    "pyproject.toml", "setup.py",       "wscript",      "build.zig", "fpm.toml"};
 
 bool folder_has(const char *folder, const char *name)
 {

@@ -1,6 +1,8 @@
 /* Counts the families of unmatched names in each object, and collects the names near them. */
 #include "census.h"
 
+#include "audit/words.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -69,8 +71,13 @@ static void want_near(GHashTable *index, const char *key)
 /* The keys under which a name looks for its variants and its twins; each may be NULL. */
 static void near_keys(const Lookup *lookup, const NameShape *shape, const char *keys[static 2])
 {
-    bool is_function = lookup->surroundings->stem && !name_is_source_file(lookup->pattern.text) &&
-                       !(lookup->sees & SEES_TYPE_NAME);
+    const char *text = lookup->pattern.text;
+    /* Any language's files can stand in a stack, and not only those whose sources are read. */
+    bool may_be_file =
+        name_is_source_file(text) || ((lookup->sees & SEES_SOURCE) && !name_clone_suffix(text) &&
+                                      text_matches("\\w\\.[A-Za-z]\\w*\\$?$", text));
+    bool is_function =
+        lookup->surroundings->stem && !may_be_file && !(lookup->sees & SEES_TYPE_NAME);
     keys[0] = is_function ? shape->stem : NULL;
     keys[1] = is_function && !shape->is_open && name_is_distinctive(shape, 1)
                   ? shape->stem + shape->words[0].end

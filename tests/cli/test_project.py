@@ -162,9 +162,14 @@ class Project(Case):
                 path.unlink()
 
     def test_a_rule_for_a_file_is_not_taken_for_a_misspelt_function(self):
-        self.write("lsan.supp", "leak:kelp_frond_op1.cuh\n")
-        self.write("src/kelp_frond_op1.cuh", "")
-        self.assertEqual(self.action(), "keep")
+        for name in "kelp_frond_op1.cuh", "kelp_frond_op1.zig":
+            self.write("lsan.supp", f"leak:{name}\n")
+            self.write(f"src/{name}", "")
+            self.assertEqual(self.action(), "keep")
+
+    def test_a_source_that_git_lfs_has_not_fetched_may_have_the_name(self):
+        self.write("src/table.c", "version https://git-lfs.github.com/spec/v1\n")
+        self.assertEqual(self.action("--source", ".", "lsan.supp"), "review")
 
     def test_rules_for_one_method_are_each_found_in_their_class(self):
         for n in range(6):

@@ -105,6 +105,18 @@ class Exact(Checkout):
             ],
         )
 
+    def test_a_value_that_is_replaced_unseen_gives_no_error(self):
+        run = f"valgrind {FAILS} --suppressions=$D/v.supp ./app"
+        self.write("ci/v.supp", "{\nx\nMemcheck:Cond\nfun:pool_open\n}\n")
+        for name, way in (
+            ("Makefile", "D = lost\ndefine D\nci\nendef\nt: ; "),
+            ("Makefile", "D = lost\n$(eval D = ci)\nt: ; "),
+            ("run.sh", 'cd "$(dirname "$0")"\nD=lost\nprintf -v D ci\n'),
+            ("run.sh", 'cd "$(dirname "$0")"\nD=lost\neval D=ci\n'),
+        ):
+            self.write(name, way + run + "\n")
+            self.assertNotIn("lost/v.supp", self.run_tool(name, "ci/v.supp", status=0).stdout)
+
     def test_python_methods_that_change_a_string(self):
         start, unknown = "env['LSAN_OPTIONS'] = 'suppressions=' + ", "note: worked out"
         self.hold(

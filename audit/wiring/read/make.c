@@ -81,6 +81,14 @@ static void read_rule(Makefile *makefile, const char *line, const char *colon)
         defer(makefile, NULL, end + 1, false);
 }
 
+/* The one that the text begins with gets a value that is not worked out. */
+static void forget_variable(Script *script, const char *text)
+{
+    Words words = value_split(script, text, " \t:?+!=");
+    if (*words)
+        variable_put(script, value_printf(script, MAKE_PREFIX "%s", *words), MARK_UNKNOWN);
+}
+
 /* False if the line is none of those that open, part or close a conditional or a definition. */
 static bool read_directive(Makefile *makefile, const char *line)
 {
@@ -96,11 +104,12 @@ static bool read_directive(Makefile *makefile, const char *line)
         block_exit(script);
     else if (words_hold("include -include sinclude", word))
         script->include_line = script->line;
-    else if (strcmp(word, "define") == 0)
-        makefile->is_in_define = true;
+    else if (words_hold("define undefine", word) || g_str_has_prefix(line, "$(eval "))
+        forget_variable(script, strpbrk(line, " \t") ?: "");
     else
         return false;
-    return true;
+    makefile->is_in_define = strcmp(word, "define") == 0;
+    return !g_str_has_prefix(line, "$(eval ");
 }
 
 static void read_line(Makefile *makefile, const char *whole)

@@ -65,6 +65,8 @@ static bool change_state(Script *script, const char *verb, Words arguments)
     } else if (words_hold("unset read mapfile readarray getopts", verb)) {
         for (Words word = arguments; *word; word++)
             variable_put(script, *word, strcmp(verb, "unset") == 0 ? NULL : MARK_UNKNOWN);
+    } else if (strcmp(verb, "printf") == 0 && g_strcmp0(*arguments, "-v") == 0 && arguments[1]) {
+        variable_put(script, arguments[1], MARK_UNKNOWN);
     } else if (words_hold(". source", verb)) {
         script->include_line = script->line;
     } else if (words_hold("continue break", verb)) {
@@ -153,7 +155,7 @@ const char *shell_run(Script *script, Words words, bool is_to_github_env)
         return MARK_UNKNOWN;
     }
     if (strcmp(verb, "eval") == 0) {
-        read_shell_commands(script, value_join(script, name + 1, " "));
+        shell_read_text(script, value_join(script, name + 1, " "));
         return MARK_UNKNOWN;
     }
     bool is_run = false;
