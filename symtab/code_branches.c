@@ -176,12 +176,17 @@ bool code_may_jump_into(Code *code, Bounds bounds, Bounds target)
     return runs_on(last) && bounds_hold(target, bounds.end);
 }
 
-bool code_opens_frame(Code *code, Bounds bounds)
+uint64_t code_decode_one(Code *code, Bounds bounds, Step *step)
 {
     InstructionRun cursor;
+    return cursor_open(code, bounds, &cursor) && cursor_step(code, &cursor, step) ? cursor.address
+                                                                                  : 0;
+}
+
+bool code_opens_frame(Code *code, Bounds bounds)
+{
     Step step;
-    return cursor_open(code, bounds, &cursor) && cursor_step(code, &cursor, &step) &&
-           step.is_prologue;
+    return code_decode_one(code, bounds, &step) && step.is_prologue;
 }
 
 uint64_t code_end_of_run(Code *code, Bounds bounds)

@@ -130,6 +130,41 @@ static inline bool is_any_jump(const cs_insn *instruction)
     return memchr(instruction->detail->groups, CS_GRP_JUMP, instruction->detail->groups_count);
 }
 
+/* Decodes the first instruction in the bounds into `instruction`. Returns its end, or else 0. */
+uint64_t code_decode_one(Code *code, Bounds bounds, Step *step);
+
+/* Where an instruction takes a pointer from, or puts one. */
+typedef struct {
+    enum {
+        DATA_NOWHERE, /* a constant, or what is too narrow for a pointer */
+        DATA_IN_REGISTER,
+        DATA_ON_STACK,
+        DATA_STATIC, /* or the address of such */
+        DATA_BY_POINTER,
+    } kind;
+    uint32_t base; /* the bit of the register that it is in, or that leads to it */
+    int64_t offset;
+} DataPlace;
+
+typedef struct {
+    DataPlace to, from;
+} DataCopy;
+
+/* What one instruction does to pointers. Each set has a bit for each general register. */
+typedef struct {
+    uint32_t writes;
+    uint32_t examines;  /* it tests them, or goes to where they point */
+    DataCopy copies[2]; /* a pointer with a constant added is the same block's */
+    unsigned copy_count;
+} DataFlow;
+
+typedef struct {
+    uint32_t result, first_argument, preserved; /* sets, likewise */
+    DataFlow (*read_flow)(csh decoder, const cs_insn *instruction);
+} CallingConvention;
+
+extern const CallingConvention x86_64_calls, aarch64_calls;
+
 Step step_x86_64(const cs_insn *instruction, Trail *trail);
 Step step_aarch64(const cs_insn *instruction, Trail *trail);
 

@@ -1,4 +1,4 @@
-/* What an x86-64 instruction does to the flow of control. */
+/* What an x86-64 instruction does to the flow of control, and to pointers. */
 #include "code_private.h"
 
 #define NUMBERED(n)                                                     \
@@ -185,3 +185,48 @@ Step step_x86_64(const cs_insn *instruction, Trail *trail)
     follow_switch(instruction, trail, address);
     return step;
 }
+
+static DataPlace x86_64_place(const cs_x86_op *operand)
+{
+    if (operand->type == X86_OP_REG && operand->size == sizeof(uint64_t))
+        return (DataPlace){DATA_IN_REGISTER, bit_of(operand->reg)};
+    if (operand->type != X86_OP_MEM)
+        return (DataPlace){DATA_NOWHERE};
+    unsigned base = operand->mem.base;
+    return (DataPlace){base == X86_REG_RSP || base == X86_REG_RBP       ? DATA_ON_STACK
+                       : base == X86_REG_RIP || base == X86_REG_INVALID ? DATA_STATIC
+                                                                        : DATA_BY_POINTER,
+                       bit_of(base), operand->mem.disp};
+}
+
+static DataFlow x86_64_data_flow(csh decoder, const cs_insn *instruction)
+{
+    const cs_x86 *detail = &instruction->detail->x86;
+    const cs_x86_op *source = &detail->operands[1];
+    DataFlow flow = {0};
+    cs_regs read, written;
+    uint8_t read_count = 0, written_count = 0;
+    cs_regs_access(decoder, instruction, read, &read_count, written, &written_count);
+    for (unsigned i = 0; i < written_count; i++)
+        flow.writes |= bit_of(written[i]);
+    if (detail->op_count != 2)
+        return flow;
+    DataPlace to = x86_64_place(detail->operands), from = x86_64_place(source);
+    unsigned id = instruction->id;
+    if (id == X86_INS_TEST || id == X86_INS_CMP)
+        return (DataFlow){.examines = to.base};
+    if (id == X86_INS_LEA && from.kind != DATA_STATIC)
+        from = (DataPlace){DATA_IN_REGISTER, from.base};
+    if ((id == X86_INS_ADD || id == X86_INS_SUB || id == X86_INS_AND) && source->type == X86_OP_IMM)
+        flow.copies[flow.copy_count++] = (DataCopy){to, to};
+    else if (id == X86_INS_MOV || id == X86_INS_LEA ||
+             g_str_has_prefix(instruction->mnemonic, "cmov"))
+        flow.copies[flow.copy_count++] = (DataCopy){to, from};
+    flow.examines = to.kind == DATA_BY_POINTER     ? to.base
+                    : from.kind == DATA_BY_POINTER ? from.base
+                                                   : 0;
+    return flow;
+}
+
+/* In the order of number_of(): rax; rdi; and rbx, rbp and r12 to r15. */
+const CallingConvention x86_64_calls = {1U << 0, 1U << 7, 0xf028, x86_64_data_flow};

@@ -207,7 +207,9 @@ CallAtSite call_walker_call_at(CallWalker *walker, const Object *object, uint64_
         best = fit > most ? call : best;
         most = MAX(most, fit);
     }
-    return best ? (CallAtSite){callee_name(best), code_takes_wide_result(reader_of(walker, object),
-                                                                         object, best->site + 1)}
-                : (CallAtSite){0};
+    if (!best)
+        return (CallAtSite){0};
+    Code *code = graph_module(walker->graph, object, reader_of(walker, object))->code;
+    return (CallAtSite){callee_name(best), true,
+                        code_follow_result(code, node->bounds, best->site, NULL)};
 }

@@ -73,12 +73,13 @@ static void add_way(Ways *ways, const Body *body, uint64_t site, int innermost)
     const InlinedCall *calls =
         node_inlined_below(body->node, node_stretch_at(body->node, site), body->depth, &count);
     g_autoptr(GString) chain = g_string_new(NULL);
-    for (unsigned i = 0; i < count && calls[i].depth < innermost; i++) {
+    for (unsigned i = count; i-- > 0;) {
+        if (calls[i].depth >= innermost)
+            continue;
         g_string_append_printf(chain, "%s\n", calls[i].name);
         add_call(&ways->query->path, (PathCall){calls[i].name, body->node->object, site, true});
     }
-    if (ways->taker)
-        add_call(&ways->query->path, (PathCall){ways->taker, body->node->object, site});
+    add_call(&ways->query->path, (PathCall){ways->taker, body->node->object, site});
     ways->has_inlined |= chain->len > 0;
     if (ways->chain && strcmp(ways->chain, chain->str) != 0)
         path_add_doubt(&ways->query->path, PATH_SEVERAL, NULL);

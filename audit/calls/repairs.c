@@ -203,6 +203,7 @@ static void find_bridges(CallGraph *graph, const Links *links)
     FOR_EACH (PathQuery, query, queries) {
         FrameLink *frame = frame_of(query);
         frame->is_bridged = true;
+        frame->is_jumped_through = query->passes;
         frame->bridge_doubt = query->path.doubt;
         frame->bridge_doubt_at = query->path.doubt_at;
         if (!query->path.doubt && (!query->path.frames || query->path.frames[0]))

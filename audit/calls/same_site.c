@@ -30,42 +30,88 @@ bool frame_is_site(const RuleLinks *rule, unsigned index)
            (has_match(rule, index) || !rule->frames[index + 1].hands_on);
 }
 
-/* What a name suggests, DWARF confirms or corrects. */
+/* Does the function hand on what one of its calls returns? Its name, DWARF and code tell. */
 typedef struct {
     PathCall call;
     bool *hands_on;
-} ReturnQuery;
+    const Path *path;   /* that the call is on; NULL if any call of the function will do */
+    unsigned signature; /* 0 without DWARF */
+    unsigned result;    /* ResultUse bits */
+} BlockQuery;
 
-/* Any function may return some pointer, so that counts only beside a size or a maker's name. */
-static bool is_wrapper_by_signature(const char *symbol, unsigned signature)
+static bool gives_block(const BlockQuery *query, bool is_named_so, bool is_taken)
 {
-    g_auto(ParsedName) name = name_parse(symbol);
-    bool makes_something = (signature & TAKES_SIZE) || name_suggests_utility(name.word) ||
-                           hands_block_on(symbol, &(ProjectCode){0}, WRAPPERS_LIKELY);
-    return (signature & RETURNS_RAW_MEMORY) ||
-           (makes_something &&
-            (signature & (RETURNS_POINTER | RETURNS_OBJECT | TAKES_OUT_POINTER)));
+    g_auto(ParsedName) name = name_parse(query->call.name);
+    unsigned signature = query->signature, result = query->result;
+    unsigned returns_one = RETURNS_POINTER | RETURNS_OBJECT;
+    bool is_maker = is_named_so ||
+                    (signature && ((signature & TAKES_SIZE) || name_suggests_utility(name.word)));
+    /* What it also keeps may be a singleton, which is its own. */
+    if ((result & RESULT_RETURNED) && (signature ? signature & returns_one : is_taken))
+        return is_maker || !(result & RESULT_KEPT);
+    return (result & RESULT_STORED) && is_maker &&
+           (!signature || (signature & (returns_one | TAKES_OUT_POINTER)));
 }
 
-static void read_return_types(CallGraph *graph G_GNUC_UNUSED, GraphObject *module, void *data)
+static bool lies_in_inlined(const Node *node, uint64_t address, const char *name)
+{
+    unsigned count = 0;
+    const InlinedCall *calls =
+        node_inlined_below(node, node_stretch_at(node, address), DEPTH_OF_FUNCTION, &count);
+    while (count > 0 && strcmp(calls[count - 1].name, name) != 0)
+        count--;
+    return count > 0;
+}
+
+/* An inlined function has returned a block if the code around it goes on to use that. */
+static unsigned follow_result(CallGraph *graph, GraphObject *module, const PathCall *call)
+{
+    const Node *node = graph_node(graph, module, call->address);
+    g_autoptr(GArray) uses = ARRAY_OF(uint64_t, NULL);
+    unsigned result = code_follow_result(module->code, node->bounds, call->address, uses);
+    if (!call->is_inlined)
+        return result;
+    FOR_EACH (const uint64_t, use, uses)
+        if (!lies_in_inlined(node, *use, call->name))
+            return RESULT_RETURNED;
+    return result;
+}
+
+static unsigned follow_any_result(CallGraph *graph, GraphObject *module, uint64_t function)
+{
+    const Node *node = graph_node(graph, module, function);
+    unsigned result = 0;
+    FOR_EACH (const Edge, edge, node->edges)
+        result |= edge->is_call ? code_follow_result(module->code, node->bounds, edge->site, NULL)
+                                : RESULT_RETURNED;
+    return result;
+}
+
+static unsigned signature_of(const PathCall *call, const GArray *functions)
+{
+    FOR_EACH (const DwarfFunction, function, functions)
+        if ((function->signature & SIGNATURE_KNOWN) && function->is_inlined == call->is_inlined &&
+            (!function->is_inlined || g_strcmp0(function->name, call->name) == 0))
+            return function->signature;
+    return 0;
+}
+
+static void follow_blocks(CallGraph *graph, GraphObject *module, void *data)
 {
     const GArray *all = data;
     g_autoptr(GPtrArray) queries = g_ptr_array_new();
-    g_autoptr(GArray) addresses = g_array_new(false, false, sizeof(uint64_t));
-    FOR_EACH (ReturnQuery, query, all)
+    g_autoptr(GArray) addresses = ARRAY_OF(uint64_t, NULL);
+    FOR_EACH (BlockQuery, query, all)
         if (query->call.object == module->object) {
             g_ptr_array_add(queries, query);
             g_array_append_val(addresses, query->call.address);
         }
     g_autoptr(GPtrArray) found = reader_functions_at(module->reader, addresses, false);
     for (unsigned i = 0; i < found->len; i++) {
-        const ReturnQuery *query = queries->pdata[i];
-        const GArray *functions = found->pdata[i];
-        FOR_EACH (const DwarfFunction, function, functions)
-            if ((function->signature & SIGNATURE_KNOWN) &&
-                function->is_inlined == query->call.is_inlined &&
-                (!function->is_inlined || g_strcmp0(function->name, query->call.name) == 0))
-                *query->hands_on = is_wrapper_by_signature(query->call.name, function->signature);
+        BlockQuery *query = queries->pdata[i];
+        query->signature = signature_of(&query->call, found->pdata[i]);
+        query->result = query->path ? follow_result(graph, module, &query->call)
+                                    : follow_any_result(graph, module, query->call.address);
     }
 }
 
@@ -82,19 +128,34 @@ static void ask_of_frame(const CallGraph *graph, RuleLinks *rule, unsigned index
     if (!is_wrapper(graph, frame->lookup->pattern.text, WRAPPERS_KNOWN) && hit &&
         kind == HIT_FUNCTION && hit->address &&
         (has_all_matches(rule) || (index > 1 && !has_match(rule, index - 1))))
-        g_array_append_vals(queries,
-                            &(ReturnQuery){{hit->name, hit->object, hit->address}, hands_on}, 1);
+        g_array_append_val(queries,
+                           ((BlockQuery){{hit->name, hit->object, hit->address}, hands_on}));
 }
 
 static void ask_of_path(const CallGraph *graph, const RuleLinks *rule, const Path *path,
                         GArray *queries)
 {
-    for (unsigned i = 0;
-         path->calls && rule_is_leak(rule->resolution->rule) && i < path->calls->len; i++) {
-        PathCall *call = &g_array_index(path->calls, PathCall, i);
-        call->hands_on = is_wrapper(graph, call->name, WRAPPERS_LIKELY);
-        if (!is_wrapper(graph, call->name, WRAPPERS_KNOWN))
-            g_array_append_vals(queries, &(ReturnQuery){*call, &call->hands_on}, 1);
+    FOR_EACH (PathCall, call, rule_is_leak(rule->resolution->rule) ? path->calls : NULL) {
+        call->hands_on = call->name && is_wrapper(graph, call->name, WRAPPERS_KNOWN);
+        if (!call->hands_on)
+            g_array_append_val(queries, ((BlockQuery){*call, &call->hands_on, path}));
+    }
+}
+
+/* Without DWARF, only the rule's own frame can show that those above it return something. */
+static void settle_queries(const CallGraph *graph, const GArray *queries)
+{
+    bool is_taken = false;
+    for (unsigned i = queries->len; i-- > 0;) {
+        const BlockQuery *query = &g_array_index(queries, BlockQuery, i);
+        if (i + 1 == queries->len || query[1].path != query->path)
+            is_taken = query->path && !query->call.name;
+        if (!query->call.name) {
+            is_taken &= (query->result & RESULT_TAKEN) != 0;
+            continue;
+        }
+        bool is_named_so = is_wrapper(graph, query->call.name, WRAPPERS_LIKELY);
+        *query->hands_on = gives_block(query, is_named_so, is_taken || is_named_so);
     }
 }
 
@@ -111,14 +172,14 @@ static void doubt_other_site(const RuleLinks *rule, unsigned index)
     Path *path = &rule->frames[index].path;
     if (!path->calls || path->doubt || has_site_above(rule, index - path->replaces_top))
         return;
-    for (unsigned i = 0; i < path->calls->len; i++)
-        if (!g_array_index(path->calls, PathCall, i).hands_on)
-            path_add_doubt(path, PATH_OTHER_SITE, g_array_index(path->calls, PathCall, i).name);
+    FOR_EACH (const PathCall, call, path->calls)
+        if (call->name && !call->hands_on)
+            path_add_doubt(path, PATH_OTHER_SITE, call->name);
 }
 
 void find_wrappers(CallGraph *graph, const Links *links)
 {
-    g_autoptr(GArray) queries = g_array_new(false, false, sizeof(ReturnQuery));
+    g_autoptr(GArray) queries = ARRAY_OF(BlockQuery, NULL);
     for (RuleLinks *rule = links->rules; rule < links->rules + links->count; rule++) {
         unsigned depth = depth_of(rule) > 1 || rule->has_false_top ? depth_of(rule) : 0;
         for (unsigned i = cannot_match(rule) ? 0 : depth; i < depth; i++) {
@@ -128,9 +189,10 @@ void find_wrappers(CallGraph *graph, const Links *links)
     }
     g_autoptr(GArray) objects = NULL;
     for (unsigned i = 0; i < queries->len; i++)
-        index_set_add(&objects, g_array_index(queries, ReturnQuery, i).call.object->index);
+        index_set_add(&objects, g_array_index(queries, BlockQuery, i).call.object->index);
     if (objects)
-        graph_round(graph, objects, read_return_types, queries);
+        graph_round(graph, objects, follow_blocks, queries);
+    settle_queries(graph, queries);
     for (RuleLinks *rule = links->rules; rule < links->rules + links->count; rule++)
         for (unsigned i = 0; i < depth_of(rule); i++)
             doubt_other_site(rule, i);

@@ -52,6 +52,25 @@ static void ask_binaries(Batch *batch, const Witnesses *witnesses, bool is_trial
     }
 }
 
+static bool may_lose_call(const Facts *facts, unsigned index)
+{
+    const FrameLink *link = &facts->links->frames[index];
+    FOR_EACH (const NearMiss, miss, facts->logs.has_log ? facts->logs.near_misses : NULL)
+        if (miss->in_rule.end == index && miss->kind != MISS_SPELLING)
+            return true;
+    return link->path.frames || link[-1].is_bridged;
+}
+
+static void ask_about_calls(Facts *facts, Sources *sources)
+{
+    for (unsigned n = 1; n < facts->rule->depth; n++) {
+        const Frame *frame = rule_frame(facts->rule, n);
+        if (frame->kind == FRAME_FUN && frame[-1].kind == FRAME_FUN && may_lose_call(facts, n))
+            facts->frames[n].call =
+                sources_ask_call(sources, frame_pattern(frame), frame_pattern(frame - 1));
+    }
+}
+
 /* Only for the names that the binaries lack, which are all if there are none. */
 static void ask_sources(const Batch *batch, Sources *sources)
 {
@@ -63,6 +82,7 @@ static void ask_sources(const Batch *batch, Sources *sources)
             if (lookup && lookup->surroundings)
                 owners_ask_sources(sources, lookup->surroundings);
         }
+        ask_about_calls(facts, sources);
     }
     sources_run(sources);
 }

@@ -3,6 +3,57 @@
 
 #include <string.h>
 
+static const char REASON_OLD_CALL_STAYS[] =
+    "{name} still calls {other} in the sources, so another build has the rule's own stack, and "
+    "this one may be a new fault";
+static const char REASON_OLD_CALL_UNKNOWN[] =
+    "another build of {name} may still call {other}, and this stack be a new fault; its sources "
+    "(--source) would tell";
+
+/* ---- One call in the place of another ---- */
+
+/* Compilers leave out calls that only pass on, and turn malloc and memset into calloc. */
+static bool is_compilers_doing(const Result *result, const SourceCall *call, CallChange change)
+{
+    if (change.kind == CALL_LED_THROUGH || source_call_is_beside(call, change.callee))
+        return false;
+    return change.caller > 1 || !rule_is_leak(result->rule) ||
+           (source_call_is_beside(call, "memset") && !source_call_is_beside(call, "calloc"));
+}
+
+static bool stays_as_written(const Result *result, CallChange change)
+{
+    const SourceCall *call = result->facts->frames[change.caller].call;
+    return call && call->has_call && !is_compilers_doing(result, call, change);
+}
+
+/* Does it only put wrappers between the rule's allocator and its site, or take them out? */
+static bool changes_wrappers(const Result *result, CallChange change)
+{
+    for (unsigned i = 0; i < change.caller; i++)
+        if (!frame_link(result, i)->hands_on)
+            return false;
+    return change.kind != CALL_REPLACED;
+}
+
+/*
+ * That this build lacks a call does not show that the call has moved: it may stand under an #ifdef.
+ * The project's sources can show it. Other people's libraries are taken as they are installed.
+ */
+Reason doubt_of_call(const Result *result, CallChange change)
+{
+    const FrameFacts *caller = &result->facts->frames[change.caller];
+    const Frame *frame = rule_frame(result->rule, change.caller);
+    bool is_known =
+        (caller->call && caller->call->is_defined) || caller->owner.origin != ORIGIN_OWN;
+    return REASON(stays_as_written(result, change)               ? REASON_OLD_CALL_STAYS
+                  : is_known || changes_wrappers(result, change) ? REASON_NONE
+                                                                 : REASON_OLD_CALL_UNKNOWN,
+                  frame->pattern, frame[-1].pattern);
+}
+
+/* ---- A logged report in the place of the rule's ---- */
+
 /* That a stripped library does not show a name is no sign that the name has changed. */
 bool rule_is_dead(const Result *result)
 {
@@ -12,7 +63,8 @@ bool rule_is_dead(const Result *result)
 /* Would the report begin in a function that the rule knows nothing of? */
 static bool adds_site(const NearMiss *miss)
 {
-    return miss->in_report.start <= miss->report->site && miss->report->site < miss->in_report.end;
+    return miss->keeps_block || (miss->in_report.start <= miss->report->site &&
+                                 miss->report->site < miss->in_report.end);
 }
 
 /*
@@ -185,6 +237,15 @@ static bool has_same_site(const Result *result, const NearMiss *miss)
     return !adds_site(miss) || miss->drops_jump;
 }
 
+static bool stands_beside_old_call(const Result *result, const NearMiss *miss)
+{
+    if (miss->in_rule.end >= result->rule->depth || miss->in_report.end == 0)
+        return false;
+    const LogFrame *callee = miss->report->frames[miss->in_report.end - 1];
+    return stays_as_written(result, (CallChange){miss->kind == MISS_FRAME_ADDED ? CALL_LED_THROUGH : CALL_REPLACED,
+                                     miss->in_rule.end, callee->symbol ?: callee->function ?: ""});
+}
+
 /* Why the report is what became of the rule's own. A rule that one log did not use has not changed.
  */
 HideGround ground_for_miss(const Result *result, const NearMiss *miss, bool has_rival)
@@ -210,7 +271,8 @@ HideGround ground_for_miss(const Result *result, const NearMiss *miss, bool has_
     case MISS_ALLOCATOR:
     case MISS_FRAME_ADDED:
     case MISS_FRAME_GONE:
-        is_same = has_changed && has_same_site(result, miss);
+        is_same =
+            has_changed && has_same_site(result, miss) && !stands_beside_old_call(result, miss);
         break;
     default:
         break;

@@ -1,5 +1,7 @@
 #include "stack_repairs.h"
 
+#include "same_fault.h"
+
 static const char REASON_THE_PATH[] = "the path is {chain}";
 static const char REASON_ONE_PATH[] = "one path is {chain}";
 static const char REASON_ANOTHER_PATH[] = "another is {chain}";
@@ -44,8 +46,7 @@ static const char REASON_CUT_BY_SYSTEM[] =
 static const char REASON_CUT_BY_SIZE[] =
     "the search for a repair was cut short: there are too many functions to search";
 
-/* The repair, if there is one, is then only shown, and the rule is not removed for want of one. */
-static void note_doubt(Finding *finding, const Result *result, PathDoubt doubt, const char *at)
+static Reason reason_of_doubt(PathDoubt doubt, const char *at)
 {
     static const char *const reasons[] = {
         [PATH_SEVERAL] = REASON_SEVERAL_PATHS,         [PATH_SEVERAL_CALLS] = REASON_SEVERAL_CALLS,
@@ -56,11 +57,17 @@ static void note_doubt(Finding *finding, const Result *result, PathDoubt doubt, 
         [PATH_UNREAD] = REASON_CUT_BY_UNREAD,          [PATH_SYSTEM] = REASON_CUT_BY_SYSTEM,
         [PATH_TOO_LARGE] = REASON_CUT_BY_SIZE,         [PATH_OTHER_SITE] = REASON_OTHER_SITE,
     };
-    if (doubt == PATH_SURE)
+    return REASON(reasons[doubt], at);
+}
+
+/* The repair, if there is one, is then only shown, and the rule is not removed for want of one. */
+static void note_doubt(Finding *finding, const Result *result, Reason doubt)
+{
+    if (!doubt.sentence)
         return;
     finding->hide = HIDE_NONE;
     finding->is_mendable = true;
-    finding_note(finding, REASON(reasons[doubt], at));
+    finding_note(finding, doubt);
     finding_help(finding, REASON(result->facts->logs.has_log ? REASON_LOG_LACKS_PATH
                                                              : REASON_LOG_TELLS_PATH));
 }
@@ -76,7 +83,10 @@ void suggest_dropping(Finding *finding, const Result *result, unsigned index)
     finding_help(finding, REASON(REASON_DROP_FRAME));
     if (link->bridge_doubt != PATH_SURE)
         finding_note(finding, REASON(REASON_COULD_DROP, frame->pattern));
-    note_doubt(finding, result, link->bridge_doubt, link->bridge_doubt_at);
+    Reason doubt = reason_of_doubt(link->bridge_doubt, link->bridge_doubt_at);
+    if (!doubt.sentence && !link->is_jumped_through)
+        doubt = doubt_of_call(result, (CallChange){CALL_LED_PAST, index + 1, frame[-1].pattern});
+    note_doubt(finding, result, doubt);
 }
 
 static void note_path(Finding *finding, const char *sentence, const Result *result, unsigned index,
@@ -119,5 +129,10 @@ void suggest_path(Finding *finding, const Result *result, unsigned index)
         note_path(finding, REASON_ANOTHER_PATH, result, index, path->other_frames);
     else if (path->frames)
         suggest_frames(finding, result->rule, rule_frame(result->rule, index), path);
-    note_doubt(finding, result, path->doubt, path->doubt_at);
+    Reason doubt = reason_of_doubt(path->doubt, path->doubt_at);
+    if (!doubt.sentence && path->frames && index > 0)
+        doubt = doubt_of_call(result,
+                              (CallChange){path->replaces_top ? CALL_REPLACED : CALL_LED_THROUGH,
+                                           index, path->frames[0]});
+    note_doubt(finding, result, doubt);
 }

@@ -1,6 +1,7 @@
 #include "audit/sources.h"
 
 #include "audit/literals.h"
+#include "call_search.h"
 #include "scan.h"
 
 #include <stdlib.h>
@@ -21,6 +22,7 @@ struct Sources {
     GHashTable *offered;    /* the name of a SourceNear, to it */
     GTree *gaps;            /* a path, to its ProjectGap */
     GPtrArray *warnings;
+    CallSearch *calls;
 };
 
 static int compare_paths(const void *a, const void *b, void *unused G_GNUC_UNUSED)
@@ -38,7 +40,8 @@ Sources *sources_new(Project *project, const SourceSettings *settings)
                          .queue = g_ptr_array_new(),
                          .offered = g_hash_table_new(g_str_hash, g_str_equal),
                          .gaps = g_tree_new_full(compare_paths, NULL, NULL, g_free),
-                         .warnings = g_ptr_array_new_with_free_func(g_free)};
+                         .warnings = g_ptr_array_new_with_free_func(g_free),
+                         .calls = call_search_new()};
     /* A C file that keeps rules in its literals is still a witness, since its strings are none. */
     FOR_EACH (const RuleFile, file, settings->rule_files) {
         char *real = path_may_hold_literals(file->path) ? NULL : realpath(file->path, NULL);
@@ -59,6 +62,7 @@ void sources_free(Sources *sources)
     g_tree_unref(sources->gaps);
     g_ptr_array_unref(sources->warnings);
     g_clear_pointer(&sources->files, g_array_unref);
+    call_search_free(sources->calls);
     g_free(sources);
 }
 
@@ -78,6 +82,11 @@ const SourceAnswer *sources_ask(Sources *sources, Pattern pattern, unsigned sees
              ((sees & SEES_SOURCE) && !strstr(pattern.text, ".so")))
         g_ptr_array_add(sources->queue, inquiry);
     return &inquiry->answer;
+}
+
+const SourceCall *sources_ask_call(Sources *sources, Pattern caller, Pattern callee)
+{
+    return call_search_ask(sources->calls, caller, callee);
 }
 
 static bool is_rule_file(const Sources *sources, const char *path)
@@ -195,10 +204,13 @@ void sources_run(Sources *sources)
     GPtrArray *inquiries = sources->queue;
     if (!*project_roots(sources->project))
         g_ptr_array_set_size(inquiries, 0);
+    bool asks_calls = *project_roots(sources->project) && call_search_is_due(sources->calls);
+    if ((inquiries->len > 0 || asks_calls) && !sources->files)
+        list_files(sources);
+    if (asks_calls)
+        call_search_run(sources->calls, sources->files, sources->settings.jobs);
     if (inquiries->len == 0)
         return;
-    if (!sources->files)
-        list_files(sources);
     g_autoptr(Families) families = families_new(inquiries);
     g_autoptr(Templates) templates = templates_new();
     SourceRun run = {sources, {families, templates, PTHREAD_MUTEX_INITIALIZER}};

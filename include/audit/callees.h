@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "symtab/code.h"
 #include "symtab/scope.h"
 
 /* Grows a call graph one function at a time, and so keeps open the objects that it has read. */
@@ -40,7 +41,8 @@ bool call_walker_calls(CallWalker *walker, const Object *object, uint64_t addres
 
 typedef struct {
     const char *name; /* of what it calls; may be NULL */
-    bool takes_wide_result;
+    bool is_found;
+    unsigned result; /* ResultUse bits */
 } CallAtSite;
 
 /*

@@ -52,18 +52,18 @@ typedef enum {
 
 /* A function on a path, and a call that it makes there. */
 typedef struct {
-    const char *name;
+    const char *name; /* NULL for the rule's own frame, which comes last */
     const Object *object;
     uint64_t address;
     bool is_inlined;
-    bool hands_on; /* as in FrameLink */
+    bool hands_on; /* as in FrameLink: what that call returns */
 } PathCall;
 
 /* What stands between two frames that cannot be neighbours. */
 typedef struct {
     char **frames;        /* innermost first: names, and "..." for inlined calls; NULL if none */
     char **other_frames;  /* of a second path; may be NULL */
-    GArray *calls;        /* PathCall: the functions that `frames` puts in; may be NULL */
+    GArray *calls;        /* PathCall: each on the way, innermost first; may be NULL */
     bool replaces_top;    /* the first stands in the place of the rule's top frame */
     bool replaces_caller; /* the last is what the caller jumps to, and stands in its place */
     PathDoubt doubt;
@@ -87,6 +87,7 @@ typedef struct {
 
     bool hands_on;   /* it only passes a new block to its caller. Set for rules that cannot match */
     bool is_bridged; /* without this frame, those around it would be caller and callee */
+    bool is_jumped_through; /* since it is still called, and ends in a jump */
     PathDoubt bridge_doubt; /* why that call may not be the one that the rule meant */
     const char *bridge_doubt_at;
 

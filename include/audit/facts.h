@@ -20,6 +20,9 @@ typedef struct {
 
     /* Of a frame beside a common name that history knows, whether or not it matches; else NULL. */
     const SourceAnswer *as_neighbour;
+
+    /* Of its call of the frame above, if a repair may take that out of the rule; else NULL. */
+    const SourceCall *call;
 } FrameFacts;
 
 /* What follows a rule's name in that of its twin. */

@@ -241,6 +241,7 @@ typedef struct {
     bool drops_place;              /* a frame that the report lacks is no mere allocator */
     bool is_anchored;              /* such a frame, below what differs, is on the stack */
     bool drops_jump;               /* one that it lacks only jumps now, and so can be on no stack */
+    bool keeps_block;  /* a frame that comes before the site is not seen to hand it on */
     bool is_contested; /* another rule has a third function in that place, and is as near */
     /* The two share only frames that many faults do, or another rule is nearer to the report. */
     bool is_faint;

@@ -67,6 +67,19 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sources, sources_free)
  */
 const SourceAnswer *sources_ask(Sources *sources, Pattern pattern, unsigned sees);
 
+/* What the definitions of one function say of a call, in any configuration. It is the Sources'. */
+typedef struct {
+    bool is_defined;
+    bool has_call;          /* one of them names the callee, or a macro that does */
+    GPtrArray *definitions; /* Definition * */
+} SourceCall;
+
+/* Queues a question likewise, for two `fun:` patterns. NULL if either names no one function. */
+const SourceCall *sources_ask_call(Sources *sources, Pattern caller, Pattern callee);
+
+/* Does one of the definitions name this function too? `callee` is a symbol, or a glob for one. */
+bool source_call_is_beside(const SourceCall *call, const char *callee);
+
 /*
  * Answers all that is queued. May be called again after more is. It reads no file for a question
  * that was asked before, or for a near name that it has offered; so keep one Sources for all

@@ -51,8 +51,20 @@ const char *code_read_branches(Code *code, Bounds bounds, GArray *branches);
 /* False if the function decodes and holds no call. It reads no symbols. */
 bool code_may_call(Code *code, Bounds bounds);
 
-/* Does the instruction at `address`, just after a call, store or test a result of 64 bits? */
-bool code_takes_wide_result(Reader *reader, const Object *object, uint64_t address);
+/* What a function does, on some path, with the pointer that one of its calls returns. */
+typedef enum {
+    RESULT_TAKEN = 1 << 0, /* it copies, tests or follows it, so there is one */
+    RESULT_RETURNED =
+        1 << 1,             /* or merely left in the register, by a function that returns nothing */
+    RESULT_STORED = 1 << 2, /* through another pointer */
+    RESULT_KEPT = 1 << 3,   /* in static data */
+} ResultUse;
+
+/*
+ * ResultUse bits for the call at `site`, as in Branch. Appends to `uses`, which may be NULL, the
+ * address (uint64_t) of each instruction that does more with the pointer than move it.
+ */
+unsigned code_follow_result(Code *code, Bounds function, uint64_t site, GArray *uses);
 
 /* Does it begin with a prologue, which neither faults nor heads a loop? */
 bool code_opens_frame(Code *code, Bounds bounds);

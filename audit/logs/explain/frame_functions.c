@@ -199,7 +199,7 @@ static void describe_entry(Logs *logs, const LogFrame *entry, CallAtSite call, G
     const char *name =
         entry->symbol && g_hash_table_contains(declared, entry->symbol) ? entry->symbol : call.name;
     detail->declared = name ? GPOINTER_TO_UINT(g_hash_table_lookup(declared, name)) : 0;
-    if (!detail->declared && !detail->signature && call.takes_wide_result)
+    if (!detail->declared && !detail->signature && (call.result & RESULT_TAKEN))
         detail->declared = RETURNS_POINTER | TAKES_ANYTHING | TAKES_POINTER;
     detail->called_as = detail->declared ? name : NULL;
 }

@@ -379,6 +379,27 @@ static bool differs_in_kind(const Rule *rule, const LoggedReport *report, int *k
     return true;
 }
 
+/* The site goes by names and signatures. To hide more on the strength of it, the code must agree.
+ */
+static bool adds_frame_that_keeps_block(const LogReplay *replay, const NearMiss *miss)
+{
+    const LoggedReport *report = miss->report;
+    unsigned end = report_is_leak(report) ? MIN(miss->in_report.end, report->site) : 0;
+    for (unsigned i = MAX(miss->in_report.start, 1); i < end; i++) {
+        const LogFrame *frame = report->frames[i];
+        uint64_t address = frame_detail(replay->logs, frame)->address;
+        if (!address || frame->is_inlined || frame->origin < ORIGIN_LIBRARY ||
+            hands_block_on(log_frame_name(frame) ?: "", &replay->logs->context.project,
+                           WRAPPERS_KNOWN))
+            continue;
+        CallAtSite call = call_walker_call_at(replay->walker, frame->object, address,
+                                              report->frames[i - 1]->symbol, frame->page_offset);
+        if (call.is_found && !(call.result & (RESULT_RETURNED | RESULT_STORED)))
+            return true;
+    }
+    return false;
+}
+
 void compare_valgrind_frames(MissList *list, const LogReplay *replay, Replayed *replayed,
                              const LoggedReport *report)
 {
@@ -402,6 +423,7 @@ void compare_valgrind_frames(MissList *list, const LogReplay *replay, Replayed *
     FrameChange change = comparison.change;
     NearMiss miss = describe_change(&comparison);
     miss.is_faint = likeness == LIKENESS_FAINT;
+    miss.keeps_block = miss.kind != MISS_SPELLING && adds_frame_that_keeps_block(replay, &miss);
     if (!replay->is_covered[report->index] && !miss.is_faint)
         miss.joint_pattern = joint_pattern(replay, replayed, &miss);
     miss_list_add(list, replayed, miss, change.end - change.start + change.added);
