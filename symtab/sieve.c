@@ -345,18 +345,16 @@ static int compare_addresses(const void *a, const void *b)
 GPtrArray *sieve_items(const Sieve *sieve, const char *text, GPtrArray *items)
 {
     /* `items` holds the tokens first, which spares an allocation for every name. */
-    g_ptr_array_set_size(items, 0);
+    items->len = 0;
     scan_tokens(sieve, &(TokenScan){text, strlen(text), collect_token, items});
-    unsigned tokens = items->len;
-    for (unsigned i = 0; i < tokens; i++) {
-        for (unsigned link = ((const SieveToken *)items->pdata[i])->last_item; link != 0;) {
-            const SieveItem *item = &g_array_index(sieve->items, SieveItem, link - 1);
-            g_ptr_array_add(items, item->item);
-            link = item->earlier;
-        }
+    for (unsigned i = 0, tokens = items->len; i < tokens; i++) {
+        const SieveItem *all = (const SieveItem *)sieve->items->data;
+        const SieveItem *item = &all[((const SieveToken *)items->pdata[i])->last_item - 1];
+        for (items->pdata[i] = item->item; item->earlier; g_ptr_array_add(items, item->item))
+            item = &all[item->earlier - 1];
     }
-    g_ptr_array_remove_range(items, 0, tokens);
-    g_ptr_array_extend(items, sieve->everywhere, NULL, NULL);
+    FOR_EACH (void, item, sieve->everywhere)
+        g_ptr_array_add(items, item);
     if (items->len < 2)
         return items;
 

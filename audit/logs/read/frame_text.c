@@ -61,6 +61,28 @@ DraftFrame read_valgrind_frame(Logs *logs, uint64_t address, char *name)
     return draft;
 }
 
+#define KNOWN_FRAMES 2039 /* a prime, since addresses are aligned */
+
+typedef struct KnownFrame {
+    DraftFrame draft;
+    char name[256];
+} KnownFrame;
+
+KnownFrame *known_frames_new(void)
+{
+    return g_new0(KnownFrame, KNOWN_FRAMES);
+}
+
+DraftFrame recall_valgrind_frame(Parser *parser, uint64_t address, char *name)
+{
+    KnownFrame *known = &parser->known_frames[address % KNOWN_FRAMES];
+    if (*name && known->draft.address == address && strcmp(known->name, name) == 0)
+        return known->draft;
+    size_t length = strlen(name);
+    *(char *)mempcpy(known->name, name, length < sizeof known->name ? length : 0) = '\0';
+    return known->draft = read_valgrind_frame(parser->logs, address, name);
+}
+
 bool read_sanitizer_module(Logs *logs, char *text, LogFrame *frame)
 {
     char *bracket = last_bracket(text);

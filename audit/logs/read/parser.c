@@ -22,7 +22,8 @@ Parser *parser_new(Logs *logs)
                      g_ptr_array_new(),
                      g_ptr_array_new(),
                      test_names_new(),
-                     use_lists_new()};
+                     use_lists_new(),
+                     known_frames_new()};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         for (const LineMark *mark = lists[i]; mark->mark; mark++)
             g_array_append_vals(parser.all_marks, mark, 1);
@@ -41,6 +42,7 @@ void parser_free(Parser *parser)
     g_ptr_array_unref(parser->found_errors);
     test_names_free(parser->tests);
     use_lists_free(parser->lists);
+    g_free(parser->known_frames);
     g_free(parser);
 }
 
@@ -58,8 +60,6 @@ void parser_start(Parser *parser, const char *path)
 
 static bool read_marks(Parser *parser, LogLine *line)
 {
-    if (!sieve_passes_name(parser->marks, line->start))
-        return false;
     sieve_items(parser->marks, line->start, parser->found);
     FOR_EACH (const LineMark, mark, parser->found)
         if (line_seek(line, mark->mark) && mark->read(parser, line, mark->data))

@@ -45,6 +45,7 @@ typedef struct {
     GPtrArray *found, *found_errors; /* the items of each sieve that one line has */
     struct TestNames *tests;
     struct UseLists *lists;
+    struct KnownFrame *known_frames;
 
     /* Of the log that is being read. */
     LoggedJob *job;
@@ -107,6 +108,10 @@ void draft_finish(Parser *parser, DraftReport *draft);
 
 /* "grow (pool.c:7)", as Valgrind prints it after a frame's address. */
 DraftFrame read_valgrind_frame(Logs *logs, uint64_t address, char *name);
+
+/* The same, from a table of the last few: most lines of a large log are frames that came before. */
+struct KnownFrame *known_frames_new(void); /* g_free() frees it */
+DraftFrame recall_valgrind_frame(Parser *parser, uint64_t address, char *name);
 
 /* Cuts off the "+13" that --sym-offsets=yes adds to a name, and that rules do not see. */
 char *cut_symbol_offset(char *name);

@@ -135,11 +135,14 @@ static void read_frame(Parser *parser, Process *process, char *text)
     }
     if (!process->takes_frames || !draft->head || parser->is_partial)
         return;
-    uint64_t address = strtoull(text + strlen("at "), &text, 16);
+    /* strtoull() would take a tenth of the time for a log. */
+    uint64_t address = 0;
+    for (text += strlen("at 0x"); g_ascii_isxdigit(*text); text++)
+        address = address << 4 | (uint64_t)((*text & 0xf) + (*text > '9' ? 9 : 0));
     process->takes_frames =
-        is_first == (draft->frames->len == draft->block_start) && g_str_has_prefix(text, ": ");
+        is_first == (draft->frames->len == draft->block_start) && text[0] == ':' && text[1] == ' ';
     if (process->takes_frames) {
-        DraftFrame frame = read_valgrind_frame(parser->logs, address, text + strlen(": "));
+        DraftFrame frame = recall_valgrind_frame(parser, address, text + strlen(": "));
         draft_add_frame(draft, &frame);
     }
 }
