@@ -13,7 +13,8 @@ enum {
 };
 
 enum {
-    FEWEST_TELLING_WORDS = 20 /* shorter bodies, as of getters and stubs, are alike by chance */
+    FEWEST_TELLING_WORDS = 20, /* shorter bodies, as of getters and stubs, are alike by chance */
+    MOST_WORDS_OF_A_STUB = 3,  /* (void) { return 0; } is the same for any function */
 };
 
 RevisionSide side_new(void)
@@ -154,6 +155,12 @@ static bool stands_in_place(const PlacedDefinition *old, const PlacedDefinition 
     return strcmp(old->path, new->path) == 0 && strcmp(old->kept_above, new->kept_above) == 0;
 }
 
+/* Is it the same name, but for its scopes or its prefix? */
+static bool keeps_tail(const Definition *old, const Definition *new)
+{
+    return strcmp(strchr(old->word, '_') ?: old->word, strchr(new->word, '_') ?: new->word) == 0;
+}
+
 static bool takes_over(const PlacedDefinition *old, const PlacedDefinition *new,
                        const GPtrArray *users)
 {
@@ -166,10 +173,12 @@ static bool takes_over(const PlacedDefinition *old, const PlacedDefinition *new,
     const Definition *was = old->definition, *is = new->definition;
     bool is_untouched = definitions_likeness(was, is) >= LEAST_LIKENESS_ALONE;
     bool is_in_place = stands_in_place(old, new);
+    bool has_like_name = is_in_place && name_likeness(was->word, is->word) >= LEAST_NAME_LIKENESS;
+    if (was->body->len <= MOST_WORDS_OF_A_STUB)
+        return is_untouched && (has_like_name || keeps_tail(was, is));
     if (was->body->len < FEWEST_TELLING_WORDS)
-        return is_untouched && (is_in_place || strcmp(was->word, is->word) == 0);
-    return is_untouched ||
-           (is_in_place && name_likeness(was->word, is->word) >= LEAST_NAME_LIKENESS);
+        return is_untouched && (is_in_place || keeps_tail(was, is));
+    return is_untouched || has_like_name;
 }
 
 /* Of two with like bodies, as the methods of one family have, the names may tell. */
@@ -185,15 +194,40 @@ static bool succeeds_another(const Revision *revision, const Definition *old, co
     return rival && resemblance(rival, new) >= resemblance(old, new) + CLEAR_LEAD;
 }
 
+static bool is_changed_and_like(const PlacedDefinition *placed, const Definition *model)
+{
+    return !placed->is_kept && placed->definition->kind == model->kind &&
+           bodies_are_alike(placed->definition, model);
+}
+
+/* Did more like functions go than come, and the callers of another move to the new one too? */
+static bool absorbs_another(const Revision *revision, const Definition *old,
+                            const PlacedDefinition *new)
+{
+    int surplus = 0;
+    FOR_EACH (const PlacedDefinition, other, revision->before.all)
+        surplus += is_changed_and_like(other, new->definition);
+    FOR_EACH (const PlacedDefinition, other, revision->after.all)
+        surplus -= is_changed_and_like(other, new->definition);
+    FOR_EACH (const PlacedDefinition, other, revision->before.all) {
+        if (surplus <= 0 || strcmp(other->definition->name, old->name) == 0 ||
+            !is_changed_and_like(other, new->definition))
+            continue;
+        g_autoptr(GPtrArray) users = former_users(revision, other->definition);
+        if (users->len > 0 && takes_over(other, new, users))
+            return true;
+    }
+    return false;
+}
+
 static Successor successor_of(const Revision *revision, const PlacedDefinition *old)
 {
     g_autoptr(GPtrArray) users = former_users(revision, old->definition);
     const PlacedDefinition *best = NULL, *lookalike = NULL, *in_place = NULL;
     unsigned best_score = 0, second_score = 0, lookalike_score = 0;
     FOR_EACH (const PlacedDefinition, new, revision->after.all) {
-        if (new->definition->kind != old->definition->kind || new->is_kept ||
-            (best && strcmp(best->definition->name, new->definition->name) == 0) ||
-            !bodies_are_alike(old->definition, new->definition))
+        if (!is_changed_and_like(new, old->definition) ||
+            (best && strcmp(best->definition->name, new->definition->name) == 0))
             continue;
         unsigned score = resemblance(old->definition, new->definition);
         in_place = stands_in_place(old, new) ? new : in_place;
@@ -207,12 +241,14 @@ static Successor successor_of(const Revision *revision, const PlacedDefinition *
         }
     }
     if (!best)
-        return (Successor){lookalike};
+        return (Successor){old->definition->body->len <= MOST_WORDS_OF_A_STUB ? in_place
+                                                                              : lookalike};
     /* The callers may be those of a namesake in the other file. */
     if (in_place && strcmp(best->path, old->path) != 0)
         return (Successor){in_place};
     return (Successor){best, best_score >= second_score + CLEAR_LEAD &&
-                                 !succeeds_another(revision, old->definition, best->definition)};
+                                 !succeeds_another(revision, old->definition, best->definition) &&
+                                 !absorbs_another(revision, old->definition, best)};
 }
 
 Successor revision_successor(const Revision *revision, const SourceName *name)

@@ -107,7 +107,10 @@ TEST(without_callers_the_body_is_untouched_and_telling_or_in_place)
     assert_change((Change){100, 84, .is_moved = true}, "new?");
     assert_change((Change){20, 20, .is_moved = true}, "new");
     assert_change((Change){19, 19, .is_moved = true}, "");
-    assert_change((Change){2, 2}, "new");
+    assert_change((Change){4, 4}, "new");
+    assert_change((Change){3, 3}, "new?");
+    assert_successor("void old() { a(); }", "void old_ex() { a(); }", "old_ex");
+    assert_change((Change){4, 3}, "");
     assert_successor("int old(int x) { return x + 1; }", "int new(int x) { return x - 1; }", "");
 }
 
@@ -115,6 +118,15 @@ TEST(a_function_that_was_split_has_no_new_name)
 {
     assert_change((Change){100, 65, 1, 1, .rival = 50}, "new");
     assert_change((Change){100, 64, 1, 1, .rival = 50}, "new?");
+}
+
+TEST(two_functions_that_became_one_have_no_new_name)
+{
+    const char *before = "void old() { a(); } void twin() { a(); } void use() { old(); } "
+                         "void go() { twin(); }";
+    assert_successor(before, "void new() { a(); } void use() { new(); } void go() { new(); }",
+                     "new?");
+    assert_successor(before, "void new() { a(); } void use() { new(); } void go() { }", "new");
 }
 
 TEST(a_function_that_was_there_before_is_no_new_name)
@@ -168,6 +180,7 @@ int main(void)
         cmocka_unit_test(a_rename_has_a_like_body_and_takes_over_the_callers),
         cmocka_unit_test(without_callers_the_body_is_untouched_and_telling_or_in_place),
         cmocka_unit_test(a_function_that_was_split_has_no_new_name),
+        cmocka_unit_test(two_functions_that_became_one_have_no_new_name),
         cmocka_unit_test(a_function_that_was_there_before_is_no_new_name),
         cmocka_unit_test(a_table_or_a_renamed_caller_shows_the_swap),
         cmocka_unit_test(a_pattern_keeps_its_spelling),
