@@ -54,6 +54,7 @@ Scope *scope_open(const ScopeRequest *request, GError **error)
     scope->kept = kept_files_new();
     scope->unopened = g_ptr_array_new_with_free_func(g_free);
     scope->missing = ARRAY_OF(MissingLibrary, missing_clear);
+    scope->disowned = ARRAY_OF(MissingLibrary, missing_clear);
 
     if (!discover_requested(scope, error))
         return NULL;
@@ -73,6 +74,7 @@ void scope_free(Scope *scope)
     g_ptr_array_unref(scope->warnings);
     g_ptr_array_unref(scope->unopened);
     g_array_unref(scope->missing);
+    g_array_unref(scope->disowned);
     g_free(scope);
 }
 

@@ -129,7 +129,7 @@ static void follow_import(const Fold *fold, const Node *from, Import *import)
         caller->has_any_replacement |= node->is_ifunc && !valgrind_replacement(import->name);
     }
     if (!is_bound) {
-        g_autofree char *why = g_strdup_printf("nothing in scope defines %s", import->name);
+        g_autofree char *why = g_strdup_printf("no audited object defines %s", import->name);
         add_doubt(caller, from, why, true);
         caller->calls.is_indirect = true;
     }

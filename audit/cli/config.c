@@ -111,6 +111,11 @@ static bool read_line(Config *config, char *line, GError **error)
     if (!option || (option->traits & OPTION_ONCE))
         return usage_error(error, option ? "'%s' is for the command line only" : "unknown key '%s'",
                            key);
+    if (option->field == offsetof(Options, files) && value) {
+        Option copy = *option;
+        copy.field = offsetof(Options, configured_files);
+        set_values(config, &copy, g_strstrip(value), NULL);
+    }
     if (g_hash_table_contains(config->given, option) && !(option->traits & OPTION_ADDS))
         return true;
     if (option->argument && !value)

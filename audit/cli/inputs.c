@@ -27,7 +27,7 @@ void inputs_free(Inputs *inputs)
     g_free(inputs);
 }
 
-static bool is_excluded(const Options *options, const char *path)
+bool path_is_excluded(const Options *options, const char *path)
 {
     g_autofree char *whole = g_canonicalize_filename(path, NULL);
     g_autofree char *relative = path_relative_to(".", path);
@@ -72,7 +72,7 @@ static void add_file(const Loading *loading, RuleFile *file)
     }
 }
 
-static const RuleFile *find_file(const Inputs *inputs, const char *path)
+const RuleFile *inputs_find_file(const Inputs *inputs, const char *path)
 {
     g_autofree char *wanted = g_canonicalize_filename(path, NULL);
     FOR_EACH (const RuleFile, file, inputs->files) {
@@ -98,7 +98,7 @@ static bool add_wired_files(const Loading *loading, const Wiring *wiring, Script
                             GError **error)
 {
     FOR_EACH (const WiredFile, wired, wiring->files) {
-        if (origin == SCRIPT_FOUND && is_excluded(loading->options, wired->path))
+        if (origin == SCRIPT_FOUND && path_is_excluded(loading->options, wired->path))
             continue;
         unsigned depth = loading->options->reading.num_callers ?: wired->reading.num_callers;
         RuleReading reading = {wired->reading.tool, depth, depth ?: DEFAULT_NUM_CALLERS};
@@ -112,7 +112,7 @@ static bool add_wired_files(const Loading *loading, const Wiring *wiring, Script
             continue;
         }
         /* A file with no rules shows no tool of its own, and would be listed twice. */
-        if (file->rules->len == 0 && find_file(loading->inputs, file->path))
+        if (file->rules->len == 0 && inputs_find_file(loading->inputs, file->path))
             rule_file_free(file);
         else
             add_file(loading, file);
@@ -210,7 +210,7 @@ static bool search_rule_files(const Loading *loading, const char *dir, GPtrArray
         return file_error(error, dir, "%s", g_strerror(errno));
     g_autoptr(GArray) found = rule_files_search(project_list(loading->inputs->project, dir), dir);
     FOR_EACH (const FoundFile, file, found) {
-        if (is_excluded(loading->options, file->path))
+        if (path_is_excluded(loading->options, file->path))
             continue;
         if (file->passed_over)
             say("%s: not audited: %s", file->path, file->passed_over);
@@ -234,7 +234,7 @@ static bool search_literals(const Loading *loading, const char *dir, bool *is_fo
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
     literals_find(project_list(loading->inputs->project, dir), dir, loading->options->jobs, paths);
     FOR_EACH (char, path, paths) {
-        if (is_excluded(loading->options, path))
+        if (path_is_excluded(loading->options, path))
             continue;
         *is_found = true;
         if (!loading->options->style.quiet)
@@ -274,7 +274,7 @@ static bool search_scripts(const Loading *loading, const char *dir, GPtrArray *p
     g_autoptr(GPtrArray) scripts = wiring_find_scripts(loading->reader, dir);
     FOR_EACH (char, path, scripts) {
         unsigned first = inputs->wirings->len;
-        if (!is_excluded(loading->options, path) &&
+        if (!path_is_excluded(loading->options, path) &&
             !add_script_at(loading, path, SCRIPT_FOUND, error))
             return false;
         if (count_shown(inputs, first) > 0 && !loading->options->style.quiet)
@@ -365,7 +365,8 @@ Inputs *inputs_load(const Options *options, GError **error)
     if (!add_paths(&loading, arguments, error))
         return NULL;
     bool is_in_program = asked && options->bins && g_str_has_suffix(asked, ")");
-    if (asked && !is_in_program && !find_file(inputs, asked) && !add_path(&loading, asked, error))
+    if (asked && !is_in_program && !inputs_find_file(inputs, asked) &&
+        !add_path(&loading, asked, error))
         return NULL;
     lower_depths(&loading);
     if (!options->no_source && !add_roots(inputs, options, arguments, error))
@@ -408,7 +409,7 @@ static const Rule *find_rule_at(const RuleFile *file, unsigned line)
 const Rule *inputs_find_rule(const Inputs *inputs, const Options *options, GError **error)
 {
     /* A source file is among the inputs once for each tool that it has rules for. */
-    const RuleFile *first = find_file(inputs, options->why_path);
+    const RuleFile *first = inputs_find_file(inputs, options->why_path);
     for (unsigned i = 0; first && i < inputs->files->len; i++) {
         const RuleFile *file = inputs->files->pdata[i];
         const Rule *rule =

@@ -20,5 +20,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inputs, inputs_free)
 /* Fails if there is nothing to audit. Call it once the rules in programs are added. */
 bool inputs_check_found(const Inputs *inputs, GError **error);
 
+/* NULL if it is not among them. */
+const RuleFile *inputs_find_file(const Inputs *inputs, const char *path);
+
+bool path_is_excluded(const Options *options, const char *path);
+
 /* The rule that --why asks about; NULL, with an error, if there is none. */
 const Rule *inputs_find_rule(const Inputs *inputs, const Options *options, GError **error);

@@ -166,7 +166,7 @@ enum {
 };
 
 const Option all_options[] = {
-    {.help = "What the rules are resolved against"},
+    {.help = "What the rules are checked against"},
     {"libs", "PATH", "a library, or a directory of them; repeatable", add_text, AT(libs), PATHS},
     {"bin", "PATH", "a program; repeatable", add_text, AT(bins), PATHS},
     {"complete", NULL, "these are all that the rules are for", set_flag, AT(complete)},

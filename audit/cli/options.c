@@ -126,6 +126,7 @@ Options *options_read(char **argv, GError **error)
 void options_free(Options *options)
 {
     option_fields_free(options);
+    g_strfreev(options->configured_files);
     g_free(options);
 }
 

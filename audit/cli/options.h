@@ -12,6 +12,7 @@ typedef enum {
 /* Owns all that it holds. Lists are NULL-terminated, or NULL when empty. */
 typedef struct {
     char **files, **excludes;
+    char **configured_files; /* the configuration's, even where the command line names others */
     RuleReading reading;
 
     char **libs, **bins, **debug_dirs;

@@ -8,6 +8,7 @@
 #include "audit/triage.h"
 #include "inputs.h"
 #include "option_table.h"
+#include "other_files.h"
 #include "overwrites.h"
 #include "say.h"
 #include "symtab/parallel.h"
@@ -76,6 +77,7 @@ static bool read_inputs(Run *run, GError **error)
     run->inputs = run->evidence ? inputs_load(options, error) : NULL;
     if (!run->inputs)
         return false;
+    mark_answers_for_other_files(run->inputs, options);
     if (options->no_source)
         return true;
     bool is_quiet = options->style.quiet;

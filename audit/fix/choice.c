@@ -61,7 +61,8 @@ Choice *choice_new(char *const *only, const Report *report, GError **error)
 static bool has_chosen_check(const Choice *choice, const Result *result)
 {
     FOR_EACH (const Finding, finding, result->findings)
-        if ((choice->checks & check_bit(finding->check)) &&
+        if ((choice->checks &
+             (check_bit(finding->check) | check_bit(finding->check->formerly ?: finding->check))) &&
             (finding == result->decisive || finding->edits || finding->check == &check_regressed))
             return true;
     return false;

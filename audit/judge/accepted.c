@@ -17,7 +17,8 @@ static unsigned weight_of(const Check *check)
 /* What was accepted stays so while the witnesses change, unless the binaries come to say worse. */
 bool waiver_accepts(const Check *check, const Finding *finding)
 {
-    unsigned weight = weight_of(finding->exceeds_binaries ? &check_hidden : finding->check);
+    unsigned weight = weight_of(
+        finding->exceeds_binaries ? &check_hidden : finding->check->formerly ?: finding->check);
     return check == finding->check || (weight > 0 && weight_of(check) >= weight);
 }
 

@@ -9,7 +9,8 @@ static const char REASON_KEPT_BESIDE[] =
     "the rule on line {count} is for this build; keep this one while other builds are supported";
 static const char REASON_REPLACED_BY[] = "the rule on line {count} has taken its place";
 static const char REASON_ONLY_USER_KNOWS[] =
-    "keep the rule if another build or an older release is tested; if none is, delete it";
+    "keep the rule only if you still test another build or an older release; if the report comes "
+    "here too, its log (--log) gives a rule for it";
 
 typedef bool (*FindingTest)(const Finding *finding);
 

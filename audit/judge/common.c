@@ -5,13 +5,13 @@
 const char REASON_NEEDED_BY[] = "{object} needs {name}";
 const char REASON_ADD_ITS_DIRECTORY[] = "add the directory that holds {name} with --libs";
 const char REASON_GET_DWARF[] =
-    "install the debug package of {object}, or build it with -g: its DWARF would tell";
+    "install the debug package of {object}, or build it with -g, to learn whether the name is gone";
 const char REASON_MAKE_READABLE[] = "make {name} readable";
-const char REASON_NO_OWNER[] = "no library in scope is known for such names";
+const char REASON_NO_OWNER[] = "no audited library has names like it";
 const char REASON_DROP_COMPLETE[] =
-    "if the rule is for something outside this scope, leave out --complete";
-const char REASON_DELETE_OR_PROVE[] = "delete the rule, unless it is for another version; the "
-                                      "debug package of {object} would prove the name gone";
+    "if the rule is for something that was not audited, leave out --complete";
+const char REASON_DELETE_OR_PROVE[] = "delete the rule, unless it is for another version; with the "
+                                      "debug package of {object}, the audit could be sure";
 const char REASON_DELETE_UNLESS_OLD[] =
     "delete the rule, unless it is for another version or for a part that is not in these sources";
 

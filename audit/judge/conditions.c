@@ -31,8 +31,8 @@ static const char REASON_TOP_IS_INTERCEPTOR[] =
     "the rule does nothing in this build: {object} is not instrumented by {name}, so the top frame "
     "of its accesses is always an interceptor";
 static const char REASON_MATCH_ANY_FRAME[] =
-    "race: and called_from_lib: also meet the interceptor's caller; keep the rule if another build "
-    "instruments that code";
+    "use race: or called_from_lib:, which also match the interceptor's caller; keep the rule if "
+    "another build instruments that code";
 static const char REASON_NOT_INSTRUMENTED[] =
     "the rule does nothing in this build: {object} is not instrumented by {name}, which compares a "
     "rule only with the code that holds the check";

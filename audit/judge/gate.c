@@ -9,8 +9,8 @@ const char REASON_MAY_BE_ANOTHER_FAULT[] =
 static const char REASON_WOULD_LOSE[] =
     "it does not match all that the rule does, which another build may need";
 static const char REASON_USES_UNEXPLAINED[] =
-    "a log credits the rule with {count} use{s}, and no log shows those reports; run that test "
-    "without the rule too, and give only such logs";
+    "a log counts {count} use{s} of the rule, and none shows those reports; run that test without "
+    "the rule too, and give only such logs";
 static const char REASON_NEEDED_THERE[] = "{name} needs the rule as it is";
 static const char REASON_NO_REPORTS[] = "no log shows what the rule is needed for";
 

@@ -11,8 +11,7 @@ static const char REASON_CALLEES[] = "{name} {calls}";
 static const char REASON_MAY_BE_INLINED[] = "{object} has no DWARF; if '{name}' is inlined there, "
                                             "a build with debug information still needs the rule";
 static const char REASON_NO_POINTER_LEADS[] =
-    "no pointer can lead to {name}: it is not exported, and nothing takes its address or that of a "
-    "function that jumps to it";
+    "nor can {name} be called through a pointer: it is not exported, and nothing takes its address";
 static const char REASON_FALSE_TOP[] = "'{pattern}' cannot be the top frame of {name}";
 static const char REASON_LEAK_TOPS[] = "a leak's stack begins in an allocator such as malloc, or "
                                        "in a function that makes a client request";

@@ -2,20 +2,20 @@
 #include "logs.h"
 
 static const char REASON_USED_IN_LOGS[] =
-    "the logs show {count} use{s} of the rule, so the audited scope must be missing something";
-static const char REASON_MATCHES_IN_LOGS[] =
-    "the rule matches {count} logged report{s}, so the audited scope must be missing something";
+    "the logs show {count} use{s} of the rule, so those runs loaded something that was not audited";
+static const char REASON_MATCHES_IN_LOGS[] = "the rule matches {count} logged report{s}, so those "
+                                             "runs loaded something that was not audited";
 static const char REASON_ADD_WHAT_RAN[] = "add what those runs loaded with --libs or --bin";
 static const char REASON_NAMESAKE_USED[] =
     "the logs show a rule named '{name}' in use, and it may be this one";
 static const char REASON_TELL_NAMESAKES_APART[] =
     "give the text log of a run with the file as it is now, or give each rule a name of its own";
-static const char REASON_UNUSED[] = "no log credits '{name}'";
+static const char REASON_UNUSED[] = "no log shows a use of '{name}'";
 static const char REASON_LOGS_THAT_TELL[] = "{count} logs could have shown its use";
 static const char REASON_UNCREDITED[] = "";
-static const char REASON_CREDIT_TO_OTHER[] = "{quoted}, and may have had the credit";
+static const char REASON_CREDIT_TO_OTHER[] = "{quoted}, and may have been counted in its place";
 static const char REASON_CREDIT_TO_ONE[] =
-    "only one of several matching rules gets the credit, and other runs may need this one";
+    "where several rules match, the runtime counts only one; and other runs may need this one";
 
 static void judge_use(Result *result)
 {
@@ -57,11 +57,11 @@ const Check check_incomplete_scope = {
     .level = LEVEL_WARNING,
     .verdict = VERDICT_UNKNOWN,
     .needs = INPUT_BINARIES | INPUT_LOGS,
-    .summary = "A log shows the rule in use, although nothing in scope lets it match.",
+    .summary = "A log shows the rule in use, although it cannot match in the audited binaries.",
     .example = "leak:plugin_start",
     .why = "The run loaded something that was not audited, or ran with other versions. The rule "
            "works there, and must not be deleted.",
-    .mend = "Add the program, its plug-ins and any preloaded library to the scope.",
+    .mend = "Add the program, its plug-ins and any preloaded library with --bin and --libs.",
     .overrule = judge_use,
 };
 
@@ -70,10 +70,10 @@ const Check check_unused = {
     .level = LEVEL_NOTE,
     .is_about_whole_rule = true,
     .needs = INPUT_BINARIES | INPUT_LOGS,
-    .summary = "The rule can match, but no --log credits it.",
+    .summary = "The rule can match, but no --log shows a use of it.",
     .example = "leak:cache_open",
-    .why = "Its fault may have been cured. But only one of several matching rules gets the credit, "
-           "and the logged runs may not have reached the code.",
+    .why = "Its fault may have been cured. But where several rules match, the runtime counts only "
+           "one, and the logged runs may not have reached the code.",
     .mend = "Run the whole suite without the rule before you delete it.",
     .overrule = judge_disuse,
 };

@@ -6,9 +6,10 @@ static const char REASON_HIDES_REPORTS[] =
 static const char REASON_HIDES_CAUSE[] = "{share}";
 static const char REASON_MORE_CAUSES[] = "and {count} more";
 static const char REASON_LOG_WITHOUT_RULES[] =
-    "to see what it hides and get narrow rules, run the tests without it and give the log to --log";
+    "run the tests without the rule and give the log with --log, to see what it hides and get "
+    "narrow rules";
 static const char REASON_NARROWED[] =
-    "these rules cover the other people's code, and leave the program's own reports in view";
+    "these rules cover the faults in other people's code, and leave the program's own in view";
 static const char REASON_NARROWED_TO_LOGS[] =
     "'{pattern}' would hide our own faults too; these rules name the functions that it is needed "
     "for, with all their reports";
@@ -33,10 +34,12 @@ static void note_causes(const Result *result, Finding *broad)
     const LogFacts *logs = &result->facts->logs;
     finding_note(broad, REASON(REASON_HIDES_REPORTS, .count = logs->reports));
     for (unsigned i = 0; i < MIN(logs->causes->len, MOST_CAUSES_SHOWN); i++)
-        finding_note(broad, REASON(REASON_HIDES_CAUSE, .share = share_at(result, i)));
+        finding_note(broad,
+                     REASON(REASON_HIDES_CAUSE, .share = share_at(result, i), .is_item = true));
     if (logs->causes->len > MOST_CAUSES_SHOWN)
         finding_note(broad,
-                     REASON(REASON_MORE_CAUSES, .count = logs->causes->len - MOST_CAUSES_SHOWN));
+                     REASON(REASON_MORE_CAUSES, .count = logs->causes->len - MOST_CAUSES_SHOWN,
+                            .is_item = true));
 }
 
 static void append_narrow_rule(GString *text, const Rule *rule, CauseShare share)
@@ -57,7 +60,7 @@ void narrow_from_logs(Result *result, Finding *broad)
     const Rule *rule = result->rule;
     if (result->facts->logs.reports == 0) {
         if (!broad->edits)
-            finding_note(broad, REASON(REASON_LOG_WITHOUT_RULES));
+            reason_store(&broad->step, REASON(REASON_LOG_WITHOUT_RULES));
         return;
     }
     note_causes(result, broad);

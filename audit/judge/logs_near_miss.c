@@ -4,7 +4,7 @@
 #include <string.h>
 
 static const char REASON_SEE_NEAR_MISS[] =
-    "the logs show what its stack may have become: see its near miss";
+    "a logged report may be what its stack has become: see this rule's near-miss";
 static const char REASON_FITS_BOTH[] =
     "change the rule, so that it fits the old report and the new";
 static const char REASON_ADD_TWIN[] =

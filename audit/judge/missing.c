@@ -16,28 +16,25 @@ static const char REASON_MAY_BE_FETCHED[] =
 static const char REASON_GIVE_DEBUGINFOD[] =
     "give --debuginfod to fetch them too, or unset DEBUGINFOD_URLS";
 static const char REASON_FOR_ANOTHER_BUILD[] =
-    "audit a build that takes the rule's {name}, and delete the rule if it is stale there";
+    "audit a build that compiles the rule's {name}, and delete the rule if it is stale there";
 static const char REASON_ADD_HOLDER[] =
-    "add the program or library that '{name}' is for with --bin or --libs, or the report of a "
-    "machine that has it with --with";
-static const char REASON_ADD_FAMILY[] =
-    "give --libs for the library whose names begin with '{name}', or --source for its sources";
+    "add the program or library that has '{name}' with --bin or --libs";
 static const char REASON_IN_SOURCE[] = "{no match} in this build; the sources have it at {aside}";
 static const char REASON_SOURCES_STILL_HAVE[] = "the sources have it";
 static const char REASON_SOURCES_HAVE[] = "the sources have it at {source}";
 static const char REASON_SOURCE_PLACE[] = "{source}";
 static const char REASON_GONE_FROM_SOURCES[] = "it is not in the sources either";
 static const char REASON_GONE_FROM_BOTH[] = "{name} is gone from the sources, and from {object}";
-static const char REASON_SOURCES_LACK[] = "the sources define {count} function{s} with the prefix "
-                                          "{name}, and no file of them has this name";
+static const char REASON_SOURCES_LACK[] =
+    "the sources define {count} function{s} with the prefix {name}, but not this one";
 static const char REASON_ADD_ITS_BINARY[] =
-    "add the program or library that it was in, built with -g, with --bin or --libs";
+    "build the program or library that had it with -g, and add it with --bin or --libs";
 static const char REASON_GONE_OR_UNBUILT[] =
     "it is gone from {object}, or another configuration has it";
 static const char REASON_SOURCES_MAY_MAKE[] =
     "a macro or a generator could make the name, at {name}:{count}";
 static const char REASON_LOOK_AT_MAKER[] =
-    "look whether that makes the name in any build; if not, delete the rule";
+    "delete the rule, unless some build still makes the name with a macro or a generator";
 static const char REASON_SOURCE_UNREAD[] =
     "the sources may have it in {name}, which could not be read";
 
@@ -75,7 +72,7 @@ Finding *missing_finding(const Missing *missing, const Check *check, Reason reas
     if (missing->result->policy->complete && check != &check_unreadable) {
         finding->level = LEVEL_ERROR;
         finding->verdict = VERDICT_STALE;
-        finding->drop = check == &check_gone ? DROP_USER_SAYS : DROP_NONE;
+        finding->drop = check == &check_gone || check == &check_moved ? DROP_USER_SAYS : DROP_NONE;
     }
     return finding;
 }
@@ -179,10 +176,8 @@ static Finding *report_by_binaries(const Missing *missing, const Check *check,
     bool do_sources_agree =
         absence->kind == ABSENCE_IN_DOUBT && missing->in_sources == SOURCES_LACK_IT;
     finding_help(finding, do_sources_agree ? REASON(REASON_DELETE_UNLESS_OLD) : absence->help);
-    const char *family = missing->surroundings->family;
     if (absence->kind == ABSENCE_UNPLACED && !missing->result->policy->complete)
-        reason_store(&finding->step, family ? REASON(REASON_ADD_FAMILY, family)
-                                            : REASON(REASON_ADD_HOLDER, missing->frame->pattern));
+        reason_store(&finding->step, REASON(REASON_ADD_HOLDER, missing->frame->pattern));
     return finding;
 }
 
@@ -267,8 +262,7 @@ static Finding *judge_frame(const Missing *missing)
             finding->check->verdict == VERDICT_STALE && !finding->exceeds_binaries;
     else
         finding = judge_by_table(missing);
-    bool is_sure = (finding->check == &check_gone || finding->check == &check_likely_gone) &&
-                   finding->verdict == VERDICT_STALE;
+    bool is_sure = finding->check->verdict == VERDICT_STALE && finding->verdict == VERDICT_STALE;
     if (is_sure && finding->hide == HIDE_NONE && !finding->exceeds_binaries &&
         frame_link(missing->result, missing->index)->is_bridged)
         suggest_dropping(finding, missing->result, missing->index);

@@ -6,20 +6,19 @@ static const char REASON_SEARCHED_WHOLE[] =
     "{object} has a symbol table and DWARF, and neither holds the name";
 static const char REASON_HAS_FAMILY[] =
     "the name would be in {object}, which has {count} function{s} with the prefix {name}";
-static const char REASON_HOLDS_CALLER[] =
-    "the name would be near the frame that calls it, {name}, which is in {object}";
+static const char REASON_HOLDS_CALLER[] = "its caller in the rule, {name}, is in {object}";
 static const char REASON_GONE_OR_INLINED[] = "it is gone from {object}, or is inlined";
 static const char REASON_GONE_OR_IN_LACKING[] =
     "it is gone from {object}, or is in {name}, which was not found";
 static const char REASON_GONE_OR_IN_CLIENT[] = "it is gone from {object}, or is in {name}, which "
-                                               "builds on that and is stripped or has no DWARF";
+                                               "uses that library and has no debug information";
 static const char REASON_GONE_OR_IN_UNREAD[] =
     "it is gone from {object}, or is in {name}, which could not be opened";
 static const char REASON_GONE_OR_IN_PLUGIN[] =
     "it is gone from {object}, or is in a plug-in that is not installed";
 static const char REASON_GONE_OR_IN_SIBLING[] =
-    "it is gone from {object}, or is in a sibling library that is not installed";
-static const char REASON_NO_SUBFAMILY[] = "no function in scope begins with {name}";
+    "it is gone from {object}, or is in a related library that is not installed";
+static const char REASON_NO_SUBFAMILY[] = "no audited function begins with {name}";
 static const char REASON_ADD_SIBLINGS[] = "add the other libraries and plug-ins that go with "
                                           "{object} with --libs, or its sources with --source";
 static const char REASON_GONE_OR_RENAMED[] =
@@ -38,15 +37,14 @@ static const char REASON_INSTALL_DEBUG_FILE[] =
     "install the debug package of {path} (or give --debug-dir), or give its sources with --source";
 static const char REASON_NOT_IN_SCOPE[] = "it is not among the audited files";
 static const char REASON_MAY_BE_IN_ONE_STRIPPED[] =
-    "{object} is stripped, and could hold it unseen";
+    "it could be a static function of {object}, which is stripped";
 static const char REASON_MAY_BE_IN_STRIPPED[] =
-    "{count} objects are stripped, and could hold it unseen, such as {object}";
+    "it could be a static function of one of {count} stripped objects, such as {object}";
 static const char REASON_WIDEN_SCOPE[] =
-    "add what it is for with --libs or --bin, or its sources with --source; if nothing is missing, "
-    "say so with --complete";
+    "add what the rule is for with --libs or --bin; if nothing is missing, give --complete";
 static const char REASON_NEW_FAMILY[] = "the prefix {name} seems to be {other} now";
 static const char REASON_TWINS[] =
-    "no library in scope has the prefix {name}, and {count} of its names are there with {other}";
+    "no audited library has the prefix {name}, and {count} of the rules' names exist with {other}";
 static const char REASON_IF_OLD_FAMILY_IS_OUT[] =
     "add the report of a build that has the {name} functions with --with; if you support none, "
     "delete their rules";

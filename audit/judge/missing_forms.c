@@ -11,7 +11,7 @@ static const char REASON_NEAREST_FILE[] = "the nearest file is {name}";
 static const char REASON_GIVE_SYSROOT[] =
     "if the tree is an unpacked image, give its top with --sysroot";
 static const char REASON_NOT_THE_PACKAGE[] =
-    "a pattern meets the name of the file, and not that of its package";
+    "a pattern is compared with the name of the file, not with that of its package";
 static const char REASON_OLD_GLIBC_FILE[] = "since glibc 2.34 that code is in {object}";
 static const char REASON_IF_OLD_GLIBC_IS_OUT[] =
     "keep the rule for as long as you support such a release of glibc";
@@ -107,7 +107,7 @@ Finding *judge_moved_library(const Missing *missing)
     bool is_unpacked = same && matches_below_root(missing, near->symbol);
     bool is_sure = same && !is_unpacked && !may_be_unseen(missing->result->facts->scope, same);
     Finding *finding =
-        missing_because(missing, is_sure ? &check_gone : &check_likely_gone,
+        missing_because(missing, is_sure ? &check_moved : &check_likely_gone,
                         REASON(same ? REASON_LIBRARY_IS_AT : REASON_NEAREST_FILE, near->symbol));
     finding->is_mendable = true;
     if (is_unpacked)
@@ -126,6 +126,9 @@ Finding *judge_moved_library(const Missing *missing)
                                                 : HIDE_MOVED_LIBRARY);
     if (!is_same_soname)
         finding_note(finding, REASON(REASON_OTHER_RELEASE));
+    /* As for the files that glibc no longer has: which releases count is a question. */
+    if (!is_same_soname && is_glibc(near->object) && !missing->result->policy->complete)
+        finding->level = LEVEL_WARNING;
     reason_store(&finding->summary, REASON(REASON_FILE_IS, near->object->name));
     return finding;
 }

@@ -9,7 +9,7 @@ static const char REASON_WAS_IN[] = "it was defined in {name}";
 static const char REASON_IS_NOW[] = "{name} is now {other}";
 static const char REASON_RENAMED_AGAIN[] = "it was renamed again, last by {commit}";
 static const char REASON_REMOVED_LATER[] = "it became {name}, which {commit} removed";
-static const char REASON_LOOKALIKE[] = "that change added {name}, which has a like body";
+static const char REASON_LOOKALIKE[] = "that change added {name}, whose body is similar";
 static const char REASON_IF_LOOKALIKE[] =
     "if the fault is now in {name}, write that; if not, delete the rule";
 static const char REASON_WRITE_NEW_NAME[] =

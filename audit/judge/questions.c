@@ -23,6 +23,7 @@ static const struct {
     [QUESTION_OTHER_BUILD] = {"other builds of ", .replies = ELSEWHERE},
     [QUESTION_ABSENT] = {.replies = ELSEWHERE | RETIRED},
     [QUESTION_PREFIX] = {.replies = ELSEWHERE | RETIRED},
+    [QUESTION_MODULES] = {"other ", " modules", ELSEWHERE},
     [QUESTION_NO_DEBUG] = {.after = " without debug symbols", ELSEWHERE},
     [QUESTION_DEBUG] = {.after = " with debug symbols", ELSEWHERE},
     [QUESTION_STRAY_NAME] = {.replies = ELSEWHERE | RETIRED},
@@ -46,12 +47,13 @@ void question_clear(Question *question)
 {
     g_free(question->subject);
     g_free(question->library);
+    g_free(question->function);
     *question = (Question){QUESTION_NONE};
 }
 
 static Question question_new(QuestionKind kind, const char *library, const Object *object)
 {
-    return (Question){kind, question_subject(kind, library), g_strdup(library), object};
+    return (Question){kind, question_subject(kind, library), g_strdup(library), .object = object};
 }
 
 /* The finding by which the frame cannot match; NULL if there is none. */
@@ -81,6 +83,40 @@ static const Object *holder_of(const Result *result, unsigned index, const Findi
     return named ?: result->facts->frames[index].owner.object;
 }
 
+/* A name such as _xstat is the C library's own, where that calls it and is calling no one back. */
+static bool is_reserved_for(const Result *result, unsigned index, const RuleSubject *caller)
+{
+    const char *name = rule_frame(result->rule, index)->pattern;
+    const Calls *calls = frame_link(result, index + 1)->calls;
+    return index == 0 && *name == '_' && g_ascii_islower(name[strspn(name, "_")]) &&
+           caller->object && is_glibc(caller->object) &&
+           !resolved_frame(result, index + 1)->is_known && !(calls && calls->is_indirect);
+}
+
+/* Where a function's own name tells no library, the rule's other frames and its name may. */
+static RuleSubject subject_in_rule(const Result *result, unsigned index, const Finding *finding)
+{
+    const Scope *scope = result->facts->scope;
+    const char *title = rule_dialect(result->rule)->has_blocks ? result->rule->name : "";
+    RuleSubject subject =
+        subject_of(resolved_frame(result, index)->lookup, holder_of(result, index, finding), scope);
+    if (subject.form != SUBJECT_PREFIX && subject.form != SUBJECT_NAME)
+        return subject;
+    for (unsigned i = 0; i < result->rule->depth; i++) {
+        const Lookup *lookup = resolved_frame(result, i)->lookup;
+        /* Many objects have a frame such as fun:*, so it stands for none of them. */
+        if (i == index || !lookup || (lookup->answer.objects && lookup->answer.objects->len > 1))
+            continue;
+        RuleSubject other = subject_of(lookup, holder_of(result, i, NULL), scope);
+        if (other.form == SUBJECT_LIBRARY && other.object &&
+            ((i == index + 1 && is_reserved_for(result, index, &other)) ||
+             (subject.form == SUBJECT_NAME && subject_is_mentioned(other.name, title))))
+            return subject_of(resolved_frame(result, index)->lookup, other.object, scope);
+    }
+    subject_take_from_title(&subject, title, scope);
+    return subject;
+}
+
 static QuestionKind kind_of(const Result *result, unsigned index, const Finding *finding,
                             const RuleSubject *subject)
 {
@@ -93,11 +129,12 @@ static QuestionKind kind_of(const Result *result, unsigned index, const Finding 
         return answer->count > 0 || is_in_sources(facts) ? QUESTION_OTHER_BUILD : QUESTION_OWN_NAME;
     bool may_be_unseen =
         subject->object && !subject->object->has_symtab && answer->count == 0 && !subject->is_file;
-    if (may_be_unseen || (finding && finding->check == &check_hidden))
+    if (may_be_unseen || (subject->object && finding && finding->check == &check_hidden))
         return QUESTION_DEBUG;
     static const QuestionKind by_form[] = {[SUBJECT_LIBRARY] = QUESTION_ABSENT,
                                            [SUBJECT_PREFIX] = QUESTION_PREFIX,
-                                           [SUBJECT_NAME] = QUESTION_STRAY_NAME};
+                                           [SUBJECT_NAME] = QUESTION_STRAY_NAME,
+                                           [SUBJECT_SUITE] = QUESTION_MODULES};
     return subject->object ? QUESTION_OLD_RELEASE : by_form[subject->form];
 }
 
@@ -107,6 +144,7 @@ Question question_by_pattern(const Result *result, unsigned index)
         subject_of(resolved_frame(result, index)->lookup, NULL, result->facts->scope);
     Question question = question_new(QUESTION_ABSENT, subject.name, NULL);
     question.frame = rule_frame(result->rule, index);
+    question.function = *subject.function ? g_strdup(subject.function) : NULL;
     return question;
 }
 
@@ -132,11 +170,11 @@ GArray *questions_of_frames(const Result *result)
         if (!finding &&
             !(lookup && lookup->surroundings && !is_in_sources(&result->facts->frames[i])))
             continue;
-        RuleSubject subject =
-            subject_of(lookup, holder_of(result, i, finding), result->facts->scope);
+        RuleSubject subject = subject_in_rule(result, i, finding);
         Question question =
             question_new(kind_of(result, i, finding, &subject), subject.name, subject.object);
         question.release = subject.release;
+        question.function = *subject.function ? g_strdup(subject.function) : NULL;
         question.frame = frame;
         question.finding = finding;
         g_array_append_val(questions, question);

@@ -47,7 +47,7 @@ const Check check_redundant = {
     .summary = "The rule repeats another in its file, or another covers it.",
     .example = "leak:cache_\nleak:cache_open",
     .why =
-        "Only one of the two gets the credit in a log, and deleting one seems to change nothing.",
+        "A log counts the uses of only one of the two, and deleting one seems to change nothing.",
     .mend = "Delete one of them; keep the narrower if you can. --fix deletes an exact duplicate.",
     .judge = judge,
 };

@@ -5,7 +5,7 @@
 
 static const char REASON_ELSEWHERE[] =
     "the rule cannot match here, and is kept by 'elsewhere = {name}'";
-static const char REASON_RETIRED[] = "no supported build has '{pattern}', by 'retired = {name}'";
+static const char REASON_RETIRED[] = "'{pattern}' is retired by 'retired = {name}'";
 
 const char *reply_id(ReplyKind kind)
 {
@@ -38,7 +38,8 @@ static bool fits_pattern(const Reply *reply, const Frame *frame)
 
 static bool answers(const Reply *reply, const Question *question)
 {
-    if (fits_pattern(reply, question->frame))
+    if (fits_pattern(reply, question->frame) ||
+        (question->function && fits(reply, question->function)))
         return true;
     return question_takes(question->kind, reply->kind) &&
            (fits_subject(reply, question->subject) || fits_subject(reply, question->library) ||
@@ -159,8 +160,9 @@ const Check check_retired = {
     .needs = INPUT_BINARIES,
     .summary = "The rule cannot match here, and --retired says that no supported build needs it.",
     .example = "leak:orte_init",
-    .why = "It is for a library or a release that the project has left behind. A log that credits "
-           "the rule, a --with report that needs it, or sources that have its names still keep it.",
+    .why =
+        "It is for a library or a release that the project has left behind. A log that shows a use "
+        "of the rule, a --with report that needs it, or sources that have its names still keep it.",
     .mend = "--fix --unsafe-fixes removes the rule, or puts its repair in its place. Then delete "
             "the answer.",
 };

@@ -110,7 +110,8 @@ static bool may_be_used_unseen(const Result *result, const NearMiss *miss)
     unsigned below = miss->in_rule.end;
     const Calls *calls = below < result->rule->depth ? frame_link(result, below)->calls : NULL;
     return !result->facts->logs.is_listed && !(calls && !calls->doubt) &&
-           !result_finding(result, &check_gone) && !result_finding(result, &check_impossible_stack);
+           !result_finding(result, &check_gone) && !result_finding(result, &check_moved) &&
+           !result_finding(result, &check_impossible_stack);
 }
 
 /* Do the binaries tell another story of the frames that the report lacks? */

@@ -12,8 +12,8 @@ static const char REASON_COULD_DROP[] = "the frames around '{name}' now call eac
 static const char REASON_LOG_LACKS_PATH[] =
     "no logged report is like the rule; delete it if those runs reached its code";
 static const char REASON_LOG_TELLS_PATH[] =
-    "run Valgrind with --gen-suppressions=all and give its log with --log: if the report still "
-    "comes, its stack shows the repair; if not, delete the rule";
+    "run Valgrind with --gen-suppressions=all and give its log with --log; if the report no longer "
+    "comes, delete the rule";
 static const char REASON_SEVERAL_PATHS[] =
     "more than one path leads there, and a repair along the wrong one would hide another report";
 static const char REASON_SEVERAL_CALLS[] = "the repair would cover more than one call, and the "
@@ -21,7 +21,7 @@ static const char REASON_SEVERAL_CALLS[] = "the repair would cover more than one
 static const char REASON_OTHER_FUNCTION[] =
     "the rule may be meant for a call of another function of the same kind";
 static const char REASON_OTHER_CALL[] =
-    "that frame is still called, so their own call is likely another than the rule was written for";
+    "that function is still called, so the rule without it would be for another call";
 static const char REASON_WILDCARD_TOO_WIDE[] =
     "the '...' would also cover what the C and C++ libraries do for the same caller";
 static const char REASON_CALLER_JUMPS[] =
@@ -29,22 +29,21 @@ static const char REASON_CALLER_JUMPS[] =
 static const char REASON_NAMELESS_ON_PATH[] =
     "the path leads through code in {name} that has no name";
 static const char REASON_OTHER_SITE[] = "the report would begin in another function, so it may be "
-                                        "another fault: nothing shows that {name} only "
-                                        "hands the block on";
+                                        "another fault: {name} may do more than return the block";
 static const char REASON_STACK_IS_NOW[] = "the calls are now {chain}";
 static const char REASON_FRAME_IS_GONE[] = "{name} has no frame in this build";
 static const char REASON_CUT_BY_POINTER[] =
-    "the search for a repair was cut short: {name} calls or jumps through a pointer";
+    "the binaries do not tell the real stack: {name} calls or jumps through a pointer";
 static const char REASON_CUT_BY_CALLBACK[] =
-    "the search for a repair was cut short: {name} hands out a function that may be called back";
+    "the binaries do not tell the real stack: {name} passes on a function that may be called back";
 static const char REASON_CUT_BY_IMPORT[] =
-    "the search for a repair was cut short: nothing in scope defines {name}";
+    "the binaries do not tell the real stack: none of them defines {name}";
 static const char REASON_CUT_BY_UNREAD[] =
-    "the search for a repair was cut short: not all calls of {name} can be read";
+    "the binaries do not tell the real stack: not all calls of {name} can be read";
 static const char REASON_CUT_BY_SYSTEM[] =
-    "the search for a repair was cut short: calls into the C and C++ libraries are not followed";
+    "the binaries do not tell the real stack: it may lead through the C or C++ library";
 static const char REASON_CUT_BY_SIZE[] =
-    "the search for a repair was cut short: there are too many functions to search";
+    "the binaries do not tell the real stack: there are too many paths to follow";
 
 static Reason reason_of_doubt(PathDoubt doubt, const char *at)
 {
@@ -116,19 +115,29 @@ static void suggest_frames(Finding *finding, const Rule *rule, const Frame *fram
         path->replaces_caller ? frame_end(rule, frame) : start, lines->str, HIDE_SAME_SITE);
 }
 
+/* A long path that is in doubt is mostly a detour, through code that logs or reports an error. */
+static bool is_worth_showing(const Path *path, char **frames)
+{
+    enum {
+        MOST_SHOWN = 3
+    };
+    return frames && (path->doubt == PATH_SURE || g_strv_length(frames) <= MOST_SHOWN);
+}
+
 void suggest_path(Finding *finding, const Result *result, unsigned index)
 {
     const Path *path = &frame_link(result, index)->path;
-    if (path->frames)
+    if (is_worth_showing(path, path->frames)) {
         note_path(finding, path->doubt == PATH_SURE ? REASON_THE_PATH : REASON_ONE_PATH, result,
                   index, path->frames);
-    if (path->replaces_caller)
-        finding_note(finding, REASON(REASON_PATH_JUMPS));
-    /* Of two paths neither is suggested: the shorter is no likelier. */
-    if (path->other_frames)
-        note_path(finding, REASON_ANOTHER_PATH, result, index, path->other_frames);
-    else if (path->frames)
-        suggest_frames(finding, result->rule, rule_frame(result->rule, index), path);
+        if (path->replaces_caller)
+            finding_note(finding, REASON(REASON_PATH_JUMPS));
+        /* Of two paths neither is suggested: the shorter is no likelier. */
+        if (is_worth_showing(path, path->other_frames))
+            note_path(finding, REASON_ANOTHER_PATH, result, index, path->other_frames);
+        else if (!path->other_frames)
+            suggest_frames(finding, result->rule, rule_frame(result->rule, index), path);
+    }
     Reason doubt = reason_of_doubt(path->doubt, path->doubt_at);
     if (!doubt.sentence && path->frames && index > 0)
         doubt = doubt_of_call(result,

@@ -4,8 +4,8 @@
 
 static const char REASON_HIDES_KNOWN[] = "'{pattern}' hides {name}";
 static const char REASON_MATCHES_KNOWN[] = "it matches {name}";
-static const char REASON_ONE_OBJECT_CALLS[] = "1 object in scope calls {name}";
-static const char REASON_OBJECTS_CALL[] = "{count} objects in scope call {name}";
+static const char REASON_ONE_OBJECT_CALLS[] = "1 audited object calls {name}";
+static const char REASON_OBJECTS_CALL[] = "{count} audited objects call {name}";
 static const char REASON_ALSO_MATCHES[] = "it also matches {hits}";
 static const char REASON_NAME_THE_CALLED[] =
     "name the function that is at fault, rather than the one that calls it";

@@ -7,6 +7,10 @@
 
 #define GLIBC "glibc"
 
+enum {
+    SHORTEST_SUITE = 3 /* two letters begin the names of unrelated libraries: libcurl is not cu's */
+};
+
 /* The libraries whose code moved into libc.so.6 in glibc 2.34. */
 static const char merged_into_libc[] =
     "libpthread libdl librt libutil libanl libnss_files libnss_dns";
@@ -60,6 +64,12 @@ static bool is_glibc_file(const char *stem)
            words_hold(other_glibc_files, stem);
 }
 
+bool is_glibc(const Object *object)
+{
+    g_autofree char *stem = library_stem(object->name);
+    return stem && is_glibc_file(stem);
+}
+
 /* By its library_stem(). The loader's is "ld", whatever the machine. */
 static const Object *find_library(const Scope *scope, const char *stem)
 {
@@ -94,14 +104,14 @@ const Object *glibc_successor(const Lookup *lookup, const Scope *scope)
 }
 
 /* The first run of what a name is made of, so that it can stand in a glob and in a list. */
-static void name_by_text(RuleSubject *subject, const char *text)
+static void copy_name(char name[static LONGEST_STEM + 1], const char *text)
 {
     static const char letters[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_:.+-";
     text += strcspn(text, letters);
     size_t length = MIN(strspn(text, letters), LONGEST_STEM);
     while (length > 0 && strchr("_:.-", text[length - 1]))
         length--;
-    g_strlcpy(subject->name, text, length + 1);
+    g_strlcpy(name, text, length + 1);
 }
 
 /* A file of glibc that is merely not loaded here stands for itself, unless `joins_glibc`. */
@@ -112,7 +122,7 @@ static void name_by_file(RuleSubject *subject, const char *path, bool joins_glib
     /* A pattern for all files of a folder is about that folder. */
     for (size_t end = strlen(file); end > 0 && strchr("/*$", file[end - 1]);)
         file[--end] = '\0';
-    name_by_text(subject, joins_glibc && stem && is_glibc_file(stem) ? GLIBC : path_base(file));
+    copy_name(subject->name, joins_glibc && stem && is_glibc_file(stem) ? GLIBC : path_base(file));
 }
 
 /* NULL if the pattern's form does not tell. */
@@ -135,16 +145,46 @@ static void name_by_function(RuleSubject *subject, const Lookup *lookup)
     bool is_lone_word = shape.word_count == 1 && !shape.is_open;
     if (length == 0 || words_hold(compilers_words, key) ||
         (is_lone_word && !(lookup->sees & SEES_MODULE))) {
-        name_by_text(subject, *shape.stem ? shape.stem : lookup->pattern.text);
+        copy_name(subject->name, *shape.stem ? shape.stem : lookup->pattern.text);
         subject->form = SUBJECT_NAME;
         return;
     }
-    name_by_text(subject, key);
+    copy_name(subject->name, key);
+    if (!is_lone_word)
+        copy_name(subject->function, shape.stem);
     /* One letter, as in g_hash_table_new, is the prefix of too many libraries. */
     if (shape.words[0].end - shape.words[0].start == 1)
         subject->form = SUBJECT_NAME;
     else if (!is_lone_word && !shape.is_scoped)
         subject->form = SUBJECT_PREFIX;
+}
+
+/*
+ * A suite's modules share its prefix and add their own, and are too many to ask about one by one.
+ * `holder` is no guess at one of them if it is of the suite itself, or has the symbols to tell.
+ */
+static bool name_by_suite(RuleSubject *subject, const Lookup *lookup, const Object *holder,
+                          const Scope *scope)
+{
+    NameShape shape;
+    lookup_shape(lookup, &shape);
+    size_t joint = name_family_length(&shape);
+    char suite[LONGEST_STEM + 1];
+    name_key(&shape, joint, suite);
+    if (strlen(suite) < SHORTEST_SUITE || shape.stem[joint] != '_' ||
+        name_library_length(&shape) <= joint)
+        return false;
+    g_autofree char *file = g_strconcat("lib", suite, NULL);
+    if (holder && (holder->has_symtab || g_str_has_prefix(holder->name, file)))
+        return false;
+    FOR_EACH (const Object, object, scope->objects) {
+        if (g_str_has_prefix(object->name, file)) {
+            *subject = (RuleSubject){.form = SUBJECT_SUITE};
+            copy_name(subject->name, suite);
+            return true;
+        }
+    }
+    return false;
 }
 
 /* 2.17 of libc-2.17.so, and GLIBC_2.1 of dlopen@@GLIBC_2.1. */
@@ -168,24 +208,27 @@ RuleSubject subject_of(const Lookup *lookup, const Object *holder, const Scope *
     RuleSubject subject = {
         .form = SUBJECT_LIBRARY, names_file(lookup), holder, pinned_release(lookup)};
     const char *known = subject.is_file ? NULL : known_library(lookup);
+    if (!subject.is_file && !known && !name_is_source_file(text) &&
+        name_by_suite(&subject, lookup, holder, scope))
+        return subject;
     /* A stripped plug-in of glibc's is only a guess at the holder of its names. */
     if (holder && !holder->has_symtab && g_strcmp0(known, GLIBC) == 0)
         holder = NULL;
     if (holder)
         name_by_file(&subject, holder->name, true);
     else if (known)
-        name_by_text(&subject, known);
+        copy_name(subject.name, known);
     else if (subject.is_file)
         name_by_file(&subject, text, subject.release.length || glibc_successor(lookup, scope));
     else if (name_is_source_file(text))
-        name_by_text(&subject, path_base(text));
+        copy_name(subject.name, path_base(text));
     else
         name_by_function(&subject, lookup);
     if (!holder && *subject.name)
         subject.object =
             find_library(scope, strcmp(subject.name, GLIBC) == 0 ? "libc" : subject.name);
     if (!*subject.name)
-        name_by_text(&subject, "unnamed");
+        copy_name(subject.name, "unnamed");
     return subject;
 }
 
@@ -194,6 +237,33 @@ RuleSubject subject_of_file(const char *path)
     RuleSubject subject = {.form = SUBJECT_LIBRARY};
     name_by_file(&subject, path, true);
     return subject;
+}
+
+bool subject_is_mentioned(const char *name, const char *text)
+{
+    g_autofree char *key = subject_key(name), *plain = g_strdup(text);
+    g_auto(GStrv) words =
+        g_strsplit(g_strcanon(plain, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, ' '), " ", -1);
+    for (char **word = words; *word; word++) {
+        g_autofree char *own = subject_key(*word);
+        if (strcmp(own, key) == 0)
+            return true;
+    }
+    return false;
+}
+
+void subject_take_from_title(RuleSubject *subject, const char *title, const Scope *scope)
+{
+    title += strspn(title, "<\"' ");
+    g_autofree char *word =
+        g_strndup(title, strspn(title, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS));
+    if (!g_str_has_prefix(word, "lib") || words_hold("lib libs library libraries", word))
+        return;
+    FOR_EACH (const Object, object, scope->objects)
+        if (g_str_has_prefix(object->name, word))
+            return;
+    *subject = (RuleSubject){.form = SUBJECT_LIBRARY};
+    copy_name(subject->name, word);
 }
 
 char *subject_key(const char *name)

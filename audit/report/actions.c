@@ -44,7 +44,8 @@ static void append_actions(GString *line, const Tally *tally)
         g_string_append_printf(line, "%s%s %u", separator, action_id(action),
                                tally->actions[action]);
         if (action == ACTION_REVIEW && tally->want_binaries > 0)
-            g_string_append_printf(line, " (%u only for want of binaries)", tally->want_binaries);
+            g_string_append_printf(line, " (%u only since no binaries were given)",
+                                   tally->want_binaries);
         separator = ", ";
     }
     if (tally->actions[ACTION_REPAIR] + tally->actions[ACTION_REMOVE] > 0)

@@ -59,18 +59,6 @@ static void put_headline(const Terminal *terminal, const CauseResult *cause)
     terminal_put_labelled(terminal, INK_BOLD, place, message);
 }
 
-static void put_advice(const Terminal *terminal, const Finding *finding, bool with_rules)
-{
-    g_autoptr(GPtrArray) notes = finding_notes(finding);
-    FOR_EACH (const char, note, notes)
-        terminal_put_labelled(terminal, INK_CYAN, "note:", note);
-    g_autofree char *help = reason_text(finding, &finding->help);
-    terminal_put_labelled(terminal, INK_GREEN, "help:", help);
-    if (with_rules && finding->suggestion)
-        terminal_put_lines(terminal, INK_GREEN, "help:", finding->suggestion);
-    fputc('\n', terminal->out);
-}
-
 void causes_put_text(const Terminal *terminal, const Report *report, bool is_verbose)
 {
     g_autoptr(GPtrArray) causes = list_causes(report, is_verbose);
@@ -84,8 +72,11 @@ void causes_put_text(const Terminal *terminal, const Report *report, bool is_ver
     for (unsigned i = 0; i < shown; i++) {
         const CauseResult *cause = causes->pdata[i];
         put_headline(terminal, cause);
-        if (i < in_full)
-            put_advice(terminal, cause->finding, is_verbose || causes->len <= MOST_WITH_RULE);
+        if (i >= in_full)
+            continue;
+        diagnostic_put_advice(terminal, (Listed){NULL, cause->finding},
+                              is_verbose || causes->len <= MOST_WITH_RULE ? "rule:" : NULL);
+        fputc('\n', terminal->out);
     }
     if (shown < causes->len)
         fprintf(terminal->out, "and %u more; --verbose lists them\n", causes->len - shown);

@@ -154,6 +154,50 @@ static void put_caret(const Terminal *terminal, const Finding *finding)
     fputc('\n', terminal->out);
 }
 
+/* Each with the rows of its list, if it has one, on further lines. */
+static void add_notes(GPtrArray *notes, const Finding *finding)
+{
+    char *table = finding_table(finding);
+    if (table)
+        g_ptr_array_add(notes, table);
+    FOR_EACH (const Reason, reason, finding->notes) {
+        g_autofree char *text = reason_text(finding, reason), *line = printable(text);
+        g_autofree char *head =
+            reason->is_item ? g_ptr_array_steal_index(notes, notes->len - 1) : NULL;
+        if (*line)
+            g_ptr_array_add(notes, g_strconcat(head ?: "", head ? "\n" : "", line, NULL));
+    }
+}
+
+/* Checks note their main evidence first, and last what stands in the way of a repair. */
+static void put_notes(const Terminal *terminal, Listed listed)
+{
+    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+    add_notes(notes, listed.finding);
+    if (regression_of(listed))
+        add_notes(notes, regression_of(listed));
+    for (unsigned i = 0; i < notes->len; i++)
+        if (terminal->has_all_notes || i == 0 || i == notes->len - 1)
+            terminal_put_lines(terminal, INK_CYAN, "note:", notes->pdata[i]);
+}
+
+void diagnostic_put_advice(const Terminal *terminal, Listed listed, const char *suggested_as)
+{
+    const Finding *finding = listed.finding;
+    put_notes(terminal, listed);
+    if (suggested_as && finding->suggestion && *finding->suggestion)
+        terminal_put_lines(terminal, finding->edits ? INK_GREEN : INK_CYAN, suggested_as,
+                           finding->suggestion);
+    g_autofree char *help = reason_text(finding, &finding->help);
+    if (help)
+        terminal_put_labelled(terminal, INK_GREEN, "help:", help);
+}
+
+const char *suggestion_label(const Finding *finding)
+{
+    return finding->edits ? "repair:" : "candidate:";
+}
+
 void diagnostic_put(const Terminal *terminal, Listed listed)
 {
     const Finding *finding = listed.finding;
@@ -163,19 +207,7 @@ void diagnostic_put(const Terminal *terminal, Listed listed)
             put_name_line(terminal, listed.result->rule, finding->span.line);
         put_caret(terminal, finding);
     }
-    g_autoptr(GPtrArray) notes = finding_notes(finding);
-    if (regression_of(listed))
-        g_ptr_array_extend_and_steal(notes, finding_notes(regression_of(listed)));
-    g_autofree char *table = finding_table(finding);
-    if (table)
-        terminal_put_lines(terminal, INK_CYAN, "note:", table);
-    for (unsigned i = 0; i < notes->len; i++)
-        terminal_put_labelled(terminal, INK_CYAN, "note:", notes->pdata[i]);
-    g_autofree char *help = reason_text(finding, &finding->help);
-    if (help)
-        terminal_put_labelled(terminal, INK_GREEN, "help:", help);
-    if (finding->suggestion && *finding->suggestion)
-        terminal_put_lines(terminal, INK_GREEN, "help:", finding->suggestion);
+    diagnostic_put_advice(terminal, listed, suggestion_label(finding));
 }
 
 void diagnostic_put_verdict(const Terminal *terminal, const Result *result)

@@ -6,6 +6,7 @@
 typedef struct {
     FILE *out;
     bool color;
+    bool has_all_notes; /* else a finding shows two at most */
 } Terminal;
 
 typedef enum {
@@ -37,10 +38,16 @@ bool is_shown_with_another(Listed listed);
 /* The one line that gives place, level, message and check. */
 void diagnostic_put_headline(const Terminal *terminal, Listed listed);
 
-/* The headline, the source with a caret, the notes and the help. */
+/* "repair:" for what --fix would write, and "candidate:" for what it would not. */
+const char *suggestion_label(const Finding *finding);
+
+/* The notes, the suggestion under that label (NULL leaves it out), and the help. */
+void diagnostic_put_advice(const Terminal *terminal, Listed listed, const char *suggested_as);
+
+/* The headline, the source with a caret, and the advice. */
 void diagnostic_put(const Terminal *terminal, Listed listed);
 
-/* What failed the run, what is to do, the questions and the totals (summary.c). */
+/* The questions, what failed the run, what is to do, and the totals (summary.c). */
 void summary_put_text(const Terminal *terminal, const Report *report, const ReportStyle *style);
 
 /* "file:line: verdict: name (action)". */

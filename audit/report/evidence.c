@@ -65,8 +65,8 @@ GPtrArray *rule_matches(const Facts *facts)
 static void describe_absence(const Report *report, GPtrArray *lines, const char *label,
                              const Lookup *lookup)
 {
-    static const char *const kinds[] = {"another form", "another spelling", "a twin",
-                                        "a like name",  "the same library", "a like library"};
+    static const char *const kinds[] = {"another form",   "another spelling", "with another prefix",
+                                        "a similar name", "the same library", "a similar library"};
     unsigned objects = report->scope->objects->len;
     add_line(lines, "%s matches no %s in %u object%s", label, sees_description(lookup->sees),
              objects, plural(objects));
@@ -77,7 +77,7 @@ static void describe_absence(const Report *report, GPtrArray *lines, const char 
         add_line(lines, "%s has %u function%s with the prefix %s", provider->object->real_path,
                  provider->members, plural(provider->members), surroundings->family);
     if (!surroundings->providers && surroundings->family)
-        add_line(lines, "no library in scope is known for the prefix %s", surroundings->family);
+        add_line(lines, "no audited library has the prefix %s", surroundings->family);
     FOR_EACH (const Near, near, surroundings->near)
         add_line(lines, "%s: %s in %s", kinds[near->kind], near->symbol, near->object->name);
 }
@@ -108,7 +108,7 @@ static void describe_link(GPtrArray *lines, const char *label, const FrameLink *
     else if (resolved->link == LINK_CANNOT)
         add_line(lines, "%s cannot call the frame above it", label);
     else if (resolved->calls->doubt)
-        add_line(lines, "what %s calls cannot all be told; %s", label, resolved->calls->doubt);
+        add_line(lines, "not all that %s calls is known: %s", label, resolved->calls->doubt);
 }
 
 static void describe_sites(GPtrArray *lines, const GArray *groups)

@@ -59,7 +59,8 @@ static void put_finding(FILE *out, const Finding *finding, bool with_place)
     if (help)
         put(out, "<p>To do: ", help, "</p>\n");
     if (finding->suggestion && *finding->suggestion)
-        put(out, "<p>Repair:</p><pre>", finding->suggestion, "</pre>\n");
+        put(out, finding->edits ? "<p>Repair:</p><pre>" : "<p>Candidate, not applied:</p><pre>",
+            finding->suggestion, "</pre>\n");
     fputs("</div>\n", out);
 }
 
@@ -142,10 +143,10 @@ static void put_tasks(FILE *out, const Report *report)
 static void put_question(FILE *out, const AskedQuestion *asked, GHashTable *indexes,
                          GHashTable *said)
 {
-    g_autofree char *sentence = question_sentence(asked), *rules = question_rules(asked);
+    g_autofree char *sentence = question_sentence(asked), *names = question_names(asked);
     g_autofree char *step = question_step(asked), *command = question_command(asked);
-    put(out, "<div class=\"question\"><details><summary><b>", sentence, ":</b> ");
-    put(out, "<span class=\"dim\">", rules, "</span></summary><table>\n");
+    put(out, "<div class=\"question\"><details><summary><b>", sentence, "</b> ");
+    put(out, "<span class=\"dim\">", names ?: "", "</span></summary><table>\n");
     FOR_EACH (Result, result, asked->results)
         put_task(out, result, GPOINTER_TO_UINT(g_hash_table_lookup(indexes, result)));
     fputs("</table></details>", out);

@@ -45,12 +45,10 @@ static void set_objects(json_t *entry, const Scope *scope)
 static void set_missing(json_t *entry, const Scope *scope)
 {
     json_t *names = json_array(), *needers = json_array();
-    for (unsigned i = 0; i < scope->missing->len; i++) {
-        const MissingLibrary *missing = &g_array_index(scope->missing, MissingLibrary, i);
-        if (missing_is_first(scope, i)) {
-            json_array_append_new(names, json_text(missing->name));
-            json_array_append_new(needers, json_text(missing->needed_by->real_path));
-        }
+    g_autoptr(GPtrArray) libraries = list_missing(scope, true);
+    FOR_EACH (const MissingLibrary, missing, libraries) {
+        json_array_append_new(names, json_text(missing->name));
+        json_array_append_new(needers, json_text(missing->needed_by->real_path));
     }
     set(entry, "missing", names);
     set(entry, "missing_needed_by", needers);

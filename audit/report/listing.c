@@ -43,10 +43,10 @@ char *path_in_checkout(const char *path)
 
 char *listed_fingerprint(Listed listed, const char *path, GHashTable *seen)
 {
-
+    const Check *check = listed.finding->check->formerly ?: listed.finding->check;
     g_autofree char *subject = finding_subject(listed.finding) ?: finding_message(listed.finding);
-    char *key = g_strjoin("\n", path, listed.result ? listed.result->facts->id : "",
-                          listed.finding->check->id, subject, NULL);
+    char *key = g_strjoin("\n", path, listed.result ? listed.result->facts->id : "", check->id,
+                          subject, NULL);
     unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(seen, key));
     g_autofree char *counted = g_strdup_printf("%s\n%u", key, count);
     g_hash_table_insert(seen, key, GUINT_TO_POINTER(count + 1));

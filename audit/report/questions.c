@@ -8,9 +8,8 @@ enum {
     NAMES_WIDTH = 60, /* of a list of names, so that it fits a line with its place */
     PLACES_LISTED = 4,
     RELEASES_LISTED = 12,
+    COMMENT_REACH = 16, /* lines above a rule; a comment further up is hardly about it */
 };
-
-#define ADD_IT "add it with --libs or --bin"
 
 static const struct {
     const char *sentence; /* follows "6 rules are", with the library for its @ */
@@ -20,22 +19,24 @@ static const struct {
     [QUESTION_NEEDED] = {"in doubt, since the needed library @ was not found",
                          "add its folder with --libs"},
     [QUESTION_UNREADABLE] = {"in doubt, since @ could not be read in full"},
-    [QUESTION_OWN_NAME] = {"for names of the project's own that seem to be gone",
+    [QUESTION_OWN_NAME] = {"for code of the project's own that seems to be gone",
                            "name what took its place, if the fault is still there", true},
     [QUESTION_OLD_RELEASE] = {"for another release or build of @",
                               "give the report of a machine that has it with --with", true},
     [QUESTION_OTHER_BUILD] = {"for another build of @, or out of date",
                               "give the log of a run with --log", true},
     [QUESTION_ABSENT] = {"for @, which is not here", ADD_IT},
-    [QUESTION_PREFIX] = {"for names that begin with @, whose library is not here", ADD_IT},
-    [QUESTION_NO_DEBUG] = {"for @ without its debug symbols, which are installed here",
-                           "let the name end in '*' to fit both", true},
-    [QUESTION_DEBUG] = {"for names that @ could show only with debug symbols",
+    [QUESTION_PREFIX] = {"for the library of the @ functions, which is not here", ADD_IT},
+    [QUESTION_MODULES] = {"for @ modules that are not here",
+                          "add them with --libs, or retire one by its names: retired = PREFIX*"},
+    [QUESTION_NO_DEBUG] = {"for names that @ has only until its debug package is installed",
+                           "end the name in '*', so that it matches either way", true},
+    [QUESTION_DEBUG] = {"for names that may be in @, which is stripped",
                         "install its debug package (or give --debug-dir)"},
-    [QUESTION_STRAY_NAME] = {"for @, which nothing here has", ADD_IT},
+    [QUESTION_STRAY_NAME] = {"for @, which is not here", ADD_IT},
     [QUESTION_BROAD] = {"too broad; one run of @ would show what is hidden",
-                        "run the tests without the suppression file and with these options, then "
-                        "audit with --log bare:"},
+                        "run the tests without the suppression file, as below, then audit with "
+                        "'--log bare'"},
     [QUESTION_COVERED] = {"covered by other rules of the same file",
                           "delete one of each pair, which --verbose shows", true},
     [QUESTION_BINARIES] = {"waiting for binaries",
@@ -58,15 +59,28 @@ static int compare_sizes(const void *left, const void *right)
 /* A name may be in any needed library that was not found, so each is asked about at once. */
 static void add_other_needed(GPtrArray *list, const AskedQuestion *first, const Scope *scope)
 {
-    for (unsigned i = 1; i < scope->missing->len; i++) {
-        if (!missing_is_first(scope, i))
-            continue;
+    g_autoptr(GPtrArray) libraries = list_missing(scope, false);
+    for (unsigned i = 1; i < libraries->len; i++) {
         AskedQuestion *asked = g_memdup2(first, sizeof *first);
         asked->question.subject = asked->question.library =
-            g_array_index(scope->missing, MissingLibrary, i).name;
+            ((const MissingLibrary *)libraries->pdata[i])->name;
         g_ptr_array_ref(asked->results);
         g_ptr_array_add(list, asked);
     }
+}
+
+/* One function does not show that its first word is a library's, so it stands for itself. */
+static void name_lone_function(AskedQuestion *asked)
+{
+    char *function = asked->question.function;
+    FOR_EACH (const Result, result, asked->results)
+        if (!function || g_strcmp0(result->question.function, function) != 0)
+            return;
+    if (asked->question.kind != QUESTION_ABSENT && asked->question.kind != QUESTION_PREFIX &&
+        asked->question.kind != QUESTION_STRAY_NAME)
+        return;
+    asked->question.kind = QUESTION_STRAY_NAME;
+    asked->question.subject = asked->question.library = function;
 }
 
 GPtrArray *list_questions(const Report *report)
@@ -90,6 +104,8 @@ GPtrArray *list_questions(const Report *report)
         g_hash_table_insert(by_key, key, asked);
         g_ptr_array_add(asked->results, (void *)result);
     }
+    FOR_EACH (AskedQuestion, asked, list)
+        name_lone_function(asked);
     for (unsigned i = list->len; i-- > 0;)
         if (((const AskedQuestion *)list->pdata[i])->question.kind == QUESTION_NEEDED)
             add_other_needed(list, list->pdata[i], report->scope);
@@ -147,7 +163,7 @@ char *question_sentence(const AskedQuestion *asked)
     g_ptr_array_sort(releases.texts, compare_releases);
     g_autofree char *listed = words_listed(releases.texts, RELEASES_LISTED, releases.texts->len);
     if (releases.texts->len > 0)
-        g_string_append_printf(out, " (pinned: %s)", listed);
+        g_string_append_printf(out, ", such as %s", listed);
     return g_string_free(out, false);
 }
 
@@ -168,8 +184,7 @@ static char *names_listed(const GPtrArray *names)
     return words_listed(names, count, names->len);
 }
 
-/* "a.supp:8, 9, b.supp:3, ..." */
-static char *places_listed(const GPtrArray *results)
+char *places_listed(const GPtrArray *results)
 {
     GString *out = g_string_new(NULL);
     const RuleFile *last = NULL;
@@ -184,7 +199,7 @@ static char *places_listed(const GPtrArray *results)
 }
 
 /* By the pattern in question, or else by their own names. */
-static char *rules_listed(const GPtrArray *results, bool by_pattern)
+static char *names_of_rules(const GPtrArray *results, bool by_pattern)
 {
     g_auto(DistinctTexts) names = distinct_new();
     FOR_EACH (const Result, result, results) {
@@ -194,18 +209,56 @@ static char *rules_listed(const GPtrArray *results, bool by_pattern)
         name_shape_of_symbol(name, &shape);
         distinct_take(&names, shortened(name_is_mangled(name) && *shape.stem ? shape.stem : name));
     }
-    g_autofree char *listed = names_listed(names.texts), *places = places_listed(results);
-    return g_strdup_printf("%s (%s)", listed, places);
+    return names_listed(names.texts);
 }
 
-char *question_rules(const AskedQuestion *asked)
+char *question_names(const AskedQuestion *asked)
 {
-    return rules_listed(asked->results, true);
+    g_autofree char *names = names_of_rules(asked->results, true);
+    const char *start = names + strspn(names, "^*/"), *subject = asked->question.library;
+    bool is_subject = g_str_has_prefix(start, subject) &&
+                      !strpbrk(start + strlen(subject), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS);
+    return is_subject ? NULL : g_steal_pointer(&names);
+}
+
+/* The first words of the comment that heads the rule's paragraph; NULL if there is none. */
+static char *comment_above(const Rule *rule)
+{
+    char *comment = NULL;
+    Span line = rule->span;
+    for (unsigned i = 0; i < COMMENT_REACH && line.start > 0; i++) {
+        line = rule_file_line(rule->file, (Span){line.start - 1});
+        g_autofree char *text = g_strstrip(rule_file_slice(rule->file, line));
+        const char *words = text + strspn(text, "#=-* \t");
+        if (*text != '#' && (comment || !*text || rule_dialect(rule)->has_blocks))
+            break;
+        if (*text != '#' || !*words || g_str_has_prefix(words, "suppaudit:") ||
+            comment_is_switched_off_rule(rule->file, text + 1))
+            continue;
+        g_free(comment);
+        comment = shortened(words);
+    }
+    return comment;
+}
+
+/* What its author says a rule is for, where the names in it do not. NULL if nothing. */
+static char *authors_words(const Rule *rule, const char *subject)
+{
+    /* Valgrind writes <insert_a_suppression_name_here>, which is often left so. */
+    bool is_named = rule_dialect(rule)->has_blocks && !strstr(rule->name, "insert");
+    g_autofree char *words = is_named ? shortened(rule->name) : comment_above(rule);
+    return words && !subject_is_mentioned(subject, words)
+               ? g_strdup_printf("%s \"%s\"", is_named ? "the rule's name is" : "its comment says",
+                                 words)
+               : NULL;
 }
 
 char *question_evidence(const AskedQuestion *asked)
 {
     const Question *question = &asked->question;
+    if (question->kind == QUESTION_STRAY_NAME ||
+        (question->function && !wording[question->kind].quotes_finding))
+        return authors_words(asked->example->rule, question->library);
     const Finding *finding = question->frame ? question->finding : asked->example->decisive;
     return finding && wording[question->kind].quotes_finding ? finding_message(finding) : NULL;
 }
@@ -248,9 +301,10 @@ char *question_answer(const Question *question, ReplyKind reply)
 
 const char *answer_meaning(const AskedQuestion *asked, ReplyKind reply)
 {
-    return reply == REPLY_ELSEWHERE                  ? "other machines have it: keep the rules"
-           : asked->question.kind == QUESTION_NEEDED ? "no rule is for it: judge them without it"
-                                                     : "no supported build has it: remove them";
+    return reply == REPLY_ELSEWHERE ? "other machines have it: keep the rules"
+           : asked->question.kind == QUESTION_NEEDED
+               ? "no rule is for it: audit without it"
+               : "no supported build has it: remove the rules";
 }
 
 /* NULL if no finding of that check and level fails. */
@@ -270,8 +324,8 @@ static char *failure_of(const GArray *list, const Check *check, Level level, Fai
             g_ptr_array_add(results, (void *)listed.result);
     }
     if (results->len > 0) {
-        g_autofree char *rules = rules_listed(results, false);
-        return g_strdup_printf("%s [%s]", rules, check->id);
+        g_autofree char *names = names_of_rules(results, false), *places = places_listed(results);
+        return g_strdup_printf("%s (%s) [%s]", names, places, check->id);
     }
     if (!outside)
         return NULL;

@@ -6,6 +6,9 @@
 /* It stands above the first answers. */
 #define WHERE_TO_ANSWER "or put one of these lines in .suppaudit.conf:"
 
+/* The step of most questions, which the text gives once for all. */
+#define ADD_IT "add it with --libs or --bin"
+
 /* The rules that raise one question. */
 typedef struct {
     Question question;     /* as the one that tells the most raises it; its strings are borrowed */
@@ -19,8 +22,11 @@ GPtrArray *list_questions(const Report *report);
 /* "6 rules are for Dyninst, which is not here" */
 char *question_sentence(const AskedQuestion *asked);
 
-/* Its rules in a few words: what they name, and where they stand. */
-char *question_rules(const AskedQuestion *asked);
+/* Of these Results: "a.supp:8, 9, b.supp:3, ..." */
+char *places_listed(const GPtrArray *results);
+
+/* What its rules name, in a few words; NULL if that is only the subject again. */
+char *question_names(const AskedQuestion *asked);
 
 /* What was found of one of them, where the sentence does not say it all; else NULL. */
 char *question_evidence(const AskedQuestion *asked);

@@ -1,4 +1,4 @@
-/* The summary that ends the text: what failed, what to do, the questions. */
+/* The end of the text: the questions, and below them, in view, what failed and what to do. */
 #include "diagnostic.h"
 #include "questions.h"
 
@@ -6,88 +6,86 @@
 
 #define INDENT "   "
 enum {
-    FEW_QUESTIONS = 2,       /* they leave what stands above them in view */
-    MOST_IN_FULL = 10,       /* the lesser questions have both their answers on one line */
     MOST_ASKED_AT_ONCE = 50, /* without --verbose: more than anyone answers at a sitting */
-    LONGEST_HEADING = 160    /* with its rules on the same line */
 };
 
-static void put_answer(const Terminal *terminal, const AskedQuestion *asked, ReplyKind reply,
-                       GHashTable *said)
+/* Says once what the answers mean, if any question takes one. */
+static void put_heading(const Terminal *terminal, const GPtrArray *questions)
 {
-    g_autofree char *line = question_answer(&asked->question, reply);
-    if (!line)
+    const AskedQuestion *first[REPLY_KINDS] = {NULL};
+    FOR_EACH (const AskedQuestion, asked, questions)
+        for (ReplyKind reply = 0; reply < REPLY_KINDS; reply++)
+            if (!first[reply] && question_takes(asked->question.kind, reply))
+                first[reply] = asked;
+    if (!first[REPLY_ELSEWHERE] && !first[REPLY_RETIRED])
         return;
-    const char *meaning = answer_meaning(asked, reply);
-    g_autofree char *comment =
-        g_strconcat(reply == REPLY_RETIRED ? "    # " : "  # ", meaning, NULL);
-    fputs(INDENT INDENT, terminal->out);
-    terminal_put(terminal, INK_GREEN, line);
-    terminal_put(terminal, INK_PLAIN, is_news(said, meaning) ? comment : "");
+    terminal_put_labelled(
+        terminal, INK_BOLD, "questions:",
+        "add what is not here with --libs or --bin, or copy the answer into .suppaudit.conf");
+    for (ReplyKind reply = 0; reply < REPLY_KINDS; reply++)
+        if (first[reply])
+            fprintf(terminal->out, INDENT "%-10s %s\n", reply_id(reply),
+                    answer_meaning(first[reply], reply));
     fputc('\n', terminal->out);
 }
 
-static void put_answers(const Terminal *terminal, const AskedQuestion *asked, bool is_brief,
-                        GHashTable *said)
+/* One line, which a configuration can take as it stands. */
+static void put_answers(const Terminal *terminal, const AskedQuestion *asked)
 {
     g_autofree char *keep = question_answer(&asked->question, REPLY_ELSEWHERE);
     g_autofree char *remove = question_answer(&asked->question, REPLY_RETIRED);
-    if ((keep || remove) && is_news(said, WHERE_TO_ANSWER))
-        terminal_put_labelled(terminal, INK_GREEN, INDENT "help:", WHERE_TO_ANSWER);
-    if (is_brief && keep && remove) {
-        g_autofree char *comment = g_strconcat(" # or: ", remove, NULL);
-        fputs(INDENT INDENT, terminal->out);
-        terminal_put_labelled(terminal, INK_GREEN, keep, comment);
+    if (!keep && !remove)
         return;
-    }
-    for (ReplyKind reply = 0; reply < REPLY_KINDS; reply++)
-        put_answer(terminal, asked, reply, said);
+    g_autofree char *comment = !keep
+                                   ? g_strconcat(" # ", answer_meaning(asked, REPLY_RETIRED), NULL)
+                               : remove ? g_strconcat(" # or: ", remove, NULL)
+                                        : g_strdup("");
+    fputs(INDENT, terminal->out);
+    terminal_put_labelled(terminal, INK_GREEN, keep ?: remove, comment);
 }
 
-static void put_question(const Terminal *terminal, const AskedQuestion *asked, GHashTable *said)
+static void put_question(const Terminal *terminal, const AskedQuestion *asked)
 {
-    g_autofree char *sentence = question_sentence(asked), *rules = question_rules(asked);
-    g_autofree char *heading = g_strconcat(sentence, ":", NULL);
+    g_autofree char *sentence = question_sentence(asked), *names = question_names(asked);
     g_autofree char *evidence = question_evidence(asked), *command = question_command(asked);
-    g_autofree char *step = question_step(asked);
-    bool fits = strlen(heading) + strlen(rules) <= LONGEST_HEADING;
-    terminal_put_labelled(terminal, INK_BOLD, heading, fits ? rules : "");
-    if (!fits)
-        terminal_put_labelled(terminal, INK_PLAIN, &INDENT[1], rules);
+    g_autofree char *step = question_step(asked), *places = places_listed(asked->results);
+    g_autofree char *where = g_strdup_printf("(%s)", places);
+    terminal_put_labelled(terminal, INK_BOLD, sentence, where);
+    if (names)
+        terminal_put_labelled(terminal, INK_PLAIN, &INDENT[1], names);
     if (evidence)
         terminal_put_labelled(terminal, INK_CYAN, INDENT "note:", evidence);
-    if (is_news(said, step) || command)
+    if (strcmp(step, ADD_IT) != 0)
         terminal_put_labelled(terminal, INK_GREEN, INDENT "help:", step);
     if (command)
-        terminal_put_labelled(terminal, INK_PLAIN, &(INDENT INDENT)[1], command);
+        terminal_put_labelled(terminal, INK_PLAIN, &INDENT[1], command);
+    put_answers(terminal, asked);
+}
+
+static void put_questions(const Terminal *terminal, const Report *report, bool is_verbose)
+{
+    g_autoptr(GPtrArray) questions = list_questions(report);
+    if (questions->len == 0)
+        return;
+    put_heading(terminal, questions);
+    unsigned shown = is_verbose ? questions->len : MIN(questions->len, MOST_ASKED_AT_ONCE);
+    for (unsigned i = 0; i < shown; i++)
+        put_question(terminal, questions->pdata[i]);
+    if (shown < questions->len)
+        fprintf(terminal->out, "and %u more, which --verbose asks\n", questions->len - shown);
+    fputc('\n', terminal->out);
 }
 
 void summary_put_text(const Terminal *terminal, const Report *report, const ReportStyle *style)
 {
+    put_questions(terminal, report, style->verbose);
     Tally tally = tally_report(report);
     g_autoptr(GPtrArray) failures = list_failures(report, style->fail_on);
-    g_autoptr(GPtrArray) questions = list_questions(report);
     g_autofree char *rules = rules_sentence(&tally), *scope = scope_sentence(report->scope);
     g_autofree char *actions = actions_sentence(&tally);
-    for (unsigned i = 0; i < failures->len; i++)
-        terminal_put_labelled(terminal, INK_RED, "failed:", failures->pdata[i]);
+    FOR_EACH (const char, failure, failures)
+        terminal_put_labelled(terminal, INK_RED, "failed:", failure);
     terminal_put_labelled(terminal, INK_BOLD, "to do:", actions);
-
-    g_autoptr(GHashTable) said = STRING_TABLE(NULL);
-    fputs(questions->len > 0 ? "\n" : "", terminal->out);
-    unsigned shown = style->verbose ? questions->len : MIN(questions->len, MOST_ASKED_AT_ONCE);
-    for (unsigned i = 0; i < shown; i++) {
-        put_question(terminal, questions->pdata[i], said);
-        put_answers(terminal, questions->pdata[i], i >= MOST_IN_FULL, said);
-    }
-    if (shown < questions->len)
-        fprintf(terminal->out, "and %u more, which --verbose asks\n", questions->len - shown);
-    fputs(questions->len > 0 ? "\n" : "", terminal->out);
-    /* The questions may have pushed it off the screen. */
-    if (questions->len > FEW_QUESTIONS && failures->len > 0)
-        terminal_put_labelled(
-            terminal, INK_RED,
-            failures->len > 1 ? "failed, among others:" : "failed:", failures->pdata[0]);
     terminal_put(terminal, INK_BOLD, rules);
     fprintf(terminal->out, "\n%s\n", scope);
 }

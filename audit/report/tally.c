@@ -46,10 +46,22 @@ bool object_is_stripped(const Object *object)
     return !object->has_symtab && !(object->gaps & (GAP_SYMBOLS | GAP_PATHS));
 }
 
-bool missing_is_first(const Scope *scope, unsigned index)
+static void add_each_once(GPtrArray *list, const GArray *libraries)
 {
-    const MissingLibrary *missing = &g_array_index(scope->missing, MissingLibrary, index);
-    return index == 0 || strcmp(missing[-1].name, missing->name) != 0;
+    const char *last = NULL;
+    FOR_EACH (MissingLibrary, library, libraries) {
+        if (g_strcmp0(last, library->name) != 0)
+            g_ptr_array_add(list, library);
+        last = library->name;
+    }
+}
+
+GPtrArray *list_missing(const Scope *scope, bool with_retired)
+{
+    GPtrArray *list = g_ptr_array_new();
+    add_each_once(list, scope->missing);
+    add_each_once(list, with_retired ? scope->disowned : NULL);
+    return list;
 }
 
 ScopeTally tally_scope(const Scope *scope)
@@ -60,8 +72,8 @@ ScopeTally tally_scope(const Scope *scope)
         tally.stripped += object_is_stripped(object);
         tally.unreadable += object->gaps != 0;
     }
-    for (unsigned i = 0; i < scope->missing->len; i++)
-        tally.missing += missing_is_first(scope, i);
+    g_autoptr(GPtrArray) missing = list_missing(scope, true);
+    tally.missing = missing->len;
     return tally;
 }
 

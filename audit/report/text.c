@@ -11,7 +11,6 @@ enum {
     REPAIR_COLUMN = 36, /* where the repairs of findings with one cause line up */
     FEW_FINDINGS = 8,   /* they fill about a screen, so none need be left out */
     MOST_FOLLOWERS = 9, /* of one cause: more would bury the other causes */
-    MOST_ASKED = 3,     /* likewise, where a question stands for them */
 };
 
 /* What findings of one check and file have in common, if they are shown together. */
@@ -92,22 +91,23 @@ static void put_follower(const Terminal *terminal, const Finding *finding)
     else if (!*suggestion)
         terminal_put_labelled(terminal, INK_CYAN, "at", aside);
     else
-        terminal_put_labelled(terminal, INK_GREEN, finding->edits ? "help:" : "perhaps:",
-                              strchr(suggestion, '\n') ? "a new rule, which --why shows"
-                                                       : suggestion);
+        terminal_put_labelled(
+            terminal, finding->edits ? INK_GREEN : INK_CYAN, suggestion_label(finding),
+            strchr(suggestion, '\n') ? "a new rule, which --why shows" : suggestion);
 }
 
-static void put_followers(const Terminal *terminal, const GPtrArray *group)
+static void put_followers(const Terminal *terminal, const GPtrArray *group, bool is_long)
 {
-    g_autofree char *note = g_strdup_printf("%u more with the same cause:", group->len - 1);
-    terminal_put_labelled(terminal, INK_CYAN, "note:", note);
     const Result *result = ((const Listed *)group->pdata[0])->result;
-    unsigned most = result && result->question.kind != QUESTION_NONE ? MOST_ASKED : MOST_FOLLOWERS;
-    unsigned listed = group->len > MOST_FOLLOWERS + 1 ? most + 1 : group->len;
+    bool is_asked = is_long && result && result->question.kind != QUESTION_NONE;
+    unsigned listed = is_asked ? 1 : MIN(group->len, MOST_FOLLOWERS + 1);
+    if (!is_asked)
+        fprintf(terminal->out, "%u more with the same cause:\n", group->len - 1);
     for (unsigned i = 1; i < listed; i++)
         put_follower(terminal, ((const Listed *)group->pdata[i])->finding);
     if (listed < group->len)
-        fprintf(terminal->out, "      and %u more, which --verbose lists\n", group->len - listed);
+        fprintf(terminal->out, "%sand %u more%s, which --verbose lists\n", is_asked ? "" : "      ",
+                group->len - listed, is_asked ? " like it" : "");
 }
 
 static void put_findings(const Terminal *terminal, const GArray *list, bool is_long)
@@ -116,7 +116,7 @@ static void put_findings(const Terminal *terminal, const GArray *list, bool is_l
     FOR_EACH (const GPtrArray, group, groups) {
         diagnostic_put(terminal, *(const Listed *)group->pdata[0]);
         if (group->len > 1)
-            put_followers(terminal, group);
+            put_followers(terminal, group, is_long);
         fputc('\n', terminal->out);
     }
 }
@@ -145,8 +145,7 @@ static GArray *list_shown(const Report *report, const ReportStyle *style)
     return g_array_set_size(list, kept);
 }
 
-/* Errors, changes and news are shown. What a question stands for is not, nor what asks for nothing.
- */
+/* Errors, changes and news are shown; not what a question stands for, or asks for nothing. */
 static bool is_folded(Listed listed, FailOn fail_on)
 {
     const Finding *finding = listed.finding;
@@ -160,29 +159,26 @@ static bool is_folded(Listed listed, FailOn fail_on)
            finding->level == LEVEL_NOTE;
 }
 
-/* Takes those out of `list`. Returns "72 in-source, 3 fragile", or NULL. The caller frees. */
+/* Takes those out of `list`, and counts them in words; NULL if there are none. The caller frees. */
 static char *fold(GArray *list, FailOn fail_on)
 {
-    g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
-    unsigned kept = 0;
-    for (unsigned i = 0; i < list->len; i++) {
-        Listed listed = g_array_index(list, Listed, i);
-        void *check = (void *)listed.finding->check;
-        if (is_folded(listed, fail_on))
-            g_hash_table_insert(
-                counts, check,
-                GUINT_TO_POINTER(GPOINTER_TO_UINT(g_hash_table_lookup(counts, check)) + 1));
+    unsigned kept = 0, asked = 0;
+    FOR_EACH (const Listed, listed, list)
+        if (is_folded(*listed, fail_on))
+            asked += listed->result->question.kind != QUESTION_NONE;
         else
-            g_array_index(list, Listed, kept++) = listed;
-    }
+            g_array_index(list, Listed, kept++) = *listed;
+    unsigned folded = list->len - kept;
     g_array_set_size(list, kept);
-    GString *line = g_string_new(NULL);
-    for (const Check *const *check = all_checks; *check; check++)
-        if (g_hash_table_contains(counts, *check))
-            g_string_append_printf(line, "%s%u %s", line->len ? ", " : "",
-                                   GPOINTER_TO_UINT(g_hash_table_lookup(counts, *check)),
-                                   (*check)->id);
-    return g_string_free(line, line->len == 0);
+    g_autofree char *split =
+        asked == folded ? g_strdup("the questions below stand for them")
+        : asked == 0    ? g_strdup("you need not act on them")
+                        : g_strdup_printf("the questions below stand for %u, and you need not act "
+                                             "on the rest",
+                                          asked);
+    return folded ? g_strdup_printf("--verbose shows %u more finding%s; %s.", folded,
+                                    plural(folded), split)
+                  : NULL;
 }
 
 static void put_scope_details(const Terminal *terminal, const Scope *scope)
@@ -190,10 +186,8 @@ static void put_scope_details(const Terminal *terminal, const Scope *scope)
     FOR_EACH (const Object, object, scope->objects)
         if (object->trouble)
             terminal_put_labelled(terminal, INK_CYAN, "unreadable:", object->trouble);
-    for (unsigned i = 0; i < scope->missing->len; i++) {
-        const MissingLibrary *missing = &g_array_index(scope->missing, MissingLibrary, i);
-        if (!missing_is_first(scope, i))
-            continue;
+    g_autoptr(GPtrArray) libraries = list_missing(scope, true);
+    FOR_EACH (const MissingLibrary, missing, libraries) {
         g_autofree char *text =
             g_strdup_printf("%s, needed by %s", missing->name, missing->needed_by->name);
         terminal_put_labelled(terminal, INK_CYAN, "not found:", text);
@@ -214,7 +208,7 @@ static void put_everything(const Terminal *terminal, const Report *report, const
 
 static void write_text(const Report *report, const ReportStyle *style, FILE *out)
 {
-    Terminal terminal = {out, style->color};
+    Terminal terminal = {out, style->color, style->verbose};
     g_autoptr(GArray) list = list_shown(report, style);
     if (style->quiet) {
         put_headlines(&terminal, list, style);
@@ -229,7 +223,7 @@ static void write_text(const Report *report, const ReportStyle *style, FILE *out
         put_findings(&terminal, list, is_long);
     jobs_put_text(&terminal, report, style->verbose);
     if (folded)
-        terminal_put_labelled(&terminal, INK_CYAN, "left to --verbose:", folded);
+        fprintf(out, "%s\n\n", folded);
     summary_put_text(&terminal, report, style);
 }
 

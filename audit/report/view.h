@@ -115,8 +115,8 @@ typedef struct {
 ScopeTally tally_scope(const Scope *scope);
 bool object_is_stripped(const Object *object);
 
-/* Several objects may lack one library: is this the first entry of Scope.missing for it? */
-bool missing_is_first(const Scope *scope, unsigned index);
+/* MissingLibrary *: each once, though several objects may need it. The caller frees the array. */
+GPtrArray *list_missing(const Scope *scope, bool with_retired);
 
 /* The lines of the summary. The caller frees. */
 char *rules_sentence(const Tally *tally);

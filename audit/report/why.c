@@ -13,7 +13,7 @@ static const char *const meanings[VERDICT_COUNT] = {
 void report_write_why(const Report *report, const Result *result, const ReportStyle *style,
                       FILE *out)
 {
-    Terminal terminal = {out, style->color};
+    Terminal terminal = {out, style->color, .has_all_notes = true};
     diagnostic_put_verdict(&terminal, result);
     g_autoptr(GArray) lines = rule_lines(result->rule);
     FOR_EACH (const Span, span, lines) {

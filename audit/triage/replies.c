@@ -4,18 +4,21 @@
 static const char REASON_REPLY_IDLE[] = "'{other} = {name}' fits no rule of the audited files";
 static const char REASON_RETIRES_NOTHING[] =
     "'{other} = {name}' fits no rule that cannot match here, and no library that was not found";
-static const char REASON_DELETE_REPLY[] = "delete it, or write it as its question does";
+static const char REASON_DELETE_REPLY[] = "delete it, or copy it again from the report's question";
 
 void retire_needed_libraries(Scope *scope, GArray *replies)
 {
     for (unsigned i = scope->missing->len; replies && i-- > 0;) {
-        const char *name = g_array_index(scope->missing, MissingLibrary, i).name;
+        MissingLibrary *library = &g_array_index(scope->missing, MissingLibrary, i);
         bool is_retired = false;
         FOR_EACH (Reply, reply, replies)
-            if (reply_retires_library(reply, name))
+            if (reply_retires_library(reply, library->name))
                 is_retired = reply->has_retired_library = true;
-        if (is_retired)
-            g_array_remove_index(scope->missing, i);
+        if (!is_retired)
+            continue;
+        g_array_prepend_val(scope->disowned, ((MissingLibrary){g_steal_pointer(&library->name),
+                                                               library->needed_by}));
+        g_array_remove_index(scope->missing, i);
     }
 }
 
@@ -24,7 +27,7 @@ static bool is_idle(const Report *report, const Reply *reply)
     FOR_EACH (Result, result, report->results)
         if (reply_concerns(reply, result))
             return false;
-    return !reply->has_retired_library;
+    return !reply->has_retired_library && !reply->serves_other_files;
 }
 
 void report_idle_replies(Report *report)

@@ -69,9 +69,8 @@ CheckSet checks_turned_off(char *const *levels)
 
 /* What a setting is applied for. Each overrides those before it. */
 typedef enum {
-    AS_WITHOUT_SOURCES, /* a finding that the sources made graver keeps the level that it was given
-                         */
-    AS_BEHIND,          /* a regression follows the finding behind it */
+    AS_FORMERLY, /* it keeps the level that it was given under another id, or without sources */
+    AS_BEHIND,   /* a regression follows the finding behind it */
     AS_ITSELF,
 } Bearing;
 
@@ -80,9 +79,10 @@ static bool bears_on(const LevelSetting *setting, Bearing bearing, Listed listed
     const Finding *finding = listed.finding;
     const Finding *behind =
         finding->check == &check_regressed ? finding_behind_verdict(listed.result) : NULL;
-    if (bearing == AS_WITHOUT_SOURCES)
-        return (behind ?: finding)->exceeds_binaries &&
-               (setting->check == &check_hidden || setting->check == &check_absent);
+    if (bearing == AS_FORMERLY)
+        return (behind ?: finding)->check->formerly == setting->check ||
+               ((behind ?: finding)->exceeds_binaries &&
+                (setting->check == &check_hidden || setting->check == &check_absent));
     const Finding *deciding = bearing == AS_BEHIND ? behind : finding;
     return deciding && deciding->check == setting->check;
 }

@@ -9,6 +9,7 @@
     row(syntax)                                                                                    \
     row(dead_pattern)                                                                              \
     row(gone)                                                                                      \
+    row(moved)                                                                                     \
     row(likely_gone)                                                                               \
     row(impossible_stack)                                                                          \
     row(in_source)                                                                                 \

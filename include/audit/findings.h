@@ -17,7 +17,7 @@ typedef enum {
 } Input;
 
 /* A row of the catalogue, which feeds --explain, SARIF and the manual. Texts are plain ASCII. */
-typedef struct {
+typedef struct Check {
     const char *id;
     Level level;              /* the usual one */
     Verdict verdict;          /* what a finding implies */
@@ -27,6 +27,9 @@ typedef struct {
     const char *example;      /* rule text, perhaps of several lines */
     const char *why;          /* it matters */
     const char *mend;         /* how to */
+
+    /* Users have stored its findings under this one's id, which still selects them; or NULL. */
+    const struct Check *formerly;
 
     /* Adds findings from the facts alone: it sees no other check's. May be NULL. */
     void (*judge)(Result *result);

@@ -74,6 +74,7 @@ typedef enum {
     SUBJECT_LIBRARY,
     SUBJECT_PREFIX, /* of a function's name; it may be a library's, or only a first word */
     SUBJECT_NAME,   /* whose words tell no library */
+    SUBJECT_SUITE,  /* a part that is not here, of a suite that is: gst, for gst_riff_init */
 } SubjectForm;
 
 /* It borrows from the scope and the lookup. */
@@ -83,6 +84,7 @@ typedef struct {
      * of glibc are "glibc". It holds no wildcard, and nothing that a configuration would misread.
      */
     char name[LONGEST_STEM + 1];
+    char function[LONGEST_STEM + 1]; /* if `name` is only a guess from how this begins; else "" */
     SubjectForm form;
     bool is_file;         /* the pattern names the library's file, and nothing in it */
     const Object *object; /* the library, if it is here; else NULL */
@@ -93,8 +95,16 @@ typedef struct {
 RuleSubject subject_of(const Lookup *lookup, const Object *holder, const Scope *scope);
 RuleSubject subject_of_file(const char *path);
 
+/* Is the subject one of the words of `text`, in any of its spellings? */
+bool subject_is_mentioned(const char *name, const char *text);
+
+/* Makes it the library that a rule's name begins with, if that is not here: "<libxcb leak>". */
+void subject_take_from_title(RuleSubject *subject, const char *title, const Scope *scope);
+
 /* Equal for the spellings of one subject, as Dyninst and libdyninst are. The caller frees. */
 char *subject_key(const char *name);
+
+bool is_glibc(const Object *object);
 
 /* For a file that glibc had before 2.34: the object in scope that has its code now; else NULL. */
 const Object *glibc_successor(const Lookup *lookup, const Scope *scope);

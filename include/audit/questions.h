@@ -14,6 +14,7 @@ typedef enum {
     QUESTION_OTHER_BUILD, /* of the project: it has the names, but not so */
     QUESTION_ABSENT,      /* a library that is not here */
     QUESTION_PREFIX,      /* likewise, if the first word of a name is a library's */
+    QUESTION_MODULES,     /* likewise, of a suite whose core is here */
     QUESTION_NO_DEBUG,    /* the name shows only where a debug file is not installed */
     QUESTION_DEBUG,       /* or only where it is */
     QUESTION_STRAY_NAME,  /* it is not here, and tells no library */
@@ -39,6 +40,7 @@ typedef struct {
     char *path; /* of the configuration; NULL for the command line */
     unsigned line;
     bool has_retired_library; /* a needed one that was not found */
+    bool serves_other_files;  /* its configuration is also for rule files that are not audited */
 } Reply;
 
 /* As one rule raises it. Those with one subject_key() are one question. */
@@ -46,6 +48,7 @@ typedef struct {
     QuestionKind kind;
     char *subject;        /* which is also the glob that answers it. Owned; NULL for no question */
     char *library;        /* the RuleSubject's name, which `subject` holds. Owned; may be NULL */
+    char *function;       /* as in RuleSubject, or NULL; it answers the question too. Owned */
     const Object *object; /* as in RuleSubject */
     Word release;
     const Frame *frame;     /* that raises it; may be NULL */

@@ -40,6 +40,7 @@ typedef struct {
         const WiringFault *fault;   /* {tool} {file's tool} {way to give} */
         const void *any_fact;       /* whichever of these, for comparing */
     };
+    bool is_item; /* of a note: it is a row of the list that the note before it opens */
 } Reason;
 
 /* REASON(REASON_OWNER_STRIPPED, .object = owner) */

@@ -25,7 +25,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Baseline, baseline_free)
  */
 bool baseline_write(const char *path, Report *report, GError **error);
 
-/* Takes out of `scope->missing` those that no rule is for. `replies` holds Reply, or is NULL. */
+/* Moves to `scope->disowned` those that no rule is for. `replies` holds Reply, or is NULL. */
 void retire_needed_libraries(Scope *scope, GArray *replies);
 
 /* What a user has accepted: by waivers in the rule files, and by a baseline. */

@@ -77,6 +77,7 @@ typedef struct {
     GPtrArray *roots;    /* char *: the --libs directories, absolute */
     GPtrArray *objects;  /* Object *: requested ones in path order, then needed ones */
     GArray *missing;     /* MissingLibrary, sorted by name */
+    GArray *disowned;    /* likewise: missing too, but the user says that they do not matter */
     GPtrArray *warnings; /* char *: files passed over that looked as if they mattered */
 
     /* char *: host paths of files that could not be opened. Not named as objects, they may be. */

@@ -80,7 +80,7 @@ class Actions(Case):
         self.write("b.supp", "leak:pool_open\n")
         self.write("run.sh", "LSAN_OPTIONS=suppressions=lost.supp ./app\n")
         self.assertIn(
-            "to do: mend 1 finding in scripts, waivers or the baseline; review 1 (1 only for want",
+            "to do: mend 1 finding in scripts, waivers or the baseline; review 1 (1 only since no",
             self.run_tool("run.sh", "b.supp").stdout,
         )
 

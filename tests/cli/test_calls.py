@@ -249,7 +249,7 @@ class Paths(Case):
             "void net_lock(void) { net_log(); }\n",
             [
                 ("sink = net_get();", "malloc open", "repair", "malloc net_get open"),
-                ("net_log();", "malloc open", "review", "nothing shows that net_log only hands"),
+                ("net_log();", "malloc open", "review", "net_log may do more than"),
                 ("net_lock();", "malloc net_log open", "repair", "malloc net_log net_lock open"),
                 ("sink = malloc(3);", "malloc net_log open", "review", "begin in another function"),
             ],
@@ -280,7 +280,7 @@ class Paths(Case):
                 ("sink = strdup(sink);", "malloc open", "repair", "malloc strdup open"),
                 ("net_get();", "open", "repair", "malloc net_get open"),
                 ("free(sink);", "malloc open", "remove", "calls only"),
-                ("net_get5(); net_log();", "malloc open", "review", "another is"),
+                ("net_get5(); net_log();", "malloc open", "review", "malloc\nmore than one path"),
                 ("net_get(); net_log();", "open", "review", "another is"),
                 ('net_log(); sink = realpath(".", 0);', "malloc open", "review", "one path"),
                 ("net_again(2);", "malloc open", "review", "another is"),
@@ -288,6 +288,15 @@ class Paths(Case):
                 ("pthread_once(&once, net_log);", "malloc open", "review", "called back"),
             ],
         )  # fmt: skip
+
+    def test_the_text_has_two_notes_unless_all_are_asked_for(self):
+        source = "void *malloc(unsigned long), *sink;\n"
+        source += "".join(f"void net_{way}(void) {{ sink = malloc(1); }}\n" for way in "ab")
+        self.library("lib/libnet.so", source + "void net_open(void) { net_a(); net_b(); }")
+        self.write("rules.supp", valgrind_rule("fun:malloc", "fun:net_open"))
+        for arguments, notes in ((), 2), (("-v",), 4), (("--why=rules.supp:1",), 4):
+            text = self.run_tool("--libs", "lib", *arguments, "rules.supp").stdout
+            self.assertEqual((text.count("\nnote:"), text.count("\nhelp:")), (notes, 1))
 
     def test_a_search_that_is_cut_short_says_so(self):
         many = range(1001)
@@ -301,7 +310,7 @@ class Paths(Case):
             [
                 ("net_dispatch();", "malloc open", "review", "net_dispatch calls or jumps through"),
                 ("net_get(); net_dispatch();", "malloc open", "review", "through a pointer"),
-                ("net_relay();", "malloc open", "review", "nothing in scope defines net_outside"),
+                ("net_relay();", "malloc open", "review", "none of them defines net_outside"),
                 ("net_pass();", "malloc open", "review", "calls of net_odd"),
                 ("".join(f"net_op{n}();" for n in many), "malloc open", "review", "too many"),
             ],

@@ -120,7 +120,7 @@ class Logs(Case):
         ][0]
         self.assertEqual(used["verdict"], "unknown")
         self.assertIn(
-            "scope must be missing something", finding(used, "incomplete-scope")["message"]
+            "something that was not audited", finding(used, "incomplete-scope")["message"]
         )
         if cut_at:
             self.write("cut.log", log[: log.index(cut_at)])

@@ -56,7 +56,7 @@ class Breadth(Case):
         self.assertIn("every leak whose block came from realloc", found["message"])
         self.assertRegex(
             "\n".join(found["notes"]),
-            r"\d+ objects? in scope calls? realloc\n.*io_file_preallocate",
+            r"\d+ audited objects? calls? realloc\n.*io_file_preallocate",
         )
 
     def test_a_library_pattern_that_matches_the_projects_own_source(self):

@@ -149,7 +149,7 @@ class Narrowing(Case):
             ("leak:malloc\n", lsan(*own), "delete the rule", None),
             ("leak:malloc\n", lsan("malloc pool_alloc_mem main"), "delete the rule", None),
             ("leak:malloc\n", homeless + lsan(theirs[2]), "give the program with --bin", None),
-            ("leak:malloc\n", "all passed\n", "run the tests without it", None),
+            ("leak:malloc\n", "all passed\n", "run the tests without the rule", None),
             (
                 block("malloc"),
                 memcheck(*map(leak, (theirs[0], own[0]))),
@@ -159,8 +159,10 @@ class Narrowing(Case):
         ):
             with self.subTest(rule=rule, log=log):
                 self.write("run.log", log)
-                broad = finding(self.audit_one(rule, "--log", "run.log"), "too-broad")
-                self.assertIn(says, " ".join([*broad["notes"], broad["help"] or ""]))
+                entry = self.audit_one(rule, "--log", "run.log")
+                broad = finding(entry, "too-broad")
+                advice = [broad["help"] or "", entry["settled_by"] or ""]
+                self.assertIn(says, " ".join(broad["notes"] + advice))
                 self.run_tool("--log", "run.log", "--fix", "--unsafe-fixes", "rules.supp")
                 self.assertEqual(self.read("rules.supp"), after or rule)
 

@@ -39,9 +39,13 @@ class Questions(Case):
             "leak:hipMallocTwice": "hip",
             "leak:hipFreeTwice": "hip",
             "leak:boost::detail::tern": "boost",
-            "leak:boost::skua_list::clear": "boost::skua_list",
+            "leak:boost::detail::skua": "boost",
+            "leak:boost::skua_list::": "boost::skua_list",
             "leak:mca_tern_open": "mca_tern",
-            "leak:mca_skua_open": "mca_skua",
+            "leak:mca_tern_close": "mca_tern",
+            "leak:mca_skua_*": "mca_skua",
+            "leak:COMMENT_OUT_TO_ENABLE": "COMMENT_OUT_TO_ENABLE",
+            "leak:Next::step": "Next::step",
             "leak:create_tern_table": "create_tern_table",
             "leak:create_skua_table": "create_skua_table",
             "leak:ibv_reg_nothing": "libibverbs",
@@ -50,6 +54,34 @@ class Questions(Case):
             "leak:realloc": "broad LSan rules",
         }
         self.assertEqual(dict(zip(rows, self.asked("\n".join(rows) + "\n"))), rows)
+
+    def test_the_modules_of_a_suite_that_is_here_are_one_question(self):
+        rules = "leak:gst_tern_open\nleak:gst_skua_open\n"
+        self.library("lib/libgstreamer.so", functions("gst_init"))
+        self.assertEqual(self.asked(rules), ["other gst modules"] * 2)
+        self.assertEqual(self.actions(rules, "--elsewhere", "other gst modules"), ["keep"] * 2)
+        self.assertEqual(self.actions(rules, "--retired", "gst"), ["review"] * 2)
+        self.assertEqual(self.actions(rules, "--retired", "gst_tern*"), ["remove", "review"])
+
+    def test_the_rest_of_a_rule_tells_what_a_name_does_not(self):
+        rows = [
+            (("fun:pool_op1", "...", "fun:create_table"), "<pool 2.1 tables>", "libpool"),
+            (("fun:pool_op1", "...", "fun:create_index"), "<spool index>", "create_index"),
+            (("fun:pool_op1", "...", "fun:skua_dive"), "<pool under skua>", "skua_dive"),
+            (("...", "fun:__trans_add"), "libtern_trans", "libtern"),
+            (("...", "fun:__trans_drop"), "library of terns", "__trans_drop"),
+            (("fun:_wordcopy_old", "fun:__GI_old_move"), "copy", "glibc"),
+        ]
+        rules = "".join(valgrind_rule(*row[0], kind="Memcheck:Cond", name=row[1]) for row in rows)
+        subjects = [each.split(" with debug")[0] for each in self.asked(rules)]
+        self.assertEqual(subjects, [row[2] for row in rows])
+
+    def test_a_question_quotes_the_comment_where_the_name_tells_nothing(self):
+        rules = "# PAPI, the counters\n#\n# suppaudit: ignore=fragile x\nleak:pool_op1$\n"
+        self.write("rules.supp", rules + "leak:allocate_event\n\nleak:create_table\n")
+        text = self.run_tool(*LIBS, "rules.supp").stdout
+        self.assertIn('(rules.supp:5)\n   note: its comment says "PAPI, the counters"\n', text)
+        self.assertIn("(rules.supp:7)\n   elsewhere = create_table ", text)
 
     def test_each_answer_settles_its_question_and_no_other(self):
         rules = "leak:Heron::\nleak:libheron\nleak:std::map<Tern, Skua>\nleak:skua_*dive\n"
@@ -120,7 +152,7 @@ class Questions(Case):
             [rule["question"] for rule in report["rules"]],
             ["glibc"] * 4 + ["libresolv", "ld-linux-armhf"],
         )
-        self.assertIn("(pinned: 2.*, 2.9 and 2.17)", report["questions"][0]["message"])
+        self.assertIn("such as 2.*, 2.9 and 2.17", report["questions"][0]["message"])
         self.assertIn("ld-linux", finding(report["rules"][0], "likely-gone")["message"])
         self.assertEqual(self.actions(rules, "--retired", "glibc"), ["remove"] * 4 + ["review"] * 2)
 
@@ -139,6 +171,8 @@ class Questions(Case):
         arguments = (*LIBS, "--complete", "--retired", "libfar.so.1", "--retired", "libyon")
         self.expect("leak:tern_dive\n", "stale", None, *arguments)
         self.assertEqual(self.idle("leak:tern_dive\n", *arguments), [])
+        missing = self.report(*arguments, "rules.supp")["scope"]["missing"]
+        self.assertEqual(missing, ["libfar.so.1", "libyon.so"])
 
     def test_an_answer_that_fits_nothing(self):
         self.write(".suppaudit.conf", "elsewhere = libpool\nretired = pool_*\nelsewhere = tern\n")
@@ -148,6 +182,34 @@ class Questions(Case):
         for form in "text", "json", "sarif", "junit", "gitlab", "html":
             arguments = (*LIBS, "--retired", "skua", "--fail-on", "warning", "--format", form)
             self.assertIn("retired = skua", self.run_tool(*arguments, "rules.supp").stdout)
+
+    def test_an_answer_may_be_for_a_file_that_is_not_audited(self):
+        self.write(".suppaudit.conf", "elsewhere = tern\nelsewhere = skua\n")
+        self.write("more/tsan.supp", "race:tern_dive\n")
+        self.assertEqual(self.idle("leak:^pool_op1$\n", *LIBS), [])
+        whole = self.idle("leak:^pool_op1$\n", *LIBS, "more/tsan.supp")
+        self.assertEqual(whole, [(".suppaudit.conf", 2)])
+        self.shell("mv more/tsan.supp races")
+        self.write(".suppaudit.conf", "elsewhere = tern\nfile = rules.supp, races\n")
+        self.assertEqual(self.idle("leak:^pool_op1$\n", *LIBS), [])
+
+    def test_what_was_accepted_as_gone_covers_a_library_that_moved(self):
+        rules = objects("/old/libpool.so")
+        self.assertEqual(checks(self.audit_one(rules, *LIBS, "--write-baseline=b.json")), ["moved"])
+        self.write("b.json", self.read("b.json").replace('"moved"', '"gone"'))
+        self.write("waived.supp", "# suppaudit: ignore=gone for the old machine\n" + rules)
+        self.run_tool(*LIBS, "rules.supp", status=1)
+        for arguments in "--baseline=b.json", "--level=gone=note", "--level=gone=off":
+            self.run_tool(*LIBS, "--fail-on=warning", arguments, "rules.supp", status=0)
+        self.run_tool(*LIBS, "--fail-on=warning", "waived.supp", status=0)
+        patch = self.run_tool(*LIBS, "--diff", "--unsafe-fixes", "--fix-only=gone", "rules.supp")
+        self.assertIn("+   obj:*/libpool.so", patch.stdout)
+
+    def test_a_refused_repair_is_no_help(self):
+        self.write("rules.supp", objects("/lib/libc-2.17.so"))
+        text = self.run_tool(*LIBS, "rules.supp", status=0).stdout.split("\n\n")[0]
+        labels = [line.split(":")[0] for line in text.splitlines()[4:]]
+        self.assertEqual(labels, ["note", "note", "candidate", "help"])
 
     def test_a_rule_for_elsewhere_has_not_regressed(self):
         self.library("old/libtern.so", functions("tern_dive"))
@@ -162,9 +224,10 @@ class Questions(Case):
         text = self.run_tool(*LIBS, "rules.supp", status=1).stdout
         self.assertIn("error: 'realloc' hides", text)
         self.assertNotIn("[absent]", text)
-        self.assertIn("left to --verbose: 60 absent\nfailed: leak:realloc (rules.supp:1)", text)
+        self.assertIn("--verbose shows 60 more findings; the questions below stand for them", text)
         self.assertIn("export LSAN_OPTIONS=fast_unwind_on_malloc=0:", text)
-        self.assertIn("failed: leak:realloc", text.splitlines()[-3])
+        self.assertEqual(text.count("failed:"), 1)
+        self.assertIn("failed: leak:realloc (rules.supp:1)", text.splitlines()[-4])
         self.assertIn("and 11 more, which --verbose asks", text)
         for i in range(49):
             self.assertIn(f"retired = t{i}x", text)

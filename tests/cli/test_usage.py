@@ -99,7 +99,7 @@ class Usage(Case):
                 "      |      ^~~~~~~~~~~~~~~~~~",
             ],
         )
-        self.assertIn("help: leak:^pool_open_handles$", lines)
+        self.assertIn("repair: leak:^pool_open_handles$", lines)
         self.assertEqual(lines[-2], "1 rule: 1 stale")
 
     @unittest.skipUnless(os.path.exists("/dev/pts/ptmx"), "a bare chroot has no terminals")

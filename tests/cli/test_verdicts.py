@@ -141,7 +141,7 @@ class Owners(Case):
     def test_a_library_under_another_version_or_name(self):
         self.library("lib/libwidget.so.2.1.0", POOL)
         found = self.expect(
-            valgrind_rule("...", "obj:/usr/lib64/libwidget.so.1.3.56.0"), "stale", "gone", *LIBS
+            valgrind_rule("...", "obj:/usr/lib64/libwidget.so.1.3.56.0"), "stale", "moved", *LIBS
         )
         self.assertEqual((found["suggestion"], found["fix"]), ("obj:*/libwidget.so.2.1.0*", None))
         self.assertEqual(
