@@ -3,7 +3,10 @@
 import re
 import subprocess
 
-from .support import ROOT, SUPPAUDIT, Case
+from .made_logs import lsan
+from .support import ROOT, SUPPAUDIT, Case, functions
+
+PAGES = (ROOT / "README.md", *ROOT.glob("docs/*.md"))
 
 
 def keys_of(value):
@@ -33,18 +36,29 @@ class Manual(Case):
         self.assertEqual(self.shell(f"mandoc -T lint -W warning {ROOT}/man/*.[17]"), "")
 
     def test_every_json_field_is_documented(self):
-        self.write("a.supp", "leak:realloc\n")
+        self.library("lib/libpool.so", functions("pool_open"), "-nostdlib")
+        self.write("a.supp", "leak:realloc\nleak:libkite.so\n")
+        self.write("run.log", lsan("malloc pool_open main"))
+        report = self.report("--libs", "lib", "--log", "run.log", "a.supp")
+        self.assertTrue(report["causes"] and report["questions"])
         documented = re.findall(r"`(\w+)`", (ROOT / "docs/reports.md").read_text())
-        self.assertEqual(keys_of(self.report("a.supp")) - set(documented), set())
+        self.assertEqual(keys_of(report) - set(documented), set())
+
+    def test_a_test_reads_each_page_that_shows_output(self):
+        tests = (ROOT / "tests/cli/test_recipes.py", ROOT / "tests/shared/test_pages.py")
+        tests = "".join(test.read_text() for test in tests)
+        for page in PAGES:
+            if "```console" in page.read_text():
+                self.assertIn(f'"{page.relative_to(ROOT)}"', tests)
 
     def test_links_and_paths_lead_somewhere(self):
-        for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
+        for page in PAGES:
             for link in re.findall(r"\]\(([^)]+)\)", page.read_text()):
                 path, _, anchor = link.partition("#")
                 self.assertTrue((page.parent / path).exists(), link)
                 if anchor:
-                    heading = "## " + anchor.replace("-", " ")
-                    self.assertIn(heading, (page.parent / (path or page.name)).read_text().lower())
+                    text = (page.parent / (path or page.name)).read_text().lower()
+                    self.assertIn(anchor, re.findall(r"^#+-(.*)", text.replace(" ", "-"), re.M))
         for path in re.findall(r"`(\w+/[\w./]*)`", (ROOT / "docs/architecture.md").read_text()):
             self.assertTrue((ROOT / path).exists(), path)
 

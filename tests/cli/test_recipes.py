@@ -1,45 +1,53 @@
-"""The recipes of the manual work as they are printed."""
+"""The manual's tasks work as they are printed, and print what it shows."""
 
 import os
-import re
 import subprocess
 import unittest
-from pathlib import Path
 
-from .support import ROOT, SUPPAUDIT, Case, family, functions, valgrind_rule
+from .made_logs import block, memcheck
+from .pages import JOB_COMMAND, Reader
+from .support import family, functions, valgrind_rule
 
 WITH_LOGS = ("A job went red", "An MPI job", "Narrow a broad rule")
-BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.M | re.S)
-COMMAND = re.compile(r"(?:\brun: |script: |entry: |ExecStart=|\* \* \* )(.*)")
+COMMIT = "git -c user.name=t -c user.email=t@example.org commit -qm t"
 
 
-class Recipes(Case):
-    def sections(self):
-        text = (ROOT / "docs/recipes.md").read_text()
-        text = text.replace("/opt/rocm/lib", f"{self.dir}/rocm")
-        text = text.replace("/usr/local", f"{self.dir}/local")
-        parts = re.split(r"^## (.*)\n", text.replace("/srv/project", str(self.dir)), flags=re.M)
-        return dict(zip(parts[1::2], parts[2::2]))
+class Examples(Reader):
+    def test_a_question(self):
+        self.library("rocm/libkelp.so", functions("kelp_open"), "-nostdlib")
+        self.write("ci/lsan.supp", "leak:Dyninst::\nleak:dyninst\n")
+        self.check_output(self.page("docs/questions.md"))
 
-    def follow(self, script):
-        path = f"{Path(SUPPAUDIT).parent}:{os.environ['PATH']}"
-        return self.shell(f"HOME=$PWD/local PATH='{path}' BUILD_NAME=gcc-release\n{script}")
+    def test_rules_by_logs(self):
+        self.write("ci/valgrind.supp", block("malloc pool_open", name="pool"))
+        used = "--7-- used_suppression: 9 pool valgrind.supp:2 suppressed: 8 bytes in 1 blocks\n"
+        self.write("logs/gcc.log", memcheck() + used)
+        self.write("logs/clang.log", memcheck())
+        self.check_output(self.page("docs/logs.md"))
+
+    def test_a_rename(self):
+        self.write("pool.c", functions("pool_fill"))
+        self.write("lsan.supp", "leak:pool_fill\n")
+        self.shell(f"git init -q && git add -A && {COMMIT}")
+        self.write("pool.c", functions("pool_warm"))
+        self.check_output(self.page("docs/sources.md"))
+
+    def test_a_script(self):
+        self.write("tests/lsan.supp", "leak:pool_open\n")
+        self.write("tests/leaks.sh", "ASAN_OPTIONS=suppressions=tests/lsan.supp build/app\n")
+        self.check_output(self.page("docs/wiring.md"))
+
+    def test_a_baseline(self):
+        self.write("ci/lsan.supp", "leak:realloc\n")
+        self.check_output(self.page("docs/reports.md"))
+
+
+class Recipes(Reader):
+    def recipes(self):
+        return self.sections("docs/recipes.md")
 
     def follow_section(self, title):
-        """Returns what its commands printed."""
-        printed = ""
-        for language, block in BLOCK.findall(self.sections()[title]):
-            if language == "ini":
-                self.write(".suppaudit.conf", block)
-            elif block.startswith("#!"):
-                self.write("ci/audit-nightly", block)
-            elif language == "sh":
-                printed += self.follow(block)
-            elif language != "text":
-                commands = COMMAND.findall(block)
-                self.assertTrue(commands, block)
-                self.follow("\n".join(commands))
-        return printed
+        return self.follow(self.recipes()[title])
 
     def status_of(self, command):
         ran = subprocess.run(
@@ -62,9 +70,10 @@ class Recipes(Case):
         self.write("ci/a.supp", self.read("ci/a.supp") + "leak:dlopen\n")
         self.write("suppaudit-1/bin/unpacked", "")
         self.shell("mkdir local; tar -czf ci/suppaudit.tar.gz suppaudit-1")
-        for title in self.sections():
+        for title in self.recipes():
             if title not in ("Adopt it", *WITH_LOGS):
                 self.follow_section(title)
+        self.follow_section("A nightly job")
         self.assertTrue((self.dir / "local/bin/unpacked").exists())
         made = ("audit/last.json", "suppaudit.sarif", "quality.json", "junit.xml", "release.html")
         for name in made:
@@ -78,12 +87,12 @@ class Recipes(Case):
         self.write("app.c", functions("app_cache_fill"))
         self.write("ci/app.supp", "leak:app_cache_fill\n")
         self.adopt()
-        commit = "git -c user.name=t -c user.email=t@example.org commit -qm t"
-        self.shell(f"git add -A && {commit}")
+        self.shell(f"git add -A && {COMMIT}")
         self.write("app.c", functions("app_cache_warm"))
-        for title, step in (("pre-commit", "git add -A"), ("GitHub Actions", commit)):
+        for title, step in (("pre-commit", "git add -A"), ("GitHub Actions", COMMIT)):
             self.shell(step)
-            said = self.follow(f"{COMMAND.findall(self.sections()[title])[-1]} || echo failed")
+            command = JOB_COMMAND.findall(self.recipes()[title])[-1]
+            said = self.type_in(f"{command} || echo failed")
             self.assertIn("app_cache_warm", said)
             self.assertTrue(said.endswith("failed\n"), said)
 
@@ -100,9 +109,9 @@ class Recipes(Case):
         self.follow_section("A nightly job")
         self.shell("rm rocm/libkite.so src/kite.c")
         for _ in range(2):
-            self.assertIn("[regressed]", self.follow("! sh ci/audit-nightly"))
+            self.assertIn("[regressed]", self.type_in("! sh ci/audit-nightly"))
         self.follow_section("After an upgrade")
-        self.assertNotIn("[regressed]", self.follow("sh ci/audit-nightly"))
+        self.assertNotIn("[regressed]", self.type_in("sh ci/audit-nightly"))
         self.assertIn("kite_fly", self.read("ci/a.supp"))
 
     @unittest.skipUnless(os.path.exists("/proc/self"), "the real runtimes need /proc")
@@ -111,16 +120,19 @@ class Recipes(Case):
         self.library("build/libkelp.so", source, source_name="third_party/kelp.c")
         self.program(
             "build/app",
-            "void kelp_open(void), kelp_locale(void);"
-            "int main(void) { kelp_open(); kelp_locale(); }",
-            "-Lbuild -lkelp -Wl,-rpath,'$ORIGIN'",
+            functions("read_options")
+            + "void kelp_open(void), kelp_locale(void); int main(void) {"
+            ' kelp_open(); kelp_locale(); if (!getenv("MENDED")) read_options(); }',
+            "-g -Lbuild -lkelp -Wl,-rpath,'$ORIGIN'",
         )
-        self.write("ci/valgrind.supp", valgrind_rule("fun:malloc", "fun:kelp_open"))
+        self.write("ci/valgrind.supp", valgrind_rule("fun:malloc", "fun:kelp_open", name="kelp"))
         job = "valgrind -s --leak-check=full --error-exitcode=9 --suppressions=ci/valgrind.supp"
-        self.assertEqual(self.status_of(f"{job} build/app 2>red.log"), 9)
-        self.assertIn("its allocator is calloc", self.follow_section("A job went red"))
+        job += " build/app"
+        self.assertEqual(self.status_of(f"{job} 2>red.log"), 9)
+        self.follow_section("A job went red")
         self.assertEqual(self.read("ci/valgrind.supp").count("{"), 2)
-        self.assertEqual(self.status_of(f"{job} build/app"), 0)
+        self.assertNotIn("read_options", self.read("ci/valgrind.supp"))
+        self.assertEqual(self.status_of(f"MENDED=1 {job}"), 0)
 
     @unittest.skipUnless(os.path.exists("/proc/self"), "the real runtimes need /proc")
     def test_narrow_a_broad_rule(self):
