@@ -185,7 +185,7 @@ static bool is_requested_copy(Loader *loader, LibrarySearch *search, const char 
         } else if (search->user->is_bin && !search->has_warned) {
             g_ptr_array_add(
                 loader->scope->warnings,
-                g_strdup_printf("%s would load %s, but %s is in scope and is audited in its place",
+                g_strdup_printf("%s would load %s, but %s was given and is audited in its place",
                                 search->user->name, path, search->stand_in->real_path));
             search->has_warned = true;
         }

@@ -151,7 +151,7 @@ static int wait_for_answer(Git *git, GError **error)
     if (WIFEXITED(status) && WEXITSTATUS(status) <= 1)
         return WEXITSTATUS(status);
     const char *said = git->streams[STDERR_FILENO]->str, *fatal = strstr(said, "fatal: ");
-    said = fatal ? fatal + strlen("fatal: ") : *said ? said : "it ended without a word";
+    said = fatal ? fatal + strlen("fatal: ") : *said ? said : "it ended without a message";
     g_set_error(error, G_SPAWN_ERROR, G_SPAWN_ERROR_FAILED, "git failed: %.*s",
                 (int)strcspn(said, "\n"), said);
     return -1;

@@ -15,7 +15,7 @@ static const char REASON_LOGS_THAT_TELL[] = "{count} logs could have shown its u
 static const char REASON_UNCREDITED[] = "";
 static const char REASON_CREDIT_TO_OTHER[] = "{quoted}, and may have been counted in its place";
 static const char REASON_CREDIT_TO_ONE[] =
-    "where several rules match, the runtime counts only one; and other runs may need this one";
+    "other runs may need it, and where several rules match, the runtime counts only one";
 
 static void judge_use(Result *result)
 {

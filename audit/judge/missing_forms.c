@@ -18,7 +18,7 @@ static const char REASON_IF_OLD_GLIBC_IS_OUT[] =
 static const char REASON_OTHER_RELEASE[] =
     "the rule was written for another version of the library";
 static const char REASON_FILE_IS[] = "'{pattern}' does not match the file of {name}";
-static const char REASON_FORM_IS[] = "{pattern} is {name} in {object}";
+static const char REASON_FORM_IS[] = "{pattern} is called {name} in {object}";
 static const char REASON_SHOWN_OTHERWISE[] = "{object} has {pattern}, but {name}";
 static const char REASON_VARIANT[] = "{no match}; {object} has it as {name}";
 static const char REASON_DEMANGLED[] = "that is {name}";

@@ -12,7 +12,7 @@ static const char REASON_MOVED_ALIKE[] =
 static const char REASON_IF_SAME_FUNCTION[] =
     "if {name} is its new name, write that; if not, delete the rule. A logged report of the fault "
     "(--log) would tell";
-static const char REASON_NAME_IS_NOW[] = "{name} is {other} in {object}";
+static const char REASON_NAME_IS_NOW[] = "{name} is called {other} in {object}";
 static const char REASON_FAMILY_IS_NOW[] = "{name}* is {other}* in {object}";
 static const char REASON_DEFINES_TWIN[] = "{object} defines {name}";
 

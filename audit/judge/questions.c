@@ -27,6 +27,7 @@ static const struct {
     [QUESTION_NO_DEBUG] = {.after = " without debug symbols", ELSEWHERE},
     [QUESTION_DEBUG] = {.after = " with debug symbols", ELSEWHERE},
     [QUESTION_STRAY_NAME] = {.replies = ELSEWHERE | RETIRED},
+    [QUESTION_COMMENTED] = {"rules under ", .replies = ELSEWHERE},
     [QUESTION_UNREADABLE] = {"unreadable "},
     [QUESTION_BROAD] = {"broad ", " rules"},
     [QUESTION_COVERED] = {"covered rules"},
@@ -138,13 +139,25 @@ static QuestionKind kind_of(const Result *result, unsigned index, const Finding 
     return subject->object ? QUESTION_OLD_RELEASE : by_form[subject->form];
 }
 
+static Question question_on(const Rule *rule, QuestionKind kind, const RuleSubject *subject)
+{
+    g_autofree char *heading = kind == QUESTION_STRAY_NAME ? subject_of_comment(rule) : NULL;
+    Question question = heading ? question_new(QUESTION_COMMENTED, heading, NULL)
+                                : question_new(kind, subject->name, subject->object);
+    question.release = subject->release;
+    question.function = g_strdup(*subject->function ? subject->function
+                                 : heading          ? subject->name
+                                                    : NULL);
+    return question;
+}
+
 Question question_by_pattern(const Result *result, unsigned index)
 {
     RuleSubject subject =
         subject_of(resolved_frame(result, index)->lookup, NULL, result->facts->scope);
-    Question question = question_new(QUESTION_ABSENT, subject.name, NULL);
+    subject.object = NULL;
+    Question question = question_on(result->rule, QUESTION_ABSENT, &subject);
     question.frame = rule_frame(result->rule, index);
-    question.function = *subject.function ? g_strdup(subject.function) : NULL;
     return question;
 }
 
@@ -172,9 +185,7 @@ GArray *questions_of_frames(const Result *result)
             continue;
         RuleSubject subject = subject_in_rule(result, i, finding);
         Question question =
-            question_new(kind_of(result, i, finding, &subject), subject.name, subject.object);
-        question.release = subject.release;
-        question.function = *subject.function ? g_strdup(subject.function) : NULL;
+            question_on(result->rule, kind_of(result, i, finding, &subject), &subject);
         question.frame = frame;
         question.finding = finding;
         g_array_append_val(questions, question);

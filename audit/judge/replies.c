@@ -107,6 +107,16 @@ static void judge(Result *result)
     }
 }
 
+static bool fits_any_question(const Reply *reply, const char *library)
+{
+    for (QuestionKind kind = 0; kind < QUESTION_KINDS; kind++) {
+        g_autofree char *subject = question_subject(kind, library);
+        if (question_takes(kind, reply->kind) && fits_subject(reply, subject))
+            return true;
+    }
+    return false;
+}
+
 /* On the machine that has the library, the rule is live, and the reply is still of use. */
 static bool concerns_frame(const Reply *reply, const Result *result, unsigned index)
 {
@@ -115,12 +125,9 @@ static bool concerns_frame(const Reply *reply, const Result *result, unsigned in
         return true;
     const Object *holder = result->facts->frames[index].owner.object;
     RuleSubject subject = subject_of_file(holder ? holder->name : question.library);
-    for (QuestionKind kind = 0; kind < QUESTION_KINDS; kind++) {
-        g_autofree char *text = question_subject(kind, subject.name);
-        if (question_takes(kind, reply->kind) && fits_subject(reply, text))
-            return true;
-    }
-    return false;
+    g_autofree char *heading = subject_of_comment(result->rule);
+    return fits_any_question(reply, subject.name) || fits_any_question(reply, question.library) ||
+           (heading && fits_any_question(reply, heading));
 }
 
 bool reply_concerns(const Reply *reply, const Result *result)

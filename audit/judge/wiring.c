@@ -54,27 +54,27 @@ static const struct {
          "relative path for Bazel"},
     [TRAP_SEPARATOR_IN_FOLDER] =
         {"a variable brings a space, a comma or a colon of {name} into the sanitizer's options, "
-         "which part there",
+         "which are split there",
          "put quotes that reach the sanitizer around the path: \"suppressions='$path'\""},
-    [TRAP_NOT_AN_OPTION] = {"the sanitizer stops at '{name}' in '{other}': its options part at "
-                            "spaces, commas and colons, and each needs an '='",
+    [TRAP_NOT_AN_OPTION] = {"the sanitizer stops at '{name}' in '{other}': its options are split "
+                            "at spaces, commas and colons, and each needs an '='",
                             "give one rule file; if its path holds such a character, put quotes "
                             "that reach the sanitizer around it"},
     [TRAP_OPEN_QUOTE] = {"the sanitizer stops at a quote that is not closed in {name}", "close it"},
     [TRAP_SEMICOLON] =
-        {"a semicolon does not part a sanitizer's options, so '{name}' is one option",
+        {"a semicolon does not separate a sanitizer's options, so '{name}' is one option",
          "part them with colons"},
     [TRAP_UNKNOWN_OPTION] =
-        {"the sanitizer has no option {name}, ignores it in silence, and so reads no rules",
+        {"the sanitizer has no option {name}, silently ignores it, and so reads no rules",
          "write suppressions=FILE, with nothing before it"},
     [TRAP_QUOTED_OPTION] = {"the quotes in {other} reach the sanitizer, which then has no option "
-                            "of that name, ignores it in silence, and reads no rules",
+                            "of that name, silently ignores it, and reads no rules",
                             "take the quotes out: no shell removes them here"},
-    [TRAP_SILENCED] =
-        {"a second suppressions= silences the first: the sanitizer reads {other}, and never {name}",
-         "a sanitizer reads one file: put all its rules in one"},
-    [TRAP_SPLIT] = {"'{name}' is parted from '{other}', so the tool does not get its rules",
-                    "take the space out, or quote the whole: a shell and CMake part their "
+    [TRAP_SILENCED] = {"a second suppressions= overrides the first: the sanitizer reads {other}, "
+                       "and never {name}",
+                       "a sanitizer reads one file: put all its rules in one"},
+    [TRAP_SPLIT] = {"'{name}' is split from '{other}', so the tool does not get its rules",
+                    "take the space out, or quote the whole: a shell and CMake split their "
                     "arguments at a space, and CMake at a semicolon too"},
     [TRAP_UNSPLIT] = {"Valgrind gets '{name}' as one argument, and refuses it",
                       "give each option as an argument of its own: a list for add_test(), but one "
@@ -86,7 +86,7 @@ static const struct {
                             "put Valgrind's options before the program"},
     [TRAP_JOINED_VARIABLES] =
         {"CTest takes '{name}' for one variable, so the sanitizer's is never set",
-         "part the variables of ENVIRONMENT with semicolons, not with spaces"},
+         "separate the variables of ENVIRONMENT with semicolons, not with spaces"},
     [TRAP_NOT_A_PROPERTY] =
         {"set_tests_properties() takes one argument for ENVIRONMENT, so '{name}' is no part of it",
          "put the whole list in quotes, with semicolons between its variables"},
@@ -141,9 +141,9 @@ static const struct {
     [TRAP_SPACE_AFTER_BACKSLASH] =
         {"a space follows the backslash, so the command that names the rules ends on this line",
          "make the backslash the line's last character"},
-    [TRAP_NO_BREAK_SPACE] =
-        {"the command that names the rules holds a no-break space, which does not part its words",
-         "type a plain space in its place"},
+    [TRAP_NO_BREAK_SPACE] = {"the command that names the rules holds a no-break space, which does "
+                             "not separate its words",
+                             "type a plain space in its place"},
     [TRAP_UNKNOWN_RULES] =
         {"the path of the rule file cannot be worked out without running this: {other}",
          "give the file on the command line, if it is not audited"},
@@ -155,17 +155,16 @@ static const struct {
                             "keep the rules in a file of the checkout, or give this one on the "
                             "command line after a run"},
     [TRAP_OTHER_MACHINE] = {"{name} is not on this machine, though it may be where the script runs",
-                            "see that it is there"},
-    [TRAP_PERHAPS_MISSING] =
-        {"{name} is not found, but whether the script ever uses that path cannot be told",
-         "correct the path, if it is used"},
+                            "make sure that it is there"},
+    [TRAP_PERHAPS_MISSING] = {"{name} is not found, though the script may never use that path",
+                              "correct the path, if it is used"},
     [TRAP_UNNAMED] =
         {"nothing in the checkout names this rule file, though its scripts name others",
          "give it to the tool, or delete it if it is not for use by hand"},
     [TRAP_TAB_IN_YAML] =
-        {"a tab indents this line, which YAML does not allow, so the file's wiring is not checked",
+        {"a tab indents this line, which YAML does not allow, so the file is not checked",
          "indent with spaces"},
-    [TRAP_NOT_YAML] = {"this is not valid YAML, so the file's wiring is not checked",
+    [TRAP_NOT_YAML] = {"this is not valid YAML, so the file is not checked",
                        "correct it, unless the file is a template"},
     [TRAP_CUT_SHORT] =
         {"the file is damaged, too large or too deeply nested to be followed from here on",

@@ -239,19 +239,6 @@ RuleSubject subject_of_file(const char *path)
     return subject;
 }
 
-bool subject_is_mentioned(const char *name, const char *text)
-{
-    g_autofree char *key = subject_key(name), *plain = g_strdup(text);
-    g_auto(GStrv) words =
-        g_strsplit(g_strcanon(plain, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, ' '), " ", -1);
-    for (char **word = words; *word; word++) {
-        g_autofree char *own = subject_key(*word);
-        if (strcmp(own, key) == 0)
-            return true;
-    }
-    return false;
-}
-
 void subject_take_from_title(RuleSubject *subject, const char *title, const Scope *scope)
 {
     title += strspn(title, "<\"' ");

@@ -48,7 +48,8 @@ void diagnostic_put_advice(const Terminal *terminal, Listed listed, const char *
 void diagnostic_put(const Terminal *terminal, Listed listed);
 
 /* The questions, what failed the run, what is to do, and the totals (summary.c). */
-void summary_put_text(const Terminal *terminal, const Report *report, const ReportStyle *style);
+void summary_put_text(const Terminal *terminal, const Report *report, const ReportStyle *style,
+                      bool is_folded);
 
 /* "file:line: verdict: name (action)". */
 void diagnostic_put_verdict(const Terminal *terminal, const Result *result);

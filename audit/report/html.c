@@ -150,6 +150,9 @@ static void put_question(FILE *out, const AskedQuestion *asked, GHashTable *inde
     FOR_EACH (Result, result, asked->results)
         put_task(out, result, GPOINTER_TO_UINT(g_hash_table_lookup(indexes, result)));
     fputs("</table></details>", out);
+    g_autofree char *evidence = question_evidence(asked);
+    if (evidence)
+        put(out, "<p class=\"dim\">", evidence, "</p>\n");
     if (is_news(said, step) || command)
         put(out, "<p>", step, "</p>\n");
     if (command)

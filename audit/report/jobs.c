@@ -7,7 +7,7 @@ enum {
     MOST_IDLE_ROWS = 20, /* rules that no log used, without --verbose */
 };
 
-static const char legend[] = "'-' is no use, and '?' a log that cannot tell";
+static const char legend[] = "'-' is unused, and '?' a log that does not list its uses";
 
 static const LoggedJob *job_at(const GPtrArray *jobs, unsigned index)
 {

@@ -8,7 +8,6 @@ enum {
     NAMES_WIDTH = 60, /* of a list of names, so that it fits a line with its place */
     PLACES_LISTED = 4,
     RELEASES_LISTED = 12,
-    COMMENT_REACH = 16, /* lines above a rule; a comment further up is hardly about it */
 };
 
 static const struct {
@@ -26,7 +25,7 @@ static const struct {
     [QUESTION_OTHER_BUILD] = {"for another build of @, or out of date",
                               "give the log of a run with --log", true},
     [QUESTION_ABSENT] = {"for @, which is not here", ADD_IT},
-    [QUESTION_PREFIX] = {"for the library of the @ functions, which is not here", ADD_IT},
+    [QUESTION_PREFIX] = {"for the @* functions, which are not here", ADD_IT},
     [QUESTION_MODULES] = {"for @ modules that are not here",
                           "add them with --libs, or retire one by its names: retired = PREFIX*"},
     [QUESTION_NO_DEBUG] = {"for names that @ has only until its debug package is installed",
@@ -34,6 +33,7 @@ static const struct {
     [QUESTION_DEBUG] = {"for names that may be in @, which is stripped",
                         "install its debug package (or give --debug-dir)"},
     [QUESTION_STRAY_NAME] = {"for @, which is not here", ADD_IT},
+    [QUESTION_COMMENTED] = {"under the comment \"@\", for functions that are not here", ADD_IT},
     [QUESTION_BROAD] = {"too broad; one run of @ would show what is hidden",
                         "run the tests without the suppression file, as below, then audit with "
                         "'--log bare'"},
@@ -77,7 +77,7 @@ static void name_lone_function(AskedQuestion *asked)
         if (!function || g_strcmp0(result->question.function, function) != 0)
             return;
     if (asked->question.kind != QUESTION_ABSENT && asked->question.kind != QUESTION_PREFIX &&
-        asked->question.kind != QUESTION_STRAY_NAME)
+        asked->question.kind != QUESTION_STRAY_NAME && asked->question.kind != QUESTION_COMMENTED)
         return;
     asked->question.kind = QUESTION_STRAY_NAME;
     asked->question.subject = asked->question.library = function;
@@ -221,46 +221,36 @@ char *question_names(const AskedQuestion *asked)
     return is_subject ? NULL : g_steal_pointer(&names);
 }
 
-/* The first words of the comment that heads the rule's paragraph; NULL if there is none. */
-static char *comment_above(const Rule *rule)
-{
-    char *comment = NULL;
-    Span line = rule->span;
-    for (unsigned i = 0; i < COMMENT_REACH && line.start > 0; i++) {
-        line = rule_file_line(rule->file, (Span){line.start - 1});
-        g_autofree char *text = g_strstrip(rule_file_slice(rule->file, line));
-        const char *words = text + strspn(text, "#=-* \t");
-        if (*text != '#' && (comment || !*text || rule_dialect(rule)->has_blocks))
-            break;
-        if (*text != '#' || !*words || g_str_has_prefix(words, "suppaudit:") ||
-            comment_is_switched_off_rule(rule->file, text + 1))
-            continue;
-        g_free(comment);
-        comment = shortened(words);
-    }
-    return comment;
-}
-
 /* What its author says a rule is for, where the names in it do not. NULL if nothing. */
 static char *authors_words(const Rule *rule, const char *subject)
 {
     /* Valgrind writes <insert_a_suppression_name_here>, which is often left so. */
     bool is_named = rule_dialect(rule)->has_blocks && !strstr(rule->name, "insert");
-    g_autofree char *words = is_named ? shortened(rule->name) : comment_above(rule);
+    g_autofree char *comment = is_named ? NULL : rule_comment(rule);
+    g_autofree char *words = is_named || comment ? shortened(comment ?: rule->name) : NULL;
     return words && !subject_is_mentioned(subject, words)
                ? g_strdup_printf("%s \"%s\"", is_named ? "the rule's name is" : "its comment says",
                                  words)
                : NULL;
 }
 
+const Finding *question_quotes(const AskedQuestion *asked)
+{
+    const Question *question = &asked->question;
+    if (!wording[question->kind].quotes_finding)
+        return NULL;
+    return question->frame ? question->finding : asked->example->decisive;
+}
+
 char *question_evidence(const AskedQuestion *asked)
 {
     const Question *question = &asked->question;
-    if (question->kind == QUESTION_STRAY_NAME ||
-        (question->function && !wording[question->kind].quotes_finding))
-        return authors_words(asked->example->rule, question->library);
-    const Finding *finding = question->frame ? question->finding : asked->example->decisive;
-    return finding && wording[question->kind].quotes_finding ? finding_message(finding) : NULL;
+    const Finding *finding = question_quotes(asked);
+    if (finding)
+        return finding_message(finding);
+    bool is_guess = question->kind == QUESTION_STRAY_NAME ||
+                    (question->function && question->kind != QUESTION_COMMENTED);
+    return is_guess ? authors_words(asked->example->rule, question->library) : NULL;
 }
 
 char *question_step(const AskedQuestion *asked)

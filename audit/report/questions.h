@@ -29,6 +29,9 @@ char *places_listed(const GPtrArray *results);
 char *question_names(const AskedQuestion *asked);
 
 /* What was found of one of them, where the sentence does not say it all; else NULL. */
+const Finding *question_quotes(const AskedQuestion *asked);
+
+/* That finding's message, or the rule's own name or comment if the subject is a guess; or NULL. */
 char *question_evidence(const AskedQuestion *asked);
 
 /* What would settle it, apart from an answer. */

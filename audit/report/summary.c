@@ -44,8 +44,12 @@ static void put_answers(const Terminal *terminal, const AskedQuestion *asked)
     terminal_put_labelled(terminal, INK_GREEN, keep ?: remove, comment);
 }
 
-static void put_question(const Terminal *terminal, const AskedQuestion *asked)
+/* A question does not repeat a finding that stands above it. */
+static void put_question(const Terminal *terminal, const AskedQuestion *asked, bool is_folded)
 {
+    const Finding *quoted = question_quotes(asked);
+    bool is_above = quoted && (!is_folded || quoted->level == LEVEL_ERROR);
+    g_autofree char *said = is_above ? reason_text(quoted, &quoted->help) : NULL;
     g_autofree char *sentence = question_sentence(asked), *names = question_names(asked);
     g_autofree char *evidence = question_evidence(asked), *command = question_command(asked);
     g_autofree char *step = question_step(asked), *places = places_listed(asked->results);
@@ -53,16 +57,17 @@ static void put_question(const Terminal *terminal, const AskedQuestion *asked)
     terminal_put_labelled(terminal, INK_BOLD, sentence, where);
     if (names)
         terminal_put_labelled(terminal, INK_PLAIN, &INDENT[1], names);
-    if (evidence)
+    if (evidence && !is_above)
         terminal_put_labelled(terminal, INK_CYAN, INDENT "note:", evidence);
-    if (strcmp(step, ADD_IT) != 0)
+    if (strcmp(step, ADD_IT) != 0 && g_strcmp0(step, said) != 0)
         terminal_put_labelled(terminal, INK_GREEN, INDENT "help:", step);
     if (command)
         terminal_put_labelled(terminal, INK_PLAIN, &INDENT[1], command);
     put_answers(terminal, asked);
 }
 
-static void put_questions(const Terminal *terminal, const Report *report, bool is_verbose)
+static void put_questions(const Terminal *terminal, const Report *report, bool is_verbose,
+                          bool is_folded)
 {
     g_autoptr(GPtrArray) questions = list_questions(report);
     if (questions->len == 0)
@@ -70,15 +75,16 @@ static void put_questions(const Terminal *terminal, const Report *report, bool i
     put_heading(terminal, questions);
     unsigned shown = is_verbose ? questions->len : MIN(questions->len, MOST_ASKED_AT_ONCE);
     for (unsigned i = 0; i < shown; i++)
-        put_question(terminal, questions->pdata[i]);
+        put_question(terminal, questions->pdata[i], is_folded);
     if (shown < questions->len)
         fprintf(terminal->out, "and %u more, which --verbose asks\n", questions->len - shown);
     fputc('\n', terminal->out);
 }
 
-void summary_put_text(const Terminal *terminal, const Report *report, const ReportStyle *style)
+void summary_put_text(const Terminal *terminal, const Report *report, const ReportStyle *style,
+                      bool is_folded)
 {
-    put_questions(terminal, report, style->verbose);
+    put_questions(terminal, report, style->verbose, is_folded);
     Tally tally = tally_report(report);
     g_autoptr(GPtrArray) failures = list_failures(report, style->fail_on);
     g_autofree char *rules = rules_sentence(&tally), *scope = scope_sentence(report->scope);

@@ -224,7 +224,7 @@ static void write_text(const Report *report, const ReportStyle *style, FILE *out
     jobs_put_text(&terminal, report, style->verbose);
     if (folded)
         fprintf(out, "%s\n\n", folded);
-    summary_put_text(&terminal, report, style);
+    summary_put_text(&terminal, report, style, is_long);
 }
 
 const Format format_text = {"text", write_text};

@@ -124,7 +124,7 @@ static void flaw_unloaded(Rule *rule, const char *list, Line tools, Line kind)
     g_autofree char *type = line_copy(kind);
     for (const ToolKinds *row = tool_kinds; row < tool_kinds_end; row++)
         if (strcasestr(list, row->name) && knows_kind(row, type) && !flaw->edits) {
-            flaw->help = "tool names are case-sensitive, and parted by a comma alone";
+            flaw->help = "tool names are case-sensitive, and separated by a comma alone";
             edits_add(&flaw->edits, tools.span.start, tools.span.end, row->name);
         }
 }

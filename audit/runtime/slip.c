@@ -150,7 +150,7 @@ static bool line_number(const char *text, const Frame *frame G_GNUC_UNUSED, unsi
     if (!(sees & SEES_SOURCE) || !colon || !g_ascii_isdigit(colon[1]) ||
         colon[strspn(colon, ":0123456789")] || !memchr(text, '.', (size_t)(colon - text)))
         return false;
-    return certain(slip, "a pattern meets the name of a file, but never its line",
+    return certain(slip, "a pattern is compared with the name of a file, never with its line",
                    g_strndup(text, (size_t)(colon - text)));
 }
 

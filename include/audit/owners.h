@@ -101,6 +101,12 @@ bool subject_is_mentioned(const char *name, const char *text);
 /* Makes it the library that a rule's name begins with, if that is not here: "<libxcb leak>". */
 void subject_take_from_title(RuleSubject *subject, const char *title, const Scope *scope);
 
+/* The first line of the comment that heads the rule's paragraph, or NULL. The caller frees. */
+char *rule_comment(const Rule *rule);
+
+/* What that comment says its rules are for, as a subject's name; or NULL. The caller frees. */
+char *subject_of_comment(const Rule *rule);
+
 /* Equal for the spellings of one subject, as Dyninst and libdyninst are. The caller frees. */
 char *subject_key(const char *name);
 

@@ -18,6 +18,7 @@ typedef enum {
     QUESTION_NO_DEBUG,    /* the name shows only where a debug file is not installed */
     QUESTION_DEBUG,       /* or only where it is */
     QUESTION_STRAY_NAME,  /* it is not here, and tells no library */
+    QUESTION_COMMENTED,   /* likewise, but it stands with others under one comment */
     QUESTION_BROAD,       /* one run without the rule would show what it hides */
     QUESTION_COVERED,     /* by another rule */
     QUESTION_BINARIES,    /* none were given */

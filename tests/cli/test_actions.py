@@ -62,7 +62,7 @@ class Actions(Case):
         self.assertEqual(
             re.findall(r"^@@ .* @@ (.*)", patch, re.M),
             [
-                "tent_raise is tent_raise_v2 in libtent.so",
+                "tent_raise is called tent_raise_v2 in libtent.so",
                 "tent_waterproof_seams is gone from the sources, and from libtent.so",
             ],
         )

@@ -62,6 +62,8 @@ class Questions(Case):
         self.assertEqual(self.actions(rules, "--elsewhere", "other gst modules"), ["keep"] * 2)
         self.assertEqual(self.actions(rules, "--retired", "gst"), ["review"] * 2)
         self.assertEqual(self.actions(rules, "--retired", "gst_tern*"), ["remove", "review"])
+        self.library("lib/libtern.so", functions("gst_tern_open", "gst_skua_open"))
+        self.assertEqual(self.idle(rules, *LIBS, "--elsewhere", "other gst modules"), [])
 
     def test_the_rest_of_a_rule_tells_what_a_name_does_not(self):
         rows = [
@@ -82,6 +84,19 @@ class Questions(Case):
         text = self.run_tool(*LIBS, "rules.supp").stdout
         self.assertIn('(rules.supp:5)\n   note: its comment says "PAPI, the counters"\n', text)
         self.assertIn("(rules.supp:7)\n   elsewhere = create_table ", text)
+
+    def test_names_that_tell_nothing_are_one_question_under_one_comment(self):
+        rules = "# dsdgen statics (old)\nleak:load_dist\nleak:find_dist\nleak:tern_dive\n\n"
+        rules += "# Other suppressions\nleak:init_text\nleak:init_params\n"
+        subject = "rules under dsdgen statics"
+        self.assertEqual(
+            self.asked(rules), [subject, subject, "tern_dive", "init_text", "init_params"]
+        )
+        answer = ("--elsewhere", subject)
+        self.assertEqual(self.actions(rules, *answer), ["keep"] * 2 + ["review"] * 3)
+        self.assertEqual(self.actions(rules, "--retired", subject), ["review"] * 5)
+        self.library("lib/libgen.so", functions("load_dist", "find_dist"))
+        self.assertEqual(self.idle(rules, *LIBS, *answer), [])
 
     def test_each_answer_settles_its_question_and_no_other(self):
         rules = "leak:Heron::\nleak:libheron\nleak:std::map<Tern, Skua>\nleak:skua_*dive\n"

@@ -161,7 +161,7 @@ class Scripts(Case):
             (
                 "LSAN_OPTIONS=suppressions=leaks.txt,suppressions=./leaks.txt ./app",
                 "error",
-                "silences the first",
+                "overrides the first",
             ),
             (
                 "cat a b >all.txt; LSAN_OPTIONS=suppressions=all.txt ./app",

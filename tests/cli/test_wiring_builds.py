@@ -169,7 +169,7 @@ class Services(Checkout):
                             " }}.supp ./app"
                         ),
                         "v",
-                        "note: cannot be told",
+                        "note: may never use that path",
                     ),
                     (f'{run}"a=1\n          suppressions=ci/lsan.supp" # why', "lsan"),
                     (

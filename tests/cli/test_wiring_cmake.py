@@ -68,7 +68,7 @@ class CMake(Checkout):
                     "lsan",
                     "error: takes one argument",
                 ),
-                (f'{environment} "LSAN_OPTIONS=a=1;{option}")', "lsan", "error: is parted from"),
+                (f'{environment} "LSAN_OPTIONS=a=1;{option}")', "lsan", "error: is split from"),
                 (f'{environment} "A=1 LSAN_OPTIONS={option}")', "lsan", "error: for one variable"),
                 (f'{environment} LSAN_OPTIONS="{option}")', "lsan", "error: has no option"),
                 (

@@ -19,7 +19,7 @@ class Exact(Checkout):
             [
                 (f"echo 'press a key to continue'; {head} {run}", "v", LOST),
                 (f"while a; do continue; done; {head} {run}", "v", LOST),
-                (f"{head} for g in a b; do :; done; a || continue; {run}", "v", "note: be told"),
+                (f"{head} for g in a b; do :; done; a || continue; {run}", "v", "note: may never"),
                 (f"echo 'cp a lost.supp'; {head} {run}", "v", LOST),
             ],
         )

@@ -119,9 +119,9 @@ class Shell(Checkout):
                 ),
                 (f"F=all.supp\n{use}", "", unknown, {".gitignore": "/all.supp\n"}),
                 (f"F=glib/g.supp\n{use}", "", unknown, {".gitmodules": "\tpath = glib\n"}),
-                (f"F=x.supp\n. ./config.sh\n{use}", "", "note: be told", {"config.sh": "F=$1"}),
+                (f"F=x.supp\n. ./config.sh\n{use}", "", "note: may never", {"config.sh": "F=$1"}),
                 (f"{VALGRIND} --suppressions=<(cat ci/*.supp) ./app", "", unknown),
-                ('help "try valgrind --suppressions=my.supp ./app"', "", "note: be told"),
+                ('help "try valgrind --suppressions=my.supp ./app"', "", "note: may never"),
                 (f"cd $1\nF=their.supp\n{use}", "", unknown),
                 (f"F=lsan.supp\n{use}", "lsan", unknown),
                 (f"F=/src/ci/lsan.supp\n{use}", "lsan", "note: not on this machine"),
@@ -186,7 +186,7 @@ class Shell(Checkout):
                 (
                     "export LSAN_OPTIONS=verbosity=0 suppressions=ci/lsan.supp",
                     "lsan",
-                    "error: is parted from",
+                    "error: is split from",
                 ),
                 (
                     options("symbolize=false:suppressions=ci/lsan.supp"),
@@ -226,7 +226,7 @@ class Shell(Checkout):
                 ),
                 (f"{VALGRIND} ./app --suppressions=ci/v.supp", "v", "warning: after the program"),
                 (f"{VALGRIND} --suppressions ci/v.supp ./app", "v", "error: without an '='"),
-                (f"{VALGRIND} --suppressions= ci/v.supp ./app", "v", "error: is parted from"),
+                (f"{VALGRIND} --suppressions= ci/v.supp ./app", "v", "error: is split from"),
                 (
                     f"{VALGRIND} --tool=drd --suppressions=ci/v.supp ./app",
                     "v",
@@ -237,7 +237,7 @@ class Shell(Checkout):
                 (
                     f'D="a b"\n{VALGRIND} --suppressions=$D/x.supp ./app',
                     "x",
-                    "error: is parted from",
+                    "error: is split from",
                     {"a b/x.supp": RULES["ci/v.supp"]},
                 ),
                 (
