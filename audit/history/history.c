@@ -144,19 +144,19 @@ static void replace_string(char **string, const char *new)
 }
 
 static void take_new_name(Sources *sources, Trace *trace, const Revision *revision,
-                          const Definition *old, const PlacedDefinition *new)
+                          const Definition *old, const Definition *new)
 {
     trace->answer.fate = FATE_RENAMED;
-    trace->has_new_parameters |= old->parameters != new->definition->parameters;
-    replace_string(&trace->answer.new_name, new->definition->name);
-    replace_string(&trace->name.name, new->definition->name);
-    trace->name.kinds = new->definition->kind;
-    trace->body = new->definition;
+    trace->has_new_parameters |= old->parameters != new->parameters;
+    replace_string(&trace->answer.new_name, new->name);
+    replace_string(&trace->name.name, new->name);
+    trace->name.kinds = new->kind;
+    trace->body = new;
     trace_take_paths(trace, revision);
     g_ptr_array_set_size(trace->longer_names, 0);
-    trace->source = ask_sources_for(sources, new->definition);
+    trace->source = ask_sources_for(sources, new);
     for (int at_end = 0; at_end < 2; at_end++) {
-        g_autofree char *longer = g_strdup_printf(at_end ? "%s?*" : "*_%s*", new->definition->name);
+        g_autofree char *longer = g_strdup_printf(at_end ? "%s?*" : "*_%s*", new->name);
         if (pattern_is_open(trace->pattern, at_end))
             g_ptr_array_add(
                 trace->longer_names,
@@ -199,8 +199,8 @@ static bool take_step(Sources *sources, const Checkout *checkout, Trace *trace)
         answer->fate = FATE_GENERATED;
         return false;
     }
-    if (successor.is_rename) {
-        take_new_name(sources, trace, removal.whole, old->definition, successor.likest);
+    if (likest && successor.is_rename) {
+        take_new_name(sources, trace, removal.whole, old->definition, likest);
         return true;
     }
     /* A new name that is back may be the same function's, or another's. */
