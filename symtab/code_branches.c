@@ -162,6 +162,51 @@ bool code_may_call(Code *code, Bounds bounds)
     return false;
 }
 
+/* The flags of the loaded section that holds the address; 0 if none does. */
+static uint64_t section_flags_at(const Code *code, uint64_t address)
+{
+    GElf_Shdr header;
+    for (Elf_Scn *each = NULL; address && (each = elf_nextscn(code->reader->main->elf, each));)
+        if (gelf_getshdr(each, &header) && (header.sh_flags & SHF_ALLOC) &&
+            address - header.sh_addr < header.sh_size)
+            return header.sh_flags;
+    return 0;
+}
+
+/* An address that the instruction names tells; of any other value, only its width does. */
+static bool loads_pointer_argument(Code *code, const Step *step)
+{
+    static const char *const wide[] = {"rdi", "rsi", "rdx", "rcx", "r8", "r9", "x0", "x1",
+                                       "x2",  "x3",  "x4",  "x5",  "x6", "x7", "x8", NULL};
+    static const char *const narrow[] = {"edi", "esi", "edx", "ecx", "r8d", "r9d", NULL};
+    cs_regs read, written;
+    uint8_t reads = 0, writes = 0;
+    if (cs_regs_access(code->decoder, code->instruction, read, &reads, written, &writes))
+        return true;
+    for (unsigned i = 0; i < writes; i++) {
+        const char *name = cs_reg_name(code->decoder, written[i]) ?: "";
+        bool is_wide = g_strv_contains(wide, name);
+        if (!is_wide && !g_strv_contains(narrow, name))
+            continue;
+        uint64_t flags = section_flags_at(code, step->mention);
+        if (flags ? flags & SHF_WRITE : is_wide)
+            return true;
+    }
+    return false;
+}
+
+bool code_may_pass_pointer(Code *code, Bounds bounds)
+{
+    InstructionRun cursor;
+    Step step;
+    if (!cursor_open(code, bounds, &cursor))
+        return true;
+    while (cursor.size > 0)
+        if (!cursor_step(code, &cursor, &step) || loads_pointer_argument(code, &step))
+            return true;
+    return false;
+}
+
 bool code_may_jump_into(Code *code, Bounds bounds, Bounds target)
 {
     InstructionRun cursor;

@@ -60,6 +60,8 @@ static unsigned parameters_of(Dwarf_Die *function)
             signature |= TAKES_SIZE;
         if (is_pointer && !dwarf_hasattr_integrate(&parameter, DW_AT_artificial))
             signature |= pointer_parameter(&type, follows_count);
+        else if (is_pointer && !points_to_constant(&type))
+            signature |= TAKES_OWN_OBJECT;
         follows_count = is_number || (is_pointer && type_of(&type, &target) == DW_TAG_base_type);
     }
     return signature;

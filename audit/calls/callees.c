@@ -209,7 +209,11 @@ CallAtSite call_walker_call_at(CallWalker *walker, const Object *object, uint64_
     }
     if (!best)
         return (CallAtSite){0};
+    Bounds lead = {node->bounds.start, best->site + 1};
+    FOR_EACH (const Edge, call, node->edges)
+        lead.start = call->is_call && call->site < best->site ? call->site + 1 : lead.start;
     Code *code = graph_module(walker->graph, object, reader_of(walker, object))->code;
     return (CallAtSite){callee_name(best), true,
-                        code_follow_result(code, node->bounds, best->site, NULL)};
+                        code_follow_result(code, node->bounds, best->site, NULL),
+                        !code_may_pass_pointer(code, lead), lead.start == node->bounds.start};
 }

@@ -78,7 +78,7 @@ void narrow_from_logs(Result *result, Finding *broad)
             append_narrow_rule(text, rule, *share_at(result, i));
         else if (!doubt.sentence)
             doubt =
-                REASON(report->giver || report->gaps ? REASON_STACK_UNTOLD : REASON_ORIGIN_UNKNOWN,
+                REASON(report->doubt || report->gaps ? REASON_STACK_UNTOLD : REASON_ORIGIN_UNKNOWN,
                        .report = report);
     }
     /* A trial's rule is not narrowed again, and a slip in a library's name has its own repair. */

@@ -274,13 +274,16 @@ static bool is_nameless(const Frame *frame)
 static bool is_for_library_state(const Result *result)
 {
     const Rule *rule = result->rule;
-    unsigned last = rule->depth - 1;
-    const FrameResolution *resolved = resolved_frame(result, last);
-    return rule_is_leak(rule) && rule->leak_kinds == LEAK_REACHABLE && last > 0 &&
-           rule_frame(rule, last)->kind == FRAME_OBJ &&
-           strstr(rule_frame(rule, last)->pattern, ".so") &&
-           rule_frame(rule, last - 1)->kind != FRAME_ELLIPSIS &&
-           (!resolved->is_known || resolved->known.role == ROLE_DISPATCHER);
+    if (!rule_is_leak(rule) || rule->leak_kinds != LEAK_REACHABLE)
+        return false;
+    for (unsigned i = rule->depth - 1; i > 0 && rule_frame(rule, i)->kind == FRAME_OBJ; i--) {
+        const FrameResolution *resolved = resolved_frame(result, i);
+        if (strstr(rule_frame(rule, i)->pattern, ".so") &&
+            rule_frame(rule, i - 1)->kind != FRAME_ELLIPSIS &&
+            (!resolved->is_known || resolved->known.role == ROLE_DISPATCHER))
+            return true;
+    }
+    return false;
 }
 
 static void check_valgrind_rule(Result *result)

@@ -10,8 +10,6 @@ static const char REASON_OWN_FRAME[] = "the project's first frame is {frame}";
 static const char REASON_LOGGED_AT[] = "it is logged at {name}:{count}";
 static const char REASON_GIVEN_BY[] = "{name} hands the block to its caller, which has to free it";
 static const char REASON_OWN_MEMORY[] = "the memory is the project's, or the project has freed it";
-static const char REASON_TRACK_ORIGINS[] =
-    "the value may be one that the project passed in: --track-origins=yes would tell";
 static const char REASON_MEANT_RULE[] = "{name}:{count} was meant for it; {quoted}";
 
 static const char REASON_MEND[] = "mend it, since it is yours";
@@ -24,7 +22,11 @@ static const char REASON_IGNORE_MODULES[] =
     "run with ignore_noninstrumented_modules=1: TSan cannot see how that library synchronises";
 static const char REASON_ADD_RULE[] = "add a rule for it, with --add-rules --fix";
 static const char REASON_CHECK_CALLER[] =
-    "see that the project frees what {name} gives it; if it does, --write-rules gives a rule";
+    "see that the project frees what {name} gives it; if it does, the fault is the library's";
+static const char REASON_CHECK_ARGUMENTS[] =
+    "see that the project calls {name} correctly; if it does, the fault is the library's";
+static const char REASON_TRACK_ORIGINS[] =
+    "run with --track-origins=yes, to tell whether the project passed the value to {name}";
 static const char REASON_TELL_WHOSE[] = "give the program with --bin, to tell whose fault it is";
 
 static const char REASON_NO_TYPE[] = "no rule can hide a report of this kind";
@@ -44,6 +46,10 @@ static const char REASON_MORE_CONTEXT[] =
 static const char REASON_HIDES_PROGRAM[] = "any rule for it would hide much else of the program";
 static const char REASON_HIDES_CALLBACKS[] =
     "its function calls back into the program, so any rule would hide the faults there too";
+static const char REASON_MAY_BE_OWN[] =
+    "it may be the project's, and a rule would hide the faults of all other callers too";
+static const char REASON_WRITE_RULE[] =
+    "if it is the library's, --write-rules gives a rule for this caller alone";
 static const char REASON_NO_FRAME[] = "no frame tells it from other reports";
 static const char REASON_NO_SAFE_RULE[] = "no safe rule can be written for it: {refusal}";
 
@@ -80,6 +86,8 @@ Reason obstacle_to_rule(const LoggedReport *report)
     bool lacks_names = report->gaps & (GAP_DEMANGLED | GAP_UNSYMBOLIZED);
     if (!lacks_names && report->cause->origin == ORIGIN_OWN)
         return REASON(REASON_HIDES_PROGRAM);
+    if (!lacks_names && report->doubt && report->fault == ORIGIN_UNKNOWN)
+        return REASON(REASON_MAY_BE_OWN);
     if (!lacks_names && report->cause->calls_back)
         return REASON(REASON_HIDES_CALLBACKS);
     return report->gaps ? option_for_gaps(report) : REASON(REASON_NO_FRAME);
@@ -98,8 +106,8 @@ typedef struct {
 static int compare_reach(const void *left, const void *right)
 {
     const AdmittedRule *a = left, *b = right;
-    return COMPARE(cause_is_third_party(b->cause->share->first->cause),
-                   cause_is_third_party(a->cause->share->first->cause))
+    return COMPARE(share_is_others_for_sure(b->cause->share),
+                   share_is_others_for_sure(a->cause->share))
                ?: COMPARE(b->rule->facts->logs.matched->len, a->rule->facts->logs.matched->len)
                       ?: COMPARE(a->order, b->order);
 }
@@ -167,6 +175,24 @@ static Remedy remedy_of_covered(const CauseFacts *facts, CauseResult *result)
                : advise(result, REMEDY_LOAD_RULE, at_rule(REASON_LOAD_RULE, facts->covering));
 }
 
+static Remedy remedy_of_doubt(CauseResult *result, const LoggedReport *report,
+                              const LoggedReport *unruled)
+{
+    static const struct {
+        Remedy remedy;
+        const char *help;
+    } rows[] = {
+        [DOUBT_BLOCK] = {REMEDY_REVIEW, REASON_CHECK_CALLER},
+        [DOUBT_NO_PROGRAM] = {REMEDY_REVIEW, REASON_TELL_WHOSE},
+        [DOUBT_VALUE] = {REMEDY_OPTION, REASON_TRACK_ORIGINS},
+        [DOUBT_ARGUMENT] = {REMEDY_REVIEW, REASON_CHECK_ARGUMENTS},
+    };
+    if (!unruled && report->fault == ORIGIN_UNKNOWN)
+        finding_note(result->finding, REASON(REASON_WRITE_RULE));
+    return advise(result, rows[report->doubt].remedy,
+                  REASON(rows[report->doubt].help, report->entry));
+}
+
 /* `unruled` is a report that no new rule would hide, or NULL. */
 static Remedy remedy_of_uncovered(const CauseFacts *facts, CauseResult *result,
                                   const LoggedReport *unruled)
@@ -182,8 +208,8 @@ static Remedy remedy_of_uncovered(const CauseFacts *facts, CauseResult *result,
         return advise(result, REMEDY_MEND, REASON(REASON_MEND));
     if (report_is_from_uninstrumented(report) && (unruled || report->rule_type != report->type))
         return advise(result, REMEDY_OPTION, REASON(REASON_IGNORE_MODULES));
-    if (origin == ORIGIN_UNKNOWN && report->giver)
-        return advise(result, REMEDY_REVIEW, REASON(REASON_CHECK_CALLER, report->giver));
+    if (report->doubt)
+        return remedy_of_doubt(result, report, unruled);
     const LoggedReport *unclear = unruled ?: origin == ORIGIN_UNKNOWN ? report : NULL;
     Reason option = unclear && *unclear->type && !report->cause->calls_back
                         ? option_for_gaps(unclear)
@@ -200,15 +226,12 @@ static void note_evidence(Finding *finding, const CauseFacts *facts)
 {
     const LoggedReport *report = facts->share->first;
     const Cause *cause = report->cause;
-    if (cause->origin == ORIGIN_OWN && report->giver)
-        finding_note(finding, REASON(REASON_GIVEN_BY, report->giver));
+    if (cause->origin == ORIGIN_OWN && report->entry)
+        finding_note(finding, REASON(REASON_GIVEN_BY, report->entry));
     if (cause->origin == ORIGIN_OWN && cause->site && cause->site->origin != ORIGIN_OWN)
         finding_note(finding, REASON(REASON_OWN_MEMORY));
     if (cause->own_frame && cause->own_frame != cause->site && !cause->keeper)
         finding_note(finding, REASON(REASON_OWN_FRAME, .frame = cause->own_frame));
-    bool is_of_value = g_str_has_prefix(report->type, "Value") || strcmp(report->type, "Cond") == 0;
-    if (is_of_value && cause->origin != ORIGIN_OWN && cause->own_frame && report->block_depth == 0)
-        finding_note(finding, REASON(REASON_TRACK_ORIGINS));
     if (report->test)
         finding_note(finding, REASON(REASON_IN_TEST, report->test));
     if (facts->near_miss) {

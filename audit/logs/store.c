@@ -55,7 +55,7 @@ static gboolean report_equal(const void *left, const void *right)
            a->title == b->title && a->extra == b->extra && a->leak_kind == b->leak_kind &&
            a->global == b->global && a->gaps == b->gaps && a->depth == b->depth &&
            a->frame_count == b->frame_count && a->block_depth == b->block_depth &&
-           a->is_freed_block == b->is_freed_block &&
+           a->block_event == b->block_event &&
            memcmp(a->frames, b->frames, (a->frame_count + a->block_depth) * sizeof(LogFrame *)) ==
                0;
 }
@@ -99,6 +99,7 @@ void logs_free(Logs *logs)
     g_ptr_array_unref(logs->jobs);
     g_ptr_array_unref(logs->warnings);
     g_strfreev(logs->allocators);
+    g_clear_pointer(&logs->imports, g_hash_table_unref);
     g_clear_pointer(&logs->wrappers, g_hash_table_unref);
     g_free(logs->details);
     g_byte_array_unref(logs->scratch);

@@ -24,6 +24,10 @@ typedef struct {
     unsigned declared;     /* likewise, by the project's declaration or use of it */
     const char *called_as; /* in that declaration */
 
+    /* Of a library's function, by the project's code. */
+    bool is_call_read;      /* a logged call of it was found */
+    bool is_passed_pointer; /* such a call may pass it somewhere to put a block */
+
     const char *project_path; /* of its source, as reports show it; NULL if that is not there */
     bool is_local;            /* static, so a compiler may inline or clone it freely */
     bool needs_debug_file;    /* a run without that file has no name for it */
@@ -54,6 +58,7 @@ struct Logs {
     LogContext context;
     FrameDetail *details; /* by frame; this and the next are made by logs_complete() */
     struct FrameIndex *index;
+    GHashTable *imports;  /* of the project's logged objects: a name, to SignatureBit bits or 0 */
     GHashTable *wrappers; /* the names of the functions that the logs show to be allocators */
     char **allocators;    /* the context's, with those that the logs show */
 };

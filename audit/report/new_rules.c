@@ -78,7 +78,7 @@ GString *new_rules_for_others(const Report *report, Tool tool, const RuleFile *f
         g_hash_table_insert(names, g_strdup(rule->name), GUINT_TO_POINTER(1));
     FOR_EACH (const CauseResult, cause, report->causes) {
         if (is_uncovered_of(cause, tool) && cause->rules->len > 0 &&
-            cause_is_third_party(cause->share->first->cause)) {
+            share_is_others_for_sure(cause->share)) {
             append_cause(text, cause, names);
             *count += cause->rules->len;
         }

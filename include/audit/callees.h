@@ -42,7 +42,9 @@ bool call_walker_calls(CallWalker *walker, const Object *object, uint64_t addres
 typedef struct {
     const char *name; /* of what it calls; may be NULL */
     bool is_found;
-    unsigned result; /* ResultUse bits */
+    unsigned result;        /* ResultUse bits */
+    bool passes_no_pointer; /* to anything writable, by the instructions since the call before */
+    bool is_first;          /* so the function's own arguments may still be in their registers */
 } CallAtSite;
 
 /*

@@ -34,10 +34,16 @@ typedef struct {
 /* CauseResult, one for each CauseFacts of `all`. The caller frees. */
 GArray *judge_causes(const GArray *all);
 
-/* Is it one that narrow and added rules are for? */
+/* Is it one that a broad rule is narrowed to? */
 static inline bool cause_is_third_party(const Cause *cause)
 {
     return cause->origin != ORIGIN_OWN && cause->origin != ORIGIN_UNKNOWN;
+}
+
+/* An added rule hides what was in view, and so needs more than a narrowed one. */
+static inline bool share_is_others_for_sure(const CauseShare *share)
+{
+    return cause_is_third_party(share->first->cause) && !share->first->doubt;
 }
 
 /* Why a report has no pattern for a rule, and what would help. */

@@ -63,6 +63,22 @@ typedef enum {
     GAP_DEMANGLED = 1 << 5,    /* a Valgrind frame whose symbol was not found */
 } StackGaps;
 
+/* Why a fault that shows in a library may be the project's. */
+typedef enum {
+    DOUBT_NONE,
+    DOUBT_BLOCK,      /* the library may have handed the lost block to the project */
+    DOUBT_VALUE,      /* the uninitialised value may have come from the project */
+    DOUBT_ARGUMENT,   /* the library may have tripped over what the project passed */
+    DOUBT_NO_PROGRAM, /* nothing shows what the call does. The fault counts as the library's */
+} FaultDoubt;
+
+/* What a memory error's last stack did to the block. */
+typedef enum {
+    BLOCK_ALLOCATED,
+    BLOCK_FREED,
+    BLOCK_LEFT_UNSET, /* the origin of an uninitialised value */
+} BlockEvent;
+
 typedef struct Cause Cause;
 
 /* Equal reports are kept once, and counted. */
@@ -79,7 +95,8 @@ typedef struct {
     /* From logs_complete(). */
     const Cause *cause;
     Origin fault;      /* whose it is, taken alone; unknown if the log cannot tell */
-    const char *giver; /* the library's function that gave, or may have, the project its block */
+    FaultDoubt doubt;  /* if its site is in a library */
+    const char *entry; /* the library's function that the project calls, if that decides whose */
     const char *rule_type; /* of a rule for it: `type`, or a narrower one */
     /*
      * What a rule for it, and for as few other faults as can be, holds: a sanitizer's pattern, or
@@ -97,9 +114,9 @@ typedef struct {
     unsigned site;        /* the position of its site; `depth` if it has none */
     unsigned frame_count; /* with the other stacks that TSan's rules see, which follow */
     unsigned tested;      /* the position of the frame that a check's rules see; mostly 0 */
-    /* After those come the frames that freed or else allocated the block of a memory error. */
+    /* After those comes the stack of what happened to the memory that an error is about. */
     unsigned block_depth;
-    bool is_freed_block;
+    BlockEvent block_event;
     const LogFrame *frames[];
 } LoggedReport;
 

@@ -66,6 +66,9 @@ typedef enum {
  */
 unsigned code_follow_result(Code *code, Bounds function, uint64_t site, GArray *uses);
 
+/* May these instructions, which lead up to a call, pass it the address of something writable? */
+bool code_may_pass_pointer(Code *code, Bounds bounds);
+
 /* Does it begin with a prologue, which neither faults nor heads a loop? */
 bool code_opens_frame(Code *code, Bounds bounds);
 

@@ -38,6 +38,7 @@ int main(void) {
 LSAN = "LSAN_OPTIONS=fast_unwind_on_malloc=0:use_stacks=0:use_registers=0"
 LSAN_JOB = f"{LSAN} setarch -R ./app 2>&1 || true"
 REACHABLE = "still reachable"
+COND = "Conditional jump or move depends on uninitialised value(s)"
 
 
 class Causes(Case):
@@ -53,7 +54,9 @@ class Causes(Case):
         for log, rules, remedy, says in (
             (lsan("malloc app_run main"), "", "mend", "since it is yours"),
             (memcheck(leak("malloc pool_new app_a main", "possibly lost")), "", "mend", "yours"),
-            (lsan("malloc pool_open main"), "", "add-rule", "--add-rules"),
+            (lsan("malloc pool_open start_thread"), "", "add-rule", "--add-rules"),
+            (lsan("malloc pool_open main"), "", "review", "--bin"),
+            (memcheck(error(COND, "pool_get main")), "", "set-option", "--track-origins=yes"),
             (
                 lsan("malloc pool_open main"),
                 "leak:pool_open\n",
@@ -190,6 +193,33 @@ class Causes(Case):
         (cause,) = self.causes(self.shell(LSAN_JOB), "", "--bin", "app")
         self.assertEqual((cause["own"], cause["site"]["function"]), (True, "main"))
 
+    @unittest.skipUnless(os.path.exists("/proc/self"), "the real runtimes need /proc")
+    def test_an_undescribed_function_that_is_passed_a_pointer_gets_no_rule(self):
+        self.library("libquay.so", QUAY, "-s")
+        self.program("app", CALLER, "-g1 -O0 -fsanitize=leak -L. -lquay -Wl,-rpath,'$ORIGIN'")
+        causes = self.causes(self.shell(LSAN_JOB), "", "--bin", "app")
+        remedies = {cause["site"]["function"]: cause["remedy"] for cause in causes}
+        self.assertEqual(
+            [remedies[name] for name in ("quay_type", "quay_begin", "quay_run", "quay_boot")],
+            ["review", "review", "add-rule", "add-rule"],
+        )
+
+    def test_an_error_is_a_librarys_only_if_its_caller_is_cleared(self):
+        param = "Syscall param write(buf) points to uninitialised byte(s)"
+        made = " Address 0x10 is 0 bytes inside a block of size 8 alloc'd"
+        unset = " Uninitialised value was created by a stack allocation"
+        for head, stories, remedy in (
+            (COND, [(unset, "quay_fill")], "add-rule"),
+            (COND, [(unset, "app_run")], "mend"),
+            (param, [(made, "malloc quay_open main")], "review"),
+            (param, [(made, "malloc quay_open main"), (unset, "app_run")], "mend"),
+            ("Invalid read of size 1", [], "review"),
+        ):
+            with self.subTest(head=head, stories=stories):
+                parts = [(head, "quay_put app_run main"), *stories]
+                (cause,) = self.causes(memcheck("".join(error(*p)[:-1] for p in parts) + "\n"))
+                self.assertEqual(cause["remedy"], remedy)
+
     def test_a_program_that_only_runs_the_projects_plug_in_is_other_peoples(self):
         self.library("ext.so", functions("ext_run"), source_name="project/ext.c")
         self.program("host", functions("host_intern") + "int main(void) {}")
@@ -208,7 +238,7 @@ class AddRules(Case):
         return self.run_tool("--log", "run.log", "--add-rules", *arguments, status=status)
 
     def test_the_patch_has_rules_for_other_peoples_causes_alone(self):
-        log = lsan("malloc pool_open main", "malloc app_run main")
+        log = lsan("malloc pool_open start_thread", "malloc app_run main")
         for before, gap, newline in (
             ("", "", "\n"),
             ("leak:a_b", "\n\n", "\n"),
@@ -230,27 +260,30 @@ class AddRules(Case):
     def test_of_several_files_it_takes_the_one_that_the_run_used(self):
         self.write("a.supp", "leak:kite_fly\n")
         self.write("b.supp", "leak:kite_land\n")
-        log = lsan("malloc pool_open main")
+        log = lsan("malloc pool_open start_thread")
         self.assertIn("name just one", self.add(log, "--fix", "a.supp", "b.supp", status=2).stderr)
         self.assertIn(
             "no file can take",
-            self.add(memcheck(leak("malloc pool_open main")), "--fix", "a.supp", status=2).stderr,
+            self.add(memcheck(leak("malloc pool_open start_thread")), "--fix", "a.supp", status=2).stderr,
         )
         self.add(log + lsan_table("kite_land"), "--fix", "a.supp", "b.supp")
         self.assertEqual(["pool_open" in self.read(f"{n}.supp") for n in "ab"], [False, True])
         self.assertIn("needs --log, and --diff or --fix", self.add(log, "a.supp", status=2).stderr)
 
-    def test_a_librarys_state_shares_a_rule_that_spares_the_programs(self):
-        theirs = [leak(f"malloc pool_xmalloc pool_use{n} main", REACHABLE) for n in range(9)]
+    def test_a_librarys_state_shares_a_rule_that_spares_what_its_allocator_gives(self):
+        source = "#include <stdlib.h>\nvoid *pool_%s(size_t n) { return malloc(n); }\n"
         pool = "obj:*/libpool.so*"
-        for own, frames in (
-            ([], pool),
-            ([leak("malloc pool_xmalloc app_a main", REACHABLE)], f"{pool} {pool}"),
+        theirs = [leak(f"malloc pool_get pool_a pool_use{n} main", REACHABLE) for n in range(9)]
+        for exports, own, depth in (
+            ("get", [], 1),
+            ("get alloc", [], 2),
+            ("get", [leak("malloc pool_xmalloc pool_new app_a main", REACHABLE)], 3),
         ):
+            self.library("libpool.so", "".join(source % name for name in exports.split()), "-O0")
             self.write("a.supp", "")
-            self.add(memcheck(*theirs, *own), "--fix", "a.supp")
+            self.add(memcheck(*theirs, *own), "--libs", "libpool.so", "--fix", "a.supp")
             rule = block(
-                f"* {frames}",
+                ["*"] + [pool] * depth,
                 extra="match-leak-kinds: reachable",
                 name="libpool: still-reachable state",
             )
@@ -259,7 +292,7 @@ class AddRules(Case):
     def test_a_rule_that_would_hide_an_own_fault_is_refused(self):
         self.write("a.supp", "")
         ran = self.add(
-            lsan("malloc pool_each main", "malloc app_visit pool_each main"), "--fix", "a.supp"
+            lsan("malloc pool_each start_thread", "malloc app_visit pool_each main"), "--fix", "a.supp"
         )
         self.assertEqual(self.read("a.supp"), "")
         self.assertIn("no safe rule can be written for it", ran.stdout)

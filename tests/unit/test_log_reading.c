@@ -122,7 +122,8 @@ TEST(the_stack_of_the_free_follows_those_that_rules_see)
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
         g_autoptr(Logs) logs = read_log(texts[i], NULL);
         const LoggedReport *report = logs_report(logs, 0);
-        assert_true(report->frame_count == 1 && report->block_depth == 1 && report->is_freed_block);
+        assert_true(report->frame_count == 1 && report->block_depth == 1 &&
+                    report->block_event == BLOCK_FREED);
         assert_string_equal(report->frames[0]->function, "get");
         assert_string_equal(report->frames[1]->function, "drop");
     }

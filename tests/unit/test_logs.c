@@ -176,17 +176,12 @@ TEST(a_block_is_taken_to_be_handed_through_a_few_undescribed_functions)
 
 TEST(a_rule_for_a_librarys_state_has_few_frames)
 {
-    static const char *const wrappers[] = {"lib_a_alloc lib_b_alloc lib_c_alloc",
-                                           "lib_a_alloc lib_b_alloc lib_c_alloc lib_d_alloc"};
-    for (size_t n = 0; n < G_N_ELEMENTS(wrappers); n++) {
-        g_autoptr(GString) log = g_string_new(NULL);
-        add_leak(log, 8, "%s lib_keep main", wrappers[n]);
-        add_leak(log, 8, "%s main", wrappers[n]);
+    static const char *const callers[] = {"lib_a lib_b lib_c lib_d", "lib_a lib_b lib_c"};
+    for (size_t n = 0; n < G_N_ELEMENTS(callers); n++) {
+        g_autoptr(GString) log = add_leak(g_string_new(NULL), 8, "%s main", callers[n]);
         g_string_replace(log, "definitely lost", "still reachable", 0);
         g_auto(Replay) run = replay_leak_rule("gone", log);
-        const GArray *shares = log_replay_uncovered(run.replay);
-        const char *pattern = g_array_index(shares, CauseShare, 1).first->pattern;
-        assert_int_equal(strstr(pattern, "fun:lib_keep") != NULL, n == 1);
+        assert_int_equal(strstr(first_uncovered(&run)->pattern, "fun:lib_c") != NULL, n == 1);
     }
 }
 
@@ -226,7 +221,7 @@ TEST(a_long_name_is_cut_in_a_written_rule)
         g_autofree char *name = g_strnfill(length, 'a');
         g_autoptr(GString) log = add_leak(g_string_new(NULL), 8, "%s main", name);
         g_auto(Replay) run = replay_leak_rule("gone", log);
-        assert_int_equal(g_str_has_suffix(first_uncovered(&run)->pattern, "a*\n"), length == 2001);
+        assert_int_equal(strstr(first_uncovered(&run)->pattern, "a*\n") != NULL, length == 2001);
     }
 }
 

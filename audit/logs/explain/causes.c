@@ -19,8 +19,8 @@ static char *cause_key(const LoggedReport *report, const char *keeper)
     const char *name = log_frame_name(site) && strcmp(log_frame_name(site), UNKNOWN_INLINED) != 0
                            ? log_frame_name(site)
                            : site->lost_name ?: report->pattern;
-    return g_strdup_printf("%u %u %u %s %s %s %s", report->tool, report->valgrind_tool,
-                           report->fault, *report->type ? report->type : report->title,
+    return g_strdup_printf("%u %u %u %u %s %s %s %s", report->tool, report->valgrind_tool,
+                           report->fault, report->doubt, *report->type ? report->type : report->title,
                            report->extra ?: "", log_frame_library(site) ?: site->source ?: "",
                            name ?: "");
 }

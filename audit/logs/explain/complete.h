@@ -6,7 +6,9 @@
 #define UNKNOWN_INLINED "UnknownInlinedFun"
 
 enum {
-    GIVES_BLOCK = RETURNS_POINTER | RETURNS_OBJECT | TAKES_OUT_POINTER
+    GIVES_BLOCK = RETURNS_POINTER | RETURNS_OBJECT | TAKES_OUT_POINTER,
+    /* Of the functions that a block is taken to be returned through, if nothing describes them. */
+    MOST_UNDESCRIBED_HANDS = 4,
 };
 
 /* What DWARF says of each frame's function; and, once origins are known, of a library's entries. */
@@ -38,6 +40,16 @@ unsigned site_from(const Logs *logs, const LoggedReport *report, unsigned start,
 /* Does it, by its signature or else by its name, give a new block to its caller? */
 bool frame_gives_block(const Logs *logs, const LogFrame *frame);
 
+/* Likewise, or is there nothing to show that it does not? */
+bool frame_may_give_block(const Logs *logs, const LogFrame *frame);
+
+/*
+ * The first position from `start` on whose function no caller can make trip, since it is passed
+ * nothing; `end` if there is none.
+ */
+unsigned first_without_input(const Logs *logs, const LoggedReport *report, unsigned start,
+                             unsigned end);
+
 /* The library that holds its still-reachable block for itself; NULL for any other report. */
 const char *report_keeper(const LoggedReport *report);
 
@@ -67,6 +79,13 @@ static inline unsigned receiver_position(const LoggedReport *report)
             return i;
     }
     return report->depth;
+}
+
+/* Is it about an uninitialised value, whose origin the run did not track? */
+static inline bool report_lacks_origin(const LoggedReport *report)
+{
+    return (g_str_has_prefix(report->type, "Value") || strcmp(report->type, "Cond") == 0) &&
+           report->block_event != BLOCK_LEFT_UNSET;
 }
 
 static inline bool report_is_lost(const LoggedReport *report)

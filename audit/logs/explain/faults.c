@@ -1,13 +1,26 @@
 /*
  * Whose fault a report is. It is the project's if its site is in the project's code, if a library
  * handed the lost block to that code, or if that code gave a library the memory that it trips over.
+ * It is a library's only where the evidence rules those out.
  */
 #include "complete.h"
 
-enum {
-    /* Of the functions that a block is taken to be returned through, if nothing describes them. */
-    MOST_UNDESCRIBED_HANDS = 4,
-};
+#include "audit/names.h"
+
+static void name_entry(const Logs *logs, LoggedReport *report, unsigned own)
+{
+    const LogFrame *entry = report->frames[own - 1];
+    report->entry = frame_detail(logs, entry)->called_as ?: log_frame_name(entry) ?: log_frame_library(entry);
+}
+
+static Origin doubted(const Logs *logs, LoggedReport *report, unsigned own, FaultDoubt doubt)
+{
+    name_entry(logs, report, own);
+    report->doubt = doubt;
+    return doubt == DOUBT_NO_PROGRAM ? ORIGIN_LIBRARY : ORIGIN_UNKNOWN;
+}
+
+/* ---- Leaks ---- */
 
 /* Can it be what the project gets out of the library's function that it calls? */
 static unsigned ways_out_of(const Logs *logs, const LogFrame *entry)
@@ -19,6 +32,15 @@ static unsigned ways_out_of(const Logs *logs, const LogFrame *entry)
     return frame_gives_block(logs, entry) ? RETURNS_POINTER : 0;
 }
 
+bool frame_may_give_block(const Logs *logs, const LogFrame *frame)
+{
+    const FrameDetail *detail = frame_detail(logs, frame);
+    if (ways_out_of(logs, frame) || (frame_signature(logs, frame) & TAKES_OWN_OBJECT))
+        return true;
+    return !detail->declared && (!detail->is_call_read || detail->is_passed_pointer) &&
+           (!detail->signature || (detail->signature & TAKES_STRUCT));
+}
+
 /* Who has the lost block, by the frames from the site to `end`. */
 static Origin holder_after(const Logs *logs, const LoggedReport *report, unsigned end,
                            unsigned ways)
@@ -27,13 +49,25 @@ static Origin holder_after(const Logs *logs, const LoggedReport *report, unsigne
     for (unsigned i = report->site; i < end; i++) {
         const LogFrame *frame = report->frames[i];
         const FrameDetail *detail = frame_detail(logs, frame);
-        if (frame_gives_block(logs, frame) || (detail->signature & ways & TAKES_STRUCT))
+        if (frame_gives_block(logs, frame) ||
+            (detail->signature & ways & (TAKES_STRUCT | TAKES_OWN_OBJECT)))
             continue;
-        if (detail->signature || detail->is_dispatcher)
+        /* The C library runs a constructor, or a function that is to run once, and keeps nothing.
+         */
+        bool is_called_back = frame->origin == ORIGIN_SYSTEM && !frame->is_inlined &&
+                              !name_is_mangled(frame->symbol ?: "");
+        if (detail->signature || detail->is_dispatcher || is_called_back)
             return ORIGIN_LIBRARY;
         undescribed += frame->origin != ORIGIN_SYSTEM;
     }
     return undescribed <= MOST_UNDESCRIBED_HANDS ? ORIGIN_OWN : ORIGIN_UNKNOWN;
+}
+
+static Origin handed_to(const Logs *logs, LoggedReport *report, unsigned own)
+{
+    name_entry(logs, report, own);
+    report->site = MIN(site_from(logs, report, own, report->depth), report->depth - 1);
+    return ORIGIN_OWN;
 }
 
 static Origin fault_of_lost_block(const Logs *logs, LoggedReport *report, unsigned own)
@@ -45,20 +79,65 @@ static Origin fault_of_lost_block(const Logs *logs, LoggedReport *report, unsign
                    ? ORIGIN_UNKNOWN
                    : ORIGIN_LIBRARY;
     const LogFrame *entry = report->frames[own - 1];
+    const FrameDetail *detail = frame_detail(logs, entry);
     /* Such an entry has jumped to code of its own, which calls a constructor. */
     bool is_nameless_maker = own == report->site + 1 && own > 2 && !log_frame_name(entry) &&
-                             !frame_detail(logs, entry)->declared &&
+                             !detail->declared &&
                              frame_detail(logs, report->frames[own - 2])->is_utility;
     unsigned ways = is_nameless_maker ? RETURNS_POINTER : ways_out_of(logs, entry);
-    Origin holder = ways ? holder_after(logs, report, own - 1, ways) : ORIGIN_LIBRARY;
-    if (holder != ORIGIN_LIBRARY)
-        report->giver = frame_detail(logs, entry)->called_as ?: log_frame_name(entry);
-    if (holder == ORIGIN_OWN)
-        report->site = MIN(site_from(logs, report, own, report->depth), report->depth - 1);
-    return holder;
+    Origin holder =
+        ways || frame_may_give_block(logs, entry)
+            ? holder_after(logs, report, own - 1, ways ?: TAKES_STRUCT | TAKES_OWN_OBJECT)
+            : ORIGIN_LIBRARY;
+    if (holder == ORIGIN_LIBRARY)
+        return holder;
+    if (holder == ORIGIN_OWN && ways)
+        return handed_to(logs, report, own);
+    return doubted(logs, report, own,
+                   ways || report->frames[own]->object ? DOUBT_BLOCK : DOUBT_NO_PROGRAM);
 }
 
-/* The other stack is the other access of a race, or where the block was made or freed. */
+/* Did the project ask for the very block? Any other function may return a singleton. */
+static bool is_asked_for(const Logs *logs, const LoggedReport *report, unsigned own)
+{
+    const LogFrame *entry = report->frames[own - 1];
+    const FrameDetail *detail = frame_detail(logs, entry);
+    for (unsigned i = 1; i + 1 < own; i++) {
+        const LogFrame *frame = report->frames[i];
+        if (frame->origin == ORIGIN_LIBRARY && !frame_detail(logs, frame)->is_wrapper &&
+            (log_frame_name(frame) || !detail->is_wrapper))
+            return false;
+    }
+    return (detail->is_wrapper || detail->is_utility) && ways_out_of(logs, entry);
+}
+
+static Origin fault_of_leak(const Logs *logs, LoggedReport *report, unsigned own)
+{
+    /* What is possibly lost further inside a library is more often that library's lasting state. */
+    bool has_caller = own < report->depth;
+    if (report_is_lost(report) ||
+        (report->leak_kind == LEAK_POSSIBLE && has_caller && own == report->site + 1))
+        return fault_of_lost_block(logs, report, own);
+    return has_caller && is_asked_for(logs, report, own) ? handed_to(logs, report, own)
+                                                         : ORIGIN_LIBRARY;
+}
+
+/* ---- Errors ---- */
+
+unsigned first_without_input(const Logs *logs, const LoggedReport *report, unsigned start,
+                             unsigned end)
+{
+    unsigned input = report_is_race(report) ? TAKES_POINTER : TAKES_ANYTHING;
+    for (; start < end; start++) {
+        const LogFrame *frame = report->frames[start];
+        unsigned signature = frame_signature(logs, frame);
+        if (signature ? !(signature & input) : frame_detail(logs, frame)->is_dispatcher)
+            break;
+    }
+    return start;
+}
+
+/* The other stack is the other access of a race, or what happened to the block. */
 static bool is_projects_memory(const Logs *logs, const LoggedReport *report, unsigned own)
 {
     if (report->global && report->global->origin == ORIGIN_OWN && report_is_race(report))
@@ -68,8 +147,36 @@ static bool is_projects_memory(const Logs *logs, const LoggedReport *report, uns
     unsigned site = site_from(logs, report, start, end),
              other = first_own_position(report, site, end);
     /* Another call of the project's has freed it, as one of g_object_unref does. */
-    return other < end && (other == site || (report->is_freed_block && own < report->depth &&
-                                             report->frames[other] != report->frames[own]));
+    return other < end &&
+           (other == site || (report->block_event == BLOCK_FREED && own < report->depth &&
+                              report->frames[other] != report->frames[own]));
+}
+
+/* Did the library make the value, or make the block within the very call that trips over it? */
+static bool is_librarys_memory(const LoggedReport *report, unsigned own)
+{
+    unsigned end = report->frame_count + report->block_depth;
+    unsigned other = first_own_position(report, report->frame_count, end);
+    if (report->block_depth == 0)
+        return report->global && report->global->origin == ORIGIN_LIBRARY;
+    return report->block_event == BLOCK_LEFT_UNSET ||
+           (other < end && report->frames[other] == report->frames[own] &&
+            report->frames[other - 1]->function == report->frames[own - 1]->function);
+}
+
+static Origin fault_of_error(const Logs *logs, LoggedReport *report, unsigned own)
+{
+    if (is_projects_memory(logs, report, own))
+        return ORIGIN_OWN;
+    /* A compiler's check is of the library's own code, and TSan is blind in one without any. */
+    if (own == report->depth || tool_dialect(report->tool)->reports_checks ||
+        report_is_from_uninstrumented(report) || is_librarys_memory(report, own) ||
+        first_without_input(logs, report, report->site, own) < own)
+        return report->frames[report->site]->origin;
+    return doubted(logs, report, own,
+                   report_lacks_origin(report)   ? DOUBT_VALUE
+                   : report->frames[own]->object ? DOUBT_ARGUMENT
+                                                 : DOUBT_NO_PROGRAM);
 }
 
 static Origin fault_of(const Logs *logs, LoggedReport *report)
@@ -81,16 +188,14 @@ static Origin fault_of(const Logs *logs, LoggedReport *report)
     /* A library of the project's that has no DWARF hands blocks on as any other does. */
     if (origin == ORIGIN_OWN && report_is_lost(report) &&
         !frame_detail(logs, report->frames[report->site])->signature &&
-        receiver_position(report) > report->site && receiver_position(report) < report->depth)
+        receiver_position(report) > report->site && receiver_position(report) < report->depth &&
+        ways_out_of(logs, report->frames[receiver_position(report) - 1]))
         fault_of_lost_block(logs, report, receiver_position(report));
     if (origin == ORIGIN_OWN || origin == ORIGIN_UNKNOWN)
         return origin;
-    /* What is possibly lost further inside a library is more often that library's lasting state. */
-    bool is_given_outright =
-        report->leak_kind == LEAK_POSSIBLE && own == report->site + 1 && own < report->depth;
-    if (origin == ORIGIN_LIBRARY && (report_is_lost(report) || is_given_outright))
-        return fault_of_lost_block(logs, report, own);
-    return !report_is_leak(report) && is_projects_memory(logs, report, own) ? ORIGIN_OWN : origin;
+    if (!report_is_leak(report))
+        return fault_of_error(logs, report, own);
+    return origin == ORIGIN_LIBRARY ? fault_of_leak(logs, report, own) : origin;
 }
 
 void find_faults(Logs *logs)

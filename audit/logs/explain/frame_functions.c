@@ -192,16 +192,24 @@ static const LogFrame *entry_of(const FrameRun *run)
     return run->report->frames[run->start - 1];
 }
 
-static void describe_entry(Logs *logs, const LogFrame *entry, CallAtSite call, GHashTable *declared)
+static void describe_entry(Logs *logs, const FrameRun *run, CallAtSite call, GHashTable *declared)
 {
+    const LogFrame *entry = entry_of(run);
     FrameDetail *detail = frame_detail(logs, entry);
+    /* An optimised caller may pass its own arguments on. With DWARF, it has a declaration. */
+    bool may_pass_on = call.is_first && !frame_detail(logs, host_of(run))->signature &&
+                       !frame_is_bottom(host_of(run));
+    detail->is_call_read |= call.is_found;
+    detail->is_passed_pointer |= !call.passes_no_pointer || may_pass_on;
+    if (detail->declared)
+        return;
     /* The log may show an alias of what was called, or what that jumped to. */
     const char *name =
         entry->symbol && g_hash_table_contains(declared, entry->symbol) ? entry->symbol : call.name;
     detail->declared = name ? GPOINTER_TO_UINT(g_hash_table_lookup(declared, name)) : 0;
     if (!detail->declared && !detail->signature && (call.result & RESULT_TAKEN))
         detail->declared = RETURNS_POINTER | TAKES_ANYTHING | TAKES_POINTER;
-    detail->called_as = detail->declared ? name : NULL;
+    detail->called_as = name;
 }
 
 static void read_declarations(Logs *logs, Reader *reader, const GArray *runs, void *walker)
@@ -219,23 +227,37 @@ static void read_declarations(Logs *logs, Reader *reader, const GArray *runs, vo
         g_hash_table_add(names, (void *)(calls[i].name ?: ""));
         g_hash_table_add(names, (void *)(entry_of(run)->symbol ?: ""));
     }
+    g_autoptr(GPtrArray) imports = g_ptr_array_new();
+    g_autoptr(GArray) symbols = reader_exports(reader, NULL);
+    FOR_EACH (const Symbol, symbol, symbols)
+        if (symbol->kind == SYMBOL_IMPORT)
+            g_ptr_array_add(imports, (void *)logs_string(logs, symbol->name));
+    FOR_EACH (char, name, imports)
+        g_hash_table_add(names, name);
     g_hash_table_remove(names, "");
     g_autoptr(GHashTable) declared = reader_declared_signatures(reader, addresses, names);
     for (unsigned i = 0; i < runs->len; i++)
-        describe_entry(logs, entry_of(&g_array_index(runs, FrameRun, i)), calls[i], declared);
+        describe_entry(logs, &g_array_index(runs, FrameRun, i), calls[i], declared);
+    FOR_EACH (char, name, imports)
+        g_hash_table_insert(logs->imports, name,
+                            g_hash_table_lookup(declared, name)
+                                ?: g_hash_table_lookup(logs->imports, name));
 }
 
 void find_declarations(Logs *logs)
 {
     g_autoptr(GHashTable) by_object =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
-    g_autoptr(GHashTable) entries = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) calls = STRING_TABLE(NULL);
     for (unsigned i = 0; i < logs->reports->len; i++) {
         const LoggedReport *report = logs_report(logs, i);
         unsigned own = receiver_position(report);
-        if (own < report->depth && g_hash_table_add(entries, (void *)report->frames[own - 1]))
+        if (own < report->depth && report->frames[own]->object &&
+            g_hash_table_add(calls, g_strdup_printf("%u %u", report->frames[own - 1]->index,
+                                                    report->frames[own]->index)))
             add_run(by_object, logs, report, own, report->frames[own]->page_offset);
     }
     g_autoptr(CallWalker) walker = call_walker_new(logs->context.scope);
+    logs->imports = g_hash_table_new(g_str_hash, g_str_equal);
     visit_objects(logs, by_object, read_declarations, walker);
 }

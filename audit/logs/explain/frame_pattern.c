@@ -91,6 +91,9 @@ static void append_rust_line(GString *lines, const char *symbol)
 bool append_valgrind_line(GString *lines, const Logs *logs, const LogFrame *frame)
 {
     const char *symbol = frame->symbol;
+    /* Its object would fit all else that is inlined in the project's code. */
+    if (frame->origin == ORIGIN_OWN && g_strcmp0(frame->function, UNKNOWN_INLINED) == 0)
+        return false;
     if (!frame_has_lasting_name(logs, frame))
         return append_object_line(lines, frame);
     if (!symbol)
@@ -118,6 +121,9 @@ static bool is_cxx(const LogFrame *frame)
 bool append_valgrind_site(GString *lines, const Logs *logs, const LogFrame *frame)
 {
     const FrameDetail *detail = frame_detail(logs, frame);
+    /* The object of a caller in the project tells it from no other. */
+    if (frame->origin == ORIGIN_OWN && !frame_has_lasting_name(logs, frame))
+        return false;
     if (!frame->symbol || !frame_has_lasting_name(logs, frame))
         return append_valgrind_line(lines, logs, frame);
     g_auto(ParsedName) name = name_parse(frame->symbol);

@@ -8,7 +8,7 @@ bool frame_has_lasting_name(const Logs *logs, const LogFrame *frame);
 
 /*
  * Appends a line of a Valgrind rule for just this frame, by its name if that lasts and else by its
- * object. False if the log does not tell what Valgrind calls it.
+ * object. False if the log does not tell what Valgrind calls it, or the line would fit too much.
  */
 bool append_valgrind_line(GString *lines, const Logs *logs, const LogFrame *frame);
 

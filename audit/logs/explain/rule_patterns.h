@@ -7,8 +7,15 @@
 typedef struct {
     Logs *logs;
     CallWalker *walker;
-    GHashTable *paths; /* a site and the frame above it, to their Paths */
+    GHashTable *paths;        /* a site and the frame above it, to their Paths */
+    GHashTable *state_depths; /* a library's name, to the frames that a rule for its state needs */
 } PatternFinder;
+
+/* Deepens the rules for state so that they spare the project's logged blocks. Call it first. */
+void measure_own_state(PatternFinder *finder);
+
+/* For all that a library keeps at that depth; NULL if the report needs a rule for its site. */
+char *state_pattern(PatternFinder *finder, const LoggedReport *report);
 
 char *valgrind_pattern(PatternFinder *finder, const LoggedReport *report);
 

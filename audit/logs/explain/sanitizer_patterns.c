@@ -44,6 +44,20 @@ static char *stack_pattern(const Logs *logs, const LoggedReport *report, unsigne
     return NULL;
 }
 
+/* The position below all the library's functions that could hand the project such a block too. */
+static unsigned past_givers(const Logs *logs, const LoggedReport *report)
+{
+    unsigned past = report->site, own = first_own_position(report, past, report->depth);
+    for (unsigned i = past; report_is_leak(report) && i + 1 < own; i++) {
+        const LogFrame *frame = report->frames[i];
+        if ((i == past && frame_gives_block(logs, frame)) ||
+            (g_hash_table_contains(logs->imports, frame->symbol ?: "") &&
+             frame_may_give_block(logs, frame)))
+            past = i + 1;
+    }
+    return past;
+}
+
 /* A rule of UBSan's sees only the check's own frame, and its file. */
 static char *check_pattern(const Logs *logs, const LoggedReport *report)
 {
@@ -90,11 +104,12 @@ char *sanitizer_pattern(const Logs *logs, const LoggedReport *report, const char
         return check_pattern(logs, report);
     if (strcmp(*type, "odr_violation") == 0)
         return report->global ? literal_pattern("^", report->global->function, "$") : NULL;
-    if (site == report->depth)
+    /* One pattern cannot keep to the project's call, and would hide its other calls' faults. */
+    if (site == report->depth || (report->doubt && report->fault == ORIGIN_UNKNOWN))
         return NULL;
     if (report_is_race(report))
         return race_pattern(logs, report, type);
-    char *pattern = stack_pattern(logs, report, site);
+    char *pattern = stack_pattern(logs, report, past_givers(logs, report));
     if (pattern && *pattern == '/' && strcmp(*type, "interceptor_via_fun") == 0)
         *type = "interceptor_via_lib";
     return pattern;

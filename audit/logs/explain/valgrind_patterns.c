@@ -106,32 +106,24 @@ static bool append_unnamed_site(GString *lines, const Logs *logs, const LoggedRe
            append_lines(lines, logs, report, site, *last + 1);
 }
 
-/* Could a caller make this function trip, by what it passes? */
-static bool may_be_misused(const Logs *logs, const LoggedReport *report, const LogFrame *frame)
-{
-    unsigned signature = frame_signature(logs, frame);
-    bool is_of_address =
-        g_str_has_prefix(report->type, "Addr") || strcmp(report->type, "Free") == 0;
-    return !signature || (signature & (is_of_address ? TAKES_POINTER : TAKES_ANYTHING));
-}
-
 /*
  * The project can misuse a library's function, or lose what it returns. The position of the last
  * frame that a rule needs in order to spare that, if it has those down to `last`.
  */
 static unsigned last_needed(const Logs *logs, const LoggedReport *report, unsigned last)
 {
-    const LogFrame *frame = report->frames[last];
-    const FrameDetail *detail = frame_detail(logs, frame);
     unsigned own = first_own_position(report, report->site, report->depth);
     if (own <= last || last + 1 == report->depth)
         return last;
-    if (report_is_leak(report))
-        return last + (report_is_lost(report) && last + 1 < own && frame->object &&
-                       !detail->is_local && !detail->signature &&
-                       report->frames[last + 1]->origin == ORIGIN_LIBRARY);
-    unsigned end = own < report->depth ? own : last + 1;
-    while (last < end && may_be_misused(logs, report, report->frames[last]))
+    bool has_caller = own < report->depth;
+    /* The project may have stored the value through another function. */
+    if (has_caller && (report->fault == ORIGIN_UNKNOWN || report_lacks_origin(report)))
+        return own;
+    if (!report_is_leak(report))
+        return first_without_input(logs, report, last, has_caller ? own : last + 1);
+    unsigned end = has_caller ? MIN(own, last + MOST_UNDESCRIBED_HANDS + 1) : last + 1;
+    while (last < end && report->frames[last]->origin == ORIGIN_LIBRARY &&
+           report->frames[last]->object && frame_may_give_block(logs, report->frames[last]))
         last++;
     return last;
 }
@@ -143,7 +135,7 @@ static bool append_callers(GString *lines, const Logs *logs, const LoggedReport 
     unsigned last = last_needed(logs, report, written), next = written + 1;
     if (last < next)
         return true;
-    if (last > next + 2) {
+    if (last > next + 2 && !report_is_leak(report)) {
         if (!append_lines(lines, logs, report, next, next + 1))
             return false;
         g_string_append(lines, "...\n");
@@ -167,21 +159,11 @@ static bool cut_to_depth(GString *lines, const LoggedReport *report)
            !g_str_has_suffix(lines->str, "...\n");
 }
 
-/* Such a frame can only be written as its object, which fits all else that is inlined there. */
-static bool has_nameless_own_frame(const LoggedReport *report)
-{
-    for (unsigned i = 0; i <= report->site; i++)
-        if (report->frames[i]->origin == ORIGIN_OWN &&
-            g_strcmp0(report->frames[i]->function, UNKNOWN_INLINED) == 0)
-            return true;
-    return false;
-}
-
 char *valgrind_pattern(PatternFinder *finder, const LoggedReport *report)
 {
     const Logs *logs = finder->logs;
     unsigned site = report->site, last = site;
-    if (site == report->depth || has_nameless_own_frame(report))
+    if (site == report->depth)
         return NULL;
     g_autoptr(GString) lines = g_string_new(NULL);
     /* A compiler turns malloc and memset into calloc, and realloc of nothing into malloc. */

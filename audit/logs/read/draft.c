@@ -25,12 +25,15 @@ void draft_add_frame(DraftReport *draft, const DraftFrame *frame)
         draft->head->gaps |= GAP_CUT_LOG;
 }
 
-bool draft_begin_block(DraftReport *draft, bool is_freed)
+bool draft_begin_block(DraftReport *draft, BlockEvent event)
 {
-    if (!draft->head || draft->frames->len == 0 || draft->block_start > 0)
+    /* Where a value came from tells more than whose buffer it has got into. */
+    if (!draft->head || draft->frames->len == 0 ||
+        (draft->block_start > 0 && event != BLOCK_LEFT_UNSET))
         return false;
-    draft->block_start = draft->frames->len;
-    draft->head->is_freed_block = is_freed;
+    draft->block_start = draft->block_start ?: draft->frames->len;
+    g_array_set_size(draft->frames, draft->block_start);
+    draft->head->block_event = event;
     return true;
 }
 

@@ -96,7 +96,7 @@ void draft_open(Parser *parser, DraftReport *draft, Tool tool, const char *type,
 void draft_add_frame(DraftReport *draft, const DraftFrame *frame);
 
 /* The frames to come are those of the block. False if it has such a stack, or none of its own. */
-bool draft_begin_block(DraftReport *draft, bool is_freed);
+bool draft_begin_block(DraftReport *draft, BlockEvent event);
 
 void draft_discard(DraftReport *draft);
 void draft_keep(Parser *parser, DraftReport *draft);

@@ -264,12 +264,12 @@ static void read_called_function(Parser *parser, Stream *stream, char *rest)
 
 static void read_freeing(Parser *parser G_GNUC_UNUSED, Stream *stream, char *rest G_GNUC_UNUSED)
 {
-    stream->stacks_left += draft_begin_block(&stream->draft, true);
+    stream->stacks_left += draft_begin_block(&stream->draft, BLOCK_FREED);
 }
 
 static void read_allocating(Parser *parser G_GNUC_UNUSED, Stream *stream, char *rest G_GNUC_UNUSED)
 {
-    stream->stacks_left += draft_begin_block(&stream->draft, false);
+    stream->stacks_left += draft_begin_block(&stream->draft, BLOCK_ALLOCATED);
 }
 
 typedef struct {

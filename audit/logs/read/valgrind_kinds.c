@@ -170,10 +170,11 @@ void valgrind_open_unknown(Parser *parser, DraftReport *draft, const ValgrindRun
 
 bool valgrind_open_block(DraftReport *draft, const char *text)
 {
-    bool is_freed = g_str_has_suffix(text, " free'd") && !strstr(text, "not stack'd");
-    return draft->head && draft->head->valgrind_tool == VALGRIND_MEMCHECK &&
-           (is_freed || g_str_has_suffix(text, " alloc'd") || strstr(text, " was created by ")) &&
-           draft_begin_block(draft, is_freed);
+    if (g_str_has_suffix(text, " alloc'd"))
+        return draft_begin_block(draft, BLOCK_ALLOCATED);
+    if (g_str_has_suffix(text, " free'd") && !strstr(text, "not stack'd"))
+        return draft_begin_block(draft, BLOCK_FREED);
+    return strstr(text, " value was created by ") && draft_begin_block(draft, BLOCK_LEFT_UNSET);
 }
 
 static const struct {
