@@ -24,10 +24,12 @@ static const struct {
     {{LANGUAGE_SCRIPT},
      ".py .pl .pm .rb .sh .bash .awk .lua .tcl .m4 .cmake .mk .am .bzl .td .i .swg Makefile "
      "GNUmakefile makefile CMakeLists.txt meson.build BUILD BUILD.bazel"},
+    /* Other languages that define native functions, in ways that only their own compilers know. */
+    {{LANGUAGE_SCRIPT}, ".go .zig .vala .nim .adb .ads .pas .swift"},
     {{LANGUAGE_SCRIPT, .is_loose = true}, ".tmpl .template .tpl .jinja .jinja2 .j2 .mako"},
     {{LANGUAGE_SCHEMA}, ".proto .thrift .fbs .capnp .idl .x"},
     {{LANGUAGE_SCHEMA, .is_loose = true}, ".xml"},
-    {{LANGUAGE_DATA}, ".json .yml .yaml .toml .conf .exp .go .js"},
+    {{LANGUAGE_DATA}, ".json .yml .yaml .toml .conf .exp .js"},
     {{LANGUAGE_RULES}, ".supp .sup .suppr .suppressions"},
     /* Prose. */
     {{LANGUAGE_NONE},
@@ -35,7 +37,7 @@ static const struct {
      "OWNERS MAINTAINERS"},
     /* Patches, logs and reports, and lists that tools keep of what there once was. */
     {{LANGUAGE_NONE},
-     ".patch .diff .orig .rej .bak .swp .log .out .trs .sarif .gcov .d tags TAGS .gitignore "
+     ".patch .diff .orig .rej .bak .swp .log .out .trs .sarif .gcov tags TAGS .gitignore "
      ".gitkeep .suppaudit.conf"},
     /* Binaries that there are many of. Others are told by their bytes. */
     {{LANGUAGE_NONE}, ".o .a .so .dwo .gcno .gcda .pyc .png .jpg .gif .pdf .gz .xz .zip"},
@@ -144,7 +146,8 @@ static void *compile_record_marks(void *unused G_GNUC_UNUSED)
         /* The logs of Valgrind, the sanitizers and test runners. */
         "|(==|--)\\d+(==|--)|#\\d+ (0x[0-9a-f]+ |.*\\+0x[0-9a-f]+\\))|: runtime error: "
         "|<valgrindoutput>|<frame>|<testsuites?[ >]|<Site Build"
-        /* What a compiler or an audit says, in any format. */
+        /* What a compiler or an audit says, in any format, and the headers that an object needs. */
+        "|\\A\\S+\\.l?o:"
         "|:\\d+:\\S* \\S*(error|warning|note):|\\bsuppaudit: |<title>Suppression audit<"
         "|\\A\\W*schema\": *\\d|\"check_name\": |\"ruleId\": |^::(error|warning|notice) ",
         G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_OPTIMIZE, 0, NULL);

@@ -13,7 +13,8 @@
     "@[A-Za-z_][\\w@]{0,200}@|\\$\\{[^}]{1,200}\\}|\\$<[^>]{1,200}>|\\{\\{.{1,200}?\\}\\}|" \
     "\\{%.{1,200}?%\\}"
 
-bool file_is_template(const RuleFile *file)
+/* Is it named as one, like valgrind.supp.in? */
+static bool file_is_template(const RuleFile *file)
 {
     g_autofree char *name = g_path_get_basename(file->path);
     g_auto(GStrv) parts = g_strsplit(name, ".", -1);

@@ -3,8 +3,5 @@
 
 #include "audit/rules.h"
 
-/* Is it named as one, like valgrind.supp.in? */
-bool file_is_template(const RuleFile *file);
-
 /* Sets each rule's `branch` and `condition`. */
 void rules_find_branches(RuleFile *file);
