@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-static const char REASON_OWN_FINDING[] = "{quoted}";
+static const char REASON_OWN_FINDING[] = "in the new rule, {quoted}";
 static const char REASON_CALLS_NOTHING[] = "'{name}' makes no call, so no leak's stack has it";
 static const char REASON_NO_SITE[] =
     "it names no function, and would hide all such reports in the library, yours too";

@@ -125,8 +125,8 @@ const Check check_live_elsewhere = {
     .needs = INPUT_BINARIES | INPUT_WITH,
     .summary = "The rule cannot match here, but is live in a --with report.",
     .example = "leak:orte_init",
-    .why = "One file often serves several machines and builds. This note stands in for gone, "
-           "likely-gone, hidden, absent and impossible-stack.",
+    .why = "One file often serves several machines and builds. This note stands in for the "
+           "findings that say why the rule cannot match here.",
     .mend = "Keep the rule for as long as the other platform is supported. A repair for this one "
             "is added beside it, unless it fits both.",
     .overrule = judge,

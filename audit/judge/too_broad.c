@@ -370,13 +370,10 @@ const Check check_too_broad = {
     .needs = INPUT_BINARIES,
     .summary = "The rule hides reports that it was not written for.",
     .example = "leak:realloc",
-    .why = "It is an error if the rule hides every report or every use of an allocator: realloc, "
-           "strdup, libc, a piece of the build path, a source file that defines an allocator. It "
-           "is a warning if it names code that calls "
-           "other people's (dlopen, an event loop, libgomp), or also matches unrelated names, or "
-           "names other people's code and hides a fault of yours that a --log shows; and "
-           "a note if it hides only threads that nobody joins. New "
-           "faults then pass unseen.",
+    .why = "New faults pass unseen. It is an error if the rule hides every report, or every use of "
+           "an allocator such as realloc. It is a warning if it names code that calls other "
+           "people's (dlopen, an event loop), also matches unrelated names, or hides a fault of "
+           "yours that a --log shows.",
     .mend = "Name the function that is at fault. --why FILE:LINE lists the allocation sites that "
             "a leak rule covers.",
     .judge = judge,

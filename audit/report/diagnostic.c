@@ -188,7 +188,10 @@ void diagnostic_put_advice(const Terminal *terminal, Listed listed, const char *
     if (suggested_as && finding->suggestion && *finding->suggestion)
         terminal_put_lines(terminal, finding->edits ? INK_GREEN : INK_CYAN, suggested_as,
                            finding->suggestion);
-    g_autofree char *help = reason_text(finding, &finding->help);
+    /* One that has no advice of its own waits for what settles its rule. */
+    bool has_advice = finding->help.sentence || finding->edits || finding->level == LEVEL_NOTE;
+    const Finding *adviser = has_advice || !listed.result || listed.result->action != ACTION_REVIEW ? finding : listed.result->decisive ?: finding;
+    g_autofree char *help = reason_text(adviser, &adviser->help);
     if (help)
         terminal_put_labelled(terminal, INK_GREEN, "help:", help);
 }
