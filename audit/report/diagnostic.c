@@ -181,6 +181,20 @@ static void put_notes(const Terminal *terminal, Listed listed)
             terminal_put_lines(terminal, INK_CYAN, "note:", notes->pdata[i]);
 }
 
+/* A finding without advice of its own has that of its rule. May be NULL. */
+static char *help_of(Listed listed)
+{
+    const Finding *finding = listed.finding;
+    const Result *result = listed.result;
+    if (finding->help.sentence || finding->edits || finding->level == LEVEL_NOTE || !result)
+        return reason_text(finding, &finding->help);
+    if (result->action == ACTION_REMOVE)
+        return g_strdup("delete the rule, as --fix --unsafe-fixes does");
+    return result->action == ACTION_REVIEW && result->decisive
+               ? reason_text(result->decisive, &result->decisive->help)
+               : NULL;
+}
+
 void diagnostic_put_advice(const Terminal *terminal, Listed listed, const char *suggested_as)
 {
     const Finding *finding = listed.finding;
@@ -188,10 +202,7 @@ void diagnostic_put_advice(const Terminal *terminal, Listed listed, const char *
     if (suggested_as && finding->suggestion && *finding->suggestion)
         terminal_put_lines(terminal, finding->edits ? INK_GREEN : INK_CYAN, suggested_as,
                            finding->suggestion);
-    /* One that has no advice of its own waits for what settles its rule. */
-    bool has_advice = finding->help.sentence || finding->edits || finding->level == LEVEL_NOTE;
-    const Finding *adviser = has_advice || !listed.result || listed.result->action != ACTION_REVIEW ? finding : listed.result->decisive ?: finding;
-    g_autofree char *help = reason_text(adviser, &adviser->help);
+    g_autofree char *help = help_of(listed);
     if (help)
         terminal_put_labelled(terminal, INK_GREEN, "help:", help);
 }

@@ -47,9 +47,12 @@ void diagnostic_put_advice(const Terminal *terminal, Listed listed, const char *
 /* The headline, the source with a caret, and the advice. */
 void diagnostic_put(const Terminal *terminal, Listed listed);
 
-/* The questions, what failed the run, what is to do, and the totals (summary.c). */
+/*
+ * The questions, what failed the run, what is to do, and the totals (summary.c). `in_full` is the
+ * set of Findings that stand above with their advice.
+ */
 void summary_put_text(const Terminal *terminal, const Report *report, const ReportStyle *style,
-                      bool is_folded);
+                      GHashTable *in_full);
 
 /* "file:line: verdict: name (action)". */
 void diagnostic_put_verdict(const Terminal *terminal, const Result *result);

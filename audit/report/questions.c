@@ -187,13 +187,13 @@ static char *names_listed(const GPtrArray *names)
 char *places_listed(const GPtrArray *results)
 {
     GString *out = g_string_new(NULL);
-    const RuleFile *last = NULL;
+    const char *last = "";
     for (unsigned i = 0; i < MIN(results->len, PLACES_LISTED); i++) {
         const Rule *rule = ((const Result *)results->pdata[i])->rule;
-        g_string_append_printf(out, "%s%s%s%u", i > 0 ? ", " : "",
-                               rule->file == last ? "" : rule->file->path,
-                               rule->file == last ? "" : ":", rule->span.line);
-        last = rule->file;
+        bool is_same = strcmp(rule->file->path, last) == 0;
+        g_string_append_printf(out, "%s%s%s%u", i > 0 ? ", " : "", is_same ? "" : rule->file->path,
+                               is_same ? "" : ":", rule->span.line);
+        last = rule->file->path;
     }
     return g_string_free(g_string_append(out, results->len > PLACES_LISTED ? ", ..." : ""), false);
 }

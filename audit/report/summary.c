@@ -45,10 +45,10 @@ static void put_answers(const Terminal *terminal, const AskedQuestion *asked)
 }
 
 /* A question does not repeat a finding that stands above it. */
-static void put_question(const Terminal *terminal, const AskedQuestion *asked, bool is_folded)
+static void put_question(const Terminal *terminal, const AskedQuestion *asked, GHashTable *in_full)
 {
     const Finding *quoted = question_quotes(asked);
-    bool is_above = quoted && (!is_folded || quoted->level == LEVEL_ERROR);
+    bool is_above = g_hash_table_contains(in_full, quoted);
     g_autofree char *said = is_above ? reason_text(quoted, &quoted->help) : NULL;
     g_autofree char *sentence = question_sentence(asked), *names = question_names(asked);
     g_autofree char *evidence = question_evidence(asked), *command = question_command(asked);
@@ -67,7 +67,7 @@ static void put_question(const Terminal *terminal, const AskedQuestion *asked, b
 }
 
 static void put_questions(const Terminal *terminal, const Report *report, bool is_verbose,
-                          bool is_folded)
+                          GHashTable *in_full)
 {
     g_autoptr(GPtrArray) questions = list_questions(report);
     if (questions->len == 0)
@@ -75,16 +75,16 @@ static void put_questions(const Terminal *terminal, const Report *report, bool i
     put_heading(terminal, questions);
     unsigned shown = is_verbose ? questions->len : MIN(questions->len, MOST_ASKED_AT_ONCE);
     for (unsigned i = 0; i < shown; i++)
-        put_question(terminal, questions->pdata[i], is_folded);
+        put_question(terminal, questions->pdata[i], in_full);
     if (shown < questions->len)
         fprintf(terminal->out, "and %u more, which --verbose asks\n", questions->len - shown);
     fputc('\n', terminal->out);
 }
 
 void summary_put_text(const Terminal *terminal, const Report *report, const ReportStyle *style,
-                      bool is_folded)
+                      GHashTable *in_full)
 {
-    put_questions(terminal, report, style->verbose, is_folded);
+    put_questions(terminal, report, style->verbose, in_full);
     Tally tally = tally_report(report);
     g_autoptr(GPtrArray) failures = list_failures(report, style->fail_on);
     g_autofree char *rules = rules_sentence(&tally), *scope = scope_sentence(report->scope);

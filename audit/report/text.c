@@ -110,11 +110,14 @@ static void put_followers(const Terminal *terminal, const GPtrArray *group, bool
                 group->len - listed, is_asked ? " like it" : "");
 }
 
-static void put_findings(const Terminal *terminal, const GArray *list, bool is_long)
+static void put_findings(const Terminal *terminal, const GArray *list, bool is_long,
+                         GHashTable *in_full)
 {
     g_autoptr(GPtrArray) groups = group_by_cause(list, is_long);
     FOR_EACH (const GPtrArray, group, groups) {
-        diagnostic_put(terminal, *(const Listed *)group->pdata[0]);
+        const Listed *first = group->pdata[0];
+        diagnostic_put(terminal, *first);
+        g_hash_table_add(in_full, (void *)first->finding);
         if (group->len > 1)
             put_followers(terminal, group, is_long);
         fputc('\n', terminal->out);
@@ -217,14 +220,15 @@ static void write_text(const Report *report, const ReportStyle *style, FILE *out
     causes_put_text(&terminal, report, style->verbose);
     bool is_long = !style->verbose && list->len > FEW_FINDINGS;
     g_autofree char *folded = is_long ? fold(list, style->fail_on) : NULL;
+    g_autoptr(GHashTable) in_full = g_hash_table_new(NULL, NULL);
     if (style->verbose)
         put_everything(&terminal, report, list);
     else
-        put_findings(&terminal, list, is_long);
+        put_findings(&terminal, list, is_long, in_full);
     jobs_put_text(&terminal, report, style->verbose);
     if (folded)
         fprintf(out, "%s\n\n", folded);
-    summary_put_text(&terminal, report, style, is_long);
+    summary_put_text(&terminal, report, style, in_full);
 }
 
 const Format format_text = {"text", write_text};

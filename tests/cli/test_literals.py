@@ -49,6 +49,7 @@ class Literals(Case):
         text = self.run_tool("--libs", "lib", "hooks.cc").stdout
         self.assertIn("hooks.cc:5:13", text)
         self.assertIn('"leak:kelp_hibernate\\n"  // long ago', text)
+        self.assertIn("help: delete the rule, as --fix", text)
         self.assertIn("rule's #if defined(OLD_KELP)", text)
         self.assertIn(
             "kelp_condense", self.run_tool("--libs", "lib", "--why", "hooks.cc:23").stdout
