@@ -129,6 +129,13 @@ static bool open_scope(Run *run, GError **error)
     return run->focus || !options->why_path;
 }
 
+/* A baseline changes which causes the text shows in full. */
+static bool needs_advice_for_all(const Options *options)
+{
+    return options->format != all_formats[0] || options->style.verbose || options->outputs ||
+           options->write_rules || options->add_rules || options->baseline;
+}
+
 static Report *examine(const GPtrArray *files, void *data)
 {
     const Run *run = data;
@@ -143,7 +150,8 @@ static Report *examine(const GPtrArray *files, void *data)
                                 .progress_data = run->progress};
     Report *report =
         audit_gather(files, &(Witnesses){run->scope, settings, run->evidence, run->sources,
-                                         run->history, run->logs, run->is_repairing});
+                                         run->history, run->logs, run->is_repairing,
+                                         needs_advice_for_all(options) ? 0 : CAUSES_IN_FULL});
     g_autoptr(Accepted) accepted = accepted_gather(report, run->baseline);
     audit_judge(report,
                 &(Policy){options->complete, checks_turned_off(options->levels), options->replies});

@@ -77,7 +77,7 @@ static void propose_rules(Report *report, GArray *all, Tool tool)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     g_autofree size_t *ends = g_new0(size_t, all->len);
-    for (unsigned i = 0; i < all->len; i++) {
+    for (unsigned i = 0; i < MIN(all->len, report->witnesses.advised_causes ?: all->len); i++) {
         const CauseFacts *facts = &g_array_index(all, CauseFacts, i);
         CauseShare share = *facts->share;
         share.leak_kinds = leak_kinds_in_any_run(share.leak_kinds);

@@ -4,8 +4,7 @@
 #include "logged.h"
 
 enum {
-    MOST_IN_FULL = 8,   /* in the text, without --verbose: about a screen */
-    MOST_IN_TEXT = 20,  /* the rest of them on a line each */
+    MOST_IN_TEXT = 20,  /* without --verbose; those past CAUSES_IN_FULL on a line each */
     MOST_WITH_RULE = 3, /* with more, --diff shows the rules better */
     MOST_ON_PAGE = 500, /* each with its stack */
 };
@@ -68,7 +67,7 @@ void causes_put_text(const Terminal *terminal, const Report *report, bool is_ver
         fputc('\n', terminal->out);
     }
     unsigned shown = is_verbose ? causes->len : MIN(causes->len, MOST_IN_TEXT);
-    unsigned in_full = is_verbose ? shown : MIN(shown, MOST_IN_FULL);
+    unsigned in_full = is_verbose ? shown : MIN(shown, CAUSES_IN_FULL);
     for (unsigned i = 0; i < shown; i++) {
         const CauseResult *cause = causes->pdata[i];
         put_headline(terminal, cause);

@@ -12,6 +12,8 @@ typedef struct {
     History *history;      /* likewise */
     const Logs *logs;      /* NULL without --log */
     bool are_rules_edited; /* since the logged runs, which so cannot have had the new ones */
+    /* Rules are tried for only so many causes, if the advice for no more is read; 0 for all. */
+    unsigned advised_causes;
 } Witnesses;
 
 typedef struct {

@@ -13,6 +13,10 @@ typedef struct {
     FailOn fail_on; /* for formats in which a finding passes or fails */
 } ReportStyle;
 
+enum {
+    CAUSES_IN_FULL = 8 /* in the text, without --verbose: about a screen */
+};
+
 /* A format is a file that defines `format_NAME`, and a row in formats.c. */
 typedef struct {
     const char *id; /* as in --format */

@@ -132,7 +132,8 @@ static bool append_entry(GString *lines, const Logs *logs, const LoggedReport *r
                          unsigned position)
 {
     const LogFrame *entry = report->frames[position];
-    return append_valgrind_site(lines, logs, entry) &&
+    /* Below wildcards, a function that runs other people's code would be too broad. */
+    return !frame_detail(logs, entry)->is_dispatcher && append_valgrind_site(lines, logs, entry) &&
            ((frame_has_lasting_name(logs, entry) && !frame_may_give_block(logs, entry)) ||
             append_valgrind_site(lines, logs, report->frames[position + 1]));
 }
