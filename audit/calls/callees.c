@@ -155,10 +155,11 @@ static GArray *walk_from(CallWalker *walker, const Object *object, uint64_t addr
     return reached;
 }
 
-const GArray *call_walker_reach(CallWalker *walker, const Object *object, uint64_t address)
+const GArray *call_walker_reach(CallWalker *walker, const Object *object, uint64_t address,
+                                unsigned most_hops)
 {
     g_clear_pointer(&walker->last_walk, g_array_unref);
-    return walker->last_walk = walk_from(walker, object, address, G_MAXUINT);
+    return walker->last_walk = walk_from(walker, object, address, most_hops);
 }
 
 const char *call_walker_sole_jump(CallWalker *walker, const Object *object, uint64_t address)

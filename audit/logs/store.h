@@ -35,6 +35,7 @@ typedef struct {
     bool is_wrapper;          /* it allocates for its caller */
     bool is_utility;          /* it is named as constructors and containers' functions are */
     bool is_dispatcher;       /* it is known to call code that is not its own */
+    bool calls_back;          /* it may call a function of the project's */
     bool is_caller;           /* it stands below the site of some report */
     bool is_sole_prefix;      /* no other name begins with its own word */
     bool is_sole_word;        /* no other name holds that word */

@@ -30,7 +30,8 @@ typedef struct {
  * each name of its target. A walk that is cut short ends in a call that cannot be followed. The
  * array is the walker's, and lasts until the next walk.
  */
-const GArray *call_walker_reach(CallWalker *walker, const Object *object, uint64_t address);
+const GArray *call_walker_reach(CallWalker *walker, const Object *object, uint64_t address,
+                                unsigned most_hops);
 
 /* The name of what the function at `address` jumps to, if that is all it does; else NULL. */
 const char *call_walker_sole_jump(CallWalker *walker, const Object *object, uint64_t address);

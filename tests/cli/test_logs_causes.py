@@ -17,13 +17,15 @@ int quay_begin(struct stream *stream) { stream->state = malloc(1); return 0; }
 int quay_run(struct handle *handle) { sink = malloc(1); return 0; }
 int quay_boot(int *argc, char ***argv) { sink = malloc(1); return 0; }
 void quay_walk(void (*each)(void)) { sink = malloc(1); sink = 0; each(); }
+void (*quay_hook)(void);
+void quay_poll(void) { sink = malloc(1); sink = 0; if (quay_hook) quay_hook(); }
 """
 CALLER = """struct stream { void *state; };
 struct handle;
 void *quay_match(void);
 int quay_type(void **), quay_begin(struct stream *), quay_run(struct handle *);
 int quay_boot(int *, char ***);
-void quay_walk(void (*)(void));
+void quay_walk(void (*)(void)), quay_poll(void);
 void by_result(void) { quay_match(); }
 void by_pointer(void) { void *type; quay_type(&type); }
 void by_struct(void) { struct stream stream; quay_begin(&stream); }
@@ -33,6 +35,7 @@ int main(void) {
     quay_run(0);
     quay_boot(0, 0);
     quay_walk(idle);
+    quay_poll();
 }
 """
 LSAN = "LSAN_OPTIONS=fast_unwind_on_malloc=0:use_stacks=0:use_registers=0"
@@ -179,7 +182,7 @@ class Causes(Case):
                     {
                         **{name: "mend" for name in ("by_result", "by_pointer", "by_struct")},
                         **{name: "add-rule" for name in ("quay_run", "quay_boot")},
-                        "quay_walk": "review",
+                        **{name: "review" for name in ("quay_walk", "quay_poll")},
                     },
                 )
 
@@ -200,8 +203,8 @@ class Causes(Case):
         causes = self.causes(self.shell(LSAN_JOB), "", "--bin", "app")
         remedies = {cause["site"]["function"]: cause["remedy"] for cause in causes}
         self.assertEqual(
-            [remedies[name] for name in ("quay_type", "quay_begin", "quay_run", "quay_boot")],
-            ["review", "review", "add-rule", "add-rule"],
+            [remedies[f"quay_{name}"] for name in ("type", "begin", "walk", "run", "boot")],
+            ["review", "review", "review", "add-rule", "add-rule"],
         )
 
     def test_an_error_is_a_librarys_only_if_its_caller_is_cleared(self):

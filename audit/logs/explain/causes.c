@@ -41,7 +41,7 @@ static const Cause *find_cause(Logs *logs, GHashTable *causes, const LoggedRepor
                        : cause->origin == ORIGIN_OWN ? cause->site
                                                      : NULL;
     cause->own_path = cause->own_frame ? frame_detail(logs, cause->own_frame)->project_path : NULL;
-    cause->calls_back = cause->site && (frame_signature(logs, cause->site) & TAKES_CALLBACK);
+    cause->calls_back = cause->site && frame_detail(logs, cause->site)->calls_back;
     g_ptr_array_add(logs->causes, cause);
     g_hash_table_insert(causes, g_steal_pointer(&key), cause);
     return cause;

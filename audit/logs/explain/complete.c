@@ -15,6 +15,7 @@ void logs_complete(Logs *logs, const LogContext *context)
     find_origins(logs);
     find_stack_gaps(logs);
     find_declarations(logs);
+    find_callbacks(logs);
     find_sites(logs);
     find_faults(logs);
     find_rule_patterns(logs);

@@ -15,6 +15,9 @@ enum {
 void find_definitions(Logs *logs);
 void find_declarations(Logs *logs);
 
+/* Sets FrameDetail.calls_back. */
+void find_callbacks(Logs *logs);
+
 /* Sets LoggedReport.tested. */
 void find_tested_frames(Logs *logs);
 

@@ -42,15 +42,9 @@ static bool calls_next_frame(const GArray *reached, const LoggedReport *report, 
     return false;
 }
 
-Paths paths_to_allocators(const Logs *logs, CallWalker *walker, const LoggedReport *report,
-                          unsigned position)
+static Paths paths_among(const GArray *reached, const LoggedReport *report, unsigned position,
+                         const ProjectCode *project)
 {
-    const ProjectCode *project = &logs->context.project;
-    const LogFrame *frame = report->frames[position];
-    uint64_t address = frame_detail(logs, frame)->address;
-    if (!address)
-        return PATHS_MANY;
-    const GArray *reached = call_walker_reach(walker, frame->object, address);
     bool has_jump = !calls_next_frame(reached, report, position, project);
     const char *jumper = NULL;
     g_autofree bool *is_passed = g_new0(bool, position + 1); /* by hops up the stack */
@@ -73,4 +67,18 @@ Paths paths_to_allocators(const Logs *logs, CallWalker *walker, const LoggedRepo
         jumper = first;
     }
     return has_jump && paths == PATHS_OWN ? PATHS_THROUGH_JUMP : paths;
+}
+
+Paths paths_to_allocators(const Logs *logs, CallWalker *walker, const LoggedReport *report,
+                          unsigned position)
+{
+    const LogFrame *frame = report->frames[position];
+    uint64_t address = frame_detail(logs, frame)->address;
+    /* Most functions have many paths by their own calls, and the whole walk decodes hundreds. */
+    static const unsigned limits[] = {1, 2, G_MAXUINT};
+    Paths paths = address ? PATHS_ONE : PATHS_MANY;
+    for (size_t i = 0; i < G_N_ELEMENTS(limits) && paths != PATHS_MANY; i++)
+        paths = paths_among(call_walker_reach(walker, frame->object, address, limits[i]), report,
+                            position, &logs->context.project);
+    return paths;
 }

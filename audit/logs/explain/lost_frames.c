@@ -250,7 +250,8 @@ static void try_gap(LostFrameSearch *search, const UnusedRule *suspect, const Fo
 static void try_cut_short(LostFrameSearch *search, const UnusedRule *suspect,
                           const FoundSymbol *home)
 {
-    const GArray *reached = call_walker_reach(search->walker, home->object, home->symbol.address);
+    const GArray *reached =
+        call_walker_reach(search->walker, home->object, home->symbol.address, G_MAXUINT);
     FOR_EACH (const Reached, next, reached) {
         g_autofree char *name =
             next->name ? g_strndup(next->name, symbol_base_length(next->name)) : NULL;

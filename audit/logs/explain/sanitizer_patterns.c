@@ -14,7 +14,7 @@ static bool can_name(const Logs *logs, const LogFrame *frame)
     return frame_has_lasting_name(logs, frame) && (*name.word || name.is_operator) &&
            !frame_is_bottom(frame) && frame->origin != ORIGIN_RUNTIME &&
            frame->origin != ORIGIN_SYSTEM && !frame_detail(logs, frame)->is_wrapper &&
-           (frame->origin == ORIGIN_OWN || !(frame_signature(logs, frame) & TAKES_CALLBACK)) &&
+           (frame->origin == ORIGIN_OWN || !frame_detail(logs, frame)->calls_back) &&
            !g_str_has_prefix(name.word, "_GLOBAL__") &&
            !known_function_role(name.word, &logs->context.project, &role);
 }
@@ -28,7 +28,7 @@ static char *stack_pattern(const Logs *logs, const LoggedReport *report, unsigne
     const LogFrame *first = report->frames[site];
     if (can_name(logs, first))
         return function_pattern(logs, first);
-    if (frame_signature(logs, first) & TAKES_CALLBACK)
+    if (frame_detail(logs, first)->calls_back)
         return NULL;
     for (unsigned i = site + 1; i < report->depth && first->origin != ORIGIN_OWN; i++) {
         const LogFrame *frame = report->frames[i];

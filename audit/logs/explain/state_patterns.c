@@ -63,7 +63,8 @@ static unsigned calls_to_allocator(PatternFinder *finder, const Object *library,
 {
     unsigned most = 0;
     Role role = ROLE_BOTTOM;
-    FOR_EACH (const Reached, next, call_walker_reach(finder->walker, library, address))
+    FOR_EACH (const Reached, next,
+              call_walker_reach(finder->walker, library, address, MOST_STATE_FRAMES))
         if (!next->name)
             return MOST_STATE_FRAMES;
         else if (known_function_role(next->name, &(ProjectCode){0}, &role) && role <= ROLE_WRAPPER)
