@@ -128,22 +128,34 @@ static void follow_instruction(ResultTrace *trace, Bounds function, Holding hold
         g_array_append_val(next, holding);
 }
 
-unsigned code_follow_result(Code *code, Bounds function, uint64_t site, GArray *uses)
+/* Goes all ways from `start`, or until one comes to `goal`. Returns what is held there. */
+static Holding follow_paths(ResultTrace *trace, Bounds function, Holding start, uint64_t goal)
 {
-    ResultTrace trace = {
-        code, code->reader->object->machine == EM_X86_64 ? &x86_64_calls : &aarch64_calls, uses};
     g_autoptr(GArray) next = ARRAY_OF(Holding, NULL);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL); /* by offset: 1, and its holders */
-    g_array_append_val(next, ((Holding){site + 1, trace.convention->result}));
+    g_array_append_val(next, start);
     for (unsigned i = 0; i < next->len && g_hash_table_size(seen) < LONGEST_FOLLOW; i++) {
         Holding holding = g_array_index(next, Holding, i);
+        if (holding.address == goal)
+            return holding;
         void *offset = GSIZE_TO_POINTER(holding.address - function.start);
         size_t known = GPOINTER_TO_SIZE(g_hash_table_lookup(seen, offset));
         size_t all = known | (size_t)holding.holders << 1 | 1;
         if (all == known || !bounds_hold(function, holding.address))
             continue;
         g_hash_table_insert(seen, offset, GSIZE_TO_POINTER(all));
-        follow_instruction(&trace, function, holding, next);
+        follow_instruction(trace, function, holding, next);
     }
+    return (Holding){goal};
+}
+
+unsigned code_follow_result(Code *code, Bounds function, uint64_t site, GArray *uses)
+{
+    ResultTrace trace = {
+        code, code->reader->object->machine == EM_X86_64 ? &x86_64_calls : &aarch64_calls, uses};
+    /* The address of the variable that is to keep it may be loaded before the call. */
+    Holding start = follow_paths(&trace, function, (Holding){function.start}, site + 1);
+    start.holders = trace.convention->result;
+    follow_paths(&trace, function, start, UINT64_MAX);
     return trace.found;
 }

@@ -214,7 +214,10 @@ CallAtSite call_walker_call_at(CallWalker *walker, const Object *object, uint64_
     FOR_EACH (const Edge, call, node->edges)
         lead.start = call->is_call && call->site < best->site ? call->site + 1 : lead.start;
     Code *code = graph_module(walker->graph, object, reader_of(walker, object))->code;
-    return (CallAtSite){callee_name(best), true,
+    unsigned count = 0;
+    FOR_EACH (const Edge, call, node->edges)
+        count += g_strcmp0(callee_name(call), callee_name(best)) == 0;
+    return (CallAtSite){callee_name(best), count,
                         code_follow_result(code, node->bounds, best->site, NULL),
                         !code_may_pass_pointer(code, lead), lead.start == node->bounds.start};
 }

@@ -155,7 +155,7 @@ static void settle_queries(const CallGraph *graph, const GArray *queries)
             continue;
         }
         bool is_named_so = is_wrapper(graph, query->call.name, WRAPPERS_LIKELY);
-        *query->hands_on = gives_block(query, is_named_so, is_taken || is_named_so);
+        *query->hands_on = gives_block(query, is_named_so, query->path ? is_taken : is_named_so);
     }
 }
 

@@ -1,6 +1,10 @@
 /* Asks each witness in turn, and keeps the answers as facts. */
 #include "batch.h"
 
+#include "audit/names.h"
+
+#include <string.h>
+
 static void facts_free(void *data)
 {
     Facts *facts = data;
@@ -56,7 +60,8 @@ static bool may_lose_call(const Facts *facts, unsigned index)
 {
     const FrameLink *link = &facts->links->frames[index];
     FOR_EACH (const NearMiss, miss, facts->logs.has_log ? facts->logs.near_misses : NULL)
-        if (miss->in_rule.end == index && miss->kind != MISS_SPELLING)
+        if ((miss->in_rule.start == index || miss->in_rule.end == index) &&
+            miss->kind != MISS_SPELLING)
             return true;
     return link->path.frames || link[-1].is_bridged;
 }
@@ -71,6 +76,18 @@ static void ask_about_calls(Facts *facts, Sources *sources)
     }
 }
 
+/* A star that is put in for a function's clones may fit a function of another build. */
+static const SourceAnswer *ask_about_longer_name(const Lookup *lookup, Sources *sources)
+{
+    const char *text = lookup->pattern.text;
+    size_t length = strcspn(text, "*?.");
+    if (!(lookup->sees & SEES_FUN) || length == 0 || strcmp(text + length, "*") != 0 ||
+        name_is_mangled(text) || lookup->answer.longest_stem > length)
+        return NULL;
+    g_autofree char *longer = g_strdup_printf("%.*s_*", (int)length, text);
+    return sources_ask(sources, (Pattern){PATTERN_GLOB, longer}, lookup->sees);
+}
+
 /* Only for the names that the binaries lack, which are all if there are none. */
 static void ask_sources(const Batch *batch, Sources *sources)
 {
@@ -81,6 +98,8 @@ static void ask_sources(const Batch *batch, Sources *sources)
                 facts->frames[n].source = sources_ask(sources, lookup->pattern, lookup->sees);
             if (lookup && lookup->surroundings)
                 owners_ask_sources(sources, lookup->surroundings);
+            if (lookup && facts->is_proposed)
+                facts->frames[n].longer = ask_about_longer_name(lookup, sources);
         }
         ask_about_calls(facts, sources);
     }

@@ -68,6 +68,8 @@ typedef enum {
     FIT_NOTHING_ELSE = 1 << 3,
     FIT_THE_LOGS = 1 << 4,
     BE_KEPT = 1 << 5, /* it need not match in this build, but none of its other names is gone */
+    HAVE_NO_RIVAL = 1 << 6, /* this build does not have the old stack and the new one both */
+    HAVE_NO_NAMESAKE = 1 << 7,
 } Demand;
 
 /* What each ground still demands of the new rules. */
@@ -75,13 +77,14 @@ typedef enum {
 static const unsigned demands[] = {
     [HIDE_NONE]          = BE_LIVE, /* to count as a repair that the file already has */
     [HIDE_SLIP]          = BE_LIVE | NOT_BROAD | NAME_A_SITE,
-    [HIDE_RESPELLED]     = BE_LIVE | NOT_BROAD | NAME_A_SITE | FIT_THE_LOGS | FIT_NOTHING_ELSE,
+    [HIDE_RESPELLED]     = BE_LIVE | NOT_BROAD | NAME_A_SITE | FIT_THE_LOGS | FIT_NOTHING_ELSE |
+                           HAVE_NO_NAMESAKE,
     [HIDE_MOVED_LIBRARY] = BE_LIVE | NOT_BROAD | NAME_A_SITE | FIT_THE_LOGS | FIT_NOTHING_ELSE,
     [HIDE_SAME_SITE]     = BE_LIVE | NOT_BROAD | NAME_A_SITE | FIT_THE_LOGS,
     [HIDE_RENAMED]       = BE_LIVE | NOT_BROAD | NAME_A_SITE | FIT_THE_LOGS,
     [HIDE_COMMITTED]     = BE_KEPT | NOT_BROAD               | FIT_THE_LOGS,
-    [HIDE_LOGGED]        = BE_LIVE | NOT_BROAD | NAME_A_SITE | FIT_THE_LOGS,
-    [HIDE_ELSEWHERE]     =           NOT_BROAD               | FIT_THE_LOGS,
+    [HIDE_LOGGED]        = BE_LIVE | NOT_BROAD | NAME_A_SITE | FIT_THE_LOGS | HAVE_NO_NAMESAKE,
+    [HIDE_ELSEWHERE]     = HAVE_NO_RIVAL | NOT_BROAD         | FIT_THE_LOGS | FIT_NOTHING_ELSE,
     [HIDE_ASKED]         = BE_LIVE | NOT_BROAD | NAME_A_SITE | FIT_THE_LOGS,
 };
 /* clang-format on */
@@ -102,8 +105,10 @@ static Admission weigh_new_rules(const Proposal *proposal)
     } tests[] = {{NOT_BROAD, new_rule_is_broad},
                  {BE_LIVE, new_rule_is_dead},
                  {BE_KEPT, new_rule_is_gone},
+                 {HAVE_NO_RIVAL, new_rule_is_rival},
                  {NAME_A_SITE, new_rule_lacks_site},
-                 {FIT_NOTHING_ELSE, new_rule_fits_two}};
+                 {FIT_NOTHING_ELSE, new_rule_fits_two},
+                 {HAVE_NO_NAMESAKE, new_rule_has_namesake}};
     unsigned demanded = demands_of(proposal);
     FOR_EACH (const Result, rule, proposal->rules)
         for (size_t n = 0; n < G_N_ELEMENTS(tests); n++) {

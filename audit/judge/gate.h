@@ -47,8 +47,10 @@ static inline bool cannot_match_here(const Result *result)
 
 Reason new_rule_is_dead(const Proposal *proposal, const Result *rule);
 Reason new_rule_is_gone(const Proposal *proposal, const Result *rule);
+Reason new_rule_is_rival(const Proposal *proposal, const Result *rule);
 Reason new_rule_is_broad(const Proposal *proposal, const Result *rule);
 Reason new_rule_lacks_site(const Proposal *proposal, const Result *rule);
+Reason new_rule_has_namesake(const Proposal *proposal, const Result *rule);
 Reason new_rule_fits_two(const Proposal *proposal, const Result *rule);
 
 /* Replayed on the logs, the new rules hide a fault that they are not for, or miss one that they

@@ -10,6 +10,10 @@ static const char REASON_NO_SITE[] =
 static const char REASON_FITS_TWO[] = "'{name}' would also match another function, {other}";
 static const char REASON_FITS_OTHER_FILE[] = "'{name}' would also match another library, {path}";
 static const char REASON_FITS_LONGER[] = "'{name}' would also match functions with longer names";
+static const char REASON_FITS_OTHER_INSTANCE[] =
+    "'{name}' is one instance of a generic function, and this build may have only others";
+static const char REASON_BOTH_HERE[] =
+    "this build has the rule's own stack as well, so the new one is another fault here";
 
 /* Does the change set a rule to work that did nothing here, or was not there? */
 static bool wakes_rule(const Proposal *proposal)
@@ -41,6 +45,15 @@ Reason new_rule_is_gone(const Proposal *proposal G_GNUC_UNUSED, const Result *ru
                   .quoted = rule->decisive);
 }
 
+Reason new_rule_is_rival(const Proposal *proposal, const Result *rule)
+{
+    bool are_both_live = proposal->old->verdict == VERDICT_LIVE && rule->verdict == VERDICT_LIVE;
+    return REASON(are_both_live && facts_have_binaries(rule->facts) &&
+                          !rule_covers(rule->rule, proposal->old->rule)
+                      ? REASON_BOTH_HERE
+                      : REASON_NONE);
+}
+
 Reason new_rule_is_broad(const Proposal *proposal, const Result *rule)
 {
     const Finding *now = result_finding(rule, &check_too_broad);
@@ -64,9 +77,14 @@ static bool names_site(const Result *rule, unsigned index)
 {
     const Frame *frame = rule_frame(rule->rule, index);
     const FrameResolution *resolved = resolved_frame(rule, index);
+    /* Below a "...", main and its like stand under everything. */
+    Role most_common = ROLE_WRAPPER;
+    for (unsigned i = 0; i < index; i++)
+        most_common =
+            rule_frame(rule->rule, i)->kind == FRAME_ELLIPSIS ? ROLE_DISPATCHER : most_common;
     return frame->kind != FRAME_ELLIPSIS && !names_library(rule, index) &&
            !pattern_matches_everything(frame_pattern(frame)) &&
-           !(resolved->is_known && resolved->known.role <= ROLE_WRAPPER);
+           !(resolved->is_known && resolved->known.role <= most_common);
 }
 
 Reason new_rule_lacks_site(const Proposal *proposal, const Result *rule)
@@ -89,6 +107,13 @@ Reason new_rule_lacks_site(const Proposal *proposal, const Result *rule)
 
 /* ---- A wider pattern must fit no second function or library ---- */
 
+/* The link-time optimizer numbers the static functions of one name, which are no clones. */
+static bool are_namesakes(const char *one, const char *other)
+{
+    const char *number = strstr(one, ".lto_priv."), *other_number = strstr(other, ".lto_priv.");
+    return number && other_number && strcmp(number, other_number) != 0;
+}
+
 static bool is_same_function(const char *one, const char *other)
 {
     NameRelation relation = names_relate(one, other);
@@ -109,7 +134,8 @@ static const char *find_second_function(Pattern old, const Answer *answer)
             meant = hit->name;
     FOR_EACH (const Hit, hit, group->examples) {
         const char *name = hit->name;
-        if (!pattern_matches(old, name, NULL) && !is_same_function(meant, name))
+        if (!pattern_matches(old, name, NULL) &&
+            (!is_same_function(meant, name) || are_namesakes(old.text, name)))
             return name;
     }
     return NULL;
@@ -142,6 +168,9 @@ Reason new_rule_fits_two(const Proposal *proposal, const Result *rule)
         const Frame *frame = rule_frame(rule->rule, i);
         Pattern old = frame_pattern(rule_frame(old_rule, i)), new = frame_pattern(frame);
         const Answer *answer = frame_answer(rule, i);
+        const SourceAnswer *longer = rule->facts->frames[i].longer;
+        if (longer && longer->is_defined && !pattern_covers(old, new))
+            return REASON(REASON_FITS_TWO, frame->pattern, longer->name);
         if (!answer || !pattern_covers(new, old) || pattern_covers(old, new) ||
             caller_leaves_one(rule, i, new))
             continue;
@@ -152,6 +181,38 @@ Reason new_rule_fits_two(const Proposal *proposal, const Result *rule)
         const char *second = find_second_function(old, answer);
         if (second || fits_longer_name(frame, answer))
             return REASON(second ? REASON_FITS_TWO : REASON_FITS_LONGER, frame->pattern, second);
+    }
+    return REASON(REASON_NONE);
+}
+
+/* ---- A name that says less than the old one must stand for no other function ---- */
+
+/* Of the functions that are inlined under this bare name, one that is not `symbol`; or NULL. */
+static const char *find_inlined_namesake(const char *symbol, const Answer *answer)
+{
+    const HitGroup *group = answer_group(answer, HIT_INLINED, FIT_NAME);
+    FOR_EACH (const Hit, hit, group ? group->examples : NULL)
+        if (hit->detail && name_is_mangled(hit->detail) && !is_same_function(symbol, hit->detail))
+            return hit->detail;
+    return NULL;
+}
+
+Reason new_rule_has_namesake(const Proposal *proposal, const Result *rule)
+{
+    const Rule *old_rule = proposal->old->rule;
+    for (unsigned i = 0; i < rule->rule->depth && old_rule->depth == rule->rule->depth; i++) {
+        const char *old = rule_frame(old_rule, i)->pattern,
+                   *new = rule_frame(rule->rule, i)->pattern;
+        const Answer *answer = frame_answer(rule, i);
+        const SourceAnswer *source = proposal->old->facts->frames[i].source;
+        if (!answer || answer->count == 0 || !name_is_mangled(old) || strcmp(old, new) == 0)
+            continue;
+        if (name_rust_hash(old) && source && source->presence == SOURCE_FOUND &&
+            (source->is_generic || strstr(old, "$LT$")))
+            return REASON(REASON_FITS_OTHER_INSTANCE, old);
+        const char *namesake = strpbrk(old, "*?") ? NULL : find_inlined_namesake(old, answer);
+        if (namesake)
+            return REASON(REASON_FITS_TWO, new, namesake);
     }
     return REASON(REASON_NONE);
 }

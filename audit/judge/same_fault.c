@@ -1,6 +1,8 @@
 /* Whether a report that a rule nearly matches is what became of the rule's own fault. */
 #include "same_fault.h"
 
+#include "audit/valgrind_frames.h"
+
 #include <string.h>
 
 static const char REASON_OLD_CALL_STAYS[] =
@@ -12,12 +14,14 @@ static const char REASON_OLD_CALL_UNKNOWN[] =
 
 /* ---- One call in the place of another ---- */
 
-/* Compilers leave out calls that only pass on, and turn malloc and memset into calloc. */
+/* Compilers leave out calls that only pass on, copy by other functions, and make calloc of malloc.
+ */
 static bool is_compilers_doing(const Result *result, const SourceCall *call, CallChange change)
 {
     if (change.kind == CALL_LED_THROUGH || source_call_is_beside(call, change.callee))
         return false;
-    return change.caller > 1 || !rule_is_leak(result->rule) ||
+    return change.caller > 1 ||
+           !(valgrind_top_purpose(result->rule) & (PURPOSE_ALLOCATE | PURPOSE_RELEASE)) ||
            (source_call_is_beside(call, "memset") && !source_call_is_beside(call, "calloc"));
 }
 
@@ -240,11 +244,27 @@ static bool has_same_site(const Result *result, const NearMiss *miss)
 
 static bool stands_beside_old_call(const Result *result, const NearMiss *miss)
 {
-    if (miss->in_rule.end >= result->rule->depth || miss->in_report.end == 0)
+    if (miss->in_report.end == 0 || miss->kind == MISS_SPELLING)
         return false;
+    /* A frame that now ends in a jump has left its place to the function that it calls. */
+    if (miss->drops_jump && miss->in_report.start < miss->in_report.end &&
+        stays_as_written(result, (CallChange){CALL_LED_THROUGH, miss->in_rule.start}))
+        return true;
     const LogFrame *callee = miss->report->frames[miss->in_report.end - 1];
-    return stays_as_written(result, (CallChange){miss->kind == MISS_FRAME_ADDED ? CALL_LED_THROUGH : CALL_REPLACED,
+    return miss->in_rule.end < result->rule->depth &&
+           stays_as_written(result, (CallChange){miss->kind == MISS_FRAME_ADDED ? CALL_LED_THROUGH : CALL_REPLACED,
                                      miss->in_rule.end, callee->symbol ?: callee->function ?: ""});
+}
+
+/* History has seen a function of the rule's go, and no other take its place. */
+static bool has_left_no_heir(const Result *result, const NearMiss *miss)
+{
+    for (unsigned i = miss->in_rule.start; i < miss->in_rule.end && adds_site(miss); i++) {
+        const HistoryAnswer *history = history_of_frame(result, i);
+        if (history->fate == FATE_REMOVED && !history->lookalike)
+            return true;
+    }
+    return false;
 }
 
 /* Why the report is what became of the rule's own. A rule that one log did not use has not changed.
@@ -253,13 +273,16 @@ HideGround ground_for_miss(const Result *result, const NearMiss *miss, bool has_
 {
     bool has_changed = rule_is_dead(result) && !is_in_use(result->facts) && !has_rival;
     bool is_same = false;
-    if (miss->is_faint || has_second_reading(result, miss))
+    if (miss->is_faint || has_second_reading(result, miss) ||
+        stands_beside_old_call(result, miss) || has_left_no_heir(result, miss))
         return HIDE_NONE;
-    if (adds_only_inlined_system_calls(miss) && !is_in_use(result->facts))
+    if (adds_only_inlined_system_calls(miss) && !is_in_use(result->facts) &&
+        miss->in_rule.end < result->rule->depth &&
+        frame_link(result, miss->in_rule.end)->inlined_between)
         return HIDE_SAME_SITE;
     switch (miss->kind) {
     case MISS_LEAK_KIND:
-        is_same = !miss_is_graver_leak(result->rule, miss);
+        is_same = miss->is_only_call && !miss_is_graver_leak(result->rule, miss);
         break;
     case MISS_SPELLING:
         if (miss->is_name_alike)
@@ -272,8 +295,7 @@ HideGround ground_for_miss(const Result *result, const NearMiss *miss, bool has_
     case MISS_ALLOCATOR:
     case MISS_FRAME_ADDED:
     case MISS_FRAME_GONE:
-        is_same =
-            has_changed && has_same_site(result, miss) && !stands_beside_old_call(result, miss);
+        is_same = has_changed && has_same_site(result, miss);
         break;
     default:
         break;

@@ -129,7 +129,8 @@ static void try_name(DwarfVisit *visit, const DwarfFunction *function)
             shown = SHOWN_BY_OPTION;
         record(visit, lookup,
                (Match){function->is_inlined ? HIT_INLINED : HIT_FUNCTION,
-                       fit_in_name(lookup->pattern, function->name), shown, NULL, function->name});
+                       fit_in_name(lookup->pattern, function->name), shown, NULL, function->name,
+                       .detail = is_valgrind ? function->linkage_name : NULL});
     }
 }
 

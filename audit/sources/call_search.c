@@ -6,7 +6,7 @@
 #include "marker.h"
 
 typedef struct {
-    SourceCall answer;
+    SourceCall answer; /* comes first, so that it leads back here */
     SourceName caller;
     char *callee; /* the word that calls it */
 } CallInquiry;
@@ -52,6 +52,8 @@ static char *calling_word(const char *glob)
 {
     if (g_str_has_prefix(glob, "_Znw") || g_str_has_prefix(glob, "_Zna"))
         return g_strdup("new");
+    if (g_str_has_prefix(glob, "_Zdl") || g_str_has_prefix(glob, "_Zda"))
+        return g_strdup("delete");
     g_autofree char *name = source_name_of((Pattern){PATTERN_GLOB, glob}, SEES_FUN).name;
     return name && *glob != '*' ? g_strdup(name_last_word(name)) : NULL;
 }
@@ -88,7 +90,7 @@ static bool names_word(const SourceCall *call, const char *word)
 bool source_call_is_beside(const SourceCall *call, const char *callee)
 {
     g_autofree char *word = calling_word(callee);
-    return word && names_word(call, word);
+    return word && strcmp(word, ((const CallInquiry *)call)->callee) != 0 && names_word(call, word);
 }
 
 /* The macro in whose definition the word stands; empty if there is none. */

@@ -136,5 +136,6 @@ void inquiry_conclude(Inquiry *inquiry)
                              best->name,
                              best->condition,
                              best->rank >= RANK_LONGER_DEFINITION || best->rank == RANK_PATH,
-                             best->file->is_vendored};
+                             best->file->is_vendored,
+                             best->is_generic};
 }

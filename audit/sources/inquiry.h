@@ -30,6 +30,7 @@ typedef struct {
     const ProjectFile *file;
     unsigned line;
     char *name, *condition; /* owned; may be NULL */
+    bool is_generic;
 } Sighting;
 
 /* Is `new` better than `old`? */

@@ -191,6 +191,7 @@ static void match_name(Matching *matching, const Occurrence *occurrence, const T
         g_free(old->condition);
         new.name = qualified_name(occurrence);
         new.condition = condition_text(occurrence->condition);
+        new.is_generic = *word_end(occurrence->word) == '<';
         *old = new;
     }
     pthread_mutex_unlock(visit->lock);

@@ -41,8 +41,8 @@ bool call_walker_calls(CallWalker *walker, const Object *object, uint64_t addres
                        const char *symbol);
 
 typedef struct {
-    const char *name; /* of what it calls; may be NULL */
-    bool is_found;
+    const char *name;       /* of what it calls; may be NULL */
+    unsigned count;         /* of the function's calls of that; 0 if the call was not found */
     unsigned result;        /* ResultUse bits */
     bool passes_no_pointer; /* to anything writable, by the instructions since the call before */
     bool is_first;          /* so the function's own arguments may still be in their registers */

@@ -23,6 +23,9 @@ typedef struct {
 
     /* Of its call of the frame above, if a repair may take that out of the rule; else NULL. */
     const SourceCall *call;
+
+    /* Of a proposed `fun:name*` that fits no longer name in the binaries: `name_*`. Else NULL. */
+    const SourceAnswer *longer;
 } FrameFacts;
 
 /* What follows a rule's name in that of its twin. */

@@ -259,6 +259,7 @@ typedef struct {
     bool is_anchored;              /* such a frame, below what differs, is on the stack */
     bool drops_jump;               /* one that it lacks only jumps now, and so can be on no stack */
     bool keeps_block;  /* a frame that comes before the site is not seen to hand it on */
+    bool is_only_call; /* of another kind of leak: the rule can have been for no other call */
     bool is_contested; /* another rule has a third function in that place, and is as near */
     /* The two share only frames that many faults do, or another rule is nearer to the report. */
     bool is_faint;

@@ -30,7 +30,8 @@ typedef enum {
 typedef struct {
     const Object *object;
     char *name;             /* as the runtime would show it */
-    char *detail;           /* why it is shadowed, or what a runtime frame is; may be NULL */
+    char *detail;           /* why it is shadowed, what a runtime frame is, or an inlined
+                               function's symbol; may be NULL */
     char *instead;          /* of HIT_SHADOWED: the pattern that would match; may be NULL */
     uint64_t address, size; /* of a symbol; else 0 */
 } Hit;

@@ -37,6 +37,7 @@ typedef struct {
     char *condition;  /* the line that it stands under, as "#ifdef WITH_TLS"; may be NULL */
     bool is_defined;  /* there; else the sources only call, declare or mention it */
     bool is_vendored; /* that place is in a submodule, or in a copy of other people's code */
+    bool is_generic;  /* angle brackets follow it there */
 
     /* Of a name that is not found. */
     char *family;           /* as the pattern spells it; NULL if it has none */
@@ -77,7 +78,8 @@ typedef struct {
 /* Queues a question likewise, for two `fun:` patterns. NULL if either names no one function. */
 const SourceCall *sources_ask_call(Sources *sources, Pattern caller, Pattern callee);
 
-/* Does one of the definitions name this function too? `callee` is a symbol, or a glob for one. */
+/* Does one of the definitions name this other function too? `callee` is a symbol, or a glob for
+ * one. */
 bool source_call_is_beside(const SourceCall *call, const char *callee);
 
 /*

@@ -1,10 +1,64 @@
 """The grounds on which a patch may drop a rule or take in a new stack, from end to end."""
 
-from .made_logs import lsan
+from .made_logs import leak, lsan, memcheck
 from .support import Case, checks, family, finding, functions, valgrind_rule
 
 MEND = ("--fix", "--unsafe-fixes")
 LIBS = ("--libs", "lib")
+
+PRELUDE = """typedef __SIZE_TYPE__ size_t;
+#define malloc __builtin_malloc
+#define calloc __builtin_calloc
+#define KEEP __attribute__((noinline))
+static void *volatile sink;
+"""
+WRAPPERS = """
+#ifdef __x86_64__
+KEEP void *quay_get(size_t n) { void *p = malloc(n); __builtin_memset(p, 1, n); return p; }
+#else
+KEEP void *quay_get(size_t n) { void *p = malloc(n); if (!p) __builtin_trap(); return p; }
+#endif
+KEEP void *quay_note(size_t n) { sink = malloc(n); return (void *)&sink; }
+KEEP void quay_alloc(size_t n) { sink = malloc(n); }
+KEEP void *quay_shared(void) { static void *one; return one ? one : (one = malloc(8)); }
+void quay_open_one(size_t n) { sink = quay_get(n); }
+void quay_open_two(size_t n) { sink = quay_note(n); }
+void quay_open_three(size_t n) { quay_alloc(n); sink = 0; }
+void quay_open_four(void) { sink = quay_shared(); }
+"""
+CALLS = """
+void quay_load(void) { sink = malloc(1); }
+void quay_twice(void) { sink = malloc(1); sink = malloc(2); }
+void quay_reload(void) { quay_load(); }
+void quay_moved(void) { quay_reload(); }
+void quay_zeroed(void) { sink = calloc(1, 3); }
+#ifdef EAGER
+#define WARM_UP() \\
+    quay_load()
+void quay_eager(void) { quay_load(); quay_reload(); }
+void quay_traced(void) { sink = malloc(4); sink = calloc(1, 5); }
+#else
+#define WARM_UP()
+void quay_eager(void) { quay_reload(); }
+void quay_traced(void) { sink = calloc(1, 5); }
+#endif
+void quay_by_macro(void) { WARM_UP(); quay_reload(); }
+int main(void) { return 0; }
+"""
+NAMESAKES = """
+struct Pool { void grow_table() { sink = malloc(1); } void fill_table() { sink = malloc(2); } };
+struct Heap { void grow_table() { sink = malloc(3); } };
+KEEP void serve(int n) { Pool().fill_table(); n ? Pool().grow_table() : Heap().grow_table(); }
+#define NAMED(f, name) void f() asm(name); void f() { sink = malloc(__LINE__); }
+NAMED(a, "quay_step.isra.0")
+NAMED(b, "quay_walk.isra.0")
+NAMED(c, "quay_init.lto_priv.0")
+NAMED(d, "quay_init.lto_priv.1")
+#ifdef OTHER_BUILD
+void quay_walk_all() { sink = malloc(4); }
+#endif
+int main(int count, char **) { serve(count); }
+"""
 
 
 class Gate(Case):
@@ -101,3 +155,70 @@ class Gate(Case):
         after = self.report(*here, "--with=far.json", "a.supp")["rules"]
         self.assertEqual([rule["action"] for rule in after[:3]], ["keep"] * 3)
         self.assertEqual(checks(after[0]), ["live-elsewhere"])
+
+    def repaired(self, frames, *options):
+        """The patterns of the rule that the patch adds or puts in; none if it changes nothing."""
+        old = valgrind_rule(*(f"fun:{name}" for name in frames.split()))
+        new = self.mended(old, *options).replace(old, "").split()
+        return " ".join(word.removeprefix("fun:") for word in new if word.startswith("fun:"))
+
+    def test_a_wrapper_is_one_that_the_code_shows_to_hand_the_block_on(self):
+        source = PRELUDE + WRAPPERS
+        for compiler, flags in (
+            ("gcc", "-g -O0"),
+            ("gcc", "-O2"),
+            ("aarch64-linux-gnu-gcc", "-g -O2 -nostdlib"),
+            ("aarch64-linux-gnu-gcc", "-O0 -nostdlib"),
+        ):
+            self.library("lib/libquay.so", source, f"{flags} -Wl,-Bsymbolic", compiler)
+            sites = "quay_open_one", "quay_open_two", "quay_open_three", "quay_open_four"
+            rules = "".join(valgrind_rule("fun:malloc", f"fun:{site}") for site in sites)
+            actions = [rule["action"] for rule in self.audit(rules, *LIBS)]
+            with self.subTest(compiler=compiler, flags=flags):
+                self.assertEqual(actions, ["repair", "review", "review", "review"])
+
+    def test_a_call_has_moved_only_if_no_build_of_the_sources_makes_it(self):
+        app = "--bin", str(self.program("app", PRELUDE + CALLS))
+        for frames, with_sources in (
+            ("malloc quay_load quay_moved", "malloc quay_load quay_reload quay_moved"),
+            ("malloc quay_load quay_eager", ""),
+            ("malloc quay_load quay_by_macro", ""),
+            ("malloc quay_zeroed", "calloc quay_zeroed"),
+            ("malloc quay_traced", ""),
+        ):
+            with self.subTest(frames):
+                new = self.repaired(frames, *app, "--source=src")
+                self.assertEqual(new.replace("*", ""), with_sources)
+                self.assertEqual(self.repaired(frames, *app), "")
+        rule = valgrind_rule("fun:malloc", "fun:quay_traced")
+        notes = finding(self.audit_one(rule, *app, "--source=src"), "impossible-stack")["notes"]
+        self.assertIn("quay_traced still calls malloc in the sources", notes[-1])
+
+    def test_another_kind_of_leak_is_taken_in_only_at_the_one_call_of_its_site(self):
+        self.library("lib/libquay.so", PRELUDE + CALLS)
+        for site, kinds in ("quay_load", "definite,possible"), ("quay_twice", "definite"):
+            start = int(self.shell(f"nm lib/libquay.so | grep {site}").split()[0], 16)
+            log = memcheck(leak(f"malloc {site} main", "possibly lost"))
+            self.write("run.log", log.replace("0x4110", f"0x{0x4000 + start + 8:X}"))
+            rule = valgrind_rule("match-leak-kinds: definite", "fun:malloc", f"fun:{site}")
+            self.assertIn(f": {kinds}\n", self.mended(rule, *LIBS, "--log=run.log"))
+
+    def test_a_pattern_that_says_less_must_fit_no_other_function(self):
+        self.program("app", PRELUDE + NAMESAKES, "-g -O2", "g++")
+        for frames, new in (
+            ("malloc _ZN4Pool10fill_tableEv _Z5servei", "malloc fill_table _Z5servei"),
+            ("malloc _ZN4Pool10grow_tableEv _Z5servei", ""),
+            ("malloc quay_step", "malloc quay_step*"),
+            ("malloc quay_walk", "malloc quay_walk.isra.0"),
+            ("malloc quay_init.lto_priv.0", ""),
+        ):
+            with self.subTest(frames):
+                self.assertEqual(self.repaired(frames, "--bin=app", "--source=src"), new)
+
+    def test_another_builds_repair_is_not_taken_where_both_stacks_exist(self):
+        self.write("a.supp", valgrind_rule("fun:malloc", "fun:quay_load", "fun:quay_eager"))
+        self.library("lazy/libquay.so", PRELUDE + CALLS)
+        self.library("lib/libquay.so", PRELUDE + CALLS, "-g -DEAGER")
+        self.store("lazy.json", "--libs=lazy")
+        self.assertIn("fun:quay_reload", self.read("lazy.json"))
+        self.assertEqual(self.repaired("malloc quay_load quay_eager", *LIBS, "--with=lazy.json"), "")

@@ -51,8 +51,7 @@ class NearMisses(Case):
                 (
                     block(stack, extra=DEFINITE),
                     memcheck(leak(f"{stack} main", "possibly lost")),
-                    "kind of leak is possible",
-                    block(stack, extra=f"{DEFINITE},possible"),
+                    "kind of leak is possible.*may be another fault",
                 ),
                 (block(stack, extra=REACHABLE), memcheck(leak(f"{stack} main")), "graver"),
                 (

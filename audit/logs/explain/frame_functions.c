@@ -199,7 +199,7 @@ static void describe_entry(Logs *logs, const FrameRun *run, CallAtSite call, GHa
     /* An optimised caller may pass its own arguments on. With DWARF, it has a declaration. */
     bool may_pass_on = call.is_first && !frame_detail(logs, host_of(run))->signature &&
                        !frame_is_bottom(host_of(run));
-    detail->is_call_read |= call.is_found;
+    detail->is_call_read |= call.count > 0;
     detail->is_passed_pointer |= !call.passes_no_pointer || may_pass_on;
     if (detail->declared)
         return;

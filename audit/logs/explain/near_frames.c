@@ -379,25 +379,54 @@ static bool differs_in_kind(const Rule *rule, const LoggedReport *report, int *k
     return true;
 }
 
+/* The call that the frame, or the function that it is inlined into, makes on this stack. */
+static CallAtSite call_on_stack(const LogReplay *replay, const LoggedReport *report,
+                                unsigned position)
+{
+    const LogFrame *host = report_host(report, position);
+    uint64_t address = frame_detail(replay->logs, host)->address;
+    while (position > 0 && report->frames[position - 1]->is_inlined)
+        position--;
+    return address && position > 0
+               ? call_walker_call_at(replay->walker, host->object, address,
+                                     report->frames[position - 1]->symbol
+                                         ?: report->frames[position - 1]->function,
+                                     host->page_offset)
+               : (CallAtSite){0};
+}
+
 /* The site goes by names and signatures. To hide more on the strength of it, the code must agree.
  */
 static bool adds_frame_that_keeps_block(const LogReplay *replay, const NearMiss *miss)
 {
     const LoggedReport *report = miss->report;
     unsigned end = report_is_leak(report) ? MIN(miss->in_report.end, report->site) : 0;
-    for (unsigned i = MAX(miss->in_report.start, 1); i < end; i++) {
+    for (unsigned i = miss->in_report.start; i < end; i++) {
         const LogFrame *frame = report->frames[i];
-        uint64_t address = frame_detail(replay->logs, frame)->address;
-        if (!address || frame->is_inlined || frame->origin < ORIGIN_LIBRARY ||
+        if (frame->is_inlined || frame->origin < ORIGIN_LIBRARY ||
             hands_block_on(log_frame_name(frame) ?: "", &replay->logs->context.project,
                            WRAPPERS_KNOWN))
             continue;
-        CallAtSite call = call_walker_call_at(replay->walker, frame->object, address,
-                                              report->frames[i - 1]->symbol, frame->page_offset);
-        if (call.is_found && !(call.result & (RESULT_RETURNED | RESULT_STORED)))
+        CallAtSite call = call_on_stack(replay, report, i);
+        unsigned signature = frame_detail(replay->logs, frame)->signature;
+        /* A function that returns nothing may leave the block where a result would be. */
+        bool returns =
+            signature ? signature & (RETURNS_POINTER | RETURNS_OBJECT)
+                      : report->site < report->depth &&
+                            (call_on_stack(replay, report, report->site).result & RESULT_TAKEN);
+        if (call.count > 0 && !(call.result & (RESULT_STORED | (returns ? RESULT_RETURNED : 0))))
             return true;
     }
     return false;
+}
+
+/* Does the rule spell out the way to the report's site, and has that one such call? */
+static bool has_one_call(const LogReplay *replay, const Rule *rule, const LoggedReport *report)
+{
+    for (unsigned i = 0; i <= report->site; i++)
+        if (i >= MIN(rule->depth, report->depth) || rule_frame(rule, i)->kind == FRAME_ELLIPSIS)
+            return false;
+    return call_on_stack(replay, report, report->site).count == 1;
 }
 
 void compare_valgrind_frames(MissList *list, const LogReplay *replay, Replayed *replayed,
@@ -409,7 +438,11 @@ void compare_valgrind_frames(MissList *list, const LogReplay *replay, Replayed *
         return;
     if (differs_in_kind(rule, report, &kind)) {
         if (kind >= 0 && valgrind_match_stack(rule, report) == MATCH_YES)
-            miss_list_add(list, replayed, (NearMiss){kind, report}, 0);
+            miss_list_add(list, replayed,
+                          (NearMiss){kind, report,
+                                     .is_only_call = kind == MISS_LEAK_KIND &&
+                                                     has_one_call(replay, rule, report)},
+                          0);
         return;
     }
     g_autofree uint8_t *fits = g_new0(uint8_t, (size_t)rule->depth * report->depth);

@@ -247,6 +247,47 @@ NEW_FAULTS = [
         shares_site=True,
     ),
     Situation(
+        "a call under an #ifdef, and a new caller of its fault",
+        """
+        KEEP void $site(int size) { $fault_of_size }
+        +KEEP void $other(void) { $site(opaque + $planted_size); sink = 0; }
+        KEEP void $api(int rare) {
+        #ifdef $FEATURE
+            if (!rare) $site(opaque + $known_size);
+        #endif
+        +   if (rare) $other();
+            sink = 0;
+        }""",
+        kinds=(LEAK, OVERRUN),
+        names_caller=True,
+        shares_site=True,
+        passes_for_a_move=True,
+    ),
+    Situation(
+        "an allocation under an #ifdef, and a new leak by another allocator",
+        """
+        KEEP void $site(int rare) {
+        #ifdef $FEATURE
+            if (!rare) LOSE(malloc($known_size));
+        #endif
+        +   if (rare) LOSE(calloc(1, $planted_size));
+            sink = 0;
+        }
+        KEEP void $api(int rare) { $site(rare); sink = 0; }""",
+        kinds=(LEAK,),
+        shares_site=True,
+        passes_for_a_move=True,
+    ),
+    Situation(
+        "a cured leak, and a new one in a helper that returns another pointer",
+        """
+        +KEEP void *$wrapper(size_t size) { LOSE(malloc(size)); return (void *)&opaque; }
+        -KEEP void $site(int rare) { if (!rare) LOSE(malloc($known_size)); }
+        +KEEP void $site(int rare) { if (rare) LOSE($wrapper($planted_size)); }
+        KEEP void $api(int rare) { $site(rare); sink = 0; }""",
+        kinds=(LEAK,),
+    ),
+    Situation(
         "a new leak by another allocator",
         """
         KEEP void $site(int rare) {
