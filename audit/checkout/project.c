@@ -140,7 +140,7 @@ static void follow_link(Project *project, GPtrArray *taken, const ProjectFile *l
     g_autofree char *target = realpath(link->path, NULL);
     if (!target) {
         /* A loop holds nothing, but a link that dangles stands for a file that is missing. */
-        ProjectGap gap = {link->path, g_strerror(errno), HELP_MAKE_READABLE};
+        ProjectGap gap = {link->path, g_strerror(errno), help_make_readable};
         if (errno != ELOOP && path_names_code(link->inside))
             g_array_append_val(project->witnesses.gaps, gap);
         return;

@@ -16,8 +16,8 @@ enum {
     LARGEST_GITMODULES = 1 << 20,
 };
 
-const char HELP_MAKE_READABLE[] = "make it readable";
-static const char HELP_FILL_SUBMODULE[] = "run 'git submodule update --init --recursive'";
+const char help_make_readable[] = "make it readable";
+static const char help_fill_submodule[] = "run 'git submodule update --init --recursive'";
 
 /* quilt keeps the files as they were before its patches in .pc. */
 static const char version_control[] = ".git .hg .svn .bzr .jj .pc";
@@ -54,7 +54,7 @@ static void check_submodule(const FolderWalk *walk, const char *inside, bool is_
     g_autofree char *path = g_build_filename(walk->listed->real, inside, NULL);
     g_autoptr(GPtrArray) names = directory_names(path, NULL);
     if (names ? names->len <= folder_has(path, ".git") : is_tracked)
-        add_gap(walk, inside, "a submodule that is not checked out", HELP_FILL_SUBMODULE);
+        add_gap(walk, inside, "a submodule that is not checked out", help_fill_submodule);
 }
 
 /* An archive of a checkout has this file too, and empty folders for the submodules. */
@@ -182,7 +182,7 @@ static void walk_folder(const FolderWalk *walk)
     int count =
         scandir(walk->path->len ? walk->path->str : ".", &entries, is_listed, compare_entries);
     if (count < 0) {
-        add_gap(walk, walk->path->str + walk->root_length, g_strerror(errno), HELP_MAKE_READABLE);
+        add_gap(walk, walk->path->str + walk->root_length, g_strerror(errno), help_make_readable);
         if (walk->path->len > walk->root_length) {
             g_string_truncate(walk->path, walk->path->len - 1);
             add_file(walk, FILE_CLOSED_FOLDER);

@@ -15,4 +15,4 @@ typedef struct {
 ListedFolder *folder_list(const char *shown, const char *real);
 void listed_folder_free(ListedFolder *listed);
 
-extern const char HELP_MAKE_READABLE[];
+extern const char help_make_readable[];

@@ -27,7 +27,7 @@ static inline bool runs_here(const Script *script)
 }
 
 /* Each looks for the traps of one kind of run. */
-void check_sanitizer_run(Script *script, const ToolRun *run);
+void check_sanitizer_run(Script *script, const ToolRun *given);
 void check_valgrind_run(Script *script, const ToolRun *run);
 void check_ignore_list(Script *script, const ToolRun *run);
 void check_preloads(Script *script, const ToolRun *run);
