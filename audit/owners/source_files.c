@@ -96,11 +96,12 @@ FileStanding source_files_find(const SourceFiles *files, const char *path, const
     /* For a relative path, this drops the dots at its start. */
     g_autofree char *whole = g_canonicalize_filename(path, "/");
     const char *plain = whole + !g_path_is_absolute(path);
+    bool is_installed = is_installed_header(files, plain);
     const char *inside = inside_roots(plain, files->roots);
     const ProjectFile *file = likest_file(files, plain);
     if (file ? file->is_vendored : inside && path_is_vendored(inside))
         return FILE_OF_OTHERS;
-    if (!inside && is_installed_header(files, plain) && !(file && strchr(file->inside, '/')))
+    if (!inside && is_installed && !(file && strchr(file->inside, '/')))
         return FILE_OF_OTHERS;
     if (file)
         *shown = file->path;

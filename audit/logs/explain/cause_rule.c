@@ -47,9 +47,8 @@ char *cause_rule(const CauseShare *share, const char *name)
     for (unsigned i = 0; i < firsts->len; i++) {
         const LoggedReport *report = firsts->pdata[i];
         unsigned logged = GPOINTER_TO_UINT(g_hash_table_lookup(kinds, report->pattern));
-        g_autofree char *numbered = i > 0 && name ? g_strdup_printf("%s (%u)", name, i + 1) : NULL;
-        append_rule(text, report, leak_kinds_in_any_run(logged) & share->leak_kinds,
-                    numbered ?: name);
+        g_autofree char *own = i > 0 ? g_strdup_printf("%s (%u)", name, i + 1) : g_strdup(name);
+        append_rule(text, report, leak_kinds_in_any_run(logged) & share->leak_kinds, own);
     }
     return g_string_free(text, false);
 }
