@@ -24,7 +24,8 @@ static const TierShape tier_shapes[] = {{8, 4}, {4, 2}, {3, 1}, {SHORTEST_SEARCH
 
 enum {
     TIERS = G_N_ELEMENTS(tier_shapes),
-    FILTER_BITS_PER_BUCKET = 4
+    FILTER_BITS_PER_BUCKET = 4,
+    SAMPLED_TOKENS = 4096, /* show which grams are common well enough */
 };
 
 typedef struct {
@@ -84,7 +85,7 @@ void sieve_free(Sieve *sieve)
     g_free(sieve);
 }
 
-void sieve_add(Sieve *sieve, const char *text, void *item)
+static void add_token(Sieve *sieve, const char *text, void *item, bool is_anywhere)
 {
     size_t length = strlen(text);
     if (length < SHORTEST_SEARCHED) {
@@ -101,6 +102,17 @@ void sieve_add(Sieve *sieve, const char *text, void *item)
     }
     SieveToken *token = &g_array_index(sieve->tokens, SieveToken, number - 1);
     token->last_item = g_array_append_val(sieve->items, ((SieveItem){item, token->last_item}))->len;
+    token->is_anywhere |= is_anywhere;
+}
+
+void sieve_add(Sieve *sieve, const char *text, void *item)
+{
+    add_token(sieve, text, item, true);
+}
+
+void sieve_add_leading(Sieve *sieve, const char *text, void *item)
+{
+    add_token(sieve, text, item, false);
 }
 
 static inline size_t gram_hash(const char *text, size_t gram, unsigned shift)
@@ -151,10 +163,13 @@ static void tier_build(Tier *tier, TierShape shape, const GPtrArray *tokens)
     tier->shift = 64 - bits;
     tier->filter = g_malloc0(size);
     tier->buckets = g_new0(uint32_t, size >> FILTER_BITS_PER_BUCKET);
-    tier->anchors = ARRAY_OF(Anchor, NULL);
+    tier->anchors =
+        g_array_sized_new(false, false, sizeof(Anchor), tokens->len * (unsigned)shape.stride);
 
     g_autofree uint8_t *uses = g_malloc0(size);
-    FOR_EACH (const SieveToken, token, tokens) {
+    for (unsigned i = 0; i < MIN(tokens->len, SAMPLED_TOKENS); i++) {
+        /* A large prime steps through them all, and in time with no list of rules. */
+        const SieveToken *token = tokens->pdata[i * UINT64_C(2654435761) % tokens->len];
         for (size_t at = 0; at + shape.gram <= token->length; at++) {
             uint8_t *count = &uses[gram_hash(token->text + at, shape.gram, tier->shift)];
             *count = (uint8_t)MIN(*count + 1, UINT8_MAX);
@@ -260,7 +275,7 @@ static inline __attribute__((always_inline)) bool tier_scan(const Sieve *sieve, 
     return true;
 }
 
-static bool scan_tokens(const Sieve *sieve, const TokenScan *scan)
+bool sieve_scan_tokens(const Sieve *sieve, const TokenScan *scan)
 {
     G_STATIC_ASSERT(TIERS == 4);
     return tier_scan(sieve, 0, scan) && tier_scan(sieve, 1, scan) && tier_scan(sieve, 2, scan) &&
@@ -281,8 +296,8 @@ static bool visit_offset(const SieveToken *token G_GNUC_UNUSED, size_t offset, v
 
 bool sieve_scan(const Sieve *sieve, const char *text, size_t length, SieveVisitor visit, void *data)
 {
-    return scan_tokens(sieve,
-                       &(TokenScan){text, length, visit_offset, &(OffsetVisit){visit, data}});
+    return sieve_scan_tokens(sieve,
+                             &(TokenScan){text, length, visit_offset, &(OffsetVisit){visit, data}});
 }
 
 static bool stop_at_first(size_t offset G_GNUC_UNUSED, void *data G_GNUC_UNUSED)
@@ -300,16 +315,40 @@ bool sieve_passes_name(const Sieve *sieve, const char *name)
     return name && (!sieve || sieve_passes(sieve, name, strlen(name)));
 }
 
-static bool is_no_shorter(const SieveToken *found, size_t offset G_GNUC_UNUSED, void *token)
+typedef struct {
+    const SieveToken *token;
+    size_t longest; /* of the tokens that count */
+} TokenQuery;
+
+static bool is_no_cover(const SieveToken *found, size_t offset, void *data)
 {
-    return found->length >= ((const SieveToken *)token)->length;
+    const TokenQuery *query = data;
+    return found->length > query->longest ||
+           (!found->is_anywhere && (query->token->is_anywhere || offset > 0));
+}
+
+/* Has the sieve a token of at most `longest` bytes that finds each name that `token` does? */
+static bool covers_token(const Sieve *sieve, const SieveToken *token, size_t longest)
+{
+    return sieve->shortest <= longest &&
+           !sieve_scan_tokens(sieve, &(TokenScan){token->text, token->length, is_no_cover,
+                                                  &(TokenQuery){token, longest}});
+}
+
+bool sieve_covers(const Sieve *wide, const Sieve *narrow)
+{
+    if (sieve_passes_all(wide) || sieve_passes_all(narrow))
+        return sieve_passes_all(wide);
+    FOR_EACH (const SieveToken, token, narrow->tokens)
+        if (!covers_token(wide, token, token->length))
+            return false;
+    return true;
 }
 
 /* A token that holds a shorter one adds nothing. */
-static bool holds_shorter(const Sieve *const *parts, SieveToken *token)
+static bool holds_shorter(const Sieve *const *parts, const SieveToken *token)
 {
-    TokenScan scan = {token->text, token->length, is_no_shorter, token};
-    while (*parts && scan_tokens(*parts, &scan))
+    while (*parts && !covers_token(*parts, token, token->length - 1))
         parts++;
     return *parts != NULL;
 }
@@ -322,7 +361,7 @@ Sieve *sieve_union(const Sieve *const *parts)
             sieve_add(all, "", NULL);
         FOR_EACH (SieveToken, token, (*part)->tokens)
             if (!holds_shorter(parts, token))
-                sieve_add(all, token->text, NULL);
+                add_token(all, token->text, NULL, token->is_anywhere);
     }
     sieve_seal(all);
     return all;
@@ -346,7 +385,7 @@ GPtrArray *sieve_items(const Sieve *sieve, const char *text, GPtrArray *items)
 {
     /* `items` holds the tokens first, which spares an allocation for every name. */
     items->len = 0;
-    scan_tokens(sieve, &(TokenScan){text, strlen(text), collect_token, items});
+    sieve_scan_tokens(sieve, &(TokenScan){text, strlen(text), collect_token, items});
     for (unsigned i = 0, tokens = items->len; i < tokens; i++) {
         const SieveItem *all = (const SieveItem *)sieve->items->data;
         const SieveItem *item = &all[((const SieveToken *)items->pdata[i])->last_item - 1];

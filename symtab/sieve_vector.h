@@ -22,6 +22,7 @@ typedef struct {
     size_t length;
     unsigned window;    /* in a VectorSet: where the bytes that are looked up begin */
     unsigned last_item; /* in the sieve's items, counted from 1 */
+    bool is_anywhere;   /* else all its uses are by sieve_add_leading() */
 } SieveToken;
 
 typedef struct {
@@ -30,6 +31,9 @@ typedef struct {
     bool (*visit)(const SieveToken *token, size_t offset, void *data); /* false ends the scan */
     void *data;
 } TokenScan;
+
+/* False if the visitor ended it. */
+bool sieve_scan_tokens(const Sieve *sieve, const TokenScan *scan);
 
 /* Visits the token if it stands `before` bytes ahead of `at`. False if that ends the scan. */
 static inline bool scan_try_token(const TokenScan *scan, const SieveToken *token, size_t at,

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-/* The linker lets a name begin inside another that ends alike: anywhere up to the last token. */
+/* A FoundString, by its offsets in the whole table. */
 typedef struct {
     size_t start, last_token;
     const char *text;

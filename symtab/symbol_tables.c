@@ -92,6 +92,55 @@ static uint64_t count_by_gnu_hash(const ElfFile *file, uint64_t address)
     return 0;
 }
 
+static uint32_t gnu_hash(const char *name)
+{
+    uint32_t hash = 5381;
+    while (*name)
+        hash = hash * 33 + (uint8_t)*name++;
+    return hash;
+}
+
+/* `words` are the `count` of a DT_GNU_HASH table. Damage is no "no". */
+static bool gnu_hash_may_hold(const uint32_t *words, size_t count, bool is_64_bit, uint32_t hash)
+{
+    enum {
+        BUCKET_COUNT,
+        FIRST_SYMBOL,
+        FILTER_LENGTH,
+        FILTER = 4
+    };
+    if (count < FILTER || words[BUCKET_COUNT] == 0)
+        return true;
+    uint64_t buckets = FILTER + ((uint64_t)words[FILTER_LENGTH] << is_64_bit);
+    uint64_t chains = buckets + words[BUCKET_COUNT];
+    if (chains > count)
+        return true;
+    uint32_t symbol = words[buckets + hash % words[BUCKET_COUNT]];
+    if (symbol == 0)
+        return false;
+    /* The lowest bit ends a chain. */
+    uint64_t at = chains + (uint32_t)(symbol - words[FIRST_SYMBOL]);
+    for (; at < count && (words[at] | 1) != (hash | 1); at++)
+        if (words[at] & 1)
+            return false;
+    return true;
+}
+
+bool reader_may_export(Reader *reader, const GPtrArray *names)
+{
+    const Object *object = reader->object;
+    Elf_Scn *section = elf_file_section_of_type(reader->main, SHT_GNU_HASH);
+    Bytes table;
+    if (!section || object->is_big_endian != (G_BYTE_ORDER == G_BIG_ENDIAN) ||
+        !elf_file_section_bytes(reader->main, section, &table, NULL))
+        return true;
+    FOR_EACH (const char, name, names)
+        if (gnu_hash_may_hold((const void *)table.data, table.size / sizeof(uint32_t),
+                              object->is_64_bit, gnu_hash(name)))
+            return true;
+    return false;
+}
+
 /* For a file without section headers. */
 static bool add_dynamic_segment(GArray *tables, const ElfFile *file, GError **error)
 {

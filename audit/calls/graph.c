@@ -297,8 +297,10 @@ void graph_expand(CallGraph *graph, GraphObject *module, Node *node)
 }
 
 typedef struct {
+    CallGraph *graph;
     const Sieve *sieve;
     GHashTable *wanted; /* name to Import */
+    const GPtrArray *names;
 } Binding;
 
 static int compare_definitions(const void *left, const void *right)
@@ -307,10 +309,14 @@ static int compare_definitions(const void *left, const void *right)
     return (int)a->object->index - (int)b->object->index;
 }
 
-static void bind_exports(CallGraph *graph, GraphObject *module, void *data)
+static void bind_exports(Reader *reader, const Object *object, void *data)
 {
     const Binding *binding = data;
-    g_autoptr(GArray) symbols = reader_exports(module->reader, binding->sieve);
+    CallGraph *graph = binding->graph;
+    if (!resolver_settings(graph->resolver)->plain && !reader_may_export(reader, binding->names))
+        return;
+    GraphObject *module = graph_module(graph, object, reader);
+    g_autoptr(GArray) symbols = reader_exports(reader, binding->sieve);
     FOR_EACH (const Symbol, symbol, symbols) {
         Import *import = g_hash_table_lookup(binding->wanted, symbol->name);
         if (!import || !symbol->in_code)
@@ -329,12 +335,15 @@ void graph_bind_imports(CallGraph *graph)
     while (graph->new_imports->len > 0) {
         g_autoptr(Sieve) sieve = sieve_new();
         g_autoptr(GHashTable) wanted = g_hash_table_new(g_str_hash, g_str_equal);
+        g_autoptr(GPtrArray) names = g_ptr_array_new();
         FOR_EACH (Import, import, graph->new_imports) {
-            sieve_add(sieve, import->name, NULL);
+            g_ptr_array_add(names, import->name);
+            sieve_add_leading(sieve, import->name, NULL);
             g_hash_table_insert(wanted, import->name, import);
         }
         sieve_seal(sieve);
         g_ptr_array_set_size(graph->new_imports, 0);
-        graph_round_of_all(graph, bind_exports, &(Binding){sieve, wanted});
+        resolver_round(graph->resolver, NULL, bind_exports,
+                       &(Binding){graph, sieve, wanted, names});
     }
 }

@@ -48,10 +48,7 @@ void find_false_tops(CallGraph *graph, const Links *links);
 /* Sets `makes_no_call` and `may_be_interrupted`. */
 void find_leaves(CallGraph *graph, const Links *links);
 
-/* Is the frame where the rule's reports begin, as far as the names tell? */
-bool frame_is_site(const RuleLinks *rule, unsigned index);
-
-/* Sets `hands_on`, and doubts each path that would give its rule another site. */
+/* Sets `hands_on`, and doubts each path or bridge that would give its rule another site. */
 void find_wrappers(CallGraph *graph, const Links *links);
 
 /* Sets the paths and the bridges. */

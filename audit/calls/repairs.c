@@ -210,10 +210,6 @@ static void find_bridges(CallGraph *graph, const Links *links)
             frame->bridge_doubt = PATH_SEVERAL;
         else if (!query->path.doubt && frame[1].link == LINK_CAN && !query->passes)
             frame->bridge_doubt = PATH_OTHER_CALL;
-        if (!frame->bridge_doubt && !query->passes && frame_is_site(query->rule, query->index)) {
-            frame->bridge_doubt = PATH_OTHER_SITE;
-            frame->bridge_doubt_at = query->passed->pattern.text;
-        }
         path_clear(&query->path);
     }
 }
@@ -222,6 +218,6 @@ void find_repairs(CallGraph *graph, const Links *links)
 {
     find_gaps(graph, links);
     find_true_tops(graph, links);
-    find_wrappers(graph, links);
     find_bridges(graph, links);
+    find_wrappers(graph, links);
 }

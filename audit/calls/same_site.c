@@ -23,7 +23,8 @@ static bool has_site_above(const RuleLinks *rule, unsigned index)
     return false;
 }
 
-bool frame_is_site(const RuleLinks *rule, unsigned index)
+/* Is the frame where the rule's reports begin, as far as the names tell? */
+static bool frame_is_site(const RuleLinks *rule, unsigned index)
 {
     /* What a wrapper hands on, it has been handed. */
     return !has_site_above(rule, index) && !rule->frames[index].hands_on &&
@@ -167,6 +168,25 @@ static bool cannot_match(const RuleLinks *rule)
     return rule->has_false_top || !has_all_matches(rule);
 }
 
+/* Only a repair needs the answer, and reading DWARF for it may take as long as a scan. */
+static bool may_be_repaired(const CallGraph *graph, const RuleLinks *rule)
+{
+    for (unsigned i = 0; i < depth_of(rule); i++)
+        if (rule->frames[i].path.calls || rule->frames[i].path.frames || rule->frames[i].is_bridged)
+            return true;
+    return resolver_settings(graph->resolver)->has_logs;
+}
+
+static void doubt_dropped_site(const RuleLinks *rule, unsigned index)
+{
+    FrameLink *frame = &rule->frames[index];
+    if (frame->is_bridged && !frame->bridge_doubt && !frame->is_jumped_through &&
+        frame_is_site(rule, index)) {
+        frame->bridge_doubt = PATH_OTHER_SITE;
+        frame->bridge_doubt_at = lookup_of(rule, index)->pattern.text;
+    }
+}
+
 static void doubt_other_site(const RuleLinks *rule, unsigned index)
 {
     Path *path = &rule->frames[index].path;
@@ -182,7 +202,8 @@ void find_wrappers(CallGraph *graph, const Links *links)
     g_autoptr(GArray) queries = ARRAY_OF(BlockQuery, NULL);
     for (RuleLinks *rule = links->rules; rule < links->rules + links->count; rule++) {
         unsigned depth = depth_of(rule) > 1 || rule->has_false_top ? depth_of(rule) : 0;
-        for (unsigned i = cannot_match(rule) ? 0 : depth; i < depth; i++) {
+        for (unsigned i = cannot_match(rule) && may_be_repaired(graph, rule) ? 0 : depth; i < depth;
+             i++) {
             ask_of_frame(graph, rule, i, queries);
             ask_of_path(graph, rule, &rule->frames[i].path, queries);
         }
@@ -194,6 +215,8 @@ void find_wrappers(CallGraph *graph, const Links *links)
         graph_round(graph, objects, follow_blocks, queries);
     settle_queries(graph, queries);
     for (RuleLinks *rule = links->rules; rule < links->rules + links->count; rule++)
-        for (unsigned i = 0; i < depth_of(rule); i++)
+        for (unsigned i = 0; i < depth_of(rule); i++) {
             doubt_other_site(rule, i);
+            doubt_dropped_site(rule, i);
+        }
 }

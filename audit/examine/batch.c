@@ -31,6 +31,7 @@ void batch_free(Batch *batch)
 static void ask_binaries(Batch *batch, const Witnesses *witnesses, bool is_trial)
 {
     ResolveSettings settings = witnesses->settings;
+    settings.has_logs = witnesses->logs != NULL;
     if (is_trial)
         settings.focus = NULL;
     batch->resolver = resolver_new(witnesses->scope, &settings);

@@ -7,7 +7,8 @@
 #include <string.h>
 
 enum {
-    SAMPLE_SIZE = 21 /* enough to tell "most of them" from "few" */
+    SAMPLE_SIZE = 21,         /* enough to tell "most of them" from "few" */
+    MOST_FORESEEN_TWINS = 64, /* more would cost the first scan as much as they spare a second */
 };
 
 bool family_key(const NameShape *shape, char key[static FAMILY_KEY_SIZE])
@@ -43,9 +44,10 @@ static Family *family_for(Census *census, const char *key)
     return family;
 }
 
-static void add_token(Census *census, const char *token)
+static void add_token(Census *census, const char *token, bool is_leading)
 {
-    sieve_add(census->sieve, census->resolver->settings.plain ? "" : token, NULL);
+    (is_leading ? sieve_add_leading
+                : sieve_add)(census->sieve, census->resolver->settings.plain ? "" : token, NULL);
 }
 
 /* What every member of the family holds. */
@@ -59,7 +61,8 @@ static void add_family_token(Census *census, const NameShape *shape)
                              : is_short && shape->stem[word.end] == '_'
                                  ? g_strconcat(name, "_", NULL)
                                  : g_strdup(name);
-    add_token(census, token);
+    /* Only a common word stands inside many other names. */
+    add_token(census, token, !shape->is_scoped && name_has_common_family(shape));
 }
 
 static void want_near(GHashTable *index, const char *key)
@@ -100,6 +103,12 @@ static bool lookup_names_code(const Lookup *lookup)
            !strstr(text, ".so") && (!strchr(text, '/') || name_is_source_file(text));
 }
 
+static bool has_plain_tail(const NameShape *shape)
+{
+    return shape->word_count > 1 && !shape->is_scoped && !name_has_common_family(shape) &&
+           shape->length - shape->words[0].end > SIEVE_SHORTEST_TOKEN;
+}
+
 static void add_lookup(Census *census, Lookup *lookup)
 {
     Surroundings *surroundings = lookup->surroundings = g_new0(Surroundings, 1);
@@ -125,7 +134,7 @@ static void add_lookup(Census *census, Lookup *lookup)
             g_hash_table_insert(family->subfamilies, g_strdup(key), ARRAY_OF(unsigned, NULL));
         }
     } else if (shape.length > SIEVE_SHORTEST_TOKEN) {
-        add_token(census, shape.stem);
+        add_token(census, shape.stem, true);
     }
     const char *keys[2];
     near_keys(lookup, &shape, keys);
@@ -133,7 +142,10 @@ static void add_lookup(Census *census, Lookup *lookup)
         want_near(census->by_stem, keys[0]);
     if (keys[1]) {
         want_near(census->by_tail, keys[1]);
-        add_token(census, last_component(keys[1]));
+        add_token(census, last_component(keys[1]), false);
+    } else if (keys[0] && census->lookups->len <= MOST_FORESEEN_TWINS && has_plain_tail(&shape)) {
+        /* If the family turns out to be renamed, the trial of this twin then needs no new scan. */
+        add_token(census, shape.stem + shape.words[0].end, false);
     }
 }
 

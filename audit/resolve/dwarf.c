@@ -1,16 +1,30 @@
 /* Matches patterns with what only DWARF knows: inlined functions and the paths of sources. */
 #include "resolver_private.h"
 
+#include "symtab/parallel.h"
+
 #include <string.h>
+
+/* A pattern that has a match is compared with some objects' sources only, for its breadth. */
+typedef enum {
+    STANDING_BIN,
+    STANDING_REQUESTED,
+    STANDING_NEEDED,
+    STANDINGS
+} ObjectStanding;
+
+static ObjectStanding standing_of(const Object *object)
+{
+    return object->is_bin         ? STANDING_BIN
+           : object->is_requested ? STANDING_REQUESTED
+                                  : STANDING_NEEDED;
+}
 
 struct DwarfSearch {
     Resolver *resolver;
     size_t shortest; /* no shorter name of a function can match */
     Sieve *functions;
-    Sieve *sources;
-    /* Patterns that have a match are compared with some objects' sources only, for their breadth.
-     */
-    Sieve *sources_of_requested, *sources_of_bins;
+    Sieve *sources[STANDINGS]; /* NULL where no object with DWARF has that standing */
 };
 
 typedef struct {
@@ -22,33 +36,54 @@ typedef struct {
     Spellings spellings;
 } DwarfVisit;
 
+static ObjectStanding furthest_standing(const Lookup *lookup)
+{
+    bool names_library =
+        answer_group(&lookup->answer, HIT_MODULE, FIT_NAME) && !strstr(lookup->pattern.text, ".so");
+    return lookup_is_open(lookup) ? STANDING_NEEDED
+           : names_library        ? STANDING_REQUESTED
+                                  : STANDING_BIN;
+}
+
+typedef struct {
+    DwarfSearch *search;
+    const GPtrArray *lookups;
+} SieveFilling;
+
+/* `index` is a standing, or STANDINGS for the sieve of functions. */
+static void fill_sieve(unsigned index, void *data)
+{
+    const SieveFilling *filling = data;
+    DwarfSearch *search = filling->search;
+    Sieve *sieve = index < STANDINGS ? search->sources[index] : search->functions;
+    if (!sieve)
+        return;
+    FOR_EACH (Lookup, lookup, filling->lookups) {
+        if (index < STANDINGS) {
+            if ((lookup->sees & (SEES_SOURCE | SEES_SRC)) && index <= furthest_standing(lookup))
+                sieve_add_lookup(sieve, search->resolver, lookup, TOKENS_OF_PATHS);
+        } else if (lookup_is_open(lookup) && (lookup->sees & (SEES_FUNCTION | SEES_FUN))) {
+            g_auto(GStrv) pieces = pattern_pieces(lookup->pattern);
+            search->shortest = MIN(search->shortest, strlen(longest_of(pieces)));
+            sieve_add_lookup(sieve, search->resolver, lookup, TOKENS_OF_NAMES);
+        }
+    }
+    sieve_seal(sieve);
+}
+
 DwarfSearch *dwarf_search_new(Resolver *resolver, const GPtrArray *lookups)
 {
     DwarfSearch *search = g_new(DwarfSearch, 1);
-    *search = (DwarfSearch){resolver, SIZE_MAX, sieve_new(), sieve_new(), sieve_new(), sieve_new()};
-    bool has_bins = resolver->scope->request.bins != NULL;
-    FOR_EACH (Lookup, lookup, lookups) {
-        bool is_open = lookup_is_open(lookup);
-        if (is_open && (lookup->sees & (SEES_FUNCTION | SEES_FUN))) {
-            g_auto(GStrv) pieces = pattern_pieces(lookup->pattern);
-            search->shortest = MIN(search->shortest, strlen(longest_of(pieces)));
-            sieve_add_lookup(search->functions, resolver, lookup, TOKENS_OF_NAMES);
-        }
-        if (!(lookup->sees & (SEES_SOURCE | SEES_SRC)))
-            continue;
-        bool names_library = answer_group(&lookup->answer, HIT_MODULE, FIT_NAME) &&
-                             !strstr(lookup->pattern.text, ".so");
-        Sieve *sieves[] = {search->sources_of_bins, search->sources_of_requested, search->sources};
-        for (unsigned n = !has_bins; n < (is_open ? 3U : names_library ? 2U : 1U); n++)
-            sieve_add_lookup(sieves[n], resolver, lookup, TOKENS_OF_PATHS);
-    }
-    sieve_seal(search->functions);
-    sieve_seal(search->sources);
-    sieve_seal(search->sources_of_requested);
-    sieve_seal(search->sources_of_bins);
-
-    if (sieve_is_empty(search->functions) &&
-        sieve_is_empty(has_bins ? search->sources_of_bins : search->sources_of_requested))
+    *search = (DwarfSearch){resolver, SIZE_MAX, sieve_new()};
+    FOR_EACH (const Object, object, resolver->scope->objects)
+        if (object->has_dwarf && !search->sources[standing_of(object)])
+            search->sources[standing_of(object)] = sieve_new();
+    parallel_for(STANDINGS + 1, resolver->scope->request.jobs, fill_sieve,
+                 &(SieveFilling){search, lookups});
+    bool is_idle = sieve_is_empty(search->functions);
+    for (unsigned i = 0; i < STANDINGS; i++)
+        is_idle &= !search->sources[i] || sieve_is_empty(search->sources[i]);
+    if (is_idle)
         g_clear_pointer(&search, dwarf_search_free);
     return search;
 }
@@ -56,9 +91,8 @@ DwarfSearch *dwarf_search_new(Resolver *resolver, const GPtrArray *lookups)
 void dwarf_search_free(DwarfSearch *search)
 {
     sieve_free(search->functions);
-    sieve_free(search->sources);
-    sieve_free(search->sources_of_requested);
-    sieve_free(search->sources_of_bins);
+    for (unsigned i = 0; i < STANDINGS; i++)
+        g_clear_pointer(&search->sources[i], sieve_free);
     g_free(search);
 }
 
@@ -249,9 +283,7 @@ void dwarf_search_visit(const DwarfSearch *search, Reader *reader, const Object 
 
     g_autoptr(GHashTable) paths = STRING_TABLE(NULL);
     visit.seen = paths;
-    visit.sieve = object->is_bin         ? search->sources_of_bins
-                  : object->is_requested ? search->sources_of_requested
-                                         : search->sources;
+    visit.sieve = search->sources[standing_of(object)];
     if (reader_may_name_source(reader, visit.sieve))
         reader_each_source(reader, visit.sieve, try_source, &visit);
     spellings_clear(&visit.spellings);

@@ -83,6 +83,7 @@ void resolver_free(Resolver *resolver)
     g_hash_table_unref(resolver->lookups);
     g_ptr_array_unref(resolver->redirected);
     g_ptr_array_unref(resolver->damaged);
+    g_clear_pointer(&resolver->first_scan, first_scan_free);
     g_free(resolver->is_described);
     g_free(resolver);
 }
@@ -215,10 +216,16 @@ void resolver_run(Resolver *resolver)
     FOR_EACH (Lookup, lookup, lookups)
         if (lookup_is_open(lookup) || !names_library_file(lookup->pattern.text))
             g_ptr_array_add(unsettled, lookup);
-    /* Counting families while the tables are open is cheaper than opening them again. */
-    Census *census = census_new(resolver, unsettled);
-    resolve_symbols(resolver, unsettled, census);
-    resolve_beyond_symbols(resolver, unsettled);
+    Census *census = NULL;
+    if (resolver_first_scan(resolver) && resolve_symbols(resolver, unsettled, NULL)) {
+        /* By now most have a match, and need no census. */
+        resolve_beyond_symbols(resolver, unsettled);
+        resolve_symbols(resolver, NULL, census = census_new(resolver, unsettled));
+    } else {
+        /* Counting families while the tables are open is cheaper than opening them again. */
+        resolve_symbols(resolver, unsettled, census = census_new(resolver, unsettled));
+        resolve_beyond_symbols(resolver, unsettled);
+    }
     census_finish(census);
 }
 

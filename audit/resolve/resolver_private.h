@@ -5,6 +5,8 @@
 
 #include <pthread.h>
 
+typedef struct FirstScan FirstScan;
+
 struct Resolver {
     Scope *scope;
     ResolveSettings settings;
@@ -14,6 +16,7 @@ struct Resolver {
     GPtrArray *redirected;  /* char *: the functions that objects in scope wrap or replace */
     GPtrArray *damaged;     /* Object *: for each kind of gap, the first that has it */
     bool *is_described;     /* by the index of the object: measured, and DWARF covers it */
+    FirstScan *first_scan;  /* NULL if there was none yet, or it is the earlier resolver's */
     pthread_mutex_t lock;   /* for all that workers write */
 };
 
@@ -67,10 +70,36 @@ typedef struct Census Census;
 void resolve_own_frames(Resolver *resolver, const GPtrArray *lookups);
 void resolve_modules(Resolver *resolver, const GPtrArray *lookups);
 
-void resolve_symbols(Resolver *resolver, const GPtrArray *lookups, Census *census);
+/*
+ * With NULL `lookups`, it takes the census alone. With a NULL `census`, it uses only what the first
+ * scan found, and returns false with nothing done if that was not looking for all it needs.
+ */
+bool resolve_symbols(Resolver *resolver, const GPtrArray *lookups, Census *census);
 
 /* The second look, at DWARF and data, for the lookups that symbols left open. */
 void resolve_beyond_symbols(Resolver *resolver, const GPtrArray *lookups);
+
+/* ---- The symbols that the first scan found ---- */
+
+/* Takes the sieve of that scan. */
+FirstScan *first_scan_new(const Scope *scope, Sieve *sieve);
+void first_scan_free(FirstScan *scan);
+
+/* NULL before there is one. */
+static inline const FirstScan *resolver_first_scan(const Resolver *resolver)
+{
+    return resolver->first_scan
+               ?: resolver->settings.earlier ? resolver->settings.earlier->first_scan
+                                             : NULL;
+}
+
+/* Copies the symbols. Safe from any thread, for different objects. */
+void first_scan_keep(FirstScan *scan, const Object *object, GArray *symbols);
+bool first_scan_covers(const FirstScan *scan, const Sieve *wanted);
+bool first_scan_may_hold(const FirstScan *scan, const Object *object, const Sieve *wanted);
+
+/* What reader_symbols() would give for a sieve that it covers; NULL if they were not kept. */
+GArray *first_scan_recall(const FirstScan *scan, const Object *object, const Sieve *wanted);
 
 /* ---- DWARF's part of the second round ---- */
 

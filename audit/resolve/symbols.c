@@ -13,8 +13,10 @@ enum {
 typedef struct {
     Resolver *resolver;
     const Sieve *sieve;
-    Census *census;
-    const Sieve *wanted; /* passes all that anyone wants, so that one scan serves them all */
+    Census *census;           /* may be NULL */
+    const Sieve *wanted;      /* passes all that anyone wants, so that one scan serves them all */
+    FirstScan *keeps;         /* if this is that scan; else NULL */
+    const FirstScan *recalls; /* if that has found all that is wanted; else NULL */
 } SymbolSearch;
 
 typedef struct {
@@ -163,8 +165,13 @@ static void try_redirection(const SymbolVisit *visit, const Sieve *sieve, const 
 static void visit_symbols(Reader *reader, const Object *object, void *data)
 {
     const SymbolSearch *search = data;
-    g_autoptr(GArray) symbols = reader_symbols(reader, search->wanted);
-    census_visit(search->census, reader, object, symbols);
+    g_autoptr(GArray) symbols =
+        (search->recalls ? first_scan_recall(search->recalls, object, search->wanted) : NULL)
+            ?: reader_symbols(reader, search->wanted);
+    if (search->keeps)
+        first_scan_keep(search->keeps, object, symbols);
+    if (search->census)
+        census_visit(search->census, reader, object, symbols);
     g_autoptr(GPtrArray) candidates = g_ptr_array_new();
     g_autoptr(GArray) named = ARRAY_OF(Symbol, NULL);
     g_autoptr(GPtrArray) namers = g_ptr_array_new();
@@ -182,7 +189,7 @@ static void visit_symbols(Reader *reader, const Object *object, void *data)
         record_for_valgrind(&visit, namers->pdata[i], &g_array_index(named, Symbol, i), aliases);
 }
 
-void resolve_symbols(Resolver *resolver, const GPtrArray *lookups, Census *census)
+bool resolve_symbols(Resolver *resolver, const GPtrArray *lookups, Census *census)
 {
     g_autoptr(Sieve) sieve = sieve_of_lookups(resolver, lookups, SEES_SYMBOLS, TOKENS_OF_NAMES);
     bool is_for_valgrind = false;
@@ -190,9 +197,23 @@ void resolve_symbols(Resolver *resolver, const GPtrArray *lookups, Census *censu
         is_for_valgrind |= lookup->sees & SEES_FUN;
     g_autoptr(Sieve) marks =
         is_for_valgrind ? sieve_of_list(valgrind_redirection_marks) : SIEVE_OF(NULL);
-    const Sieve *parts[] = {sieve, marks, census_sieve(census), NULL};
+    const Sieve *parts[] = {marks, sieve, census ? census_sieve(census) : NULL, NULL};
     g_autoptr(Sieve) wanted = sieve_union(parts);
-    if (!sieve_is_empty(wanted))
-        resolver_round(resolver, NULL, visit_symbols,
-                       &(SymbolSearch){resolver, sieve, census, wanted});
+    if (sieve_is_empty(wanted))
+        return true;
+    SymbolSearch search = {resolver, sieve, census, wanted};
+    const FirstScan *first = resolver_first_scan(resolver);
+    if (first && first_scan_covers(first, wanted))
+        search.recalls = first;
+    else if (!census)
+        return false;
+    else if (!first)
+        search.keeps = resolver->first_scan =
+            first_scan_new(resolver->scope, g_steal_pointer(&wanted));
+    g_autoptr(GPtrArray) objects = g_ptr_array_new();
+    FOR_EACH (Object, object, resolver->scope->objects)
+        if (!search.recalls || first_scan_may_hold(first, object, search.wanted))
+            g_ptr_array_add(objects, object);
+    resolver_round(resolver, objects, visit_symbols, &search);
+    return true;
 }

@@ -85,7 +85,7 @@ typedef struct {
 
     Path path; /* searched if the link cannot be, or has an inlined frame between */
 
-    bool hands_on;   /* it only passes a new block to its caller. Set for rules that cannot match */
+    bool hands_on;   /* it only passes a new block to its caller. Set where a repair is at hand */
     bool is_bridged; /* without this frame, those around it would be caller and callee */
     bool is_jumped_through; /* since it is still called, and ends in a jump */
     PathDoubt bridge_doubt; /* why that call may not be the one that the rule meant */

@@ -138,8 +138,9 @@ typedef struct Resolver Resolver;
 typedef struct {
     bool complete; /* --complete */
     const Rule
-        *focus; /* find its every match and keep many examples, as --why wants; may be NULL */
-    bool plain; /* take no shortcut: no sieve, no gate. For tests that hold the shortcuts */
+        *focus;    /* find its every match and keep many examples, as --why wants; may be NULL */
+    bool plain;    /* take no shortcut: no sieve, no gate. For tests that hold the shortcuts */
+    bool has_logs; /* which may suggest repairs that the code does not */
     ProjectCode project;
     /* One that has run on the same scope, and outlives this. Its answers are lent; may be NULL. */
     const Resolver *earlier;

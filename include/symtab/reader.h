@@ -50,6 +50,9 @@ GArray *reader_symbols(Reader *reader, const Sieve *sieve);
 /* Likewise, of .dynsym alone: what the object exports and imports. */
 GArray *reader_exports(Reader *reader, const Sieve *sieve);
 
+/* False if the loader would find none of `names` (char *) here. It is far quicker than a scan. */
+bool reader_may_export(Reader *reader, const GPtrArray *names);
+
 /* Likewise, all defined Symbols at the addresses of `symbols`: these and their aliases. */
 GArray *reader_aliases(Reader *reader, const GArray *symbols);
 

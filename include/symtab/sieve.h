@@ -20,6 +20,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sieve, sieve_free)
 /* Copies the token's `text`. `item` is the caller's, and comes back from sieve_items(). */
 void sieve_add(Sieve *sieve, const char *text, void *item);
 
+/*
+ * Likewise for a token that counts only where it begins a name, or a part of a mangled one, after
+ * any underscores. Only sieve_find_strings() makes use of that.
+ */
+void sieve_add_leading(Sieve *sieve, const char *text, void *item);
+
 /* Ends the adding. From here on the sieve is read-only and may be shared between threads. */
 void sieve_seal(Sieve *sieve);
 
@@ -45,13 +51,19 @@ typedef bool (*SieveVisitor)(size_t offset, void *data);
 bool sieve_scan(const Sieve *sieve, const char *text, size_t length, SieveVisitor visit,
                 void *data);
 
-/* One of the NUL-terminated strings in a table. */
+/*
+ * The linker lets a name begin inside another that ends alike, so one that holds a token may begin
+ * anywhere from `start` to `last_token`. `start` follows a NUL, unless the token is a leading one.
+ */
 typedef struct {
     size_t start, last_token;
 } FoundString;
 
 /* The FoundStrings that hold a token, in order. The table ends in a NUL. The caller frees. */
 GArray *sieve_find_strings(const Sieve *sieve, const char *table, size_t length);
+
+/* Does that find with `wide` each name that it would with `narrow`? */
+bool sieve_covers(const Sieve *wide, const Sieve *narrow);
 
 /* Does `text` pass? */
 bool sieve_passes(const Sieve *sieve, const char *text, size_t length);

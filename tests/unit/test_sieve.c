@@ -62,6 +62,34 @@ TEST(a_union_passes_what_either_does)
     assert_false(sieve_passes(both, "pool", 4));
 }
 
+static bool finds_name_at(const Sieve *sieve, const char *string, size_t offset)
+{
+    g_autoptr(GArray) found = sieve_find_strings(sieve, string, strlen(string) + 1);
+    FOR_EACH (const FoundString, each, found)
+        if (each->start <= offset && offset <= each->last_token)
+            return true;
+    return false;
+}
+
+TEST(a_leading_token_finds_only_the_names_that_it_begins)
+{
+    g_autoptr(Sieve) parts = sieve_new();
+    sieve_add_leading(parts, "get_", NULL);
+    sieve_add(parts, "get_ring", NULL);
+    sieve_seal(parts);
+    g_autoptr(Sieve) sieve = sieve_union((const Sieve *[]){parts, NULL});
+    assert_true(finds_name_at(sieve, "__get_x", 0));
+    assert_true(finds_name_at(sieve, "_ZL6_get_xv", 0));
+    assert_false(finds_name_at(sieve, "pool_get_x", 0));
+    assert_true(finds_name_at(sieve, "pool_get_x", strlen("pool")));
+    assert_true(finds_name_at(sieve, "pool_get_x_get_ring_get_y", 0));
+
+    g_autoptr(Sieve) anywhere = SIEVE_OF("get_x");
+    g_autoptr(Sieve) longer = SIEVE_OF("get_rings");
+    assert_true(sieve_covers(sieve, parts) && sieve_covers(sieve, longer));
+    assert_false(sieve_covers(sieve, anywhere));
+}
+
 TEST(a_single_byte_lets_all_pass)
 {
     g_autoptr(Sieve) sieve = sieve_new();
@@ -75,6 +103,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(finds_what_strstr_finds),
                                        cmocka_unit_test(a_union_passes_what_either_does),
+                                       cmocka_unit_test(a_leading_token_finds_only_the_names_that_it_begins),
                                        cmocka_unit_test(a_single_byte_lets_all_pass)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
