@@ -207,6 +207,14 @@ class Causes(Case):
             ["review", "review", "review", "add-rule", "add-rule"],
         )
 
+    def test_what_is_lost_deep_in_a_handler_for_a_needed_library_is_not_handed_out(self):
+        self.library("libsax.so", functions("sax_parse"))
+        log = lsan("malloc font_a font_b font_c font_d sax_parse font_list_new app_run main")
+        for flags, remedy in (("", "review"), ("-Wl,--no-as-needed -L. -lsax", "add-rule")):
+            self.library("libfont.so", functions("font_a"), flags)
+            (cause,) = self.causes(log, "", "--libs", "libfont.so", "--libs", "libsax.so")
+            self.assertEqual(cause["remedy"], remedy)
+
     def test_an_error_is_a_librarys_only_if_its_caller_is_cleared(self):
         param = "Syscall param write(buf) points to uninitialised byte(s)"
         made = " Address 0x10 is 0 bytes inside a block of size 8 alloc'd"

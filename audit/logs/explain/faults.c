@@ -41,6 +41,16 @@ bool frame_may_give_block(const Logs *logs, const LogFrame *frame)
            (!detail->signature || (detail->signature & TAKES_STRUCT));
 }
 
+/* Does the site work for a library that its own needs, as a parser's handler does? */
+static bool is_in_callback(const LoggedReport *report, unsigned end)
+{
+    const Object *library = report->frames[report->site]->object;
+    for (unsigned i = report->site; library && i < end; i++)
+        if (g_ptr_array_find(library->needs, report->frames[i]->object, NULL))
+            return true;
+    return false;
+}
+
 /* Who has the lost block, by the frames from the site to `end`. */
 static Origin holder_after(const Logs *logs, const LoggedReport *report, unsigned end,
                            unsigned ways)
@@ -60,7 +70,9 @@ static Origin holder_after(const Logs *logs, const LoggedReport *report, unsigne
             return ORIGIN_LIBRARY;
         undescribed += frame->origin != ORIGIN_SYSTEM;
     }
-    return undescribed <= MOST_UNDESCRIBED_HANDS ? ORIGIN_OWN : ORIGIN_UNKNOWN;
+    if (undescribed <= MOST_UNDESCRIBED_HANDS)
+        return ORIGIN_OWN;
+    return is_in_callback(report, end) ? ORIGIN_LIBRARY : ORIGIN_UNKNOWN;
 }
 
 static Origin handed_to(const Logs *logs, LoggedReport *report, unsigned own)

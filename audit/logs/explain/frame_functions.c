@@ -196,6 +196,9 @@ static void describe_entry(Logs *logs, const FrameRun *run, CallAtSite call, GHa
 {
     const LogFrame *entry = entry_of(run);
     FrameDetail *detail = frame_detail(logs, entry);
+    /* Calls on one line share a frame, so an offset alone may lead to another of them. */
+    if (entry->object == host_of(run)->object && g_strcmp0(call.name, entry->symbol) != 0)
+        call = (CallAtSite){0};
     /* An optimised caller may pass its own arguments on. With DWARF, it has a declaration. */
     bool may_pass_on = call.is_first && !frame_detail(logs, host_of(run))->signature &&
                        !frame_is_bottom(host_of(run));
