@@ -70,22 +70,22 @@ typedef enum {
     BE_KEPT = 1 << 5, /* it need not match in this build, but none of its other names is gone */
     HAVE_NO_RIVAL = 1 << 6, /* this build does not have the old stack and the new one both */
     HAVE_NO_NAMESAKE = 1 << 7,
+    PASS_THE_AUDIT = BE_LIVE | NOT_BROAD | NAME_A_SITE,
 } Demand;
 
 /* What each ground still demands of the new rules. */
 /* clang-format off */
 static const unsigned demands[] = {
     [HIDE_NONE]          = BE_LIVE, /* to count as a repair that the file already has */
-    [HIDE_SLIP]          = BE_LIVE | NOT_BROAD | NAME_A_SITE,
-    [HIDE_RESPELLED]     = BE_LIVE | NOT_BROAD | NAME_A_SITE | FIT_THE_LOGS | FIT_NOTHING_ELSE |
-                           HAVE_NO_NAMESAKE,
-    [HIDE_MOVED_LIBRARY] = BE_LIVE | NOT_BROAD | NAME_A_SITE | FIT_THE_LOGS | FIT_NOTHING_ELSE,
-    [HIDE_SAME_SITE]     = BE_LIVE | NOT_BROAD | NAME_A_SITE | FIT_THE_LOGS,
-    [HIDE_RENAMED]       = BE_LIVE | NOT_BROAD | NAME_A_SITE | FIT_THE_LOGS,
-    [HIDE_COMMITTED]     = BE_KEPT | NOT_BROAD               | FIT_THE_LOGS,
-    [HIDE_LOGGED]        = BE_LIVE | NOT_BROAD | NAME_A_SITE | FIT_THE_LOGS | HAVE_NO_NAMESAKE,
-    [HIDE_ELSEWHERE]     = HAVE_NO_RIVAL | NOT_BROAD         | FIT_THE_LOGS | FIT_NOTHING_ELSE,
-    [HIDE_ASKED]         = BE_LIVE | NOT_BROAD | NAME_A_SITE | FIT_THE_LOGS,
+    [HIDE_SLIP]          = PASS_THE_AUDIT,
+    [HIDE_RESPELLED]     = PASS_THE_AUDIT      | FIT_THE_LOGS | FIT_NOTHING_ELSE | HAVE_NO_NAMESAKE,
+    [HIDE_MOVED_LIBRARY] = PASS_THE_AUDIT      | FIT_THE_LOGS | FIT_NOTHING_ELSE,
+    [HIDE_SAME_SITE]     = PASS_THE_AUDIT      | FIT_THE_LOGS,
+    [HIDE_RENAMED]       = PASS_THE_AUDIT      | FIT_THE_LOGS,
+    [HIDE_COMMITTED]     = BE_KEPT | NOT_BROAD | FIT_THE_LOGS,
+    [HIDE_LOGGED]        = PASS_THE_AUDIT      | FIT_THE_LOGS                    | HAVE_NO_NAMESAKE,
+    [HIDE_ELSEWHERE]     =           NOT_BROAD | FIT_THE_LOGS | FIT_NOTHING_ELSE | HAVE_NO_RIVAL,
+    [HIDE_ASKED]         = PASS_THE_AUDIT      | FIT_THE_LOGS,
 };
 /* clang-format on */
 

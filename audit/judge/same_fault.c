@@ -48,8 +48,9 @@ Reason doubt_of_call(const Result *result, CallChange change)
 {
     const FrameFacts *caller = &result->facts->frames[change.caller];
     const Frame *frame = rule_frame(result->rule, change.caller);
-    bool is_known =
-        (caller->call && caller->call->is_defined) || caller->owner.origin != ORIGIN_OWN;
+    /* A rule that is being tried may have the callee under an alias, which no source has. */
+    bool is_known = caller->call && caller->call->is_defined ? !result->facts->is_proposed
+                                                             : caller->owner.origin != ORIGIN_OWN;
     return REASON(stays_as_written(result, change)               ? REASON_OLD_CALL_STAYS
                   : is_known || changes_wrappers(result, change) ? REASON_NONE
                                                                  : REASON_OLD_CALL_UNKNOWN,

@@ -19,7 +19,7 @@ typedef enum {
     HIDE_SLIP,          /* it is what the author meant to write */
     HIDE_RESPELLED,     /* the same function: a clone, an ABI tag, case, a next version */
     HIDE_MOVED_LIBRARY, /* another path or release under the same soname */
-    HIDE_SAME_SITE,     /* the frames that come or go are wrappers, or lie below the site */
+    HIDE_SAME_SITE,     /* the site stays, and the call that changes is in no other build */
     HIDE_RENAMED,       /* three names of the family changed alike */
     HIDE_COMMITTED,     /* history shows the rename, and the sources have the new name */
     HIDE_LOGGED,        /* a report has the rule's site or its heir, and the old stack is no more */

@@ -5,7 +5,6 @@
 #include "near_miss.h"
 
 #include "audit/words.h"
-#include "ellipsis.h"
 #include "frame_pattern.h"
 
 #include <string.h>
@@ -19,21 +18,6 @@ static const char *allocator_family(const Frame *old, const LogFrame *new)
         if (words_hold(families[i][0], old->pattern) && words_hold(families[i][0], new->symbol))
             return families[i][1];
     return NULL;
-}
-
-/* Below two frames that name places, another way between two functions is the same fault. */
-static bool is_ellipsis_safe(const LogReplay *replay, const Replayed *replayed,
-                             const NearMiss *miss)
-{
-    const LoggedReport *report = miss->report;
-    unsigned places_above = 0;
-    for (unsigned i = 0; i < miss->in_rule.start; i++)
-        places_above += replayed->is_distinctive[i];
-    if (miss->in_rule.end == replayed->rule->depth)
-        return false;
-    return places_above >= 2 || (report_is_leak(report) && miss->is_anchored &&
-                                 paths_to_allocators(replay->logs, replay->walker, report,
-                                                     miss->in_report.end) == PATHS_ONE);
 }
 
 /* A clone's or a library's line from the report may well cover the old name too. */
@@ -53,33 +37,24 @@ static bool append_respelt(GString *lines, const Logs *logs, const Frame *old, c
                           frame_pattern(old));
 }
 
-static bool append_difference(GString *lines, const LogReplay *replay, const Replayed *replayed,
+/* A "..." or a `fun:*` would take in callers and sites that are yet to be written. */
+static bool append_difference(GString *lines, const Logs *logs, const Rule *rule,
                               const NearMiss *miss)
 {
-    unsigned dropped = miss->in_rule.end - miss->in_rule.start;
-    unsigned added = miss->in_report.end - miss->in_report.start;
-    const Frame *old = dropped ? rule_frame(replayed->rule, miss->in_rule.start) : NULL;
-    const LogFrame *new = added ? miss->report->frames[miss->in_report.start] : NULL;
-    bool is_one_for_one = dropped == 1 && added == 1;
+    if (miss->in_rule.end - miss->in_rule.start != 1 ||
+        miss->in_report.end - miss->in_report.start != 1)
+        return false;
+    const Frame *old = rule_frame(rule, miss->in_rule.start);
+    const LogFrame *new = miss->report->frames[miss->in_report.start];
     if (miss->kind == MISS_SPELLING)
-        return is_one_for_one && append_respelt(lines, replay->logs, old, new);
-    if (miss->in_rule.start == 0) {
-        const char *family = old && new ? allocator_family(old, new) : NULL;
-        if (!family)
-            return false;
-        g_string_append_printf(lines, "fun:%s\n", family);
-        if (is_one_for_one)
-            return true;
-    }
-    for (unsigned i = miss->in_rule.start == 0; i < added && added == dropped; i++)
-        g_string_append(lines, "fun:*\n");
-    g_string_append(lines, added == dropped ? "" : "...\n");
-    return is_ellipsis_safe(replay, replayed, miss);
+        return append_respelt(lines, logs, old, new);
+    const char *family = miss->in_rule.start == 0 ? allocator_family(old, new) : NULL;
+    g_string_append_printf(lines, "fun:%s\n", family ?: "");
+    return family != NULL;
 }
 
-char *joint_pattern(const LogReplay *replay, const Replayed *replayed, const NearMiss *miss)
+char *joint_pattern(const Logs *logs, const Rule *rule, const NearMiss *miss)
 {
-    const Rule *rule = replayed->rule;
     if (!miss->pattern || miss->kind == MISS_UNLOADED || miss->kind == MISS_STRIPPED)
         return NULL;
     /* The exact pattern has the rule's lines, or respelt ones, around those that differ. */
@@ -87,7 +62,7 @@ char *joint_pattern(const LogReplay *replay, const Replayed *replayed, const Nea
     unsigned below = rule->depth - miss->in_rule.end, count = g_strv_length(exact) - 1;
     g_autoptr(GString) lines = g_string_new(NULL);
     for (unsigned i = 0; i <= rule->depth; i++) {
-        if (i == miss->in_rule.start && !append_difference(lines, replay, replayed, miss))
+        if (i == miss->in_rule.start && !append_difference(lines, logs, rule, miss))
             return NULL;
         if (i == rule->depth || (i >= miss->in_rule.start && i < miss->in_rule.end))
             continue;

@@ -458,6 +458,6 @@ void compare_valgrind_frames(MissList *list, const LogReplay *replay, Replayed *
     miss.is_faint = likeness == LIKENESS_FAINT;
     miss.keeps_block = miss.kind != MISS_SPELLING && adds_frame_that_keeps_block(replay, &miss);
     if (!replay->is_covered[report->index] && !miss.is_faint)
-        miss.joint_pattern = joint_pattern(replay, replayed, &miss);
+        miss.joint_pattern = joint_pattern(replay->logs, rule, &miss);
     miss_list_add(list, replayed, miss, change.end - change.start + change.added);
 }

@@ -16,7 +16,7 @@ void compare_sanitizer_names(MissList *list, const LogReplay *replay, Replayed *
                              const LoggedReport *report);
 
 /* NearMiss.joint_pattern, for a Valgrind rule; may be NULL. The caller frees. */
-char *joint_pattern(const LogReplay *replay, const Replayed *replayed, const NearMiss *miss);
+char *joint_pattern(const Logs *logs, const Rule *rule, const NearMiss *miss);
 
 /* Gives the rules that no run used their heirs, and fills the set with those. */
 void find_heirs(LogReplay *replay, TokenSet *tokens);
