@@ -24,8 +24,7 @@ static const TierShape tier_shapes[] = {{8, 4}, {4, 2}, {3, 1}, {SHORTEST_SEARCH
 
 enum {
     TIERS = G_N_ELEMENTS(tier_shapes),
-    FILTER_BITS_PER_BUCKET = 4,
-    SAMPLED_TOKENS = 4096, /* show which grams are common well enough */
+    FILTER_BITS_PER_BUCKET = 4
 };
 
 typedef struct {
@@ -167,9 +166,7 @@ static void tier_build(Tier *tier, TierShape shape, const GPtrArray *tokens)
         g_array_sized_new(false, false, sizeof(Anchor), tokens->len * (unsigned)shape.stride);
 
     g_autofree uint8_t *uses = g_malloc0(size);
-    for (unsigned i = 0; i < MIN(tokens->len, SAMPLED_TOKENS); i++) {
-        /* A large prime steps through them all, and in time with no list of rules. */
-        const SieveToken *token = tokens->pdata[i * UINT64_C(2654435761) % tokens->len];
+    FOR_EACH (const SieveToken, token, tokens) {
         for (size_t at = 0; at + shape.gram <= token->length; at++) {
             uint8_t *count = &uses[gram_hash(token->text + at, shape.gram, tier->shift)];
             *count = (uint8_t)MIN(*count + 1, UINT8_MAX);

@@ -101,9 +101,10 @@ TEST(a_single_byte_lets_all_pass)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(finds_what_strstr_finds),
-                                       cmocka_unit_test(a_union_passes_what_either_does),
-                                       cmocka_unit_test(a_leading_token_finds_only_the_names_that_it_begins),
-                                       cmocka_unit_test(a_single_byte_lets_all_pass)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(finds_what_strstr_finds),
+        cmocka_unit_test(a_union_passes_what_either_does),
+        cmocka_unit_test(a_leading_token_finds_only_the_names_that_it_begins),
+        cmocka_unit_test(a_single_byte_lets_all_pass)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
