@@ -52,6 +52,9 @@ void owners_ask_sources(Sources *sources, const Surroundings *surroundings)
 
 static bool builds_on_any(const Provider *provider, const GPtrArray *others)
 {
+    /* A plug-in need not link to its host, and may have only the host's name to show. */
+    if (provider->is_of_suite && provider->members == 0)
+        return others->len > 0;
     FOR_EACH (const Provider, each, others)
         if (g_ptr_array_find(provider->object->needs, each->object, NULL))
             return true;

@@ -58,6 +58,12 @@ class Owners(Case):
         self.assertIn("is the project's own", self.why("leak:kelp_core_op3\n", *scope))
         self.assertIn("belongs to libreef.so", self.why("leak:reef_open\n", *scope))
 
+    def test_nor_does_one_that_only_bears_its_name(self):
+        self.library("lib/libkelp.so", HOST, "-s")
+        self.library("lib/kelp_gl.so", functions("start"), "-s", source_name="../elsewhere.c")
+        scope = ("--libs", "lib", "--source", "src")
+        self.expect("leak:kelp_hash_grow\n", "stale", "likely-gone", *scope)
+
     def test_a_dependency_with_dwarf_is_still_the_owner_of_its_gone_name(self):
         self.library("lib/libkelp.so", HOST)
         self.write("add-on/ui.c", ADD_ON)
