@@ -45,7 +45,7 @@ class Baseline(Case):
 
 
 class StoredFormats(Case):
-    """fixtures/stored holds one sample of each format version. None of them may ever be changed."""
+    """fixtures/stored holds the files that each release wrote. None of them may ever be changed."""
 
     def test_each_still_opens_whole(self):
         shutil.copytree(ROOT / "fixtures/stored", self.dir, dirs_exist_ok=True)
@@ -63,6 +63,22 @@ class StoredFormats(Case):
                 ("live", [("too-broad", "baseline")]),
                 ("live", [("gone", "baseline"), ("regressed", "baseline")]),
                 ("live", []),
+            ],
+        )
+
+    def test_those_with_causes_questions_and_answers_open_whole(self):
+        shutil.copytree(ROOT / "fixtures/stored", self.dir, dirs_exist_ok=True)
+        self.library("lib/libpool.so", functions("pool_open", "pool_close"), "-g -nostdlib")
+        report = self.report("--config", "config-0.2.0.conf", status=0)
+        self.assertEqual(report["summary"]["baseline"], 1)
+        self.assertEqual(
+            [(rule["name"], rule["previous"], rule["action"]) for rule in report["rules"]],
+            [
+                ("leak:realloc", "live", "keep"),
+                ("leak:pool_open", "live", "keep"),
+                ("leak:libkite.so", "dormant", "keep"),
+                ("leak:libreef.so", "dormant", "remove"),
+                ("leak:libtide.so", "unknown", "keep"),  # retired, but the report's log used it
             ],
         )
 
