@@ -21,7 +21,7 @@ bool has_all_matches(const RuleLinks *rule)
     return true;
 }
 
-Links *links_find(Resolver *resolver, const GPtrArray *resolutions)
+Links *links_new(Resolver *resolver, const GPtrArray *resolutions)
 {
     /* One more, since even 0 must not be added to a null pointer. */
     RuleLinks *rules = g_new(RuleLinks, resolutions->len + 1);
@@ -31,13 +31,17 @@ Links *links_find(Resolver *resolver, const GPtrArray *resolutions)
         const Resolution *resolution = resolutions->pdata[i];
         links->rules[i] = (RuleLinks){resolution, g_new0(FrameLink, resolution->frame_count)};
     }
-    if (resolver_scope(resolver)->objects->len > 0) {
+    return links;
+}
+
+void links_find(Links *links)
+{
+    if (resolver_scope(links->graph->resolver)->objects->len > 0) {
         find_neighbours(links->graph, links);
         find_false_tops(links->graph, links);
         find_leaves(links->graph, links);
         find_repairs(links->graph, links);
     }
-    return links;
 }
 
 void links_free(Links *links)

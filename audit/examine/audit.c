@@ -80,7 +80,9 @@ Report *audit_new_rules(const Report *audit, const RuleFile *file)
 {
     g_autoptr(GPtrArray) files = g_ptr_array_new();
     g_ptr_array_add(files, (void *)file);
-    Report *report = gather(files, &audit->witnesses, true);
+    Witnesses witnesses = audit->witnesses;
+    witnesses.are_rules_from_logs = true;
+    Report *report = gather(files, &witnesses, true);
     report->policy = audit->policy;
     for (unsigned i = 0; i < report->facts->len; i++)
         g_ptr_array_add(report->results, judge_rule(report->facts->pdata[i], &report->policy));

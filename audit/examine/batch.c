@@ -39,7 +39,9 @@ static void ask_binaries(Batch *batch, const Witnesses *witnesses, bool is_trial
     FOR_EACH (Facts, facts, batch->facts)
         g_ptr_array_add(resolutions, resolver_add_rule(batch->resolver, facts->rule));
     resolver_run(batch->resolver);
-    batch->links = links_find(batch->resolver, resolutions);
+    batch->links = links_new(batch->resolver, resolutions);
+    if (!witnesses->are_rules_from_logs)
+        links_find(batch->links);
     batch->builds = builds_find(batch->resolver, resolutions);
     batch->object_facts = resolver_object_facts(batch->resolver);
     for (unsigned i = 0; i < batch->facts->len; i++) {

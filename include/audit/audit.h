@@ -14,6 +14,7 @@ typedef struct {
     bool are_rules_edited; /* since the logged runs, which so cannot have had the new ones */
     /* Rules are tried for only so many causes, if the advice for no more is read; 0 for all. */
     unsigned advised_causes;
+    bool are_rules_from_logs; /* so their stacks can happen, and the code need not be read */
 } Witnesses;
 
 typedef struct {

@@ -117,7 +117,10 @@ typedef struct {
 } Links;
 
 /* `resolutions` (Resolution *) are of a resolver that has run, and must outlive the links. */
-Links *links_find(Resolver *resolver, const GPtrArray *resolutions);
+Links *links_new(Resolver *resolver, const GPtrArray *resolutions);
+
+/* Reads the code. Until then, nothing is known of any link. */
+void links_find(Links *links);
 void links_free(Links *links);
 
 /* The calls of allocators in one object that a rule covers. */
