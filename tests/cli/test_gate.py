@@ -221,4 +221,5 @@ class Gate(Case):
         self.library("lib/libquay.so", PRELUDE + CALLS, "-g -DEAGER")
         self.store("lazy.json", "--libs=lazy")
         self.assertIn("fun:quay_reload", self.read("lazy.json"))
-        self.assertEqual(self.repaired("malloc quay_load quay_eager", *LIBS, "--with=lazy.json"), "")
+        added = self.repaired("malloc quay_load quay_eager", *LIBS, "--with=lazy.json")
+        self.assertEqual(added, "")
