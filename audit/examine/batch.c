@@ -101,6 +101,8 @@ static void ask_sources(const Batch *batch, Sources *sources)
                 facts->frames[n].source = sources_ask(sources, lookup->pattern, lookup->sees);
             if (lookup && lookup->surroundings)
                 owners_ask_sources(sources, lookup->surroundings);
+            if (lookup && name_rust_hash(lookup->pattern.text))
+                facts->frames[n].hashed = sources_ask(sources, lookup->pattern, lookup->sees);
             if (lookup && facts->is_proposed)
                 facts->frames[n].longer = ask_about_longer_name(lookup, sources);
         }

@@ -11,7 +11,7 @@ static const char REASON_FITS_TWO[] = "'{name}' would also match another functio
 static const char REASON_FITS_OTHER_FILE[] = "'{name}' would also match another library, {path}";
 static const char REASON_FITS_LONGER[] = "'{name}' would also match functions with longer names";
 static const char REASON_FITS_OTHER_INSTANCE[] =
-    "'{name}' is one instance of a generic function, and this build may have only others";
+    "'{name}' is one instance of a generic function, and the new pattern may be for others";
 static const char REASON_BOTH_HERE[] =
     "this build has the rule's own stack as well, so the new one is another fault here";
 
@@ -197,6 +197,13 @@ static const char *find_inlined_namesake(const char *symbol, const Answer *answe
     return NULL;
 }
 
+/* Only the hash tells the instances of fn park<T>, or of a method of Pool<T>, apart. */
+static bool is_generic(const char *symbol, const SourceAnswer *source)
+{
+    return source && source->presence == SOURCE_FOUND &&
+           (source->is_generic || g_regex_match_simple("\\$LT\\$[A-Z]\\$", symbol, G_REGEX_RAW, 0));
+}
+
 Reason new_rule_has_namesake(const Proposal *proposal, const Result *rule)
 {
     const Rule *old_rule = proposal->old->rule;
@@ -204,11 +211,9 @@ Reason new_rule_has_namesake(const Proposal *proposal, const Result *rule)
         const char *old = rule_frame(old_rule, i)->pattern,
                    *new = rule_frame(rule->rule, i)->pattern;
         const Answer *answer = frame_answer(rule, i);
-        const SourceAnswer *source = proposal->old->facts->frames[i].source;
         if (!answer || answer->count == 0 || !name_is_mangled(old) || strcmp(old, new) == 0)
             continue;
-        if (name_rust_hash(old) && source && source->presence == SOURCE_FOUND &&
-            (source->is_generic || strstr(old, "$LT$")))
+        if (is_generic(old, proposal->old->facts->frames[i].hashed))
             return REASON(REASON_FITS_OTHER_INSTANCE, old);
         const char *namesake = strpbrk(old, "*?") ? NULL : find_inlined_namesake(old, answer);
         if (namesake)

@@ -26,6 +26,9 @@ typedef struct {
 
     /* Of a proposed `fun:name*` that fits no longer name in the binaries: `name_*`. Else NULL. */
     const SourceAnswer *longer;
+
+    const SourceAnswer
+        *hashed; /* of a name with a Rust hash, whether or not it matches; else NULL */
 } FrameFacts;
 
 /* What follows a rule's name in that of its twin. */
