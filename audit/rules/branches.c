@@ -94,7 +94,8 @@ void rules_find_branches(RuleFile *file)
                ((Rule *)file->rules->pdata[next])->span.start <= line.span.end) {
             g_ptr_array_add(waiting, rule = file->rules->pdata[next++]);
             /* What is no rule may be a directive of m4, or of a script of the project's own. */
-            if (!mark && rule->frames->len == 0)
+            const char *start = file->text + line.span.start;
+            if (!mark && rule->frames->len == 0 && !strchr("\r\n", start[strspn(start, " \t")]))
                 mark = MARK_UNKNOWN;
         }
         if (mark && rule && line.span.start < rule->span.end && rule->depth > 0) {
