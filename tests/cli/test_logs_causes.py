@@ -273,10 +273,8 @@ class AddRules(Case):
         self.write("b.supp", "leak:kite_land\n")
         log = lsan("malloc pool_open start_thread")
         self.assertIn("name just one", self.add(log, "--fix", "a.supp", "b.supp", status=2).stderr)
-        self.assertIn(
-            "no file can take",
-            self.add(memcheck(leak("malloc pool_open start_thread")), "--fix", "a.supp", status=2).stderr,
-        )
+        other = memcheck(leak("malloc pool_open start_thread"))
+        self.assertIn("no file can take", self.add(other, "--fix", "a.supp", status=2).stderr)
         self.add(log + lsan_table("kite_land"), "--fix", "a.supp", "b.supp")
         self.assertEqual(["pool_open" in self.read(f"{n}.supp") for n in "ab"], [False, True])
         self.assertIn("needs --log, and --diff or --fix", self.add(log, "a.supp", status=2).stderr)
@@ -302,8 +300,7 @@ class AddRules(Case):
 
     def test_a_rule_that_would_hide_an_own_fault_is_refused(self):
         self.write("a.supp", "")
-        ran = self.add(
-            lsan("malloc pool_each start_thread", "malloc app_visit pool_each main"), "--fix", "a.supp"
-        )
+        log = lsan("malloc pool_each start_thread", "malloc app_visit pool_each main")
+        ran = self.add(log, "--fix", "a.supp")
         self.assertEqual(self.read("a.supp"), "")
         self.assertIn("no safe rule can be written for it", ran.stdout)
