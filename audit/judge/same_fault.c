@@ -206,7 +206,12 @@ static bool has_heir(const Result *result, const NearMiss *miss)
     NameShape old_shape, new_shape;
     name_shape_of_symbol(old, &old_shape);
     name_shape_of_symbol(new, &new_shape);
+    /* Without its sources, the program's own function may only be left out of this build. */
+    const SourceAnswer *source = result->facts->frames[miss->in_rule.start].source;
+    bool may_be_unbuilt = miss->report->frames[miss->in_report.start]->origin == ORIGIN_OWN &&
+                          !(source && source->presence == SOURCE_NOT_THERE);
     bool is_like =
+        !may_be_unbuilt &&
         name_likeness(old_shape.stem + name_family_length(&old_shape),
                       new_shape.stem + name_family_length(&new_shape)) >= LEAST_NAME_LIKENESS;
     return names_relate(old, new).kind >= NAMES_OVERLOAD ||
