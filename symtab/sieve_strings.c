@@ -52,6 +52,16 @@ static void add_string(GArray *found, FoundString string)
     g_array_index(found, FoundString, kept) = string;
 }
 
+/* A string is found once, however many tokens it holds, so that callers may read all of each. */
+static void add_tail(GArray *found, const char *table, size_t token)
+{
+    FoundString *last = found->len > 0 ? &g_array_index(found, FoundString, found->len - 1) : NULL;
+    if (last && !memchr(table + last->last_token, 0, token - last->last_token))
+        last->last_token = token;
+    else
+        g_array_append_val(found, ((FoundString){underscores_start(table, token), token}));
+}
+
 GArray *sieve_find_strings(const Sieve *sieve, const char *table, size_t length)
 {
     size_t words = length / WORD_BITS + 1;
@@ -67,7 +77,7 @@ GArray *sieve_find_strings(const Sieve *sieve, const char *table, size_t length)
             if (marks[word].of_string >> bit & 1)
                 add_string(found, whole = string_of(table, token, whole));
             else
-                add_string(found, (FoundString){underscores_start(table, token), token});
+                add_tail(found, table, token);
         }
     }
     return found;

@@ -84,6 +84,9 @@ TEST(a_leading_token_finds_only_the_names_that_it_begins)
     assert_true(finds_name_at(sieve, "pool_get_x", strlen("pool")));
     assert_true(finds_name_at(sieve, "pool_get_x_get_ring_get_y", 0));
 
+    g_autoptr(GArray) once = sieve_find_strings(sieve, "a_get_get_get_", sizeof "a_get_get_get_");
+    assert_int_equal(once->len, 1);
+
     g_autoptr(Sieve) anywhere = SIEVE_OF("get_x");
     g_autoptr(Sieve) longer = SIEVE_OF("get_rings");
     assert_true(sieve_covers(sieve, parts) && sieve_covers(sieve, longer));
