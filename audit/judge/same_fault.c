@@ -262,6 +262,13 @@ static bool stands_beside_old_call(const Result *result, const NearMiss *miss)
                                      miss->in_rule.end, callee->symbol ?: callee->function ?: ""});
 }
 
+/* The caller's code was read, and has no call of the frame above without inlined ones between. */
+static bool shows_no_plain_call(const Result *result, unsigned caller)
+{
+    const FrameLink *link = caller < result->rule->depth ? frame_link(result, caller) : NULL;
+    return link && (link->inlined_between || (link->calls && link->link == LINK_UNSURE));
+}
+
 /* History has seen a function of the rule's go, and no other take its place. */
 static bool has_left_no_heir(const Result *result, const NearMiss *miss)
 {
@@ -283,8 +290,7 @@ HideGround ground_for_miss(const Result *result, const NearMiss *miss, bool has_
         stands_beside_old_call(result, miss) || has_left_no_heir(result, miss))
         return HIDE_NONE;
     if (adds_only_inlined_system_calls(miss) && !is_in_use(result->facts) &&
-        miss->in_rule.end < result->rule->depth &&
-        frame_link(result, miss->in_rule.end)->inlined_between)
+        shows_no_plain_call(result, miss->in_rule.end))
         return HIDE_SAME_SITE;
     switch (miss->kind) {
     case MISS_LEAK_KIND:
