@@ -151,6 +151,11 @@ Finding *judge_by_history(const Missing *missing)
         propose_new_name(missing, finding);
     else
         describe_removal(missing, refuge, finding);
+    /* A like body alone is no rename, but it is where the binaries show the whole family move. */
+    Absence absence =
+        history->lookalike && missing->surroundings ? find_absence(missing) : (Absence){0};
+    if (absence.kind == ABSENCE_RENAMED)
+        suggest_rename(missing, &absence, finding);
     return finding;
 }
 
