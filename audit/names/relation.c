@@ -79,8 +79,9 @@ static unsigned compare_word(const char *old, const char *new, bool is_last)
     if (root < SHORTEST_ROOT || g_ascii_isdigit(old[root - 1]) ||
         strlen(new + root) > LONGEST_ENDING)
         return UNRELATED;
+    /* No slip: add_items may well be new, and do for many what add_item did for one. */
     if (is_plural_of(old, new) || is_plural_of(new, old))
-        return DIFFERS_BY_SLIP;
+        return DIFFERS_BY_QUALIFIER;
     if (old[root])
         return UNRELATED;
     return words_hold("2 3", new + root) ? DIFFERS_BY_SUCCESSOR : DIFFERS_BY_QUALIFIER;

@@ -109,7 +109,7 @@ typedef enum {
     DIFFERS_IN_ABI_TAG = 1 << 2,
     DIFFERS_IN_MANGLING = 1 << 3,  /* C1 and C2, linkage, a crate's hash, the Fortran compiler */
     DIFFERS_IN_CASE = 1 << 4,      /* or in the underscores between its words */
-    DIFFERS_BY_SLIP = 1 << 5,      /* a plural, two letters swapped, a letter doubled */
+    DIFFERS_BY_SLIP = 1 << 5,      /* two letters swapped, or a letter doubled */
     DIFFERS_BY_SUCCESSOR = 1 << 6, /* f2, f_v2, f_ex */
 
     /* Each makes an overload. */

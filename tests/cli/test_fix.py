@@ -13,7 +13,7 @@ class Fix(Case):
         super().setUp()
         self.library(
             "lib/libkelp.so",
-            functions("kelp_open", "kelp_close_handles", *family("kelp"))
+            functions("kelp_open", "kelp_close_handle_v2", *family("kelp"))
             + functions(*(f"nrun_{tail}" for tail in TAILS)),
         )
         self.shell("git init -q")
@@ -77,7 +77,7 @@ class Fix(Case):
             + valgrind_rule("fun:malloc", "fun:kelp_drain").strip()
         )
         expected = self.fixed(text, *UNSAFE)
-        self.assertEqual(expected, valgrind_rule("fun:malloc", "fun:kelp_close_handles"))
+        self.assertEqual(expected, valgrind_rule("fun:malloc", "fun:kelp_close_handle_v2"))
         self.write("my rules/a.supp", text)
         self.write(
             "patch", self.run_tool("--diff", *UNSAFE[1:], "my rules/a.supp", status=1).stdout

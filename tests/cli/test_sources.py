@@ -50,7 +50,7 @@ class Sources(Case):
         self.assertEqual(self.actions("kelp_root_wither kelp_frond_wither"), ["review", "review"])
 
     def test_a_name_that_a_macro_could_make_is_not_taken_for_its_sibling(self):
-        self.library("lib/libkelp.so", FAMILY + "void kelp_frond_get_sizes(void) {}")
+        self.library("lib/libkelp.so", FAMILY + "void kelp_frond_get_size_v2(void) {}")
         self.assertEqual(self.actions("^kelp_frond_get_size$"), ["repair"])
         self.write("src/extra.c", "#define GET(t) void t##_get_size(void) {}\nGET(kelp_frond)\n")
         self.assertEqual(self.actions("^kelp_frond_get_size$"), ["review"])

@@ -85,7 +85,7 @@ class Usage(Case):
         self.assertIn("pasted from a web page", rules[0]["findings"][0]["message"])
 
     def test_text_reads_like_a_compiler(self):
-        self.library("lib/libpool.so", functions("pool_open_handles", "pool_close"))
+        self.library("lib/libpool.so", functions("pool_open_handle_v2", "pool_close"))
         self.write("a.supp", "# why\nleak:^pool_open_handle$\n")
         lines = self.run_tool("--libs", "lib", "a.supp", status=1).stdout.splitlines()
         self.assertEqual(
@@ -99,7 +99,7 @@ class Usage(Case):
                 "      |      ^~~~~~~~~~~~~~~~~~",
             ],
         )
-        self.assertIn("repair: leak:^pool_open_handles$", lines)
+        self.assertIn("repair: leak:^pool_open_handle_v2$", lines)
         self.assertEqual(lines[-2], "1 rule: 1 stale")
 
     @unittest.skipUnless(os.path.exists("/dev/pts/ptmx"), "a bare chroot has no terminals")

@@ -116,7 +116,7 @@ class Repairs(Case):
         self.upgrade(
             frames("malloc", "depot_fill_shelf"),
             calling("depot_fill_shelf"),
-            calling("depot_fill_shelves"),
+            calling("depot_fill_shelf_v2"),
         )
 
     def test_a_renamed_family(self):

@@ -89,8 +89,6 @@ static const struct {
     {"__mesh_MOD_refine", "_QMmeshPrefine", NAMES_RESPELLED, DIFFERS_IN_MANGLING},
     {"wgt_pool_open", "wgtPoolOpen", NAMES_RESPELLED, DIFFERS_IN_CASE},
     {"tide::Pool::grow()", "Tide::Pool::Grow()", NAMES_RESPELLED, DIFFERS_IN_CASE},
-    {"wgt_shelf", "wgt_shelves", NAMES_RESPELLED, DIFFERS_BY_SLIP},
-    {"wgt_entries", "wgt_entry", NAMES_RESPELLED, DIFFERS_BY_SLIP},
     {"wgt_cretae_all", "wgt_create_all", NAMES_RESPELLED, DIFFERS_BY_SLIP},
     {"wgt_adress", "wgt_address", NAMES_RESPELLED, DIFFERS_BY_SLIP},
     {"wgt_open", "wgt_open_v2", NAMES_RESPELLED, DIFFERS_BY_SUCCESSOR},
@@ -114,6 +112,8 @@ static const struct {
     {"__mesh_MOD_refine", "refine", NAMES_OVERLOAD, DIFFERS_BY_DROPPED_SCOPE},
 
     {"kelp_read", "kelp_read_async", NAMES_SIBLING, DIFFERS_BY_QUALIFIER},
+    {"wgt_shelf", "wgt_shelves", NAMES_SIBLING, DIFFERS_BY_QUALIFIER},
+    {"wgt_entries", "wgt_entry", NAMES_SIBLING, DIFFERS_BY_QUALIFIER},
     {"kelp_read", "kelp_readv", NAMES_SIBLING, DIFFERS_BY_QUALIFIER},
     {"kelp_read", "kelp_read64", NAMES_SIBLING, DIFFERS_BY_QUALIFIER},
     {"kelp_dial", "kelp_dial_v6", NAMES_SIBLING, DIFFERS_BY_QUALIFIER},
