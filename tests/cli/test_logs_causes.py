@@ -187,6 +187,15 @@ class Causes(Case):
                 )
 
     @unittest.skipUnless(os.path.exists("/proc/self"), "the real runtimes need /proc")
+    def test_main_is_that_of_the_given_program_beside_others(self):
+        self.library("libquay.so", QUAY, "-g")
+        for path in "app", "tools/other":
+            self.program(path, CALLER, "-g -fsanitize=leak -L. -lquay -Wl,-rpath,'$ORIGIN'")
+        causes = self.causes(self.shell(LSAN_JOB), "", "--bin", "app", "--libs", "tools")
+        remedies = {cause["site"]["function"]: cause["remedy"] for cause in causes}
+        self.assertEqual(remedies["quay_run"], "add-rule")
+
+    @unittest.skipUnless(os.path.exists("/proc/self"), "the real runtimes need /proc")
     def test_without_any_dwarf_the_callers_code_tells_of_a_result(self):
         self.library("libquay.so", QUAY, "-s")
         source = (

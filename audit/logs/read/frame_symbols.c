@@ -181,14 +181,23 @@ static bool has_own_namesake(const FoundSymbol *function, const GPtrArray *found
     return false;
 }
 
+/* The other programs of a tree have a main too, but the one that ran is given with --bin. */
+static bool is_main_of_bin(const FoundSymbol *found)
+{
+    return found->object->is_bin && strcmp(found->symbol.name, "main") == 0;
+}
+
 static void choose_symbol(Logs *logs, LogFrame *frame, const GPtrArray *found)
 {
+    bool is_in_bin = false;
+    FOR_EACH (const FoundSymbol, next, found)
+        is_in_bin |= is_main_of_bin(next) && may_be_frame(next, frame);
     const FoundSymbol *best = NULL;
     bool fits = false, has_rival_name = false, has_rival_object = false, is_intercepted = false;
     FOR_EACH (const FoundSymbol, next, found) {
         const char *name = next->symbol.name;
         bool next_fits = frame_fits_symbol(frame, &next->symbol);
-        if (!may_be_frame(next, frame) || next_fits < fits)
+        if (!may_be_frame(next, frame) || next_fits < fits || (is_in_bin && !next->object->is_bin))
             continue;
         is_intercepted |= next_fits && without_interceptor_prefix(name) != name;
         if (!best || next_fits > fits) {
