@@ -117,7 +117,12 @@ static bool pinned_clone(Result *result, const Frame *frame, const FrameResoluti
         strpbrk(frame->pattern, "( ")
             ? spelling_portable(frame->pattern)
             : g_strdup_printf("%.*s%s", (int)(suffix - frame->pattern), frame->pattern, ending);
-    fragile(result, frame, REASON(REASON_PINNED_CLONE), repair, HIDE_RESPELLED);
+    /* What else a star would fit is known from the binaries, or from the sources of a C name. */
+    const SourceAnswer *source = result->facts->frames[index].source;
+    bool is_fit_known = *ending != '*' || facts_have_binaries(result->facts) ||
+                        (source && source->is_defined && !name_is_mangled(frame->pattern));
+    fragile(result, frame, REASON(REASON_PINNED_CLONE), repair,
+            is_fit_known ? HIDE_RESPELLED : HIDE_NONE);
     return true;
 }
 

@@ -125,6 +125,10 @@ class Luck(Case):
                     suggestion,
                 )
 
+    def test_a_star_is_not_added_where_nothing_shows_what_it_fits(self):
+        rule = valgrind_rule("fun:malloc", "fun:pool_open.part.4")
+        self.assertEqual(self.audit_one(rule)["repaired"], None)
+
     def test_names_that_only_look_pinned(self):
         for rule in (
             "leak:libglib-2.0.so",
