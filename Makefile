@@ -27,7 +27,8 @@ OWN_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DVERSION='"$(VERSION)"' -Ii
 OWN_CFLAGS = -std=gnu11 -pthread $(WARNINGS)
 # The shared libarchive loads libxml2 and ICU, which doubles the start-up. Not all systems have a
 # static one.
-ARCHIVE_LIBS = $(if $(wildcard $(shell $(CC) -print-file-name=libarchive.a)),-l:libarchive.a \
+STATIC_ARCHIVE = $(wildcard $(shell $(CC) -print-file-name=libarchive.a))
+ARCHIVE_LIBS = $(if $(STATIC_ARCHIVE),$(STATIC_ARCHIVE) \
 	$(filter-out -larchive,$(shell $(PKG_CONFIG) --static --libs libarchive)),-larchive)
 OWN_LIBS = -Wl,--as-needed \
 	$(patsubst -larchive,$(ARCHIVE_LIBS),$(shell $(PKG_CONFIG) --libs $(PACKAGES))) -liberty -ldl
