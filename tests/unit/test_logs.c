@@ -181,7 +181,7 @@ TEST(a_rule_for_a_librarys_state_has_few_frames)
         g_autoptr(GString) log = add_leak(g_string_new(NULL), 8, "%s main", callers[n]);
         g_string_replace(log, "definitely lost", "still reachable", 0);
         g_auto(Replay) run = replay_leak_rule("gone", log);
-        assert_int_equal(strstr(first_uncovered(&run)->pattern, "fun:lib_c") != NULL, n == 1);
+        assert_int_equal(strstr(first_uncovered(&run)->pattern, "fun:lib_") != NULL, n == 1);
     }
 }
 
