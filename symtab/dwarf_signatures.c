@@ -6,7 +6,12 @@
 static bool follow(Dwarf_Die *die, unsigned name, Dwarf_Die *target)
 {
     Dwarf_Attribute attribute;
-    return dwarf_formref_die(dwarf_attr_integrate(die, name, &attribute), target) != NULL;
+    /* libdw wipes its result when the reference is damaged. */
+    Dwarf_Die found;
+    if (!dwarf_formref_die(dwarf_attr_integrate(die, name, &attribute), &found))
+        return false;
+    *target = found;
+    return true;
 }
 
 /* The tag of an entry's type, without typedefs and qualifiers; 0 for void. */
