@@ -111,14 +111,13 @@ static void ask_sources(const Batch *batch, Sources *sources)
     sources_run(sources);
 }
 
-/* Only for the names that the sources lack too. */
 static void ask_history(const Batch *batch, History *history)
 {
     FOR_EACH (Facts, facts, batch->facts) {
         for (unsigned n = 0; n < facts->rule->depth; n++) {
             const FrameResolution *resolved = &facts->resolution->frames[n];
             FrameFacts *frame = &facts->frames[n];
-            if (frame->source && frame->source->presence != SOURCE_FOUND && !resolved->is_known)
+            if (frame->source && !resolved->is_known)
                 frame->history = history_ask(history, resolved->lookup->pattern,
                                              resolved->lookup->sees, facts->rule->file);
         }

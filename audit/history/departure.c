@@ -6,7 +6,7 @@
 
 const SourceAnswer *ask_sources_for(Sources *sources, const Definition *definition)
 {
-    unsigned sees = SEES_FUN | (definition->kind == DEFINES_CLASS ? SEES_TYPE_NAME : 0) |
+    unsigned sees = SEES_FUN | (definition->kind & DEFINES_SCOPE ? SEES_TYPE_NAME : 0) |
                     (definition->kind == DEFINES_VARIABLE ? SEES_GLOBAL : 0);
     return sources_ask(sources, (Pattern){PATTERN_GLOB, definition->name}, sees);
 }
@@ -72,13 +72,32 @@ bool is_interposer(const Definition *definition)
     return !definition->is_static && definition_uses(definition, "RTLD_NEXT");
 }
 
-bool is_made_from(const Definition *old, const Definition *new, const SourceAnswer *source)
+/* As when `namespace tide` has become `namespace TIDE_NS`, which the build defines as it was. */
+static bool has_macro_for_scope(const Revision *revision, const Definition *old,
+                                const Definition *new)
 {
-    return new->is_macro_call
-               ? !old->is_macro_call
-               : source->maker.path &&
-                     source->presence != SOURCE_NOT_THERE &&strcmp(old->word, new->word) != 0 &&
-                     strstr(old->word, new->word);
+    g_auto(GStrv) olds = g_strsplit(old->name, "::", -1), news = g_strsplit(new->name, "::", -1);
+    bool is_scope = old->kind == DEFINES_NAMESPACE;
+    for (char **part = news; *part && (part[1] || is_scope); part++)
+        if (!g_strv_contains((const char *const *)olds, *part) &&
+            c_word_is_capitals(word_of(*part)))
+            return true;
+    for (char **part = olds; *part && (part[1] || is_scope); part++)
+        if (!g_strv_contains((const char *const *)news, *part) &&
+            count_macro_users(&revision->after, *part) > 0)
+            return true;
+    return false;
+}
+
+bool is_made_from(const Revision *revision, const Definition *old, const Definition *new,
+                  const SourceAnswer *source)
+{
+    if (has_macro_for_scope(revision, old, new))
+        return true;
+    if (new->is_macro_call)
+        return !old->is_macro_call;
+    bool may_be_made = source->maker.path && source->presence != SOURCE_NOT_THERE;
+    return may_be_made && strcmp(old->word, new->word) != 0 && strstr(old->word, new->word);
 }
 
 static bool is_now_vendored(const Revision *revision, const char *path)

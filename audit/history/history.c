@@ -14,6 +14,11 @@ enum {
     LEAST_ADVISED_DEPTH = 1000,
 };
 
+static const SearchLimits usual_search_limits = {
+    .for_rules = 256 << 20, /* a few seconds */
+    .for_sample = 16 << 20, /* most names are other people's, and never found */
+};
+
 struct History {
     Sources *sources;
     HistorySettings settings;
@@ -24,15 +29,20 @@ struct History {
     unsigned followed;
 };
 
-static void trace_free(void *data)
+static void history_answer_clear(HistoryAnswer *answer)
 {
-    Trace *trace = data;
-    HistoryAnswer *answer = &trace->answer;
     g_free(answer->name);
     g_free(answer->path);
     g_free(answer->new_name);
     g_free(answer->new_pattern);
     g_free(answer->lookalike);
+    *answer = (HistoryAnswer){FATE_UNKNOWN};
+}
+
+static void trace_free(void *data)
+{
+    Trace *trace = data;
+    history_answer_clear(&trace->answer);
     g_free((char *)trace->pattern.text);
     g_free(trace->name.name);
     g_ptr_array_unref(trace->rule_paths);
@@ -69,6 +79,14 @@ void history_free(History *history)
     g_free(history);
 }
 
+/* They take drain(), or reef::Pool::drain, for tide::Pool::drain, lest they miss a name. */
+static bool is_settled_by_sources(const Trace *trace)
+{
+    const char *name = trace->name.name, *found = trace->source->name;
+    return !found || name_last_word(name) == name ||
+           (trace->source->is_defined && (strstr(found, name) || g_str_has_suffix(name, found)));
+}
+
 static Trace *trace_new(History *history, Pattern pattern, unsigned sees)
 {
     Trace *trace = g_new(Trace, 1);
@@ -77,14 +95,15 @@ static Trace *trace_new(History *history, Pattern pattern, unsigned sees)
                      .name = source_name_of(pattern, sees),
                      .paths = g_ptr_array_new_with_free_func(g_free),
                      .longer_names = g_ptr_array_new()};
-    if (!trace->name.name)
+    trace->source = sources_ask(history->sources, pattern, sees);
+    trace->is_seen_in_sources = trace->source->presence == SOURCE_FOUND;
+    if (!trace->name.name || (trace->is_seen_in_sources && is_settled_by_sources(trace)))
         return trace;
     NameShape shape;
     name_shape_of_symbol(trace->name.name, &shape);
-    trace->source = sources_ask(history->sources, pattern, sees);
     trace->answer.is_common = !trace->source->defines_family && !name_is_distinctive(&shape, 0);
     /* A sanitizer's one word is as likely to mean a library or a folder. */
-    if (shape.word_count > 1 || !(sees & SEES_MODULE))
+    if (shape.word_count > 1 || !(sees & SEES_MODULE) || strstr(pattern.text, "::"))
         g_ptr_array_add(history->queue, trace);
     return trace;
 }
@@ -190,12 +209,13 @@ static bool take_step(Sources *sources, const Checkout *checkout, Trace *trace)
     answer->last_commit = repository_commit(checkout->repository, removal.inner->id);
     if (!answer->commit) {
         answer->commit = answer->last_commit;
+        trace->was_namespace = old->definition->kind == DEFINES_NAMESPACE;
         answer->name = g_strdup(old->definition->name);
         answer->path = g_strdup(old->path);
     }
     Successor successor = successor_after(removal, &trace->name);
     const Definition *likest = successor.likest ? successor.likest->definition : NULL;
-    if (likest && is_made_from(old->definition, likest, trace->source)) {
+    if (likest && is_made_from(removal.inner, old->definition, likest, trace->source)) {
         answer->fate = FATE_GENERATED;
         return false;
     }
@@ -229,6 +249,19 @@ static void write_new_pattern(Trace *trace)
                                                 trace->has_new_parameters);
 }
 
+/*
+ * Any project may add to a library's namespace, so one that went says nothing. Nor does a name that
+ * the sources still show, unless what they show is that name in its new scopes.
+ */
+static bool is_conclusive(const Trace *trace)
+{
+    const HistoryAnswer *answer = &trace->answer;
+    if (answer->fate != FATE_RENAMED)
+        return !trace->was_namespace && !trace->is_seen_in_sources;
+    return !trace->is_seen_in_sources ||
+           strcmp(name_last_word(answer->name), name_last_word(answer->new_name)) == 0;
+}
+
 static void follow_all(Sources *sources, const Checkout *checkout, const GPtrArray *traces)
 {
     g_autoptr(GPtrArray) open = g_ptr_array_copy((GPtrArray *)traces, NULL, NULL);
@@ -238,18 +271,20 @@ static void follow_all(Sources *sources, const Checkout *checkout, const GPtrArr
                 g_ptr_array_remove_index_fast(open, i);
         sources_run(sources);
     }
-    g_autoptr(GPtrArray) statics = g_ptr_array_new();
+    g_autoptr(GPtrArray) shared = g_ptr_array_new(); /* names that several files may define */
     FOR_EACH (Trace, trace, traces) {
         if (trace->companions && is_used_from_elsewhere(checkout->repository, trace->companions))
             trace->answer.fate = FATE_MOVED_OUT;
+        if (!is_conclusive(trace))
+            history_answer_clear(&trace->answer);
         if (trace->answer.fate != FATE_RENAMED)
             continue;
         write_new_pattern(trace);
-        if (trace->body->is_static)
-            g_ptr_array_add(statics, trace);
+        if (trace->body->is_static || trace->was_namespace)
+            g_ptr_array_add(shared, trace);
     }
-    if (statics->len > 0)
-        search_namesakes(checkout->repository, statics);
+    if (shared->len > 0)
+        search_namesakes(checkout->repository, shared);
 }
 
 /* Takes the sentence. */
@@ -265,7 +300,8 @@ static void warn(History *history, char *sentence)
 static void ask_checkout(History *history, const Checkout *checkout)
 {
     GPtrArray *queue = history->queue;
-    search_definitions(checkout->repository, checkout->lineage, queue, &history->settings);
+    search_definitions(checkout->repository, checkout->lineage, queue, &history->settings,
+                       &usual_search_limits);
     g_autoptr(GPtrArray) found = g_ptr_array_new();
     FOR_EACH (Trace, trace, queue)
         if (trace->defined_at > 0 && history->followed++ < MOST_NAMES_FOLLOWED)
@@ -282,7 +318,7 @@ static void ask_checkout(History *history, const Checkout *checkout)
                                 : NULL;
     for (unsigned i = queue->len; i-- > 0;) {
         Trace *trace = queue->pdata[i];
-        if (trace->answer.commit) {
+        if (trace->answer.commit || trace->is_seen_in_sources || trace->was_namespace) {
             g_ptr_array_remove_index_fast(queue, i);
             continue;
         }

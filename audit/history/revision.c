@@ -172,6 +172,8 @@ static bool takes_over(const PlacedDefinition *old, const PlacedDefinition *new,
     /* With no callers, the body must be untouched, or keep its place and much of its name. */
     const Definition *was = old->definition, *is = new->definition;
     bool is_untouched = definitions_likeness(was, is) >= LEAST_LIKENESS_ALONE;
+    if (was->kind == DEFINES_NAMESPACE)
+        return is_untouched;
     bool is_in_place = stands_in_place(old, new);
     bool has_like_name = is_in_place && name_likeness(was->word, is->word) >= LEAST_NAME_LIKENESS;
     if (was->body->len <= MOST_WORDS_OF_A_STUB)

@@ -11,11 +11,6 @@
 
 #include <string.h>
 
-/* Limits in bytes, and not in seconds, so that every machine gives the same answer. */
-#define MOST_BYTES_FOR_RULES ((size_t)256 << 20) /* a few seconds */
-#define MOST_BYTES_FOR_SAMPLE \
-    ((size_t)16 << 20) /* most names are other people's, and never found */
-
 enum {
     /* The sample takes each of the newest so many commits, then every second of as many, and so on.
      */
@@ -215,7 +210,7 @@ static Sieve *sieve_of_names(const GPtrArray *traces)
 }
 
 void search_definitions(Repository *repository, const Lineage *lineage, const GPtrArray *traces,
-                        const HistorySettings *settings)
+                        const HistorySettings *settings, const SearchLimits *limits)
 {
     g_autoptr(Sieve) sieve = sieve_of_names(traces);
     g_autoptr(GHashTable) seen = STRING_TABLE(NULL);
@@ -223,14 +218,14 @@ void search_definitions(Repository *repository, const Lineage *lineage, const GP
                             .open = traces->len};
 
     /* HEAD comes first, since even a partial clone has its files. */
-    size_t most_bytes = repository->bytes_read + MOST_BYTES_FOR_RULES;
+    size_t most_bytes = repository->bytes_read + limits->for_rules;
     if (!read_place(&search, 1, most_bytes) || search.open == 0)
         return;
     find_written(&search);
     search.place = 1;
     read_written(&search, 0, most_bytes);
 
-    most_bytes = repository->bytes_read + MOST_BYTES_FOR_SAMPLE;
+    most_bytes = repository->bytes_read + limits->for_sample;
     read_written(&search, LATE_RULE, most_bytes);
     read_sample(&search, DENSE_SAMPLE, most_bytes);
     read_sample(&search, lineage->len, most_bytes); /* which is all of a small project */

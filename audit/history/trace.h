@@ -29,15 +29,23 @@ typedef struct {
     GPtrArray *paths;       /* char *: of the files that do so there */
     const Definition *body; /* of a new name, as it was last seen; else NULL. A revision's */
     bool has_new_parameters;
+    bool is_seen_in_sources; /* which have its last word, but do not show that in its scopes */
+    bool was_namespace;
     GPtrArray *longer_names; /* const SourceAnswer *: for names that hold the new one */
     Companions *companions;  /* of a name that got no new one; else NULL */
 } Trace;
 
 /* ---- Where was it defined? (search.c) ---- */
 
+/* In bytes, and not in seconds, so that every machine gives the same answer. */
+typedef struct {
+    size_t for_rules;  /* HEAD, and the commits that wrote the names into the rule files */
+    size_t for_sample; /* all others */
+} SearchLimits;
+
 /* Sets the places and paths of each of `traces` (Trace *) that an ancestor is found to define. */
 void search_definitions(Repository *repository, const Lineage *lineage, const GPtrArray *traces,
-                        const HistorySettings *settings);
+                        const HistorySettings *settings, const SearchLimits *limits);
 
 /* Sets `has_namesake` of each of `traces` (Trace *) that a file beyond its paths defines now. */
 void search_namesakes(Repository *repository, const GPtrArray *traces);
@@ -128,7 +136,8 @@ const SourceAnswer *ask_sources_for(Sources *sources, const Definition *definiti
 bool is_interposer(const Definition *definition);
 
 /* Has the build still the old name, by a macro that stands in the place of the `new` one? */
-bool is_made_from(const Definition *old, const Definition *new, const SourceAnswer *source);
+bool is_made_from(const Revision *revision, const Definition *old, const Definition *new,
+                  const SourceAnswer *source);
 
 /* What the commit alone shows of a definition that has no successor. */
 Fate fate_by_commit(Repository *repository, const Revision *revision, const PlacedDefinition *old,

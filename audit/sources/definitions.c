@@ -82,23 +82,30 @@ static bool is_macro_call(Word word)
 }
 
 /* Overloads, and the branches of an #if, add up to one definition. */
-static void open_definition(DefinitionReader *reader, const Occurrence *occurrence,
-                            DefinitionKind kind)
+static Definition *definition_for(DefinitionReader *reader, const Occurrence *occurrence,
+                                  DefinitionKind kind)
 {
     g_autofree char *name = join_scopes(reader, occurrence, occurrence->word);
     Definition *definition = g_hash_table_lookup(reader->by_name, name);
-    if (!definition) {
-        definition = g_new(Definition, 1);
-        *definition = (Definition){name,
-                                   strchr(name, '\0') - occurrence->word.length,
-                                   kind,
-                                   occurrence->is_static,
-                                   reader->language == LANGUAGE_FORTRAN,
-                                   is_macro_call(occurrence->word),
-                                   .body = ARRAY_OF(uint64_t, NULL)};
-        g_hash_table_insert(reader->by_name, g_steal_pointer(&name), definition);
-        g_ptr_array_add(reader->all, definition);
-    }
+    if (definition)
+        return definition;
+    definition = g_new(Definition, 1);
+    *definition = (Definition){.name = name,
+                               .word = strchr(name, '\0') - occurrence->word.length,
+                               .kind = kind,
+                               .is_static = occurrence->is_static,
+                               .is_fortran = reader->language == LANGUAGE_FORTRAN,
+                               .is_macro_call = is_macro_call(occurrence->word),
+                               .body = ARRAY_OF(uint64_t, NULL)};
+    g_hash_table_insert(reader->by_name, g_steal_pointer(&name), definition);
+    g_ptr_array_add(reader->all, definition);
+    return definition;
+}
+
+static void open_definition(DefinitionReader *reader, const Occurrence *occurrence,
+                            DefinitionKind kind)
+{
+    Definition *definition = definition_for(reader, occurrence, kind);
     definition->kind = MIN(definition->kind, kind);
     FOR_EACH (const HeadToken, head, reader->head) {
         if (head->at <= occurrence->word.start)
@@ -132,6 +139,9 @@ static void read_occurrence(const Occurrence *occurrence, void *data)
         (word_is_macro_argument(occurrence->word) || word_is_in_alias(occurrence->word)))
         g_array_append_val(((Definition *)reader->all->pdata[0])->body,
                            (uint64_t){token_of(occurrence->word, NULL)});
+    if (occurrence->usage == USAGE_NAMESPACE && language_has_braces(reader->language) &&
+        reader->language != LANGUAGE_RUST)
+        definition_for(reader, occurrence, DEFINES_NAMESPACE);
     if (kind) {
         open_definition(reader, occurrence, kind);
     } else if (occurrence->is_in_body || !language_has_braces(reader->language)) {
@@ -140,6 +150,16 @@ static void read_occurrence(const Occurrence *occurrence, void *data)
             g_array_append_val(reader->open->body, token);
     } else if (!occurrence->is_in_macro && occurrence->usage != USAGE_INCLUDER) {
         read_outside_body(reader, occurrence);
+    }
+}
+
+static void add_to_namespaces(const DefinitionReader *reader, const Definition *member)
+{
+    for (const char *end = member->name; (end = strstr(end, "::")); end++) {
+        g_autofree char *scope = g_strndup(member->name, (size_t)(end - member->name));
+        Definition *outer = g_hash_table_lookup(reader->by_name, scope);
+        if (outer && outer->kind == DEFINES_NAMESPACE)
+            g_array_append_val(outer->body, (uint64_t){word_hash(word_of(end), 0)});
     }
 }
 
@@ -201,6 +221,8 @@ GPtrArray *definitions_read(const SourceText *source)
     else
         outline_lines(&outline);
     FOR_EACH (const Definition, definition, reader.all)
+        add_to_namespaces(&reader, definition);
+    FOR_EACH (const Definition, definition, reader.all)
         g_array_sort(definition->body, compare_tokens);
     return reader.all;
 }
@@ -237,7 +259,7 @@ SourceName source_name_of(Pattern pattern, unsigned sees)
     if (inquiry->stem && !strpbrk(inquiry->stem, "*?"))
         name = (SourceName){g_strdup(inquiry->stem),
                             DEFINES_FUNCTION |
-                                (inquiry_reading(inquiry)->may_be_scope ? DEFINES_CLASS : 0) |
+                                (inquiry_reading(inquiry)->may_be_scope ? DEFINES_SCOPE : 0) |
                                 (sees & (SEES_GLOBAL | SEES_ODR_NAME) ? DEFINES_VARIABLE : 0)};
     inquiry_free(inquiry);
     return name;

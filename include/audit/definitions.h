@@ -13,6 +13,9 @@ typedef enum {
     /* The first of each text, without a name. Its body is what macros are handed outside any other.
      */
     DEFINES_BY_MACRO = 1 << 3,
+    DEFINES_NAMESPACE = 1 << 4, /* its body is the names of all that the text defines in it */
+
+    DEFINES_SCOPE = DEFINES_CLASS | DEFINES_NAMESPACE,
 } DefinitionKind;
 
 typedef struct {

@@ -58,8 +58,8 @@ void history_free(History *history);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(History, history_free)
 
 /*
- * Queues a pattern of `file` that the sources have not found; `sees` holds Sees bits. The answer is
- * whole after the next run. Never NULL.
+ * Queues a pattern of `file` that the sources have answered; `sees` holds Sees bits. The answer is
+ * whole after the next run, and FATE_UNKNOWN if they have the name. Never NULL.
  */
 const HistoryAnswer *history_ask(History *history, Pattern pattern, unsigned sees,
                                  const RuleFile *file);

@@ -169,6 +169,16 @@ class History(Case):
         self.commit("Rename", pool_cc=code.replace("Pool", "Arena"))
         self.assertEqual(self.mended(), rule.replace("4Pool", "5Arena"))
 
+    def test_a_namespace_is_followed_though_the_sources_have_its_members(self):
+        pool = f"namespace %s {{ int Pool::drain{BODY}int Pool::fill() {{ return drain(0); }} }}\n"
+        self.write("rules.supp", "race:tide::Pool::drain\nmutex:tide::\ndeadlock:boost::\n")
+        self.commit("Add", pool_cc=pool % "tide", boost_cc="namespace boost { void fail() { } }")
+        for macro in pool % "TIDE_NS", "#define ns tide\n" + pool % "ns":
+            self.write("pool.cc", macro)
+            self.assertNotIn("stale", self.run_tool("rules.supp", status=0).stdout)
+        self.commit("Rename", pool_cc=pool % "reef", boost_cc="")
+        self.assertEqual(self.mended(), "race:reef::Pool::drain\nmutex:reef::\ndeadlock:boost::\n")
+
     def test_history_overrules_spelling(self):
         twin = functions("kelp_count_bump_v2")
         self.commit("Add another", rules_supp="race:^kelp_count_bump$\n", twin_c=twin)

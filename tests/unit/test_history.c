@@ -172,6 +172,52 @@ TEST(a_pattern_keeps_its_spelling)
     }
 }
 
+static void run_in(const char *folder, const char *script)
+{
+    int status = -1;
+    assert_true(g_spawn_sync(folder, (char *[]){(char *)"sh", (char *)"-ec", (char *)script, NULL},
+                             NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, NULL, &status, NULL));
+    assert_int_equal(status, 0);
+}
+
+/* How many commits before the working tree the search finds the name; 0 if it does not. */
+static unsigned place_found(const char *top, const char *name, SearchLimits limits)
+{
+    Repository *repository = repository_open(top, NULL);
+    g_autoptr(GPtrArray) lineage =
+        repository_lines(repository, (const char *[]){"rev-list", "HEAD", NULL});
+    g_ptr_array_insert(lineage, 0, NULL);
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) rule_paths = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) traces = g_ptr_array_new();
+    g_ptr_array_add(rule_paths, g_build_filename(top, "rules.supp", NULL));
+    Trace trace = {
+        .rule_paths = rule_paths, .name = {(char *)name, DEFINES_FUNCTION}, .paths = paths};
+    g_ptr_array_add(traces, &trace);
+    search_definitions(repository, lineage, traces, &(HistorySettings){0}, &limits);
+    repository_free(repository);
+    return trace.defined_at;
+}
+
+TEST(each_part_of_the_search_ends_at_its_limit)
+{
+    g_autofree char *top = g_dir_make_tmp(NULL, NULL);
+    run_in(top, "unset GIT_DIR GIT_INDEX_FILE; export GIT_CONFIG_GLOBAL=/dev/null; git init -q\n"
+                "echo leak:pool_ruled >rules.supp\n"
+                "for name in first ruled sampled last; do\n"
+                "  echo \"void pool_$name() { }\" >a.c; git add a.c\n"
+                "  [ $name = first ] || git add rules.supp\n"
+                "  git -c user.name=t -c user.email=t@example.org commit -qm $name\n"
+                "done");
+    size_t ample = 1 << 20;
+    assert_int_equal(place_found(top, "pool_ruled", (SearchLimits){.for_rules = ample}), 3);
+    assert_int_equal(place_found(top, "pool_ruled", (SearchLimits){.for_rules = 1}), 0);
+    assert_int_equal(place_found(top, "pool_sampled", (SearchLimits){ample, ample}), 2);
+    assert_int_equal(place_found(top, "pool_sampled", (SearchLimits){ample, 1}), 0);
+    g_autofree char *removal = g_strdup_printf("rm -rf '%s'", top);
+    run_in(NULL, removal);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -184,6 +230,7 @@ int main(void)
         cmocka_unit_test(a_function_that_was_there_before_is_no_new_name),
         cmocka_unit_test(a_table_or_a_renamed_caller_shows_the_swap),
         cmocka_unit_test(a_pattern_keeps_its_spelling),
+        cmocka_unit_test(each_part_of_the_search_ends_at_its_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
