@@ -72,6 +72,24 @@ bool is_interposer(const Definition *definition)
     return !definition->is_static && definition_uses(definition, "RTLD_NEXT");
 }
 
+/* A mock, a shim or a hook bears the name of a library's function, and is for others to call. */
+static bool may_be_stand_in(const Revision *revision, const PlacedDefinition *old,
+                            const SourceAnswer *source)
+{
+    const Definition *definition = old->definition;
+    bool is_c_symbol = definition->kind == DEFINES_FUNCTION && !definition->is_static &&
+                       definition->word == definition->name;
+    return is_c_symbol && !source->defines_family &&
+           (path_is_auxiliary(old->path) || !revision_had_user(revision, definition));
+}
+
+bool may_give_up_borrowed_name(const Revision *revision, const PlacedDefinition *old,
+                               const Definition *new, const SourceAnswer *source)
+{
+    bool keeps_prefix = source->family && g_str_has_prefix(new->name, source->family);
+    return !keeps_prefix && may_be_stand_in(revision, old, source);
+}
+
 /* As when `namespace tide` has become `namespace TIDE_NS`, which the build defines as it was. */
 static bool has_macro_for_scope(const Revision *revision, const Definition *old,
                                 const Definition *new)
@@ -115,15 +133,7 @@ Fate fate_by_commit(Repository *repository, const Revision *revision, const Plac
     if (count_macro_users(&revision->after, old->definition->word) > 0 ||
         (source->maker.path && feeds_maker(revision, old->definition, source->maker)))
         return FATE_GENERATED;
-    if (revision->is_incomplete)
-        return FATE_DROPPED;
-    /* A mock, a shim or a hook bears the name of a library's function, and is for others to call.
-     */
-    const Definition *definition = old->definition;
-    bool is_c_symbol = definition->kind == DEFINES_FUNCTION && !definition->is_static &&
-                       definition->word == definition->name;
-    if (is_c_symbol && !source->defines_family &&
-        (path_is_auxiliary(old->path) || !revision_had_user(revision, definition)))
+    if (revision->is_incomplete || may_be_stand_in(revision, old, source))
         return FATE_DROPPED;
     if (file_versions_find(revision->changes.after, old->path))
         return FATE_REMOVED;

@@ -219,7 +219,9 @@ static bool take_step(Sources *sources, const Checkout *checkout, Trace *trace)
         answer->fate = FATE_GENERATED;
         return false;
     }
-    if (likest && successor.is_rename) {
+    if (likest && successor.is_rename &&
+        (answer->new_name ||
+         !may_give_up_borrowed_name(removal.inner, old, likest, trace->source))) {
         take_new_name(sources, trace, removal.whole, old->definition, likest);
         return true;
     }

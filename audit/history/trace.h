@@ -135,6 +135,10 @@ const SourceAnswer *ask_sources_for(Sources *sources, const Definition *definiti
 /* Does it hand its calls on to a library's function of the same name? */
 bool is_interposer(const Definition *definition);
 
+/* May the old name be a library's, which that still has after the project's function is renamed? */
+bool may_give_up_borrowed_name(const Revision *revision, const PlacedDefinition *old,
+                               const Definition *new, const SourceAnswer *source);
+
 /* Has the build still the old name, by a macro that stands in the place of the `new` one? */
 bool is_made_from(const Revision *revision, const Definition *old, const Definition *new,
                   const SourceAnswer *source);

@@ -12,6 +12,8 @@ static const char REASON_REMOVED_LATER[] = "it became {name}, which {commit} rem
 static const char REASON_LOOKALIKE[] = "that change added {name}, whose body is similar";
 static const char REASON_IF_LOOKALIKE[] =
     "if the fault is now in {name}, write that; if not, delete the rule";
+static const char REASON_IF_LOOKALIKE_OR_FOREIGN[] =
+    "if the rule was for this project's function, write {name}; if for another's, keep it";
 static const char REASON_WRITE_NEW_NAME[] =
     "write a pattern that matches {name} and no other function";
 static const char REASON_UNLESS_MOVED[] =
@@ -105,7 +107,9 @@ static Reason help_with_removal(const Missing *missing, Refuge refuge, const Fin
     const HistoryAnswer *history = missing->history;
     const SourceAnswer *source = missing->source;
     if (history->lookalike)
-        return REASON(REASON_IF_LOOKALIKE, history->lookalike);
+        return REASON(history->fate == FATE_DROPPED ? REASON_IF_LOOKALIKE_OR_FOREIGN
+                                                    : REASON_IF_LOOKALIKE,
+                      history->lookalike);
     if (refuge == REFUGE_GAP)
         return REASON(REASON_UNLESS_UNREAD, source->unreadable);
     if (refuge == REFUGE_MAKER)

@@ -151,6 +151,14 @@ class History(Case):
         self.commit("Unwrap", wrap_c="")
         self.assertEqual(self.mended(), "leak:MPI_Init\nleak:ibv_reg_mr\n")
 
+    def test_a_renamed_hook_leaves_its_old_name_to_the_library(self):
+        rules = "leak:^ibv_reg_mr_iova$\n"
+        self.commit("Hook", hook_c=f"int ibv_reg_mr_iova{BODY}", rules_supp=rules)
+        for name in "kelp_reg_mr_iova", "fake_ibv_reg_mr_iova":
+            self.write("hook.c", f"int {name}{BODY}")
+            self.assertIn(name, finding(self.rule(), "likely-gone")["help"])
+            self.assertEqual(self.mended(), rules)
+
     def test_a_bundled_header_or_file_that_left_is_not_gone(self):
         header = f"static int kh_grow{BODY} static int kh_put(int *p) {{ return kh_grow(p); }}"
         rules = "race:kelp_count_bump\nrace:kh_grow\n"
