@@ -92,6 +92,14 @@ class WrittenRules(Case):
                 self.assertIn(obstacle, self.write_rules(log).stderr)
                 self.assertEqual(without_comments(self.read("new.supp")), "")
 
+    def test_a_rule_for_one_instance_of_an_own_template_spares_the_others(self):
+        for shown, pattern in (
+            ("app::Box<long>::fill<3>(int)", "^app::Box<long>::fill<3>("),
+            ("app::Box<a<b>>::fill<3>(int)", "^app::Box<*::fill<3>("),
+        ):
+            log = lsan("malloc app_fill main").replace("app_fill", shown)
+            self.assertIn(f"leak:{pattern}", self.written(log))
+
     def test_a_name_that_the_program_has_too_is_not_used(self):
         self.library("libpool.so", functions("pool_step", linkage="static"))
         self.program("app", functions("pool_step") + "int main(void) {}")

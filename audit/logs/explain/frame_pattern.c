@@ -1,6 +1,7 @@
 #include "frame_pattern.h"
 
 #include "audit/names.h"
+#include "audit/words.h"
 #include "complete.h"
 
 #include <string.h>
@@ -151,11 +152,35 @@ static char *parameters_pattern(const ParsedName *name)
     return *text == '(' ? literal_pattern("", text, "") : NULL;
 }
 
+/*
+ * Another instance of one of the project's templates is another fault. So the qualified name gets
+ * back those arguments that all symbolizers spell alike: numbers, and names without arguments.
+ */
+static void name_instance(ParsedName *name)
+{
+    g_autoptr(GString) text = g_string_new(name->qualified);
+    size_t done = 0;
+    for (unsigned i = 0; i < name->count && strstr(text->str + done, "<*"); i++) {
+        Word arguments = name->parts[i].arguments;
+        if (arguments.length == 0)
+            continue;
+        size_t at = (size_t)(strstr(text->str + done, "<*") - text->str);
+        g_autofree char *spelt = g_strndup(arguments.start, arguments.length);
+        if (text_matches("^<[\\w:, ]+>$", spelt) && !strstr(spelt, "std::"))
+            g_string_insert(g_string_erase(text, (gssize)at, 2), (gssize)at, spelt);
+        done = at + 1;
+    }
+    if (text->len < sizeof name->qualified)
+        g_strlcpy(name->qualified, text->str, sizeof name->qualified);
+}
+
 char *function_pattern(const Logs *logs, const LogFrame *frame)
 {
     const char *shown = log_frame_name(frame) ?: "";
     const FrameDetail *detail = frame_detail(logs, frame);
     g_auto(ParsedName) name = name_parse(shown);
+    if (frame->origin == ORIGIN_OWN && name.parameters.length > 0)
+        name_instance(&name);
     /* A return type and an anonymous namespace are left out. */
     bool is_open_at_start =
         name.prefix.length > 0 || (name.count > 0 && name.parts[0].kind == PART_ANONYMOUS);
