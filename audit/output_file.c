@@ -165,8 +165,22 @@ bool file_update_add(FileUpdate *update, const char *path, Writer write, void *n
            stage(file, OLD_VERSION, write, old_data, error);
 }
 
+static bool copy_over(const char *from, const char *to)
+{
+    g_autofree char *text = NULL;
+    size_t length = 0;
+    int fd = g_file_get_contents(from, &text, &length, NULL) ? open(to, O_WRONLY | O_CLOEXEC) : -1;
+    bool is_copied = fd >= 0 && write(fd, text, length) == (ssize_t)length &&
+                     ftruncate(fd, (off_t)length) == 0 && fsync(fd) == 0;
+    return fd >= 0 && close(fd) == 0 && is_copied;
+}
+
 static bool install(Staged *file, unsigned version)
 {
+    /* A rename would part a file from its other names, so such a one is written in place. */
+    struct stat status;
+    if (stat(file->target, &status) == 0 && status.st_nlink > 1)
+        return copy_over(file->versions[version], file->target);
     if (rename(file->versions[version], file->target) != 0)
         return false;
     g_clear_pointer(&file->versions[version], g_free);
@@ -182,6 +196,9 @@ bool file_update_commit(FileUpdate *update, GError **error)
     if (done == update->files->len)
         return true;
     fail_to_write(files[done].path, errno, error);
+    /* One that is written in place may have been changed in part. */
+    if (files[done].versions[OLD_VERSION])
+        install(&files[done], OLD_VERSION);
     while (done-- > 0)
         if (!install(&files[done], OLD_VERSION))
             g_prefix_error(error, "%s was changed and could not be put back; ", files[done].path);

@@ -216,10 +216,10 @@ static Status repair(Run *run, const Report *report, GError **error)
 {
     const Options *options = run->options;
     run->is_repairing = true;
-    g_autoptr(Fix) fix = fix_plan(
-        report,
-        &(FixRequest){options->unsafe_fixes, options->fix_only, examine, run, options->add_rules},
-        error);
+    g_autoptr(Fix) fix = fix_plan(report,
+                                  &(FixRequest){options->unsafe_fixes, options->fix_only, examine,
+                                                run, options->files, options->add_rules},
+                                  error);
     if (!fix)
         return STATUS_TROUBLE;
     if (options->diff)

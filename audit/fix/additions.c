@@ -1,11 +1,12 @@
-#include "additions.h"
+/* --add-rules: which file takes a tool's new rules, and the edit that puts them at its end. */
+#include "fix_private.h"
 
+#include "audit/new_rules.h"
 #include "audit/words.h"
 
 #include <string.h>
 
-/* What makes one file likelier than another to be the project's own for the job, the least first.
- */
+/* What makes one file likelier than another to be the one for the job, the least first. */
 typedef enum {
     TARGET_IS_OF_TOOL = 1 << 0, /* and not merely empty */
     TARGET_WAS_USED = 1 << 1,
@@ -17,20 +18,23 @@ static bool is_in_project(const RuleFile *file)
 {
     g_autofree char *path = realpath(file->path, NULL), *here = source_tree_top(".");
     here = here ?: realpath(".", NULL);
-    return path && here && g_str_has_prefix(path, here) && path[strlen(here)] == '/';
+    return path && here && path_below(here, path);
 }
 
-static unsigned fit_of(const RuleFile *file, Tool tool, GHashTable *used)
+static unsigned fit_of(const DraftedFile *drafted, Tool tool, GHashTable *used)
 {
+    const RuleFile *file = drafted->file;
     bool is_blank = file->reading.tool == TOOL_NONE && file->rules->len == 0 && !file->declined;
-    if (file->is_embedded || file->literals || (file->reading.tool != tool && !is_blank))
+    if (drafted->draft->is_foreign || file->is_embedded || file->literals ||
+        (file->reading.tool != tool && !is_blank))
         return 0;
     return TARGET_CAN_TAKE_RULES | (is_blank ? 0 : TARGET_IS_OF_TOOL) |
            (g_hash_table_contains(used, file) ? TARGET_WAS_USED : 0) |
            (is_in_project(file) ? TARGET_IN_PROJECT : 0);
 }
 
-bool choose_file_for_rules(const Report *report, Tool tool, unsigned *index, GError **error)
+static const DraftedFile *choose_file(const Report *report, const GArray *files, Tool tool,
+                                      GError **error)
 {
     g_autoptr(GHashTable) used = g_hash_table_new(NULL, NULL);
     FOR_EACH (const Result, result, report->results)
@@ -38,18 +42,18 @@ bool choose_file_for_rules(const Report *report, Tool tool, unsigned *index, GEr
             g_hash_table_add(used, (void *)result->rule->file);
     g_autoptr(GPtrArray) paths = g_ptr_array_new();
     unsigned best = TARGET_CAN_TAKE_RULES;
-    for (unsigned i = 0; i < report->files->len; i++) {
-        const RuleFile *file = report->files->pdata[i];
-        unsigned fit = fit_of(file, tool, used);
+    const DraftedFile *chosen = NULL;
+    FOR_EACH (const DraftedFile, drafted, files) {
+        unsigned fit = fit_of(drafted, tool, used);
         if (fit < best)
             continue;
         g_ptr_array_set_size(paths, fit > best ? 0 : (int)paths->len);
-        g_ptr_array_add(paths, file->path);
+        g_ptr_array_add(paths, drafted->file->path);
         best = fit;
-        *index = i;
+        chosen = drafted;
     }
     if (paths->len == 1)
-        return true;
+        return chosen;
     g_autofree char *names = paths->len ? words_listed(paths, paths->len, paths->len) : NULL;
     if (names)
         g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
@@ -60,10 +64,11 @@ bool choose_file_for_rules(const Report *report, Tool tool, unsigned *index, GEr
         g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
                     "--add-rules: no file can take %s's new rules; name one, which may be empty",
                     tool_title(tool));
-    return false;
+    return NULL;
 }
 
-void append_rules(const RuleFile *file, GString *rules, GArray **edits)
+/* `rules` ends in a newline, and is changed to the file's line endings. */
+static void append_rules(const RuleFile *file, GString *rules, GArray **edits)
 {
     const char *end = file->text + file->length;
     const char *newline = memrchr(file->text, '\n', file->length);
@@ -80,4 +85,27 @@ void append_rules(const RuleFile *file, GString *rules, GArray **edits)
     if (is_crlf)
         g_string_replace(rules, "\n", "\r\n", 0);
     edits_add(edits, file->length, file->length, rules->str);
+}
+
+bool add_new_rules(const Report *report, const GArray *files, GError **error)
+{
+    for (Tool tool = TOOL_NONE + 1; tool < (Tool)TOOL_COUNT; tool++) {
+        unsigned count = 0;
+        g_autoptr(GString) any = new_rules_for_others(report, tool, NULL, &count);
+        if (count == 0)
+            continue;
+        const DraftedFile *chosen = choose_file(report, files, tool, error);
+        if (!chosen)
+            return false;
+        Draft *draft = chosen->draft;
+        if (draft->edits) {
+            g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
+                        "--add-rules: %s's new rules need a file of their own", tool_title(tool));
+            return false;
+        }
+        g_autoptr(GString) text =
+            new_rules_for_others(report, tool, chosen->file, &draft->tally.added);
+        append_rules(chosen->file, text, &draft->edits);
+    }
+    return true;
 }

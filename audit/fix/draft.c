@@ -1,6 +1,6 @@
-#include "draft.h"
+/* A rule file on its way to being repaired, which remembers where each of its lines came from. */
+#include "fix_private.h"
 
-#include "audit/edits.h"
 #include "audit/report.h"
 
 #include <stdlib.h>
@@ -18,55 +18,85 @@ typedef struct {
     unsigned line; /* from 0 */
 } TextPosition;
 
-Draft *draft_new(const RuleFile *original)
+const char *path_below(const char *dir, const char *path)
+{
+    size_t length = strcmp(dir, "/") == 0 ? 0 : strlen(dir);
+    return strncmp(path, dir, length) == 0 && path[length] == '/' ? path + length + 1 : NULL;
+}
+
+/*
+ * A search or a script may lead into a submodule, a nested clone or an installed library, whose
+ * files are for another patch. A folder that is no project stands for the checkouts in it.
+ */
+static bool is_in_named_project(const char *target, char *const *named)
+{
+    g_autofree char *top = source_tree_top(target), *outer_top = checkout_top(target);
+    bool is_in_submodule = outer_top && g_strcmp0(outer_top, top) != 0;
+    for (; *named; named++) {
+        g_autofree char *named_top = source_tree_top(*named), *path = realpath(*named, NULL);
+        if (g_strcmp0(named_top, top) == 0 || g_strcmp0(path, target) == 0 ||
+            (path && !named_top && !is_in_submodule && path_below(path, target)))
+            return true;
+    }
+    return false;
+}
+
+static void draft_reason_clear(void *reason)
+{
+    g_free(((DraftReason *)reason)->text);
+}
+
+Draft *draft_new(const RuleFile *original, char *const *named)
 {
     Draft *draft = g_new0(Draft, 1);
     draft->original = literals_host(original);
     draft->is_host = original->literals != NULL;
     draft->target = realpath(original->path, NULL) ?: g_canonicalize_filename(original->path, NULL);
+    draft->reasons = ARRAY_OF(DraftReason, draft_reason_clear);
+    draft->is_foreign = !is_in_named_project(draft->target, named);
     return draft;
 }
 
 void draft_free(Draft *draft)
 {
+    g_clear_pointer(&draft->edits, g_array_unref);
     g_clear_pointer(&draft->origins, g_array_unref);
-    g_clear_pointer(&draft->reasons, g_array_unref);
+    g_array_unref(draft->reasons);
     g_free(draft->target);
     g_free(draft);
 }
 
-static void reason_free_text(void *reason)
+/* The index of the first reason whose rule does not end above the line. */
+static unsigned reason_index(const Draft *draft, unsigned line)
 {
-    g_free(((DraftReason *)reason)->text);
+    return BISECT(i, draft->reasons->len,
+                  g_array_index(draft->reasons, DraftReason, i).last_line < line);
 }
 
 void draft_add_reason(Draft *draft, const Result *result)
 {
-    if (!draft->reasons) {
-        draft->reasons = g_array_new(false, false, sizeof(DraftReason));
-        g_array_set_clear_func(draft->reasons, reason_free_text);
-    }
     DraftReason reason = {result->rule->span.line, rule_last_line(result->rule), result->decisive,
                           change_reason(result)};
-    unsigned place = draft->reasons->len;
-    while (place > 0 &&
-           g_array_index(draft->reasons, DraftReason, place - 1).first_line > reason.first_line)
-        place--;
-    g_array_insert_val(draft->reasons, place, reason);
-}
-
-static int compare_with_line(const void *line, const void *reason)
-{
-    unsigned wanted = *(const unsigned *)line;
-    return (wanted > ((const DraftReason *)reason)->last_line) -
-           (wanted < ((const DraftReason *)reason)->first_line);
+    g_array_insert_val(draft->reasons, reason_index(draft, reason.first_line + 1), reason);
 }
 
 const DraftReason *draft_reason_at(const Draft *draft, unsigned line)
 {
-    return draft->reasons ? bsearch(&line, draft->reasons->data, draft->reasons->len,
-                                    sizeof(DraftReason), compare_with_line)
-                          : NULL;
+    unsigned index = reason_index(draft, line);
+    const DraftReason *reason =
+        index < draft->reasons->len ? &g_array_index(draft->reasons, DraftReason, index) : NULL;
+    return reason && reason->first_line <= line ? reason : NULL;
+}
+
+bool draft_has_changed(const Draft *draft, const Rule *rule)
+{
+    unsigned last = draft->origins ? MIN(rule_last_line(rule), draft->origins->len) : 0;
+    for (unsigned line = rule->span.line; line <= last; line++) {
+        unsigned origin = g_array_index(draft->origins, unsigned, line - 1);
+        if (origin == 0 || draft_reason_at(draft, origin))
+            return true;
+    }
+    return false;
 }
 
 static void step(TextPosition *cursor)
@@ -116,8 +146,10 @@ static size_t end_of_lines(const RuleFile *file, const Edit *edit)
                                           : line_end(file->text, file->length, edit->end);
 }
 
-RuleFile *draft_edit(Draft *draft, const GArray *edits)
+RuleFile *draft_edit(Draft *draft)
 {
+    g_autoptr(GArray) edits = g_steal_pointer(&draft->edits);
+    edits_settle(edits);
     const RuleFile *file = draft->file ?: draft->original;
     g_autoptr(GArray) old_origins = draft->origins;
     draft->origins = g_array_new(false, false, sizeof(unsigned));

@@ -1,29 +1,19 @@
 /* Edits the files and audits them again, in passes, until there is nothing left to do. */
-#include "audit/fix.h"
+#include "fix_private.h"
 
-#include "additions.h"
-#include "audit/edits.h"
-#include "audit/new_rules.h"
 #include "audit/report.h"
 #include "audit/words.h"
-#include "choice.h"
 
 #include <string.h>
 
 enum {
-    MOST_PASSES = 8
+    MOST_PASSES = 8 /* each mends what the last brought to light; this only ends a circle */
 };
 
-/* A file of the first report. A source file is one for each tool, and they share a draft. */
-typedef struct {
-    Draft *draft;
-    const RuleFile *file; /* as the draft would read now */
-    GArray *edits;  /* to the draft, in this pass; NULL but in the first of those that share it */
-    unsigned first; /* the index of that one */
-} Subject;
-
 struct Fix {
-    GArray *subjects;     /* Subject */
+    FixRequest request;
+    Choice choice;
+    GArray *files;        /* DraftedFile, as the files of the report */
     GPtrArray *drafts;    /* Draft * */
     GPtrArray *changed;   /* Draft *, borrowed: those to write */
     GPtrArray *texts;     /* RuleFile *: all that the passes made */
@@ -34,122 +24,92 @@ struct Fix {
 
 void fix_free(Fix *fix)
 {
-    FOR_EACH (Subject, subject, fix->subjects)
-        g_clear_pointer(&subject->edits, g_array_unref);
     g_clear_pointer(&fix->own_report, report_free);
     g_ptr_array_unref(fix->texts);
     g_ptr_array_unref(fix->changed);
     g_ptr_array_unref(fix->drafts);
-    g_array_unref(fix->subjects);
+    g_array_unref(fix->files);
+    g_hash_table_unref(fix->choice.rules);
     g_free(fix);
 }
 
-static Subject *subject_at(const Fix *fix, unsigned index)
+static void draft_files(Fix *fix)
 {
-    return &g_array_index(fix->subjects, Subject, index);
+    char *const *named = fix->request.paths ?: (char *const[]){(char *)".", NULL};
+    DraftedFile last = {0};
+    FOR_EACH (const RuleFile, file, fix->report->files) {
+        bool has_same_host = last.file && file->literals && last.file->literals &&
+                             strcmp(last.file->path, file->path) == 0;
+        if (!has_same_host)
+            g_ptr_array_add(fix->drafts, last.draft = draft_new(file, named));
+        last.file = file;
+        g_array_append_val(fix->files, last);
+    }
 }
 
-static void plan_subject(Fix *fix, const Subject *subject, Result *const *results,
-                         const Choice *choice, bool unsafe, bool is_first)
+/* Gives the draft the edits for the rules of one file, of which `results` are the audit. */
+static void plan_file(Fix *fix, const DraftedFile *drafted, Result *const *results, bool is_first)
 {
-    Draft *draft = subject->draft;
-    const RuleFile *file = subject->file;
-    g_autofree bool *is_chosen = choose_rules(choice, draft, file, results, unsafe, is_first);
-    g_autofree bool *could_be =
-        is_first ? choose_rules(choice, draft, file, results, true, true) : NULL;
-    for (unsigned i = 0; is_first && i < file->rules->len; i++) {
-        if (is_chosen[i])
+    Draft *draft = drafted->draft;
+    const RuleFile *file = drafted->file;
+    bool unsafe = fix->request.unsafe;
+    g_autofree bool *is_chosen = g_new0(bool, file->rules->len);
+    for (unsigned i = 0; i < file->rules->len; i++) {
+        if (results[i]->change == CHANGE_NONE ||
+            !choice_takes(&fix->choice, draft, results[i], is_first))
+            continue;
+        if (draft->is_foreign)
+            draft->withheld++;
+        else if (change_is_allowed(results[i], unsafe))
+            is_chosen[i] = true;
+        else
+            fix->unsafe_left += is_first;
+        if (is_chosen[i] && is_first)
             draft_add_reason(draft, results[i]);
-        fix->unsafe_left += could_be[i] && !is_chosen[i];
     }
     RepairCounts before = draft->tally;
     g_autoptr(GArray) edits = plan_edits(file, results, is_chosen, unsafe, &draft->tally);
-    GArray **draft_edits = &subject_at(fix, subject->first)->edits;
     if (!file->literals)
-        *draft_edits = g_steal_pointer(&edits);
-    else if (edits && !literals_translate(file, edits, draft_edits))
+        draft->edits = g_steal_pointer(&edits);
+    else if (edits && !literals_translate(file, edits, &draft->edits))
         draft->tally = before;
 }
 
-static bool apply_edits(Fix *fix)
+static void plan_files(Fix *fix, bool is_first)
 {
-    bool is_edited = false;
-    for (unsigned i = 0; i < fix->subjects->len; i++) {
-        Subject *subject = subject_at(fix, i);
-        if (subject->edits) {
-            edits_settle(subject->edits);
-            g_ptr_array_add(fix->texts, draft_edit(subject->draft, subject->edits));
-        }
-        if (!subject_at(fix, subject->first)->edits)
-            continue;
-        RuleFile *text = subject->draft->file;
-        if (subject->file->literals)
-            g_ptr_array_add(fix->texts,
-                            text = literals_parse_again(subject->file, text->text, text->length));
-        subject->file = text;
-        is_edited = true;
+    unsigned first = 0;
+    FOR_EACH (const DraftedFile, drafted, fix->files) {
+        if (drafted->file->rules->len > 0)
+            plan_file(fix, drafted, (Result *const *)fix->report->results->pdata + first, is_first);
+        first += drafted->file->rules->len;
     }
-    for (unsigned i = 0; i < fix->subjects->len; i++)
-        g_clear_pointer(&subject_at(fix, i)->edits, g_array_unref);
-    return is_edited;
 }
 
-/* Plans for each file, and edits it. */
-static bool run_pass(Fix *fix, const Choice *choice, bool unsafe, bool is_first)
-{
-    for (unsigned i = 0, first = 0; i < fix->subjects->len; i++) {
-        const Subject *subject = subject_at(fix, i);
-        if (subject->file->rules->len > 0)
-            plan_subject(fix, subject, (Result *const *)fix->report->results->pdata + first, choice,
-                         unsafe, is_first);
-        first += subject->file->rules->len;
-    }
-    return apply_edits(fix);
-}
-
-/* After the repairs, so that a mended rule is not doubled. Sets `*is_edited` if it adds any. */
-static bool add_rules(Fix *fix, bool *is_edited, GError **error)
-{
-    for (unsigned tool = TOOL_NONE + 1; tool < TOOL_COUNT; tool++) {
-        unsigned index = 0, count = 0;
-        g_autoptr(GString) any = new_rules_for_others(fix->report, (Tool)tool, NULL, &count);
-        if (count == 0)
-            continue;
-        if (!choose_file_for_rules(fix->report, (Tool)tool, &index, error))
-            return false;
-        Subject *subject = subject_at(fix, index);
-        if (subject->edits) {
-            g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
-                        "--add-rules: %s's new rules need a file of their own",
-                        tool_title((Tool)tool));
-            return false;
-        }
-        g_autoptr(GString) text = new_rules_for_others(fix->report, (Tool)tool, subject->file,
-                                                       &subject->draft->tally.added);
-        append_rules(subject->file, text, &subject->edits);
-    }
-    *is_edited = apply_edits(fix);
-    return true;
-}
-
-static void add_subject(Fix *fix, const RuleFile *file)
-{
-    Subject subject = {.file = file, .first = fix->subjects->len};
-    const Subject *last = subject.first ? subject_at(fix, subject.first - 1) : NULL;
-    if (last && file->literals && last->file->literals && strcmp(last->file->path, file->path) == 0)
-        subject = (Subject){last->draft, file, .first = last->first};
-    else
-        g_ptr_array_add(fix->drafts, subject.draft = draft_new(file));
-    g_array_append_val(fix->subjects, subject);
-}
-
-static void audit_again(Fix *fix, Auditor audit, void *data)
+/* Makes the drafts' edits, and audits what comes of them. False if there are none. */
+static bool edit_and_audit(Fix *fix)
 {
     g_autoptr(GPtrArray) files = g_ptr_array_new();
-    for (unsigned i = 0; i < fix->subjects->len; i++)
-        g_ptr_array_add(files, (void *)subject_at(fix, i)->file);
-    g_clear_pointer(&fix->own_report, report_free);
-    fix->report = fix->own_report = audit(files, data);
+    const Draft *edited = NULL;
+    FOR_EACH (DraftedFile, drafted, fix->files) {
+        Draft *draft = drafted->draft;
+        if (draft->edits) {
+            g_ptr_array_add(fix->texts, draft_edit(draft));
+            edited = draft;
+        }
+        if (draft == edited && draft->is_host) {
+            drafted->file =
+                literals_parse_again(drafted->file, draft->file->text, draft->file->length);
+            g_ptr_array_add(fix->texts, (void *)drafted->file);
+        } else if (draft == edited) {
+            drafted->file = draft->file;
+        }
+        g_ptr_array_add(files, (void *)drafted->file);
+    }
+    if (edited) {
+        g_clear_pointer(&fix->own_report, report_free);
+        fix->report = fix->own_report = fix->request.audit(files, fix->request.data);
+    }
+    return edited != NULL;
 }
 
 static bool have_same_text(const RuleFile *a, const RuleFile *b)
@@ -174,26 +134,25 @@ static void list_changed(Fix *fix)
 
 Fix *fix_plan(const Report *report, const FixRequest *request, GError **error)
 {
-    g_autoptr(Choice) choice = choice_new(request->only, report, error);
-    if (!choice)
-        return NULL;
     g_autoptr(Fix) fix = g_new0(Fix, 1);
+    fix->request = *request;
+    fix->report = report;
+    fix->files = ARRAY_OF(DraftedFile, NULL);
     fix->drafts = g_ptr_array_new_with_free_func((GDestroyNotify)draft_free);
-    fix->subjects = ARRAY_OF(Subject, NULL);
     fix->changed = g_ptr_array_new();
     fix->texts = g_ptr_array_new_with_free_func((GDestroyNotify)rule_file_free);
-    fix->report = report;
-    for (unsigned i = 0; i < report->files->len; i++)
-        add_subject(fix, report->files->pdata[i]);
-
-    for (unsigned pass = 0; pass < MOST_PASSES && run_pass(fix, choice, request->unsafe, pass == 0);
-         pass++)
-        audit_again(fix, request->audit, request->data);
-    bool has_added = false;
-    if (request->add_rules && !add_rules(fix, &has_added, error))
+    if (!choice_read(&fix->choice, request->only, report, error))
         return NULL;
-    if (has_added)
-        audit_again(fix, request->audit, request->data);
+    draft_files(fix);
+    for (unsigned pass = 0; pass < MOST_PASSES; pass++) {
+        plan_files(fix, pass == 0);
+        if (!edit_and_audit(fix))
+            break;
+    }
+    /* After the repairs, so that a mended rule is not doubled. */
+    if (request->add_rules && !add_new_rules(fix->report, fix->files, error))
+        return NULL;
+    edit_and_audit(fix);
     list_changed(fix);
     return g_steal_pointer(&fix);
 }
@@ -233,11 +192,21 @@ static void write_tally(const Draft *draft, bool applied, FILE *out)
 
 void fix_write_summary(const Fix *fix, bool applied, FILE *out)
 {
-    for (unsigned i = 0; i < fix->changed->len; i++)
-        write_tally(fix->changed->pdata[i], applied, out);
+    unsigned withheld = 0;
+    FOR_EACH (const Draft, draft, fix->changed)
+        write_tally(draft, applied, out);
+    FOR_EACH (const Draft, draft, fix->drafts) {
+        g_autofree char *path = printable(draft->original->path);
+        if (draft->withheld > 0)
+            fprintf(out,
+                    "suppaudit: %s: left as it is, since it is another project's; name it to "
+                    "change %u rule%s\n",
+                    path, draft->withheld, plural(draft->withheld));
+        withheld += draft->withheld;
+    }
     if (fix->unsafe_left > 0)
         fprintf(out, "suppaudit: --unsafe-fixes would change %u rule%s\n", fix->unsafe_left,
                 plural(fix->unsafe_left));
-    else if (fix->changed->len == 0)
+    else if (fix->changed->len == 0 && withheld == 0)
         fputs("suppaudit: nothing to repair\n", out);
 }

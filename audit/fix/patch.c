@@ -1,7 +1,7 @@
 /* Drafts as a unified diff, which `git apply` and `patch -p1` take. */
-#include "audit/edits.h"
+#include "fix_private.h"
+
 #include "audit/report.h"
-#include "draft.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -162,13 +162,6 @@ static void write_name(const Printer *printer, const char *marker, char side, co
     const char *quote = strcmp(escaped, path) != 0 ? "\"" : "";
     fprintf(printer->out, "%s %s%c/%s%s%s\n", marker, quote, side, escaped, quote,
             strchr(path, ' ') ? "\t" : "");
-}
-
-/* What is left of `path` below `dir`; NULL if it is not there. */
-static const char *path_below(const char *dir, const char *path)
-{
-    size_t length = strcmp(dir, "/") == 0 ? 0 : strlen(dir);
-    return strncmp(path, dir, length) == 0 && path[length] == '/' ? path + length + 1 : NULL;
 }
 
 static bool holds_all(const char *dir, const GPtrArray *drafts)

@@ -1,8 +1,5 @@
-#include "plan.h"
-
-#include "audit/edits.h"
-#include "audit/literals.h"
-#include "removal.h"
+/* Turns the changes that the judge has decided for one file into edits. */
+#include "fix_private.h"
 
 #include <string.h>
 

@@ -2,9 +2,7 @@
  * A comment belongs to the rules that follow it without a gap, and goes when all of them do. In
  * doubt it stays: one that is left over misleads less than one that is lost.
  */
-#include "removal.h"
-
-#include "audit/edits.h"
+#include "fix_private.h"
 
 #include <string.h>
 
@@ -14,6 +12,11 @@ typedef enum {
     LINE_WAIVER, /* which would cover the next rule if it stayed */
     LINE_FIXED,  /* not about one rule: bare, ruled, a directive, a rule switched off */
 } LineKind;
+
+static Span rule_span(const RuleFile *file, unsigned index)
+{
+    return ((const Rule *)file->rules->pdata[index])->span;
+}
 
 static bool holds_any(const char *text, const char *const *words)
 {
@@ -47,8 +50,8 @@ static Span line_above(const RuleFile *file, size_t end)
 /* Where the lines above the rule begin that are of a kind from `lowest` to LINE_WAIVER. */
 static size_t start_of_lines_above(const RuleFile *file, unsigned index, LineKind lowest)
 {
-    size_t start = ((const Rule *)file->rules->pdata[index])->span.start;
-    size_t limit = index > 0 ? ((const Rule *)file->rules->pdata[index - 1])->span.end : 0;
+    size_t start = rule_span(file, index).start;
+    size_t limit = index > 0 ? rule_span(file, index - 1).end : 0;
     while (start > limit) {
         Span line = line_above(file, start);
         LineKind kind = line_kind(file, line);
@@ -62,8 +65,7 @@ static size_t start_of_lines_above(const RuleFile *file, unsigned index, LineKin
 /* Does no blank line or comment part this rule from the one above? */
 static bool continues_group(const RuleFile *file, unsigned index)
 {
-    return start_of_lines_above(file, index, LINE_WAIVER) ==
-           ((const Rule *)file->rules->pdata[index - 1])->span.end;
+    return start_of_lines_above(file, index, LINE_WAIVER) == rule_span(file, index - 1).end;
 }
 
 /* A licence, the title of the file or the heading of a section. */
@@ -98,10 +100,9 @@ static Removal removal_of_group(const RuleFile *file, const Removal *removals, u
 static bool section_goes(const RuleFile *file, const Removal *removals, unsigned first)
 {
     for (unsigned i = first; i < file->rules->len; i++) {
-        const Rule *rule = file->rules->pdata[i];
-        size_t gap =
-            i > first ? ((const Rule *)file->rules->pdata[i - 1])->span.end : rule->span.start;
-        if (memchr(file->text + gap, '#', rule->span.start - gap))
+        size_t start = rule_span(file, i).start,
+               gap = i > first ? rule_span(file, i - 1).end : start;
+        if (memchr(file->text + gap, '#', start - gap))
             break;
         if (removals[i] == RULE_STAYS)
             return false;

@@ -1,5 +1,5 @@
 /* Writes drafts over their files: all of them, or none. */
-#include "draft.h"
+#include "fix_private.h"
 
 #include "audit/output_file.h"
 #include "audit/text_file.h"
@@ -54,8 +54,8 @@ bool drafts_save(const GPtrArray *drafts, GError **error)
             !file_update_add(update, draft->original->path, write_file, draft->file,
                              (void *)draft->original, error))
             return false;
-    for (unsigned i = 0; i < drafts->len; i++)
-        if (!check_unchanged(drafts->pdata[i], error))
+    FOR_EACH (const Draft, draft, drafts)
+        if (!check_unchanged(draft, error))
             return false;
     return file_update_commit(update, error);
 }

@@ -16,7 +16,8 @@ typedef struct {
     char *const *only; /* --fix-only; may be NULL */
     Auditor audit;
     void *data;
-    bool add_rules; /* for the logged causes that are other people's */
+    char *const *paths; /* that the user named; NULL for the current folder */
+    bool add_rules;     /* for the logged causes that are other people's */
 } FixRequest;
 
 /*

@@ -97,6 +97,35 @@ class Fix(Case):
         )
         self.assertEqual(os.listdir(real.parent), ["a.supp"])
 
+    def test_a_file_with_two_names_stays_one_file(self):
+        self.write("a.supp", "leak:kelp_open\nleak:kelp_open\n")
+        os.link(self.dir / "a.supp", self.dir / "b.supp")
+        self.run_tool("--fix", "a.supp", status=0)
+        self.assertEqual(self.read("b.supp"), "leak:kelp_open\n")
+        self.assertTrue((self.dir / "a.supp").samefile(self.dir / "b.supp"))
+        self.assertEqual(list(self.dir.glob(".suppaudit*")), [])
+
+    def test_another_repositorys_file_is_changed_only_if_it_is_named(self):
+        once = "leak:kelp_open\n"
+        self.shell("rm -rf .git")
+        for arguments, changed in (
+            (["app"], "app"),
+            (["app", "app/dep"], "app app/dep"),
+            (["app/sub/lsan.supp"], "app/sub"),
+            (["."], "app app/dep other"),
+        ):
+            folders = "app", "app/dep", "app/sub", "other"
+            for folder in folders:
+                self.write(f"{folder}/lsan.supp", once * 2)
+            self.shell(
+                "for each in app app/dep other; do git init -q $each; done; mkdir -p app/.git/modules"
+                "; git init -q --separate-git-dir app/.git/modules/sub app/sub"
+            )
+            said = self.run_tool("--fix", *arguments).stderr
+            mended = [each for each in folders if self.read(f"{each}/lsan.supp") == once]
+            self.assertEqual(mended, changed.split(), arguments)
+            self.assertEqual("sub/lsan.supp: left as it is" in said, "app/sub" not in mended)
+
     def test_a_file_that_cannot_be_written_stops_all(self):
         text = "leak:kelp_open\nleak:kelp_open\n"
         self.write("a.supp", text)
