@@ -84,38 +84,16 @@ static const Object *holder_of(const Result *result, unsigned index, const Findi
     return named ?: result->facts->frames[index].owner.object;
 }
 
-/* A name such as _xstat is the C library's own, where that calls it and is calling no one back. */
-static bool is_reserved_for(const Result *result, unsigned index, const RuleSubject *caller)
+static RuleSubject subject_of_frame(const Result *result, unsigned index, const Finding *finding)
 {
-    const char *name = rule_frame(result->rule, index)->pattern;
-    const Calls *calls = frame_link(result, index + 1)->calls;
-    return index == 0 && *name == '_' && g_ascii_islower(name[strspn(name, "_")]) &&
-           caller->object && is_glibc(caller->object) &&
-           !resolved_frame(result, index + 1)->is_known && !(calls && calls->is_indirect);
-}
-
-/* Where a function's own name tells no library, the rule's other frames and its name may. */
-static RuleSubject subject_in_rule(const Result *result, unsigned index, const Finding *finding)
-{
-    const Scope *scope = result->facts->scope;
-    const char *title = rule_dialect(result->rule)->has_blocks ? result->rule->name : "";
-    RuleSubject subject =
-        subject_of(resolved_frame(result, index)->lookup, holder_of(result, index, finding), scope);
-    if (subject.form != SUBJECT_PREFIX && subject.form != SUBJECT_NAME)
-        return subject;
+    g_autofree FrameHolder *holders = g_new0(FrameHolder, result->rule->depth);
     for (unsigned i = 0; i < result->rule->depth; i++) {
-        const Lookup *lookup = resolved_frame(result, i)->lookup;
-        /* Many objects have a frame such as fun:*, so it stands for none of them. */
-        if (i == index || !lookup || (lookup->answer.objects && lookup->answer.objects->len > 1))
-            continue;
-        RuleSubject other = subject_of(lookup, holder_of(result, i, NULL), scope);
-        if (other.form == SUBJECT_LIBRARY && other.object &&
-            ((i == index + 1 && is_reserved_for(result, index, &other)) ||
-             (subject.form == SUBJECT_NAME && subject_is_mentioned(other.name, title))))
-            return subject_of(resolved_frame(result, index)->lookup, other.object, scope);
+        const Calls *calls = frame_link(result, i)->calls;
+        if (resolved_frame(result, i)->lookup)
+            holders[i] = (FrameHolder){holder_of(result, i, i == index ? finding : NULL),
+                                       calls && calls->is_indirect};
     }
-    subject_take_from_title(&subject, title, scope);
-    return subject;
+    return subject_in_rule(result->facts->resolution, holders, index, result->facts->scope);
 }
 
 static QuestionKind kind_of(const Result *result, unsigned index, const Finding *finding,
@@ -183,7 +161,7 @@ GArray *questions_of_frames(const Result *result)
         if (!finding &&
             !(lookup && lookup->surroundings && !is_in_sources(&result->facts->frames[i])))
             continue;
-        RuleSubject subject = subject_in_rule(result, i, finding);
+        RuleSubject subject = subject_of_frame(result, i, finding);
         Question question =
             question_on(result->rule, kind_of(result, i, finding, &subject), &subject);
         question.frame = frame;

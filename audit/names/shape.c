@@ -1,7 +1,6 @@
 /* A name as words: its family, and how telling it is. */
 #include "audit/names.h"
 
-#include "audit/file_kind.h"
 #include "audit/words.h"
 #include "symtab/demangle.h"
 #include "symtab/scope.h"
@@ -76,6 +75,7 @@ static void take_parts(NameShape *shape, const ParsedName *name)
         if ((shape->length > 0 && !append(shape, "::", 2)) ||
             !append(shape, part->word.start, length))
             return;
+        shape->has_code = part->kind == PART_CODE;
         if (part->is_cut || length < part->word.length) {
             shape->is_open = shape->length > 0;
             shape->is_generic = false;
@@ -101,7 +101,7 @@ static void read_plain(NameShape *shape, const char *text)
 void name_shape_of_symbol(const char *symbol, NameShape *shape)
 {
     shape->length = shape->word_count = 0;
-    shape->is_scoped = shape->is_internal = shape->is_open = false;
+    shape->is_scoped = shape->is_internal = shape->has_code = shape->is_open = false;
     if (symbol[0] == '_' && (symbol[1] == 'Z' || name_is_mangled(symbol))) {
         ParsedName name;
         name_scan_mangled(symbol, &name);
@@ -122,6 +122,12 @@ void name_shape_of_pattern(Pattern pattern, NameShape *shape)
     /* What a glob begins with is unknown, and so is its family. */
     if (pattern.syntax == PATTERN_GLOB && text != pattern.text && text == path_base(text))
         shape->is_generic = true;
+}
+
+char *name_for_reader(const NameShape *shape)
+{
+    const char *code = shape->has_code ? g_strrstr(shape->stem, "::") : NULL;
+    return g_strndup(shape->stem, code ? (size_t)(code - shape->stem) : shape->length);
 }
 
 char **name_words(const char *stem)
@@ -234,28 +240,4 @@ unsigned name_likeness(const char *a, const char *b)
         tail = starts_word ? back : tail;
     }
     return shorter ? (unsigned)(100 * (head + tail) / MAX(a_length, b_length)) : 0;
-}
-
-bool name_is_source_file(const char *name)
-{
-    const char *dot = strrchr(name, '.');
-    g_autofree char *ending = dot ? g_strndup(dot, strcspn(dot, "$*")) : NULL;
-    return ending && language_is_compiled(file_kind(ending).language);
-}
-
-char *library_stem(const char *path)
-{
-    const char *name = path_base(path);
-    name += strspn(name, "^*");
-    const char *ending = strstr(name, ".so");
-    size_t length = ending ? (size_t)(ending - name) : strcspn(name, "$");
-    /* A version before the .so begins with a dash. */
-    size_t bare = length;
-    while (bare > 0 && strchr("0123456789.*?", name[bare - 1]))
-        bare--;
-    if (bare > 0 && bare < length && name[bare - 1] == '-')
-        length = bare - 1;
-    while (length > 0 && name[length - 1] == '*')
-        length--;
-    return length > 0 && strcspn(name, "*?") >= length ? g_strndup(name, length) : NULL;
 }

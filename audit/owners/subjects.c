@@ -1,5 +1,5 @@
 /* What a maintainer would call the library that a pattern is about, whether or not it is here. */
-#include "audit/owners.h"
+#include "subjects.h"
 
 #include "audit/words.h"
 
@@ -8,7 +8,9 @@
 #define GLIBC "glibc"
 
 enum {
-    SHORTEST_SUITE = 3 /* two letters begin the names of unrelated libraries: libcurl is not cu's */
+    LONGEST_ABBREVIATION = 3, /* a namespace such as tim:: is not what its library is called */
+    SHORTEST_SUITE =
+        3, /* two letters begin the names of unrelated libraries: libcurl is not cu's */
 };
 
 /* The libraries whose code moved into libc.so.6 in glibc 2.34. */
@@ -37,7 +39,7 @@ static const struct {
     {"libomp", "__kmp_ __kmpc_"},
     {"librdmacm", "rdma_ ucma_"},
     {"libcuda", "cu"},
-    {"Python", "Py _Py"},
+    {"Python", "Py _Py python"},
     {"Ruby", "rb_"},
 };
 
@@ -70,30 +72,37 @@ bool is_glibc(const Object *object)
     return stem && is_glibc_file(stem);
 }
 
-/* By its library_stem(). The loader's is "ld", whatever the machine. */
-static const Object *find_library(const Scope *scope, const char *stem)
+/* libIlmImf of libIlmImf-2_5.so, and of each other release. May be NULL. The caller frees. */
+static char *library_name(const char *path)
+{
+    g_autofree char *stem = library_stem(path);
+    return stem ? g_regex_replace_literal(regex_of("-\\d+[._].*"), stem, -1, 0, "", 0, NULL) : NULL;
+}
+
+/* By its library_name(). The loader's is "ld", whatever the machine. */
+static const Object *find_library(const Scope *scope, const char *name)
 {
     FOR_EACH (const Object, object, scope->objects) {
         g_autofree char *own =
-            g_str_has_prefix(object->name, stem) ? library_stem(object->name) : NULL;
-        if (own && (strcmp(own, stem) == 0 || (is_loader(own) && is_loader(stem))))
+            g_str_has_prefix(object->name, name) ? library_name(object->name) : NULL;
+        if (own && (strcmp(own, name) == 0 || (is_loader(own) && is_loader(name))))
             return object;
     }
     return NULL;
 }
 
-/* A sanitizer's pattern meets functions too, whose names have no dash and seldom begin with lib. */
-static bool names_file(const Lookup *lookup)
+bool scope_has_library_like(const Scope *scope, const char *start)
 {
-    const char *text = lookup->pattern.text, *file = path_base(text + strspn(text, "^*"));
-    if (!(lookup->sees & SEES_MODULE) || strpbrk(text, ":(") || name_is_source_file(text))
-        return lookup->sees & SEES_OBJ;
-    return strstr(file, ".so") || strchr(file, '-') || g_str_has_prefix(file, "lib");
+    FOR_EACH (const Object, object, scope->objects)
+        if (g_str_has_prefix(object->name, start))
+            return true;
+    return false;
 }
 
 const Object *glibc_successor(const Lookup *lookup, const Scope *scope)
 {
-    g_autofree char *stem = names_file(lookup) ? library_stem(lookup->pattern.text) : NULL;
+    g_autofree char *stem =
+        lookup_names_library(lookup) ? library_stem(lookup->pattern.text) : NULL;
     if (!stem || !(strcmp(stem, "ld") == 0 || words_hold(merged_into_libc, stem)))
         return NULL;
     /* Before 2.34, libc.so.6 was a link to a file such as libc-2.28.so. */
@@ -103,10 +112,15 @@ const Object *glibc_successor(const Lookup *lookup, const Scope *scope)
     return is_loader(stem) ? find_library(scope, "ld") : libc;
 }
 
+bool means_library(const char *word)
+{
+    return g_str_has_prefix(word, "lib") && !words_hold("lib libs library libraries", word);
+}
+
 /* The first run of what a name is made of, so that it can stand in a glob and in a list. */
 static void copy_name(char name[static LONGEST_STEM + 1], const char *text)
 {
-    static const char letters[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_:.+-";
+    static const char letters[] = ALPHANUMERIC "_:.+-";
     text += strcspn(text, letters);
     size_t length = MIN(strspn(text, letters), LONGEST_STEM);
     while (length > 0 && strchr("_:.-", text[length - 1]))
@@ -117,7 +131,7 @@ static void copy_name(char name[static LONGEST_STEM + 1], const char *text)
 /* A file of glibc that is merely not loaded here stands for itself, unless `joins_glibc`. */
 static void name_by_file(RuleSubject *subject, const char *path, bool joins_glibc)
 {
-    g_autofree char *stem = library_stem(path);
+    g_autofree char *stem = library_name(path);
     g_autofree char *file = g_strdup(stem ?: path);
     /* A pattern for all files of a folder is about that folder. */
     for (size_t end = strlen(file); end > 0 && strchr("/*$", file[end - 1]);)
@@ -135,27 +149,41 @@ static const char *known_library(const Lookup *lookup)
     return strstr(text, "@GLIBC_") ? GLIBC : NULL;
 }
 
+/* std::vector<tern::Wing>::push_back is there for tern's sake. Else the pattern itself. */
+static const char *first_argument_outside_std(const char *pattern)
+{
+    const char *name = pattern + strspn(pattern, "^*");
+    while (name && g_str_has_prefix(name, "std::") && (name = strchr(name, '<')))
+        name++;
+    return name && text_matches("^\\w+::", name) ? name : pattern;
+}
+
 static void name_by_function(RuleSubject *subject, const Lookup *lookup)
 {
+    Lookup telling = *lookup;
+    telling.pattern.text = first_argument_outside_std(lookup->pattern.text);
     NameShape shape;
-    lookup_shape(lookup, &shape);
-    char key[LONGEST_STEM + 1];
-    size_t length = name_library_length(&shape);
-    name_key(&shape, length, key);
+    lookup_shape(&telling, &shape);
+    g_autofree char *function = name_for_reader(&shape);
+    char prefix[LONGEST_STEM + 1];
+    name_key(&shape, name_library_length(&shape), prefix);
     bool is_lone_word = shape.word_count == 1 && !shape.is_open;
-    if (length == 0 || words_hold(compilers_words, key) ||
+    if (!*prefix || words_hold(compilers_words, prefix) ||
         (is_lone_word && !(lookup->sees & SEES_MODULE))) {
-        copy_name(subject->name, *shape.stem ? shape.stem : lookup->pattern.text);
+        copy_name(subject->name, *function ? function : lookup->pattern.text);
         subject->form = SUBJECT_NAME;
         return;
     }
-    copy_name(subject->name, key);
-    if (!is_lone_word)
-        copy_name(subject->function, shape.stem);
+    copy_name(subject->name, prefix);
+    /* The prefix of libdeflate_alloc is no guess. */
+    if (is_lone_word || means_library(prefix))
+        return;
+    copy_name(subject->function, function);
+    size_t letters = shape.words[0].end - shape.words[0].start;
     /* One letter, as in g_hash_table_new, is the prefix of too many libraries. */
-    if (shape.words[0].end - shape.words[0].start == 1)
+    if (letters == 1)
         subject->form = SUBJECT_NAME;
-    else if (!is_lone_word && !shape.is_scoped)
+    else if (!shape.is_scoped || letters <= LONGEST_ABBREVIATION)
         subject->form = SUBJECT_PREFIX;
 }
 
@@ -175,38 +203,32 @@ static bool name_by_suite(RuleSubject *subject, const Lookup *lookup, const Obje
         name_library_length(&shape) <= joint)
         return false;
     g_autofree char *file = g_strconcat("lib", suite, NULL);
-    if (holder && (holder->has_symtab || g_str_has_prefix(holder->name, file)))
+    if ((holder && (holder->has_symtab || g_str_has_prefix(holder->name, file))) ||
+        !scope_has_library_like(scope, file))
         return false;
-    FOR_EACH (const Object, object, scope->objects) {
-        if (g_str_has_prefix(object->name, file)) {
-            *subject = (RuleSubject){.form = SUBJECT_SUITE};
-            copy_name(subject->name, suite);
-            return true;
-        }
-    }
-    return false;
+    *subject = (RuleSubject){.form = SUBJECT_SUITE};
+    copy_name(subject->name, suite);
+    return true;
 }
 
 /* 2.17 of libc-2.17.so, and GLIBC_2.1 of dlopen@@GLIBC_2.1. */
 static Word pinned_release(const Lookup *lookup)
 {
     const char *file = path_base(lookup->pattern.text), *at = strrchr(file, '@');
-    const char *ending = strstr(file, ".so");
-    if (!names_file(lookup))
+    if (!lookup_names_library(lookup))
         return (Word){at ? at + 1 : file, at && !strchr(at, '*') ? strcspn(at + 1, "$") : 0};
-    const char *start = ending;
-    while (start && start > file && strchr(G_CSET_DIGITS ".*?", start[-1]))
-        start--;
-    bool is_pinned = start && start > file && start[-1] == '-' && g_ascii_isdigit(*start) &&
-                     memchr(start, '.', (size_t)(ending - start));
-    return is_pinned ? (Word){start, (size_t)(ending - start)} : (Word){file, 0};
+    /* The 3 of libnl-3.so is part of its name. */
+    Word release = library_release(file);
+    bool is_pinned = strstr(file, ".so") && g_ascii_isdigit(*release.start) &&
+                     memchr(release.start, '.', release.length);
+    return is_pinned ? release : (Word){file, 0};
 }
 
 RuleSubject subject_of(const Lookup *lookup, const Object *holder, const Scope *scope)
 {
     const char *text = lookup->pattern.text;
     RuleSubject subject = {
-        .form = SUBJECT_LIBRARY, names_file(lookup), holder, pinned_release(lookup)};
+        .form = SUBJECT_LIBRARY, lookup_names_library(lookup), holder, pinned_release(lookup)};
     const char *known = subject.is_file ? NULL : known_library(lookup);
     if (!subject.is_file && !known && !name_is_source_file(text) &&
         name_by_suite(&subject, lookup, holder, scope))
@@ -239,21 +261,7 @@ RuleSubject subject_of_file(const char *path)
     return subject;
 }
 
-void subject_take_from_title(RuleSubject *subject, const char *title, const Scope *scope)
-{
-    title += strspn(title, "<\"' ");
-    g_autofree char *word =
-        g_strndup(title, strspn(title, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS));
-    if (!g_str_has_prefix(word, "lib") || words_hold("lib libs library libraries", word))
-        return;
-    FOR_EACH (const Object, object, scope->objects)
-        if (g_str_has_prefix(object->name, word))
-            return;
-    *subject = (RuleSubject){.form = SUBJECT_LIBRARY};
-    copy_name(subject->name, word);
-}
-
 char *subject_key(const char *name)
 {
-    return g_ascii_strdown(name + (g_str_has_prefix(name, "lib") ? strlen("lib") : 0), -1);
+    return g_ascii_strdown(library_without_lib(name), -1);
 }

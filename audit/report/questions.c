@@ -73,6 +73,8 @@ static void add_other_needed(GPtrArray *list, const AskedQuestion *first, const 
 static void name_lone_function(AskedQuestion *asked)
 {
     char *function = asked->question.function;
+    if (g_strcmp0(function, asked->question.subject) == 0)
+        return;
     FOR_EACH (const Result, result, asked->results)
         if (!function || g_strcmp0(result->question.function, function) != 0)
             return;
@@ -207,7 +209,8 @@ static char *names_of_rules(const GPtrArray *results, bool by_pattern)
         const char *name = frame ? frame->pattern : result->rule->name;
         NameShape shape;
         name_shape_of_symbol(name, &shape);
-        distinct_take(&names, shortened(name_is_mangled(name) && *shape.stem ? shape.stem : name));
+        g_autofree char *plain = name_for_reader(&shape);
+        distinct_take(&names, shortened(name_is_mangled(name) && *plain ? plain : name));
     }
     return names_listed(names.texts);
 }
@@ -250,7 +253,14 @@ char *question_evidence(const AskedQuestion *asked)
         return finding_message(finding);
     bool is_guess = question->kind == QUESTION_STRAY_NAME ||
                     (question->function && question->kind != QUESTION_COMMENTED);
-    return is_guess ? authors_words(asked->example->rule, question->library) : NULL;
+    if (!is_guess)
+        return NULL;
+    FOR_EACH (const Result, result, asked->results) {
+        g_autofree char *words = authors_words(result->rule, question->library);
+        if (words && subject_is_spelt_out(question->library, words))
+            return g_steal_pointer(&words);
+    }
+    return authors_words(asked->example->rule, question->library);
 }
 
 char *question_step(const AskedQuestion *asked)

@@ -1,7 +1,7 @@
 /* Gathers matches into answers that are the same in whatever order the workers report them. */
 #include "resolver_private.h"
 
-#include <string.h>
+#include "audit/names.h"
 
 enum {
     FEW_EXAMPLES = 6,
@@ -163,7 +163,7 @@ Fit fit_in_path(Pattern pattern, const char *path, const char *root)
         return FIT_NAME;
     if (pattern_matches(pattern, base, NULL)) {
         /* The name of libfoo.so begins at its foo. */
-        const char *name = base + (g_str_has_prefix(base, "lib") ? strlen("lib") : 0);
+        const char *name = library_without_lib(base);
         return pattern_matches(pattern, name, NULL) ? fit_in_name(pattern, name)
                                                     : fit_in_name(pattern, base);
     }

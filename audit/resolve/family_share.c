@@ -23,7 +23,7 @@ typedef enum {
 char *object_first_word(const Object *object, bool *is_whole)
 {
     g_autofree char *stem = library_stem(object->name);
-    const char *name = !stem ? "" : stem + (g_str_has_prefix(stem, "lib") ? strlen("lib") : 0);
+    const char *name = library_without_lib(stem ?: "");
     size_t length = strcspn(name, "-_.");
     *is_whole = !name[length];
     return g_ascii_strdown(name, (gssize)length);

@@ -21,19 +21,12 @@ static void index_paths(GHashTable *by_stem, const Object *object)
     }
 }
 
-static bool names_a_file(const Lookup *lookup)
-{
-    const char *text = lookup->pattern.text;
-    return (lookup->sees & SEES_OBJ) ||
-           ((lookup->sees & SEES_MODULE) &&
-            (strstr(text, ".so") || g_str_has_prefix(path_base(text + strspn(text, "^*")), "lib")));
-}
-
 void find_near_libraries(Resolver *resolver, const GPtrArray *lookups)
 {
     g_autoptr(GHashTable) by_stem = STRING_TABLE(NULL);
     FOR_EACH (const Lookup, lookup, lookups) {
-        g_autofree char *stem = names_a_file(lookup) ? library_stem(lookup->pattern.text) : NULL;
+        g_autofree char *stem =
+            lookup_names_library(lookup) ? library_stem(lookup->pattern.text) : NULL;
         if (!stem)
             continue;
         if (g_hash_table_size(by_stem) == 0)

@@ -14,6 +14,15 @@ static void near_clear(void *data)
     g_free(((Near *)data)->stem);
 }
 
+/* A sanitizer's pattern meets functions too, whose names have no dash and seldom begin with lib. */
+bool lookup_names_library(const Lookup *lookup)
+{
+    const char *text = lookup->pattern.text, *file = pattern_file_name(text);
+    if (!(lookup->sees & SEES_MODULE) || strpbrk(text, ":(") || name_is_source_file(text))
+        return lookup->sees & SEES_OBJ;
+    return strstr(file, ".so") || strchr(file, '-') || g_str_has_prefix(file, "lib");
+}
+
 void lookup_shape(const Lookup *lookup, NameShape *shape)
 {
     /* A type in a namespace is mangled as a function there would be. */

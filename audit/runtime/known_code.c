@@ -29,8 +29,7 @@ static bool matches_library(Pattern pattern, const KnownCode *row)
     if (pattern_matches(names_file ? (Pattern){pattern.syntax, file} : pattern,
                         names_file ? strrchr(row->name, '/') : row->name, NULL))
         return true;
-    const char *name = path_base(pattern.text);
-    return is_form_of(row, name + strspn(name, "^*"));
+    return is_form_of(row, pattern_file_name(pattern.text));
 }
 
 static bool matches_source(Pattern pattern, const KnownCode *row)

@@ -168,11 +168,15 @@ typedef struct {
     bool is_scoped;
     bool is_generic;  /* of the standard library, or a template: any program may hold it */
     bool is_internal; /* static, or in an anonymous namespace */
+    bool has_code;    /* its last word is a PART_CODE, as in Pool::C */
     bool is_open;     /* a pattern that may go on, as opal_* and Kokkos:: do */
 } NameShape;
 
 void name_shape_of_symbol(const char *symbol, NameShape *shape);
 void name_shape_of_pattern(Pattern pattern, NameShape *shape);
+
+/* The stem, without the code of a constructor, destructor or operator. The caller frees. */
+char *name_for_reader(const NameShape *shape);
 
 /* The words of a stem, in lower case. The caller frees. */
 char **name_words(const char *stem);
@@ -207,8 +211,19 @@ bool name_is_distinctive(const NameShape *shape, unsigned first);
  */
 unsigned name_likeness(const char *a, const char *b);
 
+/* ---- The names of files. A `path` may be a pattern for one. ---- */
+
 /* Does it end as the name of a source file does? */
 bool name_is_source_file(const char *name);
 
-/* libfoo of /lib/libfoo-1.2.so.3 or of a pattern for it; NULL if unclear. The caller frees. */
+/* Its last component, without the anchor or the stars before that. */
+const char *pattern_file_name(const char *path);
+
+/* libfoo of /lib/libfoo-1.2.so.3; NULL if wildcards make that unclear. The caller frees. */
 char *library_stem(const char *path);
+
+/* 1.2 of the same; empty if there is none. */
+Word library_release(const char *path);
+
+/* foo of libfoo. */
+const char *library_without_lib(const char *name);

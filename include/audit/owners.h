@@ -95,11 +95,21 @@ typedef struct {
 RuleSubject subject_of(const Lookup *lookup, const Object *holder, const Scope *scope);
 RuleSubject subject_of_file(const char *path);
 
+/* What the binaries show of one frame of a rule. */
+typedef struct {
+    const Object *object; /* the `holder` of its name */
+    bool calls_back;      /* it makes calls through pointers */
+} FrameHolder;
+
+/* Of one frame, with what the rest of the rule tells. `holders` has one for each frame. */
+RuleSubject subject_in_rule(const Resolution *resolution, const FrameHolder *holders,
+                            unsigned index, const Scope *scope);
+
 /* Is the subject one of the words of `text`, in any of its spellings? */
 bool subject_is_mentioned(const char *name, const char *text);
 
-/* Makes it the library that a rule's name begins with, if that is not here: "<libxcb leak>". */
-void subject_take_from_title(RuleSubject *subject, const char *title, const Scope *scope);
+/* Does one of them begin with it, as timemory does with tim? */
+bool subject_is_spelt_out(const char *name, const char *text);
 
 /* The first line of the comment that heads the rule's paragraph, or NULL. The caller frees. */
 char *rule_comment(const Rule *rule);

@@ -51,6 +51,9 @@ struct Surroundings {
     unsigned twins, missing_names;
 };
 
+/* Is it about a library's file, as against a function or a source file? */
+bool lookup_names_library(const Lookup *lookup);
+
 /* The shape of the name that the lookup is about. */
 void lookup_shape(const Lookup *lookup, NameShape *shape);
 

@@ -34,6 +34,9 @@ class Questions(Case):
             "leak:Heron::Wing::": "Heron",
             "leak:libheron.so.2": "Heron",
             "leak:^heron_open$": "Heron",
+            "leak:std::vector<std::unique_ptr<Heron::Egg> >": "Heron",
+            "leak:libTern-2_5.so": "libTern",
+            "leak:libTern-3.Q16.so": "libTern",
             "leak:libopen-tern": "libopen-tern",
             "leak:libopen-skua": "libopen-skua",
             "leak:hipMallocTwice": "hip",
@@ -72,11 +75,30 @@ class Questions(Case):
             (("fun:pool_op1", "...", "fun:skua_dive"), "<pool under skua>", "skua_dive"),
             (("...", "fun:__trans_add"), "libtern_trans", "libtern"),
             (("...", "fun:__trans_drop"), "library of terns", "__trans_drop"),
+            (("fun:_ZN9tern_wingC1Ev",), "wing", "tern_wing"),
+            (("fun:libauk_dive",), "dive", "libauk"),
             (("fun:_wordcopy_old", "fun:__GI_old_move"), "copy", "glibc"),
         ]
         rules = "".join(valgrind_rule(*row[0], kind="Memcheck:Cond", name=row[1]) for row in rows)
         subjects = [each.split(" with debug")[0] for each in self.asked(rules)]
         self.assertEqual(subjects, [row[2] for row in rows])
+
+    def test_a_name_without_a_prefix_may_be_of_a_stripped_caller_or_a_lacking_library(self):
+        self.library("away/libmozjs.so.1", functions("far_call"))
+        self.library("lib/libpool.so", POOL, "-s -Wl,--no-as-needed away/*")
+        rows = [
+            (("fun:test_run", "...", "fun:pool_op1"), "run", "libpool with debug symbols"),
+            (("fun:write_thread", "...", "fun:pool_op1"), "in_mozjs", "libmozjs"),
+            (("fun:_ZN2js4loopEv",), "loop", "libmozjs"),
+        ]
+        rules = "".join(valgrind_rule(*row[0], kind="Memcheck:Cond", name=row[1]) for row in rows)
+        self.assertEqual(self.asked(rules), [row[2] for row in rows])
+
+    def test_an_abbreviation_is_explained_by_the_comment_that_spells_it_out(self):
+        self.write("rules.supp", "# false\nleak:tim::graph\n\n# timemory\nleak:tim::parse\n")
+        text = self.run_tool(*LIBS, "rules.supp").stdout
+        self.assertIn("2 rules are for the tim* functions", text)
+        self.assertIn('its comment says "timemory"', text)
 
     def test_a_question_quotes_the_comment_where_the_name_tells_nothing(self):
         rules = "# PAPI, the counters\n#\n# suppaudit: ignore=fragile x\nleak:pool_op1$\n"

@@ -1,0 +1,51 @@
+/* The names of source files and libraries, as they stand in paths and in patterns. */
+#include "audit/names.h"
+
+#include "audit/file_kind.h"
+#include "symtab/scope.h"
+
+bool name_is_source_file(const char *name)
+{
+    const char *dot = strrchr(name, '.');
+    g_autofree char *ending = dot ? g_strndup(dot, strcspn(dot, "$*")) : NULL;
+    return ending && language_is_compiled(file_kind(ending).language);
+}
+
+const char *pattern_file_name(const char *path)
+{
+    const char *name = path_base(path);
+    return name + strspn(name, "^*");
+}
+
+/* The name without its ending: libfoo-1.2 of libfoo-1.2.so.3. */
+static Word before_ending(const char *name)
+{
+    const char *ending = strstr(name, ".so");
+    return (Word){name, ending ? (size_t)(ending - name) : strcspn(name, "$")};
+}
+
+Word library_release(const char *path)
+{
+    Word name = before_ending(pattern_file_name(path));
+    const char *end = word_end(name), *start = end;
+    while (start > name.start && strchr(G_CSET_DIGITS ".*?", start[-1]))
+        start--;
+    bool follows_dash = start > name.start && start[-1] == '-';
+    return follows_dash ? (Word){start, (size_t)(end - start)} : (Word){end, 0};
+}
+
+char *library_stem(const char *path)
+{
+    Word stem = before_ending(pattern_file_name(path)), release = library_release(path);
+    if (release.length > 0)
+        stem.length -= strlen("-") + release.length;
+    while (stem.length > 0 && word_end(stem)[-1] == '*')
+        stem.length--;
+    bool is_plain = stem.length > 0 && strcspn(stem.start, "*?") >= stem.length;
+    return is_plain ? g_strndup(stem.start, stem.length) : NULL;
+}
+
+const char *library_without_lib(const char *name)
+{
+    return name + (g_str_has_prefix(name, "lib") ? strlen("lib") : 0);
+}
