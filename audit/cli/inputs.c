@@ -314,7 +314,7 @@ static bool add_roots(const Inputs *inputs, const Options *options, const char *
                       GError **error)
 {
     Project *project = inputs->project;
-    for (char **source = options->sources; source && *source; source++)
+    for (char **source = options->no_source ? NULL : options->sources; source && *source; source++)
         if (!project_add_root(project, *source, error))
             return false;
     for (; arguments && *arguments; arguments++)
@@ -368,9 +368,9 @@ Inputs *inputs_load(const Options *options, GError **error)
     if (asked && !is_in_program && !inputs_find_file(inputs, asked) &&
         !add_path(&loading, asked, error))
         return NULL;
-    lower_depths(&loading);
-    if (!options->no_source && !add_roots(inputs, options, arguments, error))
+    if (!add_roots(inputs, options, arguments, error))
         return NULL;
+    lower_depths(&loading);
     /* A program may yet hold rules of its own, and a log is all that new rules need. */
     return options->bins || options->write_rules || inputs_check_found(inputs, error)
                ? g_steal_pointer(&inputs)

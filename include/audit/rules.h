@@ -28,10 +28,12 @@ enum {
 /* What sets one tool's files apart. Ask this, and do not test for the tool. */
 typedef struct {
     const char *id, *title;
-    const char *options_variable; /* in which suppressions= names the file; may be NULL */
-    const char *host_variable;    /* whose options it reads before its own; may be NULL */
-    const char *ctest_type;       /* its MEMORYCHECK_TYPE; may be NULL */
-    const char *hook;             /* the function that returns a program's own rules; may be NULL */
+    const char *options_variable;  /* in which suppressions= names the file; may be NULL */
+    const char *host_variable;     /* whose options it reads before its own; may be NULL */
+    const char *commands;          /* space-separated: that run a program under it; may be NULL */
+    const char *defeating_options; /* space-separated: some values of these defeat its rules */
+    const char *ctest_type;        /* its MEMORYCHECK_TYPE; may be NULL */
+    const char *hook;       /* the function that returns a program's own rules; may be NULL */
     const char *file_words; /* space-separated: in the name of a file, they suggest the tool */
     bool has_blocks;        /* a rule is several lines, and its frames are a stack */
     /* The compiler reads it: names are mangled, and one that binaries lack may be optimised away.

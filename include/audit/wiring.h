@@ -107,12 +107,11 @@ typedef struct {
 typedef struct {
     char *path;
     GArray *files; /* WiredFile: those that are there, once for each depth that they are used at */
-    GPtrArray *preloads;  /* char *: likewise */
-    GPtrArray *parts;     /* char *: the further files of a generated list of tests */
-    GPtrArray *included;  /* char *: the files that include= had a sanitizer read */
-    GArray *faults;       /* WiringFault, by line */
-    unsigned num_callers; /* the least that it gives apart from a rule file that it names; or 0 */
-    bool has_withheld;    /* some faults, since the script was only found and not named */
+    GPtrArray *preloads; /* char *: likewise */
+    GPtrArray *parts;    /* char *: the further files of a generated list of tests */
+    GPtrArray *included; /* char *: the files that include= had a sanitizer read */
+    GArray *faults;      /* WiringFault, by line */
+    bool has_withheld;   /* some faults, since the script was only found and not named */
     GStringChunk *strings;
 } Wiring;
 
@@ -139,8 +138,9 @@ void wiring_free(Wiring *wiring);
 GPtrArray *wiring_find_scripts(WiringReader *reader, const char *dir);
 
 /*
- * The least --num-callers at which Valgrind may be run with the rule file: by its checkout's
- * scripts, by a .valgrindrc there, here or at home, or by $VALGRIND_OPTS. 0 if none gives one.
+ * The least --num-callers at which Valgrind may be run with the rule file: by the scripts that were
+ * read or that the project has, by a .valgrindrc beside the file, here or at home, or by
+ * $VALGRIND_OPTS. 0 if none gives one. The project must have all its roots.
  */
 unsigned wiring_least_depth(WiringReader *reader, const char *path);
 

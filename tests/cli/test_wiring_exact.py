@@ -224,3 +224,23 @@ class Depth(Checkout):
                 self.checkout({"k.supp": rule, **files})
                 (found,) = self.audit_checkout("--libs=../lib", "k.supp")["rules"]
                 self.assertEqual(found["verdict"] == "live", is_live, found)
+
+    def test_only_the_project_and_valgrinds_own_files_give_a_depth(self):
+        self.library("lib/libkelp.so", functions("kelp_a", "kelp_b", "kelp_c"))
+        self.write("loose/k.supp", valgrind_rule("fun:malloc", "fun:kelp_a", "fun:kelp_evaporated"))
+        script = "valgrind --num-callers=2 --suppressions=$1 ./app"
+        self.write("loose/strangers/run.sh", script)
+        self.checkout({"run.sh": script})
+
+        def is_live(folder, *options):
+            arguments = "--libs=../lib", "../loose/k.supp", *options
+            rules = self.report(*arguments, cwd=self.dir / folder)["rules"]
+            return rules[0]["verdict"] == "live"
+
+        self.assertFalse(is_live("loose"))
+        self.assertTrue(is_live("loose", "strangers/run.sh"))
+        self.assertTrue(is_live("loose", "--source=../top"))
+        self.assertTrue(is_live("top"))
+        self.assertTrue(is_live("top", "--no-source"))
+        self.write("loose/.valgrindrc", "--num-callers=2")
+        self.assertTrue(is_live("lib"))

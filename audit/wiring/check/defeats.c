@@ -1,7 +1,6 @@
 /* Options under which a file's rules do nothing, or the run shows nothing. */
 #include "check.h"
 
-#define ANY_SANITIZER TOOL_NONE
 #define FALSE_WORDS "0 false no"
 #define TRUE_WORDS "1 true yes"
 #define NOT_GIVEN "-"
@@ -25,7 +24,6 @@ static bool needs_symbols(const Rule *rule)
 }
 
 typedef struct {
-    Tool tool;
     const char *option, *values;       /* with spaces between the values */
     bool (*is_affected)(const Rule *); /* NULL: any rule */
     Trap trap;
@@ -35,30 +33,29 @@ typedef struct {
 /* The first row that fits a run counts. Each was seen with the real tool. */
 static const DisablingOption defeats[] = {
     /* LSan does not look at all. */
-    {TOOL_LSAN, "detect_leaks", FALSE_WORDS, NULL, TRAP_NO_LEAK_SEARCH},
+    {"detect_leaks", FALSE_WORDS, NULL, TRAP_NO_LEAK_SEARCH},
     /* LSan takes a block whose stack lacks the allocator's caller for reachable. */
-    {TOOL_LSAN, "malloc_context_size", "0 1", NULL, TRAP_NO_STACKS},
+    {"malloc_context_size", "0 1", NULL, TRAP_NO_STACKS},
     /* TSan drops its reports before it looks at a rule. */
-    {TOOL_TSAN, "report_bugs", FALSE_WORDS, NULL, TRAP_NO_REPORTS},
+    {"report_bugs", FALSE_WORDS, NULL, TRAP_NO_REPORTS},
     /* Rules are matched against what the symbolizer says. */
-    {ANY_SANITIZER, "symbolize", FALSE_WORDS, needs_symbols, TRAP_NO_SYMBOLS},
+    {"symbolize", FALSE_WORDS, needs_symbols, TRAP_NO_SYMBOLS},
     /* The program ends with 0, whatever was reported. */
-    {TOOL_LSAN, "exitcode", "0", NULL, TRAP_EXITS_WITH_ZERO},
-    {TOOL_TSAN, "exitcode", "0", NULL, TRAP_EXITS_WITH_ZERO},
+    {"exitcode", "0", NULL, TRAP_EXITS_WITH_ZERO},
     /* These tools report no errors. */
-    {TOOL_VALGRIND, "tool", "none callgrind cachegrind massif dhat lackey", NULL, TRAP_NO_REPORTS},
+    {"tool", "none callgrind cachegrind massif dhat lackey", NULL, TRAP_NO_REPORTS},
     /* Each tool passes over the rules of the others. */
-    {TOOL_VALGRIND, "tool", NOT_GIVEN " memcheck", NULL, TRAP_NO_RULE_FOR_TOOL, VALGRIND_MEMCHECK},
-    {TOOL_VALGRIND, "tool", "helgrind", NULL, TRAP_NO_RULE_FOR_TOOL, VALGRIND_HELGRIND},
-    {TOOL_VALGRIND, "tool", "drd", NULL, TRAP_NO_RULE_FOR_TOOL, VALGRIND_DRD},
+    {"tool", NOT_GIVEN " memcheck", NULL, TRAP_NO_RULE_FOR_TOOL, VALGRIND_MEMCHECK},
+    {"tool", "helgrind", NULL, TRAP_NO_RULE_FOR_TOOL, VALGRIND_HELGRIND},
+    {"tool", "drd", NULL, TRAP_NO_RULE_FOR_TOOL, VALGRIND_DRD},
     /* Valgrind ends with the program's own status. */
-    {TOOL_VALGRIND, "error-exitcode", NOT_GIVEN, NULL, TRAP_NO_ERROR_EXITCODE},
-    {TOOL_VALGRIND, "error-exitcode", "0", NULL, TRAP_EXITS_WITH_ZERO},
-    {TOOL_VALGRIND, SHELLS_EXITCODE, "0", NULL, TRAP_EXITS_WITH_ZERO},
+    {"error-exitcode", NOT_GIVEN, NULL, TRAP_NO_ERROR_EXITCODE},
+    {"error-exitcode", "0", NULL, TRAP_EXITS_WITH_ZERO},
+    {SHELLS_EXITCODE, "0", NULL, TRAP_EXITS_WITH_ZERO},
     /* Only a full search makes errors of leaks, and only of the listed kinds. */
-    {TOOL_VALGRIND, "leak-check", "no", rule_is_leak, TRAP_NO_LEAK_SEARCH},
-    {TOOL_VALGRIND, "leak-check", NOT_GIVEN " summary", rule_is_leak, TRAP_NO_FULL_LEAK_CHECK},
-    {TOOL_VALGRIND, "errors-for-leak-kinds", "none", rule_is_leak, TRAP_NO_LEAK_IS_ERROR},
+    {"leak-check", "no", rule_is_leak, TRAP_NO_LEAK_SEARCH},
+    {"leak-check", NOT_GIVEN " summary", rule_is_leak, TRAP_NO_FULL_LEAK_CHECK},
+    {"errors-for-leak-kinds", "none", rule_is_leak, TRAP_NO_LEAK_IS_ERROR},
 };
 
 /* A run that ends with 0 can still fail, through whatever reads its log. */
@@ -130,11 +127,12 @@ void check_settings(Script *script, const ToolRun *run, ToolOptions *settings, c
     if (run->extent == EXTENT_GUESSED || file->rules->len == 0 || file->reading.tool != run->tool)
         return;
     g_hash_table_insert(settings, (char *)SHELLS_EXITCODE,
-                        (char *)(run->drops_status ? "0" : NULL));
+                        (char *)(run->drops_status && run->kind == RUN_OF_VALGRIND ? "0" : NULL));
     bool is_defeated = false;
     for (size_t i = 0; i < G_N_ELEMENTS(defeats) && !is_defeated; i++) {
         const DisablingOption *defeat = &defeats[i];
-        if (defeat->tool ? defeat->tool != run->tool : run->kind == RUN_OF_VALGRIND)
+        if (!words_hold(tool_dialect(run->tool)->defeating_options, defeat->option) &&
+            strcmp(defeat->option, SHELLS_EXITCODE) != 0)
             continue;
         const char *value = g_hash_table_lookup(settings, defeat->option);
         const char *spared = value_printf(script, "spared %zu %s", i, file->path);

@@ -50,7 +50,6 @@ Wiring *wiring_draft_finish(WiringDraft *draft, unsigned num_callers)
         if (!fault->unless || !g_hash_table_contains(draft->facts, fault->unless))
             g_array_append_val(wiring->faults, *fault);
     g_array_sort(wiring->faults, compare_lines);
-    wiring->num_callers = num_callers;
     FOR_EACH (WiredFile, file, wiring->files)
         file->reading.num_callers = file->reading.num_callers ?: num_callers;
 

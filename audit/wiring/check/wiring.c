@@ -3,11 +3,15 @@
 
 #include "audit/text_file.h"
 
+#define ANY_FILE ""
+
 struct WiringReader {
     Project *project;
     const char *sysroot;
     GHashTable *neighbours; /* by their roots */
-    GHashTable *depths;     /* a root to the Wiring of each of its scripts that gives a depth */
+    GHashTable *scripts;    /* the absolute paths of those that were read */
+    GHashTable *depths;     /* a rule file's real path, or ANY_FILE, to the least that they give */
+    bool has_all_depths;
 };
 
 WiringReader *wiring_reader_new(Project *project, const char *sysroot)
@@ -16,13 +20,14 @@ WiringReader *wiring_reader_new(Project *project, const char *sysroot)
     *reader = (WiringReader){
         project, sysroot,
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)neighbours_free),
-        STRING_TABLE(g_ptr_array_unref)};
+        STRING_TABLE(NULL), STRING_TABLE(NULL)};
     return reader;
 }
 
 void wiring_reader_free(WiringReader *reader)
 {
     g_hash_table_unref(reader->depths);
+    g_hash_table_unref(reader->scripts);
     g_hash_table_unref(reader->neighbours);
     g_free(reader);
 }
@@ -82,6 +87,17 @@ static void check_run(Script *script, const ToolRun *run)
     }
 }
 
+static unsigned depth_of(const WiringReader *reader, const char *file)
+{
+    return GPOINTER_TO_UINT(g_hash_table_lookup(reader->depths, file));
+}
+
+static void lower_depth(WiringReader *reader, const char *file, unsigned depth)
+{
+    depth = least_depth(depth, depth_of(reader, file));
+    g_hash_table_insert(reader->depths, g_strdup(file), GUINT_TO_POINTER(depth));
+}
+
 Wiring *wiring_read(WiringReader *reader, const char *path, const char *text, ScriptOrigin origin)
 {
     g_autofree char *whole = g_canonicalize_filename(path, NULL), *dir = g_path_get_dirname(whole);
@@ -97,45 +113,37 @@ Wiring *wiring_read(WiringReader *reader, const char *path, const char *text, Sc
     }
     Wiring *wiring = wiring_draft_finish(script->draft, script->num_callers);
     wiring->has_withheld = script->has_withheld;
+    g_hash_table_add(reader->scripts, g_strdup(whole));
+    lower_depth(reader, ANY_FILE, script->num_callers);
+    FOR_EACH (const WiredFile, file, wiring->files) {
+        g_autofree char *real = realpath(file->path, NULL);
+        lower_depth(reader, real ?: file->path, file->reading.num_callers);
+    }
     return wiring;
 }
 
-static const GPtrArray *scripts_with_depths(WiringReader *reader, const char *root)
+static void read_scripts_with_depths(WiringReader *reader, const char *root)
 {
-    GPtrArray *wirings = g_hash_table_lookup(reader->depths, root);
-    if (wirings)
-        return wirings;
-    wirings = g_ptr_array_new_with_free_func((GDestroyNotify)wiring_free);
-    g_hash_table_insert(reader->depths, g_strdup(root), wirings);
-    const GArray *scripts = neighbours_scripts(wiring_neighbours(reader, root));
-    FOR_EACH (const ScriptFile, file, scripts)
-        if (file->text && !file->is_vendored && strstr(file->text, "num-callers="))
-            g_ptr_array_add(wirings, wiring_read(reader, file->path, file->text, SCRIPT_FOUND));
-    return wirings;
-}
-
-static unsigned depth_in_valgrindrc(const char *dir)
-{
-    g_autofree char *path = g_build_filename(dir, ".valgrindrc", NULL),
-                    *text = typed_text_read(path);
-    return depth_given(text ?: "");
+    FOR_EACH (const ScriptFile, file, neighbours_scripts(wiring_neighbours(reader, root)))
+        if (file->text && !file->is_vendored && strstr(file->text, "num-callers=") &&
+            !g_hash_table_contains(reader->scripts, file->path))
+            wiring_free(wiring_read(reader, file->path, file->text, SCRIPT_FOUND));
 }
 
 unsigned wiring_least_depth(WiringReader *reader, const char *path)
 {
-    g_autofree char *whole = g_canonicalize_filename(path, NULL), *dir = g_path_get_dirname(whole);
-    g_autofree char *root = root_above(dir), *real = realpath(path, NULL);
-    unsigned least =
-        least_depth(depth_given(g_getenv("VALGRIND_OPTS") ?: ""),
-                    least_depth(depth_in_valgrindrc("."), depth_in_valgrindrc(g_get_home_dir())));
-    const GPtrArray *wirings = scripts_with_depths(reader, root);
-    FOR_EACH (const Wiring, wiring, wirings) {
-        least = least_depth(least, wiring->num_callers);
-        FOR_EACH (const WiredFile, file, wiring->files) {
-            g_autofree char *wired = realpath(file->path, NULL);
-            if (g_strcmp0(wired, real) == 0)
-                least = least_depth(least, file->reading.num_callers);
-        }
+    for (Words root = project_roots(reader->project); *root && !reader->has_all_depths; root++)
+        if (g_file_test(*root, G_FILE_TEST_IS_DIR))
+            read_scripts_with_depths(reader, *root);
+    reader->has_all_depths = true;
+
+    g_autofree char *real = realpath(path, NULL), *beside = g_path_get_dirname(path);
+    unsigned least = least_depth(depth_of(reader, ANY_FILE), depth_of(reader, real ?: path));
+    const char *const folders[] = {beside, ".", g_get_home_dir()};
+    for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
+        g_autofree char *options_path = g_build_filename(folders[i], ".valgrindrc", NULL);
+        g_autofree char *options = typed_text_read(options_path);
+        least = least_depth(least, depth_given(options ?: ""));
     }
-    return least;
+    return least_depth(least, depth_given(g_getenv("VALGRIND_OPTS") ?: ""));
 }

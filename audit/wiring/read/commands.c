@@ -31,9 +31,17 @@ Tool tool_of_variable(const char *name)
     return TOOL_NONE;
 }
 
+static Tool tool_of_command(const char *word)
+{
+    for (unsigned tool = TOOL_NONE + 1; tool < TOOL_COUNT && !strchr(word, '='); tool++)
+        if (words_hold(tool_dialect((Tool)tool)->commands ?: "", path_base(word)))
+            return (Tool)tool;
+    return TOOL_NONE;
+}
+
 static bool is_valgrind(const char *word)
 {
-    return words_hold("valgrind valgrind.bin", path_base(word)) && !strchr(word, '=');
+    return tool_of_command(word);
 }
 
 static bool names_rules_for_valgrind(const char *word)
@@ -43,7 +51,7 @@ static bool names_rules_for_valgrind(const char *word)
 
 static void run_valgrind(Script *script, Words arguments, RunExtent extent)
 {
-    ToolRun run = run_new(script, RUN_OF_VALGRIND, TOOL_VALGRIND, extent,
+    ToolRun run = run_new(script, RUN_OF_VALGRIND, tool_of_command("valgrind"), extent,
                           value_join(script, arguments, MARK_ITEM));
     const Variable *defaults = variable_find(script, "VALGRIND_OPTS");
     run.defaults = defaults ? defaults->value : NULL;
