@@ -1,8 +1,60 @@
-/* The change of words between two names, which several renamed functions may share. */
+/* How near two names are, and the change of words that several renamed functions may share. */
 #include "audit/names.h"
 
 #include "audit/words.h"
 #include "scan.h"
+
+unsigned name_likeness(const char *a, const char *b)
+{
+    size_t a_length = strlen(a), b_length = strlen(b), shorter = MIN(a_length, b_length);
+    size_t head = 0, tail = 0;
+    while (head < shorter && g_ascii_tolower(a[head]) == g_ascii_tolower(b[head]))
+        head++;
+    for (size_t back = 1; head + back <= shorter && a[a_length - back] == b[b_length - back];
+         back++) {
+        bool starts_word = strchr("_:", a[a_length - back]) || g_ascii_isupper(a[a_length - back]);
+        tail = starts_word ? back : tail;
+    }
+    return shorter ? (unsigned)(100 * (head + tail) / MAX(a_length, b_length)) : 0;
+}
+
+/* A cheap test that spares names_are_alike(): but for a few last letters, `old` begins `new`. */
+static bool begins_alike(const char *old, const char *new)
+{
+    for (size_t i = 0, n = 0;; i++, n++) {
+        while (old[i] == '_')
+            i++;
+        while (new[n] == '_')
+            n++;
+        if (!old[i] || (old[i] | ' ') != (new[n] | ' '))
+            return strlen(old + i) <= strlen("es");
+    }
+}
+
+static bool goes_on_from(const char *name, const char *start)
+{
+    return *name == *start && g_str_has_prefix(name, start) && name[strlen(start)] == '_';
+}
+
+Nearness name_nearness(FamilyName old, FamilyName new)
+{
+    unsigned likeness = name_likeness(old.tail, new.tail);
+    bool is_alike =
+        *old.tail && begins_alike(old.tail, new.tail) && names_are_alike(old.stem, new.stem);
+    /* However short what they share, a name that has only lost or gained words is worth a look. */
+    if (goes_on_from(old.tail, new.tail) || goes_on_from(new.tail, old.tail))
+        likeness = MAX(likeness, LEAST_NAME_LIKENESS);
+    bool is_near = (is_alike || likeness >= LEAST_NAME_LIKENESS) && strcmp(old.stem, new.stem) != 0;
+    return (Nearness){is_near, is_alike, likeness};
+}
+
+bool families_are_alike(const char *a, const char *b)
+{
+    size_t same = 0;
+    for (size_t i = 0; a[i] && b[i]; i++)
+        same += a[i] == b[i];
+    return same * 2 >= MAX(strlen(a), strlen(b));
+}
 
 /* Words that say what is done. Each row does one thing, and a name with another row's another. */
 static const char *const operations[] = {

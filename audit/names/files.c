@@ -4,6 +4,10 @@
 #include "audit/file_kind.h"
 #include "symtab/scope.h"
 
+enum {
+    SHORTEST_LENGTHENED_NAME = 4, /* that a family may add a letter to, as gasnete does */
+};
+
 bool name_is_source_file(const char *name)
 {
     const char *dot = strrchr(name, '.');
@@ -48,4 +52,27 @@ char *library_stem(const char *path)
 const char *library_without_lib(const char *name)
 {
     return name + (g_str_has_prefix(name, "lib") ? strlen("lib") : 0);
+}
+
+char *library_first_word(const char *path)
+{
+    g_autofree char *stem = library_stem(path);
+    const char *name = library_without_lib(stem ?: "");
+    return g_ascii_strdown(name, (gssize)strcspn(name, "-_."));
+}
+
+LibraryKinship library_kinship(const char *path, const NameShape *name)
+{
+    g_autofree char *stem = library_stem(path);
+    const char *library = library_without_lib(stem ?: "");
+    const char *family = name->stem + name->words[0].start;
+    size_t length = strcspn(library, "-_.");
+    size_t family_length = name->words[0].end - name->words[0].start;
+    bool has_same_length =
+        length >= family_length
+            ? family_length + strspn(library + family_length, G_CSET_DIGITS) == length
+            : length >= SHORTEST_LENGTHENED_NAME && length + 1 == family_length;
+    if (!has_same_length || g_ascii_strncasecmp(library, family, MIN(length, family_length)) != 0)
+        return LIBRARY_UNRELATED;
+    return library[length] ? LIBRARY_OF_SUITE : LIBRARY_OF_FAMILY;
 }

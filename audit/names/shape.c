@@ -228,16 +228,8 @@ bool name_is_distinctive(const NameShape *shape, unsigned first)
            (shape->word_count > first + 2 ? SHORTEST_OF_THREE_WORDS : SHORTEST_OF_TWO_WORDS);
 }
 
-unsigned name_likeness(const char *a, const char *b)
+const char *name_last_word(const char *name)
 {
-    size_t a_length = strlen(a), b_length = strlen(b), shorter = MIN(a_length, b_length);
-    size_t head = 0, tail = 0;
-    while (head < shorter && g_ascii_tolower(a[head]) == g_ascii_tolower(b[head]))
-        head++;
-    for (size_t back = 1; head + back <= shorter && a[a_length - back] == b[b_length - back];
-         back++) {
-        bool starts_word = strchr("_:", a[a_length - back]) || g_ascii_isupper(a[a_length - back]);
-        tail = starts_word ? back : tail;
-    }
-    return shorter ? (unsigned)(100 * (head + tail) / MAX(a_length, b_length)) : 0;
+    const char *colon = strrchr(name, ':');
+    return colon ? colon + 1 : name;
 }

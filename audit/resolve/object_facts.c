@@ -1,8 +1,6 @@
 /* How much of each object DWARF describes, and what else could hold a name that it lacks. */
 #include "census.h"
 
-#include <string.h>
-
 /* An object that was built without -g still has the DWARF of its start-up code. */
 static void measure_dwarf(Reader *reader, const Object *object, void *data)
 {

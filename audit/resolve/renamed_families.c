@@ -4,8 +4,6 @@
  */
 #include "census.h"
 
-#include <string.h>
-
 /* The caller frees. */
 static char *family_of(const char *stem)
 {
@@ -14,12 +12,12 @@ static char *family_of(const char *stem)
     return g_strndup(shape.stem, name_family_length(&shape));
 }
 
-/* The Surroundings of its names that have neither a match nor an owner. The caller frees. */
+/* The Surroundings of its names that have no provider. The caller frees. */
 static GPtrArray *orphans_of(const Family *family)
 {
     GPtrArray *orphans = g_ptr_array_new();
     FOR_EACH (const Lookup, lookup, family->lookups)
-        if (lookup->answer.count == 0 && !lookup->surroundings->providers)
+        if (!lookup->surroundings->providers)
             g_ptr_array_add(orphans, lookup->surroundings);
     return orphans;
 }
@@ -58,15 +56,6 @@ const Near *surroundings_twin(const Surroundings *surroundings)
     return twin;
 }
 
-/* Are half of their letters the same, as in orte and prte, or mlx4 and mlx5? */
-static bool families_are_alike(const char *a, const char *b)
-{
-    size_t same = 0;
-    for (size_t i = 0; a[i] && b[i]; i++)
-        same += a[i] == b[i];
-    return same * 2 >= MAX(strlen(a), strlen(b));
-}
-
 /* Any two projects share short names such as init, so those count only between like families. */
 static void count_twins(const GPtrArray *orphans, bool with_short_ones)
 {
@@ -100,10 +89,13 @@ static void find_twins(Reader *reader, const Object *object, void *data)
         NameShape shape;
         name_shape_of_symbol(symbol->name, &shape);
         const GPtrArray *wanting = g_hash_table_lookup(search->wanted, shape.stem);
-        FOR_EACH (Surroundings, surroundings, symbol->kind == SYMBOL_FUNCTION ? wanting : NULL)
-            surroundings_add_near(
-                search->resolver, surroundings,
-                &(Near){NEAR_TWIN, object, (char *)symbol->name, shape.stem, 100});
+        if (!wanting || symbol->kind != SYMBOL_FUNCTION)
+            continue;
+        Near twin = {NEAR_TWIN, object, (char *)symbol->name, shape.stem, 100};
+        pthread_mutex_lock(&search->resolver->lock);
+        FOR_EACH (Surroundings, surroundings, wanting)
+            near_list_add(&surroundings->near, &twin);
+        pthread_mutex_unlock(&search->resolver->lock);
     }
 }
 
@@ -125,20 +117,20 @@ static void follow(TwinSearch *search, const GPtrArray *orphans)
     count_twins(orphans, false);
 }
 
-void census_follow_renamed_families(Census *census)
+void families_follow_renamed(const GPtrArray *families, Resolver *resolver)
 {
     g_autoptr(Sieve) sieve = sieve_new();
     g_autoptr(GHashTable) wanted = STRING_TABLE(g_ptr_array_unref);
     g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    TwinSearch search = {census->resolver, sieve, wanted};
-    FOR_EACH_VALUE (const Family, family, census->families) {
+    TwinSearch search = {resolver, sieve, wanted};
+    FOR_EACH (const Family, family, families) {
         g_ptr_array_add(all, orphans_of(family));
         follow(&search, all->pdata[all->len - 1]);
     }
     sieve_seal(sieve);
     g_autoptr(GArray) holders = search.objects;
-    g_autoptr(GPtrArray) objects = objects_of_set(census->resolver, holders);
-    resolver_round(census->resolver, objects, find_twins, &search);
+    g_autoptr(GPtrArray) objects = objects_of_set(resolver, holders);
+    resolver_round(resolver, objects, find_twins, &search);
     FOR_EACH (const GPtrArray, orphans, all)
         count_twins(orphans, true);
 }

@@ -1,8 +1,6 @@
 /* Compares each missing name with the members of its family. */
 #include "census.h"
 
-#include <string.h>
-
 enum {
     MOST_COMPARISONS = 16 << 20, /* in one family; it keeps the time linear */
     NEIGHBOURS = 32,             /* on either side in the alphabet, which are compared past that */
@@ -15,38 +13,14 @@ static int compare_tails(const void *left, const void *right)
                ?: strcmp(a->symbol, b->symbol) ?: (int)a->object->index - (int)b->object->index;
 }
 
-/* A cheap test that spares names_are_alike(): but for a few last letters, `old` begins `new`. */
-static bool begins_alike(const char *old, const char *new)
+static void compare(Surroundings *surroundings, const Member *member)
 {
-    for (;; old++, new ++) {
-        while (*old == '_')
-            old++;
-        while (*new == '_')
-            new ++;
-        if (!*old || (*old | ' ') != (*new | ' '))
-            return strlen(old) <= strlen("es");
-    }
-}
-
-static bool goes_on_from(const char *name, const char *start)
-{
-    size_t length = strlen(start);
-    return strncmp(name, start, length) == 0 && name[length] == '_';
-}
-
-static void compare(Resolver *resolver, Surroundings *surroundings, const Member *member)
-{
-    Near near = {NEAR_RENAME, member->object, member->symbol, member->stem,
-                 name_likeness(surroundings->tail, member->tail)};
-    if (*surroundings->tail && begins_alike(surroundings->tail, member->tail) &&
-        names_are_alike(surroundings->stem, member->stem))
-        near.kind = NEAR_RESPELT;
-    /* However short what they share, a name that has only lost or gained words is worth a look. */
-    if (goes_on_from(surroundings->tail, member->tail) ||
-        goes_on_from(member->tail, surroundings->tail))
-        near.likeness = MAX(near.likeness, LEAST_NAME_LIKENESS);
-    if (near.kind == NEAR_RESPELT || near.likeness >= LEAST_NAME_LIKENESS)
-        surroundings_add_near(resolver, surroundings, &near);
+    Nearness nearness = name_nearness((FamilyName){surroundings->stem, surroundings->tail},
+                                      (FamilyName){member->stem, member->tail});
+    if (nearness.is_near)
+        near_list_add(&surroundings->near,
+                      &(Near){nearness.is_alike ? NEAR_RESPELT : NEAR_RENAME, member->object,
+                              (char *)member->symbol, (char *)member->stem, nearness.likeness});
 }
 
 /* The missing names that one change of words would explain. */
@@ -79,15 +53,15 @@ static void find_siblings(GHashTable *moves, const GArray *members)
 }
 
 /* `members` is NULL if there are too many to look for siblings among. */
-static void count_moves(const GPtrArray *missing, const GArray *members)
+static void count_moves(const GPtrArray *lookups, const GArray *members)
 {
     g_autoptr(GHashTable) moves = STRING_TABLE(g_free);
     g_autoptr(GHashTable) counted = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) by_near = g_hash_table_new(NULL, NULL);
-    FOR_EACH (Surroundings, surroundings, missing) {
-        bool is_first = g_hash_table_add(counted, surroundings->stem);
-        for (unsigned n = 0; surroundings->near && n < surroundings->near->len; n++) {
-            const Near *near = &g_array_index(surroundings->near, Near, n);
+    FOR_EACH (const Lookup, lookup, lookups) {
+        const Surroundings *surroundings = lookup->surroundings;
+        bool is_first = surroundings->near && g_hash_table_add(counted, surroundings->stem);
+        FOR_EACH (const Near, near, surroundings->near) {
             Move *move = near->kind == NEAR_RENAME || near->kind == NEAR_RESPELT
                              ? move_of(moves, surroundings->stem, near->stem)
                              : NULL;
@@ -103,17 +77,13 @@ static void count_moves(const GPtrArray *missing, const GArray *members)
         near->moved_alike = move->is_between_siblings ? 0 : move->count;
 }
 
-void family_find_renames(Resolver *resolver, Family *family)
+void family_find_renames(const Family *family, GArray *members)
 {
-    g_autoptr(GPtrArray) missing = g_ptr_array_new();
-    FOR_EACH (const Lookup, lookup, family->lookups)
-        if (lookup->answer.count == 0)
-            g_ptr_array_add(missing, lookup->surroundings);
-    GArray *members = family->members;
-    bool is_too_much = (uint64_t)missing->len * members->len > MOST_COMPARISONS;
+    bool is_too_much = (uint64_t)family->lookups->len * members->len > MOST_COMPARISONS;
     if (is_too_much)
         g_array_sort(members, compare_tails);
-    FOR_EACH (Surroundings, surroundings, missing) {
+    FOR_EACH (const Lookup, lookup, family->lookups) {
+        Surroundings *surroundings = lookup->surroundings;
         unsigned start = 0, end = members->len;
         if (is_too_much) {
             unsigned place =
@@ -124,7 +94,7 @@ void family_find_renames(Resolver *resolver, Family *family)
         }
         surroundings->is_search_cut = end - start < members->len;
         for (unsigned n = start; n < end; n++)
-            compare(resolver, surroundings, &g_array_index(members, Member, n));
+            compare(surroundings, &g_array_index(members, Member, n));
     }
-    count_moves(missing, is_too_much ? NULL : members);
+    count_moves(family->lookups, is_too_much ? NULL : members);
 }

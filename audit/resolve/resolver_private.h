@@ -48,7 +48,11 @@ typedef enum {
     TOKENS_OF_PATHS,
 } TokenUse;
 
-/* Adds the lookup's best token, or with `plain` none, so that all texts pass. */
+/* With `plain` it adds an empty one, so that all texts pass. */
+void resolver_add_token(const Resolver *resolver, Sieve *sieve, const char *token, bool is_leading,
+                        void *item);
+
+/* Adds the lookup's best token. */
 void sieve_add_lookup(Sieve *sieve, const Resolver *resolver, Lookup *lookup, TokenUse kind);
 
 /* A sealed sieve of those `lookups` that have one of the `sees` bits. */

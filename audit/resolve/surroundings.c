@@ -1,11 +1,9 @@
+/* A missing name, and the few names in scope that are nearest to it. */
 #include "census.h"
-
-#include <string.h>
 
 enum {
     NEAR_OF_A_KIND = 4,
-    MOST_VARIANTS = 16, /* a function and all its clones */
-    CLEAR_MARGIN = 15   /* of likeness: about one short word */
+    CLEAR_MARGIN = 15 /* of likeness: about one short word */
 };
 
 static void near_clear(void *data)
@@ -59,44 +57,35 @@ static bool is_same_candidate(const Near *a, const Near *b)
            strcmp(by_stem ? a->stem : a->symbol, by_stem ? b->stem : b->symbol) == 0;
 }
 
-/* False if there was no room for it, or for another of its kind. */
-static bool insert_near(GArray *all, const Near *near)
+GArray *near_list_new(void)
 {
-    unsigned most = near->kind == NEAR_VARIANT ? MOST_VARIANTS : NEAR_OF_A_KIND;
-    unsigned place = 0, ahead = 0;
-    for (; place < all->len && compare_near(&g_array_index(all, Near, place), near) <= 0; place++) {
-        if (is_same_candidate(&g_array_index(all, Near, place), near))
-            return true;
-        ahead += g_array_index(all, Near, place).kind == near->kind;
-    }
-    if (ahead == most)
-        return false;
-    Near copy = {near->kind, near->object, g_strdup(near->symbol), g_strdup(near->stem),
-                 near->likeness};
-    g_array_insert_val(all, place, copy);
-    for (unsigned i = place + 1; i < all->len && g_array_index(all, Near, i).kind == near->kind;
-         i++) {
-        bool is_same = is_same_candidate(&g_array_index(all, Near, i), near);
-        if (is_same || ahead + i - place == most) {
-            g_array_remove_index(all, i);
-            return is_same;
-        }
-    }
-    return true;
+    return ARRAY_OF(Near, near_clear);
 }
 
-void surroundings_add_near(Resolver *resolver, Surroundings *surroundings, const Near *near)
+void near_list_add(GArray **list, const Near *near)
 {
-    if (near->kind >= NEAR_RESPELT && near->kind <= NEAR_RENAME &&
-        g_strcmp0(near->stem, surroundings->stem) == 0)
-        return;
-    pthread_mutex_lock(&resolver->lock);
-    if (!surroundings->near) {
-        surroundings->near = ARRAY_OF(Near, near_clear);
+    GArray *all = *list = *list ?: near_list_new();
+    /* One variant too many shows that the list is not whole. */
+    unsigned room = near->kind == NEAR_VARIANT ? MOST_VARIANTS + 1 : NEAR_OF_A_KIND, place = 0;
+    FOR_EACH (const Near, other, all) {
+        if (compare_near(other, near) > 0)
+            break;
+        room -= other->kind == near->kind;
+        if (room == 0 || is_same_candidate(other, near))
+            return;
+        place++;
     }
-    if (!insert_near(surroundings->near, near) && near->kind == NEAR_VARIANT)
-        surroundings->has_more_variants = true;
-    pthread_mutex_unlock(&resolver->lock);
+    Near copy = *near;
+    copy.symbol = g_strdup(near->symbol);
+    copy.stem = g_strdup(near->stem);
+    g_array_insert_val(all, place, copy);
+    for (unsigned i = place + 1; i < all->len; i++) {
+        const Near *other = &g_array_index(all, Near, i);
+        if (other->kind == near->kind && (i == place + room || is_same_candidate(other, near))) {
+            g_array_remove_index(all, i);
+            return;
+        }
+    }
 }
 
 const Near *surroundings_near(const Surroundings *surroundings, NearKind kind)

@@ -37,13 +37,19 @@ static bool token_leads(const Lookup *lookup, const char *token)
     return (lookup->sees & SEES_FUN) && g_str_has_prefix(lookup->pattern.text, token);
 }
 
+void resolver_add_token(const Resolver *resolver, Sieve *sieve, const char *token, bool is_leading,
+                        void *item)
+{
+    (is_leading ? sieve_add_leading : sieve_add)(sieve, resolver->settings.plain ? "" : token,
+                                                 item);
+}
+
 void sieve_add_lookup(Sieve *sieve, const Resolver *resolver, Lookup *lookup, TokenUse kind)
 {
     g_autofree char *of_path = kind == TOKENS_OF_PATHS ? longest_path_token(lookup->pattern) : NULL;
     const char *best = of_path ?: longest_of(lookup->tokens);
-    bool is_leading = kind == TOKENS_OF_NAMES && token_leads(lookup, best);
-    (is_leading ? sieve_add_leading : sieve_add)(sieve, resolver->settings.plain ? "" : best,
-                                                 lookup);
+    resolver_add_token(resolver, sieve, best, kind == TOKENS_OF_NAMES && token_leads(lookup, best),
+                       lookup);
 }
 
 Sieve *sieve_of_lookups(const Resolver *resolver, const GPtrArray *lookups, unsigned sees,

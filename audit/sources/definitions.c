@@ -265,12 +265,6 @@ SourceName source_name_of(Pattern pattern, unsigned sees)
     return name;
 }
 
-const char *name_last_word(const char *name)
-{
-    const char *colon = strrchr(name, ':');
-    return colon ? colon + 1 : name;
-}
-
 static bool ends_in_scopes(const char *name, const char *end)
 {
     size_t length = strlen(name), end_length = strlen(end);

@@ -47,8 +47,5 @@ typedef struct {
 /* `sees` holds Sees bits. */
 SourceName source_name_of(Pattern pattern, unsigned sees);
 
-/* drain, of tide::Pool::drain. Any text that defines the name holds it, Fortran apart. */
-const char *name_last_word(const char *name);
-
 bool definition_is_of(const Definition *definition, const SourceName *name);
 bool any_definition_is_of(const GPtrArray *definitions, const SourceName *name);

@@ -142,6 +142,29 @@ bool symbols_share_base(const char *a, const char *b);
 /* Are they related, in one scope and build of it, so that a reader would take one for the other? */
 bool names_are_alike(const char *old, const char *new);
 
+/* A stem, and the end of it that follows its family. */
+typedef struct {
+    const char *stem, *tail;
+} FamilyName;
+
+typedef struct {
+    bool is_near;      /* a reader who misses the old one would want to see the new */
+    bool is_alike;     /* names_are_alike() */
+    unsigned likeness; /* of their tails */
+} Nearness;
+
+/* Of two names of one family. It is cheap where they are not near. */
+Nearness name_nearness(FamilyName old, FamilyName new);
+
+/* Are half of their letters the same, as in orte and prte, or mlx4 and mlx5? */
+bool families_are_alike(const char *a, const char *b);
+
+/*
+ * In percent, how much of the longer name is left when the one differing stretch is taken out.
+ * After that stretch only whole words count, since `unlock` is no new name for `lock`.
+ */
+unsigned name_likeness(const char *a, const char *b);
+
 /*
  * Of two stems, the words that were dropped or replaced, as "pool>arena"; NULL if that makes it
  * another operation, as open>close does, or leaves only the family. The caller frees.
@@ -175,6 +198,9 @@ typedef struct {
 void name_shape_of_symbol(const char *symbol, NameShape *shape);
 void name_shape_of_pattern(Pattern pattern, NameShape *shape);
 
+/* drain, of tide::Pool::drain. */
+const char *name_last_word(const char *name);
+
 /* The stem, without the code of a constructor, destructor or operator. The caller frees. */
 char *name_for_reader(const NameShape *shape);
 
@@ -205,12 +231,6 @@ unsigned name_count_rare_words(const NameShape *shape, unsigned first);
 /* Would another project be unlikely to use the same words, from word `first` on? */
 bool name_is_distinctive(const NameShape *shape, unsigned first);
 
-/*
- * In percent, how much of the longer name is left when the one differing stretch is taken out.
- * After that stretch only whole words count, since `unlock` is no new name for `lock`.
- */
-unsigned name_likeness(const char *a, const char *b);
-
 /* ---- The names of files. A `path` may be a pattern for one. ---- */
 
 /* Does it end as the name of a source file does? */
@@ -224,6 +244,18 @@ char *library_stem(const char *path);
 
 /* 1.2 of the same; empty if there is none. */
 Word library_release(const char *path);
+
+/* Its first word in lower case, without "lib": foo of libFoo-core.so.1. The caller frees. */
+char *library_first_word(const char *path);
+
+typedef enum {
+    LIBRARY_UNRELATED,
+    LIBRARY_OF_SUITE,  /* libgasnet-smp, to gasnet_init */
+    LIBRARY_OF_FAMILY, /* libgasnet and libgasnet2 */
+} LibraryKinship;
+
+/* Is the library named after the name's family? */
+LibraryKinship library_kinship(const char *path, const NameShape *name);
 
 /* foo of libfoo. */
 const char *library_without_lib(const char *name);

@@ -4,6 +4,8 @@
 #include "audit/names.h"
 #include "audit/resolve.h"
 
+typedef struct FamilyShare FamilyShare;
+
 /* An object that would hold the name, if it still existed. */
 typedef struct {
     const Object *object;
@@ -15,7 +17,8 @@ typedef struct {
     bool loads_plugins;    /* itself, or through a library of its project */
     bool looks_up_symbols; /* likewise */
     bool holds_subfamily;
-    GPtrArray *sample; /* char *: as in FamilyShare, of which it holds a reference; may be NULL */
+    GPtrArray *sample;  /* char *: as in FamilyShare, of which it holds a reference; may be NULL */
+    FamilyShare *share; /* while the census lasts */
 } Provider;
 
 typedef enum {
@@ -83,18 +86,23 @@ ObjectFacts *resolver_object_facts(const Resolver *resolver);
 
 typedef enum {
     CLAIM_NONE,
-    CLAIM_MINOR, /* many members, among far more functions */
+    CLAIM_STATICS, /* which begin alike, as fix_* helpers do; it counts only beside a better one */
+    CLAIM_MINOR,   /* many members, among far more functions */
     CLAIM_MAIN,
 } Claim;
 
 /* The members of a family in one object. */
-typedef struct {
+struct FamilyShare {
     const Object *object;
     unsigned members, functions;
-    unsigned reserved;  /* members whose names begin with two underscores */
-    unsigned described; /* members that DWARF covers; counted for providers only */
+    unsigned reserved; /* members whose names begin with two underscores */
+    unsigned local;    /* members that it does not export */
+    GArray *symbols;   /* Symbol: the members; NULL if there are none */
+
+    bool is_provided;   /* it provides some missing name, and the rest is known */
+    unsigned described; /* members that DWARF covers */
     GPtrArray *sample;  /* char *: a few members' symbols, exported ones if it has any; or NULL */
-} FamilyShare;
+};
 
 /*
  * The members that are of this name's family. A runtime's reserved __tsan_read4 is no kin of a
@@ -103,12 +111,6 @@ typedef struct {
 unsigned family_share_members(const FamilyShare *share, const NameShape *name);
 
 Claim family_share_claim(const FamilyShare *share, const NameShape *name, bool holds_subfamily);
-
-/* Is the object named after the family and more, as libgasnet-smp is? */
-bool object_is_of_suite(const Object *object, const NameShape *name);
-
-/* The first word of the object's name, without "lib" and a version. The caller frees. */
-char *object_first_word(const Object *object, bool *is_whole);
 
 bool dwarf_covers_family(const FamilyShare *share);
 bool dwarf_covers_object(uint64_t described, uint64_t functions);

@@ -54,6 +54,16 @@ TEST(a_needed_library_provides_a_minor_family_only_if_it_is_stripped)
     }
 }
 
+TEST(statics_that_begin_alike_are_no_prefix)
+{
+    Object object = {.name = (char *)"libx.so", .is_requested = true, .has_symtab = true};
+    FamilyShare share = {&object, .members = 10, .functions = 100, .local = 10};
+    NameShape shape;
+    name_shape_of_symbol("fix_host_name", &shape);
+    assert_int_equal(family_share_claim(&share, &shape, false), CLAIM_STATICS);
+    assert_int_equal(family_share_claim(&share, &shape, true), CLAIM_MINOR);
+}
+
 TEST(what_dwarf_must_cover)
 {
     assert_true(dwarf_covers_family(&(FamilyShare){.members = 100, .described = 95}));
@@ -145,6 +155,7 @@ int main(void)
         cmocka_unit_test(whose_family_it_is),
         cmocka_unit_test(reserved_names_do_not_vouch_for_plain_ones),
         cmocka_unit_test(a_needed_library_provides_a_minor_family_only_if_it_is_stripped),
+        cmocka_unit_test(statics_that_begin_alike_are_no_prefix),
         cmocka_unit_test(what_dwarf_must_cover),
         cmocka_unit_test(a_winner_is_clear_of_its_rival),
         cmocka_unit_test(a_distinctive_name_is_long),
