@@ -24,8 +24,8 @@ static const struct {
     {{LANGUAGE_SCRIPT},
      ".py .pl .pm .rb .sh .bash .awk .lua .tcl .m4 .cmake .mk .am .bzl .td .i .swg Makefile "
      "GNUmakefile makefile CMakeLists.txt meson.build BUILD BUILD.bazel"},
-    /* Other languages that define native functions, in ways that only their own compilers know. */
-    {{LANGUAGE_SCRIPT}, ".go .zig .vala .nim .adb .ads .pas .swift"},
+    /* Other languages that define native functions. */
+    {{LANGUAGE_SCRIPT, .derives_names = true}, ".go .zig .vala .nim .adb .ads .pas .swift"},
     {{LANGUAGE_SCRIPT, .is_loose = true}, ".tmpl .template .tpl .jinja .jinja2 .j2 .mako"},
     {{LANGUAGE_SCHEMA}, ".proto .thrift .fbs .capnp .idl .x"},
     {{LANGUAGE_SCHEMA, .is_loose = true}, ".xml"},
@@ -95,7 +95,7 @@ FileKind file_kind(const char *inside)
         g_autofree char *made_name = g_strndup(name, (size_t)(ending - name));
         FileKind made = kind_by_table(made_name);
         if (made.language != LANGUAGE_NONE && made.language != LANGUAGE_UNKNOWN)
-            return (FileKind){made.language, true, made.is_loose};
+            return (FileKind){made.language, true, made.is_loose, made.derives_names};
     }
     if (kind.language != LANGUAGE_UNKNOWN)
         return kind;
@@ -103,7 +103,11 @@ FileKind file_kind(const char *inside)
     if (!ending && (g_str_has_prefix(inside, "include/") || strstr(inside, "/include/")))
         return (FileKind){LANGUAGE_CXX, .is_loose = true};
     bool is_plain = !ending || strcmp(ending, ".txt") == 0 || g_ascii_isdigit(ending[1]);
-    return is_plain && has_piece(inside, "/.", prose_names) ? (FileKind){LANGUAGE_NONE} : kind;
+    if (!is_plain || !has_piece(inside, "/.", prose_names))
+        return kind;
+    return ending || has_piece(name, ".", prose_names)
+               ? (FileKind){LANGUAGE_NONE}
+               : (FileKind){LANGUAGE_UNKNOWN, .may_be_prose = true};
 }
 
 bool path_names_code(const char *path)

@@ -222,6 +222,11 @@ bool sieve_passes_all(const Sieve *sieve)
     return sieve->shortest == 0;
 }
 
+bool sieve_is_one_pass(const Sieve *sieve)
+{
+    return !sieve_passes_all(sieve) && sieve->vector.count == sieve->tokens->len;
+}
+
 size_t sieve_shortest(const Sieve *sieve)
 {
     return sieve->shortest;

@@ -13,8 +13,10 @@
 #include <unistd.h>
 
 enum {
-    /* The readers divide this. Files too large for a share are rare, and are read one at a time. */
-    READERS_BUFFERS = 8 << 20,
+    /* The readers divide this. A file that is too large for a share gets a buffer of its own. */
+    READERS_BUFFERS = 4 << 20,
+    /* Such files are read side by side only as far as they fit in this. */
+    LARGE_FILES_AT_ONCE = 24 << 20,
     /* Of a larger file that may be anything, this much says whether the rest is worth reading. */
     TELLING_HEAD = 64 << 10,
     /* A smaller log is cheaper to read than to recognise, and is recognised if it has a name. */
@@ -26,9 +28,12 @@ typedef struct {
     unsigned count;
     size_t buffer_size;
     atomic_uint next;
-    pthread_mutex_t large_file;
     SourceTextVisitor visit;
     void *data;
+
+    size_t large_bytes; /* of the files that have a buffer of their own now */
+    pthread_mutex_t lock;
+    pthread_cond_t has_room;
 } FileStream;
 
 /* Keeps the ASCII of UTF-16, which is all that names are made of. */
@@ -90,20 +95,39 @@ static void read_and_visit(const FileStream *stream, SourceText source, int fd, 
     stream->visit(&source, stream->data);
 }
 
+static void reserve_room(FileStream *stream, size_t size)
+{
+    pthread_mutex_lock(&stream->lock);
+    while (stream->large_bytes > 0 && stream->large_bytes + size > LARGE_FILES_AT_ONCE)
+        pthread_cond_wait(&stream->has_room, &stream->lock);
+    stream->large_bytes += size;
+    pthread_mutex_unlock(&stream->lock);
+}
+
+static void release_room(FileStream *stream, size_t size)
+{
+    pthread_mutex_lock(&stream->lock);
+    stream->large_bytes -= size;
+    pthread_cond_broadcast(&stream->has_room);
+    pthread_mutex_unlock(&stream->lock);
+}
+
 /* malloc() would keep such a buffer for each thread that once had one. */
-static void read_large(const FileStream *stream, SourceText source, int fd, size_t size)
+static void read_large(FileStream *stream, SourceText source, int fd, size_t size)
 {
     size_t padded = SOURCE_PADDING + size + SOURCE_PADDING;
-    char *buffer = mmap(NULL, padded, PROT_READ | PROT_WRITE,
-                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+    reserve_room(stream, size);
+    char *buffer = mmap(NULL, padded, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (buffer == MAP_FAILED) {
         source.fault = g_strerror(errno);
         stream->visit(&source, stream->data);
-        return;
+    } else {
+        madvise(buffer, padded, MADV_HUGEPAGE);
+        source.text = buffer + SOURCE_PADDING;
+        read_and_visit(stream, source, fd, size);
+        munmap(buffer, padded);
     }
-    source.text = buffer + SOURCE_PADDING;
-    read_and_visit(stream, source, fd, size);
-    munmap(buffer, padded);
+    release_room(stream, size);
 }
 
 static void visit_file(FileStream *stream, SourceText source)
@@ -122,9 +146,7 @@ static void visit_file(FileStream *stream, SourceText source)
         source.fault = "larger than the limit of 32 MiB";
         stream->visit(&source, stream->data);
     } else if ((size_t)status.st_size > stream->buffer_size) {
-        pthread_mutex_lock(&stream->large_file);
         read_large(stream, source, fd, (size_t)status.st_size);
-        pthread_mutex_unlock(&stream->large_file);
     } else {
         read_and_visit(stream, source, fd, (size_t)status.st_size);
     }
@@ -145,8 +167,12 @@ void source_files_read(const ProjectFile *files, unsigned count, unsigned jobs,
                        SourceTextVisitor visit, void *data)
 {
     unsigned most = CLAMP(jobs, 1, MOST_SOURCE_READERS), readers = MIN(most, count);
-    FileStream stream = {files, count, READERS_BUFFERS / most, 0, PTHREAD_MUTEX_INITIALIZER,
-                         visit, data};
+    FileStream stream = {files,
+                         count,
+                         READERS_BUFFERS / most,
+                         .visit = visit,
+                         .data = data,
+                         .lock = PTHREAD_MUTEX_INITIALIZER,
+                         .has_room = PTHREAD_COND_INITIALIZER};
     parallel_for(readers, readers, run_reader, &stream);
-    pthread_mutex_destroy(&stream.large_file);
 }

@@ -2,6 +2,7 @@
 
 #include "audit/definitions.h"
 #include "context.h"
+#include "early_phases.h"
 #include "inquiry.h"
 #include "marker.h"
 
@@ -93,17 +94,6 @@ bool source_call_is_beside(const SourceCall *call, const char *callee)
     return word && strcmp(word, ((const CallInquiry *)call)->callee) != 0 && names_word(call, word);
 }
 
-/* The macro in whose definition the word stands; empty if there is none. */
-static Word enclosing_macro(const char *text, Word word)
-{
-    const char *line = word.start;
-    while (line > text && (line[-1] != '\n' || line[-2 - (line[-2] == '\r')] == '\\'))
-        line--;
-    line = c_skip_blanks(line);
-    Word directive = *line == '#' ? c_directive_name(line) : (Word){0};
-    return word_is(directive, "define") ? c_word_at(c_skip_blanks(word_end(directive))) : (Word){0};
-}
-
 static void keep_definitions(CallSearch *search, const SourceText *source)
 {
     g_autoptr(GPtrArray) definitions = definitions_read(source);
@@ -128,22 +118,18 @@ static void search_calls_in(const SourceText *source, void *data)
     CallSearch *search = data;
     if (source->fault || source->file->kind.language >= LANGUAGE_SCRIPT)
         return;
-    if (source->file->kind.language == LANGUAGE_FORTRAN)
-        fortran_fold_case(source->text);
-    g_autofree uint64_t *marks = g_new0(uint64_t, source->length / 64 + 1);
-    marker_mark(search->marker, source->text, source->length, false, marks);
-    Outline outline = {source->text, source->length, .marks = marks};
+    source_apply_early_phases(source);
+    g_auto(Marks) marks = marker_mark(search->marker, source, false);
     bool may_define = false;
     char text[LONGEST_STEM + 1];
-    for (const char *at = source->text; *(at = outline_next_mark(&outline, at)); at++) {
+    for (const char *at = source->text; *(at = marks_next(&marks, at)); at++) {
         Word word = c_word_at(at);
         if (!word_copy(word, text))
             continue;
         may_define |= g_hash_table_contains(search->by_caller, text) &&
                       (word_may_define_function(word) || word_names_procedure(word));
         GPtrArray *macros = g_hash_table_lookup(search->macros, text);
-        Word macro =
-            macros && word_may_be_in_macro(word) ? enclosing_macro(source->text, word) : (Word){0};
+        Word macro = macros && word_may_be_in_macro(word) ? macro_around(at) : (Word){0};
         if (!macro.length)
             continue;
         pthread_mutex_lock(&search->lock);

@@ -63,6 +63,13 @@ bool word_may_define_function(Word word)
            (*next == '-' && next[1] == '>') || (*next == '&' && *next_byte(next + 1) == '{');
 }
 
+bool word_opens_body(Word word)
+{
+    const char *open = past_template_arguments(word);
+    const char *close = *open == '(' ? past_brackets(open, ')') : NULL;
+    return close && *next_byte(close) == '{';
+}
+
 bool word_may_define_scope(Word word)
 {
     Word previous = word_previous(word);
@@ -150,6 +157,15 @@ bool word_may_be_in_macro(Word word)
     for (int left = REACH; left > 0 && *end && *end != '\n' && *end != '\r'; left--)
         end++;
     return *next_byte(line) == '#' || end[-1] == '\\' || follows_continued_line(line);
+}
+
+Word macro_around(const char *at)
+{
+    while (at[-1] != '\n' || follows_continued_line(at))
+        at--;
+    at += strspn(at, " \t");
+    Word directive = *at == '#' ? c_directive_name(at) : (Word){0};
+    return word_is(directive, "define") ? c_word_at(c_skip_space(word_end(directive))) : (Word){0};
 }
 
 bool word_looks_commented(Word word)

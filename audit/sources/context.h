@@ -12,7 +12,10 @@ bool word_is_called(Word word);
 /* False only if it surely does not begin the definition of a function. */
 bool word_may_define_function(Word word);
 
-/* The same for a class, a namespace or a module. */
+/* Do parameters and then a brace follow it? */
+bool word_opens_body(Word word);
+
+/* As word_may_define_function(), for a class, a namespace or a module. */
 bool word_may_define_scope(Word word);
 
 /* Is it followed as a variable is where it is defined, with no `extern` on its line? */
@@ -43,6 +46,9 @@ bool word_is_member(Word word);
 
 /* Is its line a directive, or continued as only those of a macro are? */
 bool word_may_be_in_macro(Word word);
+
+/* The name of the macro in whose #define `at` stands; empty if there is none. It looks any way. */
+Word macro_around(const char *at);
 
 /* Does its line look like part of a comment? */
 bool word_looks_commented(Word word);

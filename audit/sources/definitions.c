@@ -2,6 +2,7 @@
 
 #include "audit/text_file.h"
 #include "context.h"
+#include "early_phases.h"
 #include "inquiry.h"
 
 /* A token of a body has the hash of its word in the upper half, so that words can be looked up. */
@@ -49,11 +50,7 @@ static uint64_t token_of(Word word, const Definition *owner)
 static char *join_scopes(const DefinitionReader *reader, const Occurrence *occurrence, Word last)
 {
     GString *name = g_string_new(reader->module);
-    for (unsigned i = 0; i < occurrence->scope_count + (last.length > 0); i++) {
-        Word word = i < occurrence->scope_count ? occurrence->scopes[i] : last;
-        g_string_append_len(g_string_append(name, name->len ? "::" : ""), word.start,
-                            (gssize)word.length);
-    }
+    occurrence_append_name(occurrence, 0, last, name);
     return g_string_free(name, false);
 }
 
@@ -198,24 +195,21 @@ static char *rust_module(const char *path)
 GPtrArray *definitions_read(const SourceText *source)
 {
     Language language = source->file->kind.language;
-    char *text = source->text;
-    text_join_words(text, source->length, language);
-    if (language == LANGUAGE_FORTRAN)
-        fortran_fold_case(text);
-    g_autofree uint64_t *marks = g_new0(uint64_t, source->length / 64 + 1);
-    for (size_t at = 0; at < source->length; at++)
-        if (c_is_word_byte(text[at]) && !c_is_word_byte(*(text + at - 1)))
-            marks[at / 64] |= UINT64_C(1) << at % 64;
+    source_apply_early_phases(source);
+    g_auto(Marks) marks = marks_new(source);
+    for (const char *at = source->text; *at; at++)
+        if (c_is_word_byte(*at) && !c_is_word_byte(at[-1]))
+            marks_set(&marks, at, true);
 
     g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GArray) head = ARRAY_OF(HeadToken, NULL);
     g_autofree char *module = language == LANGUAGE_RUST ? rust_module(source->file->path) : NULL;
     DefinitionReader reader = {language, "", g_ptr_array_new_with_free_func(definition_free),
                                by_name, .head = head};
-    open_definition(&reader, &(Occurrence){{text}}, DEFINES_BY_MACRO);
+    open_definition(&reader, &(Occurrence){{source->text}}, DEFINES_BY_MACRO);
     reader.open = NULL;
     reader.module = module ?: "";
-    Outline outline = {text, source->length, language, marks, read_occurrence, &reader};
+    Outline outline = {&marks, language, read_occurrence, &reader};
     if (language_has_braces(language))
         outline_braces(&outline);
     else

@@ -20,6 +20,14 @@ void maker_note(Maker *maker, const ProjectFile *file, unsigned line)
     maker->has_ending = true;
 }
 
+void visit_note_maker(Visit *visit, Maker *maker, const char *at)
+{
+    unsigned line = visit_line(visit, at);
+    pthread_mutex_lock(visit->lock);
+    maker_note(maker, visit->source->file, line);
+    pthread_mutex_unlock(visit->lock);
+}
+
 static bool is_fortran_comment(const char *at)
 {
     const char *from = c_line_start(at, LONGEST_LINE);

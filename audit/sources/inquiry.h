@@ -129,5 +129,8 @@ static inline unsigned visit_line(Visit *visit, const char *at)
     return line_at(&visit->lines, at);
 }
 
+/* maker_note() of a place in the text. It takes the lock. */
+void visit_note_maker(Visit *visit, Maker *maker, const char *at);
+
 /* Is the place in a comment of C, its kin or Fortran? Cheap likewise. */
 bool visit_is_comment(Visit *visit, const char *at);

@@ -52,3 +52,9 @@ void parts_note_listed(const Parts *parts, Visit *visit, Word word);
 
 /* Reads the names of the types and interfaces that a schema declares. */
 void parts_read_schema(const Parts *parts, Visit *visit);
+
+/*
+ * Vala makes kelp_tls_setup of `namespace Kelp { class Tls { setup() } }`, and Ada and others do
+ * the like. Such a file may make any name whose rare words are all names in it.
+ */
+void parts_read_derived_names(const Parts *parts, Visit *visit);

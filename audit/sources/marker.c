@@ -1,8 +1,6 @@
 #include "marker.h"
 
-#include "audit/c_text.h"
 #include "audit/names.h"
-#include "audit/source_text.h"
 #include "symtab/sieve.h"
 
 #ifdef __SSE2__
@@ -11,7 +9,7 @@
 
 enum {
     FILTER_BITS = 17,
-    BLOCK = 64, /* bytes that one word of bits stands for */
+    BLOCK = 64, /* bytes that are classified at once */
     CHUNK = 4096,
 };
 
@@ -29,7 +27,7 @@ struct Marker {
     uint8_t first_bytes[1 << 16]; /* may a word that matters begin with these two? */
     uint8_t heads[1 << FILTER_BITS];
     Sieve *tokens, *starts;
-    bool has_starts;
+    Sieve *leads; /* each word that the two tables are for holds one of these */
 };
 
 Marker *marker_new(void)
@@ -37,6 +35,7 @@ Marker *marker_new(void)
     Marker *marker = g_new0(Marker, 1);
     marker->tokens = sieve_new();
     marker->starts = sieve_new();
+    marker->leads = sieve_new();
     return marker;
 }
 
@@ -44,6 +43,7 @@ void marker_free(Marker *marker)
 {
     sieve_free(marker->tokens);
     sieve_free(marker->starts);
+    sieve_free(marker->leads);
     g_free(marker);
 }
 
@@ -98,7 +98,7 @@ static void add_start(Marker *marker, const char *start, uint8_t alone)
     g_strlcpy(padded, start, sizeof padded);
     if (!*padded)
         return;
-    marker->has_starts = true;
+    sieve_add(marker->leads, start, NULL);
     for (unsigned byte = 0; byte <= UINT8_MAX; byte++) {
         marker->first_bytes[(uint8_t)padded[0] | byte << 8] |=
             !padded[1] || byte == (uint8_t)padded[1];
@@ -132,11 +132,14 @@ void marker_seal(Marker *marker)
 {
     sieve_seal(marker->tokens);
     sieve_seal(marker->starts);
+    g_autoptr(Sieve) all_leads = marker->leads;
+    sieve_seal(all_leads);
+    marker->leads = sieve_union((const Sieve *[]){all_leads, NULL});
 }
 
 bool marker_is_empty(const Marker *marker)
 {
-    return !marker->has_starts && sieve_is_empty(marker->tokens);
+    return sieve_is_empty(marker->leads) && sieve_is_empty(marker->tokens);
 }
 
 /* A bit for each of 16 bytes that can be part of a word. */
@@ -177,8 +180,10 @@ static bool head_matters(const Marker *marker, const char *word)
 }
 
 /* In two steps, of which the first takes no branch that depends on a word. */
-static void mark_starts(const Marker *marker, const char *text, size_t length, uint64_t *marks)
+static void mark_starts(const Marker *marker, const Marks *marks)
 {
+    const char *text = marks->text;
+    const size_t length = marks->length;
     G_STATIC_ASSERT(SOURCE_PADDING >= BLOCK + 2 * sizeof(uint64_t));
     uint64_t carry = 0;
     uint16_t candidates[CHUNK / 2 + 1] = {0};
@@ -196,37 +201,43 @@ static void mark_starts(const Marker *marker, const char *text, size_t length, u
             carry = words >> 63;
         }
         for (unsigned i = 0; i < count; i++) {
-            size_t start = chunk + candidates[i];
-            if (head_matters(marker, text + start))
-                marks[start / BLOCK] |= UINT64_C(1) << start % BLOCK;
+            const char *start = text + chunk + candidates[i];
+            if (head_matters(marker, start))
+                marks_set(marks, start, true);
         }
     }
 }
 
 typedef struct {
-    const char *text;
-    uint64_t *marks;
+    const Marks *marks;
+    const Marker *filter; /* whose tables must pass the word too; may be NULL */
 } Marking;
 
 static bool mark_word_around(size_t offset, void *data)
 {
     const Marking *marking = data;
-    const char *start = marking->text + offset;
+    const char *start = marking->marks->text + offset;
     for (int left = LONGEST_STEM; left > 0 && c_is_word_byte(start[-1]); left--)
         start--;
-    offset = (size_t)(start - marking->text);
-    if (!c_is_word_byte(start[-1]))
-        marking->marks[offset / BLOCK] |= UINT64_C(1) << offset % BLOCK;
+    if (!c_is_word_byte(start[-1]) && (!marking->filter || head_matters(marking->filter, start)))
+        marks_set(marking->marks, start, true);
     return true;
 }
 
-void marker_mark(const Marker *marker, const char *text, size_t length, bool has_holes,
-                 uint64_t *marks)
+static void mark_holders(const Sieve *sieve, const Marks *marks, const Marker *filter)
 {
-    Marking marking = {text, marks};
-    if (marker->has_starts)
-        mark_starts(marker, text, length, marks);
-    sieve_scan(marker->tokens, text, length, mark_word_around, &marking);
+    sieve_scan(sieve, marks->text, marks->length, mark_word_around, &(Marking){marks, filter});
+}
+
+Marks marker_mark(const Marker *marker, const SourceText *source, bool has_holes)
+{
+    Marks marks = marks_new(source);
+    if (sieve_is_one_pass(marker->leads))
+        mark_holders(marker->leads, &marks, marker);
+    else
+        mark_starts(marker, &marks);
+    mark_holders(marker->tokens, &marks, NULL);
     if (has_holes)
-        sieve_scan(marker->starts, text, length, mark_word_around, &marking);
+        mark_holders(marker->starts, &marks, NULL);
+    return marks;
 }

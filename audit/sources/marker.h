@@ -1,12 +1,10 @@
 /*
- * Marks the words of a text that may matter. Most are known by how they begin, and for those only
- * the start of each word is tried, which with hundreds of names is twice as fast as the sieve.
+ * Marks the words of a text that may matter. Most are known by how they begin. A sieve finds a few
+ * such starts fastest; with hundreds, trying the start of each word takes half its time.
  */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "marks.h"
 
 typedef struct Marker Marker;
 
@@ -28,9 +26,7 @@ void marker_seal(Marker *marker);
 bool marker_is_empty(const Marker *marker);
 
 /*
- * Sets the bit of the first byte of each such word, and of a few others. `text` is padded as a
- * SourceText is, and `marks` is zeroed. If it `has_holes`, as `%s_get_type` is one, a start counts
- * inside a word too.
+ * Marks each such word, and a few others. If the text `has_holes`, as `%s_get_type` is one, a start
+ * counts inside a word too. The caller clears the marks.
  */
-void marker_mark(const Marker *marker, const char *text, size_t length, bool has_holes,
-                 uint64_t *marks);
+Marks marker_mark(const Marker *marker, const SourceText *source, bool has_holes);

@@ -159,11 +159,9 @@ static char *qualified_name(const Occurrence *occurrence)
 {
     GString *name = g_string_new(NULL);
     bool has_scopes = !occurrence->is_in_body && !occurrence->is_in_macro;
-    for (unsigned i = 0; has_scopes && i < occurrence->scope_count; i++)
-        g_string_append_printf(name, "%.*s::", (int)occurrence->scopes[i].length,
-                               occurrence->scopes[i].start);
-    return g_string_free(
-        g_string_append_len(name, occurrence->word.start, (gssize)occurrence->word.length), false);
+    occurrence_append_name(occurrence, has_scopes ? 0 : occurrence->scope_count, occurrence->word,
+                           name);
+    return g_string_free(name, false);
 }
 
 static void match_name(Matching *matching, const Occurrence *occurrence, const TermReading *target,
@@ -179,14 +177,14 @@ static void match_name(Matching *matching, const Occurrence *occurrence, const T
     bool may_make = occurrence->is_in_macro && !word_is_member(occurrence->word) &&
                     (target->scope_count > 0 ? rank == RANK_CALL && !occurrence->is_qualified
                                              : *c_skip_space(word_end(occurrence->word)) == '#');
-    if (fit == SCOPES_DIFFER && !may_make)
+    if (may_make)
+        visit_note_maker(visit, &inquiry->maker, occurrence->word.start);
+    if (fit == SCOPES_DIFFER)
         return;
     Sighting new = {rank, visit->source->file, visit_line(visit, occurrence->word.start)};
     Sighting *old = fit == SCOPES_AGREE ? &inquiry->sure : &inquiry->unscoped;
     pthread_mutex_lock(visit->lock);
-    if (may_make)
-        maker_note(&inquiry->maker, new.file, new.line);
-    if (fit != SCOPES_DIFFER && sighting_beats(&new, old)) {
+    if (sighting_beats(&new, old)) {
         g_free(old->name);
         g_free(old->condition);
         new.name = qualified_name(occurrence);
@@ -204,7 +202,6 @@ static void match_owner(const Matching *matching, const Occurrence *occurrence,
         return;
     Visit *visit = matching->visit;
     Inquiry *inquiry = target->inquiry;
-    unsigned line = visit_line(visit, occurrence->word.start);
     /* A class that stands in no namespace may be a namesake of the one that is meant. */
     bool is_its_class = occurrence->usage != USAGE_NAMESPACE &&
                         visit->kind.language != LANGUAGE_RUST &&
@@ -212,19 +209,9 @@ static void match_owner(const Matching *matching, const Occurrence *occurrence,
     pthread_mutex_lock(visit->lock);
     inquiry->has_owner = true;
     inquiry->owner_is_class |= is_its_class;
-    if (word_is_among(word_of(inquiry->name), generated_methods))
-        maker_note(&inquiry->maker, visit->source->file, line);
     pthread_mutex_unlock(visit->lock);
-}
-
-static void match_includer(const Matching *matching, const Occurrence *occurrence, const Term *term)
-{
-    Visit *visit = matching->visit;
-    unsigned line = visit_line(visit, occurrence->include);
-    pthread_mutex_lock(visit->lock);
-    FOR_EACH (const TermReading, target, term->as_owner)
-        maker_note(&target->inquiry->maker, visit->source->file, line);
-    pthread_mutex_unlock(visit->lock);
+    if (words_hold(generated_methods, inquiry->name))
+        visit_note_maker(visit, &inquiry->maker, occurrence->word.start);
 }
 
 static void match_names(Matching *matching, const Occurrence *occurrence, const GPtrArray *targets,
@@ -294,7 +281,8 @@ static void match_scoped(Matching *matching, const Occurrence *occurrence, const
 void match_occurrence(Matching *matching, const Occurrence *occurrence, const Term *term)
 {
     if (occurrence->usage == USAGE_INCLUDER) {
-        match_includer(matching, occurrence, term);
+        FOR_EACH (const TermReading, target, term->as_owner)
+            visit_note_maker(matching->visit, &target->inquiry->maker, occurrence->include);
         return;
     }
     if (term->has_scoped_targets) {

@@ -1,10 +1,7 @@
 /* Reads a source file just far enough to say what stands where: no comment, and in which scope. */
 #pragma once
 
-#include "audit/c_text.h"
-#include "audit/file_kind.h"
-
-#include <stdint.h>
+#include "marks.h"
 
 enum {
     MOST_SCOPES = 32 /* deeper ones go unnamed */
@@ -44,14 +41,16 @@ static inline bool occurrence_is_class(const Occurrence *occurrence, Language la
            occurrence->scope_count > 0 || g_ascii_isupper(*occurrence->word.start);
 }
 
-typedef struct {
-    char *text; /* as in SourceText */
-    size_t length;
-    Language language;
-    uint64_t *marks; /* a bit for each byte: set where a word begins that is of interest */
+/* Its scopes from `first` on, and then `last` unless that is empty, each after a "::". */
+void occurrence_append_name(const Occurrence *occurrence, unsigned first, Word last, GString *name);
 
-    /* Gets each marked word of the code, and each definition of a function or a scope. */
-    void (*visit)(const Occurrence *occurrence, void *data);
+/* Gets each marked word of the code, and each definition of a function or a scope. */
+typedef void (*OccurrenceVisitor)(const Occurrence *occurrence, void *data);
+
+typedef struct {
+    const Marks *marks;
+    Language language;
+    OccurrenceVisitor visit;
     void *data;
 } Outline;
 
@@ -60,15 +59,3 @@ bool outline_braces(const Outline *outline);
 
 /* For the other languages. */
 void outline_lines(const Outline *outline);
-
-/* The first marked word at `from` or after it; the end of the text if there is none. */
-const char *outline_next_mark(const Outline *outline, const char *from);
-
-/*
- * Spells the text as the compiler takes it, with each line where it was: a word that goes on in the
- * next line is made whole, and a traditional preprocessor's empty comment becomes ##.
- */
-void text_join_words(char *text, size_t length, Language language);
-
-/* Turns the code of a Fortran file into lower case, as its symbols are. */
-void fortran_fold_case(char *text);

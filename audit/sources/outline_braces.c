@@ -36,13 +36,13 @@ typedef struct {
     bool is_misread;
 } BraceWalker;
 
-const char *outline_next_mark(const Outline *outline, const char *from)
+void occurrence_append_name(const Occurrence *occurrence, unsigned first, Word last, GString *name)
 {
-    size_t at = (size_t)(from - outline->text), slot = at / 64;
-    uint64_t bits = at < outline->length ? outline->marks[slot] & (~UINT64_C(0) << at % 64) : 0;
-    while (!bits && ++slot * 64 < outline->length)
-        bits = outline->marks[slot];
-    return outline->text + (bits ? slot * 64 + (size_t)__builtin_ctzll(bits) : outline->length);
+    for (unsigned i = first; i < occurrence->scope_count + (last.length > 0); i++) {
+        Word word = i < occurrence->scope_count ? occurrence->scopes[i] : last;
+        g_string_append_len(g_string_append(name, name->len ? "::" : ""), word.start,
+                            (gssize)word.length);
+    }
 }
 
 /* Adds the word's qualifiers, outermost first. */
@@ -80,7 +80,7 @@ static void describe(const BraceWalker *walker, Word word, Occurrence *occurrenc
 static void visit_marks(BraceWalker *walker, const char *end)
 {
     const Outline *outline = walker->outline;
-    for (; walker->mark < end; walker->mark = outline_next_mark(outline, walker->mark + 1)) {
+    for (; walker->mark < end; walker->mark = marks_next(outline->marks, walker->mark + 1)) {
         Word word = c_word_at(walker->mark);
         Occurrence occurrence;
         describe(walker, word, &occurrence);
@@ -95,7 +95,7 @@ static void visit_marks(BraceWalker *walker, const char *end)
 static const char *drop_marks(BraceWalker *walker, const char *end)
 {
     if (walker->mark < end)
-        walker->mark = outline_next_mark(walker->outline, end);
+        walker->mark = marks_next(walker->outline->marks, end);
     return end;
 }
 
@@ -233,7 +233,7 @@ static const char *read_string(BraceWalker *walker, const char *quote)
         return end;
     Word word = c_word_at(walker->mark);
     const char *before = quote - 1;
-    while (before >= walker->outline->text && g_ascii_isspace(*before))
+    while (before >= walker->outline->marks->text && g_ascii_isspace(*before))
         before--;
     bool is_name = word.start == quote + 1 && word_end(word) + 1 == end && *before != '"';
     bool is_label =
@@ -287,10 +287,11 @@ bool outline_braces(const Outline *outline)
 {
     g_autoptr(GArray) conditions = ARRAY_OF(Condition, NULL);
     g_autoptr(GArray) depths = ARRAY_OF(Depth, NULL);
-    BraceWalker walker = {outline, outline_next_mark(outline, outline->text), outline->text,
-                          .conditions = conditions, .depths = depths};
-    begin_statement(&walker, outline->text);
-    for (const char *at = outline->text;; at = read_special(&walker, at)) {
+    const char *text = outline->marks->text;
+    BraceWalker walker = {outline, marks_next(outline->marks, text), text, .conditions = conditions,
+                          .depths = depths};
+    begin_statement(&walker, text);
+    for (const char *at = text;; at = read_special(&walker, at)) {
         at += strcspn(at, walker.depth.blocks > 0 ? "{}/\"'#" : "{}/\"'#;");
         visit_marks(&walker, at);
         if (!*at)

@@ -8,66 +8,6 @@ typedef struct {
     Word module;        /* of Fortran: the one that is open */
 } LineWalker;
 
-/* The end of a mark at `at` that joins two lines: a backslash, or Fortran's pair of ampersands. */
-static char *skip_joint(char *at)
-{
-    char *end = at + 1 + strspn(at + 1, " \t\r");
-    if (*end++ != '\n')
-        return NULL;
-    if (*at == '\\')
-        return end;
-    end += strspn(end, " \t");
-    return *end == '&' ? end + 1 : NULL;
-}
-
-static void join_lines(char *text, size_t length, char mark)
-{
-    for (char *at = text; (at = memchr(at, mark, length - (size_t)(at - text))); at++) {
-        if (!g_ascii_isspace(at[1]) || !c_is_word_byte(at[-1]))
-            continue;
-        char *end = skip_joint(at), *rest = end;
-        /* The rest of the word moves up, and its joints come after it. */
-        unsigned joints = 0;
-        for (; rest && c_is_word_byte(*rest); joints++) {
-            while (c_is_word_byte(*rest))
-                *at++ = *rest++;
-            end = rest;
-            rest = *rest == mark ? skip_joint(rest) : NULL;
-        }
-        if (joints == 0)
-            continue;
-        memset(at, ' ', (size_t)(end - at));
-        for (; joints > 0; joints--, at += 2)
-            at[0] = mark, at[1] = '\n';
-        at--;
-    }
-}
-
-void text_join_words(char *text, size_t length, Language language)
-{
-    join_lines(text, length, '\\');
-    if (language == LANGUAGE_FORTRAN)
-        join_lines(text, length, '&');
-    if (language != LANGUAGE_FORTRAN && language != LANGUAGE_ASSEMBLY)
-        return;
-    for (char *at = text; (at = strstr(at, "/**/")); at++)
-        if (c_is_word_byte(at[-1]) && c_is_word_byte(at[strlen("/**/")]))
-            at[0] = at[3] = ' ', at[1] = at[2] = '#';
-}
-
-void fortran_fold_case(char *text)
-{
-    /* Quotes hold the names given to bind(C), and directives those of macros. */
-    for (char *at = text, until = '\0'; *at; at++) {
-        if (*at == '\n' || *at == until)
-            until = '\0';
-        else if (!until && (*at == '"' || *at == '\'' || *at == '#'))
-            until = *at == '#' ? '\n' : *at;
-        else if (!until)
-            *at = g_ascii_tolower(*at);
-    }
-}
-
 /* In fixed form a 'c' in the first column begins a comment; in free form it may begin `call`. */
 static bool is_fixed_form_comment(const char *line)
 {
@@ -153,7 +93,7 @@ void outline_lines(const Outline *outline)
     Language language = outline->language;
     bool has_directives = language == LANGUAGE_ASSEMBLY || language == LANGUAGE_FORTRAN;
     Word first = {0}; /* of the line */
-    for (const char *at = outline->text; *at;) {
+    for (const char *at = outline->marks->text; *at;) {
         if (has_directives && *at == '#' && c_begins_line(at) &&
             conditions_follow(conditions, at) != DIRECTIVE_OTHER) {
             at = c_line_end(at);
@@ -162,9 +102,8 @@ void outline_lines(const Outline *outline)
         const char *past = skip_hidden(language, at);
         Word word = c_word_at(at);
         if (past == at && word.length) {
-            size_t offset = (size_t)(at - outline->text);
             first = first.length ? first : word;
-            visit_word(&walker, word, first, outline->marks[offset / 64] >> offset % 64 & 1);
+            visit_word(&walker, word, first, marks_has(outline->marks, at));
         }
         first = *at == '\n' ? (Word){0} : first;
         at = past > at ? past : at + MAX(word.length, 1);

@@ -19,6 +19,7 @@ typedef struct {
     const char *outer; /* the scope around what it is a part of; may be NULL */
     Whole of;
     bool is_rare;
+    uint32_t rare_words;          /* of the whole name: a bit for each, by its place */
     uint8_t before, words, after; /* how many of the name's words stand before, in and after it */
 } Part;
 
@@ -48,33 +49,38 @@ static bool is_whole(const Part *part)
     return part->before + part->after == 0;
 }
 
-/* `model` has the fields that all parts of the name share. */
-static void add_name(Parts *parts, const char *name, Part model, Marker *marker)
+static uint32_t rare_words_of(const NameShape *shape)
+{
+    uint32_t rare = 0;
+    for (unsigned i = 0; i < shape->word_count; i++)
+        if (name_count_rare_words(shape, i) > name_count_rare_words(shape, i + 1))
+            rare |= 1U << i;
+    return rare;
+}
+
+/* `part` has the fields that all parts of the name share. */
+static void add_name(Parts *parts, const char *name, Part part, Marker *marker)
 {
     NameShape shape;
     name_shape_of_symbol(name, &shape);
-    for (unsigned first = 0; first < shape.word_count && (first == 0 || model.of != OF_SCOPE);
+    part.rare_words = rare_words_of(&shape);
+    for (unsigned first = 0; first < shape.word_count && (first == 0 || part.of != OF_SCOPE);
          first++) {
-        bool is_rare =
-            name_count_rare_words(&shape, first) > name_count_rare_words(&shape, first + 1);
+        part.before = (uint8_t)first;
+        part.is_rare = part.rare_words >> first & 1;
         for (unsigned last = first; last < shape.word_count; last++) {
             Word run = {shape.stem + shape.words[first].start,
                         shape.words[last].end - shape.words[first].start};
-            Part part = {key_of(run),
-                         model.inquiry,
-                         model.outer,
-                         model.of,
-                         is_rare,
-                         (uint8_t)first,
-                         (uint8_t)(last - first + 1),
-                         (uint8_t)(shape.word_count - last - 1)};
+            part.key = key_of(run);
+            part.words = (uint8_t)(last - first + 1);
+            part.after = (uint8_t)(shape.word_count - last - 1);
             bool is_lone = part.words == 1 && !is_whole(&part);
-            if (is_lone && model.of != OF_SCOPE &&
-                (is_mere_suffix(run.length) || (!is_rare && part.after > 0)))
+            if (is_lone && part.of != OF_SCOPE &&
+                (is_mere_suffix(run.length) || (!part.is_rare && part.after > 0)))
                 continue;
             g_array_append_val(parts, part);
             char text[LONGEST_STEM + 1];
-            if (part.words <= 2 && model.of != OF_SCOPE && word_copy(run, text))
+            if (part.words <= 2 && part.of != OF_SCOPE && word_copy(run, text))
                 (is_lone ? marker_add_argument : marker_add_start)(marker, text);
         }
     }
@@ -105,17 +111,24 @@ void parts_seal(Parts *parts)
     g_array_sort(parts, compare_parts);
 }
 
-/* The index of the first part with that key or a greater one. */
-static unsigned first_part(const Parts *parts, uint64_t key)
+typedef struct {
+    const Part *begin, *end;
+} PartRange;
+
+/* The parts that the word could be. */
+static PartRange parts_like(const Parts *parts, Word word)
 {
-    return BISECT(i, parts->len, g_array_index(parts, Part, i).key < key);
+    uint64_t key = key_of(word);
+    const Part *all = (const Part *)parts->data;
+    unsigned first = BISECT(i, parts->len, all[i].key < key);
+    if (first == parts->len || all[first].key != key)
+        return (PartRange){0};
+    return (PartRange){all + first, all + BISECT(i, parts->len, all[i].key <= key)};
 }
 
 bool parts_hold(const Parts *parts, Word word)
 {
-    uint64_t key = key_of(word);
-    unsigned first = first_part(parts, key);
-    return first < parts->len && g_array_index(parts, Part, first).key == key;
+    return parts_like(parts, word).begin != NULL;
 }
 
 /* How much of a name the word accounts for, where it stands. */
@@ -136,11 +149,8 @@ static Maker *maker_of(const Part *part)
 
 static void note(const Parts *parts, Visit *visit, Word word, Weigher weigh)
 {
-    uint64_t key = key_of(word);
-    for (unsigned i = first_part(parts, key); i < parts->len; i++) {
-        const Part *part = &g_array_index(parts, Part, i);
-        if (part->key != key)
-            return;
+    PartRange like = parts_like(parts, word);
+    for (const Part *part = like.begin; part != like.end; part++) {
         unsigned shows = weigh(part, word, visit);
         if (!shows)
             continue;
@@ -237,7 +247,7 @@ void parts_note_script_word(const Parts *parts, Visit *visit, Word word)
 static unsigned weigh_listed(const Part *part, Word word, const Visit *visit)
 {
     if (part->before > 1 || part->after > 0 || !is_spelt_alike(part, word) ||
-        word_is_in_hash_comment(word))
+        word_is_in_hash_comment(word) || (visit->kind.may_be_prose && !word_opens_body(word)))
         return 0;
     /* One word is too often chance, unless it is all of the name and its class is there too. */
     return part->words > 1 || (is_whole(part) && (!part->outer || part->of == OF_OWNER ||
@@ -248,10 +258,9 @@ static unsigned weigh_listed(const Part *part, Word word, const Visit *visit)
 
 bool parts_may_be_listed(const Parts *parts, const Visit *visit, Word word)
 {
-    uint64_t key = key_of(word);
-    for (unsigned i = first_part(parts, key);
-         i < parts->len && g_array_index(parts, Part, i).key == key; i++)
-        if (weigh_listed(&g_array_index(parts, Part, i), word, visit))
+    PartRange like = parts_like(parts, word);
+    for (const Part *part = like.begin; part != like.end; part++)
+        if (weigh_listed(part, word, visit))
             return true;
     return false;
 }
@@ -291,5 +300,30 @@ void parts_read_schema(const Parts *parts, Visit *visit)
         for (word = c_word_at(at); *word_end(word) == '.';)
             word = c_word_at(word_end(word) + 1);
         note(parts, visit, word, weigh_type);
+    }
+}
+
+/* Adds the part's words to those of its name that are `covered`. Are all rare ones covered now? */
+static bool completes_name(GHashTable *covered, const Part *part)
+{
+    uint32_t words = GPOINTER_TO_UINT(g_hash_table_lookup(covered, part->inquiry));
+    words |= ((1U << part->words) - 1) << part->before;
+    g_hash_table_insert(covered, part->inquiry, GUINT_TO_POINTER(words));
+    return (part->rare_words & ~words) == 0;
+}
+
+void parts_read_derived_names(const Parts *parts, Visit *visit)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) covered = g_hash_table_new(NULL, NULL);
+    for (const char *at = visit->source->text; *at;) {
+        Word word = c_word_at(at);
+        at += MAX(word.length, 1);
+        PartRange like = word.length ? parts_like(parts, word) : (PartRange){0};
+        if (!like.begin || !g_hash_table_add(seen, (void *)like.begin))
+            continue;
+        for (const Part *part = like.begin; part != like.end; part++)
+            if (part->of == OF_NAME && completes_name(covered, part))
+                visit_note_maker(visit, &part->inquiry->maker, word.start);
     }
 }

@@ -1,6 +1,7 @@
 #include "scan.h"
 
 #include "context.h"
+#include "early_phases.h"
 #include "match.h"
 
 enum {
@@ -25,7 +26,6 @@ struct Scanner {
     /* Of the file at hand. */
     Visit visit;
     Matching match;
-    Outline outline;
     signed char is_auxiliary; /* -1 until it is known */
 };
 
@@ -206,13 +206,12 @@ static bool may_be_generated(Word word)
 }
 
 /* Leaves the marks of those words only that visit_occurrence() has a use for. */
-static bool weigh_marks(Scanner *scanner)
+static bool weigh_marks(Scanner *scanner, const Marks *marks)
 {
-    const Outline *outline = &scanner->outline;
     FileKind kind = scanner->visit.kind;
     bool is_worth = false, has_holes = kind_has_holes(kind);
-    const char *read_to = outline->text;
-    for (const char *at = outline->text; *(at = outline_next_mark(outline, at)); at++) {
+    const char *read_to = marks->text;
+    for (const char *at = marks->text; *(at = marks_next(marks, at)); at++) {
         Word word = c_word_at(at);
         if ((has_holes || may_be_generated(word)) && at >= read_to && scanner->search->wants_makers)
             read_to = templates_read_line(scanner->search->templates, &scanner->visit, at);
@@ -224,9 +223,7 @@ static bool weigh_marks(Scanner *scanner)
                 known->is_part || (!language_generates(kind.language) &&
                                    (known->has_terms || known->is_scope ||
                                     known->membership.family || known->membership.subfamily));
-        size_t offset = (size_t)(at - outline->text);
-        if (!known || !(known->has_terms || known->is_part))
-            outline->marks[offset / 64] &= ~(UINT64_C(1) << offset % 64);
+        marks_set(marks, at, known && (known->has_terms || known->is_part));
     }
     return is_worth || (language_has_braces(kind.language) && shows_scoped_name(scanner));
 }
@@ -266,23 +263,21 @@ static void visit_occurrence(const Occurrence *occurrence, void *data)
 
 static void read_words(Scanner *scanner)
 {
-    const SourceText *source = scanner->visit.source;
     FileKind kind = scanner->visit.kind;
-    g_autofree uint64_t *marks = g_new0(uint64_t, source->length / 64 + 1);
-    marker_mark(scanner->search->marker, source->text, source->length, kind_has_holes(kind), marks);
+    g_auto(Marks) marks =
+        marker_mark(scanner->search->marker, scanner->visit.source, kind_has_holes(kind));
     g_ptr_array_set_size(scanner->match.seen, 0);
     scanner->match.stamp++;
     scanner->match.is_misread = scanner->match.has_refuted = false;
     scanner->match.hides_scopes = -1;
-    scanner->outline =
-        (Outline){source->text, source->length, kind.language, marks, visit_occurrence, scanner};
-    if (!weigh_marks(scanner))
+    if (!weigh_marks(scanner, &marks))
         return;
+    Outline outline = {&marks, kind.language, visit_occurrence, scanner};
     if (!language_has_braces(kind.language)) {
-        outline_lines(&scanner->outline);
-    } else if (!outline_braces(&scanner->outline) && scanner->match.has_refuted) {
+        outline_lines(&outline);
+    } else if (!outline_braces(&outline) && scanner->match.has_refuted) {
         scanner->match.is_misread = true;
-        outline_braces(&scanner->outline);
+        outline_braces(&outline);
     }
 }
 
@@ -291,11 +286,9 @@ static void read_data(Scanner *scanner)
 {
     const SourceText *source = scanner->visit.source;
     const SourceSearch *search = scanner->search;
-    g_autofree uint64_t *marks = g_new0(uint64_t, source->length / 64 + 1);
-    marker_mark(search->marker, source->text, source->length, false, marks);
-    Outline outline = {source->text, source->length, .marks = marks};
+    g_auto(Marks) marks = marker_mark(search->marker, source, false);
     bool is_witness = false;
-    for (const char *at = source->text; *(at = outline_next_mark(&outline, at)); at++) {
+    for (const char *at = source->text; *(at = marks_next(&marks, at)); at++) {
         Word word = c_word_at(at);
         if (!parts_may_be_listed(search->parts, &scanner->visit, word))
             continue;
@@ -319,19 +312,21 @@ void search_file(SourceSearch *search, const SourceText *source)
     scanner->is_auxiliary = -1;
     if (kind.language == LANGUAGE_SCHEMA)
         parts_read_schema(search->parts, visit);
+    if (kind.derives_names && search->wants_makers)
+        parts_read_derived_names(search->parts, visit);
     if (kind.language > LANGUAGE_SCRIPT) {
         if (search->wants_makers)
             read_data(scanner);
         return;
     }
-    text_join_words(source->text, source->length, kind.language);
+    source_apply_early_phases(source);
     if (search->wants_makers && kind.language == LANGUAGE_GRAMMAR)
         templates_read_grammar(search->templates, visit);
     if (search->wants_makers && !language_generates(kind.language))
         templates_read_macros(search->templates, visit);
-    if (kind.language == LANGUAGE_FORTRAN)
-        fortran_fold_case(source->text);
     read_words(scanner);
+    if (kind.language == LANGUAGE_FORTRAN && fortran_join_fixed_form(source->text))
+        read_words(scanner);
     /* A script may write Fortran, whose symbols are in lower case however it spells them. */
     if (kind.language == LANGUAGE_SCRIPT && search->wants_fortran) {
         for (char *at = source->text; *at; at++)

@@ -94,19 +94,6 @@ static void read_macro(Templates *templates, Visit *visit, Word name, const char
     }
 }
 
-/* Reads the #define that holds `paste`, if one does. Returns where its line ends. */
-static const char *read_pastes(Templates *templates, Visit *visit, const char *paste)
-{
-    const char *start = paste, *end = c_line_end(paste);
-    while (start[-1] != '\n' || start[-2] == '\\' || (start[-2] == '\r' && start[-3] == '\\'))
-        start--;
-    start += strspn(start, " \t");
-    Word directive = c_directive_name(start);
-    if (*start == '#' && word_is(directive, "define"))
-        read_macro(templates, visit, c_word_at(c_skip_space(word_end(directive))), end);
-    return end;
-}
-
 /* In NAME(tree, find)(...), a macro names a function. `close` is at the end of its arguments. */
 static void read_naming(Templates *templates, Visit *visit, const char *close)
 {
@@ -137,10 +124,14 @@ static bool read_mark(size_t offset, void *data)
 {
     MacroScan *scan = data;
     const char *at = scan->visit->source->text + offset;
-    if (*at == ')')
+    if (*at == ')') {
         read_naming(scan->templates, scan->visit, at);
-    else if (at >= scan->read_to)
-        scan->read_to = read_pastes(scan->templates, scan->visit, at);
+    } else if (at >= scan->read_to) {
+        scan->read_to = c_line_end(at);
+        Word macro = macro_around(at);
+        if (macro.start)
+            read_macro(scan->templates, scan->visit, macro, scan->read_to);
+    }
     return true;
 }
 

@@ -28,6 +28,9 @@ typedef struct {
     Language language;
     bool is_template; /* the build fills in holes such as @NAME@ */
     bool is_loose;    /* other things are named so too, as with .inc, .def and .xml */
+    bool
+        derives_names; /* its compiler makes symbols of its scopes and names, in a way of its own */
+    bool may_be_prose; /* by its folder; so only a function's definition counts in it */
 } FileKind;
 
 /* `inside` is the way from the root of the project, or else just a name. */

@@ -41,6 +41,9 @@ bool sieve_is_empty(const Sieve *sieve);
 /* Does it hold a token too short to search for, so that every text passes? */
 bool sieve_passes_all(const Sieve *sieve);
 
+/* Are its tokens so few that a scan runs at the speed of memory? */
+bool sieve_is_one_pass(const Sieve *sieve);
+
 /* The length of the shortest token; 0 if every text passes. */
 size_t sieve_shortest(const Sieve *sieve);
 
