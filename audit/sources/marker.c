@@ -9,6 +9,7 @@
 
 enum {
     FILTER_BITS = 17,
+    OPENING_BITS = 14,
     BLOCK = 64, /* bytes that are classified at once */
     CHUNK = 4096,
 };
@@ -24,7 +25,7 @@ enum {
 #define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
 
 struct Marker {
-    uint8_t first_bytes[1 << 16]; /* may a word that matters begin with these two? */
+    uint8_t openings[1 << OPENING_BITS]; /* may a word that matters begin with these three bytes? */
     uint8_t heads[1 << FILTER_BITS];
     Sieve *tokens, *starts;
     Sieve *leads; /* each word that the two tables are for holds one of these */
@@ -59,6 +60,12 @@ static inline unsigned first_two(const char *at)
     return (uint16_t)load(at);
 }
 
+/* Only the five low bits of the second and third byte count, so that "any byte" is 32 cases. */
+static inline size_t opening_slot(const char *at)
+{
+    return ((uint32_t)load(at) & 0x1f1fff) * UINT32_C(0x9e3779b1) >> (32 - OPENING_BITS);
+}
+
 /* The top bit of each byte that lies in the range; ASCII alone can. */
 static inline uint64_t bytes_within(uint64_t bytes, char low, char high)
 {
@@ -90,6 +97,18 @@ static inline size_t slot_with_next(uint64_t hash, const char *next)
     return slot_of((hash + first_two(next)) * UINT64_C(0xff51afd7ed558ccd));
 }
 
+static void add_opening(Marker *marker, const char *word)
+{
+    const size_t length = strlen(word);
+    for (char second = 0; second < (length > 1 ? 1 : 32); second++) {
+        for (char third = 0; third < (length > 2 ? 1 : 32); third++) {
+            char opening[sizeof(uint64_t)] = {0, second, third};
+            memcpy(opening, word, MIN(length, 3));
+            marker->openings[opening_slot(opening)] = 1;
+        }
+    }
+}
+
 /* `alone` is what to say of a start that is no more than a head. */
 static void add_start(Marker *marker, const char *start, uint8_t alone)
 {
@@ -99,11 +118,10 @@ static void add_start(Marker *marker, const char *start, uint8_t alone)
     if (!*padded)
         return;
     sieve_add(marker->leads, start, NULL);
-    for (unsigned byte = 0; byte <= UINT8_MAX; byte++) {
-        marker->first_bytes[(uint8_t)padded[0] | byte << 8] |=
-            !padded[1] || byte == (uint8_t)padded[1];
-        marker->first_bytes['_' | byte << 8] |= byte == '_' || byte == (uint8_t)padded[0];
-    }
+    const char underscored[] = {'_', '_', '_', padded[0], padded[1], '\0'};
+    add_opening(marker, padded);
+    for (size_t i = 0; i < 3; i++)
+        add_opening(marker, underscored + i);
     unsigned length = head_length(load(padded));
     uint64_t hash = head_hash(load(padded), length);
     bool goes_on = padded[length] && padded[length + 1];
@@ -161,7 +179,7 @@ static inline uint64_t word_bytes(const char *at)
 #endif
 }
 
-static bool head_matters(const Marker *marker, const char *word)
+static inline bool head_matters(const Marker *marker, const char *word)
 {
     const char *at = word;
     while (*at == '_')
@@ -196,7 +214,7 @@ static void mark_starts(const Marker *marker, const Marks *marks)
             for (uint64_t starts = words & ~(words << 1 | carry); starts; starts &= starts - 1) {
                 unsigned start = (unsigned)__builtin_ctzll(starts);
                 candidates[count] = (uint16_t)(block + start);
-                count += marker->first_bytes[first_two(at + start)];
+                count += marker->openings[opening_slot(at + start)];
             }
             carry = words >> 63;
         }

@@ -35,7 +35,7 @@ static uint64_t key_of(Word word)
     size_t length = 0;
     for (size_t i = 0; i < word.length && length < sizeof plain; i++)
         if (word.start[i] != '_')
-            plain[length++] = g_ascii_tolower(word.start[i]);
+            plain[length++] = (char)(word.start[i] | ('a' - 'A')); /* digits have that bit */
     return word_hash((Word){plain, length}, 0);
 }
 
