@@ -13,7 +13,6 @@
 
 typedef struct {
     Options *options;
-    GHashTable *given; /* const Option *: those of the command line, which win */
     const char *dir;
     bool in_levels;
 } Config;
@@ -111,12 +110,8 @@ static bool read_line(Config *config, char *line, GError **error)
     if (!option || (option->traits & OPTION_ONCE))
         return usage_error(error, option ? "'%s' is for the command line only" : "unknown key '%s'",
                            key);
-    if (option->field == offsetof(Options, files) && value) {
-        Option copy = *option;
-        copy.field = offsetof(Options, configured_files);
-        set_values(config, &copy, g_strstrip(value), NULL);
-    }
-    if (g_hash_table_contains(config->given, option) && !(option->traits & OPTION_ADDS))
+    if (g_hash_table_contains(config->options->given, option->name) &&
+        !(option->traits & OPTION_ADDS))
         return true;
     if (option->argument && !value)
         return usage_error(error, "expected '%s = %s'", key, option->argument);
@@ -128,37 +123,21 @@ static bool read_line(Config *config, char *line, GError **error)
     return is_set;
 }
 
-static unsigned count_replies(const Options *options)
+bool config_read(Options *options, GError **error)
 {
-    return options->replies ? options->replies->len : 0;
-}
-
-/* One that fits nothing is reported at its line. */
-static void place_replies(Options *options, unsigned first, const char *path, unsigned line)
-{
-    for (unsigned i = first; i < count_replies(options); i++) {
-        g_array_index(options->replies, Reply, i).path = g_strdup(path);
-        g_array_index(options->replies, Reply, i).line = line;
-    }
-}
-
-bool config_read(const char *path, Options *options, GHashTable *given, GError **error)
-{
+    const char *path = options->config;
     size_t length = 0;
     g_autofree char *text = text_file_read(path, LARGEST_RULE_FILE, &length, error);
     if (!text || !text_check_plain(path, text, length, error))
         return false;
     g_autofree char *dir = g_path_get_dirname(path);
-    Config config = {options, given, dir};
-    unsigned number = 0;
+    Config config = {options, dir};
     for (char *rest = text, *line; (line = text_next_line(&rest));) {
-        number++;
-        unsigned replies = count_replies(options);
+        options->config_line++;
         if (!read_line(&config, line, error)) {
-            g_prefix_error(error, "%s:%u: ", path, number);
+            g_prefix_error(error, "%s:%u: ", path, options->config_line);
             return false;
         }
-        place_replies(options, replies, path, number);
     }
     return true;
 }

@@ -2,7 +2,6 @@
 
 #include "audit/literals.h"
 #include "audit/text_file.h"
-#include "say.h"
 
 #include <errno.h>
 #include <fnmatch.h>

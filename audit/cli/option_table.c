@@ -1,11 +1,8 @@
 #include "option_table.h"
 
-#include "audit/triage.h"
-
-#include <string.h>
-
 enum {
-    MOST_JOBS = 1024
+    DEFAULT_MOST_JOBS = 4, /* login nodes are shared */
+    MOST_JOBS = 1024,
 };
 
 void list_add(char ***list, const char *value)
@@ -54,57 +51,87 @@ static bool set_num_callers(void *field, const char *value, GError **error)
     return read_number(value, MOST_NUM_CALLERS, field, error);
 }
 
-/* `choices` are separated by ", ". */
-static bool read_choice(const char *text, const char *choices, unsigned *index, GError **error)
+/* `choices` is NULL-terminated, and `noun` says what each is. */
+static bool read_choice(const char *text, const char *noun, char *const *choices, unsigned *index,
+                        GError **error)
 {
-    g_auto(GStrv) words = g_strsplit(choices, ", ", -1);
-    for (*index = 0; words[*index]; ++*index)
-        if (g_ascii_strcasecmp(words[*index], text) == 0)
+    for (*index = 0; choices[*index]; ++*index)
+        if (g_ascii_strcasecmp(choices[*index], text) == 0)
             return true;
-    return usage_error(error, "'%s' is not one of %s", text, choices);
-}
-
-static bool set_tool(void *field, const char *value, GError **error)
-{
-    g_autofree char *id = g_ascii_strdown(value, -1);
-    *(Tool *)field = tool_from_id(id);
-    if (*(Tool *)field != TOOL_NONE)
-        return true;
-    g_autoptr(GString) ids = g_string_new(NULL);
-    for (unsigned tool = TOOL_NONE + 1; tool < TOOL_COUNT; tool++)
-        g_string_append_printf(ids, "%s%s", ids->len ? ", " : "", tool_id((Tool)tool));
-    return usage_error(error, "'%s' is not one of %s", value, ids->str);
+    g_autofree char *all = g_strjoinv(", ", (char **)choices);
+    return usage_error(error, "unknown %s '%s'; the %ss are %s", noun, text, noun, all);
 }
 
 static bool set_color(void *field, const char *value, GError **error)
 {
-    return read_choice(value, "auto, always, never", field, error);
+    static const char *const choices[] = {"auto", "always", "never", NULL};
+    return read_choice(value, "setting", (char **)choices, field, error);
 }
 
 static bool set_fail_on(void *field, const char *value, GError **error)
 {
-    unsigned choice = 0;
-    if (!read_choice(value, "note, warning, error, never", &choice, error))
+    static const char *const choices[] = {"note", "warning", "error", "never", NULL};
+    unsigned index = 0;
+    if (!read_choice(value, "level", (char **)choices, &index, error))
         return false;
-    *(FailOn *)field = (FailOn){MIN(choice, LEVEL_ERROR), choice > LEVEL_ERROR};
+    *(FailOn *)field = (FailOn){MIN(index, LEVEL_ERROR), index > LEVEL_ERROR};
     return true;
+}
+
+static bool set_tool(void *field, const char *value, GError **error)
+{
+    g_auto(GStrv) ids = NULL;
+    for (unsigned tool = TOOL_NONE + 1; tool < TOOL_COUNT; tool++)
+        list_add(&ids, tool_id((Tool)tool));
+    unsigned index = 0;
+    bool is_known = read_choice(value, "tool", ids, &index, error);
+    *(Tool *)field = TOOL_NONE + 1 + index;
+    return is_known;
 }
 
 static bool set_format(void *field, const char *value, GError **error)
 {
-    *(const Format **)field = format_find(value, error);
-    return *(const Format **)field != NULL;
+    g_auto(GStrv) ids = NULL;
+    for (const Format *format = all_formats; format->id; format++)
+        list_add(&ids, format->id);
+    unsigned index = 0;
+    bool is_known = read_choice(value, "format", ids, &index, error);
+    *(const Format **)field = &all_formats[index];
+    return is_known;
 }
 
 static bool set_check(void *field, const char *value, GError **error)
 {
-    *(const Check **)field = check_find(value);
-    if (*(const Check **)field)
-        return true;
-    g_autoptr(GString) ids = g_string_new(NULL);
+    g_auto(GStrv) ids = NULL;
     for (const Check *const *check = all_checks; *check; check++)
-        g_string_append_printf(ids, "%s%s", ids->len ? ", " : "", (*check)->id);
-    return usage_error(error, "'%s' is not a check; the checks are %s", value, ids->str);
+        list_add(&ids, (*check)->id);
+    unsigned index = 0;
+    bool is_known = read_choice(value, "check", ids, &index, error);
+    *(const Check **)field = all_checks[index];
+    return is_known;
+}
+
+static bool add_output(void *field, const char *value, GError **error)
+{
+    g_auto(GStrv) parts = g_strsplit(value, ":", 2);
+    if (!parts[1] || !*parts[1])
+        return usage_error(error, "'%s' is not FORMAT:PATH, such as json:report.json", value);
+    if (strcmp(parts[1], "-") == 0)
+        return usage_error(error, "use --format for standard output");
+    ReportOutput output = {.path = g_steal_pointer(&parts[1])};
+    bool is_known = set_format(&output.format, parts[0], error);
+    g_array_append_val(*(GArray **)field, output);
+    return is_known;
+}
+
+static bool add_file(void *field, const char *value, G_GNUC_UNUSED GError **error)
+{
+    Options *options = field;
+    if (options->config_line)
+        list_add(&options->configured_files, value);
+    if (!options->config_line || !g_hash_table_contains(options->given, "file"))
+        list_add(&options->files, value);
+    return true;
 }
 
 static bool set_why(void *field, const char *value, GError **error)
@@ -131,20 +158,12 @@ static bool add_level(void *field, const char *value, GError **error)
     return true;
 }
 
-static void reply_clear(void *reply)
+/* One that fits nothing is reported at its line. */
+static bool add_reply(Options *options, ReplyKind kind, const char *glob)
 {
-    g_free(((Reply *)reply)->glob);
-    g_free(((Reply *)reply)->path);
-}
-
-static bool add_reply(GArray **replies, ReplyKind kind, const char *glob)
-{
-    if (!*replies) {
-        *replies = g_array_new(false, false, sizeof(Reply));
-        g_array_set_clear_func(*replies, reply_clear);
-    }
-    Reply reply = {kind, g_strdup(glob)};
-    g_array_append_val(*replies, reply);
+    Reply reply = {kind, g_strdup(glob), options->config_line ? g_strdup(options->config) : NULL,
+                   options->config_line};
+    g_array_append_val(options->replies, reply);
     return true;
 }
 
@@ -177,7 +196,7 @@ const Option all_options[] = {
     {"debuginfod", NULL, "fetch debug files from $DEBUGINFOD_URLS", set_flag, AT(debuginfod)},
 
     {.help = "Which rules, and how they are read"},
-    {"file", "PATH", "the same as a FILE or DIR argument", add_text, AT(files), PATHS},
+    {"file", "PATH", "the same as a FILE or DIR argument", add_file, 0, PATHS | OPTION_ADDS},
     {"exclude", "GLOB", "leave these out of a search; repeatable", add_text, AT(excludes),
      PATHS | OPTION_ADDS | OPTION_GLOB},
     {"tool", "TOOL", "valgrind, lsan, tsan, ignorelist, ... (by content)", set_tool,
@@ -199,10 +218,10 @@ const Option all_options[] = {
      PATHS},
 
     {.help = "Answers to the report's questions"},
-    {"elsewhere", "GLOB", "other machines have it: keep its rules; repeatable", add_elsewhere,
-     AT(replies), NAMES},
-    {"retired", "GLOB", "no supported build has it: remove them; repeatable", add_retired,
-     AT(replies), NAMES},
+    {"elsewhere", "GLOB", "other machines have it: keep its rules; repeatable", add_elsewhere, 0,
+     NAMES},
+    {"retired", "GLOB", "no supported build has it: remove them; repeatable", add_retired, 0,
+     NAMES},
 
     {.help = "What fails the run"},
     {"fail-on", "LEVEL", "error, warning, note or never (error)", set_fail_on, AT(style.fail_on)},
@@ -225,7 +244,7 @@ const Option all_options[] = {
 
     {.help = "Reports"},
     {"format", "FORMAT", "for standard output (text)", set_format, AT(format)},
-    {"output", "FORMAT:PATH", "also write a report to PATH; repeatable", add_text, AT(outputs),
+    {"output", "FORMAT:PATH", "also write a report to PATH; repeatable", add_output, AT(outputs),
      PATHS | OPTION_AFTER_COLON},
     {"why", "FILE:LINE", "show all the evidence for one rule", set_why, 0, OPTION_ONCE},
     {"explain", "CHECK", "say what a check finds, and how to mend it", set_check, AT(explain),
@@ -245,7 +264,30 @@ const Option all_options[] = {
     {0},
 };
 
-void option_fields_free(Options *options)
+static void reply_clear(void *reply)
+{
+    g_free(((Reply *)reply)->glob);
+    g_free(((Reply *)reply)->path);
+}
+
+static void output_clear(void *output)
+{
+    g_free(((ReportOutput *)output)->path);
+}
+
+Options *options_new(void)
+{
+    Options *options = g_new0(Options, 1);
+    options->format = all_formats;
+    options->style.fail_on.level = LEVEL_ERROR;
+    options->jobs = MIN(g_get_num_processors(), DEFAULT_MOST_JOBS);
+    options->replies = ARRAY_OF(Reply, reply_clear);
+    options->outputs = ARRAY_OF(ReportOutput, output_clear);
+    options->given = g_hash_table_new(g_str_hash, g_str_equal);
+    return options;
+}
+
+void options_free(Options *options)
 {
     for (const Option *option = all_options; option->help; option++) {
         void *field = (char *)options + option->field;
@@ -255,7 +297,12 @@ void option_fields_free(Options *options)
             g_strfreev(*(char ***)field);
     }
     g_free(options->why_path);
-    g_clear_pointer(&options->replies, g_array_unref);
+    g_strfreev(options->files);
+    g_strfreev(options->configured_files);
+    g_array_unref(options->replies);
+    g_array_unref(options->outputs);
+    g_hash_table_unref(options->given);
+    g_free(options);
 }
 
 const Option *option_find(const char *name)

@@ -21,7 +21,7 @@ typedef struct {
     const char *argument; /* NULL for a flag */
     const char *help;
     OptionSetter set;
-    size_t field;    /* the offset in Options */
+    size_t field;    /* the offset in Options; 0 for a setter that takes the whole */
     unsigned traits; /* OptionTrait bits */
     char letter;
 } Option;
@@ -34,14 +34,11 @@ const Option *option_find(const char *name);
 
 bool option_set(const Option *option, Options *options, const char *value, GError **error);
 
-/* Frees the texts and lists that the table's options have set. */
-void option_fields_free(Options *options);
-
 /* The nearest .suppaudit.conf at or above the current directory; may be NULL. The caller frees. */
 char *config_find(void);
 
-/* `given` holds the options (const Option *) that the command line has set. */
-bool config_read(const char *path, Options *options, GHashTable *given, GError **error);
+/* Reads the file `options->config`. */
+bool config_read(Options *options, GError **error);
 
 /* Appends a copy to a NULL-terminated list, which may be NULL. */
 void list_add(char ***list, const char *value);

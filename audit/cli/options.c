@@ -5,8 +5,7 @@
 #include <unistd.h>
 
 enum {
-    DEFAULT_MOST_JOBS = 4, /* login nodes are shared */
-    CHECKS_ON_A_LINE = 6,
+    CHECKS_ON_A_LINE = 6
 };
 
 bool usage_error(GError **error, const char *format, ...)
@@ -19,27 +18,22 @@ bool usage_error(GError **error, const char *format, ...)
     return false;
 }
 
-typedef struct {
-    Options *options;
-    GHashTable *given; /* const Option * */
-} CommandLine;
-
 /* `spelling` is "--name", "-n", or "" for a FILE. */
 static gboolean take_option(const char *spelling, const char *value, void *data, GError **error)
 {
-    const CommandLine *line = data;
+    Options *options = data;
     bool is_short = spelling[0] == '-' && spelling[1] != '-';
     const Option *option = is_short ? all_options : option_find(*spelling ? spelling + 2 : "file");
     while (is_short && option->letter != spelling[1])
         option++;
-    g_hash_table_add(line->given, (void *)option);
-    bool is_set = option_set(option, line->options, value, error);
+    g_hash_table_add(options->given, (char *)option->name);
+    bool is_set = option_set(option, options, value, error);
     if (!is_set)
         g_prefix_error(error, "--%s: ", option->name);
     return is_set;
 }
 
-static bool read_command_line(CommandLine *line, char **argv, GError **error)
+static bool read_command_line(Options *options, char **argv, GError **error)
 {
     g_autoptr(GArray) entries = g_array_new(true, true, sizeof(GOptionEntry));
     for (const Option *option = all_options; option->help; option++) {
@@ -54,7 +48,7 @@ static bool read_command_line(CommandLine *line, char **argv, GError **error)
     g_array_append_val(entries, files);
 
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
-    GOptionGroup *group = g_option_group_new("", "", "", line, NULL);
+    GOptionGroup *group = g_option_group_new("", "", "", options, NULL);
     g_option_group_add_entries(group, &g_array_index(entries, GOptionEntry, 0));
     g_option_context_set_main_group(context, group);
     g_option_context_set_help_enabled(context, false);
@@ -77,17 +71,21 @@ static bool wants_color(ColorWhen when)
            g_strcmp0(g_getenv("TERM"), "dumb") != 0;
 }
 
-static bool check_together(const Options *options, GHashTable *given, GError **error)
+static bool is_given(const Options *options, const char *name)
+{
+    return g_hash_table_contains(options->given, name);
+}
+
+static bool check_together(const Options *options, GError **error)
 {
     bool repairs = options->fix || options->diff;
-    if (g_hash_table_contains(given, option_find("unsafe-fixes")) && !repairs)
+    if (is_given(options, "unsafe-fixes") && !repairs)
         return usage_error(error, "--unsafe-fixes needs --diff or --fix");
     if (options->add_rules && (!repairs || !options->logs))
         return usage_error(error, "--add-rules needs --log, and --diff or --fix");
     if (options->fix_only && !repairs)
         return usage_error(error, "--fix-only needs --diff or --fix");
-    if (g_hash_table_contains(given, option_find("source")) &&
-        g_hash_table_contains(given, option_find("no-source")))
+    if (is_given(options, "source") && is_given(options, "no-source"))
         return usage_error(error, "--source and --no-source contradict each other");
     if (repairs + (options->why_path != NULL) + (options->write_baseline != NULL) > 1)
         return usage_error(error,
@@ -95,9 +93,8 @@ static bool check_together(const Options *options, GHashTable *given, GError **e
     if (options->write_rules && (!options->logs || repairs || options->why_path))
         return usage_error(error,
                            "--write-rules needs --log, and a run without --why, --diff or --fix");
-    if (options->why_path && (g_hash_table_contains(given, option_find("output")) ||
-                              (g_hash_table_contains(given, option_find("format")) &&
-                               options->format != all_formats[0])))
+    if (options->why_path && (is_given(options, "output") ||
+                              (is_given(options, "format") && options->format != all_formats)))
         return usage_error(error,
                            "--why writes only text; the JSON report has each rule's evidence");
     return true;
@@ -105,29 +102,18 @@ static bool check_together(const Options *options, GHashTable *given, GError **e
 
 Options *options_read(char **argv, GError **error)
 {
-    g_autoptr(Options) options = g_new0(Options, 1);
-    options->format = all_formats[0];
-    options->style.fail_on.level = LEVEL_ERROR;
-    options->jobs = MIN(g_get_num_processors(), DEFAULT_MOST_JOBS);
-    g_autoptr(GHashTable) given = g_hash_table_new(NULL, NULL);
-    if (!read_command_line(&(CommandLine){options, given}, argv, error))
+    g_autoptr(Options) options = options_new();
+    if (!read_command_line(options, argv, error))
         return NULL;
     bool audits = !options->help && !options->version && !options->explain;
     if (audits && !options->config && !options->no_config)
         options->config = config_find();
-    if ((audits && options->config && !config_read(options->config, options, given, error)) ||
-        !check_together(options, given, error))
+    if ((audits && options->config && !config_read(options, error)) ||
+        !check_together(options, error))
         return NULL;
-    options->no_source &= !g_hash_table_contains(given, option_find("source"));
+    options->no_source &= !is_given(options, "source");
     options->style.color = wants_color(options->color);
     return g_steal_pointer(&options);
-}
-
-void options_free(Options *options)
-{
-    option_fields_free(options);
-    g_strfreev(options->configured_files);
-    g_free(options);
 }
 
 bool glob_is_path(const char *glob)
@@ -153,8 +139,8 @@ void options_write_help(FILE *out)
         fprintf(out, "  %3s --%-24s %s\n", option->letter ? letter : "", usage, option->help);
     }
     fputs("\nFormats:\n ", out);
-    for (const Format *const *format = all_formats; *format; format++)
-        fprintf(out, " %s", (*format)->id);
+    for (const Format *format = all_formats; format->id; format++)
+        fprintf(out, " %s", format->id);
     fputs("\n\nChecks:", out);
     for (unsigned i = 0; all_checks[i]; i++)
         fprintf(out, "%s%s", i % CHECKS_ON_A_LINE ? " " : "\n  ", all_checks[i]->id);

@@ -9,6 +9,12 @@ typedef enum {
     COLOR_NEVER
 } ColorWhen;
 
+/* One --output. */
+typedef struct {
+    const Format *format;
+    char *path;
+} ReportOutput;
+
 /* Owns all that it holds. Lists are NULL-terminated, or NULL when empty. */
 typedef struct {
     char **files, **excludes;
@@ -25,13 +31,13 @@ typedef struct {
     char *since;
     char **with, **logs;
     char **allocators, **dispatchers, **levels;
-    GArray *replies; /* Reply; NULL if there are none */
+    GArray *replies; /* Reply */
     char *baseline, *write_baseline, *write_rules;
     bool diff, fix, unsafe_fixes, add_rules;
     char **fix_only;
 
     const Format *format;
-    char **outputs;
+    GArray *outputs; /* ReportOutput */
     ReportStyle style;
     ColorWhen color;
 
@@ -40,7 +46,14 @@ typedef struct {
     const Check *explain;
     char *config;
     bool no_config, help, version;
+
+    /* For the readers. */
+    GHashTable *given;    /* the names of the command line's options, which win */
+    unsigned config_line; /* that is being read; 0 for the command line */
 } Options;
+
+/* The defaults. */
+Options *options_new(void);
 
 /* Fails on bad usage. */
 Options *options_read(char **argv, GError **error);

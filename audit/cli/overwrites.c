@@ -19,26 +19,27 @@ static void claim(GHashTable *roles, const char *path, const char *role)
 
 static void claim_each(GHashTable *roles, const GPtrArray *paths, const char *role)
 {
-    for (unsigned i = 0; i < paths->len; i++)
-        claim(roles, paths->pdata[i], role);
+    FOR_EACH (const char, path, paths)
+        claim(roles, path, role);
 }
 
-static GHashTable *roles_of(const Options *options, const ReadFiles *read)
+static GHashTable *roles_of(const Options *options, const Inputs *inputs, const Logs *logs,
+                            const Scope *scope)
 {
     GHashTable *roles = STRING_TABLE(NULL);
-    FOR_EACH (const RuleFile, file, read->inputs->files)
+    FOR_EACH (const RuleFile, file, inputs->files)
         claim(roles, file->path, "a rule file");
-    FOR_EACH (const Wiring, wiring, read->inputs->wirings) {
+    FOR_EACH (const Wiring, wiring, inputs->wirings) {
         claim(roles, wiring->path, "a script");
         claim_each(roles, wiring->parts, "a script");
         claim_each(roles, wiring->included, "a file of options");
     }
-    claim_each(roles, read->inputs->unaudited, "a rule file");
-    FOR_EACH (const Object, object, read->scope->objects)
+    claim_each(roles, inputs->unaudited, "a rule file");
+    FOR_EACH (const Object, object, scope->objects)
         if (object->gaps)
             claim(roles, object->host_path, "a program or library");
-    if (read->logs)
-        claim_each(roles, logs_files(read->logs), "a log");
+    if (logs)
+        claim_each(roles, logs_files(logs), "a log");
     for (char **path = options->with; path && *path; path++)
         claim(roles, *path, "a --with report");
     claim(roles, options->config, "the configuration");
@@ -47,8 +48,7 @@ static GHashTable *roles_of(const Options *options, const ReadFiles *read)
     return roles;
 }
 
-/* Which debug files, sources and scripts a run reads turns out as it goes; no output replaces any.
- */
+/* Which debug files, sources and scripts a run reads turns out later, so none is replaced. */
 static const char *role_by_nature(const char *target)
 {
     if (file_opens_with(target, ELFMAG))
@@ -75,14 +75,15 @@ static bool check_output(GHashTable *roles, const char *option, const char *path
                        role);
 }
 
-bool check_overwrites(const Options *options, const ReadFiles *read, GError **error)
+bool check_overwrites(const Options *options, const Inputs *inputs, const Logs *logs,
+                      const Scope *scope, GError **error)
 {
-    if (!options->outputs && !options->write_baseline && !options->write_rules)
+    if (!options->outputs->len && !options->write_baseline && !options->write_rules)
         return true;
-    g_autoptr(GHashTable) roles = roles_of(options, read);
-    for (char **output = options->outputs; output && *output; output++)
-        if (!check_output(roles, "--output", strchr(*output, ':') + 1,
-                          g_str_has_prefix(*output, "json:") ? since_report : NULL, error))
+    g_autoptr(GHashTable) roles = roles_of(options, inputs, logs, scope);
+    FOR_EACH (const ReportOutput, output, options->outputs)
+        if (!check_output(roles, "--output", output->path,
+                          strcmp(output->format->id, "json") == 0 ? since_report : NULL, error))
             return false;
     return check_output(roles, "--write-baseline", options->write_baseline, baseline, error) &&
            check_output(roles, "--write-rules", options->write_rules, NULL, error);

@@ -3,11 +3,6 @@
 
 #include "inputs.h"
 
-/* What a run reads, besides the files that its options name. */
-typedef struct {
-    const Inputs *inputs;
-    const Logs *logs; /* may be NULL */
-    const Scope *scope;
-} ReadFiles;
-
-bool check_overwrites(const Options *options, const ReadFiles *read, GError **error);
+/* `logs` may be NULL. */
+bool check_overwrites(const Options *options, const Inputs *inputs, const Logs *logs,
+                      const Scope *scope, GError **error);

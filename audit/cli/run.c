@@ -5,12 +5,11 @@
 #include "audit/fix.h"
 #include "audit/new_rules.h"
 #include "audit/output_file.h"
-#include "audit/triage.h"
+#include "audit/progress.h"
 #include "inputs.h"
 #include "option_table.h"
 #include "other_files.h"
 #include "overwrites.h"
-#include "say.h"
 #include "symtab/parallel.h"
 
 /* What an audit needs besides its rules. Owns all but the options and the focus. */
@@ -24,7 +23,6 @@ typedef struct {
     Scope *scope;
     Sources *sources; /* NULL with --no-source */
     History *history; /* likewise */
-    ProgressLine *progress;
     const Rule *focus;
     bool is_repairing;
     GPtrArray *warnings; /* char * */
@@ -34,7 +32,6 @@ static void run_clear(Run *run)
 {
     g_clear_pointer(&run->history, history_free);
     g_clear_pointer(&run->sources, sources_free);
-    g_clear_pointer(&run->progress, progress_line_free);
     g_clear_pointer(&run->scope, scope_free);
     g_strfreev(run->libs);
     g_clear_pointer(&run->baseline, baseline_free);
@@ -45,32 +42,24 @@ static void run_clear(Run *run)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Run, run_clear)
 
-/* With no report, only checks that the outputs could be written. */
-static bool write_outputs(const Options *options, const Report *report, GError **error)
+static bool check_outputs_writable(const Options *options, GError **error)
 {
-    for (char **argument = options->outputs; argument && *argument; argument++) {
-        ReportOutput output;
-        if (!report_output_parse(*argument, &output, error) ||
-            (report && !report_output_write(report, &output, &options->style, error)))
+    FOR_EACH (const ReportOutput, output, options->outputs)
+        if (!file_check_writable(output->path, error))
             return false;
-    }
-    return true;
+    return (!options->write_baseline || file_check_writable(options->write_baseline, error)) &&
+           (!options->write_rules || file_check_writable(options->write_rules, error));
 }
 
 /* All that can fail for a slip of the user's comes before the scan. */
 static bool read_inputs(Run *run, GError **error)
 {
     const Options *options = run->options;
-    if (!write_outputs(options, NULL, error) ||
-        (options->write_baseline && !file_check_writable(options->write_baseline, error)))
-        return false;
     if (options->baseline && !options->write_baseline) {
         run->baseline = baseline_load(options->baseline, error);
         if (!run->baseline)
             return false;
     }
-    if (options->write_rules && !file_check_writable(options->write_rules, error))
-        return false;
     if (options->logs && !(run->logs = logs_load(options->logs, run->warnings, error)))
         return false;
     run->evidence = evidence_load(&(EvidenceRequest){options->since, options->with}, error);
@@ -80,14 +69,9 @@ static bool read_inputs(Run *run, GError **error)
     mark_answers_for_other_files(run->inputs, options);
     if (options->no_source)
         return true;
-    bool is_quiet = options->style.quiet;
-    run->sources = sources_new(run->inputs->project,
-                               &(SourceSettings){run->inputs->files, options->jobs,
-                                                 is_quiet ? NULL : progress_line_count_sources,
-                                                 run->progress});
-    run->history =
-        history_new(run->sources, &(HistorySettings){is_quiet ? NULL : progress_line_count_commits,
-                                                     run->progress, options->baseline});
+    run->sources =
+        sources_new(run->inputs->project, &(SourceSettings){run->inputs->files, options->jobs});
+    run->history = history_new(run->sources, options->baseline);
     return true;
 }
 
@@ -101,11 +85,10 @@ static bool open_scope(Run *run, GError **error)
     const Options *options = run->options;
     run->libs = g_strdupv(options->libs);
     /* A runtime alone is no scope: against it, every rule for the program would look dead. */
-    for (unsigned i = 0; i < run->inputs->wirings->len && (options->libs || options->bins); i++) {
-        const GPtrArray *preloads = ((const Wiring *)run->inputs->wirings->pdata[i])->preloads;
-        for (unsigned n = 0; n < preloads->len; n++)
-            list_add(&run->libs, preloads->pdata[n]);
-    }
+    if (options->libs || options->bins)
+        FOR_EACH (const Wiring, wiring, run->inputs->wirings)
+            FOR_EACH (const char, preload, wiring->preloads)
+                list_add(&run->libs, preload);
     const GPtrArray *files = run->inputs->files;
     g_autofree const char **texts = g_new0(const char *, files->len + 1);
     for (unsigned i = 0; i < files->len; i++)
@@ -117,7 +100,7 @@ static bool open_scope(Run *run, GError **error)
     if (!run->scope)
         return false;
     retire_needed_libraries(run->scope, options->replies);
-    if (!check_overwrites(options, &(ReadFiles){run->inputs, run->logs, run->scope}, error))
+    if (!check_overwrites(options, run->inputs, run->logs, run->scope, error))
         return false;
     find_embedded_rules(run->scope, run->inputs->files, run->warnings);
     if (!options->write_rules && !inputs_check_found(run->inputs, error))
@@ -132,7 +115,7 @@ static bool open_scope(Run *run, GError **error)
 /* A baseline changes which causes the text shows in full. */
 static bool needs_advice_for_all(const Options *options)
 {
-    return options->format != all_formats[0] || options->style.verbose || options->outputs ||
+    return options->format != all_formats || options->style.verbose || options->outputs->len ||
            options->write_rules || options->add_rules || options->baseline;
 }
 
@@ -145,23 +128,21 @@ static Report *examine(const GPtrArray *files, void *data)
                                 .focus = run->focus,
                                 .plain = g_strcmp0(g_getenv("SUPPAUDIT_PLAIN"), "1") == 0,
                                 .project = run->logs ? logs_project_code(run->logs)
-                                                     : project_code(options),
-                                .progress = options->style.quiet ? NULL : progress_line_update,
-                                .progress_data = run->progress};
+                                                     : project_code(options)};
     Report *report =
         audit_gather(files, &(Witnesses){run->scope, settings, run->evidence, run->sources,
                                          run->history, run->logs, run->is_repairing,
                                          needs_advice_for_all(options) ? 0 : CAUSES_IN_FULL});
     g_autoptr(Accepted) accepted = accepted_gather(report, run->baseline);
-    audit_judge(report,
-                &(Policy){options->complete, checks_turned_off(options->levels), options->replies});
+    audit_judge(report, &(Policy){options->complete, checks_turned_off(options->levels),
+                                  options->replies->len ? options->replies : NULL});
     FOR_EACH (const Wiring, wiring, run->inputs->wirings) {
         if (!wiring->has_withheld)
             g_ptr_array_add(report->scripts, wiring->path);
         judge_wiring(wiring, report->findings);
     }
     triage(report, accepted, options->levels);
-    progress_line_erase(run->progress);
+    progress_erase();
     return report;
 }
 
@@ -193,20 +174,11 @@ static void say_warnings(const Run *run)
             damaged - MOST_NAMED);
 }
 
-static bool write_rules(const Options *options, const Report *report, GError **error)
-{
-    g_autoptr(GPtrArray) remarks = g_ptr_array_new_with_free_func(g_free);
-    bool is_written =
-        new_rules_write(report, options->write_rules, options->reading.tool, remarks, error);
-    FOR_EACH (char, warning, remarks)
-        say("%s", warning);
-    return is_written;
-}
-
 static Status conclude(const Options *options, const Report *report, bool to_stdout, GError **error)
 {
-    if (!write_outputs(options, report, error))
-        return STATUS_TROUBLE;
+    FOR_EACH (const ReportOutput, output, options->outputs)
+        if (!report_save(report, output->format, options->style, output->path, error))
+            return STATUS_TROUBLE;
     if (to_stdout)
         options->format->write(report, &options->style, stdout);
     return report_fails(report, options->style.fail_on) ? STATUS_FINDINGS : STATUS_CLEAN;
@@ -234,20 +206,21 @@ static Status repair(Run *run, const Report *report, GError **error)
 Status run_audit(const Options *options, GError **error)
 {
     G_GNUC_UNUSED g_autoptr(Team) team = team_begin(options->jobs);
-    g_auto(Run) run = {options, .progress = progress_line_new(stderr),
-                       .warnings = g_ptr_array_new_with_free_func(g_free)};
-    if (!read_inputs(&run, error) || !open_scope(&run, error))
+    g_auto(Run) run = {options, .warnings = g_ptr_array_new_with_free_func(g_free)};
+    if (!options->style.quiet)
+        progress_begin(stderr);
+    if (!check_outputs_writable(options, error) || !read_inputs(&run, error) ||
+        !open_scope(&run, error))
         return STATUS_TROUBLE;
-    /* Left to the exit, since freeing takes a tenth of a large audit. A leak checker sees it here.
-     */
+    /* Freeing it would take a tenth of a large audit. A leak checker finds it here. */
     static Report *volatile kept G_GNUC_UNUSED;
     Report *report = kept = examine(run.inputs->files, &run);
     say_warnings(&run);
     if (!scope_check_readable(run.scope, error))
         return STATUS_TROUBLE;
-    for (unsigned i = 0; run.focus; i++) {
-        if (((const Result *)report->results->pdata[i])->rule == run.focus) {
-            report_write_why(report, report->results->pdata[i], &options->style, stdout);
+    FOR_EACH (const Result, result, report->results) {
+        if (result->rule == run.focus) {
+            report_write_why(report, result, &options->style, stdout);
             return STATUS_CLEAN;
         }
     }
@@ -255,7 +228,8 @@ Status run_audit(const Options *options, GError **error)
         return repair(&run, report, error);
     if (options->write_baseline && !baseline_write(options->write_baseline, report, error))
         return STATUS_TROUBLE;
-    if (options->write_rules && !write_rules(options, report, error))
+    if (options->write_rules &&
+        !new_rules_write(report, options->write_rules, options->reading.tool, error))
         return STATUS_TROUBLE;
     return conclude(options, report, true, error);
 }

@@ -21,7 +21,7 @@ static const SearchLimits usual_search_limits = {
 
 struct History {
     Sources *sources;
-    HistorySettings settings;
+    const char *baseline;
     GHashTable *traces;   /* by all that was asked, to Trace */
     GPtrArray *queue;     /* Trace * */
     GPtrArray *checkouts; /* Checkout *; NULL until they are needed */
@@ -62,10 +62,10 @@ static void checkout_free(void *data)
     g_free(checkout);
 }
 
-History *history_new(Sources *sources, const HistorySettings *settings)
+History *history_new(Sources *sources, const char *baseline)
 {
     History *history = g_new(History, 1);
-    *history = (History){sources, *settings, STRING_TABLE(trace_free), g_ptr_array_new(),
+    *history = (History){sources, baseline, STRING_TABLE(trace_free), g_ptr_array_new(),
                          .warnings = g_ptr_array_new_with_free_func(g_free)};
     return history;
 }
@@ -302,8 +302,7 @@ static void warn(History *history, char *sentence)
 static void ask_checkout(History *history, const Checkout *checkout)
 {
     GPtrArray *queue = history->queue;
-    search_definitions(checkout->repository, checkout->lineage, queue, &history->settings,
-                       &usual_search_limits);
+    search_definitions(checkout->repository, checkout->lineage, queue, &usual_search_limits);
     g_autoptr(GPtrArray) found = g_ptr_array_new();
     FOR_EACH (Trace, trace, queue)
         if (trace->defined_at > 0 && history->followed++ < MOST_NAMES_FOLLOWED)
@@ -334,8 +333,7 @@ static void ask_checkout(History *history, const Checkout *checkout)
 void history_run(History *history)
 {
     if (history->queue->len > 0 && !history->checkouts)
-        history->checkouts =
-            open_checkouts(sources_roots(history->sources), history->settings.baseline);
+        history->checkouts = open_checkouts(sources_roots(history->sources), history->baseline);
     FOR_EACH (const Checkout, checkout, history->checkouts)
         if (history->queue->len > 0)
             ask_checkout(history, checkout);

@@ -4,6 +4,7 @@
  * rest. Only the files that differ from the working tree can hold a name that is missing there, and
  * each is read once.
  */
+#include "audit/progress.h"
 #include "audit/text_file.h"
 #include "symtab/scope.h"
 #include "symtab/sieve.h"
@@ -27,7 +28,6 @@ typedef struct {
     Repository *repository;
     const Lineage *lineage;
     const GPtrArray *traces;
-    const HistorySettings *settings;
     Sieve *sieve;     /* the token of each name, to its Trace */
     GHashTable *seen; /* the blobs that were read */
     unsigned place;   /* that is being read, or was last */
@@ -164,9 +164,7 @@ static bool read_place(HistorySearch *search, unsigned place, size_t most_bytes)
     FOR_EACH (const FileVersion, version, changes.before) {
         if (repository->bytes_read > most_bytes || repository->misses > MOST_MISSES)
             return false;
-        if (search->settings->progress)
-            search->settings->progress(place, search->lineage->len - 1,
-                                       search->settings->progress_data);
+        progress_show("history, commit", place, search->lineage->len - 1);
         if (file_version_is_own_code(version) &&
             g_hash_table_add(search->seen, g_strdup(version->blob)))
             repository_read(repository, version, note_defined, search);
@@ -210,12 +208,11 @@ static Sieve *sieve_of_names(const GPtrArray *traces)
 }
 
 void search_definitions(Repository *repository, const Lineage *lineage, const GPtrArray *traces,
-                        const HistorySettings *settings, const SearchLimits *limits)
+                        const SearchLimits *limits)
 {
     g_autoptr(Sieve) sieve = sieve_of_names(traces);
     g_autoptr(GHashTable) seen = STRING_TABLE(NULL);
-    HistorySearch search = {repository,         lineage, traces, settings, sieve, seen,
-                            .open = traces->len};
+    HistorySearch search = {repository, lineage, traces, sieve, seen, .open = traces->len};
 
     /* HEAD comes first, since even a partial clone has its files. */
     size_t most_bytes = repository->bytes_read + limits->for_rules;

@@ -45,7 +45,7 @@ typedef struct {
 
 /* Sets the places and paths of each of `traces` (Trace *) that an ancestor is found to define. */
 void search_definitions(Repository *repository, const Lineage *lineage, const GPtrArray *traces,
-                        const HistorySettings *settings, const SearchLimits *limits);
+                        const SearchLimits *limits);
 
 /* Sets `has_namesake` of each of `traces` (Trace *) that a file beyond its paths defines now. */
 void search_namesakes(Repository *repository, const GPtrArray *traces);

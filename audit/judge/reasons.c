@@ -38,10 +38,3 @@ bool reasons_equal(const Reason *a, const Reason *b)
            a->any_fact == b->any_fact && g_strcmp0(a->name, b->name) == 0 &&
            g_strcmp0(a->other, b->other) == 0 && names_equal(a->names, b->names);
 }
-
-unsigned reason_hash(const Reason *reason)
-{
-    return g_str_hash(reason->sentence ?: "") + g_str_hash(reason->name ?: "") * 31 +
-           (unsigned)reason->count * 17 + g_direct_hash(reason->object) +
-           g_direct_hash(reason->quoted) + g_direct_hash(reason->any_fact);
-}

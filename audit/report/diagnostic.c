@@ -1,59 +1,25 @@
 #include "diagnostic.h"
 
-#include "logged.h"
-
 #include "audit/checks.h"
-
-#include <string.h>
 
 enum {
     NUMBER_WIDTH = 5
 };
 
-void terminal_put(const Terminal *terminal, Ink ink, const char *text)
-{
-    static const char *const codes[] = {[INK_BOLD] = "1",
-                                        [INK_RED] = "1;31",
-                                        [INK_MAGENTA] = "1;35",
-                                        [INK_CYAN] = "1;36",
-                                        [INK_GREEN] = "1;32"};
-    g_autofree char *safe = printable(text);
-    if (terminal->color && ink != INK_PLAIN)
-        fprintf(terminal->out, "\033[%sm%s\033[m", codes[ink], safe);
-    else
-        fputs(safe, terminal->out);
-}
-
-void terminal_put_labelled(const Terminal *terminal, Ink ink, const char *label, const char *text)
-{
-    terminal_put(terminal, ink, label);
-    fputs(*text ? " " : "", terminal->out);
-    terminal_put(terminal, INK_PLAIN, text);
-    fputc('\n', terminal->out);
-}
-
-void terminal_put_lines(const Terminal *terminal, Ink ink, const char *label, const char *text)
-{
-    terminal_put(terminal, ink, label);
-    g_autofree char *safe = printable_lines(text);
-    g_auto(GStrv) lines = g_strsplit(safe, "\n", -1);
-    for (unsigned i = 0; lines[i] && (*lines[i] || lines[i + 1]); i++)
-        fprintf(terminal->out, "%s%*s %s", i > 0 ? "\n" : "", i > 0 ? (int)strlen(label) : 0, "",
-                lines[i]);
-    fputc('\n', terminal->out);
-}
+static const Ink level_inks[] = {
+    [LEVEL_NOTE] = INK_CYAN, [LEVEL_WARNING] = INK_MAGENTA, [LEVEL_ERROR] = INK_RED};
 
 /* Returns the width of the line number. */
 static int put_excerpt(const Terminal *terminal, unsigned line, const Excerpt *excerpt, Ink ink)
 {
     int width = fprintf(terminal->out, "%*u", NUMBER_WIDTH, line);
     fprintf(terminal->out, " | %s", excerpt->before);
-    terminal_put(terminal, ink, excerpt->marked);
+    terminal_put(terminal, ink, "%s", excerpt->marked);
     fputs(excerpt->after, terminal->out);
     return width;
 }
 
-unsigned terminal_put_source_line(const Terminal *terminal, const RuleFile *file, Span span)
+unsigned diagnostic_put_line(const Terminal *terminal, const RuleFile *file, Span span)
 {
     g_auto(Excerpt) excerpt = excerpt_new(file, rule_file_line(file, span));
     put_excerpt(terminal, span.line, &excerpt, INK_PLAIN);
@@ -61,27 +27,30 @@ unsigned terminal_put_source_line(const Terminal *terminal, const RuleFile *file
            printable_width(excerpt.after);
 }
 
-static Ink level_ink(Level level)
+static void put_caret(const Terminal *terminal, const Finding *finding)
 {
-    static const Ink inks[] = {INK_CYAN, INK_MAGENTA, INK_RED};
-    return inks[level];
+    Ink ink = level_inks[finding->level];
+    g_auto(Excerpt) excerpt = excerpt_new(finding->file, finding->span);
+    int number_width = put_excerpt(terminal, finding->span.line, &excerpt, ink);
+    fprintf(terminal->out, "\n%*s | %*s", number_width, "", (int)printable_width(excerpt.before),
+            "");
+    g_autofree char *tildes = g_strnfill(MAX(printable_width(excerpt.marked), 1) - 1, '~');
+    terminal_put(terminal, ink, "^%s", tildes);
+    fputc('\n', terminal->out);
 }
 
-static void put_place(const Terminal *terminal, const char *path, unsigned line, unsigned column)
+/* "path:line:column: word: ", without a line or a column that is 0. */
+static void put_opening(const Terminal *terminal, const char *path, unsigned line, unsigned column,
+                        Ink ink, const char *word)
 {
-    g_autoptr(GString) place = g_string_new(path ?: "suppaudit");
+    g_autoptr(GString) place = g_string_new(path);
     if (line)
         g_string_append_printf(place, ":%u", line);
     if (column)
         g_string_append_printf(place, ":%u", column);
-    terminal_put(terminal, INK_BOLD, g_string_append_c(place, ':')->str);
+    terminal_put(terminal, INK_BOLD, "%s:", place->str);
     fputc(' ', terminal->out);
-}
-
-static void put_word(const Terminal *terminal, Ink ink, const char *word)
-{
-    g_autofree char *label = g_strconcat(word, ":", NULL);
-    terminal_put(terminal, ink, label);
+    terminal_put(terminal, ink, "%s:", word);
     fputc(' ', terminal->out);
 }
 
@@ -100,58 +69,37 @@ bool is_shown_with_another(Listed listed)
            regression_of((Listed){listed.result, finding_behind_verdict(listed.result)});
 }
 
+Level listed_level(Listed listed)
+{
+    const Finding *regressed = regression_of(listed);
+    return regressed ? MAX(regressed->level, listed.finding->level) : listed.finding->level;
+}
+
 static void put_check(const Terminal *terminal, Ink ink, const Check *check)
 {
     fputs(" [", terminal->out);
-    terminal_put(terminal, ink, check->id);
+    terminal_put(terminal, ink, "%s", check->id);
     fputc(']', terminal->out);
 }
 
 void diagnostic_put_headline(const Terminal *terminal, Listed listed)
 {
+    static const char *const acceptances[] = {[FINDING_NEW] = "",
+                                              [FINDING_WAIVED] = " (waived)",
+                                              [FINDING_IN_BASELINE] = " (in the baseline)"};
     const Finding *finding = listed.finding, *regressed = regression_of(listed);
-    Level level = regressed ? MAX(regressed->level, finding->level) : finding->level;
-    static const char *const acceptances[] = {"", " (waived)", " (in the baseline)"};
-    Ink ink = level_ink(level);
-    put_place(terminal, finding_path(finding), finding->span.line, finding_columns(finding).start);
-    put_word(terminal, ink, level_id(level));
+    Level level = listed_level(listed);
+    put_opening(terminal, finding_path(finding), finding->span.line, finding_columns(finding).start,
+                level_inks[level], level_id(level));
     g_autofree char *message = finding_message(finding);
-    terminal_put(terminal, INK_PLAIN, message);
-    if (regressed) {
-        fputs("; the rule was live in ", terminal->out);
-        terminal_put(terminal, INK_PLAIN, listed.result->facts->earlier->report);
-    }
-    put_check(terminal, ink, finding->check);
+    terminal_put(terminal, INK_PLAIN, "%s", message);
     if (regressed)
-        put_check(terminal, ink, regressed->check);
+        terminal_put(terminal, INK_PLAIN, "; the rule was live in %s",
+                     listed.result->facts->earlier->report);
+    put_check(terminal, level_inks[level], finding->check);
+    if (regressed)
+        put_check(terminal, level_inks[level], regressed->check);
     fprintf(terminal->out, "%s\n", acceptances[finding->acceptance]);
-}
-
-/* A frame alone does not tell which Valgrind rule is meant. */
-static void put_name_line(const Terminal *terminal, const Rule *rule, unsigned marked_line)
-{
-    if (rule->name_line >= marked_line)
-        return;
-    g_autoptr(GArray) lines = rule_lines(rule);
-    unsigned index = rule->name_line - rule->span.line;
-    if (index >= lines->len)
-        return;
-    terminal_put_source_line(terminal, rule->file, g_array_index(lines, Span, index));
-    fputc('\n', terminal->out);
-}
-
-static void put_caret(const Terminal *terminal, const Finding *finding)
-{
-    Ink ink = level_ink(finding->level);
-    g_auto(Excerpt) excerpt = excerpt_new(finding->file, finding->span);
-    int number_width = put_excerpt(terminal, finding->span.line, &excerpt, ink);
-    fprintf(terminal->out, "\n%*s | %*s", number_width, "", (int)printable_width(excerpt.before),
-            "");
-    unsigned width = printable_width(excerpt.marked);
-    g_autofree char *underline = g_strnfill(width ?: 1, '~');
-    underline[0] = '^';
-    terminal_put(terminal, ink, underline);
-    fputc('\n', terminal->out);
 }
 
 /* Each with the rows of its list, if it has one, on further lines. */
@@ -177,51 +125,55 @@ static void put_notes(const Terminal *terminal, Listed listed)
     if (regression_of(listed))
         add_notes(notes, regression_of(listed));
     for (unsigned i = 0; i < notes->len; i++)
-        if (terminal->has_all_notes || i == 0 || i == notes->len - 1)
+        if (terminal->verbose || i == 0 || i == notes->len - 1)
             terminal_put_lines(terminal, INK_CYAN, "note:", notes->pdata[i]);
 }
 
-/* A finding without advice of its own has that of its rule. May be NULL. */
-static char *help_of(Listed listed)
+void diagnostic_put_suggestion(const Terminal *terminal, const Finding *finding, const char *text)
 {
-    const Finding *finding = listed.finding;
-    const Result *result = listed.result;
-    if (finding->help.sentence || finding->edits || finding->level == LEVEL_NOTE || !result)
-        return reason_text(finding, &finding->help);
-    if (result->action == ACTION_REMOVE)
-        return g_strdup("delete the rule, as --fix --unsafe-fixes does");
-    return result->action == ACTION_REVIEW && result->decisive
-               ? reason_text(result->decisive, &result->decisive->help)
-               : NULL;
+    if (finding->edits)
+        terminal_put_lines(terminal, INK_GREEN, "repair:", text);
+    else
+        terminal_put_lines(terminal, INK_CYAN,
+                           finding->check == &check_uncovered ? "rule:" : "candidate:", text);
 }
 
-void diagnostic_put_advice(const Terminal *terminal, Listed listed, const char *suggested_as)
+void diagnostic_put_advice(const Terminal *terminal, Listed listed, bool with_suggestion)
 {
     const Finding *finding = listed.finding;
     put_notes(terminal, listed);
-    if (suggested_as && finding->suggestion && *finding->suggestion)
-        terminal_put_lines(terminal, finding->edits ? INK_GREEN : INK_CYAN, suggested_as,
-                           finding->suggestion);
-    g_autofree char *help = help_of(listed);
+    if (with_suggestion && finding->suggestion && *finding->suggestion)
+        diagnostic_put_suggestion(terminal, finding, finding->suggestion);
+    g_autofree char *help = listed_help(listed);
     if (help)
         terminal_put_labelled(terminal, INK_GREEN, "help:", help);
-}
-
-const char *suggestion_label(const Finding *finding)
-{
-    return finding->edits ? "repair:" : "candidate:";
 }
 
 void diagnostic_put(const Terminal *terminal, Listed listed)
 {
     const Finding *finding = listed.finding;
+    const Rule *rule = listed.result ? listed.result->rule : NULL;
     diagnostic_put_headline(terminal, listed);
-    if (finding->file) {
-        if (listed.result)
-            put_name_line(terminal, listed.result->rule, finding->span.line);
-        put_caret(terminal, finding);
+    /* A frame alone does not tell which Valgrind rule is meant. */
+    if (finding->file && rule && rule->name_line < finding->span.line) {
+        diagnostic_put_line(terminal, rule->file, rule_head(rule));
+        fputc('\n', terminal->out);
     }
-    diagnostic_put_advice(terminal, listed, suggestion_label(finding));
+    if (finding->file)
+        put_caret(terminal, finding);
+    diagnostic_put_advice(terminal, listed, true);
+}
+
+char *diagnostic_in_full(Listed listed)
+{
+    char *text = NULL;
+    size_t length = 0;
+    Terminal memory = {open_memstream(&text, &length), .verbose = true};
+    g_autofree char *message = finding_message(listed.finding);
+    terminal_put_labelled(&memory, INK_PLAIN, message, "");
+    diagnostic_put_advice(&memory, listed, true);
+    fclose(memory.out);
+    return g_strchomp(text);
 }
 
 void diagnostic_put_verdict(const Terminal *terminal, const Result *result)
@@ -232,8 +184,8 @@ void diagnostic_put_verdict(const Terminal *terminal, const Result *result)
                                             [VERDICT_STALE] = INK_RED,
                                             [VERDICT_INVALID] = INK_RED};
     const Rule *rule = result->rule;
-    put_place(terminal, rule->file->path, rule->span.line, 0);
-    put_word(terminal, inks[result->verdict], verdict_id(result->verdict));
-    terminal_put(terminal, INK_PLAIN, rule->name);
-    fprintf(terminal->out, " (%s)\n", action_id(result->action));
+    put_opening(terminal, rule->file->path, rule->span.line, 0, inks[result->verdict],
+                verdict_id(result->verdict));
+    terminal_put(terminal, INK_PLAIN, "%s (%s)", rule->name, action_id(result->action));
+    fputc('\n', terminal->out);
 }

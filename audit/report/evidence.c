@@ -1,5 +1,5 @@
 /* What each witness saw of a rule, whatever the judge made of it. */
-#include "sentences.h"
+#include "wording.h"
 
 enum {
     KEPT_MATCHES = 6,
@@ -7,7 +7,7 @@ enum {
     MANY = 12,
 };
 
-static void add_line(GPtrArray *lines, const char *format, ...) G_GNUC_PRINTF(2, 3);
+G_GNUC_PRINTF(2, 3)
 static void add_line(GPtrArray *lines, const char *format, ...)
 {
     va_list arguments;
@@ -16,30 +16,23 @@ static void add_line(GPtrArray *lines, const char *format, ...)
     va_end(arguments);
 }
 
-static const char *kind_title(HitKind kind)
-{
-    static const char *const titles[] = {
-        [HIT_MODULE] = "object",
-        [HIT_FUNCTION] = "function",
-        [HIT_INLINED] = "inlined function",
-        [HIT_SOURCE] = "source file",
-        [HIT_GLOBAL] = "variable",
-        [HIT_RECORD] = "recorded name",
-        [HIT_RUNTIME] = "runtime frame",
-        [HIT_IMPORT] = "import",
-        [HIT_SHADOWED] = "unusable name",
-    };
-    return titles[kind];
-}
-
 static void describe_matches(GPtrArray *lines, const char *label, const Answer *answer,
                              unsigned most)
 {
+    static const char *const kinds[] = {[HIT_MODULE] = "object",
+                                        [HIT_FUNCTION] = "function",
+                                        [HIT_INLINED] = "inlined function",
+                                        [HIT_SOURCE] = "source file",
+                                        [HIT_GLOBAL] = "variable",
+                                        [HIT_RECORD] = "recorded name",
+                                        [HIT_RUNTIME] = "runtime frame",
+                                        [HIT_IMPORT] = "import",
+                                        [HIT_SHADOWED] = "unusable name"};
     static const char *const fits[] = {"", " by the inside of a word", " by the end of a word",
                                        " by a directory", " by a directory"};
     FOR_EACH (const HitGroup, group, answer->groups) {
         g_autofree char *hits = group_description(group, most);
-        add_line(lines, "%s matches %u %s%s%s: %s", label, group->count, kind_title(group->kind),
+        add_line(lines, "%s matches %u %s%s%s: %s", label, group->count, kinds[group->kind],
                  plural(group->count), fits[group->fit], hits);
     }
 }
@@ -62,6 +55,14 @@ GPtrArray *rule_matches(const Facts *facts)
     return matches;
 }
 
+GPtrArray *rule_used_in(const Facts *facts)
+{
+    GPtrArray *paths = g_ptr_array_new();
+    FOR_EACH (const JobUses, uses, facts->logs.used_in)
+        g_ptr_array_add(paths, (void *)uses->job->path);
+    return paths;
+}
+
 static void describe_absence(const Report *report, GPtrArray *lines, const char *label,
                              const Lookup *lookup)
 {
@@ -77,7 +78,7 @@ static void describe_absence(const Report *report, GPtrArray *lines, const char 
         add_line(lines, "%s has %u function%s with the prefix %s", provider->object->real_path,
                  provider->members, plural(provider->members), surroundings->family);
     if (!surroundings->providers && surroundings->family)
-        add_line(lines, "no audited library has the prefix %s", surroundings->family);
+        add_line(lines, "the prefix %s points to no single audited library", surroundings->family);
     FOR_EACH (const Near, near, surroundings->near)
         add_line(lines, "%s: %s in %s", kinds[near->kind], near->symbol, near->object->name);
 }

@@ -1,5 +1,6 @@
 /* Lines of a rule file, made fit to be shown. */
-#include "view.h"
+#include "output.h"
+#include "wording.h"
 
 #include "audit/literals.h"
 

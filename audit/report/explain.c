@@ -1,5 +1,5 @@
 /* --explain: one check's entry in the catalogue. */
-#include "diagnostic.h"
+#include "output.h"
 
 #include <string.h>
 
@@ -11,7 +11,7 @@ enum {
 static void put_heading(const Terminal *terminal, const char *heading)
 {
     fputc('\n', terminal->out);
-    terminal_put(terminal, INK_BOLD, heading);
+    terminal_put(terminal, INK_BOLD, "%s", heading);
     fputc('\n', terminal->out);
 }
 
@@ -33,7 +33,7 @@ static void put_wrapped(FILE *out, const char *text)
 void report_write_check(const Check *check, const ReportStyle *style, FILE *out)
 {
     Terminal terminal = {out, style->color};
-    terminal_put(&terminal, INK_BOLD, check->id);
+    terminal_put(&terminal, INK_BOLD, "%s", check->id);
     fprintf(out, " (%s", level_id(check->level));
     if (check->verdict != VERDICT_LIVE)
         fprintf(out, "; the rule is %s", verdict_id(check->verdict));

@@ -2,7 +2,10 @@
 #pragma once
 
 /* clang-format off */
-static const char html_style[] =
+static const char html_head[] =
+    "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
+    "<meta name=\"viewport\" content=\"width=device-width\">\n<link rel=\"icon\" href=\"data:,\">\n"
+    "<title>Suppression audit</title>\n<style>\n"
     ":root{color-scheme:light dark;--ink:#1d2430;--dim:#59636e;--page:#fff;--panel:#f5f6f8;--rule:#d9dde3;"
     "--live:#1a7f37;--stale:#cf222e;--dormant:#9a6700;--unknown:#0969da;--invalid:#8250df}\n"
     "@media(prefers-color-scheme:dark){:root{--ink:#e2e6ec;--dim:#9aa4b0;--page:#12161c;--panel:#1c222b;"
@@ -26,9 +29,11 @@ static const char html_style[] =
     ".question{border-top:1px solid var(--rule);padding:.4rem 0}.question details{border:0;padding:0}\n"
     ".question>p,.question>pre{margin-left:1.1rem}.answer{background:var(--panel);padding:.15rem .4rem;"
     "border-radius:4px;user-select:all}\n"
-    "form{display:flex;flex-wrap:wrap;gap:1rem;align-items:center;margin:.5rem 0}select,input{font:inherit}\n";
+    "form{display:flex;flex-wrap:wrap;gap:1rem;align-items:center;margin:.5rem 0}select,input{font:inherit}\n"
+    "</style>\n";
 
-static const char html_script[] =
+static const char html_foot[] =
+    "<p class=\"dim\">suppaudit " VERSION "</p>\n<script>\n"
     "const form = document.getElementById('filters');\n"
     "const rules = [...document.querySelectorAll('details.rule')];\n"
     "function filter() {\n"
@@ -46,5 +51,5 @@ static const char html_script[] =
     "form.addEventListener('input', filter);\n"
     "form.addEventListener('change', filter);\n"
     "form.addEventListener('submit', event => event.preventDefault());\n"
-    "filter();\n";
+    "filter();\n</script>\n</html>\n";
 /* clang-format on */

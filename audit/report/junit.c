@@ -1,117 +1,98 @@
 /* --format junit: a suite for each file and a case for each rule, which fails as the run would. */
-#include "view.h"
+#include "formats.h"
 
 typedef struct {
     const char *path;
-    char *name; /* with its line, since GitLab drops cases whose names repeat */
-    const Finding *const *findings;
-    unsigned count;
+    char *name;             /* with its line, since GitLab drops cases whose names repeat */
+    const Finding *failure; /* the first finding that fails; may be NULL */
+    GString *findings;      /* those that are not accepted, in full */
     bool is_unknown;
-} Case;
+} TestCase;
 
-/* The index of the first finding that fails; the count if none does. */
-static unsigned first_failing(const Case *test, const ReportStyle *style)
+static void case_clear(void *data)
 {
-    unsigned i = 0;
-    while (i < test->count && !finding_fails(test->findings[i], style->fail_on))
-        i++;
-    return i;
+    TestCase *test = data;
+    g_free(test->name);
+    g_string_free(test->findings, true);
 }
 
-static void put_attribute(FILE *out, const char *name, const char *value)
+/* Takes `name`. */
+static TestCase *add_case(GArray *cases, const char *path, char *name)
 {
-    fprintf(out, " %s=\"", name);
-    put_markup(out, value);
-    fputc('"', out);
+    g_array_append_val(cases, ((TestCase){path, name, .findings = g_string_new(NULL)}));
+    return &g_array_index(cases, TestCase, cases->len - 1);
 }
 
-static void put_findings(FILE *out, const Case *test)
+static void add_finding(TestCase *test, Listed listed, FailOn fail_on)
 {
-    for (unsigned i = 0; i < test->count; i++) {
-        const Finding *finding = test->findings[i];
-        if (finding->acceptance != FINDING_NEW)
-            continue;
-        g_autofree char *full = finding_in_full(finding);
-        fprintf(out, "%s [%s]: ", level_id(finding->level), finding->check->id);
-        put_markup(out, full);
-        fputc('\n', out);
-    }
+    const Finding *finding = listed.finding;
+    if (finding->acceptance != FINDING_NEW)
+        return;
+    if (!test->failure && finding_fails(finding, fail_on))
+        test->failure = finding;
+    g_autofree char *full = diagnostic_in_full(listed);
+    g_string_append_printf(test->findings, "%s [%s]: %s\n", level_id(finding->level),
+                           finding->check->id, full);
 }
 
-static void put_case(FILE *out, const Case *test, const ReportStyle *style)
+static void put_case(FILE *out, const TestCase *test)
 {
-    fputs("  <testcase", out);
-    put_attribute(out, "classname", test->path);
-    put_attribute(out, "name", test->name);
-    put_attribute(out, "file", test->path);
-    unsigned first = first_failing(test, style);
-    if (first < test->count) {
-        fputs("><failure", out);
-        put_attribute(out, "type", test->findings[first]->check->id);
-        g_autofree char *message = finding_message(test->findings[first]);
-        put_attribute(out, "message", message);
-        fputc('>', out);
+    put_markup(out, "  <testcase classname=\"%s\" name=\"%s\" file=\"%s\">", test->path, test->name,
+               test->path);
+    if (test->failure) {
+        g_autofree char *message = finding_message(test->failure);
+        put_markup(out, "<failure type=\"%s\" message=\"%s\">%s</failure></testcase>\n",
+                   test->failure->check->id, message, test->findings->str);
     } else {
-        fprintf(out, ">%s<system-out>", test->is_unknown ? "<skipped message=\"unknown\"/>" : "");
+        fputs(test->is_unknown ? "<skipped message=\"unknown\"/>" : "", out);
+        put_markup(out, "<system-out>%s</system-out></testcase>\n", test->findings->str);
     }
-    put_findings(out, test);
-    fprintf(out, "</%s></testcase>\n", first < test->count ? "failure" : "system-out");
 }
 
-static void put_suite(FILE *out, const char *name, const GArray *cases, const ReportStyle *style)
+/* Leaves `cases` empty. */
+static void put_suite(FILE *out, const char *name, GArray *cases)
 {
     unsigned failures = 0, skipped = 0;
-    FOR_EACH (const Case, test, cases) {
-        bool fails = first_failing(test, style) < test->count;
-        failures += fails;
-        skipped += test->is_unknown && !fails;
+    FOR_EACH (const TestCase, test, cases) {
+        failures += test->failure != NULL;
+        skipped += test->is_unknown && !test->failure;
     }
-    fputs(" <testsuite", out);
-    put_attribute(out, "name", name);
-    fprintf(out, " tests=\"%u\" failures=\"%u\" errors=\"0\" skipped=\"%u\">\n", cases->len,
-            failures, skipped);
-    FOR_EACH (const Case, test, cases)
-        put_case(out, test, style);
+    put_markup(
+        out, " <testsuite name=\"%s\" tests=\"%u\" failures=\"%u\" errors=\"0\" skipped=\"%u\">\n",
+        name, cases->len, failures, skipped);
+    FOR_EACH (const TestCase, test, cases)
+        put_case(out, test);
     fputs(" </testsuite>\n", out);
+    g_array_set_size(cases, 0);
 }
 
-static void case_clear(void *test)
+void write_junit(const Report *report, const ReportStyle *style, FILE *out)
 {
-    g_free(((Case *)test)->name);
-}
-
-static void write_junit(const Report *report, const ReportStyle *style, FILE *out)
-{
-    g_autoptr(GArray) cases = ARRAY_OF(Case, case_clear);
+    g_autoptr(GArray) cases = ARRAY_OF(TestCase, case_clear);
+    g_autoptr(GHashTable) by_file = results_by_file(report);
     fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"suppaudit\">\n", out);
-    for (unsigned i = 0, next = 0; i < report->files->len; i++) {
-        const RuleFile *file = report->files->pdata[i];
-        for (unsigned n = 0; n < file->rules->len; n++) {
-            const Result *result = report->results->pdata[next++];
-            Case test = {
-                file->path,
-                g_strdup_printf("%s (line %u)", result->rule->name, result->rule->span.line),
-                (const Finding *const *)result->findings->pdata, result->findings->len,
-                result->verdict == VERDICT_UNKNOWN};
-            g_array_append_val(cases, test);
+    FOR_EACH (const RuleFile, file, report->files) {
+        const GPtrArray *results = g_hash_table_lookup(by_file, file);
+        FOR_EACH (const Result, result, results) {
+            const Rule *rule = result->rule;
+            TestCase *test = add_case(cases, file->path,
+                                      g_strdup_printf("%s (line %u)", rule->name, rule->span.line));
+            test->is_unknown = result->verdict == VERDICT_UNKNOWN;
+            FOR_EACH (const Finding, finding, result->findings)
+                add_finding(test, (Listed){result, finding}, style->fail_on);
         }
         /* Jenkins takes a result without any case for a failure. */
         if (cases->len == 0)
-            g_array_append_val(cases, ((Case){file->path, g_strdup("the file holds no rule")}));
-        put_suite(out, file->path, cases, style);
-        g_array_set_size(cases, 0);
+            add_case(cases, file->path, g_strdup("the file holds no rule"));
+        put_suite(out, file->path, cases);
     }
-    for (unsigned i = 0; i < report->findings->len; i++) {
-        const Finding *const *finding = (const Finding *const *)report->findings->pdata + i;
-        Case test = {
-            finding_path(*finding),
-            g_strdup_printf("%s %u (line %u)", (*finding)->check->id, i + 1, (*finding)->span.line),
-            finding, 1};
-        g_array_append_val(cases, test);
+    FOR_EACH (const Finding, finding, report->findings) {
+        char *name = g_strdup_printf("%s %u (line %u)", finding->check->id, cases->len + 1,
+                                     finding->span.line);
+        add_finding(add_case(cases, finding_path(finding), name), (Listed){NULL, finding},
+                    style->fail_on);
     }
     if (cases->len > 0)
-        put_suite(out, "scripts, waivers and baseline", cases, style);
+        put_suite(out, "scripts, waivers and baseline", cases);
     fputs("</testsuites>\n", out);
 }
-
-const Format format_junit = {"junit", write_junit};

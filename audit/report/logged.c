@@ -1,4 +1,5 @@
-#include "logged.h"
+#include "output.h"
+#include "wording.h"
 
 #include "audit/checks.h"
 

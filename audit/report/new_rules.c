@@ -2,7 +2,7 @@
 
 #include "audit/output_file.h"
 #include "audit/text_file.h"
-#include "logged.h"
+#include "wording.h"
 
 #include <string.h>
 
@@ -100,7 +100,7 @@ static Tool choose_tool(const unsigned *causes, const char *path)
     return best;
 }
 
-static void remark_on_cover(const Report *report, Tool tool, const char *path, GPtrArray *remarks)
+static void remark_on_cover(const Report *report, Tool tool, const char *path)
 {
     uint64_t total = 0, unruled = 0;
     unsigned rules = 0, remarked = 0;
@@ -116,15 +116,12 @@ static void remark_on_cover(const Report *report, Tool tool, const char *path, G
             continue;
         g_autofree char *words = report_in_words(cause->share->first),
                         *obstacle = reason_text(cause->finding, &cause->obstacle);
-        g_ptr_array_add(remarks, g_strdup_printf("warning: no rule for %s: %s", words, obstacle));
+        say("warning: no rule for %s: %s", words, obstacle);
     }
     if (has_file_rule)
-        g_ptr_array_add(remarks,
-                        g_strdup("warning: a rule covers a whole source file: " STACKS_NEEDED));
-    g_ptr_array_add(remarks, g_strdup_printf("%s: %u rule%s for %" G_GUINT64_FORMAT
-                                             " of %" G_GUINT64_FORMAT " report%s",
-                                             path, rules, plural(rules), total - unruled, total,
-                                             plural(total)));
+        say("warning: a rule covers a whole source file: " STACKS_NEEDED);
+    say("%s: %u rule%s for %" G_GUINT64_FORMAT " of %" G_GUINT64_FORMAT " report%s", path, rules,
+        plural(rules), total - unruled, total, plural(total));
 }
 
 static bool check_replaceable(const char *path, const GString *text, GError **error)
@@ -145,13 +142,12 @@ static bool check_replaceable(const char *path, const GString *text, GError **er
                                         "new file, and append that to this one");
 }
 
-static void write_text(FILE *out, void *text)
+static void write_rules(FILE *out, void *text)
 {
     fputs(((GString *)text)->str, out);
 }
 
-bool new_rules_write(const Report *report, const char *path, Tool tool, GPtrArray *remarks,
-                     GError **error)
+bool new_rules_write(const Report *report, const char *path, Tool tool, GError **error)
 {
     unsigned causes[TOOL_COUNT] = {0};
     FOR_EACH (const CauseResult, cause, report->causes)
@@ -162,14 +158,12 @@ bool new_rules_write(const Report *report, const char *path, Tool tool, GPtrArra
     FOR_EACH (const CauseResult, cause, report->causes)
         if (is_uncovered_of(cause, tool) && (cause->rules->len > 0 || cause->unruled))
             append_cause(text, cause, names);
-    if (!check_replaceable(path, text, error) || !file_replace(path, write_text, text, error))
+    if (!check_replaceable(path, text, error) || !file_replace(path, write_rules, text, error))
         return false;
     for (unsigned other = 0; other < TOOL_COUNT; other++)
         if (other != tool && causes[other] > 0)
-            g_ptr_array_add(remarks,
-                            g_strdup_printf("warning: %s's reports need a file of their own; "
-                                            "run again with --tool %s",
-                                            tool_title((Tool)other), tool_id((Tool)other)));
-    remark_on_cover(report, tool, path, remarks);
+            say("warning: %s's reports need a file of their own; run again with --tool %s",
+                tool_title((Tool)other), tool_id((Tool)other));
+    remark_on_cover(report, tool, path);
     return true;
 }

@@ -1,10 +1,7 @@
 /* The end of a report: what failed the run, and the questions. The caller frees each text. */
 #pragma once
 
-#include "view.h"
-
-/* It stands above the first answers. */
-#define WHERE_TO_ANSWER "or put one of these lines in .suppaudit.conf:"
+#include "wording.h"
 
 /* The step of most questions, which the text gives once for all. */
 #define ADD_IT "add it with --libs or --bin"
@@ -49,8 +46,13 @@ const char *answer_meaning(const AskedQuestion *asked, ReplyKind reply);
 /* char *: a line for each check whose findings fail the run, the gravest first. */
 GPtrArray *list_failures(const Report *report, FailOn fail_on);
 
-/* Is it the first time? `said` owns its strings. What questions have in common is said once. */
-static inline bool is_news(GHashTable *said, const char *text)
+/* From each Result that raises one to its AskedQuestion, or to the first of several. */
+static inline GHashTable *questions_by_result(const GPtrArray *questions)
 {
-    return g_hash_table_add(said, g_strdup(text));
+    GHashTable *by_result = g_hash_table_new(NULL, NULL);
+    FOR_EACH (AskedQuestion, asked, questions)
+        FOR_EACH (Result, result, asked->results)
+            if (!g_hash_table_contains(by_result, result))
+                g_hash_table_insert(by_result, result, asked);
+    return by_result;
 }

@@ -1,6 +1,5 @@
-#include "sentences.h"
-
-#include "logged.h"
+/* Fills the gaps of a Reason's sentence. */
+#include "wording.h"
 
 #include <string.h>
 

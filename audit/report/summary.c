@@ -1,8 +1,6 @@
 /* The end of the text: the questions, and below them, in view, what failed and what to do. */
-#include "diagnostic.h"
+#include "formats.h"
 #include "questions.h"
-
-#include <string.h>
 
 #define INDENT "   "
 enum {
@@ -36,12 +34,12 @@ static void put_answers(const Terminal *terminal, const AskedQuestion *asked)
     g_autofree char *remove = question_answer(&asked->question, REPLY_RETIRED);
     if (!keep && !remove)
         return;
-    g_autofree char *comment = !keep
-                                   ? g_strconcat(" # ", answer_meaning(asked, REPLY_RETIRED), NULL)
-                               : remove ? g_strconcat(" # or: ", remove, NULL)
-                                        : g_strdup("");
-    fputs(INDENT, terminal->out);
-    terminal_put_labelled(terminal, INK_GREEN, keep ?: remove, comment);
+    terminal_put(terminal, INK_GREEN, INDENT "%s", keep ?: remove);
+    if (!keep)
+        terminal_put(terminal, INK_PLAIN, "  # %s", answer_meaning(asked, REPLY_RETIRED));
+    else if (remove)
+        terminal_put(terminal, INK_PLAIN, "  # or: %s", remove);
+    fputc('\n', terminal->out);
 }
 
 /* A question does not repeat a finding that stands above it. */
@@ -66,14 +64,13 @@ static void put_question(const Terminal *terminal, const AskedQuestion *asked, G
     put_answers(terminal, asked);
 }
 
-static void put_questions(const Terminal *terminal, const Report *report, bool is_verbose,
-                          GHashTable *in_full)
+static void put_questions(const Terminal *terminal, const Report *report, GHashTable *in_full)
 {
     g_autoptr(GPtrArray) questions = list_questions(report);
     if (questions->len == 0)
         return;
     put_heading(terminal, questions);
-    unsigned shown = is_verbose ? questions->len : MIN(questions->len, MOST_ASKED_AT_ONCE);
+    unsigned shown = terminal->verbose ? questions->len : MIN(questions->len, MOST_ASKED_AT_ONCE);
     for (unsigned i = 0; i < shown; i++)
         put_question(terminal, questions->pdata[i], in_full);
     if (shown < questions->len)
@@ -81,17 +78,17 @@ static void put_questions(const Terminal *terminal, const Report *report, bool i
     fputc('\n', terminal->out);
 }
 
-void summary_put_text(const Terminal *terminal, const Report *report, const ReportStyle *style,
+void summary_put_text(const Terminal *terminal, const Report *report, FailOn fail_on,
                       GHashTable *in_full)
 {
-    put_questions(terminal, report, style->verbose, in_full);
+    put_questions(terminal, report, in_full);
     Tally tally = tally_report(report);
-    g_autoptr(GPtrArray) failures = list_failures(report, style->fail_on);
+    g_autoptr(GPtrArray) failures = list_failures(report, fail_on);
     g_autofree char *rules = rules_sentence(&tally), *scope = scope_sentence(report->scope);
     g_autofree char *actions = actions_sentence(&tally);
     FOR_EACH (const char, failure, failures)
         terminal_put_labelled(terminal, INK_RED, "failed:", failure);
     terminal_put_labelled(terminal, INK_BOLD, "to do:", actions);
-    terminal_put(terminal, INK_BOLD, rules);
-    fprintf(terminal->out, "\n%s\n", scope);
+    terminal_put_labelled(terminal, INK_BOLD, rules, "");
+    terminal_put_labelled(terminal, INK_PLAIN, scope, "");
 }

@@ -1,12 +1,25 @@
 /* The totals of a report, as numbers and as the sentences of its summary. */
-#include "view.h"
+#include "wording.h"
 
 #include "audit/checks.h"
 
-#include <string.h>
+enum {
+    MOST_MISSING_NAMED = 3
+};
 
 const Verdict verdicts_as_shown[VERDICT_COUNT] = {VERDICT_LIVE, VERDICT_STALE, VERDICT_DORMANT,
                                                   VERDICT_UNKNOWN, VERDICT_INVALID};
+
+const Action actions_as_shown[ACTION_COUNT] = {ACTION_REPAIR, ACTION_REMOVE, ACTION_REVIEW,
+                                               ACTION_KEEP};
+
+GHashTable *results_by_file(const Report *report)
+{
+    GHashTable *by_file = lists_by_pointer();
+    FOR_EACH (const Result, result, report->results)
+        lists_add(by_file, result->rule->file, result);
+    return by_file;
+}
 
 static void tally_findings(Tally *tally, const GPtrArray *findings)
 {
@@ -17,21 +30,23 @@ static void tally_findings(Tally *tally, const GPtrArray *findings)
     }
 }
 
-void tally_add(Tally *tally, const Result *result)
+Tally tally_results(const GPtrArray *results)
 {
-    tally->rules++;
-    tally->actions[result->action]++;
-    tally->want_binaries += result->action == ACTION_REVIEW && !result->decisive;
-    tally->verdicts[result->verdict]++;
-    tally->too_broad += result_finding(result, &check_too_broad) != NULL;
-    tally_findings(tally, result->findings);
+    Tally tally = {0};
+    FOR_EACH (const Result, result, results) {
+        tally.rules++;
+        tally.actions[result->action]++;
+        tally.want_binaries += result->action == ACTION_REVIEW && !result->decisive;
+        tally.verdicts[result->verdict]++;
+        tally.too_broad += result_finding(result, &check_too_broad) != NULL;
+        tally_findings(&tally, result->findings);
+    }
+    return tally;
 }
 
 Tally tally_report(const Report *report)
 {
-    Tally tally = {0};
-    FOR_EACH (Result, result, report->results)
-        tally_add(&tally, result);
+    Tally tally = tally_results(report->results);
     tally_findings(&tally, report->findings);
     FOR_EACH (const Finding, finding, report->findings)
         tally.outside += finding->acceptance == FINDING_NEW && finding->level > LEVEL_NOTE &&
@@ -64,19 +79,6 @@ GPtrArray *list_missing(const Scope *scope, bool with_retired)
     return list;
 }
 
-ScopeTally tally_scope(const Scope *scope)
-{
-    ScopeTally tally = {0};
-    FOR_EACH (const Object, object, scope->objects) {
-        tally.objects += !(object->gaps & GAP_PATHS);
-        tally.stripped += object_is_stripped(object);
-        tally.unreadable += object->gaps != 0;
-    }
-    g_autoptr(GPtrArray) missing = list_missing(scope, true);
-    tally.missing = missing->len;
-    return tally;
-}
-
 char *rules_sentence(const Tally *tally)
 {
     GString *line = g_string_new(NULL);
@@ -100,19 +102,63 @@ char *rules_sentence(const Tally *tally)
     return g_string_free(line, false);
 }
 
+static void append_actions(GString *line, const Tally *tally)
+{
+    const char *separator = "";
+    for (unsigned i = 0; i < ACTION_COUNT; i++) {
+        Action action = actions_as_shown[i];
+        if (tally->actions[action] == 0)
+            continue;
+        g_string_append_printf(line, "%s%s %u", separator, action_id(action),
+                               tally->actions[action]);
+        if (action == ACTION_REVIEW && tally->want_binaries > 0)
+            g_string_append_printf(line, " (%u only since no binaries were given)",
+                                   tally->want_binaries);
+        separator = ", ";
+    }
+    if (tally->actions[ACTION_REPAIR] + tally->actions[ACTION_REMOVE] > 0)
+        g_string_append(line, "; --diff --unsafe-fixes shows the patch");
+}
+
+char *actions_sentence(const Tally *tally)
+{
+    GString *line = g_string_new(NULL);
+    if (tally->causes > 0)
+        g_string_printf(line, "deal with %u cause%s of logged reports; ", tally->causes,
+                        plural(tally->causes));
+    if (tally->outside > 0)
+        g_string_append_printf(line, "mend %u finding%s in scripts, waivers or the baseline; ",
+                               tally->outside, plural(tally->outside));
+    if (tally->actions[ACTION_KEEP] == tally->rules)
+        g_string_append(line, tally->rules > 0 ? "no rule needs a change" : "no rule to audit");
+    else
+        append_actions(line, tally);
+    return g_string_free(line, false);
+}
+
 char *scope_sentence(const Scope *scope)
 {
     if (scope->objects->len == 0)
         return g_strdup("read no objects: give --libs or --bin to learn which rules still match");
-    ScopeTally tally = tally_scope(scope);
+    unsigned objects = 0, stripped = 0, unreadable = 0;
+    FOR_EACH (const Object, object, scope->objects) {
+        objects += !(object->gaps & GAP_PATHS);
+        stripped += object_is_stripped(object);
+        unreadable += object->gaps != 0;
+    }
     GString *line = g_string_new(NULL);
-    g_string_printf(line, "read %u object%s", tally.objects, plural(tally.objects));
-    if (tally.stripped)
-        g_string_append_printf(line, " (%u stripped)", tally.stripped);
-    if (tally.unreadable)
-        g_string_append_printf(line, "; %u could not be read in full", tally.unreadable);
-    if (tally.missing)
-        g_string_append_printf(line, "; %u needed %s not found", tally.missing,
-                               tally.missing == 1 ? "library" : "libraries");
+    g_string_printf(line, "read %u object%s", objects, plural(objects));
+    if (stripped)
+        g_string_append_printf(line, " (%u stripped)", stripped);
+    if (unreadable)
+        g_string_append_printf(line, "; %u could not be read in full", unreadable);
+    g_autoptr(GPtrArray) missing = list_missing(scope, true);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    FOR_EACH (const MissingLibrary, library, missing)
+        g_ptr_array_add(names, library->name);
+    g_autofree char *listed = words_listed(names, MOST_MISSING_NAMED, names->len);
+    if (names->len)
+        g_string_append_printf(line, "; %u needed %s not found: %s", names->len,
+                               names->len == 1 ? "library" : "libraries", listed);
     return g_string_free(line, false);
 }

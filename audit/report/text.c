@@ -1,11 +1,7 @@
 /* --format text */
-#include "causes.h"
-#include "jobs.h"
-#include "logged.h"
+#include "formats.h"
 
 #include "audit/checks.h"
-
-#include <string.h>
 
 enum {
     REPAIR_COLUMN = 36, /* where the repairs of findings with one cause line up */
@@ -13,58 +9,43 @@ enum {
     MOST_FOLLOWERS = 9, /* of one cause: more would bury the other causes */
 };
 
-/* What findings of one check and file have in common, if they are shown together. */
-typedef struct {
-    Listed listed;
-    Reason cause;
-} CauseKey;
-
-/* In a long report, what one answer or one kind of change would settle has one cause. */
-static Reason cause_of(Listed listed, bool is_long)
+/*
+ * What findings must share to be shown together; NULL for one that stands alone. In a long report,
+ * what one answer or one kind of change would settle has one cause.
+ */
+static char *cause_of(Listed listed, bool is_long)
 {
-    const Result *result = is_long ? listed.result : NULL;
+    const Finding *finding = listed.finding;
+    const Result *result = listed.result;
     /* A baseline may have hundreds of entries that cover nothing. */
-    if (is_long && listed.finding->check == &check_unused_waiver)
-        return REASON(listed.finding->reason.sentence);
-    if (!listed.finding->file)
-        return REASON(REASON_NONE);
-    if (listed.finding->cause.sentence || !result)
-        return listed.finding->cause;
+    if (is_long && finding->check == &check_unused_waiver)
+        return g_strdup(finding->reason.sentence);
+    if (!finding->file)
+        return NULL;
+    if (finding->cause.sentence || !result || !is_long)
+        return reason_text(finding, &finding->cause);
     if (result->question.kind != QUESTION_NONE && result->question.kind != QUESTION_BROAD)
-        return REASON(REASON_AS_GIVEN, result->question.subject);
+        return g_strdup(result->question.subject);
     bool is_routine = result->action == ACTION_REMOVE ||
-                      (result->action == ACTION_REPAIR && listed.finding->verdict != VERDICT_LIVE);
-    return REASON(is_routine ? listed.finding->reason.sentence : REASON_NONE);
+                      (result->action == ACTION_REPAIR && finding->verdict != VERDICT_LIVE);
+    return is_routine ? g_strdup(finding->reason.sentence) : NULL;
 }
 
-static unsigned cause_hash(const void *data)
-{
-    const CauseKey *key = data;
-    return reason_hash(&key->cause) ^ g_direct_hash(key->listed.finding->file);
-}
-
-static gboolean cause_equal(const void *left, const void *right)
-{
-    const CauseKey *one = left, *other = right;
-    const Finding *a = one->listed.finding, *b = other->listed.finding;
-    return a->check == b->check && a->level == b->level && a->file == b->file &&
-           reasons_equal(&one->cause, &other->cause) &&
-           !regression_of(one->listed) == !regression_of(other->listed);
-}
-
-/* A GPtrArray of Listed * for each cause, in the order of their first. The caller frees. */
+/* A GPtrArray of Listed * for each cause, file, check and level, in the order of their first. */
 static GPtrArray *group_by_cause(const GArray *list, bool is_long)
 {
     GPtrArray *groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    g_autoptr(GHashTable) by_cause = g_hash_table_new_full(cause_hash, cause_equal, g_free, NULL);
+    g_autoptr(GHashTable) by_key = STRING_TABLE(NULL);
     FOR_EACH (Listed, listed, list) {
-        CauseKey key = {*listed, cause_of(*listed, is_long)};
-        GPtrArray *group = key.cause.sentence ? g_hash_table_lookup(by_cause, &key) : NULL;
-        if (!group) {
+        const Finding *finding = listed->finding;
+        g_autofree char *cause = cause_of(*listed, is_long);
+        char *key =
+            g_strdup_printf("%p %s %d %d %s", (const void *)finding->file, finding->check->id,
+                            finding->level, regression_of(*listed) != NULL, cause ?: "");
+        GPtrArray *group = cause ? g_hash_table_lookup(by_key, key) : NULL;
+        if (!group)
             g_ptr_array_add(groups, group = g_ptr_array_new());
-            if (key.cause.sentence)
-                g_hash_table_insert(by_cause, g_memdup2(&key, sizeof key), group);
-        }
+        g_hash_table_insert(by_key, key, group);
         g_ptr_array_add(group, listed);
     }
     return groups;
@@ -77,7 +58,7 @@ static void put_follower(const Terminal *terminal, const Finding *finding)
         diagnostic_put_headline(terminal, (Listed){NULL, finding});
         return;
     }
-    unsigned width = terminal_put_source_line(terminal, finding->file, finding->span);
+    unsigned width = diagnostic_put_line(terminal, finding->file, finding->span);
     const char *suggestion = finding->suggestion ?: "";
     g_autofree char *aside = reason_text(finding, &finding->aside);
     if (!*suggestion && !aside && finding->cause.sentence) {
@@ -91,23 +72,25 @@ static void put_follower(const Terminal *terminal, const Finding *finding)
     else if (!*suggestion)
         terminal_put_labelled(terminal, INK_CYAN, "at", aside);
     else
-        terminal_put_labelled(
-            terminal, finding->edits ? INK_GREEN : INK_CYAN, suggestion_label(finding),
-            strchr(suggestion, '\n') ? "a new rule, which --why shows" : suggestion);
+        diagnostic_put_suggestion(terminal, finding,
+                                  strchr(suggestion, '\n') ? "a new rule, which --why shows"
+                                                           : suggestion);
 }
 
 static void put_followers(const Terminal *terminal, const GPtrArray *group, bool is_long)
 {
     const Result *result = ((const Listed *)group->pdata[0])->result;
-    bool is_asked = is_long && result && result->question.kind != QUESTION_NONE;
-    unsigned listed = is_asked ? 1 : MIN(group->len, MOST_FOLLOWERS + 1);
-    if (!is_asked)
-        fprintf(terminal->out, "%u more with the same cause:\n", group->len - 1);
-    for (unsigned i = 1; i < listed; i++)
+    unsigned followers = group->len - 1;
+    if (is_long && result && result->question.kind != QUESTION_NONE) {
+        fprintf(terminal->out, "and %u more like it, which --verbose lists\n", followers);
+        return;
+    }
+    fprintf(terminal->out, "%u more with the same cause:\n", followers);
+    for (unsigned i = 1; i <= MIN(followers, MOST_FOLLOWERS); i++)
         put_follower(terminal, ((const Listed *)group->pdata[i])->finding);
-    if (listed < group->len)
-        fprintf(terminal->out, "%sand %u more%s, which --verbose lists\n", is_asked ? "" : "      ",
-                group->len - listed, is_asked ? " like it" : "");
+    if (followers > MOST_FOLLOWERS)
+        fprintf(terminal->out, "      and %u more, which --verbose lists\n",
+                followers - MOST_FOLLOWERS);
 }
 
 static void put_findings(const Terminal *terminal, const GArray *list, bool is_long,
@@ -124,30 +107,6 @@ static void put_findings(const Terminal *terminal, const GArray *list, bool is_l
     }
 }
 
-static void put_headlines(const Terminal *terminal, const GArray *list, const ReportStyle *style)
-{
-    FOR_EACH (const Listed, each, list) {
-        Listed listed = *each;
-        const Finding *regressed = regression_of(listed);
-        const Finding *gravest =
-            regressed && regressed->level > listed.finding->level ? regressed : listed.finding;
-        if (gravest->level > LEVEL_NOTE || finding_fails(gravest, style->fail_on))
-            diagnostic_put_headline(terminal, listed);
-    }
-}
-
-/* Listed. The caller frees. */
-static GArray *list_shown(const Report *report, const ReportStyle *style)
-{
-    GArray *list = list_findings(report, style->verbose && !style->quiet);
-    unsigned kept = 0;
-    FOR_EACH (const Listed, listed, list)
-        if (!is_shown_with_another(*listed) &&
-            (style->quiet || listed->finding->check != &check_uncovered))
-            g_array_index(list, Listed, kept++) = *listed;
-    return g_array_set_size(list, kept);
-}
-
 /* Errors, changes and news are shown; not what a question stands for, or asks for nothing. */
 static bool is_folded(Listed listed, FailOn fail_on)
 {
@@ -162,39 +121,36 @@ static bool is_folded(Listed listed, FailOn fail_on)
            finding->level == LEVEL_NOTE;
 }
 
-/* Takes those out of `list`, and counts them in words; NULL if there are none. The caller frees. */
-static char *fold(GArray *list, FailOn fail_on)
+/* How many findings a long report leaves to --verbose. */
+typedef struct {
+    unsigned all, asked; /* a question stands for the latter */
+} Folded;
+
+/* Takes those out of `list`. */
+static Folded fold(GArray *list, FailOn fail_on)
 {
-    unsigned kept = 0, asked = 0;
+    Folded folded = {0};
+    unsigned kept = 0;
     FOR_EACH (const Listed, listed, list)
         if (is_folded(*listed, fail_on))
-            asked += listed->result->question.kind != QUESTION_NONE;
+            folded.asked += listed->result->question.kind != QUESTION_NONE;
         else
             g_array_index(list, Listed, kept++) = *listed;
-    unsigned folded = list->len - kept;
+    folded.all = list->len - kept;
     g_array_set_size(list, kept);
-    g_autofree char *split =
-        asked == folded ? g_strdup("the questions below stand for them")
-        : asked == 0    ? g_strdup("you need not act on them")
-                        : g_strdup_printf("the questions below stand for %u, and you need not act "
-                                             "on the rest",
-                                          asked);
-    return folded ? g_strdup_printf("--verbose shows %u more finding%s; %s.", folded,
-                                    plural(folded), split)
-                  : NULL;
+    return folded;
 }
 
-static void put_scope_details(const Terminal *terminal, const Scope *scope)
+static void put_folded(FILE *out, Folded folded)
 {
-    FOR_EACH (const Object, object, scope->objects)
-        if (object->trouble)
-            terminal_put_labelled(terminal, INK_CYAN, "unreadable:", object->trouble);
-    g_autoptr(GPtrArray) libraries = list_missing(scope, true);
-    FOR_EACH (const MissingLibrary, missing, libraries) {
-        g_autofree char *text =
-            g_strdup_printf("%s, needed by %s", missing->name, missing->needed_by->name);
-        terminal_put_labelled(terminal, INK_CYAN, "not found:", text);
-    }
+    fprintf(out, "--verbose shows %u more finding%s; ", folded.all, plural(folded.all));
+    if (folded.asked == folded.all)
+        fputs("the questions below stand for them.\n\n", out);
+    else if (folded.asked == 0)
+        fputs("you need not act on them.\n\n", out);
+    else
+        fprintf(out, "the questions below stand for %u, and you need not act on the rest.\n\n",
+                folded.asked);
 }
 
 static void put_everything(const Terminal *terminal, const Report *report, const GArray *list)
@@ -203,32 +159,51 @@ static void put_everything(const Terminal *terminal, const Report *report, const
         diagnostic_put(terminal, *listed);
         fputc('\n', terminal->out);
     }
-    FOR_EACH (Result, result, report->results)
+    FOR_EACH (const Result, result, report->results)
         diagnostic_put_verdict(terminal, result);
-    put_scope_details(terminal, report->scope);
+    FOR_EACH (const Object, object, report->scope->objects)
+        if (object->trouble)
+            terminal_put_labelled(terminal, INK_CYAN, "unreadable:", object->trouble);
+    g_autoptr(GPtrArray) libraries = list_missing(report->scope, true);
+    FOR_EACH (const MissingLibrary, missing, libraries) {
+        g_autofree char *text =
+            g_strdup_printf("%s, needed by %s", missing->name, missing->needed_by->name);
+        terminal_put_labelled(terminal, INK_CYAN, "not found:", text);
+    }
     fputc('\n', terminal->out);
 }
 
-static void write_text(const Report *report, const ReportStyle *style, FILE *out)
+static void put_headlines(const Terminal *terminal, const Report *report, FailOn fail_on)
+{
+    g_autoptr(GArray) list = list_findings(report, false);
+    FOR_EACH (const Listed, listed, list)
+        if (!is_shown_with_another(*listed) &&
+            (listed_level(*listed) > LEVEL_NOTE || finding_fails(listed->finding, fail_on)))
+            diagnostic_put_headline(terminal, *listed);
+}
+
+void write_text(const Report *report, const ReportStyle *style, FILE *out)
 {
     Terminal terminal = {out, style->color, style->verbose};
-    g_autoptr(GArray) list = list_shown(report, style);
     if (style->quiet) {
-        put_headlines(&terminal, list, style);
+        put_headlines(&terminal, report, style->fail_on);
         return;
     }
-    causes_put_text(&terminal, report, style->verbose);
+    causes_put_text(&terminal, report);
+    g_autoptr(GArray) all = list_findings(report, style->verbose);
+    g_autoptr(GArray) list = ARRAY_OF(Listed, NULL);
+    FOR_EACH (const Listed, listed, all)
+        if (!is_shown_with_another(*listed) && listed->finding->check != &check_uncovered)
+            g_array_append_val(list, *listed);
     bool is_long = !style->verbose && list->len > FEW_FINDINGS;
-    g_autofree char *folded = is_long ? fold(list, style->fail_on) : NULL;
+    Folded folded = is_long ? fold(list, style->fail_on) : (Folded){0};
     g_autoptr(GHashTable) in_full = g_hash_table_new(NULL, NULL);
     if (style->verbose)
         put_everything(&terminal, report, list);
     else
         put_findings(&terminal, list, is_long, in_full);
-    jobs_put_text(&terminal, report, style->verbose);
-    if (folded)
-        fprintf(out, "%s\n\n", folded);
-    summary_put_text(&terminal, report, style, in_full);
+    jobs_put_text(&terminal, report);
+    if (folded.all > 0)
+        put_folded(out, folded);
+    summary_put_text(&terminal, report, style->fail_on, in_full);
 }
-
-const Format format_text = {"text", write_text};

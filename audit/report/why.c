@@ -13,11 +13,11 @@ static const char *const meanings[VERDICT_COUNT] = {
 void report_write_why(const Report *report, const Result *result, const ReportStyle *style,
                       FILE *out)
 {
-    Terminal terminal = {out, style->color, .has_all_notes = true};
+    Terminal terminal = {out, style->color, .verbose = true};
     diagnostic_put_verdict(&terminal, result);
     g_autoptr(GArray) lines = rule_lines(result->rule);
     FOR_EACH (const Span, span, lines) {
-        terminal_put_source_line(&terminal, result->rule->file, *span);
+        diagnostic_put_line(&terminal, result->rule->file, *span);
         fputc('\n', out);
     }
     g_autofree char *verdict = g_strconcat(verdict_id(result->verdict), ":", NULL);
@@ -25,8 +25,11 @@ void report_write_why(const Report *report, const Result *result, const ReportSt
     g_autofree char *step = review_step(result);
     if (step)
         terminal_put_labelled(&terminal, INK_BOLD, "review:", step);
-    for (ReplyKind reply = 0; reply < REPLY_KINDS; reply++) {
-        g_autofree char *line = question_answer(&result->question, reply);
+    g_autoptr(GPtrArray) questions = list_questions(report);
+    g_autoptr(GHashTable) by_result = questions_by_result(questions);
+    const AskedQuestion *asked = g_hash_table_lookup(by_result, result);
+    for (ReplyKind reply = 0; asked && reply < REPLY_KINDS; reply++) {
+        g_autofree char *line = question_answer(&asked->question, reply);
         if (line)
             terminal_put_labelled(&terminal, INK_BOLD, "or answer:", line);
     }
@@ -36,8 +39,8 @@ void report_write_why(const Report *report, const Result *result, const ReportSt
         fputc('\n', out);
         terminal_put_labelled(&terminal, INK_BOLD, "evidence:", "");
     }
-    for (unsigned i = 0; i < evidence->len; i++)
-        terminal_put_labelled(&terminal, INK_PLAIN, " ", evidence->pdata[i]);
+    FOR_EACH (const char, line, evidence)
+        terminal_put_labelled(&terminal, INK_PLAIN, " ", line);
 
     FOR_EACH (Finding, finding, result->findings) {
         if (is_shown_with_another((Listed){result, finding}))
@@ -46,5 +49,6 @@ void report_write_why(const Report *report, const Result *result, const ReportSt
         diagnostic_put(&terminal, (Listed){result, finding});
     }
     g_autofree char *scope = scope_sentence(report->scope);
-    fprintf(out, "\n%s\n", scope);
+    fputc('\n', out);
+    terminal_put_labelled(&terminal, INK_PLAIN, scope, "");
 }

@@ -2,6 +2,7 @@
 #include "resolver_private.h"
 
 #include "audit/names.h"
+#include "audit/progress.h"
 #include "symtab/parallel.h"
 
 #include <stdatomic.h>
@@ -240,13 +241,11 @@ typedef struct {
 static void visit_object(unsigned index, void *data)
 {
     Round *round = data;
-    const ResolveSettings *settings = &round->resolver->settings;
     Object *object = round->objects->pdata[index];
     g_autoptr(Reader) reader = reader_open(round->resolver->scope, object);
     if (reader)
         round->visit(reader, object, round->data);
-    if (settings->progress)
-        settings->progress(++round->done, round->objects->len, settings->progress_data);
+    progress_show("objects", ++round->done, round->objects->len);
 }
 
 static int compare_sizes(const void *left, const void *right)

@@ -1,6 +1,7 @@
 #include "audit/sources.h"
 
 #include "audit/literals.h"
+#include "audit/progress.h"
 #include "call_search.h"
 #include "scan.h"
 
@@ -121,15 +122,13 @@ typedef struct {
 static void visit_file(const SourceText *source, void *data)
 {
     SourceRun *run = data;
-    const SourceSettings *settings = &run->sources->settings;
     if (!source->fault)
         search_file(&run->search, source);
     pthread_mutex_lock(&run->search.lock);
     if (source->fault)
         note_gap(run->sources, &(ProjectGap){source->file->path, source->fault,
                                              "make it readable, or move it out of the project"});
-    if (settings->progress)
-        settings->progress(++run->done, run->sources->files->len, settings->progress_data);
+    progress_show("source files", ++run->done, run->sources->files->len);
     pthread_mutex_unlock(&run->search.lock);
 }
 

@@ -44,16 +44,13 @@ typedef struct {
     char *lookalike; /* a new function that may be the same, but is not shown to be; may be NULL */
 } HistoryAnswer;
 
-typedef struct {
-    Progress progress; /* counts the commits that are searched; may be NULL */
-    void *progress_data;
-    const char *baseline; /* its path; may be NULL */
-} HistorySettings;
-
 typedef struct History History;
 
-/* Borrows `sources`, and speaks for those of their roots that are checkouts. Reads nothing yet. */
-History *history_new(Sources *sources, const HistorySettings *settings);
+/*
+ * Borrows `sources`, and speaks for those of their roots that are checkouts. `baseline` is a path,
+ * or NULL. Reads nothing yet.
+ */
+History *history_new(Sources *sources, const char *baseline);
 void history_free(History *history);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(History, history_free)
 

@@ -5,11 +5,9 @@
 
 /*
  * --write-rules: those for all causes of one tool. If `tool` is TOOL_NONE, the file's name or else
- * the most causes choose it. Fails rather than overwrite rules. Appends lines (char *) for the user
- * to `remarks`.
+ * the most causes choose it. Fails rather than overwrite rules. Says what has no rule.
  */
-bool new_rules_write(const Report *report, const char *path, Tool tool, GPtrArray *remarks,
-                     GError **error);
+bool new_rules_write(const Report *report, const char *path, Tool tool, GError **error);
 
 /*
  * --add-rules: those for other people's causes, named unlike any rule of `file`, which may be NULL.

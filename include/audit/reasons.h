@@ -56,4 +56,3 @@ void reason_store(Reason *stored, Reason reason);
 void reason_clear(Reason *stored);
 
 bool reasons_equal(const Reason *a, const Reason *b);
-unsigned reason_hash(const Reason *reason);

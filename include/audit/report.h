@@ -17,30 +17,19 @@ enum {
     CAUSES_IN_FULL = 8 /* in the text, without --verbose: about a screen */
 };
 
-/* A format is a file that defines `format_NAME`, and a row in formats.c. */
+typedef void ReportWriter(const Report *report, const ReportStyle *style, FILE *out);
+
 typedef struct {
     const char *id; /* as in --format */
-    void (*write)(const Report *report, const ReportStyle *style, FILE *out);
+    ReportWriter *write;
 } Format;
 
-/* NULL-terminated; text comes first. */
-extern const Format *const all_formats[];
-
-/* NULL if there is none, with an error that lists those that there are. */
-const Format *format_find(const char *id, GError **error);
-
-/* One --output. */
-typedef struct {
-    const Format *format;
-    const char *path; /* points into the argument */
-} ReportOutput;
-
-/* Reads FORMAT:PATH. Call it before the scan: it also fails if PATH plainly cannot be written. */
-bool report_output_parse(const char *argument, ReportOutput *output, GError **error);
+/* Text comes first, and the last row has no id. */
+extern const Format all_formats[];
 
 /* Never in colour. A regular file is replaced whole or not at all. */
-bool report_output_write(const Report *report, const ReportOutput *output, const ReportStyle *style,
-                         GError **error);
+bool report_save(const Report *report, const Format *format, ReportStyle style, const char *path,
+                 GError **error);
 
 /* --why: the rule, its verdict, all its evidence and every finding, accepted or not. */
 void report_write_why(const Report *report, const Result *result, const ReportStyle *style,
@@ -58,19 +47,5 @@ void report_write_check(const Check *check, const ReportStyle *style, FILE *out)
  */
 char *printable(const char *text);
 
-/* A line that counts objects or files. It appears only on a terminal, once a scan has taken a
- * second. */
-typedef struct ProgressLine ProgressLine;
-
-ProgressLine *progress_line_new(FILE *terminal);
-
-/* Each is a Progress (resolve.h), whose data is the line. */
-void progress_line_update(unsigned done, unsigned total, void *data);
-void progress_line_count_sources(unsigned done, unsigned total, void *data);
-void progress_line_count_commits(unsigned done, unsigned total, void *data);
-
-/* Call this before writing a report. */
-void progress_line_erase(ProgressLine *line);
-
-void progress_line_free(ProgressLine *line);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProgressLine, progress_line_free)
+/* Writes "suppaudit: " and a printable line to standard error. */
+void say(const char *format, ...) G_GNUC_PRINTF(1, 2);

@@ -130,9 +130,6 @@ typedef struct {
     unsigned frame_count;
 } Resolution;
 
-/* Called from any thread, as a round finishes each object. */
-typedef void (*Progress)(unsigned done, unsigned total, void *data);
-
 typedef struct Resolver Resolver;
 
 typedef struct {
@@ -144,8 +141,6 @@ typedef struct {
     ProjectCode project;
     /* One that has run on the same scope, and outlives this. Its answers are lent; may be NULL. */
     const Resolver *earlier;
-    Progress progress; /* may be NULL */
-    void *progress_data;
 } ResolveSettings;
 
 /* `scope` must outlive it. `settings` is copied. */

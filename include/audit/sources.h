@@ -51,8 +51,6 @@ typedef struct {
 typedef struct {
     const GPtrArray *rule_files; /* RuleFile *, which are no witness; may be NULL */
     unsigned jobs;
-    Progress progress; /* counts files; may be NULL */
-    void *progress_data;
 } SourceSettings;
 
 typedef struct Sources Sources;

@@ -99,6 +99,12 @@ class Formats(Case):
         self.scan()
         self.assertEqual(fingerprints(), before)
 
+    def test_ci_formats_give_the_advice_of_the_text(self):
+        self.write("b.supp", "Leak:pool_open\n")
+        for name in ("text", "sarif", "junit", "gitlab"):
+            with self.subTest(name):
+                self.assertIn("repair: leak", self.run_tool("--format", name, "b.supp").stdout)
+
     def test_gitlab(self):
         first = json.loads(self.read("out.gitlab"))[0]
         self.assertEqual(

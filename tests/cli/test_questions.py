@@ -29,6 +29,18 @@ class Questions(Case):
         found = self.report(*arguments, "rules.supp")["findings"]
         return [(each["file"], each["line"]) for each in found if each["check"] == "unused-waiver"]
 
+    def test_why_offers_the_answer_that_the_report_does(self):
+        self.assertEqual(self.asked("leak:tern_dive\n"), ["tern_dive"])
+        why = self.run_tool(*LIBS, "--why", "rules.supp:1").stdout
+        self.assertIn("retired = tern_dive\n", why)
+
+    def test_the_summary_names_a_needed_library_that_was_not_found(self):
+        self.library("far/libfar.so", functions("far_call"))
+        self.library("lib/libnear.so", functions("near_call"), "-Wl,--no-as-needed -Lfar -lfar")
+        self.write("rules.supp", "leak:pool_op1\n")
+        text = self.run_tool(*LIBS, "rules.supp").stdout
+        self.assertIn("1 needed library not found: libfar.so\n", text)
+
     def test_the_spellings_of_a_library_are_one_subject_and_no_two_libraries_are(self):
         rows = {
             "leak:Heron::Wing::": "Heron",

@@ -1,7 +1,7 @@
 /* Reads the input as the log of a run, replays rules on it, and writes a rule for each cause. */
 #include "fuzz.h"
 
-#include "../../audit/report/logged.h"
+#include "../../audit/report/wording.h"
 
 #include <string.h>
 #include <sys/mman.h>

@@ -49,10 +49,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         wiring_free(wiring_read(reader, paths[i], text, size % 2 ? SCRIPT_NAMED : SCRIPT_FOUND));
 
     write_file("input.conf", text);
-    g_autoptr(Options) options = g_new0(Options, 1);
-    g_autoptr(GHashTable) given = g_hash_table_new(NULL, NULL);
+    g_autoptr(Options) options = options_new();
+    options->config = g_strdup("input.conf");
     g_autoptr(GError) error = NULL;
-    bool is_read = config_read("input.conf", options, given, &error);
+    bool is_read = config_read(options, &error);
     g_assert_true(is_read == !error);
     return 0;
 }

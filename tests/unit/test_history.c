@@ -194,7 +194,7 @@ static unsigned place_found(const char *top, const char *name, SearchLimits limi
     Trace trace = {
         .rule_paths = rule_paths, .name = {(char *)name, DEFINES_FUNCTION}, .paths = paths};
     g_ptr_array_add(traces, &trace);
-    search_definitions(repository, lineage, traces, &(HistorySettings){0}, &limits);
+    search_definitions(repository, lineage, traces, &limits);
     repository_free(repository);
     return trace.defined_at;
 }

@@ -1,8 +1,9 @@
 #include "unit.h"
 
-#include "audit/report.h"
+#include "audit/progress.h"
 
 #include <fcntl.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -14,10 +15,10 @@ TEST(shows_on_a_terminal_after_a_second_and_is_erased)
     assert_true(grantpt(screen) == 0 && unlockpt(screen) == 0);
     FILE *terminal = fopen(ptsname(screen), "w");
     assert_true(g_setenv("TERM", "xterm", true));
-    ProgressLine *line = progress_line_new(terminal);
+    progress_begin(terminal);
     g_usleep(G_USEC_PER_SEC);
-    progress_line_update(3, 7, line);
-    progress_line_free(line);
+    progress_show("objects", 3, 7);
+    progress_erase();
     fclose(terminal);
 
     char shown[64] = "";

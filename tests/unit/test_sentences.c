@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "../../audit/report/sentences.h"
+#include "../../audit/report/wording.h"
 
 TEST(an_operand_is_no_template)
 {
