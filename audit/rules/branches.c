@@ -1,7 +1,4 @@
 /* The conditional parts of a rule file that goes through cpp or a template engine. */
-#include "template.h"
-
-#include "audit/words.h"
 #include "dialect.h"
 
 #include <string.h>
@@ -29,12 +26,9 @@ static BranchMark mark_of(const RuleFile *file, Line line)
         [MARK_UNKNOWN] = "^\\s*#(?:define|undef|include|cmakedefine)\\b|\\{%|<%",
     };
     bool is_for_cpp = file->has_conditionals && line_starts(line_trim_start(line, " \t"), "#");
-    bool has_tag = memmem(line.text, line.length, "{%", 2) ||
-                   memmem(line.text, line.length, "{{", 2) ||
-                   memmem(line.text, line.length, "<%", 2);
+    bool has_tag = line_holds(line, "{%") || line_holds(line, "{{") || line_holds(line, "<%");
     for (unsigned mark = MARK_OPENS; (is_for_cpp || has_tag) && mark < MARKS; mark++)
-        if (g_regex_match_full(regex_of(patterns[mark]), line.text, (gssize)line.length, 0, 0, NULL,
-                               NULL))
+        if (line_matches(line, patterns[mark]))
             return (BranchMark)mark;
     return MARK_NONE;
 }

@@ -20,14 +20,6 @@ const char *tool_title(Tool tool)
     return tool_dialect(tool)->title;
 }
 
-Tool tool_from_id(const char *id)
-{
-    for (unsigned tool = 0; tool < TOOL_COUNT; tool++)
-        if (g_ascii_strcasecmp(id, tool_id((Tool)tool)) == 0)
-            return (Tool)tool;
-    return TOOL_NONE;
-}
-
 Tool tool_from_hook(const char *function)
 {
     for (unsigned tool = 0; tool < TOOL_COUNT; tool++)

@@ -14,8 +14,7 @@ typedef struct {
 
 /* How a dialect's files are read. Dialects may share one. */
 typedef struct Grammar {
-    /* Whose line it is, were it mistyped or not; TOOL_NONE for none. Only its own dialects count.
-     */
+    /* Whose line it is, even if mistyped; TOOL_NONE for none. Only its own dialects count. */
     Tool (*tool_of_line)(Line line);
     void (*parse)(RuleFile *file);
 
@@ -49,27 +48,43 @@ Tool tool_of_type(const char *name);
 FOR_EACH_DIALECT(DECLARE_DIALECT)
 extern const Dialect untold_dialect; /* of TOOL_NONE */
 
+/* ---- Lines (line.c) ---- */
+
+#define BLANKS " \t\r\v\f"
+
 /* Steps to the next line, without its newline. Start with a zeroed `line`. */
 bool line_next(const char *text, size_t length, Line *line);
 
 Line line_from(Line line, size_t skip);
 Line line_prefix(Line line, size_t length);
+
+/* What stands before the first `byte`, or else all; and what follows it, or else nothing. */
+Line line_before(Line line, char byte);
+Line line_after(Line line, char byte);
+
 Line line_trim_start(Line line, const char *blanks);
 Line line_trim_end(Line line, const char *blanks);
+Line line_trim(Line line); /* of BLANKS, at both ends */
+
 bool line_is(Line line, const char *text);
 bool line_starts(Line line, const char *prefix);
-
-/* The offset of the first `byte`, or the length. */
-size_t line_find(Line line, char byte);
+bool line_ends(Line line, const char *suffix);
+bool line_holds(Line line, const char *part);
+bool line_matches(Line line, const char *regex); /* as for regex_of() */
 
 /* Up to the first NUL, as the runtimes see it. The caller frees. */
 char *line_copy(Line line);
+
+/* ---- Building rules (rule.c) ---- */
 
 /* Begins a rule on the whole of this line, named by it. */
 Rule *rule_begin(RuleFile *file, Line line);
 
 /* Makes the rule reach to the end of this line. */
 void rule_extend(Rule *rule, Line line);
+
+/* Returns the dialect's row for that type; NULL if it has none. */
+const RuleType *rule_set_type(Rule *rule, Line type);
 
 /* The frame is the rule's, and stays valid until its next one. */
 Frame *rule_add_frame(Rule *rule, FrameKind kind, PatternSyntax syntax, Line line, Line pattern);
@@ -83,8 +98,16 @@ void rule_flaw_bom(Rule *rule, FlawKind kind, Line line);
 /* Where carriage returns end lines for an editor, but not for the runtime, adds that flaw. */
 bool rule_flaw_lone_cr(Rule *rule, FlawKind kind, Line line);
 
+/* Does an editor show a rule on a line of its own, after a carriage return in this comment? */
+bool comment_hides_rule(const RuleFile *file, Line comment);
+
+/* ---- Whole files ---- */
+
 /* In a template, such as valgrind.supp.in, takes back what was said of its placeholders. */
 void template_spare_placeholders(RuleFile *file);
+
+/* Sets each rule's `branch` and `condition`. */
+void rules_find_branches(RuleFile *file);
 
 /* The title of the tool whose file this is, if that is one that is not audited; else NULL. */
 const char *other_tool_of_text(const char *text, size_t length);

@@ -7,7 +7,6 @@
 
 #include <string.h>
 
-#define BLANKS " \t\r\v\f"
 #define VERSION_MARK "#!special-case-list-v"
 
 static const RuleType types[] = {
@@ -87,8 +86,7 @@ static unsigned valid_readings(const char *text)
     return *text ? valid : 0;
 }
 
-/* In a valid pattern, the first `wanted` outside all parentheses that open from `at` on; or the
- * end. */
+/* In a valid pattern, the first `wanted` outside the groups that open from `at` on; or its end. */
 static const char *find_outside_groups(const char *at, char wanted)
 {
     for (int depth = 0; *at && (*at != wanted || depth > 0); at = end_of_atom(at) + 1)
@@ -182,7 +180,7 @@ static unsigned check_readings(const IgnoreListParser *parser, Rule *rule, Span 
 
 static void read_section(IgnoreListParser *parser, Line line)
 {
-    bool is_closed = line.text[line.length - 1] == ']';
+    bool is_closed = line_ends(line, "]");
     g_free(parser->section);
     parser->section = line_copy(line_prefix(line_from(line, 1), line.length - 1 - is_closed));
     if (is_closed && (valid_readings(parser->section) & parser->meant))
@@ -233,15 +231,11 @@ static void flaw_prefix(Rule *rule, Line prefix)
 
 static void read_entry(IgnoreListParser *parser, Rule *rule, Line line)
 {
-    Line prefix = line_prefix(line, line_find(line, ':')),
-         rest = line_from(line, prefix.length + 1);
-    Line pattern = line_prefix(rest, line_find(rest, '='));
-    g_autofree char *text = line_copy(pattern),
-                    *category = line_copy(line_from(rest, pattern.length + 1));
-    g_free(rule->type);
-    rule->type = line_copy(prefix);
+    Line prefix = line_before(line, ':'), rest = line_after(line, ':');
+    Line pattern = line_before(rest, '=');
+    g_autofree char *text = line_copy(pattern), *category = line_copy(line_after(rest, '='));
+    const RuleType *type = rule_set_type(rule, prefix);
     unsigned readings = check_readings(parser, rule, pattern.span, text);
-    const RuleType *type = dialect_find_type(&ignorelist_dialect, rule->type);
     if (readings && !type)
         flaw_prefix(rule, prefix);
     if (!readings || !type)
@@ -271,9 +265,8 @@ static void read_entry(IgnoreListParser *parser, Rule *rule, Line line)
 /* From clang 18 on, only a '#' in the first column opens a comment. */
 static void check_indented_comment(RuleFile *file, Line whole, Line line)
 {
-    g_autofree char *rest = line_copy(line_from(line, line_find(line, ':') + 1));
-    rest[strcspn(rest, "=")] = '\0';
-    if (valid_readings(rest) & READ_AS_GLOB)
+    g_autofree char *pattern = line_copy(line_before(line_after(line, ':'), '='));
+    if (valid_readings(pattern) & READ_AS_GLOB)
         return;
     Rule *rule = rule_begin(file, line);
     rule->unchecked = "it is a comment";
@@ -283,36 +276,10 @@ static void check_indented_comment(RuleFile *file, Line whole, Line line)
     edits_add(&flaw->edits, whole.span.start, line.span.start, "");
 }
 
-static bool recognises(Line line);
-
-static bool hides_entry_behind_cr(Line comment)
+static void read_rule(IgnoreListParser *parser, Line line)
 {
-    for (size_t cr; (cr = line_find(comment, '\r')) < comment.length;) {
-        comment = line_from(comment, cr + 1);
-        if (recognises(line_prefix(comment, line_find(comment, '\r'))))
-            return true;
-    }
-    return false;
-}
-
-static void read_line(IgnoreListParser *parser, Line whole)
-{
-    Line line = line_trim_end(line_trim_start(whole, BLANKS), BLANKS);
-    if (line_starts(line, "#") && hides_entry_behind_cr(line)) {
-        rule_flaw_lone_cr(rule_begin(parser->file, line), FLAW_DEAD, line);
-        return;
-    }
-    if (line.length == 0 || line_starts(whole, "#"))
-        return;
-    if (line_starts(line, "#") || line_starts(line, "[")) {
-        if (line_starts(line, "#"))
-            check_indented_comment(parser->file, whole, line);
-        else
-            read_section(parser, line);
-        return;
-    }
     Rule *rule = rule_begin(parser->file, line);
-    bool has_colon = line_find(line, ':') < line.length;
+    bool has_colon = line_holds(line, ":");
     if (line_starts(line, UTF8_BOM))
         rule_flaw_bom(rule, has_colon ? FLAW_DEAD : FLAW_REFUSED, line);
     else if (rule_flaw_lone_cr(rule, has_colon ? FLAW_DEAD : FLAW_REFUSED, line))
@@ -324,6 +291,33 @@ static void read_line(IgnoreListParser *parser, Line whole)
             ->help = "a comment begins with '#'";
 }
 
+static void flaw_nul(RuleFile *file, Line before)
+{
+    Rule *rule = rule_begin(file, before);
+    rule->unchecked = "the line holds a NUL byte";
+    rule_add_flaw(rule, FLAW_FRAGILE, before.span,
+                  "the line holds a NUL byte: clang 18 and later stop reading there, and older "
+                  "ones may refuse the file")
+        ->help = "remove the NUL byte";
+}
+
+static void read_line(IgnoreListParser *parser, Line whole)
+{
+    RuleFile *file = parser->file;
+    Line line = line_trim(whole), before_nul = line_before(whole, '\0');
+    bool is_comment = line_starts(line, "#");
+    if (before_nul.length < whole.length)
+        flaw_nul(file, before_nul);
+    else if (is_comment && comment_hides_rule(file, line))
+        rule_flaw_lone_cr(rule_begin(file, line), FLAW_DEAD, line);
+    else if (is_comment && !line_starts(whole, "#"))
+        check_indented_comment(file, whole, line);
+    else if (line_starts(line, "["))
+        read_section(parser, line);
+    else if (!is_comment && line.length > 0)
+        read_rule(parser, line);
+}
+
 static void parse(RuleFile *file)
 {
     IgnoreListParser parser = {file, READ_AS_REGEX | READ_AS_GLOB};
@@ -332,47 +326,30 @@ static void parse(RuleFile *file)
         parser.meant = version == 1 ? READ_AS_REGEX : READ_AS_GLOB;
         parser.drops_dot = version >= 3;
     }
-    for (Line whole = {0}; line_next(file->text, file->length, &whole);) {
-        size_t nul = line_find(whole, '\0');
-        if (nul == whole.length) {
-            read_line(&parser, whole);
-            continue;
-        }
-        Rule *rule = rule_begin(file, line_prefix(whole, nul));
-        rule->unchecked = "the line holds a NUL byte";
-        rule_add_flaw(rule, FLAW_FRAGILE, line_prefix(whole, nul).span,
-                      "the line holds a NUL byte: clang 18 and later stop reading there, and older "
-                      "ones may refuse the file")
-            ->help = "remove the NUL byte";
-    }
+    for (Line whole = {0}; line_next(file->text, file->length, &whole);)
+        read_line(&parser, whole);
     /* A blanket entry with exceptions is the way to instrument a few things only. */
-    for (unsigned i = 0; parser.turns > 0 && i < file->rules->len; i++)
-        ((Rule *)file->rules->pdata[i])->is_qualified = true;
+    FOR_EACH (Rule, rule, file->rules)
+        rule->is_qualified |= parser.turns > 0;
     g_free(parser.section);
-}
-
-static bool recognises(Line line)
-{
-    bool is_section = line_starts(line, "[") && line.text[line.length - 1] == ']';
-    Line word = is_section ? line_prefix(line_from(line, 1), line.length - 2)
-                           : line_prefix(line, line_find(line, ':'));
-    g_autofree char *text = line_copy(word);
-    if (is_section)
-        return words_hold(sanitizers, text);
-    return word.length + 1 < line.length && line.text[word.length + 1] != ' ' &&
-           dialect_find_type(&ignorelist_dialect, text);
-}
-
-/* The line that names the version looks like a comment, and must stay as a switched-off rule does.
- */
-static bool is_switched_off(const char *comment)
-{
-    return *comment == '!' || recognises((Line){comment, strlen(comment)});
 }
 
 static Tool tool_of_line(Line line)
 {
-    return recognises(line) ? TOOL_IGNORELIST : TOOL_NONE;
+    bool is_section = line_starts(line, "[") && line_ends(line, "]");
+    Line pattern = line_after(line, ':');
+    g_autofree char *word = line_copy(is_section ? line_prefix(line_from(line, 1), line.length - 2)
+                                                 : line_before(line, ':'));
+    bool is_ours = is_section ? words_hold(sanitizers, word)
+                              : pattern.length > 0 && !line_starts(pattern, " ") &&
+                                    dialect_find_type(&ignorelist_dialect, word);
+    return is_ours ? TOOL_IGNORELIST : TOOL_NONE;
+}
+
+/* The line that names the version looks like a comment, and must stay too. */
+static bool is_switched_off(const char *comment)
+{
+    return *comment == '!' || tool_of_line((Line){comment, strlen(comment)});
 }
 
 const Dialect ignorelist_dialect = {

@@ -29,6 +29,17 @@ Line line_prefix(Line line, size_t length)
     return line;
 }
 
+Line line_before(Line line, char byte)
+{
+    const char *found = memchr(line.text, byte, line.length);
+    return found ? line_prefix(line, (size_t)(found - line.text)) : line;
+}
+
+Line line_after(Line line, char byte)
+{
+    return line_from(line, line_before(line, byte).length + 1);
+}
+
 static bool is_blank(char byte, const char *blanks)
 {
     return byte && strchr(blanks, byte);
@@ -50,6 +61,11 @@ Line line_trim_end(Line line, const char *blanks)
     return line_prefix(line, length);
 }
 
+Line line_trim(Line line)
+{
+    return line_trim_end(line_trim_start(line, BLANKS), BLANKS);
+}
+
 bool line_starts(Line line, const char *prefix)
 {
     return line.length >= strlen(prefix) && memcmp(line.text, prefix, strlen(prefix)) == 0;
@@ -60,10 +76,19 @@ bool line_is(Line line, const char *text)
     return line.length == strlen(text) && line_starts(line, text);
 }
 
-size_t line_find(Line line, char byte)
+bool line_ends(Line line, const char *suffix)
 {
-    const char *found = memchr(line.text, byte, line.length);
-    return found ? (size_t)(found - line.text) : line.length;
+    return line_is(line_from(line, line.length - MIN(line.length, strlen(suffix))), suffix);
+}
+
+bool line_holds(Line line, const char *part)
+{
+    return memmem(line.text, line.length, part, strlen(part)) != NULL;
+}
+
+bool line_matches(Line line, const char *regex)
+{
+    return g_regex_match_full(regex_of(regex), line.text, (gssize)line.length, 0, 0, NULL, NULL);
 }
 
 char *line_copy(Line line)

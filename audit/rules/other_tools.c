@@ -1,5 +1,4 @@
 /* Suppression files of tools that are not audited. Each is valid for its own, so none is judged. */
-#include "audit/words.h"
 #include "dialect.h"
 
 enum {
@@ -8,8 +7,7 @@ enum {
 
 static const struct {
     const char *title;
-    const char
-        *start; /* a regular expression for the text, from its first line that is no comment */
+    const char *start; /* a regular expression, from the first line that is no comment */
 } tools[] = {
     {"compute-sanitizer", "(?s)(?=<).*<ComputeSanitizerOutput"},
     {"Dr. Memory",

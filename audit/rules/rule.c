@@ -1,39 +1,7 @@
 /* Building, asking about and freeing rules. */
-#include "valgrind_kind.h"
+#include "dialect.h"
 
 #include <string.h>
-
-static void edit_clear(void *edit)
-{
-    g_free(((Edit *)edit)->text);
-}
-
-void edits_add(GArray **edits, size_t start, size_t end, const char *text)
-{
-    if (!*edits) {
-        *edits = ARRAY_OF(Edit, NULL);
-        g_array_set_clear_func(*edits, edit_clear);
-    }
-    Edit edit = {start, end, g_strdup(text)};
-    g_array_append_val(*edits, edit);
-}
-
-void edits_add_all(GArray **edits, const GArray *more)
-{
-    FOR_EACH (const Edit, edit, more)
-        edits_add(edits, edit->start, edit->end, edit->text);
-}
-
-void edits_apply(const Edit *edits, unsigned count, const char *text, Span span, GString *out)
-{
-    size_t at = span.start;
-    for (unsigned i = 0; i < count; i++) {
-        g_string_append_len(out, text + at, (gssize)(edits[i].start - at));
-        g_string_append(out, edits[i].text);
-        at = edits[i].end;
-    }
-    g_string_append_len(out, text + at, (gssize)(span.end - at));
-}
 
 static void frame_clear(void *frame)
 {
@@ -97,9 +65,14 @@ Rule *rule_begin(RuleFile *file, Line line)
 
 void rule_extend(Rule *rule, Line line)
 {
-    const RuleFile *file = rule->file;
-    const char *newline = memchr(file->text + line.span.end, '\n', file->length - line.span.end);
-    rule->span.end = newline ? (size_t)(newline - file->text) + 1 : file->length;
+    rule->span.end = line_end(rule->file->text, rule->file->length, line.span.end);
+}
+
+const RuleType *rule_set_type(Rule *rule, Line type)
+{
+    g_free(rule->type);
+    rule->type = line_copy(type);
+    return dialect_find_type(rule_dialect(rule), rule->type);
 }
 
 Frame *rule_add_frame(Rule *rule, FrameKind kind, PatternSyntax syntax, Line line, Line pattern)
@@ -122,9 +95,7 @@ void rule_widen_frame(Rule *rule, Frame *frame, char *pattern)
 
 Flaw *rule_add_flaw(Rule *rule, FlawKind kind, Span span, const char *format, ...)
 {
-    if (!rule->flaws) {
-        rule->flaws = ARRAY_OF(Flaw, flaw_clear);
-    }
+    rule->flaws = rule->flaws ?: ARRAY_OF(Flaw, flaw_clear);
     va_list arguments;
     va_start(arguments, format);
     Flaw flaw = {.kind = kind, .span = span, .message = g_strdup_vprintf(format, arguments)};
@@ -144,10 +115,9 @@ void rule_flaw_bom(Rule *rule, FlawKind kind, Line line)
 
 bool rule_flaw_lone_cr(Rule *rule, FlawKind kind, Line line)
 {
-    Line inner = line_trim_end(line, " \t\r");
-    if (line_find(inner, '\r') == inner.length)
+    if (!line_holds(line_trim_end(line, " \t\r"), "\r"))
         return false;
-    Flaw *flaw = rule_add_flaw(rule, kind, line_prefix(line, line_find(line, '\r')).span,
+    Flaw *flaw = rule_add_flaw(rule, kind, line_before(line, '\r').span,
                                "a carriage return alone does not end a line, so %s reads all that "
                                "follows it as part of this one",
                                tool_title(rule->file->reading.tool));
@@ -160,18 +130,34 @@ bool rule_flaw_lone_cr(Rule *rule, FlawKind kind, Line line)
     return true;
 }
 
+bool comment_hides_rule(const RuleFile *file, Line comment)
+{
+    const Grammar *grammar = tool_dialect(file->reading.tool)->grammar;
+    for (Line rest = line_after(comment, '\r'); rest.length > 0; rest = line_after(rest, '\r'))
+        if (grammar->tool_of_line(line_before(rest, '\r')))
+            return true;
+    return false;
+}
+
 Span rule_head(const Rule *rule)
 {
     Span head = rule->span;
     for (; head.line < rule->name_line; head.line++)
-        head.start = (size_t)((const char *)rawmemchr(rule->file->text + head.start, '\n') -
-                              rule->file->text) +
-                     1;
+        head.start = line_end(rule->file->text, rule->file->length, head.start);
     head = rule_file_line(rule->file, head);
     head.start += MIN(strspn(rule->file->text + head.start, " \t"), head.end - head.start);
     while (head.end > head.start && g_ascii_isspace(rule->file->text[head.end - 1]))
         head.end--;
     return head;
+}
+
+const char *rule_newline(const Rule *rule)
+{
+    const char *text = rule->file->text, *start = text + rule->span.start;
+    const char *newline = memchr(start, '\n', rule->span.end - rule->span.start);
+    if (!newline && start > text)
+        newline = start - 1;
+    return newline && newline > text && newline[-1] == '\r' ? "\r\n" : "\n";
 }
 
 bool rule_has_flaw(const Rule *rule, FlawKind kind)
@@ -197,10 +183,9 @@ char *rule_meaning(const Rule *rule)
     if (rule->frames->len == 0)
         return g_strdup(rule->name);
     GString *meaning = g_string_new(NULL);
-    g_string_printf(meaning, "%s %x %x %s", rule->type, valgrind_tools_in_id(rule),
-                    valgrind_leak_kinds_in_id(rule), rule->extra ?: "");
-    for (unsigned i = 0; i < rule->frames->len; i++) {
-        const Frame *frame = rule_frame(rule, i);
+    g_string_printf(meaning, "%s %x %x %s", rule->type, rule->valgrind_tools, rule->leak_kinds,
+                    rule->extra ?: "");
+    FOR_EACH (const Frame, frame, rule->frames) {
         g_string_append_c(meaning, '\n');
         g_autofree char *written =
             frame->is_widened ? rule_file_slice(rule->file, frame->span) : NULL;

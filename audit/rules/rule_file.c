@@ -1,6 +1,5 @@
 /* From bytes to a dialect, and the faults that spoil a file as a whole. */
 #include "dialect.h"
-#include "template.h"
 
 #include <elf.h>
 #include <string.h>
@@ -13,7 +12,7 @@ static bool is_wide_text(const char *text, size_t length)
 {
     if (length < 2)
         return false;
-    if (memcmp(text, "\xff\xfe", 2) == 0 || memcmp(text, "\xfe\xff", 2) == 0)
+    if (text_is_utf16(text))
         return true;
     size_t checked = MIN(length, 16), zero = text[0] != '\0';
     for (size_t i = 0; i < checked; i++)
@@ -65,16 +64,14 @@ static Ballot take_ballot(const char *text, size_t length)
     for (Line whole = {0}; line_next(text, length, &whole);) {
         /* The ends of lines that are no ends, in a page or an old Mac file, still part rules. */
         for (Line rest = whole; rest.length > 0;) {
-            size_t end = MIN(line_find(line_prefix(rest, SNIFFED_BYTES), '|'),
-                             line_find(line_prefix(rest, SNIFFED_BYTES), '\r'));
-            Line line = line_trim_start(line_prefix(rest, end), " \t" UTF8_BOM);
+            Line part = line_before(line_before(line_prefix(rest, SNIFFED_BYTES), '|'), '\r');
+            Line line = line_trim_start(part, " \t" UTF8_BOM);
             line = line_trim_end(line, " \t");
             bool is_comment = line_starts(line, "#");
-            ballot.bars += end < rest.length && rest.text[end] == '|' && !is_comment;
-            rest = line_from(rest, end + 1);
-            if (line.length == 0 || is_comment)
-                continue;
-            count_votes(&ballot, line);
+            ballot.bars += line_starts(line_from(rest, part.length), "|") && !is_comment;
+            rest = line_from(rest, part.length + 1);
+            if (line.length > 0 && !is_comment)
+                count_votes(&ballot, line);
         }
     }
     return ballot;
@@ -89,7 +86,7 @@ static bool find_pasted_bar(const RuleFile *file, const Ballot *ballot, Line *fi
         const char *inner = memmem(line.text, line.length, " | ", 3);
         bool joins =
             inner && memmem(inner + 2, line.length - (size_t)(inner + 2 - line.text), "| ", 2);
-        bool is_barred = line_starts(line, "|") || line_is(line_from(line, line.length - 1), "|");
+        bool is_barred = line_starts(line, "|") || line_ends(line, "|");
         lines += line.length > 0;
         if (!line_starts(line, "#") && (is_barred || joins) && barred++ == 0)
             *first = line;

@@ -58,10 +58,10 @@ static char *intended_type(Line typed)
 
 static Tool tool_of_line(Line line)
 {
-    size_t colon = line_find(line, ':');
-    if (colon == line.length || colon > LONGEST_TYPE)
+    Line typed = line_before(line, ':');
+    if (typed.length == line.length || typed.length > LONGEST_TYPE)
         return TOOL_NONE;
-    g_autofree char *type = intended_type(line_prefix(line, colon));
+    g_autofree char *type = intended_type(typed);
     return type ? tool_of_type(type) : TOOL_NONE;
 }
 
@@ -71,15 +71,13 @@ static void refuse_type(Rule *rule, Line line, Line typed)
     g_autofree char *intended = intended_type(typed);
     if (rule_flaw_lone_cr(rule, FLAW_REFUSED, line))
         return;
-    size_t equals = line_find(line, '=');
-    g_autofree char *before_equals = line_copy(line_prefix(line, equals));
-    if (equals < line.length &&
-        (tool ? tool_has_type(tool, before_equals) : tool_of_type(before_equals))) {
-        Span sign = {line.span.start + equals, line.span.start + equals + 1, line.span.line};
-        edits_add(
-            &rule_add_flaw(rule, FLAW_REFUSED, sign, "a ':' must follow the type, and not '='")
-                 ->edits,
-            sign.start, sign.end, ":");
+    Line key = line_before(line, '=');
+    g_autofree char *type = line_copy(key);
+    if (key.length < line.length && (tool ? tool_has_type(tool, type) : tool_of_type(type))) {
+        Span sign = {key.span.end, key.span.end + 1, line.span.line};
+        Flaw *flaw =
+            rule_add_flaw(rule, FLAW_REFUSED, sign, "a ':' must follow the type, and not '='");
+        edits_add(&flaw->edits, sign.start, sign.end, ":");
     } else if (typed.length == line.length || (!intended && strchr(rule->type, ' '))) {
         rule_add_flaw(rule, FLAW_REFUSED, line.span, "the line is not of the form TYPE:PATTERN")
             ->help = "a comment begins with '#'";
@@ -107,7 +105,7 @@ static void refuse_type(Rule *rule, Line line, Line typed)
 static size_t find_second_rule(const Rule *rule, Line pattern)
 {
     /* After a '#' it is a comment, and after a '[' an Objective-C method or an ABI tag. */
-    size_t end = MIN(line_find(pattern, '#'), line_find(pattern, '['));
+    size_t end = line_before(line_before(pattern, '#'), '[').length;
     for (size_t colon = 1; colon + 1 < end; colon++) {
         if (pattern.text[colon] != ':' || pattern.text[colon + 1] == ':' ||
             pattern.text[colon - 1] == ':')
@@ -126,14 +124,14 @@ static size_t find_second_rule(const Rule *rule, Line pattern)
 static void flaw_run_together(Rule *rule, Line pattern)
 {
     size_t second = find_second_rule(rule, pattern);
-    if (second == pattern.length || line_find(pattern, '\r') < pattern.length)
+    if (second == pattern.length || line_holds(pattern, "\r"))
         return;
     Line first = line_trim_end(line_prefix(pattern, second), " \t,;");
-    if (line_is(line_from(first, first.length - MIN(first.length, 2)), "\\n"))
+    if (line_ends(first, "\\n"))
         first = line_prefix(first, first.length - 2);
     /* What follows a '$' is ignored, so there the first still works. */
     Flaw *flaw = rule_add_flaw(
-        rule, line_find(first, '$') < first.length ? FLAW_FRAGILE : FLAW_DEAD, pattern.span,
+        rule, line_holds(first, "$") ? FLAW_FRAGILE : FLAW_DEAD, pattern.span,
         first.length > 0
             ? "two rules run together, and %s reads the second as part of the first one's pattern"
             : "the type is written twice, and %s reads the second as part of the pattern",
@@ -146,20 +144,18 @@ static void flaw_run_together(Rule *rule, Line pattern)
 
 static void parse_rule(Rule *rule, Line line)
 {
-    Line type = line_prefix(line, line_find(line, ':'));
-    g_free(rule->type);
-    rule->type = line_copy(type);
-    const RuleType *known = dialect_find_type(rule_dialect(rule), rule->type);
+    Line type = line_before(line, ':'), pattern = line_after(line, ':');
+    const RuleType *known = rule_set_type(rule, type);
     if (type.length == line.length || !known) {
         refuse_type(rule, line, type);
         return;
     }
-    rule_add_frame(rule, FRAME_PATTERN, PATTERN_SUBSTRING, line, line_from(line, type.length + 1));
+    rule_add_frame(rule, FRAME_PATTERN, PATTERN_SUBSTRING, line, pattern);
     rule->depth = 1;
     /* What follows a '$' is ignored, so there the first of the run-together rules still works. */
-    rule_flaw_lone_cr(rule, line_find(line, '$') < line_find(line, '\r') ? FLAW_FRAGILE : FLAW_DEAD,
+    rule_flaw_lone_cr(rule, line_holds(line_before(line, '\r'), "$") ? FLAW_FRAGILE : FLAW_DEAD,
                       line);
-    flaw_run_together(rule, line_from(line, type.length + 1));
+    flaw_run_together(rule, pattern);
     if (known->is_unconsulted)
         rule_add_flaw(rule, FLAW_DEAD, type.span,
                       "UBSan accepts the type '%s', but never consults it", rule->type)
@@ -191,21 +187,20 @@ static void refuse_blank_crlf(RuleFile *file, Rule **entry, Line line)
     edits_add(&g_array_index((*entry)->flaws, Flaw, 0).edits, line.span.start, line.span.end, "");
 }
 
-static bool hides_rule_behind_cr(Line comment)
+static void flaw_unread(RuleFile *file, Line line)
 {
-    for (size_t cr; (cr = line_find(comment, '\r')) < comment.length;) {
-        comment = line_from(comment, cr + 1);
-        if (tool_of_line(line_prefix(comment, line_find(comment, '\r'))))
-            return true;
-    }
-    return false;
+    Flaw *flaw = rule_add_flaw(rule_begin(file, line), FLAW_DEAD, line.span,
+                               "%s stops reading at a NUL byte above this rule",
+                               tool_title(file->reading.tool));
+    flaw->help = "remove the NUL byte";
+    flaw->is_mendable = true;
 }
 
 /* Not even an attempt at a rule. */
 static bool is_prose(Line line)
 {
-    size_t colon = line_find(line, ':');
-    return !tool_of_line(line) && (colon == line.length || line_find(line, ' ') < colon);
+    return !tool_of_line(line) &&
+           (!line_holds(line, ":") || line_holds(line_before(line, ':'), " "));
 }
 
 static void parse(RuleFile *file)
@@ -214,27 +209,19 @@ static void parse(RuleFile *file)
     Rule *blank_crlf = NULL, *prose = NULL;
     for (Line whole = {0}; line_next(file->text, file->length, &whole);) {
         bool is_unread = whole.span.start > nul;
-        Line start = line_trim_start(line_prefix(whole, line_find(whole, '\0')), LEADING_BLANKS);
+        Line start = line_trim_start(line_before(whole, '\0'), LEADING_BLANKS);
         bool has_bom = !is_unread && line_starts(start, UTF8_BOM);
         Line line =
             line_trim_start(line_from(start, has_bom ? strlen(UTF8_BOM) : 0), LEADING_BLANKS);
         Line text = line_trim_end(line, TRAILING_BLANKS);
-        bool is_comment = line_starts(line, "#");
 
         Rule *rule = NULL;
-        if (is_unread) {
-            if (is_comment || !tool_of_line(text))
-                continue;
-            rule = rule_begin(file, text);
-            Flaw *flaw = rule_add_flaw(rule, FLAW_DEAD, text.span,
-                                       "%s stops reading at a NUL byte "
-                                       "above this rule",
-                                       tool_title(file->reading.tool));
-            flaw->help = "remove the NUL byte";
-            flaw->is_mendable = true;
-        } else if (is_comment) {
-            if (hides_rule_behind_cr(text))
+        if (line_starts(line, "#")) {
+            if (!is_unread && comment_hides_rule(file, text))
                 rule_flaw_lone_cr(rule = rule_begin(file, text), FLAW_DEAD, text);
+        } else if (is_unread) {
+            if (tool_of_line(text))
+                flaw_unread(file, text);
         } else if (text.length == 0) {
             if (line.length > 0)
                 refuse_blank_crlf(file, &blank_crlf, line);
@@ -360,8 +347,7 @@ const Dialect rtsan_dialect = {
     .types =
         (const RuleType[]){
             {"call-stack-contains", SEES_FUNCTION | STACK},
-            /* The function that was called: an intercepted one, or one that is marked as blocking.
-             */
+            /* The function that was called: an intercepted one, or one marked as blocking. */
             {"function-name-matches", SEES_INTERCEPTOR | SEES_FUNCTION},
             {NULL},
         },

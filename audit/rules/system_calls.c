@@ -1,5 +1,5 @@
 /* The words that a Param error begins with on Linux, on any machine, in Valgrind 3.8 to 3.27. */
-#include "valgrind_param.h"
+#include "valgrind.h"
 
 const char valgrind_system_calls[] =
     "accept accept4 access acct add_key adjtimex alarm arch_prctl bind bpf bproc brk cacheflush "

@@ -1,6 +1,4 @@
 /* Rule files that the build fills in before a runtime reads them. */
-#include "template.h"
-
 #include "dialect.h"
 
 #include <string.h>
@@ -9,28 +7,16 @@
  * Of autoconf, CMake, Meson and Jinja. In `f@@GLIBC_@MINOR@` it is not known which '@' opens the
  * placeholder, so it takes in all that could.
  */
-#define PLACEHOLDER                                                                         \
-    "@[A-Za-z_][\\w@]{0,200}@|\\$\\{[^}]{1,200}\\}|\\$<[^>]{1,200}>|\\{\\{.{1,200}?\\}\\}|" \
-    "\\{%.{1,200}?%\\}"
+static const char placeholder[] =
+    "@[A-Za-z_][\\w@]{0,200}@|\\$\\{[^}]{1,200}\\}|\\$<[^>]{1,200}>|\\{\\{.{1,200}?\\}\\}|"
+    "\\{%.{1,200}?%\\}";
 
-/* Is it named as one, like valgrind.supp.in? */
-static bool file_is_template(const RuleFile *file)
-{
-    g_autofree char *name = g_path_get_basename(file->path);
-    g_auto(GStrv) parts = g_strsplit(name, ".", -1);
-    for (char **part = parts + 1; *part; part++)
-        if (words_hold("in j2 jinja jinja2 tmpl tpl template m4 erb mako", *part))
-            return true;
-    return false;
-}
-
-static bool holds_placeholder(const GRegex *placeholder, const char *text, size_t length)
-{
-    return g_regex_match_full(placeholder, text, (gssize)length, 0, 0, NULL, NULL);
-}
+/* Among a file's endings, as in valgrind.supp.in. */
+static const char template_ending[] =
+    "\\.(in|j2|jinja2?|tmpl|tpl|template|m4|erb|mako)(\\.[^/]*)?$";
 
 /* Could the build change more of the rule than its name and its patterns? */
-static bool has_open_shape(const Rule *rule, const GRegex *placeholder)
+static bool has_open_shape(const Rule *rule)
 {
     const char *text = rule->file->text + rule->span.start;
     unsigned next_frame = 0;
@@ -42,19 +28,20 @@ static bool has_open_shape(const Rule *rule, const GRegex *placeholder)
         }
         bool is_name = number == rule->name_line && number > rule->span.line;
         if (!is_name && !line_starts(line_trim_start(line, " \t"), "#") &&
-            holds_placeholder(placeholder, line.text, line.length))
+            line_matches(line, placeholder))
             return true;
     }
     return false;
 }
 
-static void widen_frames(Rule *rule, const GRegex *placeholder)
+static void widen_frames(Rule *rule)
 {
     FOR_EACH (Frame, frame, rule->frames) {
         g_autofree char *written = rule_file_slice(rule->file, frame->span);
-        if (!holds_placeholder(placeholder, written, strlen(written)))
+        if (!text_matches(placeholder, written))
             continue;
-        char *pattern = g_regex_replace_literal(placeholder, written, -1, 0, "*", 0, NULL);
+        char *pattern =
+            g_regex_replace_literal(regex_of(placeholder), written, -1, 0, "*", 0, NULL);
         /* The sanitizers never backtrack, so before a '$' a star matches less than a word would. */
         if (pattern && (frame->syntax == PATTERN_SUBSTRING || frame->kind == FRAME_SRC))
             pattern[strcspn(pattern, frame->kind == FRAME_SRC ? ":" : "$")] = '\0';
@@ -64,12 +51,11 @@ static void widen_frames(Rule *rule, const GRegex *placeholder)
 
 void template_spare_placeholders(RuleFile *file)
 {
-    if (!file_is_template(file))
+    if (!text_matches(template_ending, file->path))
         return;
-    g_autoptr(GRegex) placeholder = g_regex_new(PLACEHOLDER, G_REGEX_RAW, 0, NULL);
     FOR_EACH (Rule, rule, file->rules) {
-        if (!has_open_shape(rule, placeholder)) {
-            widen_frames(rule, placeholder);
+        if (!has_open_shape(rule)) {
+            widen_frames(rule);
             continue;
         }
         g_clear_pointer(&rule->flaws, g_array_unref);

@@ -1,6 +1,4 @@
-#include "valgrind_kind.h"
-
-#include "valgrind_param.h"
+#include "valgrind.h"
 
 #include <string.h>
 
@@ -14,8 +12,7 @@ typedef struct {
 static const ToolKinds tool_kinds[] = {
     {"Memcheck", VALGRIND_MEMCHECK,
      "Cond Value0 Value1 Value2 Value4 Value8 Value16 Value32 Addr1 Addr2 Addr4 Addr8 Addr16 "
-     "Addr32 "
-     "Jump Free Overlap Mempool User CoreMem Param Leak FishyValue",
+     "Addr32 Jump Free Overlap Mempool User CoreMem Param Leak FishyValue",
      "ReallocZero BadAlign BadSize SizeMismatch AlignMismatch UnsafeZeroSize"},
     {"Helgrind", VALGRIND_HELGRIND,
      "Race UnlockUnlocked UnlockForeign UnlockBogus PthAPIerror LockOrder Misc FreeMemLock",
@@ -28,44 +25,6 @@ static const ToolKinds tool_kinds[] = {
 };
 
 static const ToolKinds *const tool_kinds_end = tool_kinds + G_N_ELEMENTS(tool_kinds);
-
-static const struct {
-    const char *name;
-    LeakKind kind;
-} leak_kinds[] = {{"definite", LEAK_DEFINITE},
-                  {"indirect", LEAK_INDIRECT},
-                  {"possible", LEAK_POSSIBLE},
-                  {"reachable", LEAK_REACHABLE}};
-
-/*
- * In a rule's meaning a set of names is one hexadecimal digit, the sum of these weights. Stored ids
- * rest on them, so they go by the names, and no enum can move them.
- */
-static unsigned weight_in_id(const char *name)
-{
-    static const char *const names[] = {"Memcheck definite", "Helgrind indirect", "drd possible",
-                                        "CoreError reachable"};
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
-        if (words_hold(names[i], name))
-            return 1U << i;
-    g_assert_not_reached();
-}
-
-unsigned valgrind_tools_in_id(const Rule *rule)
-{
-    unsigned sum = 0;
-    for (const ToolKinds *row = tool_kinds; row < tool_kinds_end; row++)
-        sum += rule->valgrind_tools & row->tool ? weight_in_id(row->name) : 0;
-    return sum;
-}
-
-unsigned valgrind_leak_kinds_in_id(const Rule *rule)
-{
-    unsigned sum = 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(leak_kinds); i++)
-        sum += rule->leak_kinds & leak_kinds[i].kind ? weight_in_id(leak_kinds[i].name) : 0;
-    return sum;
-}
 
 /* Valgrind tests only the first place where the name occurs. */
 static bool list_names(const char *list, const char *name)
@@ -82,8 +41,7 @@ static bool knows_kind(const ToolKinds *row, const char *kind)
 
 bool valgrind_is_kind_line(Line line)
 {
-    Line tools = line_prefix(line, line_find(line, ':'));
-    g_autofree char *kind = line_copy(line_from(line, tools.length + 1));
+    g_autofree char *kind = line_copy(line_after(line, ':'));
     for (const ToolKinds *row = tool_kinds; row < tool_kinds_end; row++)
         if (knows_kind(row, kind))
             return true;
@@ -101,29 +59,27 @@ static void refuse_kind(Rule *rule, const ToolKinds *row, Line kind)
     }
     Flaw *flaw =
         rule_add_flaw(rule, FLAW_REFUSED, kind.span, "%s has no kind '%s'", row->name, rule->type);
-    g_autofree char *typed = g_strstrip(g_strndup(rule->type, strcspn(rule->type, "#")));
+    g_autofree char *typed = g_strstrip(g_strdup(rule->type));
     g_auto(GStrv) kinds = g_strsplit(row->kinds, " ", -1);
     for (char **known = kinds; *known; known++)
-        if (g_ascii_strcasecmp(*known, typed) == 0 && !strchr(rule->type, '#'))
+        if (g_ascii_strcasecmp(*known, typed) == 0)
             edits_add(&flaw->edits, kind.span.start, kind.span.end, *known);
     if (strchr(rule->type, '#'))
         flaw->help = "a comment needs a line of its own";
 }
 
-static void flaw_unloaded(Rule *rule, const char *list, Line tools, Line kind)
+static void flaw_unloaded(Rule *rule, const char *list, Line tools)
 {
     if (list_names(list, "core")) {
         rule_add_flaw(rule, FLAW_REFUSED, tools.span,
-                      "Valgrind 3.19 refuses 'core:' rules, and "
-                      "later versions skip them")
+                      "Valgrind 3.19 refuses 'core:' rules, and later versions skip them")
             ->help = "the tool is called CoreError";
         return;
     }
     Flaw *flaw = rule_add_flaw(rule, FLAW_DEAD, tools.span,
                                "no tool is called '%s', so Valgrind skips the rule", list);
-    g_autofree char *type = line_copy(kind);
     for (const ToolKinds *row = tool_kinds; row < tool_kinds_end; row++)
-        if (strcasestr(list, row->name) && knows_kind(row, type) && !flaw->edits) {
+        if (strcasestr(list, row->name) && knows_kind(row, rule->type) && !flaw->edits) {
             flaw->help = "tool names are case-sensitive, and separated by a comma alone";
             edits_add(&flaw->edits, tools.span.start, tools.span.end, row->name);
         }
@@ -141,14 +97,13 @@ static void flaw_useless_kind(Rule *rule, Line kind)
 
 void valgrind_read_kind(Rule *rule, Line line)
 {
-    Line tools = line_prefix(line, line_find(line, ':')), kind = line_from(line, tools.length + 1);
+    Line tools = line_before(line, ':'), kind = line_after(line, ':');
     if (tools.length == line.length) {
         rule_add_flaw(rule, FLAW_REFUSED, line.span, "expected TOOL:KIND, such as Memcheck:Leak");
         return;
     }
     g_autofree char *list = line_copy(tools);
-    g_free(rule->type);
-    rule->type = line_copy(kind);
+    rule_set_type(rule, kind);
 
     const ToolKinds *refuser = NULL;
     for (const ToolKinds *row = tool_kinds; row < tool_kinds_end; row++) {
@@ -172,33 +127,41 @@ void valgrind_read_kind(Rule *rule, Line line)
                       refuser->name, rule->type)
             ->help = "write a rule for each tool";
     else if (!rule->valgrind_tools)
-        flaw_unloaded(rule, list, tools, kind);
+        flaw_unloaded(rule, list, tools);
     if (rule->valgrind_tools)
         flaw_useless_kind(rule, kind);
     if (rule->valgrind_tools && rule_is_leak(rule))
         rule->leak_kinds = LEAK_ALL;
 }
 
+/* Empty items are passed over, and "all" or "none" must stand alone. */
 static bool parse_leak_kinds(const char *list, unsigned *kinds)
 {
+    static const struct {
+        const char *name;
+        unsigned kinds;
+    } names[] = {{"definite", LEAK_DEFINITE},
+                 {"indirect", LEAK_INDIRECT},
+                 {"possible", LEAK_POSSIBLE},
+                 {"reachable", LEAK_REACHABLE},
+                 {"all", LEAK_ALL},
+                 {"none", 0},
+                 {"", 0}};
     g_auto(GStrv) words = g_strsplit(list, ",", -1);
     unsigned count = 0;
-    bool is_alone = false;
+    bool must_be_alone = false;
     *kinds = 0;
     for (char **word = words; *word; word++) {
         size_t row = 0;
-        while (row < G_N_ELEMENTS(leak_kinds) && strcmp(*word, leak_kinds[row].name) != 0)
+        while (row < G_N_ELEMENTS(names) && strcmp(*word, names[row].name) != 0)
             row++;
-        if (row < G_N_ELEMENTS(leak_kinds))
-            *kinds |= leak_kinds[row].kind;
-        else if (words_hold("all none", *word))
-            is_alone = true;
-        else if (**word)
+        if (row == G_N_ELEMENTS(names))
             return false;
-        *kinds |= strcmp(*word, "all") == 0 ? LEAK_ALL : 0;
+        *kinds |= names[row].kinds;
+        must_be_alone |= words_hold("all none", *word);
         count += **word != '\0';
     }
-    return is_alone ? count == 1 : count > 0;
+    return must_be_alone ? count == 1 : count > 0;
 }
 
 static void read_leak_kinds(Rule *rule, Line list)
@@ -227,14 +190,12 @@ bool valgrind_read_extra(Rule *rule, Line line)
         return false;
 
     if (rule_is_leak(rule) && line_starts(line, kinds_prefix)) {
-        read_leak_kinds(rule,
-                        line_trim_start(line_from(line, strlen(kinds_prefix)), VALGRIND_BLANKS));
+        read_leak_kinds(rule, line_trim_start(line_from(line, strlen(kinds_prefix)), BLANKS));
         return true;
     }
     if (rule_is_leak(rule) && line_starts(line, "src:"))
         rule_add_flaw(rule, FLAW_REFUSED, line.span,
-                      "Valgrind takes a src: line straight after "
-                      "Leak for a bad list of leak kinds")
+                      "Valgrind takes a src: line straight after Leak for a bad list of leak kinds")
             ->help = "put 'match-leak-kinds: all' before it";
     if (!words_hold("Param FishyValue", rule->type))
         return false;

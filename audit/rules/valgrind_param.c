@@ -1,4 +1,4 @@
-#include "valgrind_param.h"
+#include "valgrind.h"
 
 #include <string.h>
 
@@ -86,9 +86,9 @@ void valgrind_check_fishy_value(Rule *rule, Line line)
     static const char known[] =
         "malloc(size) calloc(nmemb) calloc(size) realloc(size) memalign(size) __builtin_new(size) "
         "__builtin_vec_new(size) __builtin_new_aligned(size) __builtin_vec_new_aligned(size)";
-    size_t open = line_find(line, '('), close = open + line_find(line_from(line, open), ')');
-    g_autofree char *text = line_copy(line_prefix(line, close + 1));
-    if (close >= line.length)
+    Line arguments = line_after(line, '('), argument = line_before(arguments, ')');
+    g_autofree char *text = line_copy(line_prefix(line, argument.span.end + 1 - line.span.start));
+    if (argument.length == arguments.length)
         rule_add_flaw(rule, FLAW_REFUSED, line.span,
                       "the line after FishyValue must be FUNCTION(ARGUMENT), such as malloc(size)");
     else if (!words_hold(known, text))

@@ -5,8 +5,8 @@
 #pragma once
 
 #include "audit/checkout.h"
+#include "audit/edits.h"
 #include "audit/pattern.h"
-#include "symtab/containers.h"
 
 /* A row for each tool whose files are audited. A file in audit/rules/ defines NAME_dialect. */
 #define FOR_EACH_DIALECT(row)                                                                 \
@@ -36,8 +36,7 @@ typedef struct {
     const char *hook;       /* the function that returns a program's own rules; may be NULL */
     const char *file_words; /* space-separated: in the name of a file, they suggest the tool */
     bool has_blocks;        /* a rule is several lines, and its frames are a stack */
-    /* The compiler reads it: names are mangled, and one that binaries lack may be optimised away.
-     */
+    /* The compiler reads it: names are mangled, and one that binaries lack may be inlined. */
     bool is_compile_time;
 
     /* Of its reports. */
@@ -60,7 +59,6 @@ const char *tool_id(Tool tool);
 const char *tool_title(Tool tool);
 
 /* TOOL_NONE if there is none. */
-Tool tool_from_id(const char *id);
 Tool tool_from_hook(const char *function);
 
 /* The strings that a pattern meets. */
@@ -90,27 +88,6 @@ typedef enum {
 
 /* "function, source file or library", for messages. */
 const char *sees_description(unsigned sees);
-
-/* Byte offsets into a file, and the line of `start`, counted from 1. */
-typedef struct {
-    size_t start, end;
-    unsigned line;
-} Span;
-
-/* Puts `text` in the place of the bytes from `start` to `end`. */
-typedef struct {
-    size_t start, end;
-    char *text;
-} Edit;
-
-/* Appends to an array of Edit, which is made on first use and owns its copy of `text`. */
-void edits_add(GArray **edits, size_t start, size_t end, const char *text);
-
-/* Appends copies of `more`, which may be NULL. */
-void edits_add_all(GArray **edits, const GArray *more);
-
-/* Appends the bytes of `text` within `span`, as `count` settled edits in it would leave them. */
-void edits_apply(const Edit *edits, unsigned count, const char *text, Span span, GString *out);
 
 typedef enum {
     FLAW_REFUSED, /* the runtime would refuse the file */
@@ -155,6 +132,7 @@ typedef struct {
     bool is_widened;
 } Frame;
 
+/* A rule's id holds the values of these two, so they must never change. */
 typedef enum {
     VALGRIND_MEMCHECK = 1 << 0,
     VALGRIND_HELGRIND = 1 << 1,
@@ -225,8 +203,7 @@ struct RuleFile {
     bool is_embedded;      /* the text is compiled into `path`, and cannot be edited */
     bool has_conditionals; /* #if and #endif, for a preprocessor */
     HookState hook_state;
-    const char
-        *declined; /* the title of a tool that is not audited, if the file is its; no rules then */
+    const char *declined; /* the tool that it is for, if that is not audited; no rules then */
 
     /* Where the text stands in a source file (literals.h); NULL for a plain rule file. */
     struct Literals *literals;
@@ -272,6 +249,9 @@ static inline const Frame *rule_frame(const Rule *rule, unsigned index)
 
 /* Where a finding about the whole rule points: the line of its name, without the space around. */
 Span rule_head(const Rule *rule);
+
+/* "\r\n" or "\n", as the rule's first line ends, or else the line above it. */
+const char *rule_newline(const Rule *rule);
 
 bool rule_has_flaw(const Rule *rule, FlawKind kind);
 

@@ -2,19 +2,41 @@
 
 #include <string.h>
 
-static const Edit *edit_at(const GArray *edits, unsigned index)
+static void edit_clear(void *edit)
 {
-    return &g_array_index(edits, Edit, index);
+    g_free(((Edit *)edit)->text);
+}
+
+void edits_add(GArray **edits, size_t start, size_t end, const char *text)
+{
+    *edits = *edits ?: ARRAY_OF(Edit, edit_clear);
+    Edit edit = {start, end, g_strdup(text)};
+    g_array_append_val(*edits, edit);
+}
+
+void edits_add_all(GArray **edits, const GArray *more)
+{
+    FOR_EACH (const Edit, edit, more)
+        edits_add(edits, edit->start, edit->end, edit->text);
+}
+
+void edits_apply(const Edit *edits, unsigned count, const char *text, Span span, GString *out)
+{
+    size_t at = span.start;
+    for (unsigned i = 0; i < count; i++) {
+        g_string_append_len(out, text + at, (gssize)(edits[i].start - at));
+        g_string_append(out, edits[i].text);
+        at = edits[i].end;
+    }
+    g_string_append_len(out, text + at, (gssize)(span.end - at));
 }
 
 bool edits_collide(const GArray *some, const GArray *others)
 {
-    for (unsigned i = 0; some && i < some->len; i++)
-        for (unsigned j = 0; others && j < others->len; j++) {
-            const Edit *one = edit_at(some, i), *other = edit_at(others, j);
+    FOR_EACH (const Edit, one, some)
+        FOR_EACH (const Edit, other, others)
             if (one->start == other->start || (one->start < other->end && other->start < one->end))
                 return true;
-        }
     return false;
 }
 
@@ -22,9 +44,7 @@ bool edits_collide(const GArray *some, const GArray *others)
 static int compare_places(const void *left, const void *right)
 {
     const Edit *a = left, *b = right;
-    if (a->start != b->start)
-        return a->start < b->start ? -1 : 1;
-    return COMPARE(a->end, b->end);
+    return COMPARE(a->start, b->start) ?: COMPARE(a->end, b->end);
 }
 
 void edits_settle(GArray *edits)
@@ -40,15 +60,6 @@ void edits_settle(GArray *edits)
         all[i] = left_out;
     }
     g_array_set_size(edits, kept);
-}
-
-const char *rule_newline(const Rule *rule)
-{
-    const char *text = rule->file->text, *start = text + rule->span.start;
-    const char *newline = memchr(start, '\n', rule->span.end - rule->span.start);
-    if (!newline && start > text)
-        newline = start - 1;
-    return newline && newline > text && newline[-1] == '\r' ? "\r\n" : "\n";
 }
 
 size_t line_end(const char *text, size_t length, size_t at)
