@@ -1,8 +1,6 @@
 /* Gathers what is known of each logged cause, and has the rules that could be written audited. */
 #include "batch.h"
 
-#include "audit/checks.h"
-
 /* The first rule that matches each report, and that nearly does. */
 typedef struct {
     GHashTable *covering;   /* LoggedReport * to Result * */
@@ -19,7 +17,7 @@ static void note_rule(RulesOfReports *rules, const Result *result)
         g_ptr_array_add(rules->all_covered, report);
     }
     FOR_EACH (const Finding, finding, result->findings) {
-        const NearMiss *miss = finding->check == &check_near_miss ? finding->reason.miss : NULL;
+        const NearMiss *miss = finding->miss;
         FOR_EACH (LoggedReport, report, miss && !miss->is_faint ? miss->reports : NULL)
             if (finding->edits || !g_hash_table_contains(rules->near, report))
                 g_hash_table_insert(rules->near, report,

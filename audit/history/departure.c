@@ -86,7 +86,8 @@ static bool may_be_stand_in(const Revision *revision, const PlacedDefinition *ol
 bool may_give_up_borrowed_name(const Revision *revision, const PlacedDefinition *old,
                                const Definition *new, const SourceAnswer *source)
 {
-    bool keeps_prefix = source->family && g_str_has_prefix(new->name, source->family);
+    g_auto(GStrv) old_words = name_words(old->definition->name), new_words = name_words(new->name);
+    bool keeps_prefix = g_strcmp0(old_words[0], new_words[0]) == 0;
     return !keeps_prefix && may_be_stand_in(revision, old, source);
 }
 

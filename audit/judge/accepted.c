@@ -1,5 +1,5 @@
 /* Which findings a user's waivers, baseline and levels accept. */
-#include "common.h"
+#include "gate.h"
 
 #include <string.h>
 
@@ -36,30 +36,36 @@ bool baseline_entry_accepts(const BaselineEntry *entry, const Finding *finding)
     return g_strcmp0(entry->subject, subject) == 0;
 }
 
-static Acceptance acceptance_of(const Result *result, CheckSet waived, const Finding *finding)
+Acceptance acceptance_of(const Result *result, CheckSet waived, const Finding *finding)
 {
     waived |= result->policy->off;
     for (unsigned i = 0; waived >> i; i++)
         if ((waived >> i & 1) && waiver_accepts(all_checks[i], finding))
             return FINDING_WAIVED;
-    const GArray *entries = result->facts->baseline;
-    FOR_EACH (const BaselineEntry, entry, entries)
+    FOR_EACH (const BaselineEntry, entry, result->facts->baseline)
         if (baseline_entry_accepts(entry, finding))
             return FINDING_IN_BASELINE;
     return FINDING_NEW;
 }
 
-static void mark_each(const Result *result, CheckSet waived, const GPtrArray *findings)
+/*
+ * Someone has decided to live with a finding that a change would do away with; or that it would
+ * bring back as news, since a baseline knows a rule by what it says.
+ */
+static bool protects_rule(const Finding *finding)
 {
-    FOR_EACH (Finding, finding, findings)
-        finding->acceptance = acceptance_of(result, waived, finding);
+    return finding->acceptance != FINDING_NEW &&
+           (finding->verdict != VERDICT_LIVE ||
+            (finding->acceptance == FINDING_IN_BASELINE && finding->suggestion));
 }
 
-void mark_accepted(Result *result, CheckSet waived)
+/* A baseline only puts a decision off, and --retired is that decision. */
+bool rule_is_protected(const Result *result)
 {
-    mark_each(result, waived, result->findings);
-    mark_each(result, waived, result->overruled);
-    Finding *regressed = result_finding(result, &check_regressed);
-    if (regressed && regressed->acceptance == FINDING_NEW)
-        regressed->acceptance = finding_behind_verdict(result)->acceptance;
+    const Finding *retired = result_finding(result, &check_retired);
+    if (retired && retired->acceptance == FINDING_NEW &&
+        !first_finding(result->findings, finding_is_waived))
+        return false;
+    return first_finding(result->findings, protects_rule) ||
+           first_finding(result->overruled, protects_rule);
 }

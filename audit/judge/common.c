@@ -26,18 +26,26 @@ Finding *span_finding(Result *result, const Check *check, Span span, Reason reas
     return finding;
 }
 
-Finding *frame_finding(Result *result, const Check *check, const Frame *frame, Reason reason)
+Finding *frame_finding(Result *result, const Check *check, unsigned index, Reason reason)
 {
+    const Frame *frame = rule_frame(result->rule, index);
     Finding *finding = span_finding(result, check, frame->span, reason);
     finding->frame = frame;
-    finding->lookup =
-        resolved_frame(result, (unsigned)(frame - rule_frame(result->rule, 0)))->lookup;
+    finding->lookup = resolved_frame(result, index)->lookup;
     return finding;
 }
 
 Finding *rule_finding(Result *result, const Check *check, Reason reason)
 {
     return span_finding(result, check, rule_head(result->rule), reason);
+}
+
+Finding *first_finding(const GPtrArray *findings, bool (*test)(const Finding *finding))
+{
+    FOR_EACH (Finding, finding, findings)
+        if (test(finding))
+            return finding;
+    return NULL;
 }
 
 Finding *result_finding(const Result *result, const Check *check)
@@ -51,12 +59,10 @@ Finding *result_finding(const Result *result, const Check *check)
 const Finding *finding_behind_verdict(const Result *result)
 {
     const Finding *behind = NULL;
-    for (unsigned i = 0; i < result->findings->len && result->verdict != VERDICT_LIVE; i++) {
-        const Finding *finding = finding_at(result, i);
+    FOR_EACH (const Finding, finding, result->findings)
         if (finding->verdict == result->verdict && (!behind || finding->level > behind->level))
             behind = finding;
-    }
-    return behind;
+    return result->verdict == VERDICT_LIVE ? NULL : behind;
 }
 
 Finding *overrule(Result *result, const Check *check, Reason reason)
@@ -64,7 +70,7 @@ Finding *overrule(Result *result, const Check *check, Reason reason)
     Finding *replacement = NULL;
     result->is_needed = true;
     for (unsigned i = 0; i < result->findings->len;) {
-        Finding *finding = finding_at(result, i);
+        Finding *finding = result->findings->pdata[i];
         if (finding == replacement || finding->verdict < VERDICT_DORMANT ||
             finding->check == &check_syntax) {
             i++;
@@ -77,6 +83,20 @@ Finding *overrule(Result *result, const Check *check, Reason reason)
         g_ptr_array_add(result->overruled, g_ptr_array_steal_index(result->findings, i));
     }
     return replacement;
+}
+
+static void suggest_flaws_edits(Finding *finding, const Flaw *flaw)
+{
+    const RuleFile *file = finding->file;
+    const Edit *edit = &g_array_index(flaw->edits, Edit, 0);
+    Span line = rule_file_line(file, (Span){edit->start});
+    g_autofree char *before = rule_file_slice(file, (Span){line.start, edit->start});
+    g_autofree char *after = rule_file_slice(file, (Span){edit->end, MAX(line.end, edit->end)});
+    finding->suggestion = g_strstrip(g_strconcat(before, edit->text, after, NULL));
+    g_strdelimit(finding->suggestion, "\r", '\n');
+    edits_add_all(&finding->edits, flaw->edits);
+    HideGround unsafe = flaw->is_mendable ? HIDE_LAYOUT : HIDE_SLIP;
+    finding->hide = flaw->is_safe ? HIDE_NOTHING_NEW : unsafe;
 }
 
 void report_flaws(Result *result, FlawKind kind, const Check *check)
@@ -92,52 +112,12 @@ void report_flaws(Result *result, FlawKind kind, const Check *check)
             finding_help(finding, REASON(REASON_AS_GIVEN, flaw->help));
         finding->drop = finding->verdict >= VERDICT_STALE ? DROP_UNUSABLE : DROP_NONE;
         finding->is_mendable = flaw->is_mendable || kind == FLAW_REFUSED;
-        FOR_EACH (const Edit, edit, flaw->edits)
-            edits_add(&finding->edits, edit->start, edit->end, edit->text);
         if (kind == FLAW_REFUSED)
             finding_note(finding,
                          REASON(REASON_FILE_REFUSED, tool_title(rule->file->reading.tool)));
-        if (!flaw->edits)
-            continue;
-        finding->hide = flaw->is_safe       ? HIDE_NOTHING_NEW
-                        : flaw->is_mendable ? HIDE_LAYOUT
-                                            : HIDE_SLIP;
-        const Edit *edit = &g_array_index(flaw->edits, Edit, 0);
-        Span line = rule_file_line(rule->file, (Span){edit->start});
-        g_autofree char *before = rule_file_slice(rule->file, (Span){line.start, edit->start});
-        g_autofree char *after =
-            rule_file_slice(rule->file, (Span){edit->end, MAX(line.end, edit->end)});
-        finding->suggestion = g_strstrip(g_strconcat(before, edit->text, after, NULL));
-        g_strdelimit(finding->suggestion, "\r", '\n');
+        if (flaw->edits)
+            suggest_flaws_edits(finding, flaw);
     }
-}
-
-void suggest_intended(Finding *finding, const Frame *frame, const Slip *slip)
-{
-    finding_suggest_pattern(finding, frame, slip->intended, HIDE_SLIP);
-    if (!slip->comment)
-        return;
-    g_autofree char *indent = frame_indent(finding->file, frame);
-    g_autofree char *comment_line = g_strconcat(slip->comment, "\n", indent, NULL);
-    edits_add(&finding->edits, frame->line.start, frame->line.start, comment_line);
-    g_autofree char *pattern_line = finding->suggestion;
-    finding->suggestion = g_strconcat(slip->comment, "\n", pattern_line, NULL);
-}
-
-size_t frame_start(const RuleFile *file, const Frame *frame)
-{
-    return rule_file_line(file, frame->line).start;
-}
-
-char *frame_indent(const RuleFile *file, const Frame *frame)
-{
-    return rule_file_slice(file, (Span){frame_start(file, frame), frame->line.start});
-}
-
-size_t frame_end(const Rule *rule, const Frame *frame)
-{
-    size_t end = frame->line.end + strcspn(rule->file->text + frame->line.end, "\n");
-    return MIN(end + 1, rule->span.end);
 }
 
 bool caller_leaves_one(const Result *result, unsigned index, Pattern pattern)
@@ -165,16 +145,6 @@ bool star_fits_one_function(const Result *result, unsigned index)
     return strcspn(unpinned->pattern.text, "*?") >= length &&
            (unpinned->answer.longest_stem <= length ||
             caller_leaves_one(result, index, unpinned->pattern));
-}
-
-bool names_other_overload(const Frame *frame, const char *function)
-{
-    const char *start = frame->pattern + (*frame->pattern == '^');
-    g_autofree char *old = g_strndup(start, strcspn(start, "$"));
-    return (name_is_mangled(old) || strpbrk(old, "(<")) &&
-           (names_relate(old, function).differences &
-            (DIFFERS_IN_PARAMETERS | DIFFERS_IN_ARGUMENTS)) &&
-           !names_differ_by_abi(old, function);
 }
 
 bool caller_is_specific(const Result *result, unsigned index)

@@ -1,8 +1,8 @@
 /* What the parts of the judge share. */
 #pragma once
 
+#include "audit/causes.h"
 #include "audit/checks.h"
-#include "audit/judge.h"
 #include "audit/words.h"
 
 /* Sentences that several checks give. */
@@ -37,15 +37,35 @@ static inline const FrameLink *frame_link(const Result *result, unsigned index)
     return &result->facts->links->frames[index];
 }
 
-static inline Finding *finding_at(const Result *result, unsigned index)
+static inline const FrameFacts *frame_facts(const Result *result, unsigned index)
 {
-    return result->findings->pdata[index];
+    return &result->facts->frames[index];
 }
 
-/* These add a finding to the result: at a span, at a frame's pattern, or at the rule's head. */
+static inline bool source_has_it(const SourceAnswer *source)
+{
+    return source && source->presence == SOURCE_FOUND;
+}
+
+static inline bool is_in_use(const Facts *facts)
+{
+    return facts->logs.uses > 0 || facts->logs.reports > 0;
+}
+
+static inline bool cannot_match_here(const Result *result)
+{
+    return result->verdict == VERDICT_STALE || result->verdict == VERDICT_DORMANT;
+}
+
+/* ---- Adding findings (common.c) ---- */
+
+/* At a span, at the pattern of the frame with that index, or at the rule's head. */
 Finding *span_finding(Result *result, const Check *check, Span span, Reason reason);
-Finding *frame_finding(Result *result, const Check *check, const Frame *frame, Reason reason);
+Finding *frame_finding(Result *result, const Check *check, unsigned index, Reason reason);
 Finding *rule_finding(Result *result, const Check *check, Reason reason);
+
+/* One for each of the rule's flaws of that kind. */
+void report_flaws(Result *result, FlawKind kind, const Check *check);
 
 /*
  * For a rule that a witness shows in use: puts one finding of `check` in the place of those that
@@ -53,32 +73,66 @@ Finding *rule_finding(Result *result, const Check *check, Reason reason);
  */
 Finding *overrule(Result *result, const Check *check, Reason reason);
 
-/* This platform may still get its repair, which then has to fit the other too. */
+/* The first of `findings`, which may be NULL, that passes the test; or NULL. */
+Finding *first_finding(const GPtrArray *findings, bool (*test)(const Finding *finding));
+
+/* ---- Proposing a change (suggestions.c). HIDE_NONE makes it a guess, which is only shown. ---- */
+
+/* `pattern`, in the place of the frame's. */
+void suggest_pattern(Finding *finding, const Frame *frame, const char *pattern, HideGround ground);
+
+/* `text`, for the bytes of `span`. It shows the whole rule, which may have become several. */
+void suggest_text(Finding *finding, const Rule *rule, Span span, const char *text,
+                  HideGround ground);
+
+/* `lines`, without indent or newline and NULL-terminated, in the place of a range of frames. */
+void suggest_frames(Finding *finding, const Rule *rule, FrameRange range, char *const *lines,
+                    HideGround ground);
+
+/* The pattern that the slip was meant to be, with its comment on a line of its own. */
+void suggest_intended(Finding *finding, const Slip *slip);
+
+/* What overruled findings propose: this platform may still get its repair, if that fits both. */
 void take_over_repairs(Finding *finding, const GPtrArray *overruled);
 
-/* Adds a note on what the rule matched in another run, if its report says. */
-void note_stored_matches(Finding *finding, const char *sentence, const StoredRule *stored);
+void finding_drop_repair(Finding *finding);
+
+/* ---- What one check lends another ---- */
 
 /* Can no runtime match the frame, as it is written? */
 bool frame_is_dead(const Result *result, unsigned index);
 
-/* Adds a finding for each of the rule's flaws of that kind. */
-void report_flaws(Result *result, FlawKind kind, const Check *check);
+/* Adds a `fragile` finding for each way in which the audited build keeps the rule from working. */
+void judge_conditions(Result *result);
 
-/* Offers the pattern that the slip was meant to be, with its comment on a line of its own. */
-void suggest_intended(Finding *finding, const Frame *frame, const Slip *slip);
+/* Shows what a too-broad rule hides, and offers narrow rules for that; or says how to find out. */
+void narrow_from_logs(Result *result, Finding *broad);
 
-/* The offset at which the frame's line begins. */
-size_t frame_start(const RuleFile *file, const Frame *frame);
-
-/* What stands before the frame on its line. The caller frees. */
-char *frame_indent(const RuleFile *file, const Frame *frame);
-
-/* The offset past the newline of the frame's line. */
-size_t frame_end(const Rule *rule, const Frame *frame);
+/* Offers the path of the frame at `index`, or says why there may be one that was not found. */
+void suggest_path(Finding *finding, const Result *result, unsigned index);
 
 /* Offers the rule without the frame, which the call graph has shown to be bridged. */
 void suggest_dropping(Finding *finding, const Result *result, unsigned index);
+
+/* Adds a note on what the rule matched in another run, if its report says. */
+void note_stored_matches(Finding *finding, const char *sentence, const StoredRule *stored);
+
+/* What history says of the frame, as far as that can be trusted to be about the same function. */
+const HistoryAnswer *history_of_frame(const Result *result, unsigned index);
+
+/* Of another rule of the file. */
+bool is_too_broad(const Facts *facts, const Policy *policy);
+
+/* Of the functions that the frame below this one calls, does `pattern` fit only one? */
+bool caller_leaves_one(const Result *result, unsigned index, Pattern pattern);
+
+/* Of a frame that has an `unpinned` lookup: does that match only the function and its clones? */
+bool star_fits_one_function(const Result *result, unsigned index);
+
+/* Is the calling frame so particular that its namesake in scope must be what the rule means? */
+bool caller_is_specific(const Result *result, unsigned index);
+
+/* ---- Patterns for a library's file (library_patterns.c) ---- */
 
 /*
  * The pattern for the library at `path` in any release, and for obj: any place. If the frame names
@@ -89,36 +143,24 @@ char *unpinned_library(const Frame *frame, const char *path, const Object *objec
 /* Does the frame name this file's soname, or leave the version open? */
 bool names_same_soname(const Frame *frame, const char *file);
 
-/* Of the functions that the frame below this one calls, does `pattern` fit only one? */
-bool caller_leaves_one(const Result *result, unsigned index, Pattern pattern);
-
-/* Of a frame that has an `unpinned` lookup: does that match only the function and its clones? */
-bool star_fits_one_function(const Result *result, unsigned index);
-
-/* Other parameters make another function, unless they are the frame's as another ABI has them. */
-bool names_other_overload(const Frame *frame, const char *function);
-
-/* Is the calling frame so particular that its namesake in scope must be what the rule means? */
-bool caller_is_specific(const Result *result, unsigned index);
-
-/* Of another rule of the file. */
-bool is_too_broad(const Facts *facts, const Policy *policy);
+/* Does the pattern have a file's name without a wildcard, up to `ending`, such as ".so"? */
+bool spells_out_library(const char *pattern, const char *ending);
 
 /* ---- The steps of judge_rule(), in order ---- */
 
 /* The first two phases: the findings and the verdict alone. */
 Result *judge_findings(const Facts *facts, const Policy *policy);
 
-void mark_accepted(Result *result, CheckSet waived);
+Acceptance acceptance_of(const Result *result, CheckSet waived, const Finding *finding);
 
 /* The third: puts what the findings propose to the gate, and sets the action. */
 void choose_action(Result *result);
 
-/* Of a rule that is left to review. */
-Question question_of_rule(const Result *result);
-
 /* All three, for a repaired rule: it is not mended in what the user accepted of the original. */
 Result *judge_with_accepted(const Facts *facts, const Policy *policy, CheckSet accepted);
 
-/* What history says of the frame, as far as that can be trusted to be about the same function. */
-const HistoryAnswer *history_of_frame(const Result *result, unsigned index);
+/* Adds what has changed since the --since report. That decides nothing. */
+void compare_with_earlier(Result *result);
+
+/* Of a rule that is left to review. */
+Question question_of_rule(const Result *result);

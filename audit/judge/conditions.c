@@ -2,7 +2,7 @@
  * Rules that are right as written, and cannot work as this program was built. Another build may
  * use them, so none of these findings changes a verdict or offers a repair.
  */
-#include "conditions.h"
+#include "common.h"
 
 static const char REASON_HOOK_MANGLED[] =
     "{other} never reads the rule: {name}() has a C++ name, so the runtime does not find it";

@@ -2,8 +2,7 @@
 
 static const char REASON_NEVER_MATCHES[] = "the pattern can never match: {cause}";
 
-/* A slip that a rare name could satisfy is fatal once the name that was meant is seen to be there.
- */
+/* A slip that a rare name could satisfy is fatal once the name that was meant is there. */
 static bool is_dead(const Result *result, unsigned index)
 {
     const FrameResolution *resolved = resolved_frame(result, index);
@@ -31,15 +30,14 @@ static void judge(Result *result)
         report_flaws(result, FLAW_FOREIGN, &check_dead_pattern);
     for (unsigned i = 0; i < result->rule->depth; i++) {
         const FrameResolution *resolved = resolved_frame(result, i);
-        const Frame *frame = rule_frame(result->rule, i);
         if (!is_dead(result, i))
             continue;
         Finding *finding =
-            frame_finding(result, &check_dead_pattern, frame, REASON(REASON_NEVER_MATCHES));
+            frame_finding(result, &check_dead_pattern, i, REASON(REASON_NEVER_MATCHES));
         finding_cause(finding, REASON(REASON_AS_GIVEN, resolved->slip.cause));
         finding->drop = DROP_UNUSABLE;
         if (resolved->slip.intended)
-            suggest_intended(finding, frame, &resolved->slip);
+            suggest_intended(finding, &resolved->slip);
     }
 }
 

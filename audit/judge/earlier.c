@@ -13,23 +13,18 @@ enum {
     GROWTH_PERCENT = 150 /* less than that comes with any release */
 };
 
-static bool was_live(const Result *result)
-{
-    return result->facts->earlier && result->facts->earlier->verdict == VERDICT_LIVE;
-}
-
 static void judge_regression(Result *result)
 {
     const StoredRule *earlier = result->facts->earlier;
-
     const Finding *behind = finding_behind_verdict(result);
-    if (!was_live(result) || !behind || behind->check == &check_elsewhere)
+    if (!behind || behind->check == &check_elsewhere || result->kept_beside)
         return;
     const char *now = verdict_id(result->verdict);
     Finding *finding = span_finding(result, &check_regressed, behind->span,
                                     REASON(REASON_REGRESSED, earlier->report, now));
     finding->level = result->verdict >= VERDICT_STALE ? LEVEL_ERROR : behind->level;
-    finding->is_settled = true; /* with the finding behind it */
+    finding->acceptance =
+        acceptance_of(result, result->facts->waived, finding) ?: behind->acceptance;
     finding_cause(finding, REASON(REASON_REGRESSED_BY, now, .quoted = behind));
     note_stored_matches(finding, REASON_MATCHED_BEFORE, earlier);
 }
@@ -37,8 +32,6 @@ static void judge_regression(Result *result)
 static void judge_growth(Result *result)
 {
     const Facts *facts = result->facts;
-    if (!was_live(result) || result->verdict != VERDICT_LIVE)
-        return;
     int64_t before = facts->earlier->match_count;
     bool is_newly_broad = result_finding(result, &check_too_broad) &&
                           !stored_has_finding(facts->earlier, check_too_broad.id);
@@ -48,9 +41,21 @@ static void judge_growth(Result *result)
     Finding *finding =
         rule_finding(result, &check_broadened,
                      REASON(REASON_BROADENED, .count = facts_count_matches(facts), .facts = facts));
+    finding->acceptance = acceptance_of(result, facts->waived, finding);
     if (is_newly_broad)
         finding_note(finding, REASON(REASON_NEWLY_BROAD));
     finding_note(finding, REASON(REASON_NEW_MATCH, .facts = facts));
+}
+
+void compare_with_earlier(Result *result)
+{
+    const StoredRule *earlier = result->facts->earlier;
+    if (!earlier || earlier->verdict != VERDICT_LIVE)
+        return;
+    if (result->verdict == VERDICT_LIVE)
+        judge_growth(result);
+    else
+        judge_regression(result);
 }
 
 const Check check_regressed = {
@@ -63,7 +68,6 @@ const Check check_regressed = {
            "is an error if the rule is stale, and else has the level of the finding behind it. It "
            "is waived or accepted with that finding, and the text shows the two as one.",
     .mend = "Act on the finding behind it. The note says what the rule matched before.",
-    .overrule = judge_regression,
 };
 
 const Check check_broadened = {
@@ -76,5 +80,4 @@ const Check check_broadened = {
     .example = "leak:cache_",
     .why = "New code has come under an old rule, and its faults will not be reported.",
     .mend = "See with --why what it matches now, and narrow it if that is more than was meant.",
-    .overrule = judge_growth,
 };

@@ -37,16 +37,10 @@ Finding *finding_new_elsewhere(const Check *check, const char *path, unsigned li
     return finding;
 }
 
-void finding_drop_repair(Finding *finding)
-{
-    g_clear_pointer(&finding->suggestion, g_free);
-    g_clear_pointer(&finding->edits, g_array_unref);
-    finding->hide = HIDE_NONE;
-}
-
 void finding_free(Finding *finding)
 {
-    finding_drop_repair(finding);
+    g_free(finding->suggestion);
+    g_clear_pointer(&finding->edits, g_array_unref);
     g_clear_pointer(&finding->notes, g_array_unref);
     reason_clear(&finding->reason);
     reason_clear(&finding->cause);
@@ -96,35 +90,4 @@ void finding_help(Finding *finding, Reason help)
 void finding_cause(Finding *finding, Reason cause)
 {
     reason_store(&finding->cause, cause);
-}
-
-void finding_suggest_pattern(Finding *finding, const Frame *frame, const char *pattern,
-                             HideGround ground)
-{
-    finding_drop_repair(finding);
-    finding->is_mendable |= ground == HIDE_NONE;
-    /* Such a frame's pattern is not its text; and a file's name must not add a line to a rule. */
-    if (frame->is_widened || strpbrk(pattern, "\r\n")) {
-        finding->is_mendable = true;
-        return;
-    }
-    g_autofree char *prefix =
-        rule_file_slice(finding->file, (Span){frame->line.start, frame->span.start});
-    finding->suggestion = g_strconcat(prefix, pattern, NULL);
-    edits_add(&finding->edits, frame->span.start, frame->span.end, pattern);
-    finding->hide = ground;
-}
-
-void finding_suggest_rule(Finding *finding, const Rule *rule, size_t start, size_t end,
-                          const char *text, HideGround ground)
-{
-    finding_drop_repair(finding);
-    finding->is_mendable |= ground == HIDE_NONE;
-    g_autofree char *before = rule_file_slice(rule->file, (Span){rule->span.start, start});
-    g_autofree char *after = rule_file_slice(rule->file, (Span){end, rule->span.end});
-    GString *whole = g_string_append(g_string_append(g_string_new(before), text), after);
-    g_string_replace(whole, "\r\n", "\n", 0);
-    finding->suggestion = g_strchomp(g_string_free(whole, false));
-    edits_add(&finding->edits, start, end, text);
-    finding->hide = ground;
 }

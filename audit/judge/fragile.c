@@ -1,4 +1,4 @@
-#include "conditions.h"
+#include "gate.h"
 
 #include <string.h>
 
@@ -33,31 +33,37 @@ static const char REASON_WRITE_MANGLED[] =
 static const char REASON_MATCHES_BASE_NAME[] =
     "is only the end of a path, and clang compares the whole path that it was given";
 
-/* Each test adds at most one finding for the frame, and says whether it did. */
-typedef bool (*FrameTest)(Result *result, const Frame *frame, const FrameResolution *resolved);
-
-static Finding *fragile(Result *result, const Frame *frame, Reason cause, const char *repair,
-                        HideGround ground)
+static Finding *fragile(Result *result, unsigned index, Reason cause, const char *help)
 {
-    Finding *finding = frame_finding(result, &check_fragile, frame, REASON(REASON_FRAGILE));
+    Finding *finding = frame_finding(result, &check_fragile, index, REASON(REASON_FRAGILE));
     finding_cause(finding, cause);
-    if (repair)
-        finding_suggest_pattern(finding, frame, repair, ground);
-    else
-        finding_help(finding, REASON(REASON_MAKE_IT_LAST));
+    finding_help(finding, REASON(help));
     return finding;
 }
 
-static bool slipped(Result *result, const Frame *frame, const FrameResolution *resolved)
+/* `repair` may be NULL. */
+static Finding *mendable(Result *result, unsigned index, const char *cause, const char *repair,
+                         HideGround ground)
 {
-    const Slip *slip = &resolved->slip;
-    if (!slip->cause || (resolved->lookup->answer.count > 0 && *frame->pattern != ' '))
-        return false;
     Finding *finding =
-        fragile(result, frame, REASON(REASON_LUCKY, slip->cause), slip->intended, HIDE_SLIP);
+        fragile(result, index, REASON(cause), repair ? REASON_NONE : REASON_MAKE_IT_LAST);
+    if (repair)
+        suggest_pattern(finding, finding->frame, repair, ground);
+    return finding;
+}
+
+/* ---- Each test adds at most one finding for a frame, and returns it ---- */
+
+static Finding *slipped(Result *result, unsigned index, const Frame *frame, const Lookup *lookup)
+{
+    const Slip *slip = &resolved_frame(result, index)->slip;
+    if (!slip->cause || (lookup->answer.count > 0 && *frame->pattern != ' '))
+        return NULL;
+    Finding *finding = fragile(result, index, REASON(REASON_LUCKY, slip->cause),
+                               slip->intended ? REASON_NONE : REASON_MAKE_IT_LAST);
     if (slip->intended)
-        suggest_intended(finding, frame, slip);
-    return true;
+        suggest_intended(finding, slip);
+    return finding;
 }
 
 static bool pins_version(const char *file)
@@ -81,80 +87,65 @@ static bool pins_directory(const char *pattern)
            words_hold("/lib/ /usr/lib/", dir + (*dir == '^'));
 }
 
-static bool pinned_library(Result *result, const Frame *frame, const FrameResolution *resolved)
+static Finding *pinned_library(Result *result, unsigned index, const Frame *frame,
+                               const Lookup *lookup)
 {
-    bool is_version = pins_version(path_base(frame->pattern));
-    if (!(resolved->lookup->sees & (SEES_OBJ | SEES_MODULE)) || !strstr(frame->pattern, "lib") ||
-        !(is_version || pins_directory(frame->pattern)))
-        return false;
-    const GArray *objects = resolved->lookup->answer.objects;
-    const Object *object = objects ? scope_object(result->facts->scope, objects, 0) : NULL;
-    g_autofree char *repair =
-        is_version ? unpinned_library(frame, frame->pattern, object)
-        : strstr(frame->pattern, ".so")
-            ? g_strconcat(frame->kind == FRAME_OBJ ? "*/" : "", path_base(frame->pattern), NULL)
-            : NULL;
-    /* The pattern must spell out one library, and a release before its .so is a choice. */
-    const char *file = path_base(frame->pattern) + strspn(path_base(frame->pattern), "^*");
-    const char *ending = strstr(file, is_version ? ".so." : ".so");
-    bool keeps_soname = ending && ending > file && file + strcspn(file, "*?") > ending;
-    fragile(result, frame, REASON(is_version ? REASON_PINNED_VERSION : REASON_PINNED_DIRECTORY),
-            repair, keeps_soname ? HIDE_MOVED_LIBRARY : HIDE_NONE);
-    return true;
+    const char *file = path_base(frame->pattern);
+    if (!(lookup->sees & (SEES_OBJ | SEES_MODULE)) || !strstr(frame->pattern, "lib"))
+        return NULL;
+    if (pins_version(file)) {
+        const GArray *objects = lookup->answer.objects;
+        const Object *object = objects ? scope_object(result->facts->scope, objects, 0) : NULL;
+        g_autofree char *repair = unpinned_library(frame, frame->pattern, object);
+        return mendable(result, index, REASON_PINNED_VERSION, repair,
+                        ground_for_unpinned_library(frame, true));
+    }
+    if (!pins_directory(frame->pattern))
+        return NULL;
+    g_autofree char *repair = g_strconcat(frame->kind == FRAME_OBJ ? "*/" : "", file, NULL);
+    return mendable(result, index, REASON_PINNED_DIRECTORY,
+                    strstr(frame->pattern, ".so") ? repair : NULL,
+                    ground_for_unpinned_library(frame, false));
 }
 
-static bool pinned_clone(Result *result, const Frame *frame, const FrameResolution *resolved)
+static Finding *pinned_clone(Result *result, unsigned index, const Frame *frame,
+                             const Lookup *lookup)
 {
-    const char *suffix = name_clone_suffix(frame->pattern);
-    if (!suffix || !strpbrk(suffix, "0123456789") ||
-        !(resolved->lookup->sees & (SEES_FUN | SEES_FUNCTION)))
-        return false;
-    unsigned index = (unsigned)(frame - rule_frame(result->rule, 0));
-    const char *ending = !resolved->unpinned                     ? ""
-                         : star_fits_one_function(result, index) ? "*"
-                                                                 : ".*";
+    const char *suffix = name_clone_suffix(frame->pattern), *ending = "";
+    if (!suffix || !strpbrk(suffix, "0123456789") || !(lookup->sees & (SEES_FUN | SEES_FUNCTION)))
+        return NULL;
+    if (resolved_frame(result, index)->unpinned)
+        ending = star_fits_one_function(result, index) ? "*" : ".*";
     g_autofree char *repair =
         strpbrk(frame->pattern, "( ")
             ? spelling_portable(frame->pattern)
             : g_strdup_printf("%.*s%s", (int)(suffix - frame->pattern), frame->pattern, ending);
-    /* What else a star would fit is known from the binaries, or from the sources of a C name. */
-    const SourceAnswer *source = result->facts->frames[index].source;
-    bool is_fit_known = *ending != '*' || facts_have_binaries(result->facts) ||
-                        (source && source->is_defined && !name_is_mangled(frame->pattern));
-    fragile(result, frame, REASON(REASON_PINNED_CLONE), repair,
-            is_fit_known ? HIDE_RESPELLED : HIDE_NONE);
-    return true;
+    return mendable(result, index, REASON_PINNED_CLONE, repair,
+                    ground_for_unpinned_function(result, index, repair ?: ""));
 }
 
-static bool pinned_hash(Result *result, const Frame *frame,
-                        const FrameResolution *resolved G_GNUC_UNUSED)
+static Finding *pinned_hash(Result *result, unsigned index, const Frame *frame,
+                            const Lookup *lookup G_GNUC_UNUSED)
 {
     const char *hash = name_rust_hash(frame->pattern);
     if (!hash)
-        return false;
+        return NULL;
     g_autofree char *repair = g_strdup_printf("%.*s%s", (int)(hash - frame->pattern),
                                               frame->pattern, frame->kind == FRAME_FUN ? "*" : "");
-    fragile(
-        result, frame, REASON(REASON_PINNED_HASH), repair,
-        /* Only the binaries show whether the hash tells instances of a generic function apart. */
-        facts_have_binaries(result->facts) ? HIDE_RESPELLED : HIDE_NONE);
-    return true;
+    return mendable(result, index, REASON_PINNED_HASH, repair,
+                    ground_for_unpinned_function(result, index, repair));
 }
 
 /* The compiler knows one name for a thing. Any other that matches is only a symbolizer's. */
-static bool not_the_compilers_name(Result *result, const Frame *frame,
-                                   const FrameResolution *resolved)
+static Finding *not_the_compilers_name(Result *result, unsigned index, const Frame *frame,
+                                       const Lookup *lookup)
 {
-    const Lookup *lookup = resolved->lookup;
     if (!rule_dialect(result->rule)->is_compile_time || lookup->answer.shown != SHOWN_BY_OPTION)
-        return false;
-    if (lookup->sees & SEES_FUNCTION) {
-        finding_help(fragile(result, frame, REASON(REASON_MATCHES_UNMANGLED), NULL, HIDE_NONE),
-                     REASON(REASON_WRITE_MANGLED));
-        return true;
-    }
+        return NULL;
+    if (lookup->sees & SEES_FUNCTION)
+        return fragile(result, index, REASON(REASON_MATCHES_UNMANGLED), REASON_WRITE_MANGLED);
     g_autofree char *repair = g_strconcat("*/", frame->pattern, NULL);
-    return fragile(result, frame, REASON(REASON_MATCHES_BASE_NAME), repair, HIDE_SLIP);
+    return mendable(result, index, REASON_MATCHES_BASE_NAME, repair, HIDE_SLIP);
 }
 
 static const char *shown_only(unsigned shown)
@@ -181,16 +172,16 @@ static const char *shown_only(unsigned shown)
     return "is spelt as only some symbolizers spell it";
 }
 
-static bool one_spelling(Result *result, const Frame *frame, const FrameResolution *resolved)
+static Finding *one_spelling(Result *result, unsigned index, const Frame *frame,
+                             const Lookup *lookup)
 {
-    const Answer *answer = &resolved->lookup->answer;
+    const Answer *answer = &lookup->answer;
     if (frame->syntax != PATTERN_SUBSTRING || (answer->shown & SHOWN_ALWAYS) == SHOWN_ALWAYS)
-        return false;
+        return NULL;
     g_autofree char *portable = spelling_portable(frame->pattern);
     if (!portable && answer->count == 0)
-        return false;
-    Finding *finding =
-        fragile(result, frame, REASON(shown_only(answer->shown)), portable, HIDE_RESPELLED);
+        return NULL;
+    Finding *finding = mendable(result, index, shown_only(answer->shown), portable, HIDE_RESPELLED);
     HitKind kind = HIT_FUNCTION;
     if (answer_example(answer, &kind))
         finding_note(finding, REASON(REASON_EXAMPLE_MATCH, .answer = answer));
@@ -199,54 +190,56 @@ static bool one_spelling(Result *result, const Frame *frame, const FrameResoluti
     if (!portable && shape.is_scoped && (answer->shown & SHOWN_ALWAYS) == SHOWN_LLVM &&
         kind == HIT_FUNCTION)
         finding_help(finding, REASON(REASON_BARE_STATIC_NAME, strrchr(shape.stem, ':') + 1));
-    return true;
+    return finding;
 }
 
-static bool unknown_inlined(Result *result, const Frame *frame,
-                            const FrameResolution *resolved G_GNUC_UNUSED)
+static Finding *unknown_inlined(Result *result, unsigned index, const Frame *frame,
+                                const Lookup *lookup G_GNUC_UNUSED)
 {
-    return frame->kind == FRAME_FUN && strcmp(frame->pattern, "UnknownInlinedFun") == 0 &&
-           fragile(result, frame, REASON(REASON_UNKNOWN_INLINED), "*", HIDE_NONE);
+    if (frame->kind != FRAME_FUN || strcmp(frame->pattern, "UnknownInlinedFun") != 0)
+        return NULL;
+    return mendable(result, index, REASON_UNKNOWN_INLINED, "*", HIDE_NONE);
 }
 
 /* Valgrind does not start without the loader's symbols, so those are always there. */
-static bool needs_debug_file(Result *result, const Frame *frame, const FrameResolution *resolved)
+static Finding *needs_debug_file(Result *result, unsigned index, const Frame *frame,
+                                 const Lookup *lookup)
 {
-    const Answer *answer = &resolved->lookup->answer;
+    const Answer *answer = &lookup->answer;
     const Scope *scope = result->facts->scope;
     if (!answer->needs_debug_file || !answer->objects ||
         rule_dialect(result->rule)->is_compile_time)
-        return false;
+        return NULL;
     for (unsigned i = 0; frame->kind == FRAME_FUN && i < answer->objects->len; i++)
         if (g_str_has_prefix(scope_object(scope, answer->objects, i)->name, "ld-"))
-            return false;
-    finding_help(
-        fragile(result, frame,
-                REASON(REASON_NEEDS_DEBUG_FILE, .object = scope_object(scope, answer->objects, 0)),
-                NULL, HIDE_NONE),
-        REASON(REASON_NAME_AN_EXPORT));
-    return true;
+            return NULL;
+    return fragile(
+        result, index,
+        REASON(REASON_NEEDS_DEBUG_FILE, .object = scope_object(scope, answer->objects, 0)),
+        REASON_NAME_AN_EXPORT);
+}
+
+static void judge_frame(Result *result, unsigned index)
+{
+    static Finding *(*const tests[])(Result *, unsigned, const Frame *, const Lookup *) = {
+        slipped,      pinned_library,  pinned_clone,    pinned_hash, not_the_compilers_name,
+        one_spelling, unknown_inlined, needs_debug_file};
+    const Frame *frame = rule_frame(result->rule, index);
+    const Lookup *lookup = resolved_frame(result, index)->lookup;
+    for (size_t n = 0; lookup && !frame->is_widened && n < G_N_ELEMENTS(tests); n++)
+        if (tests[n](result, index, frame, lookup))
+            return;
 }
 
 static void judge(Result *result)
 {
-    static const FrameTest tests[] = {slipped,         pinned_library,         pinned_clone,
-                                      pinned_hash,     not_the_compilers_name, one_spelling,
-                                      unknown_inlined, needs_debug_file};
     const Rule *rule = result->rule;
     report_flaws(result, FLAW_FRAGILE, &check_fragile);
     if (!result->policy->complete)
         report_flaws(result, FLAW_FOREIGN, &check_fragile);
     judge_conditions(result);
-
-    for (unsigned i = 0; i < rule->depth; i++) {
-        const Frame *frame = rule_frame(rule, i);
-        if (!resolved_frame(result, i)->lookup || frame->is_widened)
-            continue;
-        for (size_t n = 0;
-             n < G_N_ELEMENTS(tests) && !tests[n](result, frame, resolved_frame(result, i));)
-            n++;
-    }
+    for (unsigned i = 0; i < rule->depth; i++)
+        judge_frame(result, i);
     unsigned read = MAX(rule->depth, rule->file->reading.script_depth);
     if (rule->frames->len > read && rule->depth > 0 && rule->valgrind_tools) {
         Finding *finding = span_finding(result, &check_fragile, rule_frame(rule, read)->line,

@@ -16,6 +16,15 @@ static const char REASON_NO_REPORTS[] = "no log shows what the rule is needed fo
 
 /* ---- What would stop being hidden? ---- */
 
+DropGround ground_to_drop(const Result *result, unsigned index, DropGround claim)
+{
+    /* The rule may stand under another build's #if, or be for one that shows an inlined frame. */
+    const FrameLink *link = frame_link(result, index);
+    if (result->rule->condition || (link->hides_inlining && !link->path.frames))
+        return DROP_NONE;
+    return claim == DROP_COMPLETE && !result->policy->complete ? DROP_NONE : claim;
+}
+
 /* A run with the rule and one without it are of the same tests if they lose the same bytes. */
 static bool reports_explain_uses(const LogFacts *logs)
 {
@@ -26,21 +35,46 @@ static bool reports_explain_uses(const LogFacts *logs)
 }
 
 /* Why the ground does not hold against the other witnesses; none if it does. */
-static Reason veto_drop(const Proposal *proposal)
+static Reason veto_drop(const Result *old, DropGround drop)
 {
-    const Result *old = proposal->old;
     const Facts *facts = old->facts;
-    if (proposal->drop == DROP_NONE)
+    if (drop == DROP_NONE)
         return REASON(REASON_WOULD_LOSE);
-    if (proposal->drop == DROP_REPEAT || old->verdict == VERDICT_INVALID)
+    if (old->verdict == VERDICT_INVALID)
         return REASON(REASON_NONE);
     if (facts->elsewhere && facts->elsewhere->need != STORED_UNNEEDED)
         return REASON(REASON_NEEDED_THERE, facts->elsewhere->report);
     if (!reports_explain_uses(&facts->logs))
         return REASON(REASON_USES_UNEXPLAINED, .count = facts->logs.uses);
-    if (proposal->drop == DROP_NARROWED)
+    if (drop == DROP_NARROWED)
         return REASON(facts->logs.reports > 0 ? REASON_NONE : REASON_NO_REPORTS);
     return REASON(old->is_needed ? REASON_WOULD_LOSE : REASON_NONE);
+}
+
+static bool has_ground_to_drop(const Finding *finding)
+{
+    return finding->drop && finding->verdict == VERDICT_STALE;
+}
+
+/* Only a slip of the pen has just one reading. For the rest, a failed repair proves nothing. */
+static bool may_be_mended(const Finding *finding, const Result *failed_repair)
+{
+    bool is_meant_in_vain =
+        finding->check == &check_dead_pattern && failed_repair &&
+        (failed_repair->action == ACTION_REMOVE || result_finding(failed_repair, &check_too_broad));
+    return finding->is_mendable || (finding->suggestion && !is_meant_in_vain);
+}
+
+/* The finding by which the rule goes with nothing in its place; NULL if it must stay. */
+static Finding *find_removal(const Result *old, const Result *failed_repair)
+{
+    /* A report that the rule nearly matches may be its own, come back. */
+    if (old->verdict != VERDICT_STALE || result_finding(old, &check_near_miss))
+        return NULL;
+    FOR_EACH (Finding, finding, old->findings)
+        if (has_ground_to_drop(finding) && !may_be_mended(finding, failed_repair))
+            return veto_drop(old, finding->drop).sentence ? NULL : finding;
+    return NULL;
 }
 
 static bool adds_nothing(const Proposal *proposal)
@@ -135,14 +169,21 @@ static const Facts *find_standing(const Proposal *proposal)
     return standing;
 }
 
-Admission gate_admit(const Proposal *proposal)
+/* The twin that a patch has put beside the rule, if that is the one for this build; or NULL. */
+static const Facts *find_live_twin(const Result *old)
 {
-    Reason veto = veto_drop(proposal);
-    if (!proposal->rules)
-        return veto.sentence
-                   ? (Admission){.refusal = veto}
-                   : (Admission){proposal->drop == DROP_REPEAT ? CHANGE_MERGE : CHANGE_REMOVE};
+    if (!old->facts->twin || !cannot_match_here(old))
+        return NULL;
+    g_autoptr(Result) twin = judge_findings(old->facts->twin, old->policy);
+    return twin->verdict <= VERDICT_UNKNOWN ? old->facts->twin : NULL;
+}
 
+/* ---- Both questions together ---- */
+
+static Admission weigh_repair(const Proposal *proposal)
+{
+    const Result *old = proposal->old;
+    Reason veto = veto_drop(old, proposal->drop);
     /* Only a rule that misses something here has a use for another beside it. */
     bool may_have_twin = !finding_improves(proposal->finding);
     const Facts *standing = may_have_twin ? find_standing(proposal) : NULL;
@@ -150,16 +191,38 @@ Admission gate_admit(const Proposal *proposal)
         return (Admission){.standing = standing};
     if (proposal_has(proposal, HIDE_NONE))
         return (Admission){.refusal = REASON(REASON_MAY_BE_ANOTHER_FAULT)};
-    if (standing && proposal->old->verdict == VERDICT_STALE)
-        return (Admission){CHANGE_REMOVE, .standing = standing};
+    if (standing && old->verdict == VERDICT_STALE)
+        return (Admission){CHANGE_REMOVE, first_finding(old->findings, has_ground_to_drop),
+                           .standing = standing};
 
     Admission audited = weigh_new_rules(proposal);
     if (audited.refusal.sentence)
         return audited;
     if (!veto.sentence || loses_nothing(proposal))
-        return (Admission){CHANGE_REPLACE};
-    return may_have_twin && !adds_nothing(proposal) ? (Admission){CHANGE_ADD}
+        return (Admission){CHANGE_REPLACE, proposal->finding};
+    return may_have_twin && !adds_nothing(proposal) ? (Admission){CHANGE_ADD, proposal->finding}
                                                     : (Admission){.refusal = veto};
+}
+
+Admission gate_admit(const Proposal *proposal)
+{
+    const Result *old = proposal->old;
+    /* Neither of these takes a stack out, or brings one in that the file's author did not write. */
+    if (proposal->finding && finding_mends_layout(proposal->finding))
+        return (Admission){CHANGE_LAYOUT, proposal->finding};
+    if (proposal->drop == DROP_REPEAT)
+        return (Admission){CHANGE_MERGE, proposal->finding};
+    if (rule_is_protected(old))
+        return (Admission){CHANGE_NONE};
+
+    Admission admission = proposal->rules ? weigh_repair(proposal) : (Admission){CHANGE_NONE};
+    if (admission.change != CHANGE_NONE)
+        return admission;
+    Finding *removal = find_removal(old, admission.at_fault);
+    if (removal)
+        return (Admission){CHANGE_REMOVE, removal, admission.refusal, admission.at_fault};
+    admission.standing = admission.standing ?: find_live_twin(old);
+    return admission;
 }
 
 Reason gate_new_rule(const Result *rule, const Cause *cause)

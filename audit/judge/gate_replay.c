@@ -1,19 +1,20 @@
 /* New rules are replayed on the logs: they must match what they are for, and no other fault. */
 #include "gate.h"
-#include "logs.h"
 
 static const char REASON_HIDES_OTHER[] = "it would also hide {report}";
 static const char REASON_MISSES[] = "it would not match {report}";
+static const char REASON_ORIGIN_UNKNOWN[] =
+    "give the program with --bin, to tell whose code is at fault at {report}";
+static const char REASON_STACK_UNTOLD[] = "the stack does not show whose fault {report} is";
+static const char REASON_CAUSE_HAS_NO_RULE[] = "no narrow rule can be written for {report}: {name}";
 
 /* LoggedReport *: all that the new rules match, in their order. The caller frees the array. */
 static GPtrArray *newly_matched(const Proposal *proposal)
 {
     GPtrArray *reports = g_ptr_array_new();
-    FOR_EACH (const Result, result, proposal->rules) {
-        const LogFacts *logs = &result->facts->logs;
-        if (logs->has_log)
-            g_ptr_array_extend(reports, logs->matched, NULL, NULL);
-    }
+    FOR_EACH (const Result, result, proposal->rules)
+        FOR_EACH (LoggedReport, report, result->facts->logs.matched)
+            g_ptr_array_add(reports, report);
     return reports;
 }
 
@@ -23,44 +24,36 @@ static GPtrArray *meant_reports(const Proposal *proposal)
     GPtrArray *reports = g_ptr_array_new();
     const Result *old = proposal->old;
     if (proposal->drop == DROP_NARROWED) {
-        const GPtrArray *matched = old->facts->logs.matched;
-        FOR_EACH (LoggedReport, report, matched)
+        FOR_EACH (LoggedReport, report, old->facts->logs.matched)
             if (report->cause->origin != ORIGIN_OWN)
                 g_ptr_array_add(reports, report);
         return reports;
     }
     /* What revives a rule must lead it to one of its near misses, if it has any. */
-    for (unsigned i = 0; i < old->findings->len && !finding_improves(proposal->finding); i++) {
-        const Finding *each = finding_at(old, i);
-        if (each->meant && (each == proposal->finding || !proposal->finding->meant))
-            g_ptr_array_extend(reports, (GPtrArray *)each->meant, NULL, NULL);
-    }
+    FOR_EACH (const Finding, each, finding_improves(proposal->finding) ? NULL : old->findings)
+        if (each->miss && (each == proposal->finding || !proposal->finding->miss))
+            g_ptr_array_extend(reports, each->miss->reports, NULL, NULL);
     return reports;
-}
-
-static GHashTable *set_of(const GPtrArray *reports)
-{
-    GHashTable *set = g_hash_table_new(NULL, NULL);
-    FOR_EACH (LoggedReport, report, reports)
-        g_hash_table_add(set, report);
-    return set;
 }
 
 /* Narrower rules must match each report that they are for, and a repair one. */
 static const LoggedReport *find_missed(const Proposal *proposal, const GPtrArray *meant,
                                        const GPtrArray *matched)
 {
-    g_autoptr(GHashTable) found = set_of(matched);
-    for (unsigned i = 0; i < meant->len; i++) {
-        bool is_found = g_hash_table_contains(found, meant->pdata[i]);
-        if (proposal->drop == DROP_NARROWED ? !is_found : is_found)
-            return is_found ? NULL : meant->pdata[i];
+    g_autoptr(GHashTable) found = g_hash_table_new(NULL, NULL);
+    FOR_EACH (LoggedReport, report, matched)
+        g_hash_table_add(found, report);
+    const LoggedReport *missed = NULL;
+    FOR_EACH (const LoggedReport, report, meant) {
+        if (!g_hash_table_contains(found, report))
+            missed = missed ?: report;
+        else if (proposal->drop != DROP_NARROWED)
+            return NULL;
     }
-    return proposal->drop == DROP_NARROWED || meant->len == 0 ? NULL : meant->pdata[0];
+    return missed;
 }
 
-/* A rule for a logged cause may take in other faults of other people's, and none of the project's.
- */
+/* A rule for a logged cause may take in other people's faults, and none of the project's. */
 static const LoggedReport *find_own(const Proposal *proposal, const GPtrArray *matched)
 {
     FOR_EACH (const LoggedReport, report, matched)
@@ -99,9 +92,24 @@ Reason new_rules_stray(const Proposal *proposal)
     const LoggedReport *stray = !proposal->old || proposal_has(proposal, HIDE_ASKED)
                                     ? find_own(proposal, matched)
                                     : find_other(proposal, meant, matched);
+    if (stray)
+        return REASON(REASON_HIDES_OTHER, .report = stray);
     const LoggedReport *missed = find_missed(proposal, meant, matched);
-    return REASON(stray    ? REASON_HIDES_OTHER
-                  : missed ? REASON_MISSES
-                           : REASON_NONE,
-                  .report = stray ?: missed);
+    return REASON(missed ? REASON_MISSES : REASON_NONE, .report = missed);
+}
+
+Reason doubt_of_narrowing(const Result *result)
+{
+    Reason doubt = {REASON_NONE};
+    FOR_EACH (const CauseShare, share, result->facts->logs.causes) {
+        const LoggedReport *report = share->first;
+        if (report->cause->origin != ORIGIN_OWN && !report->pattern)
+            doubt = REASON(REASON_CAUSE_HAS_NO_RULE, obstacle_to_rule(report).sentence,
+                           .report = report);
+        else if (report->cause->origin == ORIGIN_UNKNOWN && !doubt.sentence)
+            doubt =
+                REASON(report->doubt || report->gaps ? REASON_STACK_UNTOLD : REASON_ORIGIN_UNKNOWN,
+                       .report = report);
+    }
+    return doubt;
 }

@@ -1,6 +1,5 @@
-
 /* Frames that all exist, but that no stack can hold, or only by luck. */
-#include "stack_repairs.h"
+#include "gate.h"
 
 #include "audit/valgrind_frames.h"
 
@@ -13,12 +12,6 @@ static const char REASON_MAY_BE_INLINED[] = "{object} has no DWARF; if '{name}' 
 static const char REASON_NO_POINTER_LEADS[] =
     "nor can {name} be called through a pointer: it is not exported, and nothing takes its address";
 static const char REASON_FALSE_TOP[] = "'{pattern}' cannot be the top frame of {name}";
-static const char REASON_LEAK_TOPS[] = "a leak's stack begins in an allocator such as malloc, or "
-                                       "in a function that makes a client request";
-static const char REASON_FREE_TOPS[] = "its stack begins in free, realloc or operator delete, or "
-                                       "in a function that makes a client request";
-static const char REASON_OVERLAP_TOPS[] =
-    "its stack begins in Valgrind's own memcpy, strcpy or the like";
 static const char REASON_MAKES_NO_CALL[] =
     "'{pattern}' makes no call, so it cannot be on a leak's stack";
 static const char REASON_LEAF_JUMPS[] =
@@ -43,31 +36,33 @@ static const char REASON_INLINED_FRAMES_SHOWN[] =
 static bool is_specific(const Result *result, unsigned index)
 {
     const Frame *frame = rule_frame(result->rule, index);
-    const char *file = path_base(frame->pattern) + strspn(path_base(frame->pattern), "*");
-    const char *ending = frame->kind == FRAME_OBJ ? strstr(file, ".so") : NULL;
-    return (ending && ending > file && file + strcspn(file, "*?") > ending) ||
+    return (frame->kind == FRAME_OBJ && spells_out_library(frame->pattern, ".so")) ||
            caller_is_specific(result, index);
 }
 
 /* Another build may have the stack, unless the user says that there is none. */
 static Finding *impossible(Result *result, unsigned index, Reason reason)
 {
-    Finding *finding =
-        frame_finding(result, &check_impossible_stack, rule_frame(result->rule, index), reason);
-    finding->drop = result->policy->complete ? DROP_USER_SAYS : DROP_NONE;
+    Finding *finding = frame_finding(result, &check_impossible_stack, index, reason);
+    finding->drop = ground_to_drop(result, index, DROP_COMPLETE);
     return finding;
 }
 
 static void report_false_top(Result *result)
 {
+    static const struct {
+        const char *report, *tops;
+    } rows[] = {
+        [PURPOSE_ALLOCATE] = {"a leak", "a leak's stack begins in an allocator such as malloc, or "
+                                        "in a function that makes a client request"},
+        [PURPOSE_RELEASE] = {"a bad free", "its stack begins in free, realloc or operator delete, "
+                                           "or in a function that makes a client request"},
+        [PURPOSE_COPY] = {"an overlap",
+                          "its stack begins in Valgrind's own memcpy, strcpy or the like"},
+    };
     Purpose purpose = valgrind_top_purpose(result->rule);
-    const char *report = purpose == PURPOSE_ALLOCATE  ? "a leak"
-                         : purpose == PURPOSE_RELEASE ? "a bad free"
-                                                      : "an overlap";
-    Finding *finding = impossible(result, 0, REASON(REASON_FALSE_TOP, report));
-    finding_note(finding, REASON(purpose == PURPOSE_ALLOCATE  ? REASON_LEAK_TOPS
-                                 : purpose == PURPOSE_RELEASE ? REASON_FREE_TOPS
-                                                              : REASON_OVERLAP_TOPS));
+    Finding *finding = impossible(result, 0, REASON(REASON_FALSE_TOP, rows[purpose].report));
+    finding_note(finding, REASON(rows[purpose].tops));
     suggest_path(finding, result, 0);
 }
 
@@ -99,7 +94,6 @@ static void report_pair(Result *result, unsigned index)
     if (link->rules_out_pointers)
         finding_note(finding, REASON(REASON_NO_POINTER_LEADS, above->pattern));
     if (link->hides_inlining && !link->path.frames) {
-        finding->drop = DROP_NONE;
         finding_note(finding,
                      REASON(REASON_MAY_BE_INLINED, above->pattern, .object = link->hides_inlining));
         reason_store(&finding->step, REASON(REASON_GET_DWARF, .object = link->hides_inlining));
@@ -120,7 +114,7 @@ static void report_leaf(Result *result, unsigned index)
     bool may_be_interrupted = result->facts->links->may_be_interrupted;
     Finding *finding = result->policy->complete && !may_be_interrupted
                            ? impossible(result, index, REASON(REASON_MAKES_NO_CALL))
-                           : frame_finding(result, &check_fragile, rule_frame(result->rule, index),
+                           : frame_finding(result, &check_fragile, index,
                                            REASON(may_be_interrupted ? REASON_ONLY_IF_INTERRUPTED
                                                                      : REASON_LEAF_IN_SCOPE));
     finding->is_mendable = frame_link(result, index)->ends_in_jump;
@@ -134,7 +128,7 @@ static void report_inlined(Result *result, unsigned index)
     const Frame *frame = rule_frame(result->rule, index);
     const char *between = frame_link(result, index)->inlined_between;
     Finding *finding =
-        frame_finding(result, &check_fragile, frame,
+        frame_finding(result, &check_fragile, index,
                       REASON(*between ? REASON_INLINED_BETWEEN : REASON_NAMELESS_BETWEEN,
                              frame[-1].pattern, between));
     finding_note(finding, REASON(REASON_INLINED_FRAMES_SHOWN));

@@ -41,8 +41,7 @@ static bool is_dead_or_broad(const Result *so_far, const Finding *finding G_GNUC
 /* What is said of a rule besides its verdict must not hang on the sources. */
 static bool has_stale_frame(const Result *so_far, const Finding *finding)
 {
-    for (unsigned i = 0; finding->frame && i < so_far->findings->len; i++) {
-        const Finding *other = finding_at(so_far, i);
+    FOR_EACH (const Finding, other, finding->frame ? so_far->findings : NULL) {
         bool is_stale = other->verdict >= VERDICT_STALE && !other->exceeds_binaries;
         if (so_far->policy->complete ? is_stale && other->frame == finding->frame
                                      : is_stale || other->is_stale_in_binaries)
@@ -70,30 +69,28 @@ static bool is_outranked(const Check *check, const Result *so_far, const Finding
 
 /* ---- The phases ---- */
 
-static void run_check(Result *result, const Check *check)
-{
-    g_autoptr(GPtrArray) found = g_ptr_array_new();
-    check->judge(&(Result){result->rule, result->facts, result->policy, .findings = found});
-    for (unsigned i = found->len; i-- > 0;)
-        if (is_outranked(check, result, found->pdata[i]))
-            finding_free(g_ptr_array_steal_index(found, i));
-    g_ptr_array_extend(result->findings, found, NULL, NULL);
-}
-
 Result *judge_findings(const Facts *facts, const Policy *policy)
 {
     Result *result = g_new(Result, 1);
     *result = (Result){facts->rule, facts, policy,
                        .is_resolved = facts_have_binaries(facts) && !facts->rule->unchecked,
                        .findings = g_ptr_array_new_with_free_func((GDestroyNotify)finding_free)};
+    g_autoptr(GPtrArray) found = g_ptr_array_new();
     for (const Check *const *check = all_checks; *check; check++) {
-        if ((*check)->judge)
-            run_check(result, *check);
+        if (!(*check)->judge)
+            continue;
+        (*check)->judge(&(Result){facts->rule, facts, policy, .findings = found});
+        for (unsigned i = found->len; i-- > 0;)
+            if (is_outranked(*check, result, found->pdata[i]))
+                finding_free(g_ptr_array_steal_index(found, i));
+        g_ptr_array_extend(result->findings, found, NULL, NULL);
+        g_ptr_array_set_size(found, 0);
         result->verdict = verdict_of(result);
     }
     for (const Check *const *check = all_checks; *check; check++) {
-        if ((*check)->overrule)
-            (*check)->overrule(result);
+        if (!(*check)->overrule)
+            continue;
+        (*check)->overrule(result);
         result->verdict = verdict_of(result);
     }
     return result;
@@ -102,7 +99,10 @@ Result *judge_findings(const Facts *facts, const Policy *policy)
 Result *judge_with_accepted(const Facts *facts, const Policy *policy, CheckSet accepted)
 {
     Result *result = judge_findings(facts, policy);
-    mark_accepted(result, accepted);
+    FOR_EACH (Finding, finding, result->findings)
+        finding->acceptance = acceptance_of(result, accepted, finding);
+    FOR_EACH (Finding, finding, result->overruled)
+        finding->acceptance = acceptance_of(result, accepted, finding);
     choose_action(result);
     return result;
 }
@@ -110,6 +110,7 @@ Result *judge_with_accepted(const Facts *facts, const Policy *policy, CheckSet a
 Result *judge_rule(const Facts *facts, const Policy *policy)
 {
     Result *result = judge_with_accepted(facts, policy, facts->waived);
+    compare_with_earlier(result);
     if (result->action == ACTION_REVIEW)
         result->question = question_of_rule(result);
     return result;

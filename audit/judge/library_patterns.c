@@ -49,6 +49,13 @@ bool names_same_soname(const Frame *frame, const char *file)
            (begins_version(after, old_after) || begins_version(old_after, after));
 }
 
+bool spells_out_library(const char *pattern, const char *ending)
+{
+    const char *file = path_base(pattern) + strspn(path_base(pattern), "^*");
+    const char *end = strstr(file, ending);
+    return end && end > file && file + strcspn(file, "*?") > end;
+}
+
 char *unpinned_library(const Frame *frame, const char *path, const Object *object)
 {
     g_autofree char *stem = library_stem(path);

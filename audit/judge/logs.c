@@ -1,5 +1,5 @@
 /* What the use of a rule in real runs, or the lack of it, means. */
-#include "logs.h"
+#include "common.h"
 
 static const char REASON_USED_IN_LOGS[] =
     "the logs show {count} use{s} of the rule, so those runs loaded something that was not audited";

@@ -1,5 +1,5 @@
 /* What a too-broad rule hides in the log of a run without rules, and the narrow rules for that. */
-#include "logs.h"
+#include "gate.h"
 
 static const char REASON_HIDES_REPORTS[] =
     "it matches {count} logged report{s}, with these causes:";
@@ -15,19 +15,10 @@ static const char REASON_NARROWED_TO_LOGS[] =
     "for, with all their reports";
 static const char REASON_HIDES_ONLY_OWN[] =
     "all that it hides in the logs is the program's own: mend that, and delete the rule";
-static const char REASON_ORIGIN_UNKNOWN[] =
-    "give the program with --bin, to tell whose code is at fault at {report}";
-static const char REASON_STACK_UNTOLD[] = "the stack does not show whose fault {report} is";
-static const char REASON_CAUSE_HAS_NO_RULE[] = "no narrow rule can be written for {report}: {name}";
 
 enum {
     MOST_CAUSES_SHOWN = 12, /* about a screen, with the rules that follow */
 };
-
-static const CauseShare *share_at(const Result *result, unsigned index)
-{
-    return &g_array_index(result->facts->logs.causes, CauseShare, index);
-}
 
 static void note_causes(const Result *result, Finding *broad)
 {
@@ -35,7 +26,8 @@ static void note_causes(const Result *result, Finding *broad)
     finding_note(broad, REASON(REASON_HIDES_REPORTS, .count = logs->reports));
     for (unsigned i = 0; i < MIN(logs->causes->len, MOST_CAUSES_SHOWN); i++)
         finding_note(broad,
-                     REASON(REASON_HIDES_CAUSE, .share = share_at(result, i), .is_item = true));
+                     REASON(REASON_HIDES_CAUSE,
+                            .share = &g_array_index(logs->causes, CauseShare, i), .is_item = true));
     if (logs->causes->len > MOST_CAUSES_SHOWN)
         finding_note(broad,
                      REASON(REASON_MORE_CAUSES, .count = logs->causes->len - MOST_CAUSES_SHOWN,
@@ -64,32 +56,18 @@ void narrow_from_logs(Result *result, Finding *broad)
         return;
     }
     note_causes(result, broad);
-    g_autoptr(GString) text = g_string_new(NULL);
-    Reason doubt = {0};
-    for (unsigned i = 0; i < result->facts->logs.causes->len; i++) {
-        const LoggedReport *report = share_at(result, i)->first;
-        const Cause *cause = report->cause;
-        if (cause->origin == ORIGIN_OWN)
-            continue;
-        if (!report->pattern)
-            doubt = REASON(REASON_CAUSE_HAS_NO_RULE, obstacle_to_rule(report).sentence,
-                           .report = report);
-        else if (cause_is_third_party(cause))
-            append_narrow_rule(text, rule, *share_at(result, i));
-        else if (!doubt.sentence)
-            doubt =
-                REASON(report->doubt || report->gaps ? REASON_STACK_UNTOLD : REASON_ORIGIN_UNKNOWN,
-                       .report = report);
-    }
     /* A trial's rule is not narrowed again, and a slip in a library's name has its own repair. */
     if (broad->edits || result->facts->is_proposed)
         return;
-    finding_help(broad, doubt.sentence
-                            ? doubt
-                            : REASON(text->len ? REASON_NARROWED : REASON_HIDES_ONLY_OWN));
+    g_autoptr(GString) text = g_string_new(NULL);
+    FOR_EACH (const CauseShare, share, result->facts->logs.causes)
+        if (share->first->pattern && cause_is_third_party(share->first->cause))
+            append_narrow_rule(text, rule, *share);
+    Reason doubt = doubt_of_narrowing(result);
+    Reason help = {text->len ? REASON_NARROWED : REASON_HIDES_ONLY_OWN};
+    finding_help(broad, doubt.sentence ? doubt : help);
     if (text->len > 0)
-        finding_suggest_rule(broad, rule, rule->span.start, rule->span.end, text->str,
-                             doubt.sentence ? HIDE_NONE : HIDE_ASKED);
+        suggest_text(broad, rule, rule->span, text->str, doubt.sentence ? HIDE_NONE : HIDE_ASKED);
     broad->drop = DROP_NARROWED;
     reason_store(&broad->summary, REASON(REASON_NARROWED_TO_LOGS));
 }

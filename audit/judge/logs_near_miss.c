@@ -1,5 +1,5 @@
 /* Shows a rule's near misses, and proposes the rule that would match each. */
-#include "same_fault.h"
+#include "gate.h"
 
 #include <string.h>
 
@@ -18,17 +18,6 @@ static const char REASON_NEEDS_SYMBOLS[] =
     "--gen-suppressions=all";
 static const char REASON_NAME_WHAT_SHOWS[] =
     "name a function that the report shows, or build with -fno-optimize-sibling-calls";
-static const char REASON_RUN_SYMBOLIZER[] =
-    "install llvm-symbolizer where the tests run, and drop symbolize=0";
-static const char REASON_INSTALL_SYMBOLS[] =
-    "install the debug file where the tests run, or name an exported function";
-static const char REASON_KEEP_DEBUGINFO[] = "run Valgrind with --keep-debuginfo=yes";
-static const char REASON_KEEP_LOADED[] = "keep the library loaded in the tests: skip dlclose, open "
-                                         "it with RTLD_NODELETE, or name it in LD_PRELOAD";
-static const char REASON_SLOW_UNWINDER[] =
-    "run with fast_unwind_on_malloc=0, and do not lower malloc_context_size";
-static const char REASON_MORE_CALLERS[] = "run Valgrind with a larger --num-callers";
-static const char REASON_MORE_CONTEXT[] = "run with a larger malloc_context_size";
 
 /* `name` is the rule's side, and `other` the report's. */
 #define MISSES "the rule misses a logged report: "
@@ -49,6 +38,20 @@ static const char *const REASON_OF_MISS[] = {
     [MISS_DEPTH] = MISSES "its stack is cut off at {other}, before '{name}'",
 };
 
+/* What would let a run see the rule's frame, where that is all that is wrong. */
+static const struct {
+    const char *of_sanitizer, *of_valgrind; /* the second is NULL if it is the same */
+} REASON_OF_RUN[G_N_ELEMENTS(REASON_OF_MISS)] = {
+    [MISS_UNSYMBOLIZED] = {"install llvm-symbolizer where the tests run, and drop symbolize=0"},
+    [MISS_STRIPPED] = {"install the debug file where the tests run, or name an exported function"},
+    [MISS_UNLOADED] = {"keep the library loaded in the tests: skip dlclose, open it with "
+                       "RTLD_NODELETE, or name it in LD_PRELOAD",
+                       "run Valgrind with --keep-debuginfo=yes"},
+    [MISS_UNWINDER] = {"run with fast_unwind_on_malloc=0, and do not lower malloc_context_size"},
+    [MISS_DEPTH] = {"run with a larger malloc_context_size",
+                    "run Valgrind with a larger --num-callers"},
+};
+
 enum {
     MOST_SHOWN = 3 /* of one rule's near misses; --write-rules is the remedy for more */
 };
@@ -64,8 +67,10 @@ static void suggest_head(Finding *finding, const Rule *rule, const char *mark, s
         g_strrstr_len(file + rule->span.start,
                       (gssize)(rule_frame(rule, 0)->line.start - rule->span.start), mark);
     if (found)
-        finding_suggest_rule(finding, rule, (size_t)(found - file) + kept,
-                             (size_t)(found - file) + strcspn(found, "\r\n"), text, ground);
+        suggest_text(
+            finding, rule,
+            (Span){(size_t)(found - file) + kept, (size_t)(found - file) + strcspn(found, "\r\n")},
+            text, ground);
 }
 
 static bool is_frame_line(const Rule *rule, unsigned index, const char *line)
@@ -75,8 +80,8 @@ static bool is_frame_line(const Rule *rule, unsigned index, const char *line)
 }
 
 /* Edits only the lines that differ, so that comments between the others stay. */
-static void suggest_frames(Finding *finding, const Rule *rule, const char *pattern,
-                           HideGround ground)
+static void suggest_stack(Finding *finding, const Rule *rule, const char *pattern,
+                          HideGround ground)
 {
     g_auto(GStrv) lines = g_strsplit(pattern, "\n", -1);
     unsigned count = g_strv_length(lines) - 1, start = 0, end = rule->depth;
@@ -85,12 +90,9 @@ static void suggest_frames(Finding *finding, const Rule *rule, const char *patte
     for (; start + 1 < end && start < count && is_frame_line(rule, end - 1, lines[count - 1]);
          end--)
         count--;
-    g_autofree char *indent = frame_indent(rule->file, rule_frame(rule, start));
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (unsigned i = start; i < count; i++)
-        g_string_append_printf(text, "%s%s\n", indent, lines[i]);
-    finding_suggest_rule(finding, rule, frame_start(rule->file, rule_frame(rule, start)),
-                         frame_end(rule, rule_frame(rule, end - 1)), text->str, ground);
+    g_autofree char **changed = g_new0(char *, count - start + 1);
+    memcpy(changed, lines + start, (count - start) * sizeof *lines);
+    suggest_frames(finding, rule, (FrameRange){start, end}, changed, ground);
 }
 
 static void suggest_repair(Finding *finding, const Rule *rule, const NearMiss *miss,
@@ -107,52 +109,30 @@ static void suggest_repair(Finding *finding, const Rule *rule, const NearMiss *m
         g_autofree char *kind = g_strconcat(":", rule->type, NULL);
         suggest_head(finding, rule, kind, 1, report->type, ground);
     } else if (pattern && rule->valgrind_tools) {
-        suggest_frames(finding, rule, pattern, ground);
+        suggest_stack(finding, rule, pattern, ground);
     } else if (pattern) {
-        finding_suggest_pattern(finding, rule_frame(rule, 0), pattern, ground);
+        suggest_pattern(finding, rule_frame(rule, 0), pattern, ground);
     }
 }
 
-/* The option, or the change to the run, that would let the rule see its frame; 0 if none would. */
 static const char *remedy_of_run(const NearMiss *miss)
 {
-    bool is_valgrind = miss->report->valgrind_tool != 0;
-    switch (miss->kind) {
-    case MISS_UNSYMBOLIZED:
-        return REASON_RUN_SYMBOLIZER;
-    case MISS_STRIPPED:
-        return REASON_INSTALL_SYMBOLS;
-    case MISS_UNLOADED:
-        return is_valgrind ? REASON_KEEP_DEBUGINFO : REASON_KEEP_LOADED;
-    case MISS_UNWINDER:
-        return REASON_SLOW_UNWINDER;
-    case MISS_DEPTH:
-        return is_valgrind ? REASON_MORE_CALLERS : REASON_MORE_CONTEXT;
-    case MISS_FRAME_GONE:
-        return miss->drops_place || miss->pattern ? REASON_NONE : REASON_NAME_WHAT_SHOWS;
-    default:
-        return REASON_NONE;
-    }
+    if (miss->kind == MISS_FRAME_GONE && !miss->drops_place && !miss->pattern)
+        return REASON_NAME_WHAT_SHOWS;
+    const char *of_valgrind =
+        miss->report->valgrind_tool ? REASON_OF_RUN[miss->kind].of_valgrind : NULL;
+    return of_valgrind ?: REASON_OF_RUN[miss->kind].of_sanitizer;
 }
 
-static void offer_remedy(Result *result, Finding *finding, const NearMiss *miss, bool has_rival)
+static const char *advice_on_repair(const Finding *finding, const NearMiss *miss)
 {
-    const char *remedy = remedy_of_run(miss);
-    if (remedy) {
-        finding_help(finding, REASON(remedy));
-        return;
-    }
-    suggest_repair(finding, result->rule, miss, ground_for_miss(result, miss, has_rival));
-    if (finding->hide != HIDE_NONE) {
-        finding_help(finding,
-                     REASON(miss->joint_pattern || miss->kind == MISS_LEAK_KIND ? REASON_FITS_BOTH
-                                                                                : REASON_ADD_TWIN));
-        return;
-    }
+    if (finding->hide != HIDE_NONE)
+        return miss->joint_pattern || miss->kind == MISS_LEAK_KIND ? REASON_FITS_BOTH
+                                                                   : REASON_ADD_TWIN;
+    if (miss_is_graver_leak(miss))
+        return REASON_GRAVER_LEAK;
     bool lacks_symbol = !finding->edits && (miss->report->gaps & GAP_DEMANGLED);
-    finding_help(finding, REASON(miss_is_graver_leak(result->rule, miss) ? REASON_GRAVER_LEAK
-                                 : lacks_symbol                          ? REASON_NEEDS_SYMBOLS
-                                                : REASON_MAY_BE_NEW_FAULT));
+    return lacks_symbol ? REASON_NEEDS_SYMBOLS : REASON_MAY_BE_NEW_FAULT;
 }
 
 /* ---- Findings ---- */
@@ -183,6 +163,36 @@ static Reason reason_for(const Rule *rule, const NearMiss *miss)
     return reason;
 }
 
+/*
+ * Is the report near enough to be shown as the rule's, whether or not it may be hidden?
+ * A stack with another function in the place of the rule's is simply another fault, for as long as
+ * the rule's own stack can still happen.
+ */
+static bool miss_is_meant(const Result *result, const NearMiss *miss)
+{
+    bool is_idle = !is_in_use(result->facts);
+    bool may_be_dead = is_idle && (rule_is_dead(result) || result->verdict == VERDICT_UNKNOWN);
+    if (miss->is_faint)
+        return is_idle && rule_is_dead(result);
+    switch (miss->kind) {
+    case MISS_SPELLING:
+        return is_idle || miss->is_name_alike || result->rule->valgrind_tools;
+    case MISS_FRAME_ADDED:
+        return is_idle || !miss_adds_site(miss);
+    case MISS_ALLOCATOR:
+    case MISS_FRAME_GONE:
+        return may_be_dead || (miss->is_anchored && miss->report->site < miss->in_report.start) ||
+               (!miss->drops_place && (is_idle || !miss_adds_site(miss)));
+    case MISS_RENAMED:
+        return may_be_dead && (miss->is_anchored || miss->is_name_alike || rule_is_dead(result));
+    case MISS_STRIPPED:
+    case MISS_UNLOADED:
+        return is_idle || !result->rule->valgrind_tools;
+    default:
+        return true;
+    }
+}
+
 /* Is it the rule's own stack, less wrappers of which the binaries show that one leaves no frame? */
 static bool lacks_only_jumps(const NearMiss *miss)
 {
@@ -194,8 +204,7 @@ static GPtrArray *choose_meant(const Result *result)
 {
     const GArray *misses = result->facts->logs.has_log ? result->facts->logs.near_misses : NULL;
     GPtrArray *meant = g_ptr_array_new();
-    for (unsigned i = 0; misses && i < misses->len && result->verdict != VERDICT_INVALID; i++) {
-        const NearMiss *miss = &g_array_index(misses, NearMiss, i);
+    FOR_EACH (const NearMiss, miss, result->verdict != VERDICT_INVALID ? misses : NULL) {
         if (!miss_is_meant(result, miss) || (miss->is_faint && meant->len > 0))
             continue;
         bool is_explained = rule_is_dead(result) && !miss->is_faint && lacks_only_jumps(miss);
@@ -208,15 +217,13 @@ static GPtrArray *choose_meant(const Result *result)
     return meant;
 }
 
-/* A dead rule whose report may be back is not removed, and the report is the better guide. */
+/* The report is a better guide than a guess from the call graph. */
 static void defer_to_report(Result *result)
 {
-    FOR_EACH (Finding, finding, result->findings) {
-        finding->is_mendable = true;
-        if (finding->check == &check_impossible_stack && finding->hide == HIDE_NONE) {
-            finding_drop_repair(finding);
-            finding_help(finding, REASON(REASON_SEE_NEAR_MISS));
-        }
+    Finding *impossible = result_finding(result, &check_impossible_stack);
+    if (impossible && impossible->hide == HIDE_NONE) {
+        finding_drop_repair(impossible);
+        finding_help(impossible, REASON(REASON_SEE_NEAR_MISS));
     }
 }
 
@@ -235,12 +242,15 @@ static void judge_near_misses(Result *result)
     for (unsigned i = 0; i < MIN(meant->len, MOST_SHOWN); i++) {
         const NearMiss *miss = meant->pdata[i];
         Reason reason = reason_for(rule, miss);
-        Finding *finding = miss->kind > MISS_EXTRA && miss->in_rule.start < rule->depth
-                               ? frame_finding(result, &check_near_miss,
-                                               rule_frame(rule, miss->in_rule.start), reason)
-                               : rule_finding(result, &check_near_miss, reason);
-        finding->meant = miss->reports;
-        offer_remedy(result, finding, miss, has_rival);
+        Finding *finding =
+            miss->kind > MISS_EXTRA && miss->in_rule.start < rule->depth
+                ? frame_finding(result, &check_near_miss, miss->in_rule.start, reason)
+                : rule_finding(result, &check_near_miss, reason);
+        finding->miss = miss;
+        const char *remedy = remedy_of_run(miss);
+        if (!remedy)
+            suggest_repair(finding, rule, miss, ground_for_miss(result, miss, has_rival));
+        finding_help(finding, REASON(remedy ?: advice_on_repair(finding, miss)));
     }
 }
 

@@ -1,5 +1,5 @@
 /* Judges a name that nothing matches, by the object that would hold it and by the sources. */
-#include "missing.h"
+#include "gate.h"
 
 static const char REASON_NO_MATCH[] = "{no match}; {cause}";
 static const char REASON_MAY_BE_IN_DAMAGED[] =
@@ -50,6 +50,11 @@ static const Check *const table[SOURCES_SHOW_COUNT][ABSENCE_KINDS] = {
 };
 /* clang-format on */
 
+/* Why a rule may go whose name is gone by that table. With --complete, the sources say only this.
+ */
+static const DropGround claims[SOURCES_SHOW_COUNT] = {
+    [SOURCES_LACK_IT] = DROP_OWN_NAME_GONE, [SOURCES_SILENT] = DROP_COMPLETE};
+
 static SourcesShow sources_show(const Missing *missing, const Owner *owner)
 {
     const SourceAnswer *source = missing->source;
@@ -68,12 +73,13 @@ static SourcesShow sources_show(const Missing *missing, const Owner *owner)
 
 Finding *missing_finding(const Missing *missing, const Check *check, Reason reason)
 {
-    Finding *finding = frame_finding(missing->result, check, missing->frame, reason);
+    Finding *finding = frame_finding(missing->result, check, missing->index, reason);
     if (missing->result->policy->complete && check != &check_unreadable) {
         finding->level = LEVEL_ERROR;
         finding->verdict = VERDICT_STALE;
-        finding->drop = check == &check_gone || check == &check_moved ? DROP_USER_SAYS : DROP_NONE;
     }
+    if (check == &check_gone || check == &check_moved)
+        finding->drop = ground_to_drop(missing->result, missing->index, DROP_COMPLETE);
     return finding;
 }
 
@@ -144,8 +150,9 @@ static Finding *report_in_source(const Missing *missing)
 }
 
 /* The sources have made the finding graver than the binaries alone would, or milder. */
-static Finding *report_by_sources(const Missing *missing, const Absence *absence)
+static Finding *report_by_sources(const Missing *missing)
 {
+    const Absence *absence = &missing->absence;
     const SourceAnswer *source = missing->source;
     bool is_graver = absence->kind != ABSENCE_PROVEN;
     Finding *finding =
@@ -168,9 +175,9 @@ static Finding *report_by_sources(const Missing *missing, const Absence *absence
     return finding;
 }
 
-static Finding *report_by_binaries(const Missing *missing, const Check *check,
-                                   const Absence *absence)
+static Finding *report_by_binaries(const Missing *missing, const Check *check)
 {
+    const Absence *absence = &missing->absence;
     Finding *finding = missing_because(missing, check, absence->cause);
     finding_note(finding, absence->note);
     bool do_sources_agree =
@@ -182,8 +189,9 @@ static Finding *report_by_binaries(const Missing *missing, const Check *check,
 }
 
 /* Valgrind and llvm-symbolizer fetch debug files unasked, and may see what this audit cannot. */
-static void allow_for_fetching(const Missing *missing, const Absence *absence, Finding *finding)
+static void allow_for_fetching(const Missing *missing, Finding *finding)
 {
+    const Absence *absence = &missing->absence;
     const Scope *scope = missing->result->facts->scope;
     bool may_see_more =
         absence->object
@@ -193,7 +201,6 @@ static void allow_for_fetching(const Missing *missing, const Absence *absence, F
     if (!may_see_more || absence->kind == ABSENCE_PROVEN)
         return;
     finding->verdict = VERDICT_UNKNOWN;
-    finding->drop = DROP_NONE;
     finding->level = finding->check->level;
     if (finding->check == &check_in_source)
         return;
@@ -202,50 +209,41 @@ static void allow_for_fetching(const Missing *missing, const Absence *absence, F
     reason_clear(&finding->step);
 }
 
-static Finding *judge_by_table(const Missing *missing)
+static Finding *report_absence(const Missing *missing, const Check *check, const Check *by_binaries)
 {
-    Result *result = missing->result;
-    Absence absence = find_absence(missing);
-    const Check *by_binaries = table[SOURCES_SILENT][absence.kind];
-    const Check *check =
-        result->policy->complete ? by_binaries : table[missing->in_sources][absence.kind];
-
-    Finding *finding = check == &check_in_source ? report_in_source(missing)
-                       : check != by_binaries    ? report_by_sources(missing, &absence)
-                                                 : report_by_binaries(missing, check, &absence);
-    finding->is_stale_in_binaries = by_binaries->verdict == VERDICT_STALE;
-    if (check != &check_in_source) {
-        finding_note(finding, absence.basis);
-        finding_note(finding, sources_say(missing));
-    }
-    if (missing->in_sources == SOURCES_HAVE_IT && check != &check_in_source)
+    const Absence *absence = &missing->absence;
+    Finding *finding =
+        check == by_binaries ? report_by_binaries(missing, check) : report_by_sources(missing);
+    finding_note(finding, absence->basis);
+    finding_note(finding, sources_say(missing));
+    if (missing->in_sources == SOURCES_HAVE_IT)
         finding_help(finding, REASON(REASON_DROP_COMPLETE));
-    if (missing->in_sources != SOURCES_HAVE_IT && !missing->history->commit)
-        suggest_rename(missing, &absence, finding);
-    /* With --complete this is all that the sources do. */
-    if (table[missing->in_sources][ABSENCE_PROVEN] != &check_gone)
-        finding->drop = DROP_NONE;
-    else if (check == &check_gone && missing->in_sources == SOURCES_LACK_IT)
-        finding->drop = DROP_OWN_NAME_GONE;
+    else if (!missing->history->commit)
+        suggest_rename(missing, finding);
+    if (check == &check_gone)
+        finding->drop =
+            ground_to_drop(missing->result, missing->index, claims[missing->in_sources]);
+    bool has_stem = missing->shape.length && !missing->shape.is_open;
     if (finding->drop == DROP_OWN_NAME_GONE && !finding->suggestion)
-        reason_store(&finding->summary, REASON(REASON_GONE_FROM_BOTH,
-                                               missing->shape.length && !missing->shape.is_open
-                                                   ? missing->shape.stem
-                                                   : missing->frame->pattern,
-                                               .object = absence.object));
-    note_history(missing, finding);
-    allow_for_fetching(missing, &absence, finding);
+        reason_store(&finding->summary,
+                     REASON(REASON_GONE_FROM_BOTH,
+                            has_stem ? missing->shape.stem : missing->frame->pattern,
+                            .object = absence->object));
     return finding;
 }
 
-/* A rule that a source file has under an #if may not be for this build at all. */
-static void allow_for_condition(Result *result, Finding *finding)
+static Finding *judge_by_table(const Missing *missing)
 {
-    const char *condition = result->rule->condition;
-    if (!condition || finding->verdict != VERDICT_STALE)
-        return;
-    finding->drop = DROP_NONE;
-    finding_help(finding, REASON(REASON_FOR_ANOTHER_BUILD, condition));
+    const Check *by_binaries = table[SOURCES_SILENT][missing->absence.kind];
+    const Check *check = missing->result->policy->complete
+                             ? by_binaries
+                             : table[missing->in_sources][missing->absence.kind];
+    Finding *finding = check == &check_in_source ? report_in_source(missing)
+                                                 : report_absence(missing, check, by_binaries);
+    finding->is_stale_in_binaries = by_binaries->verdict == VERDICT_STALE;
+    note_history(missing, finding);
+    allow_for_fetching(missing, finding);
+    return finding;
 }
 
 static Finding *judge_frame(const Missing *missing)
@@ -282,49 +280,49 @@ static bool outweighs(const Finding *doubt, const Finding *other)
                : other->check == &check_in_source && doubt->check != &check_in_source;
 }
 
+/* Of the frames that are only in doubt one is named, and none beside a stale one. */
+static void drop_lesser_doubts(GPtrArray *findings)
+{
+    Finding *doubt = NULL;
+    bool has_stale = false, is_stale_in_binaries = false;
+    FOR_EACH (Finding, finding, findings) {
+        has_stale |= !is_doubt(finding);
+        is_stale_in_binaries |= finding->is_stale_in_binaries;
+        if (is_doubt(finding) && (!doubt || outweighs(finding, doubt)))
+            doubt = finding;
+    }
+    if (doubt)
+        doubt->is_stale_in_binaries = is_stale_in_binaries;
+    for (unsigned i = findings->len; i-- > 0;)
+        if (is_doubt(findings->pdata[i]) && (has_stale || findings->pdata[i] != doubt))
+            finding_free(g_ptr_array_steal_index(findings, i));
+}
+
 void check_missing_frames(Result *result)
 {
     static const SourceAnswer no_sources;
-    Finding *doubt = NULL;
-    bool is_stale = false, is_stale_in_binaries = false;
     for (unsigned i = 0; i < result->rule->depth; i++) {
         const Lookup *lookup = resolved_frame(result, i)->lookup;
-        const Frame *frame = rule_frame(result->rule, i);
-        if (!lookup || !(lookup->surroundings || result->facts->frames[i].history) ||
-            frame_is_dead(result, i))
+        const FrameFacts *facts = frame_facts(result, i);
+        if (!lookup || !(lookup->surroundings || facts->history) || frame_is_dead(result, i))
             continue;
-        Missing missing = {result,
-                           i,
-                           frame,
-                           lookup,
-                           lookup->surroundings,
-                           result->facts->frames[i].source ?: &no_sources};
-        missing.history = history_of_frame(result, i);
-        missing.in_sources = sources_show(&missing, &result->facts->frames[i].owner);
+        Missing missing = {.result = result,
+                           .index = i,
+                           .frame = rule_frame(result->rule, i),
+                           .lookup = lookup,
+                           .surroundings = lookup->surroundings,
+                           .source = facts->source ?: &no_sources,
+                           .history = history_of_frame(result, i)};
+        missing.in_sources = sources_show(&missing, &facts->owner);
         lookup_shape(lookup, &missing.shape);
+        missing.absence =
+            lookup->surroundings ? find_absence(&missing) : (Absence){ABSENCE_UNPLACED};
         Finding *finding =
             lookup->surroundings ? judge_frame(&missing) : judge_by_history(&missing);
-        if (!finding)
-            continue;
-        allow_for_condition(result, finding);
-        is_stale |= !is_doubt(finding);
-        is_stale_in_binaries |= finding->is_stale_in_binaries;
-        if (!is_doubt(finding))
-            continue;
-        g_ptr_array_steal_index(result->findings, result->findings->len - 1);
-        Finding *lesser = finding;
-        if (!doubt || outweighs(finding, doubt)) {
-            lesser = doubt;
-            doubt = finding;
-        }
-        g_clear_pointer(&lesser, finding_free);
+        if (finding && finding->verdict == VERDICT_STALE && result->rule->condition)
+            finding_help(finding, REASON(REASON_FOR_ANOTHER_BUILD, result->rule->condition));
     }
-    if (doubt && is_stale)
-        g_clear_pointer(&doubt, finding_free);
-    if (!doubt)
-        return;
-    doubt->is_stale_in_binaries = is_stale_in_binaries;
-    g_ptr_array_add(result->findings, doubt);
+    drop_lesser_doubts(result->findings);
 }
 
 void heed_sources(Result *result)
@@ -332,9 +330,8 @@ void heed_sources(Result *result)
     unsigned missing = 0, found = 0;
     for (unsigned i = 0; i < result->rule->depth; i++) {
         const Lookup *lookup = resolved_frame(result, i)->lookup;
-        const SourceAnswer *source = result->facts->frames[i].source;
         missing += (lookup && lookup->surroundings) || frame_awaits_binaries(result->facts, i);
-        found += source && source->presence == SOURCE_FOUND;
+        found += source_has_it(frame_facts(result, i)->source);
     }
     result->is_needed |= missing > 0 && found == missing && !result->policy->complete &&
                          result->verdict < VERDICT_STALE;

@@ -14,32 +14,7 @@ typedef enum {
     SOURCES_SHOW_COUNT
 } SourcesShow;
 
-typedef struct {
-    Result *result;
-    unsigned index;
-    const Frame *frame;
-    const Lookup *lookup;
-    const Surroundings *surroundings;
-    const SourceAnswer *source; /* "cannot tell" if there are no sources */
-    SourcesShow in_sources;
-    const HistoryAnswer *history; /* FATE_UNKNOWN if it is silent, or may speak of a namesake */
-    NameShape shape;
-} Missing;
-
-/* Adds a finding for each frame that is stale; failing that, for the first that is in doubt. */
-void check_missing_frames(Result *result);
-
-/* Another build needs a rule whose missing names are all in the sources. */
-void heed_sources(Result *result);
-
-Finding *missing_finding(const Missing *missing, const Check *check, Reason reason);
-
-/* One that is shown together with others of the same cause. */
-Finding *missing_because(const Missing *missing, const Check *check, Reason cause);
-
-/* ---- What the binaries show (missing_absence.c) ---- */
-
-/* The columns of the table in missing.c, from the one that shows the most. */
+/* The columns of the table in missing.c: what the binaries show, from the most. */
 typedef enum {
     ABSENCE_PROVEN,   /* it has DWARF for the family, and nothing else could hold the name */
     ABSENCE_IN_DOUBT, /* it has symbols, and the name could be somewhere that was not seen */
@@ -57,6 +32,32 @@ typedef struct {
     Reason note, help;             /* or none */
     const Object *stripped_client; /* that could hold the name instead; may be NULL */
 } Absence;
+
+typedef struct {
+    Result *result;
+    unsigned index;
+    const Frame *frame;
+    const Lookup *lookup;
+    const Surroundings *surroundings; /* NULL if there are no binaries */
+    const SourceAnswer *source;       /* "cannot tell" if there are no sources */
+    SourcesShow in_sources;
+    const HistoryAnswer *history; /* FATE_UNKNOWN if it is silent, or may speak of a namesake */
+    NameShape shape;
+    Absence absence; /* ABSENCE_UNPLACED if there are no binaries */
+} Missing;
+
+/* Adds a finding for each frame that is stale; failing that, for the first that is in doubt. */
+void check_missing_frames(Result *result);
+
+/* Another build needs a rule whose missing names are all in the sources. */
+void heed_sources(Result *result);
+
+Finding *missing_finding(const Missing *missing, const Check *check, Reason reason);
+
+/* One that is shown together with others of the same cause. */
+Finding *missing_because(const Missing *missing, const Check *check, Reason cause);
+
+/* ---- What the binaries show (missing_absence.c) ---- */
 
 Absence find_absence(const Missing *missing);
 
@@ -90,5 +91,8 @@ void note_history(const Missing *missing, Finding *finding);
 /* Does the family look renamed? */
 bool family_has_moved(const Missing *missing);
 
+/* The one near name of that kind that others of the family have moved to alike; or NULL. */
+const Near *moved_with_others(const Surroundings *surroundings, NearKind kind);
+
 /* Offers the new name if that is sure; else shows what it may be, which bars a removal. */
-void suggest_rename(const Missing *missing, const Absence *absence, Finding *finding);
+void suggest_rename(const Missing *missing, Finding *finding);

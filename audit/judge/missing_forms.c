@@ -1,5 +1,5 @@
 /* Judges a name that the scope holds in another form: shadowed, moved, cloned or overloaded. */
-#include "missing.h"
+#include "gate.h"
 
 #include <string.h>
 
@@ -29,8 +29,7 @@ static const char REASON_OTHER_OVERLOADS[] =
 static bool belongs_to(const Missing *missing, const Object *object)
 {
     const NameShape *shape = &missing->shape;
-    const GArray *providers = missing->surroundings->providers;
-    FOR_EACH (const Provider, provider, providers)
+    FOR_EACH (const Provider, provider, missing->surroundings->providers)
         if (provider->object == object)
             return true;
     if (missing->result->policy->complete || object->is_bin)
@@ -65,14 +64,8 @@ Finding *judge_shadowed(const Missing *missing)
         finding_note(finding, REASON(REASON_SHADOWED_BY_DEBUG_FILE, .object = hit->object));
     if (!hit->instead)
         return finding;
-    /* An inlined function's bare name may be any class's, unless it is rare or has its caller. */
-    NameShape bare;
-    name_shape_of_symbol(hit->instead, &bare);
-    bool is_one_function =
-        !name_is_mangled(missing->frame->pattern) || name_is_distinctive(&bare, 0) ||
-        (missing->index + 1 < missing->result->rule->depth && missing->frame[1].kind == FRAME_FUN);
-    finding_suggest_pattern(finding, missing->frame, hit->instead,
-                            is_one_function ? HIDE_RESPELLED : HIDE_NONE);
+    suggest_pattern(finding, missing->frame, hit->instead,
+                    ground_for_shown_name(missing, hit->instead));
     reason_store(&finding->summary,
                  REASON(REASON_SHOWN_OTHERWISE, hit->detail, .object = hit->object));
     return finding;
@@ -117,13 +110,9 @@ Finding *judge_moved_library(const Missing *missing)
     g_autofree char *repair = unpinned_library(
         missing->frame, missing->frame->kind == FRAME_OBJ ? near->symbol : near->object->name,
         near->object);
-    bool is_slip = !same || !strstr(near->symbol, same->stem);
     bool is_same_soname = names_same_soname(missing->frame, near->object->name);
     if (repair)
-        finding_suggest_pattern(finding, missing->frame, repair,
-                                !is_same_soname ? HIDE_NONE
-                                : is_slip       ? HIDE_SLIP
-                                                : HIDE_MOVED_LIBRARY);
+        suggest_pattern(finding, missing->frame, repair, ground_for_near(missing, near));
     if (!is_same_soname)
         finding_note(finding, REASON(REASON_OTHER_RELEASE));
     /* As for the files that glibc no longer has: which releases count is a question. */
@@ -234,9 +223,7 @@ Finding *judge_variant(const Missing *missing)
                               is_demangled && !name_rust_hash(near->symbol) ? "(" : "", NULL);
     reason_store(&finding->summary, REASON(REASON_FORM_IS, reason.name, .object = near->object));
     if (repair)
-        finding_suggest_pattern(
-            finding, missing->frame, repair,
-            names_other_overload(missing->frame, near->symbol) ? HIDE_NONE : HIDE_RESPELLED);
+        suggest_pattern(finding, missing->frame, repair, ground_for_near(missing, near));
     else
         finding_help(finding, REASON(REASON_OTHER_OVERLOADS));
     return finding;

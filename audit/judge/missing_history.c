@@ -1,5 +1,5 @@
 /* Judges a missing name by the commit that took it away. That needs no binaries. */
-#include "missing.h"
+#include "gate.h"
 
 static const char REASON_TAKEN_AWAY[] = "'{pattern}' is no longer in the project; {cause}";
 static const char REASON_HAS_NEW_NAME[] = "'{pattern}' is now {name}; {cause}";
@@ -90,14 +90,13 @@ const HistoryAnswer *history_of_frame(const Result *result, unsigned index)
 static void propose_new_name(const Missing *missing, Finding *finding)
 {
     const HistoryAnswer *history = missing->history;
-
     if (history->last_commit != history->commit)
         finding_note(finding, REASON(REASON_RENAMED_AGAIN, .commit = history->last_commit));
     reason_store(&finding->summary, REASON(REASON_IS_NOW, history->name, history->new_name));
     finding->is_mendable = true;
     if (history->new_pattern)
-        finding_suggest_pattern(finding, missing->frame, history->new_pattern,
-                                history->has_namesake ? HIDE_NONE : HIDE_COMMITTED);
+        suggest_pattern(finding, missing->frame, history->new_pattern,
+                        ground_for_committed_name(missing));
     if (finding->hide == HIDE_NONE)
         finding_help(finding, REASON(REASON_WRITE_NEW_NAME, history->new_name));
 }
@@ -134,7 +133,7 @@ Finding *judge_by_history(const Missing *missing)
     const HistoryAnswer *history = missing->history;
     Refuge refuge = refuge_of(missing->source);
     /* The binaries would show a library or a plug-in that has taken the code over. */
-    bool is_proven = missing->surroundings && find_absence(missing).kind == ABSENCE_PROVEN;
+    bool is_proven = missing->absence.kind == ABSENCE_PROVEN;
     bool is_nowhere =
         history->fate == FATE_DROPPED && is_proven && missing->in_sources == SOURCES_LACK_IT;
     const Check *check = table[is_nowhere ? FATE_REMOVED : history->fate][refuge];
@@ -147,7 +146,7 @@ Finding *judge_by_history(const Missing *missing)
     finding_cause(finding, REASON(history->new_name ? REASON_RENAMED_BY : REASON_REMOVED_BY,
                                   .commit = history->commit));
     if (check == &check_gone)
-        finding->drop = DROP_OWN_NAME_GONE;
+        finding->drop = ground_to_drop(missing->result, missing->index, DROP_OWN_NAME_GONE);
     /* What was accepted of the name stays so, but a change that is being made is news. */
     finding->exceeds_binaries = history->commit->id && !is_proven;
     finding->postdates_baseline = history->commit->postdates_baseline;
@@ -156,10 +155,8 @@ Finding *judge_by_history(const Missing *missing)
     else
         describe_removal(missing, refuge, finding);
     /* A like body alone is no rename, but it is where the binaries show the whole family move. */
-    Absence absence =
-        history->lookalike && missing->surroundings ? find_absence(missing) : (Absence){0};
-    if (absence.kind == ABSENCE_RENAMED)
-        suggest_rename(missing, &absence, finding);
+    if (history->lookalike && missing->absence.kind == ABSENCE_RENAMED)
+        suggest_rename(missing, finding);
     return finding;
 }
 

@@ -1,5 +1,5 @@
 /* What a missing function may be called now, and whether that is sure enough to apply. */
-#include "missing.h"
+#include "gate.h"
 
 #include <string.h>
 
@@ -39,19 +39,20 @@ static char *with_stem_of(const Missing *missing, const Near *near)
     return g_string_free(repair, g_string_replace(repair, missing->shape.stem, near->stem, 1) == 0);
 }
 
-static void offer(const Missing *missing, const Absence *absence, const Near *near,
-                  HideGround ground, Finding *finding)
+static void offer(const Missing *missing, const Near *near, Finding *finding)
 {
+    /* A name that only the sources have cannot be tried. */
+    HideGround ground = near->object ? ground_for_near(missing, near) : HIDE_NONE;
     g_autofree char *repair = with_stem_of(missing, near);
     if (repair)
-        finding_suggest_pattern(finding, missing->frame, repair, ground);
+        suggest_pattern(finding, missing->frame, repair, ground);
     if (repair && ground != HIDE_NONE) {
         reason_store(&finding->summary, REASON(REASON_NAME_IS_NOW, missing->shape.stem, near->stem,
                                                .object = near->object));
         return;
     }
     finding->is_mendable = true;
-    bool do_witnesses_agree = finding->check == &check_likely_gone && absence->object &&
+    bool do_witnesses_agree = finding->check == &check_likely_gone && missing->absence.object &&
                               missing->in_sources == SOURCES_LACK_IT;
     if (finding->check == &check_gone || do_witnesses_agree)
         finding_help(finding, REASON(REASON_IF_SAME_FUNCTION, near->stem));
@@ -62,11 +63,10 @@ static void note_nearest(Finding *finding, const Near *near)
     finding_note(finding, REASON(REASON_NEAREST, near->stem, .object = near->object));
 }
 
-/* The one near name that others of the family have moved to alike; NULL if not just one. */
-static const Near *moved_with_others(const Surroundings *surroundings)
+const Near *moved_with_others(const Surroundings *surroundings, NearKind kind)
 {
     const Near *moved = NULL;
-    for (const Near *near = surroundings_near(surroundings, NEAR_RENAME); near;
+    for (const Near *near = surroundings_near(surroundings, kind); near;
          near = surroundings_next(surroundings, near)) {
         if (near->moved_alike < FEWEST_WITNESSES)
             continue;
@@ -84,38 +84,23 @@ static bool is_close(const Missing *missing, const char *stem, unsigned likeness
            names_are_alike(missing->shape.stem, stem);
 }
 
-/* A name with a further word, as read_async has, is another function unless others gained it too.
- */
-static HideGround ground_for_alike(const Missing *missing, const Near *near)
-{
-    if (names_relate(missing->shape.stem, near->stem).kind >= NAMES_RESPELLED)
-        return HIDE_RESPELLED;
-    return near->moved_alike >= FEWEST_WITNESSES ? HIDE_RENAMED : HIDE_NONE;
-}
-
 /* False if the binaries have nothing worth showing. */
-static bool suggest_from_binaries(const Missing *missing, const Absence *absence, Finding *finding)
+static bool suggest_from_binaries(const Missing *missing, Finding *finding)
 {
     const Surroundings *surroundings = missing->surroundings;
-    /* It may have been a wrapper, if the frames around it now call each other; or a macro may make
-     * it in another build. */
-    bool may_apply = !frame_link(missing->result, missing->index)->is_bridged &&
-                     !missing->source->maker.path && !surroundings->is_search_cut &&
-                     absence->kind <= ABSENCE_IN_DOUBT;
     const Near *near = surroundings_near(surroundings, NEAR_RESPELT);
     if (near) {
         const Near *rival = surroundings_next(surroundings, near);
         note_nearest(finding, near);
         if (rival)
             finding_note(finding, REASON(REASON_RIVAL, rival->stem, .object = rival->object));
-        offer(missing, absence, near,
-              may_apply && !rival ? ground_for_alike(missing, near) : HIDE_NONE, finding);
+        offer(missing, near, finding);
         return true;
     }
-    if ((near = moved_with_others(surroundings))) {
+    if ((near = moved_with_others(surroundings, NEAR_RENAME))) {
         finding_note(finding, REASON(REASON_MOVED_ALIKE, near->stem, .count = near->moved_alike - 1,
                                      .object = near->object));
-        offer(missing, absence, near, may_apply ? HIDE_RENAMED : HIDE_NONE, finding);
+        offer(missing, near, finding);
         return true;
     }
     const Near *twin = surroundings_winner(surroundings, NEAR_TWIN);
@@ -123,19 +108,18 @@ static bool suggest_from_binaries(const Missing *missing, const Absence *absence
     bool is_likely = near && (is_close(missing, near->stem, near->likeness) ||
                               near->moved_alike >= FEWEST_WITNESSES);
     if (!is_likely && twin &&
-        (twin->object == absence->object || absence->kind == ABSENCE_UNPLACED)) {
+        (twin->object == missing->absence.object || missing->absence.kind == ABSENCE_UNPLACED)) {
         near = twin;
         is_likely = true;
     }
-    if (is_likely || (near && absence->kind <= ABSENCE_IN_DOUBT))
+    if (is_likely || (near && missing->absence.kind <= ABSENCE_IN_DOUBT))
         note_nearest(finding, near);
     if (is_likely)
-        offer(missing, absence, near, HIDE_NONE, finding);
+        offer(missing, near, finding);
     return is_likely;
 }
 
-/* No binary here has such a name, so a rule for it cannot be tried, and is only shown. */
-static void suggest_from_sources(const Missing *missing, const Absence *absence, Finding *finding)
+static void suggest_from_sources(const Missing *missing, Finding *finding)
 {
     const GArray *all = missing->source->near;
     const SourceNear *near = all && all->len > 0 ? &g_array_index(all, SourceNear, 0) : NULL;
@@ -143,7 +127,7 @@ static void suggest_from_sources(const Missing *missing, const Absence *absence,
         return;
     finding_note(finding,
                  REASON(REASON_NEAREST_IN_SOURCES, near->name, near->place.path, near->place.line));
-    offer(missing, absence, &(Near){.symbol = near->name, .stem = near->name}, HIDE_NONE, finding);
+    offer(missing, &(Near){.symbol = near->name, .stem = near->name}, finding);
 }
 
 static void note_new_family(const Missing *missing, const Near *twin, Finding *finding)
@@ -157,20 +141,20 @@ static void note_new_family(const Missing *missing, const Near *twin, Finding *f
     reason_store(&finding->summary, REASON(REASON_FAMILY_IS_NOW, old, new, .object = twin->object));
 }
 
-void suggest_rename(const Missing *missing, const Absence *absence, Finding *finding)
+void suggest_rename(const Missing *missing, Finding *finding)
 {
     const Near *twin =
-        absence->kind == ABSENCE_RENAMED ? surroundings_twin(missing->surroundings) : NULL;
+        missing->absence.kind == ABSENCE_RENAMED ? surroundings_twin(missing->surroundings) : NULL;
     if (twin) {
         finding_note(finding, REASON(REASON_DEFINES_TWIN, twin->stem, .object = twin->object));
-        offer(missing, absence, twin, HIDE_RENAMED, finding);
+        offer(missing, twin, finding);
         note_new_family(missing, twin, finding);
         finding_help(finding, REASON(REASON_NONE));
-        reason_store(&finding->step, absence->help);
+        reason_store(&finding->step, missing->absence.help);
     }
-    if (absence->kind == ABSENCE_RENAMED || missing->shape.is_open)
+    if (missing->absence.kind == ABSENCE_RENAMED || missing->shape.is_open)
         return;
     /* A stripped library's exports are a poor guide to what its static functions are called. */
-    if (absence->kind == ABSENCE_STRIPPED || !suggest_from_binaries(missing, absence, finding))
-        suggest_from_sources(missing, absence, finding);
+    if (missing->absence.kind == ABSENCE_STRIPPED || !suggest_from_binaries(missing, finding))
+        suggest_from_sources(missing, finding);
 }

@@ -1,15 +1,12 @@
 /* --with: a rule that works on another machine is not to be deleted on this one. */
 #include "common.h"
 
-#include "audit/edits.h"
-
 static const char REASON_LIVE_ELSEWHERE[] = "the rule cannot match here, but is live in {name}";
 static const char REASON_USED_ELSEWHERE[] =
     "the rule cannot match here, but the logs of {name} use it";
 static const char REASON_KEPT_ELSEWHERE[] = "the rule cannot match here, but {name} keeps it";
 static const char REASON_REPAIRED_ELSEWHERE[] =
     "the build of {name} needs another form of the rule";
-static const char REASON_AS_HERE[] = "{quoted}";
 static const char REASON_MATCHES_THERE[] = "there it matches {names}";
 static const char REASON_FROM_OTHER_REPORT[] =
     "from {name}; no other report has the rule in a better state";
@@ -26,9 +23,9 @@ void note_stored_matches(Finding *finding, const char *sentence, const StoredRul
 
 static Span span_of_line(const Rule *rule, int64_t offset)
 {
-    for (unsigned i = 0; i < rule->frames->len; i++)
-        if (rule_frame(rule, i)->line.line - rule->span.line == offset)
-            return rule_frame(rule, i)->span;
+    FOR_EACH (const Frame, frame, rule->frames)
+        if (frame->line.line - rule->span.line == offset)
+            return frame->span;
     return rule_head(rule);
 }
 
@@ -47,27 +44,10 @@ static void adopt(Result *result, const StoredRule *stored)
         finding->level = other->level;
         if (check->verdict != VERDICT_LIVE)
             finding->verdict = MIN(stored->verdict, VERDICT_STALE);
-
         finding->suggestion = g_strdup(other->suggestion);
-
         finding_note(finding, REASON(REASON_FROM_OTHER_REPORT, stored->report));
     }
     result->is_resolved = stored->verdict != VERDICT_UNKNOWN;
-}
-
-void take_over_repairs(Finding *finding, const GPtrArray *overruled)
-{
-    FOR_EACH (const Finding, other, overruled) {
-        if (other->hide == HIDE_NONE || finding_mends_layout(other) ||
-            edits_collide(finding->edits, other->edits))
-            continue;
-        if (!finding->edits) {
-            finding->suggestion = g_strdup(other->suggestion);
-            finding->hide = other->hide;
-            reason_store(&finding->summary, REASON(REASON_AS_HERE, .quoted = other));
-        }
-        edits_add_all(&finding->edits, other->edits);
-    }
 }
 
 /* Only the other platform has the binaries for it, and its own gate has admitted it. */
@@ -77,16 +57,12 @@ static void propose_their_repair(Result *result, const StoredRule *stored)
     Finding *finding = rule_finding(result, &check_live_elsewhere,
                                     REASON(REASON_REPAIRED_ELSEWHERE, stored->repaired_in));
     finding->verdict = VERDICT_LIVE;
-    finding_suggest_rule(finding, rule, rule->span.start, rule->span.end, stored->repaired,
-                         HIDE_ELSEWHERE);
+    suggest_text(finding, rule, rule->span, stored->repaired, HIDE_ELSEWHERE);
 }
 
-static bool has_own_repair(const Result *result)
+static bool has_ground_to_repair(const Finding *finding)
 {
-    FOR_EACH (Finding, finding, result->findings)
-        if (finding->hide != HIDE_NONE)
-            return true;
-    return false;
+    return finding->hide != HIDE_NONE;
 }
 
 static void judge(Result *result)
@@ -114,7 +90,7 @@ static void judge(Result *result)
         note_stored_matches(finding, REASON_MATCHES_THERE, best);
         take_over_repairs(finding, result->overruled);
     }
-    if (best->repaired && !has_own_repair(result))
+    if (best->repaired && !first_finding(result->findings, has_ground_to_repair))
         propose_their_repair(result, best);
 }
 

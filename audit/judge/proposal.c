@@ -10,8 +10,7 @@
 #include <string.h>
 
 enum {
-    LONGEST_TWIN_MARK =
-        60 /* of a frame in a twin's name; the start of a mangled name tells enough */
+    LONGEST_TWIN_MARK = 60 /* of a frame in a twin's name; a mangled name's start tells enough */
 };
 
 /* A mere improvement comes late, lest it fail and take a needed repair down too. */
@@ -22,12 +21,18 @@ typedef enum {
     URGENCY_IMPROVEMENT,
     URGENCY_REVIVAL,
     URGENCY_LOGGED,
+    URGENCY_REPEAT, /* these two need no trial */
+    URGENCY_LAYOUT,
 } Urgency;
 
 static Urgency urgency(const Result *result, const Finding *finding)
 {
-    if (!finding->edits || finding->acceptance != FINDING_NEW || finding_mends_layout(finding))
+    if (!finding->edits || finding->acceptance != FINDING_NEW)
         return URGENCY_NONE;
+    if (finding_mends_layout(finding))
+        return URGENCY_LAYOUT;
+    if (finding->drop == DROP_REPEAT)
+        return first_finding(result->findings, finding_is_waived) ? URGENCY_NONE : URGENCY_REPEAT;
     if (finding->hide == HIDE_NONE)
         return cannot_match_here(result) && !finding_improves(finding) &&
                        !result->facts->is_proposed
@@ -35,7 +40,7 @@ static Urgency urgency(const Result *result, const Finding *finding)
                    : URGENCY_NONE;
     if (finding->hide == HIDE_ELSEWHERE)
         return URGENCY_ELSEWHERE;
-    if (finding->meant || finding->hide == HIDE_ASKED)
+    if (finding->miss || finding->hide == HIDE_ASKED)
         return URGENCY_LOGGED;
     if (!finding_improves(finding))
         return URGENCY_REVIVAL;
@@ -46,21 +51,25 @@ static Urgency urgency(const Result *result, const Finding *finding)
 }
 
 /*
- * Appends the findings whose edits are to be tried, and returns those edits; NULL for none. The
- * others come up again in the trial, if they still apply.
+ * Appends the most pressing findings, and returns the edits that are to be tried; NULL for none.
+ * The other findings come up again in the trial, if they still apply.
  */
 static GArray *choose_edits(const Result *result, GPtrArray *chosen)
 {
-    Urgency most = URGENCY_GUESS;
+    Urgency most = URGENCY_NONE;
     FOR_EACH (Finding, finding, result->findings)
         most = MAX(most, urgency(result, finding));
+    if (most == URGENCY_NONE || (most < URGENCY_REPEAT && rule_is_protected(result)))
+        return NULL;
     GArray *edits = NULL;
-    for (unsigned i = 0; i < result->findings->len && !(edits && most == URGENCY_LOGGED); i++) {
-        Finding *finding = finding_at(result, i);
+    FOR_EACH (Finding, finding, result->findings) {
         if (urgency(result, finding) != most || edits_collide(edits, finding->edits))
             continue;
-        edits_add_all(&edits, finding->edits);
         g_ptr_array_add(chosen, finding);
+        if (most < URGENCY_REPEAT)
+            edits_add_all(&edits, finding->edits);
+        if (most == URGENCY_LOGGED)
+            break;
     }
     return edits;
 }
@@ -69,8 +78,7 @@ static GArray *choose_edits(const Result *result, GPtrArray *chosen)
 static GString *edited_text(const Rule *rule, GArray *edits)
 {
     edits_settle(edits);
-    for (unsigned i = 0; i < edits->len && *rule_newline(rule) == '\r'; i++) {
-        Edit *edit = &g_array_index(edits, Edit, i);
+    FOR_EACH (Edit, edit, *rule_newline(rule) == '\r' ? edits : NULL) {
         GString *text = g_string_new(edit->text);
         g_string_replace(text, "\r\n", "\n", 0);
         g_string_replace(text, "\n", "\r\n", 0);
@@ -99,9 +107,8 @@ static GString *judge_trial(Result *result)
     result->successors = g_ptr_array_new();
     result->tried = g_ptr_array_new_with_free_func((GDestroyNotify)result_free);
     size_t done = 0;
-    for (unsigned i = 0; i < trial->facts->len; i++) {
-        Result *tried =
-            judge_with_accepted(trial->facts->pdata[i], result->policy, accepted_checks(result));
+    FOR_EACH (const Facts, facts, trial->facts) {
+        Result *tried = judge_with_accepted(facts, result->policy, accepted_checks(result));
         g_ptr_array_add(result->tried, tried);
         if (!tried->repaired) {
             g_ptr_array_add(result->successors, tried);
@@ -120,11 +127,10 @@ static GString *judge_trial(Result *result)
 /* The first pattern of `rule` that `other` lacks; NULL if there is none. */
 static const char *pattern_not_in(const Rule *rule, const Rule *other)
 {
-    for (unsigned i = 0; i < rule->frames->len; i++) {
-        const Frame *frame = rule_frame(rule, i);
+    FOR_EACH (const Frame, frame, rule->frames) {
         bool is_shared = frame->kind == FRAME_ELLIPSIS;
-        for (unsigned n = 0; n < other->frames->len && !is_shared; n++)
-            is_shared = strcmp(frame->pattern, rule_frame(other, n)->pattern) == 0;
+        FOR_EACH (const Frame, each, other->frames)
+            is_shared = is_shared || strcmp(frame->pattern, each->pattern) == 0;
         if (!is_shared)
             return frame->pattern;
     }
@@ -147,44 +153,50 @@ static void name_twin(const Rule *old, GString *text)
 }
 
 /* The first ground that any finding has: a rule with one frame that is gone is gone as a whole. */
-static DropGround ground_to_drop(const Result *result, const Finding *proposer)
+static DropGround first_ground_to_drop(const Result *result)
 {
-    for (unsigned i = 0; i < result->findings->len && !proposer->drop; i++)
-        if (finding_at(result, i)->drop && finding_at(result, i)->verdict >= VERDICT_STALE)
-            return finding_at(result, i)->drop;
-    return proposer->drop;
+    FOR_EACH (const Finding, finding, result->findings)
+        if (finding->drop && finding->verdict >= VERDICT_STALE)
+            return finding->drop;
+    return DROP_NONE;
 }
 
-static Admission put_to_gate(Result *result, const GPtrArray *chosen)
+Proposal propose_change(Result *result)
 {
-    Finding *first = chosen->pdata[0];
-    g_autoptr(GString) text = judge_trial(result);
-    if (result->successors->len == 0)
-        return (Admission){0};
-    Proposal proposal = {result, .finding = first, .drop = ground_to_drop(result, first),
-                         .rules = result->successors};
-    FOR_EACH (const Finding, finding, chosen)
+    Proposal proposal = {result, .findings = g_ptr_array_new()};
+    g_autoptr(GArray) edits = choose_edits(result, proposal.findings);
+    if (proposal.findings->len == 0)
+        return proposal;
+    proposal.finding = proposal.findings->pdata[0];
+    proposal.drop = proposal.finding->drop ?: first_ground_to_drop(result);
+    FOR_EACH (const Finding, finding, proposal.findings)
         proposal.hides |= 1U << finding->hide;
-    Admission admission = gate_admit(&proposal);
-    if (admission.change != CHANGE_REPLACE && admission.change != CHANGE_ADD)
-        return admission;
-
-    if (strcmp(text->str, result->facts->trial->file->text) != 0) {
-        g_free(first->suggestion);
-        first->suggestion = g_strchomp(g_strdup(text->str));
+    if (edits && result->facts->trial) {
+        proposal.text = judge_trial(result);
+        proposal.rules = result->successors->len > 0 ? result->successors : NULL;
+    } else if (edits) {
+        result->untried = edited_text(result->rule, edits);
     }
-    if (admission.change == CHANGE_ADD && !result->facts->is_proposed)
-        name_twin(result->rule, text);
-    result->repaired = g_steal_pointer(&text);
-    return admission;
+    return proposal;
 }
 
-Admission propose_repair(Result *result, GPtrArray *chosen)
+void proposal_clear(Proposal *proposal)
 {
-    g_autoptr(GArray) edits = choose_edits(result, chosen);
-    if (edits && result->facts->trial)
-        return put_to_gate(result, chosen);
-    if (edits)
-        result->untried = edited_text(result->rule, edits);
-    return (Admission){0};
+    g_ptr_array_unref(proposal->findings);
+    if (proposal->text)
+        g_string_free(proposal->text, true);
+}
+
+GString *proposal_take_text(Proposal *proposal, Change change)
+{
+    const Facts *facts = proposal->old->facts;
+    GString *text = g_steal_pointer(&proposal->text);
+    /* The trial has brought further repairs to light, which the suggestion must show too. */
+    if (strcmp(text->str, facts->trial->file->text) != 0) {
+        g_free(proposal->finding->suggestion);
+        proposal->finding->suggestion = g_strchomp(g_strdup(text->str));
+    }
+    if (change == CHANGE_ADD && !facts->is_proposed)
+        name_twin(facts->rule, text);
+    return text;
 }

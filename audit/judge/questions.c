@@ -60,8 +60,7 @@ static Question question_new(QuestionKind kind, const char *library, const Objec
 /* The finding by which the frame cannot match; NULL if there is none. */
 static const Finding *finding_against(const Result *result, const Frame *frame)
 {
-    for (unsigned i = 0; i < result->findings->len; i++) {
-        const Finding *finding = finding_at(result, i);
+    FOR_EACH (const Finding, finding, result->findings) {
         if (finding->span.line == frame->line.line && finding->verdict >= VERDICT_DORMANT &&
             finding->check != &check_in_source && finding->check != &check_retired)
             return finding;

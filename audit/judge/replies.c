@@ -55,9 +55,8 @@ bool reply_retires_library(const Reply *reply, const char *name)
 /* Where both kinds answer a question, the rule is kept. */
 static const Reply *reply_to(const Result *result, const Question *question)
 {
-    const GArray *replies = result->policy->replies;
     const Reply *found = NULL;
-    FOR_EACH (const Reply, reply, replies)
+    FOR_EACH (const Reply, reply, result->policy->replies)
         if ((!found || reply->kind < found->kind) && answers(reply, question))
             found = reply;
     return found;
@@ -70,19 +69,21 @@ static void keep_for_elsewhere(Result *result, const Reply *reply)
         return;
     finding_cause(finding, finding->reason);
     take_over_repairs(finding, result->overruled);
+    result->reply = reply;
 }
 
 static void retire(Result *result, const Reply *reply, const Frame *frame)
 {
+    unsigned index = (unsigned)(frame - rule_frame(result->rule, 0));
     /* What could not be read may hold the name, and the rule may then match here. */
-    if (result->verdict < VERDICT_DORMANT ||
-        result->facts->frames[frame - rule_frame(result->rule, 0)].gap)
+    if (result->verdict < VERDICT_DORMANT || frame_facts(result, index)->gap)
         return;
     Finding *finding =
-        frame_finding(result, &check_retired, frame, REASON(REASON_RETIRED, reply->glob));
+        frame_finding(result, &check_retired, index, REASON(REASON_RETIRED, reply->glob));
     finding_cause(finding, REASON(REASON_AS_GIVEN, reply->glob));
-    finding->drop = DROP_USER_SAYS;
+    finding->drop = DROP_RETIRED;
     finding->is_settled = true;
+    result->reply = reply;
 }
 
 /* A rule needs all its frames, so the first question that has a reply settles it. */
@@ -92,8 +93,7 @@ static void judge(Result *result)
     if (!result->policy->replies || result->facts->is_proposed)
         return;
     g_autoptr(GArray) questions = questions_of_frames(result);
-    for (unsigned i = 0; i < questions->len; i++) {
-        const Question *question = &g_array_index(questions, Question, i);
+    FOR_EACH (const Question, question, questions) {
         const Reply *reply = reply_to(result, question);
         if (!reply)
             continue;
@@ -132,9 +132,8 @@ static bool concerns_frame(const Reply *reply, const Result *result, unsigned in
 
 bool reply_concerns(const Reply *reply, const Result *result)
 {
-    const Check *check = reply->kind == REPLY_RETIRED ? &check_retired : &check_elsewhere;
-    const Finding *finding = result_finding(result, check);
-    if (finding && strcmp(finding->reason.name, reply->glob) == 0)
+    if (result->reply && result->reply->kind == reply->kind &&
+        strcmp(result->reply->glob, reply->glob) == 0)
         return true;
     if (reply->kind == REPLY_RETIRED && result->verdict == VERDICT_LIVE)
         return false;

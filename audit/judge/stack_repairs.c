@@ -1,6 +1,5 @@
-#include "stack_repairs.h"
-
-#include "same_fault.h"
+/* The repairs that the call graph offers. */
+#include "gate.h"
 
 static const char REASON_THE_PATH[] = "the path is {chain}";
 static const char REASON_ONE_PATH[] = "one path is {chain}";
@@ -14,57 +13,14 @@ static const char REASON_LOG_LACKS_PATH[] =
 static const char REASON_LOG_TELLS_PATH[] =
     "run Valgrind with --gen-suppressions=all and give its log with --log; if the report no longer "
     "comes, delete the rule";
-static const char REASON_SEVERAL_PATHS[] =
-    "more than one path leads there, and a repair along the wrong one would hide another report";
-static const char REASON_SEVERAL_CALLS[] = "the repair would cover more than one call, and the "
-                                           "rule may have been written for only one of them";
-static const char REASON_OTHER_FUNCTION[] =
-    "the rule may be meant for a call of another function of the same kind";
-static const char REASON_OTHER_CALL[] =
-    "that function is still called, so the rule without it would be for another call";
-static const char REASON_WILDCARD_TOO_WIDE[] =
-    "the '...' would also cover what the C and C++ libraries do for the same caller";
-static const char REASON_CALLER_JUMPS[] =
-    "it now ends in a jump to the frame above, so the report may still come without it";
-static const char REASON_NAMELESS_ON_PATH[] =
-    "the path leads through code in {name} that has no name";
-static const char REASON_OTHER_SITE[] = "the report would begin in another function, so it may be "
-                                        "another fault: {name} may do more than return the block";
 static const char REASON_STACK_IS_NOW[] = "the calls are now {chain}";
 static const char REASON_FRAME_IS_GONE[] = "{name} has no frame in this build";
-static const char REASON_CUT_BY_POINTER[] =
-    "the binaries do not tell the real stack: {name} calls or jumps through a pointer";
-static const char REASON_CUT_BY_CALLBACK[] =
-    "the binaries do not tell the real stack: {name} passes on a function that may be called back";
-static const char REASON_CUT_BY_IMPORT[] =
-    "the binaries do not tell the real stack: none of them defines {name}";
-static const char REASON_CUT_BY_UNREAD[] =
-    "the binaries do not tell the real stack: not all calls of {name} can be read";
-static const char REASON_CUT_BY_SYSTEM[] =
-    "the binaries do not tell the real stack: it may lead through the C or C++ library";
-static const char REASON_CUT_BY_SIZE[] =
-    "the binaries do not tell the real stack: there are too many paths to follow";
-
-static Reason reason_of_doubt(PathDoubt doubt, const char *at)
-{
-    static const char *const reasons[] = {
-        [PATH_SEVERAL] = REASON_SEVERAL_PATHS,         [PATH_SEVERAL_CALLS] = REASON_SEVERAL_CALLS,
-        [PATH_OTHER_FUNCTION] = REASON_OTHER_FUNCTION, [PATH_OTHER_CALL] = REASON_OTHER_CALL,
-        [PATH_WILDCARD] = REASON_WILDCARD_TOO_WIDE,    [PATH_NAMELESS] = REASON_NAMELESS_ON_PATH,
-        [PATH_CALLER_JUMPS] = REASON_CALLER_JUMPS,     [PATH_POINTER] = REASON_CUT_BY_POINTER,
-        [PATH_CALLBACK] = REASON_CUT_BY_CALLBACK,      [PATH_UNBOUND] = REASON_CUT_BY_IMPORT,
-        [PATH_UNREAD] = REASON_CUT_BY_UNREAD,          [PATH_SYSTEM] = REASON_CUT_BY_SYSTEM,
-        [PATH_TOO_LARGE] = REASON_CUT_BY_SIZE,         [PATH_OTHER_SITE] = REASON_OTHER_SITE,
-    };
-    return REASON(reasons[doubt], at);
-}
 
 /* The repair, if there is one, is then only shown, and the rule is not removed for want of one. */
 static void note_doubt(Finding *finding, const Result *result, Reason doubt)
 {
     if (!doubt.sentence)
         return;
-    finding->hide = HIDE_NONE;
     finding->is_mendable = true;
     finding_note(finding, doubt);
     finding_help(finding, REASON(result->facts->logs.has_log ? REASON_LOG_LACKS_PATH
@@ -73,18 +29,14 @@ static void note_doubt(Finding *finding, const Result *result, Reason doubt)
 
 void suggest_dropping(Finding *finding, const Result *result, unsigned index)
 {
-    const Rule *rule = result->rule;
-    const Frame *frame = rule_frame(rule, index);
-    const FrameLink *link = frame_link(result, index);
-    finding_suggest_rule(finding, rule, frame_start(rule->file, frame), frame_end(rule, frame), "",
-                         HIDE_SAME_SITE);
+    const Frame *frame = rule_frame(result->rule, index);
+    Reason doubt = doubt_of_dropping(result, index);
+    suggest_frames(finding, result->rule, (FrameRange){index, index + 1}, (char *[]){NULL},
+                   doubt.sentence ? HIDE_NONE : HIDE_SAME_SITE);
     reason_store(&finding->summary, REASON(REASON_FRAME_IS_GONE, frame->pattern));
     finding_help(finding, REASON(REASON_DROP_FRAME));
-    if (link->bridge_doubt != PATH_SURE)
+    if (frame_link(result, index)->bridge_doubt != PATH_SURE)
         finding_note(finding, REASON(REASON_COULD_DROP, frame->pattern));
-    Reason doubt = reason_of_doubt(link->bridge_doubt, link->bridge_doubt_at);
-    if (!doubt.sentence && !link->is_jumped_through)
-        doubt = doubt_of_call(result, (CallChange){CALL_LED_PAST, index + 1, frame[-1].pattern});
     note_doubt(finding, result, doubt);
 }
 
@@ -102,17 +54,16 @@ static void note_path(Finding *finding, const char *sentence, const Result *resu
     reason_store(&finding->summary, REASON(REASON_STACK_IS_NOW, .names = names));
 }
 
-static void suggest_frames(Finding *finding, const Rule *rule, const Frame *frame, const Path *path)
+static void suggest_frames_of(Finding *finding, const Result *result, unsigned index,
+                              HideGround ground)
 {
-    g_autofree char *indent = frame_indent(rule->file, frame);
-    g_autoptr(GString) lines = g_string_new(NULL);
-    for (char **name = path->frames; *name; name++)
-        g_string_append_printf(lines, "%s%s%s\n", indent,
-                               g_str_equal(*name, "...") ? "" : "fun:", *name);
-    size_t start = frame_start(rule->file, frame);
-    finding_suggest_rule(
-        finding, rule, path->replaces_top ? frame_start(rule->file, frame - 1) : start,
-        path->replaces_caller ? frame_end(rule, frame) : start, lines->str, HIDE_SAME_SITE);
+    const Path *path = &frame_link(result, index)->path;
+    g_auto(GStrv) lines = g_new0(char *, g_strv_length(path->frames) + 1);
+    for (unsigned i = 0; path->frames[i]; i++)
+        lines[i] =
+            g_strconcat(g_str_equal(path->frames[i], "...") ? "" : "fun:", path->frames[i], NULL);
+    FrameRange replaced = {index - path->replaces_top, index + path->replaces_caller};
+    suggest_frames(finding, result->rule, replaced, lines, ground);
 }
 
 /* A long path that is in doubt is mostly a detour, through code that logs or reports an error. */
@@ -127,6 +78,7 @@ static bool is_worth_showing(const Path *path, char **frames)
 void suggest_path(Finding *finding, const Result *result, unsigned index)
 {
     const Path *path = &frame_link(result, index)->path;
+    Reason doubt = doubt_of_path(result, index);
     if (is_worth_showing(path, path->frames)) {
         note_path(finding, path->doubt == PATH_SURE ? REASON_THE_PATH : REASON_ONE_PATH, result,
                   index, path->frames);
@@ -136,12 +88,7 @@ void suggest_path(Finding *finding, const Result *result, unsigned index)
         if (is_worth_showing(path, path->other_frames))
             note_path(finding, REASON_ANOTHER_PATH, result, index, path->other_frames);
         else if (!path->other_frames)
-            suggest_frames(finding, result->rule, rule_frame(result->rule, index), path);
+            suggest_frames_of(finding, result, index, doubt.sentence ? HIDE_NONE : HIDE_SAME_SITE);
     }
-    Reason doubt = reason_of_doubt(path->doubt, path->doubt_at);
-    if (!doubt.sentence && path->frames && index > 0)
-        doubt = doubt_of_call(result,
-                              (CallChange){path->replaces_top ? CALL_REPLACED : CALL_LED_THROUGH,
-                                           index, path->frames[0]});
     note_doubt(finding, result, doubt);
 }

@@ -1,4 +1,4 @@
-#include "logs.h"
+#include "common.h"
 
 #include <string.h>
 
@@ -60,8 +60,7 @@ enum {
 
 static Finding *hides(Result *result, unsigned index, Level level, Reason reason)
 {
-    const Frame *frame = rule_frame(result->rule, index);
-    Finding *finding = frame_finding(result, &check_too_broad, frame, reason);
+    Finding *finding = frame_finding(result, &check_too_broad, index, reason);
     finding->level = level;
     return finding;
 }
@@ -96,7 +95,8 @@ static void report_known(Result *result, unsigned index, Level most)
     const KnownCode *known = &resolved->known;
     Finding *finding = hides_known(result, index, known, most);
     const char *name = path_base(known->name);
-    if (!strstr(resolved->lookup->pattern.text, name) && !(known->needs & SEES_MODULE))
+    if (!strstr(resolved->lookup->pattern.text, name) && !strstr(known->reason, name) &&
+        !(known->needs & SEES_MODULE))
         finding_note(finding, REASON(REASON_MATCHES_KNOWN, name));
     const GArray *callers = resolved->callers ? resolved->callers->answer.objects : NULL;
     if (callers)
@@ -212,7 +212,7 @@ static bool report_accident(Result *result, const Answer *answer)
                       frame, scope_object(result->facts->scope, modules->objects, 0)->name, NULL)
                 : NULL;
         if (repair) {
-            finding_suggest_pattern(finding, frame, repair, HIDE_SLIP);
+            suggest_pattern(finding, frame, repair, HIDE_SLIP);
             finding->drop = DROP_NARROWED;
         }
     } else {

@@ -35,7 +35,7 @@ static void judge(Result *result)
     FOR_EACH (const Hit, hit, group->examples)
         g_ptr_array_add(names, hit->object->name);
     Finding *finding =
-        frame_finding(result, &check_whole_library, rule_frame(result->rule, index),
+        frame_finding(result, &check_whole_library, index,
                       REASON(REASON_COVERS_LIBRARY, .names = names, .count = group->count));
     finding_cause(finding, REASON(REASON_WHOLE_LIBRARY));
     const BuildFacts *build = &result->facts->build;

@@ -67,33 +67,43 @@ CheckSet checks_turned_off(char *const *levels)
     return off;
 }
 
-/* What a setting is applied for. Each overrides those before it. */
+/* How a level that the user sets for a check bears on a finding. The closest counts. */
 typedef enum {
-    AS_FORMERLY, /* it keeps the level that it was given under another id, or without sources */
-    AS_BEHIND,   /* a regression follows the finding behind it */
-    AS_ITSELF,
+    BEARS_NOT,
+    BEARS_AS_FORMERLY, /* it keeps the level that it was given under another id, or without sources
+                        */
+    BEARS_AS_BEHIND,   /* a regression follows the finding behind it */
+    BEARS_ON_ITSELF,
 } Bearing;
 
-static bool bears_on(const LevelSetting *setting, Bearing bearing, Listed listed)
+static Bearing bearing_of(const Check *check, Listed listed)
 {
     const Finding *finding = listed.finding;
-    const Finding *behind =
-        finding->check == &check_regressed ? finding_behind_verdict(listed.result) : NULL;
-    if (bearing == AS_FORMERLY)
-        return (behind ?: finding)->check->formerly == setting->check ||
-               ((behind ?: finding)->exceeds_binaries &&
-                (setting->check == &check_hidden || setting->check == &check_absent));
-    const Finding *deciding = bearing == AS_BEHIND ? behind : finding;
-    return deciding && deciding->check == setting->check;
+    if (finding->check == check)
+        return BEARS_ON_ITSELF;
+    if (finding->check == &check_regressed)
+        finding = finding_behind_verdict(listed.result);
+    if (finding->check == check)
+        return BEARS_AS_BEHIND;
+    bool was_doubt =
+        finding->exceeds_binaries && (check == &check_hidden || check == &check_absent);
+    return was_doubt || finding->check->formerly == check ? BEARS_AS_FORMERLY : BEARS_NOT;
 }
 
-static void set_levels(const GArray *list, const LevelSetting *setting, Bearing bearing)
+/* A rule that is kept for other builds, beside the one for this build, fails no run. */
+static Level level_of(Listed listed, const GArray *settings)
 {
-    FOR_EACH (const Listed, each, list) {
-        Listed listed = *each;
-        if (bears_on(setting, bearing, listed))
-            ((Finding *)listed.finding)->level = setting->level;
+    bool is_excused = listed.result && finding_is_excused(listed.result, listed.finding);
+    Level level = is_excused ? LEVEL_NOTE : listed.finding->level;
+    Bearing closest = BEARS_AS_FORMERLY;
+    FOR_EACH (const LevelSetting, setting, settings) {
+        Bearing bearing = bearing_of(setting->check, listed);
+        if (bearing >= closest) {
+            level = setting->level;
+            closest = bearing;
+        }
     }
+    return level;
 }
 
 void triage(Report *report, const Accepted *accepted, char *const *levels)
@@ -107,13 +117,13 @@ void triage(Report *report, const Accepted *accepted, char *const *levels)
     FOR_EACH (Finding, finding, report->findings)
         if (report->policy.off & check_bit(finding->check))
             finding->acceptance = FINDING_WAIVED;
+    g_autoptr(GArray) settings = ARRAY_OF(LevelSetting, NULL);
+    for (LevelSetting setting; levels && *levels; levels++)
+        if (level_setting_parse(*levels, &setting, NULL) && !setting.is_off)
+            g_array_append_val(settings, setting);
     g_autoptr(GArray) list = list_findings(report, true);
-    for (Bearing bearing = 0; bearing <= AS_ITSELF; bearing++) {
-        LevelSetting setting;
-        for (char *const *level = levels; level && *level; level++)
-            if (level_setting_parse(*level, &setting, NULL) && !setting.is_off)
-                set_levels(list, &setting, bearing);
-    }
+    FOR_EACH (const Listed, listed, list)
+        ((Finding *)listed->finding)->level = level_of(*listed, settings);
 }
 
 const Check check_unused_waiver = {

@@ -33,8 +33,7 @@ typedef struct Check {
 
     /* Adds findings from the facts alone: it sees no other check's. May be NULL. */
     void (*judge)(Result *result);
-    /* Then weighs another witness against the findings so far, in the catalogue's order; or NULL.
-     */
+    /* Then weighs another witness against the findings so far. May be NULL. */
     void (*overrule)(Result *result);
 } Check;
 
@@ -83,9 +82,8 @@ struct Finding {
     GArray *edits;    /* Edit; may be NULL. After the gate, only those that it has admitted */
     Reason summary;   /* the change in a few words, where `reason` does not say it well; or none */
     Reason refusal;   /* the gate's; or none */
-    const GPtrArray *meant; /* LoggedReport *: what the edits are to match; may be NULL */
-    bool is_mendable; /* a repair may exist that is not offered, so `drop` does not remove the rule
-                       */
+    const NearMiss *miss; /* whose reports the edits are to match; may be NULL */
+    bool is_mendable;     /* a repair may exist that is not offered, so the rule is not removed */
 
     bool is_settled;           /* it leaves a person nothing to do about this rule */
     bool exceeds_binaries;     /* by themselves they would only leave the name in doubt */
@@ -100,8 +98,7 @@ void finding_free(Finding *finding);
 /* One that lies in no rule file. Copies `path`. */
 Finding *finding_new_elsewhere(const Check *check, const char *path, unsigned line, Reason reason);
 
-/* Tells it from the rule's other findings of its check, wherever the rule stands. The caller frees.
- */
+/* Tells it from its rule's other findings of that check, on any line. The caller frees. */
 char *finding_subject(const Finding *finding);
 
 const char *finding_path(const Finding *finding);
@@ -110,17 +107,3 @@ const char *finding_path(const Finding *finding);
 void finding_note(Finding *finding, Reason note);
 void finding_help(Finding *finding, Reason help);
 void finding_cause(Finding *finding, Reason cause);
-
-/* Proposes `pattern` in the place of the frame's. */
-void finding_suggest_pattern(Finding *finding, const Frame *frame, const char *pattern,
-                             HideGround ground);
-
-/*
- * Proposes `text` for the bytes from `start` to `end`, and shows the whole rule as it would read.
- * The result may be several rules.
- */
-void finding_suggest_rule(Finding *finding, const Rule *rule, size_t start, size_t end,
-                          const char *text, HideGround ground);
-
-/* Takes back the repair. */
-void finding_drop_repair(Finding *finding);

@@ -1,4 +1,4 @@
-/* The grounds on which a rule file may change. Checks name them, and judge/gate.c weighs them. */
+/* The grounds on which a rule file may change. The gate (judge/gate.h) finds and weighs them. */
 #pragma once
 
 /* Why an old rule may go, or lose stacks that it matched. Facts of one build are no ground. */
@@ -7,7 +7,8 @@ typedef enum {
     DROP_UNUSABLE,      /* no runtime can use it as it is written */
     DROP_REPEAT,        /* another rule, in the same branch of a template, says the same */
     DROP_OWN_NAME_GONE, /* the whole sources lack it, and the binaries or the history prove it */
-    DROP_USER_SAYS,     /* no supported build has what it names */
+    DROP_COMPLETE,      /* the user says that there is no other build */
+    DROP_RETIRED,       /* or that no supported build has what it names */
     DROP_NARROWED,      /* it is too broad, and the logs show what it is needed for */
 } DropGround;
 

@@ -31,10 +31,11 @@ struct Result {
     GPtrArray *findings; /* Finding * */
     Action action;
     Change change;
-    const Finding
-        *decisive; /* behind the action; NULL for keep, and for a review that only wants binaries */
-    Question question; /* that would settle a review; may be none */
-    GString *repaired; /* the text of CHANGE_REPLACE and CHANGE_ADD; else NULL */
+    const Finding *decisive; /* behind the action; NULL for keep, or if only binaries are wanted */
+    const Rule *kept_beside; /* does its job in this build, while it stays for others; or NULL */
+    const Reply *reply;      /* the user's word that has settled it; may be NULL */
+    Question question;       /* that would settle a review; may be none */
+    GString *repaired;       /* the text of CHANGE_REPLACE and CHANGE_ADD; else NULL */
 
     /* A repaired text that it wants a trial of; it is final when neither it nor `tried` has one. */
     GString *untried;
@@ -65,6 +66,9 @@ Finding *result_finding(const Result *result, const Check *check);
 
 /* The gravest of those that give the rule its verdict; NULL if it has its verdict without one. */
 const Finding *finding_behind_verdict(const Result *result);
+
+/* Does it only say that a rule which is kept beside another cannot match here? */
+bool finding_is_excused(const Result *result, const Finding *finding);
 
 /* Is it one of those whose edits make CHANGE_LAYOUT? */
 bool finding_mends_layout(const Finding *finding);

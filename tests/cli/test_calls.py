@@ -250,7 +250,7 @@ class Paths(Case):
             [
                 ("sink = net_get();", "malloc open", "repair", "malloc net_get open"),
                 ("net_log();", "malloc open", "review", "net_log may do more than"),
-                ("net_lock();", "malloc net_log open", "repair", "malloc net_log net_lock open"),
+                ("net_lock();", "malloc net_log open", "review", "this is a new one"),
                 ("sink = malloc(3);", "malloc net_log open", "review", "begin in another function"),
             ],
         )
@@ -373,7 +373,7 @@ class Paths(Case):
         self.hold(
             WRAPPER,
             [
-                ("sink = malloc(1);", "calloc open", "repair", "malloc open"),
+                ("sink = malloc(1);", "calloc open", "review", "may still call calloc"),
                 ("sink = malloc(1); sink = malloc(2);", "calloc open", "review", "one call"),
                 ("net_get();", "calloc open", "review", "another function"),
             ],

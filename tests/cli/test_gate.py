@@ -1,5 +1,7 @@
 """The grounds on which a patch may drop a rule or take in a new stack, from end to end."""
 
+import re
+
 from .made_logs import leak, lsan, memcheck
 from .support import Case, checks, family, finding, functions, valgrind_rule
 
@@ -31,6 +33,7 @@ void quay_load(void) { sink = malloc(1); }
 void quay_twice(void) { sink = malloc(1); sink = malloc(2); }
 void quay_reload(void) { quay_load(); }
 void quay_moved(void) { quay_reload(); }
+void quay_direct(void) { quay_load(); }
 void quay_zeroed(void) { sink = calloc(1, 3); }
 #ifdef EAGER
 #define WARM_UP() \\
@@ -180,7 +183,9 @@ class Gate(Case):
     def test_a_call_has_moved_only_if_no_build_of_the_sources_makes_it(self):
         app = "--bin", str(self.program("app", PRELUDE + CALLS))
         for frames, with_sources in (
-            ("malloc quay_load quay_moved", "malloc quay_load quay_reload quay_moved"),
+            ("malloc quay_load quay_moved", ""),
+            ("malloc quay_load quay_reload quay_direct", ""),
+            ("malloc quay_load quay_dissolved quay_direct", "malloc quay_load quay_direct"),
             ("malloc quay_load quay_eager", ""),
             ("malloc quay_load quay_by_macro", ""),
             ("malloc quay_zeroed", "calloc quay_zeroed"),
@@ -193,6 +198,20 @@ class Gate(Case):
         rule = valgrind_rule("fun:malloc", "fun:quay_traced")
         notes = finding(self.audit_one(rule, *app, "--source=src"), "impossible-stack")["notes"]
         self.assertIn("quay_traced still calls malloc in the sources", notes[-1])
+
+    def test_a_log_shows_no_move_in_the_projects_code_that_may_be_a_new_call(self):
+        self.program("app", PRELUDE + CALLS)
+        self.library("lib/libquay.so", PRELUDE + CALLS)
+        for old, logged in (
+            ("malloc quay_load quay_moved", "malloc quay_load quay_reload quay_moved"),
+            ("malloc quay_traced", "calloc quay_traced"),
+        ):
+            with self.subTest(old):
+                log = memcheck(leak(f"{logged} main"))
+                self.write("run.log", log)
+                self.assertIn(logged[1:], self.repaired(old, *LIBS, "--log=run.log"))
+                self.write("run.log", re.sub(r"/\S*/libquay.so", str(self.dir / "app"), log))
+                self.assertEqual(self.repaired(old, "--bin=app", "--log=run.log"), "")
 
     def test_another_kind_of_leak_is_taken_in_only_at_the_one_call_of_its_site(self):
         self.library("lib/libquay.so", PRELUDE + CALLS)

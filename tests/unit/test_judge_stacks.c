@@ -12,7 +12,7 @@ typedef struct {
     FrameLink links[3];
     const char *outcome;
     const char *repaired; /* may be NULL */
-    bool has_false_top, may_be_interrupted, is_complete;
+    bool has_false_top, may_be_interrupted, is_complete, has_sources;
 } Row;
 
 static void hold(const Row *rows, size_t count)
@@ -20,6 +20,8 @@ static void hold(const Row *rows, size_t count)
     for (const Row *row = rows; row < rows + count; row++) {
         g_autoptr(Sketch) sketch = sketch_new(row->rule);
         memcpy(sketch->links, row->links, sizeof row->links);
+        sketch->links[0].hands_on = sketch->resolved[0].is_known;
+        sketch->frames[1].call = row->has_sources ? &(SourceCall){.is_defined = true} : NULL;
         sketch->rule_links.has_false_top = row->has_false_top;
         sketch->rule_links.may_be_interrupted = row->may_be_interrupted;
         sketch->policy.complete = row->is_complete;
@@ -62,7 +64,9 @@ TEST(the_only_path_is_applied)
         {PAIR,
          {[1] = {CANNOT, .path = {FRAMES("calloc"), .replaces_top = true}}},
          REPAIR,
-         LEAK("fun:calloc\nfun:wgt_pool_open")},
+         LEAK("fun:calloc\nfun:wgt_pool_open"),
+         .has_sources = true},
+        {PAIR, {[1] = {CANNOT, .path = {FRAMES("calloc"), .replaces_top = true}}}, REVIEW},
         {PAIR, {[1] = {CANNOT, .path = {FRAMES("a"), FRAMES("b"), .doubt = PATH_SEVERAL}}}, REVIEW},
     };
     hold(rows, G_N_ELEMENTS(rows));
@@ -83,16 +87,29 @@ TEST(every_doubt_forbids_both_repair_and_removal)
 TEST(a_frame_is_dropped_unless_a_path_keeps_it)
 {
     const Row rows[] = {
-        {TRIPLE, {[1] = {CANNOT, .is_bridged = true}}, REPAIR, PAIR},
-        {TRIPLE, {[1] = {.is_bridged = true}, [2] = {CANNOT}}, REPAIR, PAIR},
+        {TRIPLE, {[1] = {CANNOT, .is_bridged = true, .hands_on = true}}, REPAIR, PAIR},
+        {TRIPLE, {[1] = {.is_bridged = true, .hands_on = true}, [2] = {CANNOT}}, REPAIR, PAIR},
         {TRIPLE,
-         {[1] = {CANNOT, .path = {.doubt = PATH_POINTER}, .is_bridged = true}},
+         {[1] = {CANNOT, .path = {.doubt = PATH_POINTER}, .is_bridged = true, .hands_on = true}},
          REPAIR,
          PAIR},
         {TRIPLE,
          {[1] = {CANNOT, .path = {FRAMES("wgt_raw")}, .is_bridged = true}},
          REPAIR,
          LEAK("fun:malloc\nfun:wgt_raw\nfun:wgt_pool_get\nfun:wgt_pool_open")},
+    };
+    hold(rows, G_N_ELEMENTS(rows));
+}
+
+TEST(below_the_site_only_a_clone_may_come)
+{
+    const Row rows[] = {
+        {TRIPLE, {[2] = {CANNOT, .path = {FRAMES("wgt_pool_reopen")}}}, REVIEW},
+        {TRIPLE, {[2] = {CANNOT, .path = {FRAMES("...")}}}, REVIEW},
+        {TRIPLE,
+         {[2] = {CANNOT, .path = {FRAMES("wgt_pool_open.part.*")}}},
+         REPAIR,
+         LEAK("fun:malloc\nfun:wgt_pool_get\nfun:wgt_pool_open.part.*\nfun:wgt_pool_open")},
     };
     hold(rows, G_N_ELEMENTS(rows));
 }
@@ -174,6 +191,7 @@ int main(void)
         cmocka_unit_test(the_only_path_is_applied),
         cmocka_unit_test(every_doubt_forbids_both_repair_and_removal),
         cmocka_unit_test(a_frame_is_dropped_unless_a_path_keeps_it),
+        cmocka_unit_test(below_the_site_only_a_clone_may_come),
         cmocka_unit_test(a_false_top_gets_the_frames_above_it),
         cmocka_unit_test(a_function_without_calls_is_dead_only_where_nothing_can_interrupt_it),
         cmocka_unit_test(an_inlined_frame_between_is_fragile),

@@ -1,63 +1,7 @@
-/* Whether a report that a rule nearly matches is what became of the rule's own fault. */
-#include "same_fault.h"
-
-#include "audit/valgrind_frames.h"
+/* The gate's grounds for a report that a rule nearly matches: is it what became of its fault? */
+#include "gate.h"
 
 #include <string.h>
-
-static const char REASON_OLD_CALL_STAYS[] =
-    "{name} still calls {other} in the sources, so another build has the rule's own stack, and "
-    "this one may be a new fault";
-static const char REASON_OLD_CALL_UNKNOWN[] =
-    "another build of {name} may still call {other}, and this stack be a new fault; its sources "
-    "(--source) would tell";
-
-/* ---- One call in the place of another ---- */
-
-/* Compilers leave out calls that only pass on, copy by other functions, and make calloc of malloc.
- */
-static bool is_compilers_doing(const Result *result, const SourceCall *call, CallChange change)
-{
-    if (change.kind == CALL_LED_THROUGH || source_call_is_beside(call, change.callee))
-        return false;
-    return change.caller > 1 ||
-           !(valgrind_top_purpose(result->rule) & (PURPOSE_ALLOCATE | PURPOSE_RELEASE)) ||
-           (source_call_is_beside(call, "memset") && !source_call_is_beside(call, "calloc"));
-}
-
-static bool stays_as_written(const Result *result, CallChange change)
-{
-    const SourceCall *call = result->facts->frames[change.caller].call;
-    return call && call->has_call && !is_compilers_doing(result, call, change);
-}
-
-/* Does it only put wrappers between the rule's allocator and its site, or take them out? */
-static bool changes_wrappers(const Result *result, CallChange change)
-{
-    for (unsigned i = 0; i < change.caller; i++)
-        if (!frame_link(result, i)->hands_on)
-            return false;
-    return change.kind != CALL_REPLACED;
-}
-
-/*
- * That this build lacks a call does not show that the call has moved: it may stand under an #ifdef.
- * The project's sources can show it. Other people's libraries are taken as they are installed.
- */
-Reason doubt_of_call(const Result *result, CallChange change)
-{
-    const FrameFacts *caller = &result->facts->frames[change.caller];
-    const Frame *frame = rule_frame(result->rule, change.caller);
-    /* A rule that is being tried may have the callee under an alias, which no source has. */
-    bool is_known = caller->call && caller->call->is_defined ? !result->facts->is_proposed
-                                                             : caller->owner.origin != ORIGIN_OWN;
-    return REASON(stays_as_written(result, change)               ? REASON_OLD_CALL_STAYS
-                  : is_known || changes_wrappers(result, change) ? REASON_NONE
-                                                                 : REASON_OLD_CALL_UNKNOWN,
-                  frame->pattern, frame[-1].pattern);
-}
-
-/* ---- A logged report in the place of the rule's ---- */
 
 /* That a stripped library does not show a name is no sign that the name has changed. */
 bool rule_is_dead(const Result *result)
@@ -65,51 +9,20 @@ bool rule_is_dead(const Result *result)
     return result->verdict >= VERDICT_DORMANT && !result_finding(result, &check_hidden);
 }
 
-/* Would the report begin in a function that the rule knows nothing of? */
-static bool adds_site(const NearMiss *miss)
+bool miss_adds_site(const NearMiss *miss)
 {
     return miss->keeps_block || (miss->in_report.start <= miss->report->site &&
                                  miss->report->site < miss->in_report.end);
 }
 
-/*
- * A stack with another function in the place of the rule's is simply another fault, for as long as
- * the rule's own stack can still happen.
- */
-bool miss_is_meant(const Result *result, const NearMiss *miss)
-{
-    bool is_idle = !is_in_use(result->facts);
-    bool may_be_dead = is_idle && (rule_is_dead(result) || result->verdict == VERDICT_UNKNOWN);
-    if (miss->is_faint)
-        return is_idle && rule_is_dead(result);
-    switch (miss->kind) {
-    case MISS_SPELLING:
-        return is_idle || miss->is_name_alike || result->rule->valgrind_tools;
-    case MISS_FRAME_ADDED:
-        return is_idle || !adds_site(miss);
-    case MISS_ALLOCATOR:
-    case MISS_FRAME_GONE:
-        return may_be_dead || (miss->is_anchored && miss->report->site < miss->in_report.start) ||
-               (!miss->drops_place && (is_idle || !adds_site(miss)));
-    case MISS_RENAMED:
-        return may_be_dead && (miss->is_anchored || miss->is_name_alike || rule_is_dead(result));
-    case MISS_STRIPPED:
-    case MISS_UNLOADED:
-        return is_idle || !result->rule->valgrind_tools;
-    default:
-        return true;
-    }
-}
-
 /* A kind with a lower bit is the graver. */
-bool miss_is_graver_leak(const Rule *rule, const NearMiss *miss)
+bool miss_is_graver_leak(const NearMiss *miss)
 {
     return miss->kind == MISS_LEAK_KIND &&
-           g_bit_nth_lsf(miss->report->leak_kind, -1) < g_bit_nth_lsf(rule->leak_kinds, -1);
+           g_bit_nth_lsf(miss->report->leak_kind, -1) < g_bit_nth_lsf(miss->rule->leak_kinds, -1);
 }
 
-/* Could the run have used the rule after all, in code that is not in scope, and not have said so?
- */
+/* Could the run have used the rule after all, in code that is not in scope, and not said so? */
 static bool may_be_used_unseen(const Result *result, const NearMiss *miss)
 {
     unsigned below = miss->in_rule.end;
@@ -129,7 +42,7 @@ static bool binaries_disagree(const Result *result, const NearMiss *miss)
         bool is_there = answer && answer->count > 0 && !resolved_frame(result, i)->is_known;
         bool is_still_called =
             link->path.frames || (i + 1 < result->rule->depth && link[1].path.frames);
-        if ((is_there && (is_still_called || adds_site(miss))) ||
+        if ((is_there && (is_still_called || miss_adds_site(miss))) ||
             (!is_replaced && link->is_bridged && link->bridge_doubt == PATH_SEVERAL_CALLS))
             return true;
     }
@@ -144,11 +57,9 @@ static bool binaries_disagree(const Result *result, const NearMiss *miss)
 static bool has_several_sites(const NearMiss *miss)
 {
     unsigned site = miss->in_report.start;
-    for (unsigned i = 0; i < miss->reports->len && miss->kind == MISS_FRAME_GONE; i++) {
-        const LoggedReport *report = miss->reports->pdata[i];
+    FOR_EACH (const LoggedReport, report, miss->kind == MISS_FRAME_GONE ? miss->reports : NULL)
         if (site < report->depth && report->frames[site] != miss->report->frames[site])
             return true;
-    }
     return false;
 }
 
@@ -167,13 +78,6 @@ static const char *shown_name(const NearMiss *miss)
     return frame->symbol ?: frame->function ?: "";
 }
 
-/* Do neither the binaries nor the sources have it? */
-static bool is_gone(const Result *result, unsigned index)
-{
-    const SourceAnswer *source = result->facts->frames[index].source;
-    return frame_answer(result, index)->count == 0 && !(source && source->presence == SOURCE_FOUND);
-}
-
 /*
  * A function with other parameters may be the old one, changed; but the project's own old one may
  * be in another build. Another instance of a template is never the old one.
@@ -182,7 +86,6 @@ static bool may_be_changed_signature(const NearMiss *miss)
 {
     const char *function = shown_name(miss);
     const Frame *old = rule_frame(miss->rule, miss->in_rule.start);
-
     return !names_other_overload(old, function) ||
            (cause_is_third_party(miss->report->cause) &&
             !(names_relate(old->pattern + (*old->pattern == '^'), function).differences &
@@ -195,9 +98,9 @@ static bool has_heir(const Result *result, const NearMiss *miss)
     if (miss->drops_jump)
         return true;
     for (unsigned i = miss->in_rule.start; i < miss->in_rule.end; i++)
-        if (!frame_link(result, i)->hands_on && !is_gone(result, i))
+        if (!frame_link(result, i)->hands_on && !frame_is_gone(result, i))
             return false;
-    if (!adds_site(miss))
+    if (!miss_adds_site(miss))
         return true;
     const char *old = rule_frame(result->rule, miss->in_rule.start)->pattern;
     const char *new = shown_name(miss);
@@ -245,21 +148,7 @@ static bool has_same_site(const Result *result, const NearMiss *miss)
     bool is_above_change = miss->report->site < miss->in_report.start;
     if (miss->drops_place && !is_above_change)
         return has_heir(result, miss);
-    return !adds_site(miss) || miss->drops_jump;
-}
-
-static bool stands_beside_old_call(const Result *result, const NearMiss *miss)
-{
-    if (miss->in_report.end == 0 || miss->kind == MISS_SPELLING)
-        return false;
-    /* A frame that now ends in a jump has left its place to the function that it calls. */
-    if (miss->drops_jump && miss->in_report.start < miss->in_report.end &&
-        stays_as_written(result, (CallChange){CALL_LED_THROUGH, miss->in_rule.start}))
-        return true;
-    const LogFrame *callee = miss->report->frames[miss->in_report.end - 1];
-    return miss->in_rule.end < result->rule->depth &&
-           stays_as_written(result, (CallChange){miss->kind == MISS_FRAME_ADDED ? CALL_LED_THROUGH : CALL_REPLACED,
-                                     miss->in_rule.end, callee->symbol ?: callee->function ?: ""});
+    return !miss_adds_site(miss) || miss->drops_jump;
 }
 
 /* The caller's code was read, and has no call of the frame above without inlined ones between. */
@@ -272,7 +161,7 @@ static bool shows_no_plain_call(const Result *result, unsigned caller)
 /* History has seen a function of the rule's go, and no other take its place. */
 static bool has_left_no_heir(const Result *result, const NearMiss *miss)
 {
-    for (unsigned i = miss->in_rule.start; i < miss->in_rule.end && adds_site(miss); i++) {
+    for (unsigned i = miss->in_rule.start; i < miss->in_rule.end && miss_adds_site(miss); i++) {
         const HistoryAnswer *history = history_of_frame(result, i);
         if (history->fate == FATE_REMOVED && !history->lookalike)
             return true;
@@ -280,28 +169,28 @@ static bool has_left_no_heir(const Result *result, const NearMiss *miss)
     return false;
 }
 
-/* Why the report is what became of the rule's own. A rule that one log did not use has not changed.
- */
+/* A rule that one log did not use has not changed: its own stack must be no more. */
 HideGround ground_for_miss(const Result *result, const NearMiss *miss, bool has_rival)
 {
     bool has_changed = rule_is_dead(result) && !is_in_use(result->facts) && !has_rival;
     bool is_same = false;
     if (miss->is_faint || has_second_reading(result, miss) ||
-        stands_beside_old_call(result, miss) || has_left_no_heir(result, miss))
+        miss_may_be_other_call(result, miss) || has_left_no_heir(result, miss))
         return HIDE_NONE;
     if (adds_only_inlined_system_calls(miss) && !is_in_use(result->facts) &&
         shows_no_plain_call(result, miss->in_rule.end))
         return HIDE_SAME_SITE;
     switch (miss->kind) {
     case MISS_LEAK_KIND:
-        is_same = miss->is_only_call && !miss_is_graver_leak(result->rule, miss);
+        is_same = miss->is_only_call && !miss_is_graver_leak(miss);
         break;
     case MISS_SPELLING:
         if (miss->is_name_alike)
             return HIDE_RESPELLED;
-        is_same = shows_same_function(miss) ? !is_in_use(result->facts) && !has_rival
-                                            : has_changed && is_gone(result, miss->in_rule.start) &&
-                                                  may_be_changed_signature(miss);
+        is_same = shows_same_function(miss)
+                      ? !is_in_use(result->facts) && !has_rival
+                      : has_changed && frame_is_gone(result, miss->in_rule.start) &&
+                            may_be_changed_signature(miss);
         break;
     case MISS_RENAMED:
     case MISS_ALLOCATOR:
