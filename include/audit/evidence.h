@@ -43,7 +43,6 @@ bool stored_has_finding(const StoredRule *rule, const char *check);
 typedef struct {
     const char *since; /* --since */
     char **with;       /* --with */
-
 } EvidenceRequest;
 
 typedef struct Evidence Evidence;
