@@ -70,12 +70,25 @@ static GArray *gather_causes(Report *report, const GArray *uncovered)
     return all;
 }
 
+static unsigned count_advised(const Report *report, const GArray *all)
+{
+    return MIN(all->len, report->witnesses.advised_causes ?: all->len);
+}
+
+static void find_patterns(const Report *report, const GArray *all)
+{
+    g_autoptr(GPtrArray) reports = g_ptr_array_new();
+    for (unsigned i = 0; i < count_advised(report, all); i++)
+        g_ptr_array_extend(reports, g_array_index(all, CauseFacts, i).share->reports, NULL, NULL);
+    logs_find_patterns(report->witnesses.logs, reports);
+}
+
 /* All the rules for one tool are audited together, as one file. */
 static void propose_rules(Report *report, GArray *all, Tool tool)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     g_autofree size_t *ends = g_new0(size_t, all->len);
-    for (unsigned i = 0; i < MIN(all->len, report->witnesses.advised_causes ?: all->len); i++) {
+    for (unsigned i = 0; i < count_advised(report, all); i++) {
         const CauseFacts *facts = &g_array_index(all, CauseFacts, i);
         CauseShare share = *facts->share;
         share.leak_kinds = leak_kinds_in_any_run(share.leak_kinds);
@@ -102,6 +115,7 @@ void examine_causes(Report *report, const LogReplay *replay)
 {
     g_autoptr(GArray) all = gather_causes(report, log_replay_uncovered(replay));
     report->proposals = g_ptr_array_new_with_free_func((GDestroyNotify)report_free);
+    find_patterns(report, all);
     for (unsigned tool = TOOL_NONE + 1; tool < TOOL_COUNT; tool++)
         propose_rules(report, all, (Tool)tool);
     report->causes = judge_causes(all);

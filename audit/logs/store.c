@@ -1,7 +1,5 @@
 #include "store.h"
 
-#include "index.h"
-
 #include <string.h>
 
 static unsigned mix(unsigned hash, uint64_t value)
@@ -87,20 +85,21 @@ Logs *logs_new(GPtrArray *warnings)
     logs->use_set = g_hash_table_new(use_hash, use_equal);
     logs->warnings = g_ptr_array_ref(warnings);
     logs->scratch = g_byte_array_new();
+    logs->imports = STRING_TABLE(NULL);
+    logs->wrappers = g_hash_table_new(g_str_hash, g_str_equal);
     logs->oldest_ns = INT64_MAX;
     return logs;
 }
 
 void logs_free(Logs *logs)
 {
-    g_clear_pointer(&logs->index, frame_index_free);
     g_hash_table_unref(logs->use_set);
     g_ptr_array_unref(logs->uses);
     g_ptr_array_unref(logs->jobs);
     g_ptr_array_unref(logs->warnings);
     g_strfreev(logs->allocators);
-    g_clear_pointer(&logs->imports, g_hash_table_unref);
-    g_clear_pointer(&logs->wrappers, g_hash_table_unref);
+    g_hash_table_unref(logs->imports);
+    g_hash_table_unref(logs->wrappers);
     g_free(logs->details);
     g_byte_array_unref(logs->scratch);
     g_ptr_array_unref(logs->files);

@@ -16,7 +16,7 @@ typedef struct {
 } ListedUse;
 
 /* What logs_complete() learns of a frame, and only this witness needs. */
-typedef struct {
+typedef struct FrameDetail {
     uint64_t address, size; /* of its function in its object, if that is the same build; else 0 */
     /* By DWARF. Each is NULL or 0 where that is silent. */
     const char *defined_in;
@@ -29,6 +29,7 @@ typedef struct {
     bool is_passed_pointer; /* such a call may pass it somewhere to put a block */
 
     const char *project_path; /* of its source, as reports show it; NULL if that is not there */
+    bool is_bottom;           /* a thread begins in it, so that no stack goes on below */
     bool is_local;            /* static, so a compiler may inline or clone it freely */
     bool needs_debug_file;    /* a run without that file has no name for it */
     bool has_own_namesake;    /* a program in scope has another function of its name */
@@ -57,8 +58,7 @@ struct Logs {
     int64_t oldest_ns;  /* when the oldest log with reports was last written */
 
     LogContext context;
-    FrameDetail *details; /* by frame; this and the next are made by logs_complete() */
-    struct FrameIndex *index;
+    FrameDetail *details; /* by frame; it and what follows are made by logs_complete() */
     GHashTable *imports;  /* of the project's logged objects: a name, to SignatureBit bits or 0 */
     GHashTable *wrappers; /* the names of the functions that the logs show to be allocators */
     char **allocators;    /* the context's, with those that the logs show */
@@ -84,21 +84,6 @@ void logs_end_job(Logs *logs);
 void logs_add_use(Logs *logs, Tool tool, const char *text, unsigned line, uint64_t count,
                   uint64_t bytes);
 void logs_note_list(Logs *logs, Tool tool);
-
-static inline LoggedReport *logs_report(const Logs *logs, unsigned index)
-{
-    return logs->reports->pdata[index];
-}
-
-static inline LogFrame *logs_frame_at(const Logs *logs, unsigned index)
-{
-    return logs->frames->pdata[index];
-}
-
-static inline FrameDetail *frame_detail(const Logs *logs, const LogFrame *frame)
-{
-    return &logs->details[frame->index];
-}
 
 /* The real frame at or below this position: the one that an inlined frame is part of. */
 static inline const LogFrame *report_host(const LoggedReport *report, unsigned position)

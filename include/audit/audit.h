@@ -10,7 +10,7 @@ typedef struct {
     const Evidence *evidence;
     Sources *sources;      /* NULL with --no-source */
     History *history;      /* likewise */
-    const Logs *logs;      /* NULL without --log */
+    Logs *logs;            /* NULL without --log */
     bool are_rules_edited; /* since the logged runs, which so cannot have had the new ones */
     /* Rules are tried for only so many causes, if the advice for no more is read; 0 for all. */
     unsigned advised_causes;

@@ -35,7 +35,8 @@ typedef struct {
     bool is_interceptor;
     Origin origin;
 
-    unsigned index; /* among the frames of the Logs */
+    unsigned index;             /* among the frames of the Logs */
+    struct FrameDetail *detail; /* what only logs/ needs */
 } LogFrame;
 
 /* The frame's function, from the log or else from the symbol tables; NULL if neither has one. */
@@ -97,6 +98,8 @@ typedef struct {
     Origin fault;      /* whose it is, taken alone; unknown if the log cannot tell */
     FaultDoubt doubt;  /* if its site is in a library */
     const char *entry; /* the library's function that the project calls, if that decides whose */
+
+    /* From logs_find_patterns(). */
     const char *rule_type; /* of a rule for it: `type`, or a narrower one */
     /*
      * What a rule for it, and for as few other faults as can be, holds: a sanitizer's pattern, or
@@ -220,6 +223,12 @@ typedef struct {
 /* Adds what the symbol tables know, and finds each report's cause. Call it once, before replays. */
 void logs_complete(Logs *logs, const LogContext *context);
 
+/*
+ * Works out the rules for these LoggedReports, which may take a walk of their code. An audited
+ * batch has it done for the reports that it matches.
+ */
+void logs_find_patterns(Logs *logs, const GPtrArray *reports);
+
 /* The context's, with the project's allocators that the logs and the binaries show. */
 ProjectCode logs_project_code(const Logs *logs);
 
@@ -281,13 +290,12 @@ typedef struct {
     bool is_listed;        /* there is such a log, and none that may have used it unlisted */
     bool has_log;          /* of its tool */
 
-    uint64_t reports;   /* how many it matches, counting each time that one was logged */
-    GPtrArray *matched; /* LoggedReport *, by index */
-    bool
-        hides_own_unnamed; /* one is the project's fault, and it names none of the project's code */
-    bool may_match_more;   /* there is a report of which that cannot be told */
-    GArray *causes;        /* CauseShare of `matched`: the program's own first, then the largest */
-    GArray *near_misses;   /* NearMiss, the faint last; none in a batch of repairs */
+    uint64_t reports;       /* how many it matches, counting each time that one was logged */
+    GPtrArray *matched;     /* LoggedReport *, by index */
+    bool hides_own_unnamed; /* one is the project's fault, and it names no code of the project's */
+    bool may_match_more;    /* there is a report of which that cannot be told */
+    GArray *causes;         /* CauseShare of `matched`: the program's own first, then the largest */
+    GArray *near_misses;    /* NearMiss, the faint last; none in a batch of repairs */
     const bool *is_covered; /* by a report's index: does any rule of the batch match it? */
 } LogFacts;
 
@@ -299,7 +307,7 @@ typedef enum {
 } LogBatch;
 
 /* `rules` holds Rule *. */
-LogReplay *logs_replay(const Logs *logs, const GPtrArray *rules, LogBatch batch);
+LogReplay *logs_replay(Logs *logs, const GPtrArray *rules, LogBatch batch);
 void log_replay_free(LogReplay *replay);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LogReplay, log_replay_free)
 

@@ -25,8 +25,9 @@ static const struct {
 };
 
 /* No text of a log may add a line to a rule, or spoil it. */
-static void check_cause(const CauseShare *share)
+static void check_cause(Logs *logs, const CauseShare *share)
 {
+    logs_find_patterns(logs, share->reports);
     g_autofree char *words = share_in_words(share), *stack = report_stack(share->first);
     g_assert_null(strpbrk(words, "\n\r\033"));
     if (!share->first->pattern)
@@ -40,7 +41,7 @@ static void check_cause(const CauseShare *share)
         g_assert_false(rule_has_flaw(rule, FLAW_REFUSED));
 }
 
-static void replay_rules(const Logs *logs)
+static void replay_rules(Logs *logs)
 {
     g_autoptr(GPtrArray) parsed = g_ptr_array_new_with_free_func((GDestroyNotify)rule_file_free);
     g_autoptr(GPtrArray) rules = g_ptr_array_new();
@@ -58,7 +59,7 @@ static void replay_rules(const Logs *logs)
     }
     const GArray *uncovered = log_replay_uncovered(replay);
     for (unsigned i = 0; i < uncovered->len; i++)
-        check_cause(&g_array_index(uncovered, CauseShare, i));
+        check_cause(logs, &g_array_index(uncovered, CauseShare, i));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

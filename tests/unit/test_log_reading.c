@@ -23,6 +23,11 @@ static Logs *read_log(const char *text, GPtrArray *warnings)
     return logs;
 }
 
+static const LoggedReport *first_report(const Logs *logs)
+{
+    return logs->reports->pdata[0];
+}
+
 TEST(a_report_has_the_name_of_its_test)
 {
     static const char *const rows[][2] = {
@@ -56,7 +61,7 @@ TEST(a_report_has_the_name_of_its_test)
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
         g_autoptr(Logs) logs = read_log(rows[i][1], NULL);
         assert_int_equal(logs->reports->len, 1);
-        assert_string_equal(logs_report(logs, 0)->test ?: "", rows[i][0]);
+        assert_string_equal(first_report(logs)->test ?: "", rows[i][0]);
     }
 }
 
@@ -86,8 +91,8 @@ TEST(a_first_line_gives_the_type_and_the_title)
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
         g_autoptr(Logs) logs = read_log(rows[i][2], NULL);
         assert_int_equal(logs->reports->len, 1);
-        assert_string_equal(logs_report(logs, 0)->type, rows[i][0]);
-        assert_string_equal(logs_report(logs, 0)->title, rows[i][1]);
+        assert_string_equal(first_report(logs)->type, rows[i][0]);
+        assert_string_equal(first_report(logs)->title, rows[i][1]);
     }
 }
 
@@ -121,7 +126,7 @@ TEST(the_stack_of_the_free_follows_those_that_rules_see)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
         g_autoptr(Logs) logs = read_log(texts[i], NULL);
-        const LoggedReport *report = logs_report(logs, 0);
+        const LoggedReport *report = first_report(logs);
         assert_true(report->frame_count == 1 && report->block_depth == 1 &&
                     report->block_event == BLOCK_FREED);
         assert_string_equal(report->frames[0]->function, "get");

@@ -93,6 +93,7 @@ static const LoggedReport *first_uncovered(const Replay *run)
 {
     const GArray *shares = log_replay_uncovered(run->replay);
     assert_true(shares->len > 0);
+    logs_find_patterns(run->logs, g_array_index(shares, CauseShare, 0).reports);
     return g_array_index(shares, CauseShare, 0).first;
 }
 

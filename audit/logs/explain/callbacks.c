@@ -1,5 +1,5 @@
 /* Which functions may run the project's code. A sanitizer's rule for one would hide its faults. */
-#include "complete.h"
+#include "explain.h"
 
 #include "audit/callees.h"
 
@@ -32,15 +32,14 @@ void find_callbacks(Logs *logs)
 {
     g_autoptr(CallWalker) walker = call_walker_new(logs->context.scope);
     g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
-    for (unsigned i = 0; i < logs->frames->len; i++) {
-        const LogFrame *frame = logs_frame_at(logs, i);
-        FrameDetail *detail = &logs->details[i];
-        detail->calls_back = frame_signature(logs, frame) & TAKES_CALLBACK;
+    FOR_EACH (const LogFrame, frame, logs->frames) {
+        FrameDetail *detail = frame->detail;
+        detail->calls_back = frame_signature(frame) & TAKES_CALLBACK;
         if (detail->calls_back || frame->is_valgrind || frame->origin != ORIGIN_LIBRARY ||
             !detail->address)
             continue;
         /* The project's call of a function that nothing describes may pass it one. */
-        bool is_undescribed = detail->is_call_read && !frame_signature(logs, frame);
+        bool is_undescribed = detail->is_call_read && !frame_signature(frame);
         detail->calls_back = (is_undescribed || is_given_callbacks(logs, frame->object, known)) &&
                              calls_through_pointer(walker, frame->object, detail->address);
     }

@@ -1,5 +1,5 @@
 /* Groups the reports by cause: by what went wrong, where, and whose fault that is. */
-#include "complete.h"
+#include "explain.h"
 
 #include <string.h>
 
@@ -9,20 +9,24 @@ static const LogFrame *site_of(const LoggedReport *report)
     return has_site ? report->frames[report->site] : report->global;
 }
 
+/* NULL if its site has none. */
+static const char *site_name(const LoggedReport *report)
+{
+    const LogFrame *site = site_of(report);
+    const char *name = site ? log_frame_name(site) : NULL;
+    return g_strcmp0(name, UNKNOWN_INLINED) == 0 ? site->lost_name : name;
+}
+
 /* What tells it from the reports of other causes. The caller frees. */
 static char *cause_key(const LoggedReport *report, const char *keeper)
 {
     if (keeper)
         return g_strdup(keeper);
     const LogFrame *site = site_of(report) ?: &(LogFrame){0};
-    /* A site without a name goes by the rule for it, which names a frame further down. */
-    const char *name = log_frame_name(site) && strcmp(log_frame_name(site), UNKNOWN_INLINED) != 0
-                           ? log_frame_name(site)
-                           : site->lost_name ?: report->pattern;
     return g_strdup_printf("%u %u %u %u %s %s %s %s", report->tool, report->valgrind_tool,
                            report->fault, report->doubt, *report->type ? report->type : report->title,
                            report->extra ?: "", log_frame_library(site) ?: site->source ?: "",
-                           name ?: "");
+                           site_name(report) ?: report->pattern ?: "");
 }
 
 static const Cause *find_cause(Logs *logs, GHashTable *causes, const LoggedReport *report)
@@ -40,8 +44,8 @@ static const Cause *find_cause(Logs *logs, GHashTable *causes, const LoggedRepor
     cause->own_frame = own < report->depth           ? report->frames[own]
                        : cause->origin == ORIGIN_OWN ? cause->site
                                                      : NULL;
-    cause->own_path = cause->own_frame ? frame_detail(logs, cause->own_frame)->project_path : NULL;
-    cause->calls_back = cause->site && frame_detail(logs, cause->site)->calls_back;
+    cause->own_path = cause->own_frame ? cause->own_frame->detail->project_path : NULL;
+    cause->calls_back = cause->site && cause->site->detail->calls_back;
     g_ptr_array_add(logs->causes, cause);
     g_hash_table_insert(causes, g_steal_pointer(&key), cause);
     return cause;
@@ -72,9 +76,8 @@ static char *meeting_key(const LoggedReport *report, unsigned position, StackMee
         return log_frame_library(frame) && frame->origin != ORIGIN_OWN
                    ? g_strdup_printf("%u in %s", report->tool, log_frame_library(frame))
                    : NULL;
-    /* All that a thread does meets at its bottom, so that counts only for a root that lies there.
-     */
-    if (!log_frame_name(frame) || (frame_is_bottom(frame) && position != report->site))
+    /* All that a thread does meets at its bottom, which so counts only as a root's site. */
+    if (!log_frame_name(frame) || (frame->detail->is_bottom && position != report->site))
         return NULL;
     return g_strdup_printf("%u %p %p", report->tool, (const void *)log_frame_name(frame),
                            meeting == MEETING_CALL ? (const void *)caller : NULL);
@@ -94,13 +97,12 @@ static void note_root(GHashTable *roots, const LoggedReport *report)
 }
 
 /* NULL if the log has none, as for a cycle. */
-static const Cause *cause_of_root(const Logs *logs, GHashTable *roots, const LoggedReport *report)
+static const Cause *cause_of_root(GHashTable *roots, const LoggedReport *report)
 {
     for (StackMeeting meeting = 0; meeting < MEETING_COUNT; meeting++) {
         for (unsigned i = 1; i < report->depth; i++) {
-            g_autofree char *key = frame_detail(logs, report->frames[i])->is_wrapper
-                                       ? NULL
-                                       : meeting_key(report, i, meeting);
+            g_autofree char *key =
+                report->frames[i]->detail->is_wrapper ? NULL : meeting_key(report, i, meeting);
             const LoggedReport *root = key ? g_hash_table_lookup(roots, key) : NULL;
             if (root && (root->fault == ORIGIN_OWN || report->fault != ORIGIN_OWN))
                 return root->cause;
@@ -113,17 +115,23 @@ void find_causes(Logs *logs)
 {
     g_autoptr(GHashTable) causes = STRING_TABLE(NULL);
     g_autoptr(GHashTable) roots = STRING_TABLE(NULL);
+    /* A site without a name goes by the rule for it, which names a frame further down. */
+    g_autoptr(GPtrArray) unnamed = g_ptr_array_new();
+    FOR_EACH (LoggedReport, report, logs->reports)
+        if (!site_name(report) && !report_keeper(report))
+            g_ptr_array_add(unnamed, report);
+    logs_find_patterns(logs, unnamed);
+
     g_autoptr(GPtrArray) indirect = g_ptr_array_new();
-    for (unsigned i = 0; i < logs->reports->len; i++) {
-        LoggedReport *report = logs_report(logs, i);
+    FOR_EACH (LoggedReport, report, logs->reports) {
         if (report->leak_kind == LEAK_INDIRECT)
             g_ptr_array_add(indirect, report);
         else
             report->cause = find_cause(logs, causes, report);
     }
-    for (unsigned i = 0; indirect->len > 0 && i < logs->reports->len; i++)
-        if (logs_report(logs, i)->leak_kind == LEAK_DEFINITE)
-            note_root(roots, logs_report(logs, i));
+    FOR_EACH (const LoggedReport, report, logs->reports)
+        if (report->leak_kind == LEAK_DEFINITE && indirect->len > 0)
+            note_root(roots, report);
     FOR_EACH (LoggedReport, report, indirect)
-        report->cause = cause_of_root(logs, roots, report) ?: find_cause(logs, causes, report);
+        report->cause = cause_of_root(roots, report) ?: find_cause(logs, causes, report);
 }

@@ -3,19 +3,19 @@
  * handed the lost block to that code, or if that code gave a library the memory that it trips over.
  * It is a library's only where the evidence rules those out.
  */
-#include "complete.h"
+#include "explain.h"
 
 #include "audit/names.h"
 
-static void name_entry(const Logs *logs, LoggedReport *report, unsigned own)
+static void name_entry(LoggedReport *report, unsigned own)
 {
     const LogFrame *entry = report->frames[own - 1];
-    report->entry = frame_detail(logs, entry)->called_as ?: log_frame_name(entry) ?: log_frame_library(entry);
+    report->entry = entry->detail->called_as ?: log_frame_name(entry) ?: log_frame_library(entry);
 }
 
-static Origin doubted(const Logs *logs, LoggedReport *report, unsigned own, FaultDoubt doubt)
+static Origin doubted(LoggedReport *report, unsigned own, FaultDoubt doubt)
 {
-    name_entry(logs, report, own);
+    name_entry(report, own);
     report->doubt = doubt;
     return doubt == DOUBT_NO_PROGRAM ? ORIGIN_LIBRARY : ORIGIN_UNKNOWN;
 }
@@ -23,19 +23,19 @@ static Origin doubted(const Logs *logs, LoggedReport *report, unsigned own, Faul
 /* ---- Leaks ---- */
 
 /* Can it be what the project gets out of the library's function that it calls? */
-static unsigned ways_out_of(const Logs *logs, const LogFrame *entry)
+static unsigned ways_out_of(const LogFrame *entry)
 {
-    const FrameDetail *detail = frame_detail(logs, entry);
+    const FrameDetail *detail = entry->detail;
     /* Only its caller's view tells a struct of the caller's from a handle of the library's. */
     if (detail->declared)
         return detail->declared & (GIVES_BLOCK | TAKES_STRUCT);
-    return frame_gives_block(logs, entry) ? RETURNS_POINTER : 0;
+    return frame_gives_block(entry) ? RETURNS_POINTER : 0;
 }
 
-bool frame_may_give_block(const Logs *logs, const LogFrame *frame)
+bool frame_may_give_block(const LogFrame *frame)
 {
-    const FrameDetail *detail = frame_detail(logs, frame);
-    if (ways_out_of(logs, frame) || (frame_signature(logs, frame) & TAKES_OWN_OBJECT))
+    const FrameDetail *detail = frame->detail;
+    if (ways_out_of(frame) || (frame_signature(frame) & TAKES_OWN_OBJECT))
         return true;
     return !detail->declared && (!detail->is_call_read || detail->is_passed_pointer) &&
            (!detail->signature || (detail->signature & TAKES_STRUCT));
@@ -52,14 +52,13 @@ static bool is_in_callback(const LoggedReport *report, unsigned end)
 }
 
 /* Who has the lost block, by the frames from the site to `end`. */
-static Origin holder_after(const Logs *logs, const LoggedReport *report, unsigned end,
-                           unsigned ways)
+static Origin holder_after(const LoggedReport *report, unsigned end, unsigned ways)
 {
     unsigned undescribed = 0;
     for (unsigned i = report->site; i < end; i++) {
         const LogFrame *frame = report->frames[i];
-        const FrameDetail *detail = frame_detail(logs, frame);
-        if (frame_gives_block(logs, frame) ||
+        const FrameDetail *detail = frame->detail;
+        if (frame_gives_block(frame) ||
             (detail->signature & ways & (TAKES_STRUCT | TAKES_OWN_OBJECT)))
             continue;
         /* The C library runs a constructor, or a function that is to run once, and keeps nothing.
@@ -75,89 +74,84 @@ static Origin holder_after(const Logs *logs, const LoggedReport *report, unsigne
     return is_in_callback(report, end) ? ORIGIN_LIBRARY : ORIGIN_UNKNOWN;
 }
 
-static Origin handed_to(const Logs *logs, LoggedReport *report, unsigned own)
+static Origin handed_to(LoggedReport *report, unsigned own)
 {
-    name_entry(logs, report, own);
-    report->site = MIN(site_from(logs, report, own, report->depth), report->depth - 1);
+    name_entry(report, own);
+    report->site = MIN(site_from(report, own, report->depth), report->depth - 1);
     return ORIGIN_OWN;
 }
 
-static Origin fault_of_lost_block(const Logs *logs, LoggedReport *report, unsigned own)
+static Origin fault_of_lost_block(LoggedReport *report, unsigned own)
 {
     /* The unwinder may have stopped short of the code that was handed the block. */
     if (own == report->depth)
         return (report->gaps & GAP_UNWINDER) &&
-                       holder_after(logs, report, report->depth, 0) != ORIGIN_LIBRARY
+                       holder_after(report, report->depth, 0) != ORIGIN_LIBRARY
                    ? ORIGIN_UNKNOWN
                    : ORIGIN_LIBRARY;
     const LogFrame *entry = report->frames[own - 1];
-    const FrameDetail *detail = frame_detail(logs, entry);
+    const FrameDetail *detail = entry->detail;
     /* Such an entry has jumped to code of its own, which calls a constructor. */
     bool is_nameless_maker = own == report->site + 1 && own > 2 && !log_frame_name(entry) &&
-                             !detail->declared &&
-                             frame_detail(logs, report->frames[own - 2])->is_utility;
-    unsigned ways = is_nameless_maker ? RETURNS_POINTER : ways_out_of(logs, entry);
-    Origin holder =
-        ways || frame_may_give_block(logs, entry)
-            ? holder_after(logs, report, own - 1, ways ?: TAKES_STRUCT | TAKES_OWN_OBJECT)
-            : ORIGIN_LIBRARY;
+                             !detail->declared && report->frames[own - 2]->detail->is_utility;
+    unsigned ways = is_nameless_maker ? RETURNS_POINTER : ways_out_of(entry);
+    Origin holder = ways || frame_may_give_block(entry)
+                        ? holder_after(report, own - 1, ways ?: TAKES_STRUCT | TAKES_OWN_OBJECT)
+                        : ORIGIN_LIBRARY;
     if (holder == ORIGIN_LIBRARY)
         return holder;
     if (holder == ORIGIN_OWN && ways)
-        return handed_to(logs, report, own);
-    return doubted(logs, report, own,
+        return handed_to(report, own);
+    return doubted(report, own,
                    ways || report->frames[own]->object ? DOUBT_BLOCK : DOUBT_NO_PROGRAM);
 }
 
 /* Did the project ask for the very block? Any other function may return a singleton. */
-static bool is_asked_for(const Logs *logs, const LoggedReport *report, unsigned own)
+static bool is_asked_for(const LoggedReport *report, unsigned own)
 {
     const LogFrame *entry = report->frames[own - 1];
-    const FrameDetail *detail = frame_detail(logs, entry);
+    const FrameDetail *detail = entry->detail;
     for (unsigned i = 1; i + 1 < own; i++) {
         const LogFrame *frame = report->frames[i];
-        if (frame->origin == ORIGIN_LIBRARY && !frame_detail(logs, frame)->is_wrapper &&
+        if (frame->origin == ORIGIN_LIBRARY && !frame->detail->is_wrapper &&
             (log_frame_name(frame) || !detail->is_wrapper))
             return false;
     }
-    return (detail->is_wrapper || detail->is_utility) && ways_out_of(logs, entry);
+    return (detail->is_wrapper || detail->is_utility) && ways_out_of(entry);
 }
 
-static Origin fault_of_leak(const Logs *logs, LoggedReport *report, unsigned own)
+static Origin fault_of_leak(LoggedReport *report, unsigned own)
 {
     /* What is possibly lost further inside a library is more often that library's lasting state. */
     bool has_caller = own < report->depth;
     if (report_is_lost(report) ||
         (report->leak_kind == LEAK_POSSIBLE && has_caller && own == report->site + 1))
-        return fault_of_lost_block(logs, report, own);
-    return has_caller && is_asked_for(logs, report, own) ? handed_to(logs, report, own)
-                                                         : ORIGIN_LIBRARY;
+        return fault_of_lost_block(report, own);
+    return has_caller && is_asked_for(report, own) ? handed_to(report, own) : ORIGIN_LIBRARY;
 }
 
 /* ---- Errors ---- */
 
-unsigned first_without_input(const Logs *logs, const LoggedReport *report, unsigned start,
-                             unsigned end)
+unsigned first_without_input(const LoggedReport *report, unsigned start, unsigned end)
 {
     unsigned input = report_is_race(report) ? TAKES_POINTER : TAKES_ANYTHING;
     for (; start < end; start++) {
         const LogFrame *frame = report->frames[start];
-        unsigned signature = frame_signature(logs, frame);
-        if (signature ? !(signature & input) : frame_detail(logs, frame)->is_dispatcher)
+        unsigned signature = frame_signature(frame);
+        if (signature ? !(signature & input) : frame->detail->is_dispatcher)
             break;
     }
     return start;
 }
 
 /* The other stack is the other access of a race, or what happened to the block. */
-static bool is_projects_memory(const Logs *logs, const LoggedReport *report, unsigned own)
+static bool is_projects_memory(const LoggedReport *report, unsigned own)
 {
     if (report->global && report->global->origin == ORIGIN_OWN && report_is_race(report))
         return true;
     unsigned start = report_is_race(report) ? report->depth : report->frame_count;
     unsigned end = report->frame_count + report->block_depth;
-    unsigned site = site_from(logs, report, start, end),
-             other = first_own_position(report, site, end);
+    unsigned site = site_from(report, start, end), other = first_own_position(report, site, end);
     /* Another call of the project's has freed it, as one of g_object_unref does. */
     return other < end &&
            (other == site || (report->block_event == BLOCK_FREED && own < report->depth &&
@@ -176,22 +170,22 @@ static bool is_librarys_memory(const LoggedReport *report, unsigned own)
             report->frames[other - 1]->function == report->frames[own - 1]->function);
 }
 
-static Origin fault_of_error(const Logs *logs, LoggedReport *report, unsigned own)
+static Origin fault_of_error(LoggedReport *report, unsigned own)
 {
-    if (is_projects_memory(logs, report, own))
+    if (is_projects_memory(report, own))
         return ORIGIN_OWN;
     /* A compiler's check is of the library's own code, and TSan is blind in one without any. */
     if (own == report->depth || tool_dialect(report->tool)->reports_checks ||
         report_is_from_uninstrumented(report) || is_librarys_memory(report, own) ||
-        first_without_input(logs, report, report->site, own) < own)
+        first_without_input(report, report->site, own) < own)
         return report->frames[report->site]->origin;
-    return doubted(logs, report, own,
+    return doubted(report, own,
                    report_lacks_origin(report)   ? DOUBT_VALUE
                    : report->frames[own]->object ? DOUBT_ARGUMENT
                                                  : DOUBT_NO_PROGRAM);
 }
 
-static Origin fault_of(const Logs *logs, LoggedReport *report)
+static Origin fault_of(LoggedReport *report)
 {
     if (report->site == report->depth)
         return report->global ? report->global->origin : ORIGIN_UNKNOWN;
@@ -199,19 +193,19 @@ static Origin fault_of(const Logs *logs, LoggedReport *report)
     unsigned own = first_own_position(report, report->site, report->depth);
     /* A library of the project's that has no DWARF hands blocks on as any other does. */
     if (origin == ORIGIN_OWN && report_is_lost(report) &&
-        !frame_detail(logs, report->frames[report->site])->signature &&
+        !report->frames[report->site]->detail->signature &&
         receiver_position(report) > report->site && receiver_position(report) < report->depth &&
-        ways_out_of(logs, report->frames[receiver_position(report) - 1]))
-        fault_of_lost_block(logs, report, receiver_position(report));
+        ways_out_of(report->frames[receiver_position(report) - 1]))
+        fault_of_lost_block(report, receiver_position(report));
     if (origin == ORIGIN_OWN || origin == ORIGIN_UNKNOWN)
         return origin;
     if (!report_is_leak(report))
-        return fault_of_error(logs, report, own);
-    return origin == ORIGIN_LIBRARY ? fault_of_leak(logs, report, own) : origin;
+        return fault_of_error(report, own);
+    return origin == ORIGIN_LIBRARY ? fault_of_leak(report, own) : origin;
 }
 
 void find_faults(Logs *logs)
 {
-    for (unsigned i = 0; i < logs->reports->len; i++)
-        logs_report(logs, i)->fault = fault_of(logs, logs_report(logs, i));
+    FOR_EACH (LoggedReport, report, logs->reports)
+        report->fault = fault_of(report);
 }

@@ -2,7 +2,7 @@
 
 #include "audit/names.h"
 #include "audit/words.h"
-#include "complete.h"
+#include "explain.h"
 
 #include <string.h>
 
@@ -29,11 +29,11 @@ char *literal_pattern(const char *before, const char *text, const char *after)
     return g_string_free(g_string_append(pattern, after), false);
 }
 
-bool frame_has_lasting_name(const Logs *logs, const LogFrame *frame)
+bool frame_has_lasting_name(const LogFrame *frame)
 {
     /* Valgrind does not start without the loader's symbols, so those are always there. */
     bool is_loader = frame->is_valgrind && g_str_has_prefix(log_frame_library(frame) ?: "", "ld-");
-    const FrameDetail *detail = frame_detail(logs, frame);
+    const FrameDetail *detail = frame->detail;
     return log_frame_name(frame) && (is_loader || !detail->needs_debug_file) &&
            !(detail->has_own_namesake && frame->origin == ORIGIN_LIBRARY) &&
            strcmp(log_frame_name(frame), UNKNOWN_INLINED) != 0;
@@ -56,18 +56,14 @@ char *library_pattern(const LogFrame *frame, PatternSyntax syntax)
     return g_string_free(g_string_append(pattern, syntax == PATTERN_GLOB ? "*" : ""), false);
 }
 
-static bool append_object_line(GString *lines, const LogFrame *frame)
+void append_object_line(GString *lines, const LogFrame *frame)
 {
     g_autofree char *library = library_pattern(frame, PATTERN_GLOB);
-    const char *program = log_frame_library(frame);
-    if (library || !program) {
-        g_string_append_printf(lines, "obj:%s\n", library ?: "*");
-        return true;
-    }
-    g_string_append(lines, "obj:*/");
-    append_literal(lines, program, strlen(program), PATTERN_GLOB);
+    const char *program = library ? NULL : log_frame_library(frame);
+    g_string_append_printf(lines, "obj:%s", library ?: "*");
+    if (program)
+        append_literal(g_string_append_c(lines, '/'), program, strlen(program), PATTERN_GLOB);
     g_string_append_c(lines, '\n');
-    return true;
 }
 
 static void append_function_line(GString *lines, const char *before, const char *name,
@@ -89,14 +85,16 @@ static void append_rust_line(GString *lines, const char *symbol)
     g_string_append_printf(lines, "fun:%s%s\n", joined, g_str_has_suffix(joined, "*") ? "" : "*");
 }
 
-bool append_valgrind_line(GString *lines, const Logs *logs, const LogFrame *frame)
+bool append_valgrind_line(GString *lines, const LogFrame *frame)
 {
     const char *symbol = frame->symbol;
     /* Its object would fit all else that is inlined in the project's code. */
     if (frame->origin == ORIGIN_OWN && g_strcmp0(frame->function, UNKNOWN_INLINED) == 0)
         return false;
-    if (!frame_has_lasting_name(logs, frame))
-        return append_object_line(lines, frame);
+    if (!frame_has_lasting_name(frame)) {
+        append_object_line(lines, frame);
+        return true;
+    }
     if (!symbol)
         return false;
     if (g_str_has_prefix(symbol, "_R")) {
@@ -106,8 +104,8 @@ bool append_valgrind_line(GString *lines, const Logs *logs, const LogFrame *fram
     const char *hash = name_rust_hash(symbol);
     size_t length = hash ? (size_t)(hash - symbol) : symbol_base_length(symbol);
     /* A version shows only where there is a debug file. A mangled name cannot go on by chance. */
-    bool is_closed = symbol[length] == '.' && !name_is_mangled(symbol) &&
-                     !frame_detail(logs, frame)->is_sole_prefix;
+    bool is_closed =
+        symbol[length] == '.' && !name_is_mangled(symbol) && !frame->detail->is_sole_prefix;
     append_function_line(lines, "", symbol, length, is_closed ? ".*" : symbol[length] ? "*" : "");
     return true;
 }
@@ -119,25 +117,25 @@ static bool is_cxx(const LogFrame *frame)
     return frame->symbol && name_is_mangled(frame->symbol);
 }
 
-bool append_valgrind_site(GString *lines, const Logs *logs, const LogFrame *frame)
+bool append_valgrind_site(GString *lines, const LogFrame *frame)
 {
-    const FrameDetail *detail = frame_detail(logs, frame);
+    const FrameDetail *detail = frame->detail;
     /* The object of a caller in the project tells it from no other. */
-    if (frame->origin == ORIGIN_OWN && !frame_has_lasting_name(logs, frame))
+    if (frame->origin == ORIGIN_OWN && !frame_has_lasting_name(frame))
         return false;
-    if (!frame->symbol || !frame_has_lasting_name(logs, frame))
-        return append_valgrind_line(lines, logs, frame);
+    if (!frame->symbol || !frame_has_lasting_name(frame))
+        return append_valgrind_line(lines, frame);
     g_auto(ParsedName) name = name_parse(frame->symbol);
     /* Inlined, a C++ function goes by its bare word. What a library exports is seldom inlined. */
     bool may_be_inlined = detail->is_local || frame->origin == ORIGIN_OWN;
     if (!*name.word)
-        return append_valgrind_line(lines, logs, frame);
+        return append_valgrind_line(lines, frame);
     if (is_cxx(frame) && may_be_inlined && detail->is_sole_word)
         append_function_line(lines, "*", name.word, strlen(name.word), "*");
     else if (!is_cxx(frame) && detail->is_local && detail->is_sole_prefix)
         append_function_line(lines, "", name.word, strlen(name.word), "*");
     else
-        return append_valgrind_line(lines, logs, frame);
+        return append_valgrind_line(lines, frame);
     return true;
 }
 
@@ -174,10 +172,10 @@ static void name_instance(ParsedName *name)
         g_strlcpy(name->qualified, text->str, sizeof name->qualified);
 }
 
-char *function_pattern(const Logs *logs, const LogFrame *frame)
+char *function_pattern(const LogFrame *frame)
 {
     const char *shown = log_frame_name(frame) ?: "";
-    const FrameDetail *detail = frame_detail(logs, frame);
+    const FrameDetail *detail = frame->detail;
     g_auto(ParsedName) name = name_parse(shown);
     if (frame->origin == ORIGIN_OWN && name.parameters.length > 0)
         name_instance(&name);

@@ -16,12 +16,12 @@ enum {
     MOST_GAPS_TRIED = 100, /* likewise, for each function that the rule's function leads to */
 };
 
-/* A rule that no run used, and the frame of it that a report may lack. */
+/* A rule, and the frame of it that a report may lack. */
 typedef struct {
-    Replayed *replayed;
+    const SoughtRule *sought;
     unsigned index;   /* of that frame */
     GPtrArray *homes; /* FoundSymbol *: the functions that it names */
-} UnusedRule;
+} SuspectRule;
 
 /* A frame of an uncovered report, below which others may be lost. */
 typedef struct {
@@ -30,9 +30,7 @@ typedef struct {
 } StackGap;
 
 typedef struct {
-    MissList *list;
-    const Logs *logs;
-    CallWalker *walker;
+    MissSearch *misses;
     GPtrArray *unloaded; /* LoggedReport * */
     GHashTable *gaps;    /* a symbol's base name to a GArray of StackGap */
     GHashTable *linked;  /* Object *: those that a program loads for good */
@@ -73,7 +71,7 @@ static void add_report(LostFrameSearch *search, const LoggedReport *report)
         search->has_blind[report->tool] = true;
     }
     if (tool_dialect(report->tool)->unwinds_in_allocator)
-        for (unsigned i = 1; i < report->depth && !frame_is_bottom(report->frames[i]); i++)
+        for (unsigned i = 1; i < report->depth && !report->frames[i]->detail->is_bottom; i++)
             add_gap(search, report, i);
     else if (report->gaps & GAP_DEPTH)
         add_gap(search, report, last_known_position(report));
@@ -82,19 +80,19 @@ static void add_report(LostFrameSearch *search, const LoggedReport *report)
 /* ---- The rules ---- */
 
 /* Of a Valgrind rule, the last that names a place; -1 if it has none. */
-static int suspect_frame(const Replayed *replayed)
+static int suspect_frame(const SoughtRule *sought)
 {
-    const Rule *rule = replayed->rule;
+    const Rule *rule = sought->rule;
     for (unsigned i = rule->depth; i-- > 0;)
-        if (replayed->is_distinctive[i] ||
+        if (sought->is_distinctive[i] ||
             (rule_frame(rule, i)->kind == FRAME_OBJ && strstr(rule_frame(rule, i)->pattern, "lib")))
             return (int)i;
     return -1;
 }
 
-static const Frame *frame_of(const UnusedRule *suspect)
+static const Frame *frame_of(const SuspectRule *suspect)
 {
-    return rule_frame(suspect->replayed->rule, suspect->index);
+    return rule_frame(suspect->sought->rule, suspect->index);
 }
 
 static void filter_homes(const Symbol *symbol, const Object *object G_GNUC_UNUSED, GPtrArray *items,
@@ -113,22 +111,22 @@ static void filter_homes(const Symbol *symbol, const Object *object G_GNUC_UNUSE
     }
 }
 
-static void suspect_free(void *suspect)
+static void suspect_free(void *rule)
 {
-    g_ptr_array_unref(((UnusedRule *)suspect)->homes);
-    g_free(suspect);
+    g_ptr_array_unref(((SuspectRule *)rule)->homes);
+    g_free(rule);
 }
 
-static GPtrArray *find_suspects(const LostFrameSearch *search, LogReplay *replay, Sieve *sieve)
+/* SuspectRule *. Their words go into the sieve. */
+static GPtrArray *find_suspects(const LostFrameSearch *search, Sieve *sieve)
 {
     GPtrArray *suspects = g_ptr_array_new_with_free_func(suspect_free);
-    for (Replayed *each = replay->rules; each < replay->rules + replay->count; each++) {
-        int index = suspect_frame(each);
-        if (index < 0 || !search->has_blind[each->rule->file->reading.tool] ||
-            rule_has_flaw(each->rule, FLAW_REFUSED))
+    FOR_EACH (const SoughtRule, sought, search->misses->rules) {
+        int index = suspect_frame(sought);
+        if (index < 0 || !search->has_blind[sought->rule->file->reading.tool])
             continue;
-        UnusedRule *suspect =
-            g_memdup2(&(UnusedRule){each, index, g_ptr_array_new()}, sizeof *suspect);
+        SuspectRule *suspect =
+            g_memdup2(&(SuspectRule){sought, index, g_ptr_array_new()}, sizeof *suspect);
         g_ptr_array_add(suspects, suspect);
         g_autofree char *word = pattern_word(frame_of(suspect));
         if (word && strlen(word) >= SIEVE_SHORTEST_TOKEN)
@@ -150,14 +148,14 @@ static bool fits_kind_and_top(const Rule *rule, const LoggedReport *report)
     return valgrind_match_report(&top, report) == MATCH_YES;
 }
 
-static void add_miss(LostFrameSearch *search, const UnusedRule *suspect, MissKind kind,
+static void add_miss(LostFrameSearch *search, const SuspectRule *suspect, MissKind kind,
                      StackGap gap, unsigned distance)
 {
     unsigned start = gap.position + (kind != MISS_UNLOADED);
-    miss_list_add(search->list, suspect->replayed,
-                  (NearMiss){kind, gap.report, .in_rule = {suspect->index, suspect->index + 1},
-                             .in_report = {start, gap.position + 1}},
-                  distance);
+    miss_search_add(search->misses, suspect->sought,
+                    (NearMiss){kind, gap.report, .in_rule = {suspect->index, suspect->index + 1},
+                               .in_report = {start, gap.position + 1}},
+                    distance);
 }
 
 /* ---- Unloaded libraries ---- */
@@ -171,15 +169,15 @@ static void mark_linked(GHashTable *linked, const Object *object)
 }
 
 /* Does it name a library that only dlopen can have brought in? */
-static bool names_plug_in(const LostFrameSearch *search, const UnusedRule *suspect)
+static bool names_plug_in(const LostFrameSearch *search, const SuspectRule *suspect)
 {
     const Frame *frame = frame_of(suspect);
-    const GPtrArray *objects = search->logs->context.scope->objects;
+    const Scope *scope = search->misses->logs->context.scope;
     if (frame->kind == FRAME_FUN || frame->kind == FRAME_SRC ||
-        suspect->replayed->facts.reports > 0 || suspect->replayed->facts.uses > 0)
+        suspect->sought->facts->reports > 0 || suspect->sought->facts->uses > 0)
         return false;
     bool is_found = false;
-    FOR_EACH (const Object, object, objects) {
+    FOR_EACH (const Object, object, scope->objects) {
         g_autofree char *name = g_strconcat("/", object->name, NULL);
         if (!pattern_matches(frame_pattern(frame), name, NULL) &&
             !pattern_matches(frame_pattern(frame), object->real_path, NULL))
@@ -188,29 +186,35 @@ static bool names_plug_in(const LostFrameSearch *search, const UnusedRule *suspe
             return false;
         is_found = true;
     }
-    return is_found ||
-           (!search->logs->context.scope->request.libs && strstr(frame->pattern, ".so"));
+    return is_found || (!scope->request.libs && strstr(frame->pattern, ".so"));
 }
 
-static void try_unloaded(LostFrameSearch *search, const UnusedRule *suspect)
+/* Does the unloaded frame lie where a plug-in has the rule's function? */
+static bool fits_plug_in(const LostFrameSearch *search, const SuspectRule *suspect,
+                         const LogFrame *frame)
+{
+    for (unsigned i = 0; i < MIN(suspect->homes->len, MOST_HOMES); i++) {
+        const FoundSymbol *home = suspect->homes->pdata[i];
+        if (!g_hash_table_contains(search->linked, home->object) &&
+            frame_fits_symbol(frame, &home->symbol))
+            return true;
+    }
+    return false;
+}
+
+static void try_unloaded(LostFrameSearch *search, const SuspectRule *suspect)
 {
     bool is_plug_in = search->unloaded->len > 0 && names_plug_in(search, suspect);
+    if (!is_plug_in && suspect->homes->len == 0)
+        return;
     FOR_EACH (const LoggedReport, report, search->unloaded) {
-        if ((!is_plug_in && !suspect->homes->len) ||
-            !fits_kind_and_top(suspect->replayed->rule, report))
-            continue;
-        bool is_found = false;
-        for (unsigned n = 0; n < report->depth && !is_found; n++) {
-            const LogFrame *frame = report->frames[n];
-            is_found = frame->is_unmapped && is_plug_in;
-            for (unsigned h = 0; frame->is_unmapped && h < MIN(suspect->homes->len, MOST_HOMES);
-                 h++) {
-                const FoundSymbol *home = suspect->homes->pdata[h];
-                is_found |= !g_hash_table_contains(search->linked, home->object) &&
-                            frame_fits_symbol(frame, &home->symbol);
+        unsigned end = fits_kind_and_top(suspect->sought->rule, report) ? report->depth : 0;
+        for (unsigned i = 0; i < end; i++) {
+            const LogFrame *frame = report->frames[i];
+            if (frame->is_unmapped && (is_plug_in || fits_plug_in(search, suspect, frame))) {
+                add_miss(search, suspect, MISS_UNLOADED, (StackGap){report, i}, 0);
+                break;
             }
-            if (is_found)
-                add_miss(search, suspect, MISS_UNLOADED, (StackGap){report, n}, 0);
         }
     }
 }
@@ -221,18 +225,18 @@ static void try_unloaded(LostFrameSearch *search, const UnusedRule *suspect)
 static bool skips(LostFrameSearch *search, StackGap gap, const FoundSymbol *home)
 {
     const LogFrame *caller = report_host(gap.report, gap.position + 1);
-    uint64_t address = frame_detail(search->logs, caller)->address;
+    uint64_t address = caller->detail->address;
     return address &&
-           call_walker_calls(search->walker, caller->object, address, home->symbol.name) &&
-           !call_walker_calls(search->walker, caller->object, address,
+           call_walker_calls(search->misses->walker, caller->object, address, home->symbol.name) &&
+           !call_walker_calls(search->misses->walker, caller->object, address,
                               gap.report->frames[gap.position]->symbol);
 }
 
-static void try_gap(LostFrameSearch *search, const UnusedRule *suspect, const FoundSymbol *home,
+static void try_gap(LostFrameSearch *search, const SuspectRule *suspect, const FoundSymbol *home,
                     StackGap gap, const Reached *reached)
 {
     const LoggedReport *report = gap.report;
-    const Rule *rule = suspect->replayed->rule;
+    const Rule *rule = suspect->sought->rule;
     bool is_end =
         (report->gaps & (GAP_UNWINDER | GAP_DEPTH)) && gap.position == last_known_position(report);
     bool looks_down =
@@ -247,11 +251,11 @@ static void try_gap(LostFrameSearch *search, const UnusedRule *suspect, const Fo
     add_miss(search, suspect, kind, gap, reached->hops);
 }
 
-static void try_cut_short(LostFrameSearch *search, const UnusedRule *suspect,
+static void try_cut_short(LostFrameSearch *search, const SuspectRule *suspect,
                           const FoundSymbol *home)
 {
     const GArray *reached =
-        call_walker_reach(search->walker, home->object, home->symbol.address, G_MAXUINT);
+        call_walker_reach(search->misses->walker, home->object, home->symbol.address, G_MAXUINT);
     FOR_EACH (const Reached, next, reached) {
         g_autofree char *name =
             next->name ? g_strndup(next->name, symbol_base_length(next->name)) : NULL;
@@ -261,44 +265,34 @@ static void try_cut_short(LostFrameSearch *search, const UnusedRule *suspect,
     }
 }
 
-static void enter_gap_objects(LostFrameSearch *search)
+void find_lost_frames(MissSearch *misses)
 {
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, search->gaps);
-    for (void *gaps; g_hash_table_iter_next(&each, NULL, &gaps);) {
-        StackGap gap = g_array_index((GArray *)gaps, StackGap, 0);
-        call_walker_enter(search->walker, gap.report->frames[gap.position]->object);
-    }
-}
-
-void find_lost_frames(MissList *list, LogReplay *replay)
-{
-    const Logs *logs = replay->logs;
-    const Scope *scope = logs->context.scope;
-
+    const Scope *scope = misses->logs->context.scope;
     g_autoptr(GPtrArray) unloaded = g_ptr_array_new();
-    g_autoptr(GHashTable) linked = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) gaps = STRING_TABLE(g_array_unref);
-    LostFrameSearch search = {list, logs, replay->walker, unloaded, gaps, linked};
-    for (unsigned i = 0; i < logs->reports->len; i++)
-        if (!replay->is_covered[i] && logs_report(logs, i)->depth > 0)
-            add_report(&search, logs_report(logs, i));
+    g_autoptr(GHashTable) linked = g_hash_table_new(NULL, NULL);
+    LostFrameSearch search = {misses, unloaded, gaps, linked};
+    FOR_EACH (const LoggedReport, report, misses->logs->reports)
+        if (!misses->replay->is_covered[report->index] && report->depth > 0)
+            add_report(&search, report);
     FOR_EACH (const Object, object, scope->objects)
         if (object->is_bin)
             mark_linked(linked, object);
 
     g_autoptr(Sieve) sieve = sieve_new();
-    g_autoptr(GPtrArray) suspects = find_suspects(&search, replay, sieve);
+    g_autoptr(GPtrArray) suspects = find_suspects(&search, sieve);
     g_autoptr(GArray) homes = search_symbols(scope, sieve, filter_homes, sieve);
     FOR_EACH (FoundSymbol, home, homes)
-        g_ptr_array_add(((UnusedRule *)home->item)->homes, home);
-    if (homes->len > 0)
-        enter_gap_objects(&search);
-    FOR_EACH (const UnusedRule, suspect, suspects) {
+        g_ptr_array_add(((SuspectRule *)home->item)->homes, home);
+    FOR_EACH_VALUE (const GArray, of_function, gaps) {
+        StackGap gap = g_array_index(of_function, StackGap, 0);
+        if (homes->len > 0)
+            call_walker_enter(misses->walker, gap.report->frames[gap.position]->object);
+    }
+    FOR_EACH (const SuspectRule, suspect, suspects) {
         try_unloaded(&search, suspect);
-        for (unsigned n = 0; n < suspect->homes->len && suspect->homes->len <= MOST_HOMES &&
-                             g_hash_table_size(gaps) > 0;
-             n++)
-            try_cut_short(&search, suspect, suspect->homes->pdata[n]);
+        if (suspect->homes->len <= MOST_HOMES && g_hash_table_size(gaps) > 0)
+            FOR_EACH (const FoundSymbol, home, suspect->homes)
+                try_cut_short(&search, suspect, home);
     }
 }

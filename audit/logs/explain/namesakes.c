@@ -1,5 +1,5 @@
-/* Whether a wildcard around a function's name would take in other code. */
-#include "complete.h"
+/* Whether a wildcard around, or above, a function's name would take in other code. */
+#include "explain.h"
 
 #include "../symbol_search.h"
 #include "audit/names.h"
@@ -55,8 +55,7 @@ static void filter_namesakes(const Symbol *symbol, const Object *object, GPtrArr
 static void find_logged_namesakes(const Logs *logs, const Sieve *sieve)
 {
     g_autoptr(GPtrArray) items = g_ptr_array_new();
-    for (unsigned i = 0; i < logs->frames->len; i++) {
-        const LogFrame *frame = logs_frame_at(logs, i);
+    FOR_EACH (const LogFrame, frame, logs->frames) {
         const char *texts[] = {frame->is_inlined ? frame->function : NULL,
                                frame->is_valgrind ? NULL : frame->source,
                                frame->is_valgrind ? NULL : log_frame_library(frame)};
@@ -69,14 +68,42 @@ static void find_logged_namesakes(const Logs *logs, const Sieve *sieve)
     }
 }
 
-void find_namesakes(Logs *logs, const GPtrArray *frames)
+/* A function's frames differ in their lines, and are callers or not together. */
+static void mark_callers(const Logs *logs)
 {
+    g_autoptr(GHashTable) callers = g_hash_table_new(NULL, NULL);
+    FOR_EACH (const LoggedReport, report, logs->reports)
+        for (unsigned i = report->site + 1; i < report->depth; i++)
+            if (report->frames[i]->function != report->frames[report->site]->function)
+                g_hash_table_add(callers, (void *)report->frames[i]->function);
+    FOR_EACH (const LogFrame, frame, logs->frames)
+        frame->detail->is_caller = g_hash_table_contains(callers, frame->function);
+}
+
+/* Only a function that a compiler may inline or clone needs a wildcard. */
+static void add_if_renameable(GPtrArray *frames, const LoggedReport *report, unsigned position)
+{
+    const LogFrame *frame = position < report->depth ? report->frames[position] : NULL;
+    if (frame && log_frame_name(frame) && (frame->detail->is_local || frame->origin == ORIGIN_OWN))
+        g_ptr_array_add(frames, (void *)frame);
+}
+
+void find_namesakes(Logs *logs)
+{
+    mark_callers(logs);
+    g_autoptr(GPtrArray) frames = g_ptr_array_new();
+    FOR_EACH (const LoggedReport, report, logs->reports) {
+        add_if_renameable(frames, report, report->site);
+        if (!report_is_leak(report))
+            add_if_renameable(frames, report, first_own_position(report, 0, report->depth));
+    }
     g_autoptr(GHashTable) words = g_hash_table_new_full(NULL, NULL, NULL, word_free);
     g_autoptr(Sieve) sieve = sieve_new();
     FOR_EACH (const LogFrame, frame, frames) {
+        if (!frame->object || g_hash_table_contains(words, log_frame_name(frame)))
+            continue;
         g_auto(ParsedName) name = name_parse(log_frame_name(frame));
-        if (!frame->object || strlen(name.word) < SHORTEST_RARE_WORD || name.is_special ||
-            g_hash_table_contains(words, log_frame_name(frame)))
+        if (strlen(name.word) < SHORTEST_RARE_WORD || name.is_special)
             continue;
         SiteWord *word = g_memdup2(&(SiteWord){g_strdup(name.word), frame}, sizeof *word);
         g_hash_table_insert(words, (void *)log_frame_name(frame), word);
@@ -88,10 +115,9 @@ void find_namesakes(Logs *logs, const GPtrArray *frames)
         note_namesake(symbol->item, symbol->symbol.name);
     if (!sieve_is_empty(sieve))
         find_logged_namesakes(logs, sieve);
-    for (unsigned i = 0; i < frames->len; i++) {
-        const SiteWord *word = g_hash_table_lookup(words, log_frame_name(frames->pdata[i]));
-        FrameDetail *detail = frame_detail(logs, frames->pdata[i]);
-        detail->is_sole_prefix = word && !word->is_begun;
-        detail->is_sole_word = word && !word->is_held;
+    FOR_EACH (const LogFrame, frame, frames) {
+        const SiteWord *word = g_hash_table_lookup(words, log_frame_name(frame));
+        frame->detail->is_sole_prefix = word && !word->is_begun;
+        frame->detail->is_sole_word = word && !word->is_held;
     }
 }

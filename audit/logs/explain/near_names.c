@@ -27,22 +27,13 @@ static bool is_same_function(const Frame *wanted, const LogFrame *frame)
     g_autofree char *word = pattern_word(wanted);
     if (!word || !frame->function || frame->origin == ORIGIN_RUNTIME)
         return false;
-    const char *text = wanted->pattern + (*wanted->pattern == '^');
-    g_autofree char *plain = g_strndup(text, strcspn(text, "$"));
+    g_autofree char *plain = pattern_without_anchors(wanted);
     /* A mangled symbol has the scopes that a symbolizer may leave out; any other has none. */
     bool is_mangled = frame->symbol && name_is_mangled(frame->symbol);
     NameRelation relation = names_relate(plain, is_mangled ? frame->symbol : frame->function);
     unsigned beyond_form = DIFFERS_IN_CASE | DIFFERS_BY_SLIP | DIFFERS_BY_SUCCESSOR |
                            DIFFERS_IN_HASH | (frame->symbol ? DIFFERS_BY_DROPPED_SCOPE : 0);
     return relation.kind >= NAMES_OVERLOAD && !(relation.differences & beyond_form);
-}
-
-static bool is_same_library(const Frame *wanted, const LogFrame *frame)
-{
-    const char *library = log_frame_library(frame);
-    g_autofree char *stem = strstr(wanted->pattern, ".so") ? library_stem(wanted->pattern) : NULL;
-    g_autofree char *found = library ? library_stem(library) : NULL;
-    return stem && g_strcmp0(stem, found) == 0;
 }
 
 /* Is the frame one that a rule of this type is compared with? */
@@ -64,7 +55,7 @@ static bool checks_are_kindred(const char *of_rule, const char *of_report)
 }
 
 /* The rule's pattern fits the frame, so either its type or the frame's place is what differs. */
-static bool explain_fit(const Logs *logs, const Rule *rule, unsigned position, NearMiss *miss)
+static bool explain_fit(const Rule *rule, unsigned position, NearMiss *miss)
 {
     const LoggedReport *report = miss->report;
     Pattern pattern = frame_pattern(rule_frame(rule, 0));
@@ -81,7 +72,7 @@ static bool explain_fit(const Logs *logs, const Rule *rule, unsigned position, N
         miss->kind = MISS_FRAME_ADDED;
         miss->in_report = (FrameRange){seen, position};
         miss->pattern = frame->is_interceptor ? NULL
-                        : names_function      ? function_pattern(logs, frame)
+                        : names_function      ? function_pattern(frame)
                                               : library_pattern(frame, PATTERN_SUBSTRING);
         return true;
     }
@@ -92,14 +83,14 @@ static bool explain_fit(const Logs *logs, const Rule *rule, unsigned position, N
     return tool_dialect(report->tool)->has_kindred_types && position <= report->site;
 }
 
-static bool find_in_frame(const Logs *logs, const Rule *rule, unsigned position, NearMiss *miss)
+static bool find_in_frame(const Rule *rule, unsigned position, NearMiss *miss)
 {
     const LoggedReport *report = miss->report;
     const LogFrame *frame = report->frames[position];
     const Frame *wanted = rule_frame(rule, 0);
     unsigned sees = frame_sees(rule, wanted);
     if (sanitizer_match_frame(frame_pattern(wanted), sees, report, position) == MATCH_YES)
-        return explain_fit(logs, rule, position, miss);
+        return explain_fit(rule, position, miss);
     if (!sanitizer_rule_is_tried(rule, report) || !is_seen(rule, report, position))
         return false;
     if ((sees & SEES_FUNCTION) && matches_symbol(frame_pattern(wanted), frame)) {
@@ -108,24 +99,22 @@ static bool find_in_frame(const Logs *logs, const Rule *rule, unsigned position,
     }
     miss->kind = MISS_SPELLING;
     if ((sees & SEES_FUNCTION) && is_same_function(wanted, frame)) {
-        const char *name = wanted->pattern + (*wanted->pattern == '^');
-        g_autofree char *plain = g_strndup(name, strcspn(name, "$"));
+        g_autofree char *plain = pattern_without_anchors(wanted);
         miss->is_name_alike = symbols_share_base(plain, frame->function);
-        miss->pattern = function_pattern(logs, frame);
+        miss->pattern = function_pattern(frame);
         return true;
     }
-    if (!(sees & SEES_MODULE) || !is_same_library(wanted, frame))
+    if (!(sees & SEES_MODULE) || !names_same_library(wanted, frame))
         return false;
     miss->pattern = library_pattern(frame, PATTERN_SUBSTRING);
     return true;
 }
 
 /* A rule of one frame has no other to vouch for a new name, so such a miss is only a faint one. */
-static void find_renamed(MissList *list, const LogReplay *replay, Replayed *replayed,
-                         const LoggedReport *report)
+static void find_renamed(MissSearch *search, const SoughtRule *sought, const LoggedReport *report)
 {
-    const Rule *rule = replayed->rule;
-    if (!replayed->heir_word || !sanitizer_rule_is_tried(rule, report))
+    const Rule *rule = sought->rule;
+    if (sought->new_names->len == 0 || !sanitizer_rule_is_tried(rule, report))
         return;
     NameShape old, new;
     name_shape_of_pattern(frame_pattern(rule_frame(rule, 0)), &old);
@@ -140,26 +129,25 @@ static void find_renamed(MissList *list, const LogReplay *replay, Replayed *repl
         best = MAX(best, likeness);
     }
     if (position < report->depth)
-        miss_list_add(
-            list, replayed,
-            (NearMiss){MISS_RENAMED, report, .in_rule = {0, 1},
-                       .in_report = {position, position + 1}, .is_faint = true,
-                       .pattern = function_pattern(replay->logs, report->frames[position])},
-            100 - best);
+        miss_search_add(search, sought,
+                        (NearMiss){MISS_RENAMED, report, .in_rule = {0, 1},
+                                   .in_report = {position, position + 1}, .is_faint = true,
+                                   .pattern = function_pattern(report->frames[position])},
+                        100 - best);
 }
 
-void compare_sanitizer_names(MissList *list, const LogReplay *replay, Replayed *replayed,
+void compare_sanitizer_names(MissSearch *search, const SoughtRule *sought,
                              const LoggedReport *report)
 {
     for (unsigned i = 0; i < report->frame_count; i++) {
         NearMiss miss = {.report = report, .in_rule = {0, 1}, .in_report = {i, i + 1}};
-        if (find_in_frame(replay->logs, replayed->rule, i, &miss)) {
-            Pattern old = frame_pattern(rule_frame(replayed->rule, 0));
+        if (find_in_frame(sought->rule, i, &miss)) {
+            Pattern old = frame_pattern(rule_frame(sought->rule, 0));
             if (miss.pattern && pattern_covers((Pattern){old.syntax, miss.pattern}, old))
                 miss.joint_pattern = g_strdup(miss.pattern);
-            miss_list_add(list, replayed, miss, 0);
+            miss_search_add(search, sought, miss, 0);
             return;
         }
     }
-    find_renamed(list, replay, replayed, report);
+    find_renamed(search, sought, report);
 }

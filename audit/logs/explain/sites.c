@@ -1,5 +1,5 @@
 /* Where each report begins: the first frame that is no allocator, runtime or system library. */
-#include "complete.h"
+#include "explain.h"
 
 #include "audit/allocators.h"
 #include "audit/names.h"
@@ -20,8 +20,9 @@ static bool cannot_give_block(const FrameDetail *detail)
     return detail->signature && !(detail->signature & GIVES_BLOCK);
 }
 
-static void judge_frame(const LogFrame *frame, const ProjectCode *project, FrameDetail *detail)
+static void classify_frame(const LogFrame *frame, const ProjectCode *project)
 {
+    FrameDetail *detail = frame->detail;
     const char *shown = log_frame_name(frame);
     if (!shown)
         return;
@@ -36,16 +37,16 @@ static void judge_frame(const LogFrame *frame, const ProjectCode *project, Frame
                          (frame->origin == ORIGIN_LIBRARY && name_suggests_container(name.word));
 }
 
-bool frame_gives_block(const Logs *logs, const LogFrame *frame)
+bool frame_gives_block(const LogFrame *frame)
 {
-    const FrameDetail *detail = frame_detail(logs, frame);
+    const FrameDetail *detail = frame->detail;
     return detail->is_wrapper || detail->is_utility || (detail->signature & GIVES_BLOCK);
 }
 
 /* Is its caller the one to lose the block? */
-static bool hands_on(const Logs *logs, const LoggedReport *report, const LogFrame *frame)
+static bool hands_on(const LoggedReport *report, const LogFrame *frame)
 {
-    const FrameDetail *detail = frame_detail(logs, frame);
+    const FrameDetail *detail = frame->detail;
     /* What is still reachable may be a singleton, which all its callers are handed. */
     return detail->is_wrapper || detail->is_utility ||
            ((detail->signature & RETURNS_POINTER) && report_is_lost(report));
@@ -59,14 +60,13 @@ static bool is_plug_in_of(const LogFrame *frame, const LogFrame *caller)
            !g_ptr_array_find(host->needs, object, NULL);
 }
 
-static bool is_passed_over(const Logs *logs, const LoggedReport *report, unsigned position,
-                           unsigned end)
+static bool is_passed_over(const LoggedReport *report, unsigned position, unsigned end)
 {
     const LogFrame *frame = report->frames[position];
     if (frame->origin == ORIGIN_RUNTIME || frame->origin == ORIGIN_SYSTEM)
         return true;
     /* In Rust, the function of that name only starts the runtime. */
-    if (position > 0 && frame_is_bottom(frame) &&
+    if (position > 0 && frame->detail->is_bottom &&
         g_str_has_prefix(report->frames[position - 1]->function ?: "", "std::rt::lang_start"))
         return true;
     if (frame->is_unmapped)
@@ -74,51 +74,49 @@ static bool is_passed_over(const Logs *logs, const LoggedReport *report, unsigne
     /* Past all that rules see lies the stack of the block that a bad access was to. */
     if (!report_is_leak(report) && position < report->frame_count)
         return false;
-    if (position == 0 || (frame_detail(logs, frame)->is_wrapper && !frame_is_bottom(frame)))
+    if (position == 0 || (frame->detail->is_wrapper && !frame->detail->is_bottom))
         return true;
     /* A library's unnamed functions go with the named one that they work for. */
     while (!log_frame_name(frame) && position + 1 < end && frame->module &&
            report->frames[position + 1]->module == frame->module)
         frame = report->frames[++position];
     const LogFrame *caller = position + 1 < end ? report->frames[position + 1] : NULL;
-    return hands_on(logs, report, frame) && caller && !caller->is_unmapped &&
-           caller->origin == frame->origin && !frame_is_bottom(caller) &&
-           !frame_detail(logs, caller)->is_dispatcher && !is_plug_in_of(frame, caller);
+    return hands_on(report, frame) && caller && !caller->is_unmapped &&
+           caller->origin == frame->origin && !caller->detail->is_bottom &&
+           !caller->detail->is_dispatcher && !is_plug_in_of(frame, caller);
 }
 
-unsigned site_from(const Logs *logs, const LoggedReport *report, unsigned start, unsigned end)
+unsigned site_from(const LoggedReport *report, unsigned start, unsigned end)
 {
-    while (start < end && is_passed_over(logs, report, start, end))
+    while (start < end && is_passed_over(report, start, end))
         start++;
     return start;
 }
 
 /* Where a stack never leaves the system's code, two of its functions must tell it from others. */
-static unsigned system_site_of(const Logs *logs, const LoggedReport *report)
+static unsigned system_site_of(const LoggedReport *report)
 {
     unsigned site = report->depth;
     for (unsigned i = report_is_leak(report); i < report->depth; i++) {
         const LogFrame *frame = report->frames[i];
         if (frame->origin != ORIGIN_SYSTEM || !frame->function || frame->is_inlined ||
-            frame_is_bottom(frame) ||
-            (site < report->depth && frame_detail(logs, frame)->is_wrapper))
+            frame->detail->is_bottom || (site < report->depth && frame->detail->is_wrapper))
             continue;
-        if (site < report->depth && !frame_detail(logs, report->frames[site])->is_wrapper)
+        if (site < report->depth && !report->frames[site]->detail->is_wrapper)
             return i;
         site = i;
     }
     /* A stack that is cut short in an allocator has nothing to tell it by. */
-    bool is_wrapper = site < report->depth && frame_detail(logs, report->frames[site])->is_wrapper;
+    bool is_wrapper = site < report->depth && report->frames[site]->detail->is_wrapper;
     return is_wrapper ? report->depth : site;
 }
 
 static void set_sites(Logs *logs)
 {
-    for (unsigned i = 0; i < logs->reports->len; i++) {
-        LoggedReport *report = logs_report(logs, i);
-        report->site = site_from(logs, report, 0, report->depth);
+    FOR_EACH (LoggedReport, report, logs->reports) {
+        report->site = site_from(report, 0, report->depth);
         if (report->site == report->depth)
-            report->site = system_site_of(logs, report);
+            report->site = system_site_of(report);
     }
 }
 
@@ -163,29 +161,28 @@ static void note_block(GHashTable *places, const LoggedReport *report, unsigned 
     traffic->sizes_differ |= size != traffic->size;
     traffic->callers_differ |= has_other_callers(traffic, report, below);
     traffic->is_called_from_outside |= !caller->function || caller->object != frame->object ||
-                                       caller->origin != frame->origin || frame_is_bottom(caller);
+                                       caller->origin != frame->origin || caller->detail->is_bottom;
 }
 
-static bool is_allocator(const Logs *logs, const LogFrame *frame)
+static bool is_allocator(const LogFrame *frame)
 {
     return frame->origin == ORIGIN_RUNTIME || frame->origin == ORIGIN_SYSTEM ||
-           frame_detail(logs, frame)->is_wrapper;
+           frame->detail->is_wrapper;
 }
 
 /* BlockTraffic, by frame: of each site, or else of each wrapper above a site. */
 static GHashTable *measure_traffic(const Logs *logs, bool of_sites)
 {
     GHashTable *places = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    for (unsigned i = 0; i < logs->reports->len; i++) {
-        const LoggedReport *report = logs_report(logs, i);
+    FOR_EACH (const LoggedReport, report, logs->reports) {
         unsigned site = report->site;
         if (!report->blocks || site + of_sites >= report->depth)
             continue;
         if (of_sites && site > 0 && report->frames[site]->function &&
-            is_allocator(logs, report->frames[site - 1]))
+            is_allocator(report->frames[site - 1]))
             note_block(places, report, site, site + 1);
         for (unsigned n = 1; !of_sites && n < site; n++)
-            if (frame_detail(logs, report->frames[n])->is_wrapper)
+            if (report->frames[n]->detail->is_wrapper)
                 note_block(places, report, n, site);
     }
     return places;
@@ -196,11 +193,8 @@ static bool learn_wrappers(Logs *logs)
 {
     g_autoptr(GHashTable) places = measure_traffic(logs, true);
     bool has_learnt = false;
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, places);
-    for (void *site, *value; g_hash_table_iter_next(&each, &site, &value);) {
-        const BlockTraffic *traffic = value;
-        FrameDetail *detail = frame_detail(logs, site);
+    FOR_EACH_ENTRY (const LogFrame, site, const BlockTraffic, traffic, places) {
+        FrameDetail *detail = site->detail;
         if (traffic->sizes_differ && traffic->callers_differ && !traffic->is_called_from_outside &&
             (!detail->signature ||
              (detail->signature & (RETURNS_RAW_MEMORY | TAKES_OUT_POINTER))) &&
@@ -214,13 +208,11 @@ static bool learn_wrappers(Logs *logs)
 static void list_allocators(Logs *logs)
 {
     g_autoptr(GHashTable) places = measure_traffic(logs, false);
-    logs->wrappers = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
     ProjectCode *project = &logs->context.project;
     for (char **given = project->allocators; given && *given; given++)
         g_strv_builder_add(names, *given);
-    for (unsigned i = 0; i < logs->frames->len; i++) {
-        const LogFrame *frame = logs_frame_at(logs, i);
+    FOR_EACH (const LogFrame, frame, logs->frames) {
         const BlockTraffic *traffic = g_hash_table_lookup(places, frame);
         const char *name = frame->symbol ?: frame->function;
         if (traffic && traffic->sizes_differ && traffic->callers_differ && name &&
@@ -234,8 +226,8 @@ static void list_allocators(Logs *logs)
 
 void find_sites(Logs *logs)
 {
-    for (unsigned i = 0; i < logs->frames->len; i++)
-        judge_frame(logs_frame_at(logs, i), &logs->context.project, &logs->details[i]);
+    FOR_EACH (const LogFrame, frame, logs->frames)
+        classify_frame(frame, &logs->context.project);
     set_sites(logs);
     for (unsigned layer = 0; layer < MOST_WRAPPER_LAYERS && learn_wrappers(logs); layer++)
         set_sites(logs);

@@ -13,18 +13,11 @@ enum {
     MOST_STATE_FRAMES = 4, /* in libraries; a rule with more lasts no better than one for a site */
 };
 
-static bool is_in_runtime_or_libc(const LogFrame *frame)
-{
-    const char *library = log_frame_library(frame);
-    return frame->origin == ORIGIN_RUNTIME ||
-           (library && is_system_library(&(Object){.name = (char *)library}));
-}
-
 /* Of the first frame in the library that asked for the block; the depth if none did. */
 static unsigned keeper_position(const LoggedReport *report)
 {
     unsigned position = 1;
-    while (position < report->depth && is_in_runtime_or_libc(report_host(report, position)))
+    while (position < report->depth && frame_is_in_runtime_or_libc(report_host(report, position)))
         position++;
     return MIN(position, report->depth);
 }
@@ -32,9 +25,8 @@ static unsigned keeper_position(const LoggedReport *report)
 /* NULL unless the block is still reachable, and a library asked for it. */
 static const LogFrame *keeper_frame(const LoggedReport *report)
 {
-    unsigned keeper = keeper_position(report);
-    bool is_kept = report->leak_kind == LEAK_REACHABLE && keeper < report->depth &&
-                   report->frames[keeper]->origin != ORIGIN_OWN;
+    unsigned keeper = report->leak_kind == LEAK_REACHABLE ? keeper_position(report) : report->depth;
+    bool is_kept = keeper < report->depth && report->frames[keeper]->origin != ORIGIN_OWN;
     const LogFrame *host = is_kept ? report_host(report, keeper) : NULL;
     return host && strstr(log_frame_library(host) ?: "", ".so") ? host : NULL;
 }
@@ -104,14 +96,14 @@ static unsigned state_depth(PatternFinder *finder, const LogFrame *keeper, unsig
 
 void measure_own_state(PatternFinder *finder)
 {
-    for (unsigned i = 0; i < finder->logs->reports->len; i++) {
-        const LoggedReport *report = logs_report(finder->logs, i);
+    FOR_EACH (const LoggedReport, report, finder->logs->reports) {
         const LogFrame *keeper = report->fault == ORIGIN_OWN ? keeper_frame(report) : NULL;
+        if (!keeper)
+            continue;
         unsigned own = first_own_position(report, 0, report->depth), above = 0;
-        for (unsigned n = keeper_position(report); keeper && n < own; n++)
-            above += !report->frames[n]->is_inlined;
-        if (keeper)
-            state_depth(finder, keeper, above);
+        for (unsigned i = keeper_position(report); i < own; i++)
+            above += !report->frames[i]->is_inlined;
+        state_depth(finder, keeper, above);
     }
 }
 
@@ -129,14 +121,13 @@ static bool append_library(GString *lines, const LoggedReport *report, unsigned 
 }
 
 /* A stack that is as short as a request's is told by the function that the project calls. */
-static bool append_entry(GString *lines, const Logs *logs, const LoggedReport *report,
-                         unsigned position)
+static bool append_entry(GString *lines, const LoggedReport *report, unsigned position)
 {
     const LogFrame *entry = report->frames[position];
     /* Below wildcards, a function that runs other people's code would be too broad. */
-    return !frame_detail(logs, entry)->is_dispatcher && append_valgrind_site(lines, logs, entry) &&
-           ((frame_has_lasting_name(logs, entry) && !frame_may_give_block(logs, entry)) ||
-            append_valgrind_site(lines, logs, report->frames[position + 1]));
+    return !entry->detail->is_dispatcher && append_valgrind_site(lines, entry) &&
+           ((frame_has_lasting_name(entry) && !frame_may_give_block(entry)) ||
+            append_valgrind_site(lines, report->frames[position + 1]));
 }
 
 /* No "..." stands next to a library, since the project's callbacks would fit there. */
@@ -151,12 +142,11 @@ char *state_pattern(PatternFinder *finder, const LoggedReport *report)
     for (unsigned left = state_depth(finder, keeper_frame(report), 0); left > 0; position++) {
         if (position + 1 < report->depth && report->frames[position + 1]->origin == ORIGIN_OWN &&
             left > 1)
-            return append_entry(lines, finder->logs, report, position) ? g_strdup(lines->str)
-                                                                       : NULL;
+            return append_entry(lines, report, position) ? g_strdup(lines->str) : NULL;
         if (!append_library(lines, report, position))
             return NULL;
         /* No request of the project's passes through the C library and back. */
-        if (is_in_runtime_or_libc(report_host(report, position)))
+        if (frame_is_in_runtime_or_libc(report_host(report, position)))
             break;
         left -= !report->frames[position]->is_inlined;
     }

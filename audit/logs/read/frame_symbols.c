@@ -218,7 +218,7 @@ static void choose_symbol(Logs *logs, LogFrame *frame, const GPtrArray *found)
         frame->symbol = logs_string(logs, best->symbol.name);
     if (has_rival_object)
         return;
-    FrameDetail *detail = frame_detail(logs, frame);
+    FrameDetail *detail = frame->detail;
     frame->object = best->object;
     frame->is_same_build = fits;
     detail->address = fits && !has_rival_name ? best->symbol.address : 0;
@@ -248,8 +248,7 @@ static void find_named(Logs *logs)
     g_autoptr(Sieve) all = sieve_new(), demangled = sieve_new();
     NameLookup lookup = {groups, all, demangled};
     bool has_objects = logs->context.scope->objects->len > 0;
-    for (unsigned i = 0; i < logs->frames->len; i++) {
-        LogFrame *frame = logs_frame_at(logs, i);
+    FOR_EACH (LogFrame, frame, logs->frames) {
         if (frame->is_valgrind && !frame->symbol && !frame_is_demangled(frame))
             frame->symbol = frame->function;
         if (frame->function && !frame->is_inlined &&
@@ -328,8 +327,8 @@ static void name_offsets(Logs *logs, Object *object, const GPtrArray *frames)
         if (!symbol)
             continue;
         frame->symbol = logs_string(logs, symbol->name);
-        frame_detail(logs, frame)->address = symbol->address;
-        frame_detail(logs, frame)->is_local = symbol->is_local;
+        frame->detail->address = symbol->address;
+        frame->detail->is_local = symbol->is_local;
     }
 }
 
@@ -337,8 +336,7 @@ static void find_unnamed(Logs *logs)
 {
     g_autoptr(GHashTable) known = STRING_TABLE(NULL);
     g_autoptr(GHashTable) by_object = lists_by_pointer();
-    for (unsigned i = 0; i < logs->frames->len; i++) {
-        LogFrame *frame = logs_frame_at(logs, i);
+    FOR_EACH (LogFrame, frame, logs->frames) {
         if (!frame->module || frame->object)
             continue;
         find_module(logs, frame, known);
@@ -370,8 +368,7 @@ static const Object *other_build(const Scope *scope, const LogFrame *frame)
 static void warn_of_other_builds(const Logs *logs)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL); /* build ids, and objects */
-    for (unsigned i = 0; i < logs->reports->len; i++) {
-        const LoggedReport *report = logs_report(logs, i);
+    FOR_EACH (const LoggedReport, report, logs->reports) {
         for (unsigned n = 0; n < report->frame_count; n++) {
             const LogFrame *frame = report->frames[n];
             if (!frame->build_id || !frame->module ||

@@ -12,9 +12,6 @@ void find_stack_gaps(Logs *logs);
 
 /* ---- Questions that those steps settle ---- */
 
-/* Is it where a thread begins, so that no stack goes on below it? */
-bool frame_is_bottom(const LogFrame *frame);
-
 /* Does Valgrind's log show it demangled, and so not as a rule sees it? */
 bool frame_is_demangled(const LogFrame *frame);
 

@@ -5,32 +5,36 @@
 
 #include <string.h>
 
+static CodePlace place_of(Logs *logs, const LogFrame *frame)
+{
+    const char *function = log_frame_name(frame);
+    g_auto(ParsedName) name = name_parse(function ?: "");
+    g_autofree char *logged =
+        frame->directory ? g_build_filename(frame->directory, frame->source, NULL) : NULL;
+    bool is_plain = g_strcmp0(function, name.qualified) == 0;
+    return (CodePlace){.function = function,
+                       .qualified = is_plain ? function : logs_string(logs, name.qualified),
+                       .source = frame->detail->defined_in ?: logs_string(logs, logged) ?: frame->source,
+                       .library = log_frame_library(frame),
+                       .object = frame->object,
+                       .is_inlined = frame->is_inlined};
+}
+
 static void ask_owners(Logs *logs)
 {
     unsigned count = logs->frames->len;
     g_autofree CodePlace *places = g_new(CodePlace, count);
-    for (unsigned i = 0; i < count; i++) {
-        const LogFrame *frame = logs_frame_at(logs, i);
-        g_auto(ParsedName) name = name_parse(log_frame_name(frame) ?: "");
-        g_autofree char *logged =
-            frame->directory ? g_build_filename(frame->directory, frame->source, NULL) : NULL;
-        places[i] = (CodePlace){log_frame_name(frame),
-                                logs_string(logs, name.qualified),
-                                logs->details[i].defined_in ?: logs_string(logs, logged) ?: frame->source,
-                                log_frame_library(frame),
-                                frame->object,
-                                frame->is_inlined};
-    }
+    FOR_EACH (const LogFrame, frame, logs->frames)
+        places[frame->index] = place_of(logs, frame);
     g_autofree CodeOwner *owners =
         owners_of_places(places, count, logs->context.scope, logs->context.sources);
-    for (unsigned i = 0; i < count; i++) {
-        LogFrame *frame = logs_frame_at(logs, i);
+    FOR_EACH (LogFrame, frame, logs->frames) {
         const char *function = log_frame_name(frame) ?: "";
         bool is_intercepted =
             !frame->is_valgrind &&
             (frame->is_interceptor || without_interceptor_prefix(function) != function);
-        frame->origin = is_intercepted ? ORIGIN_RUNTIME : owners[i].origin;
-        logs->details[i].project_path = owners[i].path;
+        frame->origin = is_intercepted ? ORIGIN_RUNTIME : owners[frame->index].origin;
+        frame->detail->project_path = owners[frame->index].path;
     }
 }
 
@@ -38,8 +42,7 @@ static void ask_owners(Logs *logs)
 static void inherit_from_hosts(Logs *logs)
 {
     g_autofree bool *has_host = g_new0(bool, logs->frames->len);
-    for (unsigned i = 0; i < logs->reports->len; i++) {
-        const LoggedReport *report = logs_report(logs, i);
+    FOR_EACH (const LoggedReport, report, logs->reports) {
         for (unsigned n = 0; n < report->frame_count; n++) {
             LogFrame *frame = (LogFrame *)report->frames[n];
             const LogFrame *host = frame->is_inlined ? report_host(report, n) : frame;
@@ -48,9 +51,8 @@ static void inherit_from_hosts(Logs *logs)
             bool is_first = !has_host[frame->index];
             has_host[frame->index] = true;
             frame->object = is_first || frame->object == host->object ? host->object : NULL;
-            frame_detail(logs, frame)->is_local = true;
-            frame_detail(logs, frame)->needs_debug_file |=
-                host->object && host->object->debug_host_path;
+            frame->detail->is_local = true;
+            frame->detail->needs_debug_file |= host->object && host->object->debug_host_path;
         }
     }
 }
@@ -59,13 +61,11 @@ void find_origins(Logs *logs)
 {
     inherit_from_hosts(logs);
     ask_owners(logs);
-    for (unsigned i = 0; i < logs->reports->len; i++) {
-        LoggedReport *report = logs_report(logs, i);
+    FOR_EACH (LoggedReport, report, logs->reports) {
         if (tool_dialect(report->tool)->unwinds_in_allocator && report->depth > 0)
             ((LogFrame *)report->frames[0])->origin = ORIGIN_RUNTIME;
     }
-    for (unsigned i = 0; i < logs->frames->len; i++) {
-        LogFrame *frame = logs_frame_at(logs, i);
+    FOR_EACH (LogFrame, frame, logs->frames) {
         const char *name = frame->function;
         frame->is_interceptor = !frame->is_valgrind && frame->origin == ORIGIN_RUNTIME && name &&
                                 !strpbrk(name, "(:") && !g_str_has_prefix(name, "__asan_") &&

@@ -10,7 +10,7 @@ enum {
     DEFAULT_MALLOC_CONTEXT = 30 /* the frames that LSan keeps */
 };
 
-bool frame_is_bottom(const LogFrame *frame)
+static bool is_bottom(const LogFrame *frame)
 {
     const char *name = log_frame_name(frame);
     return name &&
@@ -28,7 +28,7 @@ static unsigned count_real_frames(const LoggedReport *report)
     return count;
 }
 
-static unsigned gaps_of(const LoggedReport *report, const bool *is_bottom, unsigned deepest)
+static unsigned gaps_of(const LoggedReport *report, unsigned deepest)
 {
     unsigned gaps = 0, named = 0;
     bool is_whole = false;
@@ -40,7 +40,7 @@ static unsigned gaps_of(const LoggedReport *report, const bool *is_bottom, unsig
             gaps |= GAP_UNLOADED;
         if (frame->is_valgrind && frame->function && !frame->symbol)
             gaps |= GAP_DEMANGLED;
-        is_whole |= is_bottom[frame->index];
+        is_whole |= frame->detail->is_bottom;
         named += frame->function != NULL;
     }
     if (!tool_dialect(report->tool)->has_blocks && named == 0 && report->depth > 0)
@@ -86,22 +86,19 @@ static bool has_refused_kind(const LoggedReport *report, GHashTable *known)
 
 void find_stack_gaps(Logs *logs)
 {
-    g_autofree bool *is_bottom = g_new(bool, logs->frames->len);
-    for (unsigned i = 0; i < logs->frames->len; i++)
-        is_bottom[i] = frame_is_bottom(logs_frame_at(logs, i));
+    FOR_EACH (const LogFrame, frame, logs->frames)
+        frame->detail->is_bottom = is_bottom(frame);
     g_autoptr(GHashTable) kinds = STRING_TABLE(NULL);
     /* No stack of Valgrind's is deeper than --num-callers, which its log does not state. */
     g_autoptr(GHashTable) deepest = g_hash_table_new(NULL, NULL);
-    for (unsigned i = 0; i < logs->reports->len; i++) {
-        const LoggedReport *report = logs_report(logs, i);
+    FOR_EACH (const LoggedReport, report, logs->reports) {
         unsigned depth = tool_dialect(report->tool)->has_blocks ? count_real_frames(report) : 0;
         if (depth > GPOINTER_TO_UINT(g_hash_table_lookup(deepest, report->log)))
             g_hash_table_insert(deepest, (void *)report->log, GUINT_TO_POINTER(depth));
     }
-    for (unsigned i = 0; i < logs->reports->len; i++) {
-        LoggedReport *report = logs_report(logs, i);
+    FOR_EACH (LoggedReport, report, logs->reports) {
         unsigned depth = GPOINTER_TO_UINT(g_hash_table_lookup(deepest, report->log));
-        report->gaps |= gaps_of(report, is_bottom, depth);
+        report->gaps |= gaps_of(report, depth);
         report->type =
             is_out_of_reach(report) || has_refused_kind(report, kinds) ? "" : report->type;
     }

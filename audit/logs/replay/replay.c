@@ -1,7 +1,5 @@
 #include "replay.h"
 
-#include "../uses.h"
-#include "audit/allocators.h"
 #include "audit/names.h"
 
 #include <string.h>
@@ -11,112 +9,80 @@ enum {
     MOST_VAGUE_TRIED = 1000
 };
 
-static char *longest_piece(Pattern pattern)
-{
-    g_auto(GStrv) pieces = pattern_pieces(pattern);
-    const char *longest = "";
-    for (char **piece = pieces; *piece; piece++)
-        longest = strlen(*piece) > strlen(longest) ? *piece : longest;
-    return g_strdup(longest);
-}
-
-/* Does the frame tell one report from others, as an allocator, main or a wildcard does not? */
-static bool rule_frame_is_distinctive(const Logs *logs, const Rule *rule, const Frame *frame)
-{
-    KnownCode known;
-    g_autofree char *word = pattern_word(frame);
-    /* A rule ends in what its author took for the site, though that be named as job_alloc is. */
-    bool is_last = rule->depth > 2 && frame == rule_frame(rule, rule->depth - 1);
-    return frame->kind != FRAME_ELLIPSIS && frame->kind != FRAME_OBJ && !frame->is_widened &&
-           !pattern_matches_everything(frame_pattern(frame)) &&
-           !(frame->kind == FRAME_FUN && may_match_below_main(frame)) &&
-           !(word && rule_is_leak(rule) &&
-             (g_hash_table_contains(logs->wrappers, word) ||
-              (!is_last && hands_block_on(word, &logs->context.project, WRAPPERS_LIKELY)))) &&
-           !known_code_find(rule, frame, &logs->context.project, &known);
-}
+/* ---- The reports that a rule is tried on ---- */
 
 /* Many classes may have a method of one name, but a frame that matches holds all these words. */
-static void add_symbol_tokens(LogReplay *replay, const char *symbol, GPtrArray *needed)
+static void add_symbol_tokens(TokenSet *set, const char *symbol, GPtrArray *needed)
 {
     g_auto(ParsedName) name = name_parse(symbol);
     /* Valgrind shows Rust's names in a way of its own. */
     if (!name.is_mangled || !name.shown || name.hash.length > 0 || symbol[1] == 'R')
         return;
     g_auto(GStrv) words = spelling_tokens((Pattern){PATTERN_SUBSTRING, name.shown});
-    for (char **word = words; *word; word++) {
-        const LogToken *token =
-            strstr(symbol, *word) ? token_set_add(replay->symbol_tokens, *word) : NULL;
-        if (token)
-            g_ptr_array_add(needed, (void *)token);
-    }
+    for (char **word = words; *word; word++)
+        if (strstr(symbol, *word))
+            token_set_add(set, *word, needed);
 }
 
-/* Returns the tokens (LogToken *) that every report which the rule matches must hold. */
-static GPtrArray *add_tokens(LogReplay *replay, Replayed *replayed, LogBatch batch)
+/* LogToken *: every report that the rule matches must hold them all. The caller frees the array. */
+static GPtrArray *add_needed_tokens(TokenSet *set, const Rule *rule)
 {
-    const Rule *rule = replayed->rule;
     GPtrArray *needed = g_ptr_array_new();
     for (unsigned i = 0; i < rule->depth; i++) {
         const Frame *frame = rule_frame(rule, i);
+        bool is_function = frame->kind == FRAME_FUN;
         if (frame->kind == FRAME_ELLIPSIS || strstr(frame->pattern, "vgpreload") ||
-            (frame->kind == FRAME_FUN && may_match_below_main(frame)))
+            (is_function && may_match_below_main(frame)))
             continue;
-        g_autofree char *word = pattern_word(frame), *piece = longest_piece(frame_pattern(frame));
-        const LogToken *token =
-            token_set_add(replay->tokens, frame->kind == FRAME_FUN && word ? word : piece);
-        if (token)
-            g_ptr_array_add(needed, (void *)token);
-        if (frame->kind == FRAME_FUN)
-            add_symbol_tokens(replay, frame->pattern, needed);
-        replayed->is_distinctive[i] =
-            batch == BATCH_AUDITED && rule_frame_is_distinctive(replay->logs, rule, frame);
-        if (!replayed->is_distinctive[i])
-            continue;
-        g_autofree char *library =
-            strstr(frame->pattern, ".so") ? library_stem(frame->pattern) : NULL;
-        token = token_set_add(replay->tokens, word ?: library ?: piece);
-        if (token)
-            g_ptr_array_add(replayed->words, (void *)token);
+        g_autofree char *word = is_function ? pattern_word(frame) : NULL;
+        g_autofree char *piece = pattern_longest_piece(frame);
+        token_set_add(set, word ?: piece, needed);
+        if (is_function)
+            add_symbol_tokens(set, frame->pattern, needed);
     }
     return needed;
 }
 
-static const LogToken *rarest(const GPtrArray *tokens)
-{
-    const LogToken *best = NULL;
-    FOR_EACH (const LogToken, token, tokens)
-        if (!best || token->weight < best->weight)
-            best = token;
-    return best;
-}
+/* Why a report may match a rule although it holds none of the rule's tokens. */
+typedef enum {
+    VAGUE_STACK,  /* the log breaks off in it, or UBSan printed none */
+    VAGUE_SYMBOL, /* it is shown demangled */
+    VAGUE_MODULE,
+    VAGUENESS_COUNT
+} Vagueness;
 
-/* The reports of one tool that may match a rule although they hold none of its tokens. */
+/* The first few such reports of one tool. */
 typedef struct {
-    GPtrArray *cut;       /* the log breaks off in them, or UBSan printed no stack */
-    GPtrArray *demangled; /* a symbol is not known */
-    GPtrArray *homeless;  /* a module is not known */
+    const LoggedReport *reports[VAGUENESS_COUNT][MOST_VAGUE_TRIED];
+    unsigned counts[VAGUENESS_COUNT]; /* of all */
 } VagueReports;
 
-static void sort_vague(VagueReports *vague, const LoggedReport *report)
+static bool lacks_module(const LoggedReport *report)
 {
-    bool is_homeless = false;
-    for (unsigned i = 0; i < report->frame_count && !is_homeless; i++) {
+    for (unsigned i = 0; i < report->frame_count; i++) {
         const LogFrame *frame = report_host(report, i);
-        is_homeless = !frame->is_same_build && !strchr(frame->module ?: "", '/');
+        if (!frame->is_same_build && !strchr(frame->module ?: "", '/'))
+            return true;
     }
-    GPtrArray *const lists[] = {vague->cut, vague->demangled, vague->homeless};
-    const bool belongs[] = {(report->gaps & GAP_CUT_LOG) || report->depth == 0,
-                            report->gaps & GAP_DEMANGLED, is_homeless};
-    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
-        if (belongs[i] && lists[i]->len <= MOST_VAGUE_TRIED)
-            g_ptr_array_add(lists[i], (void *)report);
+    return false;
 }
 
-static bool may_match_any(const Rule *rule, const GPtrArray *reports)
+static void note_vague(VagueReports *vague, const LoggedReport *report)
 {
-    for (unsigned i = 0; i < reports->len; i++)
-        if (i == MOST_VAGUE_TRIED || match_report(rule, reports->pdata[i]) == MATCH_UNTOLD)
+    const bool is_vague[] = {[VAGUE_STACK] = (report->gaps & GAP_CUT_LOG) || report->depth == 0,
+                             [VAGUE_SYMBOL] = report->gaps & GAP_DEMANGLED,
+                             [VAGUE_MODULE] = lacks_module(report)};
+    for (Vagueness why = 0; why < VAGUENESS_COUNT; why++) {
+        if (is_vague[why] && vague->counts[why] < MOST_VAGUE_TRIED)
+            vague->reports[why][vague->counts[why]] = report;
+        vague->counts[why] += is_vague[why];
+    }
+}
+
+static bool may_match_any(const Rule *rule, const VagueReports *vague, Vagueness why)
+{
+    for (unsigned i = 0; i < vague->counts[why]; i++)
+        if (i == MOST_VAGUE_TRIED || match_report(rule, vague->reports[why][i]) == MATCH_UNTOLD)
             return true;
     return false;
 }
@@ -126,17 +92,19 @@ static bool may_match_vague(const Rule *rule, const VagueReports *vague)
     bool names_module = false, names_symbol = false, has_plain_function = false;
     for (unsigned i = 0; i < rule->depth; i++) {
         const Frame *frame = rule_frame(rule, i);
-        bool is_function = frame->kind == FRAME_FUN;
-        g_autofree char *word = is_function ? pattern_word(frame) : NULL;
-        has_plain_function |= word && i > 0;
-        names_symbol |= is_function && !word && strchr("_*?", *frame->pattern) && i > 0;
+        bool is_caller = frame->kind == FRAME_FUN && i > 0;
+        g_autofree char *word = is_caller ? pattern_word(frame) : NULL;
+        has_plain_function |= word != NULL;
+        names_symbol |= is_caller && !word && strchr("_*?", *frame->pattern);
         names_module |= frame->kind == FRAME_OBJ ||
                         (frame->kind == FRAME_PATTERN && pattern_may_name_module(frame->pattern));
     }
-    return may_match_any(rule, vague->cut) ||
-           (names_symbol && !has_plain_function && may_match_any(rule, vague->demangled)) ||
-           (names_module && !has_plain_function && may_match_any(rule, vague->homeless));
+    return may_match_any(rule, vague, VAGUE_STACK) ||
+           (names_symbol && !has_plain_function && may_match_any(rule, vague, VAGUE_SYMBOL)) ||
+           (names_module && !has_plain_function && may_match_any(rule, vague, VAGUE_MODULE));
 }
+
+/* ---- What a rule matches ---- */
 
 static bool names_frame(const Rule *rule, const Frame *frame, const LoggedReport *report,
                         unsigned position)
@@ -150,7 +118,7 @@ static bool names_frame(const Rule *rule, const Frame *frame, const LoggedReport
 }
 
 /* Then it was written for a fault of the project's, and is meant to hide it. */
-static bool names_own_code(const Logs *logs, const Rule *rule, const LoggedReport *report)
+static bool names_own_code(const Rule *rule, const LoggedReport *report)
 {
     const LogFrame *global = report->global;
     if (global && global->origin == ORIGIN_OWN &&
@@ -161,7 +129,7 @@ static bool names_own_code(const Logs *logs, const Rule *rule, const LoggedRepor
         const LogFrame *frame = report->frames[n];
         /* A library's templates and static code are in the program, but not among its sources. */
         bool is_linked_in =
-            report->cause->own_path && frame->source && !frame_detail(logs, frame)->project_path;
+            report->cause->own_path && frame->source && !frame->detail->project_path;
         for (unsigned i = 0; i < rule->depth && frame->origin == ORIGIN_OWN && !is_linked_in; i++)
             if (names_frame(rule, rule_frame(rule, i), report, n))
                 return true;
@@ -169,52 +137,49 @@ static bool names_own_code(const Logs *logs, const Rule *rule, const LoggedRepor
     return false;
 }
 
-static void match_rule(LogReplay *replay, Replayed *replayed, const VagueReports *vague)
+static void match_rule(LogReplay *replay, const Rule *rule, GPtrArray *needed, LogFacts *facts)
 {
-    const Rule *rule = replayed->rule;
-    LogFacts *facts = &replayed->facts;
-    bool is_loaded = rule->depth > 0 && !rule_has_flaw(rule, FLAW_REFUSED);
-    g_autoptr(GPtrArray) reports =
-        is_loaded ? token_reports(replay->tokens, replayed->needed, NULL, G_MAXUINT) : NULL;
-    FOR_EACH (const LoggedReport, report, reports) {
+    tokens_sort(needed);
+    const LogToken *rarest = needed->len > 0 ? needed->pdata[0] : NULL;
+    FOR_EACH (LoggedReport, report, rarest ? rarest->reports : replay->logs->reports) {
         ReportMatch match = match_report(rule, report);
         facts->may_match_more |= match == MATCH_UNTOLD;
         if (match != MATCH_YES)
             continue;
-        g_ptr_array_add(facts->matched, (void *)report);
+        g_ptr_array_add(facts->matched, report);
         facts->reports += report->count;
-        facts->hides_own_unnamed |=
-            report->fault == ORIGIN_OWN && !names_own_code(replay->logs, rule, report);
+        facts->hides_own_unnamed |= report->fault == ORIGIN_OWN && !names_own_code(rule, report);
         replay->is_covered[report->index] = true;
     }
-    facts->may_match_more = facts->may_match_more || (is_loaded && may_match_vague(rule, vague));
-    facts->causes = share_by_cause(facts->matched);
 }
 
-static void match_rules(LogReplay *replay, LogBatch batch)
+static void match_rules(LogReplay *replay, const GPtrArray *rules, LogFacts *facts)
 {
-    const Logs *logs = replay->logs;
+    g_autoptr(TokenSet) tokens = token_set_new();
     g_autoptr(GPtrArray) needed = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    for (unsigned i = 0; i < replay->count; i++)
-        g_ptr_array_add(needed, logs->reports->len ? add_tokens(replay, &replay->rules[i], batch)
-                                                   : g_ptr_array_new());
-    token_set_fill(replay->tokens);
-    token_set_fill(replay->symbol_tokens);
-    VagueReports vague[TOOL_COUNT];
-    for (unsigned tool = 0; tool < TOOL_COUNT; tool++)
-        vague[tool] = (VagueReports){g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new()};
-    for (unsigned i = 0; i < logs->reports->len; i++)
-        sort_vague(&vague[logs_report(logs, i)->tool], logs_report(logs, i));
-    for (unsigned i = 0; i < replay->count; i++) {
-        Replayed *replayed = &replay->rules[i];
-        replayed->needed = rarest(needed->pdata[i]);
-        match_rule(replay, replayed, &vague[replayed->rule->file->reading.tool]);
+    FOR_EACH (const Rule, rule, rules)
+        g_ptr_array_add(needed, add_needed_tokens(tokens, rule));
+    token_set_fill(tokens, replay->logs);
+    g_autofree VagueReports *vague = g_new0(VagueReports, TOOL_COUNT);
+    FOR_EACH (const LoggedReport, report, replay->logs->reports)
+        note_vague(&vague[report->tool], report);
+    for (unsigned i = 0; i < rules->len; i++) {
+        const Rule *rule = rules->pdata[i];
+        if (rule->depth == 0 || rule_has_flaw(rule, FLAW_REFUSED))
+            continue;
+        match_rule(replay, rule, needed->pdata[i], &facts[i]);
+        if (!facts[i].may_match_more)
+            facts[i].may_match_more = may_match_vague(rule, &vague[rule->file->reading.tool]);
     }
-    for (unsigned tool = 0; tool < TOOL_COUNT; tool++) {
-        g_ptr_array_unref(vague[tool].cut);
-        g_ptr_array_unref(vague[tool].demangled);
-        g_ptr_array_unref(vague[tool].homeless);
-    }
+}
+
+static void log_facts_clear(void *data)
+{
+    LogFacts *facts = data;
+    g_ptr_array_unref(facts->matched);
+    g_array_unref(facts->causes);
+    g_clear_pointer(&facts->used_in, g_array_unref);
+    g_array_unref(facts->near_misses);
 }
 
 void near_miss_clear(void *data)
@@ -225,60 +190,35 @@ void near_miss_clear(void *data)
     g_free(miss->joint_pattern);
 }
 
-LogReplay *replay_rules(const Logs *logs, const GPtrArray *rules, LogBatch batch)
+LogReplay *replay_rules(const Logs *logs, const GPtrArray *rules)
 {
-    LogReplay *replay = g_new0(LogReplay, 1);
-    *replay = (LogReplay){logs,
-                          g_new0(Replayed, rules->len + 1),
-                          rules->len,
-                          token_set_new(logs),
-                          token_set_new(logs),
-                          .is_covered = g_new0(bool, logs->reports->len)};
-    g_autoptr(GPtrArray) facts = g_ptr_array_new();
-    for (unsigned i = 0; i < rules->len; i++) {
-        Replayed *replayed = &replay->rules[i];
-        *replayed = (Replayed){rules->pdata[i], .words = g_ptr_array_new()};
-        replayed->is_distinctive = g_new0(bool, replayed->rule->depth);
-        replayed->heirs = g_new0(const char *, replayed->rule->depth);
-        replayed->facts.is_covered = replay->is_covered;
-        replayed->facts.matched = g_ptr_array_new();
-        replayed->facts.near_misses = ARRAY_OF(NearMiss, near_miss_clear);
-        g_ptr_array_add(facts, &replayed->facts);
+    LogReplay *replay = g_new(LogReplay, 1);
+    *replay = (LogReplay){logs, g_array_set_size(ARRAY_OF(LogFacts, log_facts_clear), rules->len),
+                          g_new0(bool, logs->reports->len)};
+    describe_runs(logs, rules, (LogFacts *)replay->facts->data);
+    FOR_EACH (LogFacts, facts, replay->facts) {
+        facts->is_covered = replay->is_covered;
+        facts->matched = g_ptr_array_new();
+        facts->near_misses = ARRAY_OF(NearMiss, near_miss_clear);
     }
-    describe_runs(logs, rules, facts);
-    match_rules(replay, batch);
-    g_autoptr(GPtrArray) uncovered = g_ptr_array_new();
-    for (unsigned i = 0; i < logs->reports->len; i++)
-        if (!replay->is_covered[i])
-            g_ptr_array_add(uncovered, logs_report(logs, i));
-    replay->uncovered = share_by_cause(uncovered);
-    if (batch == BATCH_AUDITED)
-        credit_uses(logs, rules, facts);
+    if (logs->reports->len > 0)
+        match_rules(replay, rules, (LogFacts *)replay->facts->data);
+    FOR_EACH (LogFacts, facts, replay->facts)
+        facts->causes = share_by_cause(facts->matched);
     return replay;
 }
 
 void log_replay_free(LogReplay *replay)
 {
-    for (Replayed *each = replay->rules; each < replay->rules + replay->count; each++) {
-        g_free(each->is_distinctive);
-        g_free(each->heirs);
-        g_ptr_array_unref(each->words);
-        g_ptr_array_unref(each->facts.matched);
-        g_array_unref(each->facts.causes);
-        g_clear_pointer(&each->facts.used_in, g_array_unref);
-        g_array_unref(each->facts.near_misses);
-    }
-    g_array_unref(replay->uncovered);
+    g_array_unref(replay->facts);
+    g_clear_pointer(&replay->uncovered, g_array_unref);
     g_free(replay->is_covered);
-    token_set_free(replay->tokens);
-    token_set_free(replay->symbol_tokens);
-    g_free(replay->rules);
     g_free(replay);
 }
 
 const LogFacts *log_replay_facts(const LogReplay *replay, unsigned index)
 {
-    return &replay->rules[index].facts;
+    return &g_array_index(replay->facts, LogFacts, index);
 }
 
 const GArray *log_replay_uncovered(const LogReplay *replay)

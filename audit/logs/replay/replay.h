@@ -1,36 +1,26 @@
 /* A batch of rules, matched against the reports. */
 #pragma once
 
-#include "../index.h"
-#include "audit/callees.h"
 #include "match.h"
-
-/* A rule of the batch. */
-typedef struct {
-    const Rule *rule;
-    LogFacts facts;
-    const LogToken *needed; /* in every report that it matches; NULL if nothing is */
-    GPtrArray *words;     /* LogToken *: of its frames that name a place, however they are spelt */
-    bool *is_distinctive; /* by frame; all false in a batch of repairs */
-    /* By frame, while near misses are sought: the symbol that its function only jumps to, if any.
-     */
-    const char **heirs;
-    const LogToken
-        *heir_word; /* of one of those that is no allocator, or its family; may be NULL */
-} Replayed;
+#include "tokens.h"
 
 struct LogReplay {
     const Logs *logs;
-    Replayed *rules;
-    unsigned count;
-    TokenSet *tokens;
-    TokenSet *symbol_tokens; /* apart, as they only narrow the replay, and ask for no near miss */
-    CallWalker *walker;      /* while near misses are sought */
-    bool *is_covered;        /* by report */
-    GArray *uncovered;
+    GArray *facts;     /* LogFacts, by rule */
+    bool *is_covered;  /* by report */
+    GArray *uncovered; /* CauseShare; NULL in a batch of repairs */
 };
 
-/* All of logs_replay() but the near misses. */
-LogReplay *replay_rules(const Logs *logs, const GPtrArray *rules, LogBatch batch);
+/* All of logs_replay() that a batch of repairs needs. */
+LogReplay *replay_rules(const Logs *logs, const GPtrArray *rules);
 
-void near_miss_clear(void *data);
+void near_miss_clear(void *miss);
+
+/* ---- The logs' lists of used rules (uses.c). `facts` has one for each Rule * of `rules` ---- */
+
+/* Starts each with what holds of the logs as a whole: has_log, is_listed, telling_logs,
+ * may_match_more. */
+void describe_runs(const Logs *logs, const GPtrArray *rules, LogFacts *facts);
+
+/* Sets uses, used_bytes, are_uses_shared and used_in. */
+void credit_uses(const Logs *logs, const GPtrArray *rules, LogFacts *facts);

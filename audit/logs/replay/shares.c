@@ -25,8 +25,7 @@ static void share_clear(void *share)
 
 GArray *share_by_cause(const GPtrArray *reports)
 {
-    GArray *shares = g_array_new(false, true, sizeof(CauseShare));
-    g_array_set_clear_func(shares, share_clear);
+    GArray *shares = ARRAY_OF(CauseShare, share_clear);
     g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
     FOR_EACH (const LoggedReport, report, reports) {
         unsigned place = GPOINTER_TO_UINT(g_hash_table_lookup(places, report->cause));

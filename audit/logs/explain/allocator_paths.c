@@ -1,4 +1,6 @@
-#include "ellipsis.h"
+/* A fact from the call graph, which gives a written rule its form. The gate still has to admit it.
+ */
+#include "rule_patterns.h"
 
 #include "audit/allocators.h"
 #include "audit/names.h"
@@ -42,13 +44,13 @@ static bool calls_next_frame(const GArray *reached, const LoggedReport *report, 
     return false;
 }
 
-static Paths paths_among(const GArray *reached, const LoggedReport *report, unsigned position,
-                         const ProjectCode *project)
+static AllocatorPaths paths_among(const GArray *reached, const LoggedReport *report,
+                                  unsigned position, const ProjectCode *project)
 {
     bool has_jump = !calls_next_frame(reached, report, position, project);
     const char *jumper = NULL;
     g_autofree bool *is_passed = g_new0(bool, position + 1); /* by hops up the stack */
-    Paths paths = PATHS_ONE;
+    AllocatorPaths paths = PATHS_ONE;
     FOR_EACH (const Reached, next, reached) {
         unsigned hops = hops_on_stack(report, position, next->name);
         const char *first = next->first;
@@ -69,16 +71,34 @@ static Paths paths_among(const GArray *reached, const LoggedReport *report, unsi
     return has_jump && paths == PATHS_OWN ? PATHS_THROUGH_JUMP : paths;
 }
 
-Paths paths_to_allocators(const Logs *logs, CallWalker *walker, const LoggedReport *report,
-                          unsigned position)
+static AllocatorPaths walk_to_allocators(PatternFinder *finder, const LoggedReport *report,
+                                         unsigned position)
 {
     const LogFrame *frame = report->frames[position];
-    uint64_t address = frame_detail(logs, frame)->address;
+    Role role = ROLE_BOTTOM;
+    if (known_function_role(frame->symbol ?: "", &(ProjectCode){0}, &role))
+        return PATHS_MANY;
     /* Most functions have many paths by their own calls, and the whole walk decodes hundreds. */
     static const unsigned limits[] = {1, 2, G_MAXUINT};
-    Paths paths = address ? PATHS_ONE : PATHS_MANY;
+    AllocatorPaths paths = PATHS_ONE;
     for (size_t i = 0; i < G_N_ELEMENTS(limits) && paths != PATHS_MANY; i++)
-        paths = paths_among(call_walker_reach(walker, frame->object, address, limits[i]), report,
-                            position, &logs->context.project);
+        paths = paths_among(
+            call_walker_reach(finder->walker, frame->object, frame->detail->address, limits[i]),
+            report, position, &finder->logs->context.project);
     return paths;
+}
+
+AllocatorPaths paths_to_allocators(PatternFinder *finder, const LoggedReport *report,
+                                   unsigned position)
+{
+    const LogFrame *frame = report->frames[position];
+    /* What stands below another report's site leads there too. */
+    if (!frame->detail->address || frame->detail->is_caller)
+        return PATHS_MANY;
+    char *key = g_strdup_printf("%u %u", frame->index, report->frames[position - 1]->index);
+    void *paths = NULL;
+    if (!g_hash_table_lookup_extended(finder->paths, key, NULL, &paths))
+        paths = GUINT_TO_POINTER(walk_to_allocators(finder, report, position));
+    g_hash_table_insert(finder->paths, key, paths);
+    return GPOINTER_TO_UINT(paths);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../read/frames.h"
+#include "audit/callees.h"
 
 #define UNKNOWN_INLINED "UnknownInlinedFun"
 
@@ -11,15 +12,14 @@ enum {
     MOST_UNDESCRIBED_HANDS = 4,
 };
 
-/* What DWARF says of each frame's function; and, once origins are known, of a library's entries. */
+/* What DWARF says of each frame's function. Also sets LoggedReport.tested. */
 void find_definitions(Logs *logs);
-void find_declarations(Logs *logs);
+
+/* What the project's declarations and code say of the libraries' functions that it calls. */
+void find_declarations(Logs *logs, CallWalker *walker);
 
 /* Sets FrameDetail.calls_back. */
 void find_callbacks(Logs *logs);
-
-/* Sets LoggedReport.tested. */
-void find_tested_frames(Logs *logs);
 
 /* Sets the site of each report, and finds the allocators that no table knows. */
 void find_sites(Logs *logs);
@@ -27,39 +27,52 @@ void find_sites(Logs *logs);
 /* Sets whose fault each report is. A lost block's site moves to the frame that was handed it. */
 void find_faults(Logs *logs);
 
-/* Says which of these LogFrames a pattern with wildcards could confuse with other code. */
-void find_namesakes(Logs *logs, const GPtrArray *frames);
-
-/* Sets the type and the pattern of the rule for each report. */
-void find_rule_patterns(Logs *logs);
+/* Says which frames a pattern with wildcards could confuse with other code. */
+void find_namesakes(Logs *logs);
 
 void find_causes(Logs *logs);
 
 /* ---- What the steps share ---- */
 
 /* The position, from `start` on, of the first frame that does not just work for its caller. */
-unsigned site_from(const Logs *logs, const LoggedReport *report, unsigned start, unsigned end);
+unsigned site_from(const LoggedReport *report, unsigned start, unsigned end);
 
 /* Does it, by its signature or else by its name, give a new block to its caller? */
-bool frame_gives_block(const Logs *logs, const LogFrame *frame);
+bool frame_gives_block(const LogFrame *frame);
 
 /* Likewise, or is there nothing to show that it does not? */
-bool frame_may_give_block(const Logs *logs, const LogFrame *frame);
+bool frame_may_give_block(const LogFrame *frame);
 
 /*
  * The first position from `start` on whose function no caller can make trip, since it is passed
  * nothing; `end` if there is none.
  */
-unsigned first_without_input(const Logs *logs, const LoggedReport *report, unsigned start,
-                             unsigned end);
+unsigned first_without_input(const LoggedReport *report, unsigned start, unsigned end);
 
 /* The library that holds its still-reachable block for itself; NULL for any other report. */
 const char *report_keeper(const LoggedReport *report);
 
-/* By its definition, or else by the project's declaration of it. */
-static inline unsigned frame_signature(const Logs *logs, const LogFrame *frame)
+/* The call that the frame, or the function that it is inlined into, makes on this stack. */
+CallAtSite call_on_stack(CallWalker *walker, const LoggedReport *report, unsigned position);
+
+static inline bool frame_is_in_runtime_or_libc(const LogFrame *frame)
 {
-    return frame_detail(logs, frame)->signature ?: frame_detail(logs, frame)->declared;
+    const char *library = log_frame_library(frame);
+    return frame->origin == ORIGIN_RUNTIME ||
+           (library && is_system_library(&(Object){.name = (char *)library}));
+}
+
+/* Is its code at hand, and no part of the system or the runtime, of which enough is known? */
+static inline bool frame_is_readable(const LogFrame *frame)
+{
+    return frame->detail->address && !is_system_library(frame->object) &&
+           !may_be_sanitizer_runtime(frame->object);
+}
+
+/* By its definition, or else by the project's declaration of it. */
+static inline unsigned frame_signature(const LogFrame *frame)
+{
+    return frame->detail->signature ?: frame->detail->declared;
 }
 
 /* `end` if there is none. */
@@ -70,8 +83,7 @@ static inline unsigned first_own_position(const LoggedReport *report, unsigned s
     return start;
 }
 
-/* Of the project's first frame that calls a library, be that its own; the depth if there is none.
- */
+/* Of the project's first frame that calls a library, be that its own; else the depth. */
 static inline unsigned receiver_position(const LoggedReport *report)
 {
     for (unsigned i = 1; i < report->depth; i++) {
@@ -84,11 +96,15 @@ static inline unsigned receiver_position(const LoggedReport *report)
     return report->depth;
 }
 
+static inline bool type_is_uninitialised(const char *type)
+{
+    return g_str_has_prefix(type, "Value") || strcmp(type, "Cond") == 0;
+}
+
 /* Is it about an uninitialised value, whose origin the run did not track? */
 static inline bool report_lacks_origin(const LoggedReport *report)
 {
-    return (g_str_has_prefix(report->type, "Value") || strcmp(report->type, "Cond") == 0) &&
-           report->block_event != BLOCK_LEFT_UNSET;
+    return type_is_uninitialised(report->type) && report->block_event != BLOCK_LEFT_UNSET;
 }
 
 static inline bool report_is_lost(const LoggedReport *report)

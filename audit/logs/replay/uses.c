@@ -1,4 +1,5 @@
-#include "uses.h"
+/* What the logs' lists of used rules say of each rule. */
+#include "replay.h"
 
 #include <string.h>
 
@@ -27,36 +28,29 @@ static LogFacts describe_jobs(const Logs *logs, const Rule *rule)
 {
     LogFacts facts = {0};
     bool may_be_used_unlisted = false;
-    for (unsigned i = 0; i < logs->jobs->len; i++) {
-        const ToolRuns *runs = runs_for(logs->jobs->pdata[i], rule);
+    FOR_EACH (const LoggedJob, job, logs->jobs) {
+        const ToolRuns *runs = runs_for(job, rule);
         facts.has_log |= runs->is_logged;
         facts.may_match_more |= runs->unread_reports > 0;
-        facts.telling_logs += job_can_tell(logs->jobs->pdata[i], rule);
+        facts.telling_logs += job_can_tell(job, rule);
         may_be_used_unlisted |= runs->hides_uses;
     }
     facts.is_listed = facts.telling_logs > 0 && !may_be_used_unlisted;
     return facts;
 }
 
-void describe_runs(const Logs *logs, const GPtrArray *rules, const GPtrArray *facts)
+void describe_runs(const Logs *logs, const GPtrArray *rules, LogFacts *facts)
 {
     /* The answer is the same for all rules of a kind, and a job may have thousands of ranks. */
-    g_autoptr(GHashTable) by_kind = STRING_TABLE(g_free);
+    g_autoptr(GHashTable) by_kind = STRING_TABLE(NULL);
     for (unsigned i = 0; i < rules->len; i++) {
         const Rule *rule = rules->pdata[i];
-        g_autofree char *kind =
+        char *kind =
             g_strdup_printf("%u %u %d %d", rule->file->reading.tool, rule->valgrind_tools,
                             rule_is_leak(rule), rule->depth > 0 && rule_is_listed_when_used(rule));
-        LogFacts *known = g_hash_table_lookup(by_kind, kind), *own = facts->pdata[i];
-        if (!known) {
-            known = g_new(LogFacts, 1);
-            *known = describe_jobs(logs, rule);
-            g_hash_table_insert(by_kind, g_steal_pointer(&kind), known);
-        }
-        own->has_log = known->has_log;
-        own->is_listed = known->is_listed;
-        own->telling_logs = known->telling_logs;
-        own->may_match_more |= known->may_match_more;
+        const LogFacts *known = g_hash_table_lookup(by_kind, kind);
+        facts[i] = known ? *known : describe_jobs(logs, rule);
+        g_hash_table_insert(by_kind, kind, &facts[i]);
     }
 }
 
@@ -162,7 +156,7 @@ static void credit_rule(LogFacts *facts, const Rule *rule, const Creditor *named
     facts->are_uses_shared = rule->valgrind_tools && placed->uses->len == 0 && named->rules > 1;
 }
 
-void credit_uses(const Logs *logs, const GPtrArray *rules, const GPtrArray *facts)
+void credit_uses(const Logs *logs, const GPtrArray *rules, LogFacts *facts)
 {
     g_autoptr(GHashTable) creditors = STRING_TABLE(creditor_free);
     g_autofree Creditor **named = g_new0(Creditor *, rules->len),
@@ -182,5 +176,5 @@ void credit_uses(const Logs *logs, const GPtrArray *rules, const GPtrArray *fact
     }
     for (unsigned i = 0; i < rules->len; i++)
         if (named[i])
-            credit_rule(facts->pdata[i], rules->pdata[i], named[i], placed[i]);
+            credit_rule(&facts[i], rules->pdata[i], named[i], placed[i]);
 }
