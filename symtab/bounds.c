@@ -23,15 +23,7 @@ void bounds_merge(GArray *bounds)
 
 unsigned bounds_first_after(const GArray *bounds, uint64_t address)
 {
-    unsigned low = 0, high = bounds->len;
-    while (low < high) {
-        unsigned middle = low + (high - low) / 2;
-        if (g_array_index(bounds, Bounds, middle).end <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return BISECT(i, bounds->len, g_array_index(bounds, Bounds, i).end <= address);
 }
 
 bool bounds_overlap(const GArray *bounds, Bounds range)

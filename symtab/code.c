@@ -34,7 +34,8 @@ void code_close(Code *code)
     g_clear_pointer(&code->parts, g_hash_table_unref);
     g_clear_pointer(&code->symbols, g_array_unref);
     g_clear_pointer(&code->reach, g_array_unref);
-    g_free(code->unwind_table);
+    g_clear_pointer(&code->relocations, g_array_unref);
+    g_clear_pointer(&code->unwind_rows, g_array_unref);
     g_string_chunk_free(code->names);
     g_free(code);
 }
@@ -97,27 +98,9 @@ GArray *code_symbols_in(Code *code, Bounds bounds)
     return found;
 }
 
-GArray *code_sections(const Code *code)
-{
-    const ElfFile *file = code->reader->main;
-    GArray *sections = ARRAY_OF(Section, NULL);
-    for (Elf_Scn *each = NULL; (each = elf_nextscn(file->elf, each));) {
-        GElf_Shdr header;
-        if (!gelf_getshdr(each, &header) || !(header.sh_flags & SHF_ALLOC) ||
-            header.sh_type == SHT_NOBITS || header.sh_size == 0 ||
-            header.sh_addr + header.sh_size < header.sh_addr)
-            continue;
-        Section section = {elf_file_section_name(file, &header),
-                           {header.sh_addr, header.sh_addr + header.sh_size},
-                           header.sh_flags & SHF_EXECINSTR};
-        g_array_append_val(sections, section);
-    }
-    return sections;
-}
-
 bool code_find_bounds(Code *code, uint64_t address, Bounds *bounds)
 {
-    g_autoptr(GArray) symbols = code_symbols_in(code, (Bounds){address, address + 1});
+    g_autoptr(GArray) symbols = code_symbols_at(code, address);
     *bounds = (Bounds){address, address};
     FOR_EACH (const Symbol, symbol, symbols) {
         bounds->start = MIN(bounds->start, symbol->address);
@@ -126,31 +109,73 @@ bool code_find_bounds(Code *code, uint64_t address, Bounds *bounds)
     return symbols->len > 0 || code_find_unwind_bounds(code, address, bounds);
 }
 
-static void add_slots(Code *code, const Table *imports, uint64_t address, uint64_t size)
+/* ---- Relocations ---- */
+
+typedef struct {
+    uint64_t address, addend;
+    unsigned type, symbol;
+} Relocation;
+
+/* The Relocations of one of the loader's tables, without the first `skipped`. The caller frees. */
+static GArray *read_relocations(Code *code, int64_t table_tag, int64_t size_tag, uint64_t skipped)
 {
-    Elf_Data *data = elf_file_data_at(code->reader->main, address, size, ELF_T_RELA);
-    bool is_x86 = code->reader->object->machine == EM_X86_64;
-    size_t count = 0;
-    Elf_Data *entries = table_entries(code->reader, imports, &count);
-    GElf_Rela relocation;
-    for (int i = 0; data && gelf_getrela(data, i, &relocation); i++) {
-        uint64_t type = GELF_R_TYPE(relocation.r_info);
-        Slot slot = {.holds_function = true};
-        GElf_Sym symbol;
-        if (type == (is_x86 ? R_X86_64_IRELATIVE : R_AARCH64_IRELATIVE)) {
-            slot.resolver = (uint64_t)relocation.r_addend;
-        } else if ((type == (is_x86 ? R_X86_64_JUMP_SLOT : R_AARCH64_JUMP_SLOT) ||
-                    type == (is_x86 ? R_X86_64_GLOB_DAT : R_AARCH64_GLOB_DAT)) &&
-                   gelf_getsym(entries, (int)GELF_R_SYM(relocation.r_info), &symbol) &&
-                   symbol.st_name < imports->names.size) {
-            slot.import = g_string_chunk_insert(code->names, imports->names.data + symbol.st_name);
-            slot.holds_function = GELF_ST_TYPE(symbol.st_info) != STT_OBJECT;
-            slot.is_for_address = type == (is_x86 ? R_X86_64_GLOB_DAT : R_AARCH64_GLOB_DAT);
-        } else {
-            continue;
-        }
-        g_hash_table_insert(code->slots, GSIZE_TO_POINTER(relocation.r_offset),
-                            g_memdup2(&slot, sizeof slot));
+    GArray *relocations = ARRAY_OF(Relocation, NULL);
+    uint64_t size = elf_file_dynamic_value(code_file(code), size_tag);
+    uint64_t skip = MIN(skipped * sizeof(Elf64_Rela), size);
+    const uint8_t *bytes = reader_bytes(
+        code->reader, elf_file_dynamic_value(code_file(code), table_tag) + skip, size - skip);
+    for (uint64_t at = 0; bytes && at + sizeof(Elf64_Rela) <= size - skip;
+         at += sizeof(Elf64_Rela)) {
+        uint64_t info = read_le64(bytes + at + offsetof(Elf64_Rela, r_info));
+        Relocation relocation = {read_le64(bytes + at),
+                                 read_le64(bytes + at + offsetof(Elf64_Rela, r_addend)),
+                                 (unsigned)ELF64_R_TYPE(info), (unsigned)ELF64_R_SYM(info)};
+        g_array_append_val(relocations, relocation);
+    }
+    return relocations;
+}
+
+/* Those of data that may name a symbol. The relative ones come first, and are nearly all. */
+static GArray *read_symbol_relocations(Code *code)
+{
+    return read_relocations(code, DT_RELA, DT_RELASZ,
+                            elf_file_dynamic_value(code_file(code), DT_RELACOUNT));
+}
+
+/* .dynsym, all in memory. It has no entries if that fails. */
+static Table load_imports(Code *code)
+{
+    Table table = reader_dynamic_table(code->reader);
+    bool is_whole = table.file && table_load_names(code->reader, &table) &&
+                    elf_file_section_bytes(table.file, &table.entries, &(Bytes){0}, NULL);
+    return is_whole ? table : (Table){0};
+}
+
+/* Its `import` is NULL if the relocation names no symbol. */
+static Slot slot_of_symbol(Code *code, const Table *imports, const Relocation *relocation)
+{
+    GElf_Sym symbol;
+    if (relocation->symbol == 0 || relocation->symbol >= imports->count ||
+        !table_read(imports, relocation->symbol, 1, &symbol) ||
+        symbol.st_name >= imports->names.size)
+        return (Slot){0};
+    return (Slot){g_string_chunk_insert(code->names, imports->names.data + symbol.st_name),
+                  .holds_function = GELF_ST_TYPE(symbol.st_info) != STT_OBJECT};
+}
+
+static void add_slots(Code *code, const Table *imports, const GArray *relocations)
+{
+    bool is_x86 = code_is_x86_64(code);
+    FOR_EACH (const Relocation, each, relocations) {
+        Slot slot = {0};
+        if (each->type == (is_x86 ? R_X86_64_IRELATIVE : R_AARCH64_IRELATIVE))
+            slot = (Slot){.resolver = each->addend, .holds_function = true};
+        else if (each->type == (is_x86 ? R_X86_64_JUMP_SLOT : R_AARCH64_JUMP_SLOT) ||
+                 each->type == (is_x86 ? R_X86_64_GLOB_DAT : R_AARCH64_GLOB_DAT))
+            slot = slot_of_symbol(code, imports, each);
+        if (slot.import || slot.resolver)
+            g_hash_table_insert(code->slots, GSIZE_TO_POINTER(each->address),
+                                g_memdup2(&slot, sizeof slot));
     }
 }
 
@@ -159,27 +184,23 @@ GHashTable *code_slots(Code *code)
     if (code->slots)
         return code->slots;
     code->slots = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    g_autoptr(GArray) dynamic = elf_file_dynamic(code->reader->main);
-    g_autoptr(GArray) tables = reader_dynamic_table(code->reader);
-    if (!dynamic || tables->len == 0)
-        return code->slots;
-    const Table *imports = &g_array_index(tables, Table, 0);
-    /* The relative relocations come first, and are nearly all. */
-    uint64_t size = dynamic_value(dynamic, DT_RELASZ);
-    uint64_t skip = MIN(dynamic_value(dynamic, DT_RELACOUNT) * sizeof(Elf64_Rela), size);
-    add_slots(code, imports, dynamic_value(dynamic, DT_RELA) + skip, size - skip);
-    add_slots(code, imports, dynamic_value(dynamic, DT_JMPREL),
-              dynamic_value(dynamic, DT_PLTRELSZ));
+    Table imports = load_imports(code);
+    g_autoptr(GArray) of_data = read_symbol_relocations(code);
+    g_autoptr(GArray) of_stubs = read_relocations(code, DT_JMPREL, DT_PLTRELSZ, 0);
+    add_slots(code, &imports, of_data);
+    add_slots(code, &imports, of_stubs);
     return code->slots;
 }
 
 void code_each_import_by_address(Code *code, StringVisitor visit, void *data)
 {
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, code_slots(code));
-    for (void *slot = NULL; g_hash_table_iter_next(&each, NULL, &slot);)
-        if (((const Slot *)slot)->is_for_address)
-            visit(((const Slot *)slot)->import, data);
+    Table imports = object_is_decodable(code->reader->object) ? load_imports(code) : (Table){0};
+    g_autoptr(GArray) relocations = read_symbol_relocations(code);
+    FOR_EACH (const Relocation, relocation, relocations) {
+        Slot slot = slot_of_symbol(code, &imports, relocation);
+        if (slot.import)
+            visit(slot.import, data);
+    }
 }
 
 bool code_read_slot(Code *code, uint64_t address, Branch *branch)
@@ -193,14 +214,10 @@ bool code_read_slot(Code *code, uint64_t address, Branch *branch)
 
 uint64_t code_read_pointer(Code *code, uint64_t address)
 {
-    g_autoptr(GArray) dynamic = elf_file_dynamic(code->reader->main);
-    Elf_Data *data = dynamic ? elf_file_data_at(code->reader->main, dynamic_value(dynamic, DT_RELA),
-                                                dynamic_value(dynamic, DT_RELASZ), ELF_T_RELA)
-                             : NULL;
-    GElf_Rela relocation;
-    for (int i = 0; data && gelf_getrela(data, i, &relocation); i++)
-        if (relocation.r_offset == address)
-            return GELF_R_SYM(relocation.r_info) ? 0 : (uint64_t)relocation.r_addend;
-    data = elf_file_data_at(code->reader->main, address, sizeof(uint64_t), ELF_T_XWORD);
-    return data ? *(const uint64_t *)data->d_buf : 0;
+    code->relocations = code->relocations ?: read_relocations(code, DT_RELA, DT_RELASZ, 0);
+    FOR_EACH (const Relocation, relocation, code->relocations)
+        if (relocation->address == address)
+            return relocation->symbol ? 0 : relocation->addend;
+    const uint8_t *bytes = reader_bytes(code->reader, address, sizeof(uint64_t));
+    return bytes ? read_le64(bytes) : 0;
 }

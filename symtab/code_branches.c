@@ -11,10 +11,14 @@ enum {
 
 /* A stretch of instructions that is being decoded. */
 typedef struct {
+    Code *code;
     const uint8_t *bytes;
     size_t size;
-    uint64_t address;
+    uint64_t address; /* of the next instruction */
     Trail trail;
+    Step step;      /* of the last one */
+    Flow last;      /* of the last that was no padding */
+    bool is_broken; /* the code cannot be read, or an instruction does not decode */
 } InstructionRun;
 
 /* Capstone 4 fills and sorts static tables when they are first used, with no lock. */
@@ -31,65 +35,69 @@ static void warm_up_capstone(void)
     cs_close(&decoder);
 }
 
-static bool cursor_open(Code *code, Bounds bounds, InstructionRun *cursor)
+static InstructionRun run_open(Code *code, Bounds bounds)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    const Object *object = code->reader->object;
-    bool is_x86 = object->machine == EM_X86_64;
-    if (!object_is_decodable(object) || bounds.end - bounds.start > LARGEST_FUNCTION)
-        return false;
+    bool is_x86 = code_is_x86_64(code);
+    uint64_t size = bounds.end - bounds.start;
+    if (!object_is_decodable(code->reader->object) || size > LARGEST_FUNCTION)
+        return (InstructionRun){.is_broken = true};
     pthread_once(&once, warm_up_capstone);
     if (!code->decoder && cs_open(is_x86 ? CS_ARCH_X86 : CS_ARCH_ARM64,
                                   is_x86 ? CS_MODE_64 : CS_MODE_ARM, &code->decoder) == CS_ERR_OK) {
         cs_option(code->decoder, CS_OPT_DETAIL, CS_OPT_ON);
         code->instruction = cs_malloc(code->decoder);
     }
-    *cursor = (InstructionRun){reader_bytes(code->reader, bounds.start, bounds.end - bounds.start),
-                               bounds.end - bounds.start, bounds.start};
-    return code->instruction && cursor->bytes;
+    const uint8_t *bytes = reader_bytes(code->reader, bounds.start, size);
+    return (InstructionRun){code, bytes, size, bounds.start,
+                            .is_broken = !code->instruction || !bytes};
 }
 
 /* Capstone 4 lacks rdsspq and incsspq. _Unwind_Resume has both, and every cleanup calls that. */
-static bool skip_shadow_stack(InstructionRun *cursor)
+static bool skip_shadow_stack(InstructionRun *run)
 {
     static const uint8_t forms[][5] = {{0xf3, 0x48, 0x0f, 0x1e, 0xc8},
                                        {0xf3, 0x48, 0x0f, 0xae, 0xe8}};
     uint8_t bytes[sizeof *forms];
-    if (cursor->size < sizeof bytes)
+    if (run->size < sizeof bytes)
         return false;
-    memcpy(bytes, cursor->bytes, sizeof bytes);
+    memcpy(bytes, run->bytes, sizeof bytes);
     bytes[1] &= 0xfe; /* the lowest bits of these two name the register */
     bytes[4] &= 0xf8;
     if (memcmp(bytes, forms[0], sizeof bytes) != 0 && memcmp(bytes, forms[1], sizeof bytes) != 0)
         return false;
-    *cursor = (InstructionRun){cursor->bytes + sizeof bytes, cursor->size - sizeof bytes,
-                               cursor->address + sizeof bytes};
+    *run = (InstructionRun){run->code, run->bytes + sizeof bytes, run->size - sizeof bytes,
+                            run->address + sizeof bytes};
     return true;
 }
 
-static bool cursor_step(Code *code, InstructionRun *cursor, Step *step)
+/* Decodes the next instruction. False at the end, or once the run is broken. */
+static bool run_next(InstructionRun *run)
 {
-    bool is_x86 = code->reader->object->machine == EM_X86_64;
-    if (!cs_disasm_iter(code->decoder, &cursor->bytes, &cursor->size, &cursor->address,
-                        code->instruction)) {
-        *step = (Step){FLOW_ON};
-        return is_x86 && skip_shadow_stack(cursor);
-    }
-    *step = (is_x86 ? step_x86_64 : step_aarch64)(code->instruction, &cursor->trail);
-    return true;
+    Code *code = run->code;
+    if (run->is_broken || run->size == 0)
+        return false;
+    if (cs_disasm_iter(code->decoder, &run->bytes, &run->size, &run->address, code->instruction))
+        run->step =
+            (code_is_x86_64(code) ? step_x86_64 : step_aarch64)(code->instruction, &run->trail);
+    else if (!code_is_x86_64(code) || !skip_shadow_stack(run))
+        run->is_broken = true;
+    if (run->step.flow != FLOW_PADDING)
+        run->last = run->step.flow;
+    return !run->is_broken;
 }
 
 bool code_read_stub(Code *code, uint64_t address, Branch *jump)
 {
-    g_autoptr(GArray) symbols = code_symbols_in(code, (Bounds){address, address + 1});
-    InstructionRun cursor;
-    if (symbols->len > 0 || !cursor_open(code, (Bounds){address, address + LONGEST_STUB}, &cursor))
+    g_autoptr(GArray) symbols = code_symbols_at(code, address);
+    if (symbols->len > 0)
         return false;
-    Step step = {FLOW_ON};
-    while (step.flow == FLOW_ON && cursor_step(code, &cursor, &step))
+    uint64_t room = elf_file_rest_of_segment(code_file(code), address).size;
+    InstructionRun run = run_open(code, (Bounds){address, address + MIN(room, LONGEST_STUB)});
+    while (run.step.flow == FLOW_ON && run_next(&run))
         continue;
-    *jump = (Branch){.site = cursor.address - 1};
-    return step.flow == FLOW_JUMP && step.slot && code_read_slot(code, step.slot, jump);
+    *jump = (Branch){.site = run.address - 1};
+    return run.step.flow == FLOW_JUMP && run.step.slot && code_read_slot(code, run.step.slot, jump);
 }
 
 /* The unwinder may enter a part that was split from the function, with no jump to show it. */
@@ -104,25 +112,23 @@ static void add_parts(Code *code, Bounds bounds, GArray *branches)
 }
 
 /* Assembly may run on into the next function. A last call is one that does not return. */
-static bool runs_on(Flow last)
+static bool runs_on(const InstructionRun *run)
 {
-    return last == FLOW_ON || last == FLOW_BRANCH;
+    return run->last == FLOW_ON || run->last == FLOW_BRANCH;
 }
 
 const char *code_read_branches(Code *code, Bounds bounds, GArray *branches)
 {
-    InstructionRun cursor;
-    if (!cursor_open(code, bounds, &cursor))
+    InstructionRun run = run_open(code, bounds);
+    if (run.is_broken)
         return object_is_decodable(code->reader->object) ? "its code cannot be read"
                                                          : "its machine's code is not decoded";
     g_autoptr(GArray) mentions = ARRAY_OF(uint64_t, NULL);
-    Flow last = FLOW_ON;
     uint64_t unchecked_switch = 0;
     bool has_label = false, has_switch_by_label = false;
-    for (Step step; cursor.size > 0; last = step.flow == FLOW_PADDING ? last : step.flow) {
-        if (!cursor_step(code, &cursor, &step))
-            return "an instruction of it does not decode";
-        Branch branch = {cursor.address - 1, step.target, .is_call = step.flow == FLOW_CALL};
+    while (run_next(&run)) {
+        Step step = run.step;
+        Branch branch = {run.address - 1, step.target, .is_call = step.flow == FLOW_CALL};
         has_label |= step.mention != bounds.start && bounds_hold(bounds, step.mention);
         if (step.mention)
             g_array_append_val(mentions, step.mention);
@@ -141,9 +147,11 @@ const char *code_read_branches(Code *code, Bounds bounds, GArray *branches)
         if (branch.is_call || !bounds_hold(bounds, step.target))
             g_array_append_val(branches, branch);
     }
+    if (run.is_broken)
+        return "an instruction of it does not decode";
     if (unchecked_switch)
         add_unchecked_cases(code, bounds, mentions, unchecked_switch, branches);
-    if (runs_on(last))
+    if (runs_on(&run))
         g_array_append_val(branches, ((Branch){bounds.end - 1, bounds.end}));
     add_parts(code, bounds, branches);
     /* A coroutine's first frame returns to such a label, which never called it. */
@@ -152,24 +160,20 @@ const char *code_read_branches(Code *code, Bounds bounds, GArray *branches)
 
 bool code_may_call(Code *code, Bounds bounds)
 {
-    InstructionRun cursor;
-    Step step;
-    if (!cursor_open(code, bounds, &cursor))
-        return true;
-    while (cursor.size > 0)
-        if (!cursor_step(code, &cursor, &step) || step.flow == FLOW_CALL)
+    InstructionRun run = run_open(code, bounds);
+    while (run_next(&run))
+        if (run.step.flow == FLOW_CALL)
             return true;
-    return false;
+    return run.is_broken;
 }
 
 /* The flags of the loaded section that holds the address; 0 if none does. */
 static uint64_t section_flags_at(const Code *code, uint64_t address)
 {
-    GElf_Shdr header;
-    for (Elf_Scn *each = NULL; address && (each = elf_nextscn(code->reader->main->elf, each));)
-        if (gelf_getshdr(each, &header) && (header.sh_flags & SHF_ALLOC) &&
-            address - header.sh_addr < header.sh_size)
-            return header.sh_flags;
+    FOR_EACH (const Section, section, address ? code_file(code)->sections : NULL)
+        if ((section->header.sh_flags & SHF_ALLOC) &&
+            address - section->header.sh_addr < section->header.sh_size)
+            return section->header.sh_flags;
     return 0;
 }
 
@@ -197,80 +201,68 @@ static bool loads_pointer_argument(Code *code, const Step *step)
 
 bool code_may_pass_pointer(Code *code, Bounds bounds)
 {
-    InstructionRun cursor;
-    Step step;
-    if (!cursor_open(code, bounds, &cursor))
-        return true;
-    while (cursor.size > 0)
-        if (!cursor_step(code, &cursor, &step) || loads_pointer_argument(code, &step))
+    InstructionRun run = run_open(code, bounds);
+    while (run_next(&run))
+        if (loads_pointer_argument(code, &run.step))
             return true;
-    return false;
+    return run.is_broken;
 }
 
 bool code_may_jump_into(Code *code, Bounds bounds, Bounds target)
 {
-    InstructionRun cursor;
-    if (!cursor_open(code, bounds, &cursor))
-        return true;
-    Flow last = FLOW_ON;
-    for (Step step; cursor.size > 0; last = step.flow == FLOW_PADDING ? last : step.flow)
-        if (!cursor_step(code, &cursor, &step) ||
-            ((step.flow == FLOW_JUMP || step.flow == FLOW_BRANCH) &&
-             bounds_hold(target, step.target)))
+    InstructionRun run = run_open(code, bounds);
+    while (run_next(&run))
+        if ((run.step.flow == FLOW_JUMP || run.step.flow == FLOW_BRANCH) &&
+            bounds_hold(target, run.step.target))
             return true;
-    return runs_on(last) && bounds_hold(target, bounds.end);
+    return run.is_broken || (runs_on(&run) && bounds_hold(target, bounds.end));
 }
 
 uint64_t code_decode_one(Code *code, Bounds bounds, Step *step)
 {
-    InstructionRun cursor;
-    return cursor_open(code, bounds, &cursor) && cursor_step(code, &cursor, step) ? cursor.address
-                                                                                  : 0;
+    InstructionRun run = run_open(code, bounds);
+    if (!run_next(&run))
+        return 0;
+    *step = run.step;
+    return run.address;
 }
 
 bool code_opens_frame(Code *code, Bounds bounds)
 {
-    Step step;
-    return code_decode_one(code, bounds, &step) && step.is_prologue;
+    InstructionRun run = run_open(code, bounds);
+    return run_next(&run) && run.step.is_prologue;
 }
 
 uint64_t code_end_of_run(Code *code, Bounds bounds)
 {
-    InstructionRun cursor;
-    Step step;
-    for (bool is_open = cursor_open(code, bounds, &cursor);
-         is_open && cursor_step(code, &cursor, &step);)
-        if (step.flow == FLOW_JUMP || step.flow == FLOW_ENDS)
-            return cursor.address;
+    for (InstructionRun run = run_open(code, bounds); run_next(&run);)
+        if (run.step.flow == FLOW_JUMP || run.step.flow == FLOW_ENDS)
+            return run.address;
     return bounds.end;
+}
+
+/* A small constant may lie within the code of an object that is linked at 0. */
+static bool stands_for_function(Code *code, uint64_t address)
+{
+    const Slot *slot = g_hash_table_lookup(code_slots(code), GSIZE_TO_POINTER(address));
+    Bounds function;
+    return slot ? slot->holds_function
+                : code_find_bounds(code, address, &function) && function.start == address;
 }
 
 bool code_takes_function_address(Code *code, Bounds bounds)
 {
-    InstructionRun cursor;
-    Step step;
-    for (bool is_open = cursor_open(code, bounds, &cursor);
-         is_open && cursor_step(code, &cursor, &step);) {
-        if (!step.mention || step.flow != FLOW_ON)
-            continue;
-        const Slot *slot = g_hash_table_lookup(code_slots(code), GSIZE_TO_POINTER(step.mention));
-        Bounds function;
-        /* A small constant may lie within the code of an object that is linked at 0. */
-        if (slot
-                ? slot->holds_function
-                : code_find_bounds(code, step.mention, &function) && function.start == step.mention)
+    for (InstructionRun run = run_open(code, bounds); run_next(&run);)
+        if (run.step.mention && run.step.flow == FLOW_ON &&
+            stands_for_function(code, run.step.mention))
             return true;
-    }
     return false;
 }
 
 static void add_string_at(const Code *code, uint64_t address, GPtrArray *strings)
 {
-    const GElf_Phdr *segment = address ? elf_file_segment_at(code->reader->main, address) : NULL;
-    char *text = segment && address - segment->p_vaddr < segment->p_filesz
-                     ? elf_file_string_at(code->reader->main,
-                                          segment->p_offset + (address - segment->p_vaddr))
-                     : NULL;
+    Section rest = elf_file_rest_of_segment(code_file(code), address);
+    char *text = address && rest.size > 0 ? elf_file_string_at(code_file(code), rest.offset) : NULL;
     if (text)
         g_ptr_array_add(strings, text);
 }
@@ -278,13 +270,11 @@ static void add_string_at(const Code *code, uint64_t address, GPtrArray *strings
 GPtrArray *code_read_strings(Code *code, Bounds bounds)
 {
     GPtrArray *strings = g_ptr_array_new_with_free_func(g_free);
-    InstructionRun cursor;
-    Step step;
-    for (bool is_open = cursor_open(code, bounds, &cursor);
-         is_open && cursor_step(code, &cursor, &step);) {
-        add_string_at(code, step.mention, strings);
-        if (step.mention)
-            add_string_at(code, code_read_pointer(code, step.mention), strings);
+    for (InstructionRun run = run_open(code, bounds); run_next(&run);) {
+        if (!run.step.mention)
+            continue;
+        add_string_at(code, run.step.mention, strings);
+        add_string_at(code, code_read_pointer(code, run.step.mention), strings);
     }
     return strings;
 }

@@ -65,10 +65,8 @@ static Bounds piece_at(Code *code, uint64_t address)
         return piece;
     piece = (Bounds){reach,
                      next < symbols->len ? g_array_index(symbols, Symbol, next).address : all.end};
-    g_autoptr(GArray) sections = code_sections(code);
-    FOR_EACH (const Section, each, sections) {
-        Bounds section = each->bounds;
-        uint64_t edges[] = {section.start, section.end};
+    FOR_EACH (const Section, section, code_file(code)->sections) {
+        uint64_t edges[] = {section->bounds.start, section->bounds.end};
         for (size_t n = 0; n < G_N_ELEMENTS(edges); n++) {
             piece.start = edges[n] <= address ? MAX(piece.start, edges[n]) : piece.start;
             piece.end = edges[n] > address ? MIN(piece.end, edges[n]) : piece.end;
@@ -89,18 +87,11 @@ static void add_jumper(const PointerSearch *search, Bounds jumper, Bounds functi
 static void add_far_jumpers(const PointerSearch *search, Bounds function, Bounds entrance)
 {
     const GArray *jumps = search->references->jumps;
-    unsigned low = 0, high = jumps->len;
-    while (low < high) {
-        unsigned middle = low + (high - low) / 2;
-        if (g_array_index(jumps, Jump, middle).target < entrance.start)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    for (; low < jumps->len && g_array_index(jumps, Jump, low).target < entrance.end &&
-           search->functions->len <= MOST_JUMPERS;
-         low++)
-        add_jumper(search, piece_at(search->code, g_array_index(jumps, Jump, low).site), function);
+    const Jump *all = (const Jump *)jumps->data;
+    for (unsigned i = BISECT(at, jumps->len, all[at].target < entrance.start);
+         i < jumps->len && all[i].target < entrance.end && search->functions->len <= MOST_JUMPERS;
+         i++)
+        add_jumper(search, piece_at(search->code, all[i].site), function);
 }
 
 /* A short jump has too common an encoding to look for, and running on has none. */

@@ -16,13 +16,12 @@ struct Code {
     GStringChunk *names; /* copies, since the reader may be another in the next round */
 
     /* Each is filled when first needed. */
-    GArray *symbols;       /* Symbol: the sized ones in code, by address */
-    GArray *reach;         /* uint64_t: the furthest end among each symbol and those before it */
-    GHashTable *parts;     /* a function's name to a GArray of the addresses of its split parts */
-    uint8_t *unwind_table; /* the search table of .eh_frame_hdr */
-    uint64_t unwind_base, unwind_count;
-    bool tried_unwind;
-    GHashTable *slots; /* the address of a GOT slot to its Slot */
+    GArray *symbols;     /* Symbol: the sized ones in code, by address */
+    GArray *reach;       /* uint64_t: the furthest end among each symbol and those before it */
+    GHashTable *parts;   /* a function's name to a GArray of the addresses of its split parts */
+    GArray *unwind_rows; /* UnwindRow: the search table of .eh_frame_hdr */
+    GHashTable *slots;   /* the address of a GOT slot to its Slot */
+    GArray *relocations; /* all that the loader applies to data */
     References *references;
     csh decoder;
     cs_insn *instruction;
@@ -34,15 +33,15 @@ const GArray *code_symbols(Code *code);
 /* Where the name of a part that was split from a function goes on past its own; else NULL. */
 const char *part_suffix(const char *name);
 
-/* One that is loaded, and that the file holds. */
-typedef struct {
-    const char *name;
-    Bounds bounds;
-    bool is_code;
-} Section;
+static inline const ElfFile *code_file(const Code *code)
+{
+    return code->reader->main;
+}
 
-/* Section; empty without section headers. The caller frees. */
-GArray *code_sections(const Code *code);
+static inline bool code_is_x86_64(const Code *code)
+{
+    return code->reader->object->machine == EM_X86_64;
+}
 
 bool code_find_unwind_bounds(Code *code, uint64_t address, Bounds *bounds);
 
@@ -62,7 +61,6 @@ typedef struct {
     const char *import; /* NULL if an IFUNC resolver chooses */
     uint64_t resolver;
     bool holds_function; /* or may */
-    bool is_for_address; /* and not for the PLT */
 } Slot;
 
 /* Fills in the import or the resolver if the loader binds the slot at `address` to one. */
@@ -180,9 +178,10 @@ static inline bool x86_64_ends_call(uint8_t before, uint8_t last)
     return last == 0xe8 || (before == 0xff && last == 0x15);
 }
 
-static inline bool bounds_hold(Bounds bounds, uint64_t address)
+/* Is this the ModRM byte of an operand that is given by its distance from the instruction? */
+static inline bool x86_64_is_relative_operand(uint8_t byte)
 {
-    return bounds.start <= address && address < bounds.end;
+    return (byte & 0xc7) == 0x05;
 }
 
 static inline int32_t read_le32(const uint8_t *bytes)

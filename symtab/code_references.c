@@ -4,8 +4,6 @@ enum {
     LARGEST_IMAGE = 1 << 30, /* bounds the bitmaps of a damaged object */
     LONGEST_RECORD = 16,     /* in words, of a table that holds other things beside offsets */
     LEA = 0x8d,
-    MODRM_MASK = 0xc7,
-    MODRM_RELATIVE = 0x05,
     WIDE_MASK = 0xfe,
     WIDE = 0x48,
     LOAD_MASK = 0xf8,
@@ -62,7 +60,7 @@ static void scan_instructions(ReferenceScan *scan, const uint8_t *bytes, Bounds 
     for (uint64_t at = 0; at + 1 + sizeof(int32_t) <= size; at++) {
         uint8_t before = at > 0 ? bytes[at - 1] : 0, byte = bytes[at];
         uint64_t site = bounds.start + at + sizeof(int32_t);
-        if (before == LEA && (byte & MODRM_MASK) == MODRM_RELATIVE) {
+        if (before == LEA && x86_64_is_relative_operand(byte)) {
             mark(scan, scan->found->pointed_to, site + 1 + read_le32(bytes + at + 1));
         } else if (x86_64_ends_long_jump(before, byte)) {
             add_jump(scan, (Jump){site + 1 + read_le32(bytes + at + 1), site});
@@ -134,7 +132,7 @@ static Bounds bounds_spanning(Bounds a, Bounds b)
 }
 
 /* False if the object may name its functions in a way that is not read here. */
-static bool measure(ReferenceScan *scan, const GArray *sections)
+static bool measure(ReferenceScan *scan, const GPtrArray *sections)
 {
     Bounds *code = &scan->found->code;
     scan->image = *code = (Bounds){UINT64_MAX, 0};
@@ -151,8 +149,9 @@ static bool measure(ReferenceScan *scan, const GArray *sections)
     enum {
         DT_PACKED_RELA = DT_LOOS + 4 /* Android's */
     };
-    g_autoptr(GArray) dynamic = elf_file_dynamic(scan->code->reader->main);
-    return dynamic && !dynamic_value(dynamic, DT_PACKED_RELA) && code->start < code->end &&
+    const ElfFile *file = code_file(scan->code);
+    return elf_file_has_section_headers(file) && file->dynamic &&
+           !elf_file_dynamic_value(file, DT_PACKED_RELA) && code->start < code->end &&
            scan->image.end - scan->image.start <= LARGEST_IMAGE;
 }
 
@@ -162,12 +161,12 @@ static int compare_jumps(const void *left, const void *right)
     return COMPARE(a->target, b->target);
 }
 
-static bool scan_sections(ReferenceScan *scan, const GArray *sections)
+static bool scan_sections(ReferenceScan *scan, const GPtrArray *sections)
 {
-    const GElf_Ehdr *header = &scan->code->reader->main->header;
+    const GElf_Ehdr *header = &code_file(scan->code)->header;
     g_autofree const uint8_t **contents = g_new(const uint8_t *, sections->len);
     for (unsigned i = 0; i < sections->len; i++) {
-        const Section *section = &g_array_index(sections, Section, i);
+        const Section *section = sections->pdata[i];
         Bounds bounds = section->bounds;
         contents[i] = reader_bytes(scan->code->reader, bounds.start, bounds.end - bounds.start);
         if (!contents[i])
@@ -180,8 +179,8 @@ static bool scan_sections(ReferenceScan *scan, const GArray *sections)
             scan_constants(scan, contents[i], bounds);
     }
     for (unsigned i = 0; i < sections->len; i++)
-        if (!is_for_unwinding(&g_array_index(sections, Section, i)))
-            scan_offsets(scan, contents[i], &g_array_index(sections, Section, i));
+        if (!is_for_unwinding(sections->pdata[i]))
+            scan_offsets(scan, contents[i], sections->pdata[i]);
     mark(scan, scan->found->pointed_to, header->e_entry);
     g_array_sort(scan->found->jumps, compare_jumps);
     return true;
@@ -194,12 +193,15 @@ References *code_references(Code *code)
     References *found = code->references = g_new0(References, 1);
     found->jumps = ARRAY_OF(Jump, NULL);
     found->reachable = g_hash_table_new(NULL, NULL);
-    g_autoptr(GArray) sections = code_sections(code);
+    g_autoptr(GPtrArray) sections = g_ptr_array_new();
+    FOR_EACH (Section, section, code_file(code)->sections)
+        if (section->bounds.end > 0)
+            g_ptr_array_add(sections, section);
     g_autoptr(GArray) gots = ARRAY_OF(uint64_t, NULL);
     ReferenceScan scan = {code, found, .gots = gots};
     /* AArch64 builds an address in steps that may lie far apart. */
-    const Object *object = code->reader->object;
-    if (!object_is_decodable(object) || object->machine != EM_X86_64 || !measure(&scan, sections))
+    if (!object_is_decodable(code->reader->object) || !code_is_x86_64(code) ||
+        !measure(&scan, sections))
         return found;
     size_t bitmap = (found->code.end - found->code.start) / 8 + 1;
     found->pointed_to = g_malloc0(bitmap);

@@ -1,8 +1,6 @@
 /* Follows the pointer that a call returns through its caller's registers and stack slots. */
 #include "code_private.h"
 
-#include <elf.h>
-
 enum {
     LONGEST_FOLLOW = 400, /* instructions; a wrapper has returned its block long before */
     MOST_SLOTS = 4,       /* of the stack that hold it at once */
@@ -151,8 +149,7 @@ static Holding follow_paths(ResultTrace *trace, Bounds function, Holding start, 
 
 unsigned code_follow_result(Code *code, Bounds function, uint64_t site, GArray *uses)
 {
-    ResultTrace trace = {
-        code, code->reader->object->machine == EM_X86_64 ? &x86_64_calls : &aarch64_calls, uses};
+    ResultTrace trace = {code, code_is_x86_64(code) ? &x86_64_calls : &aarch64_calls, uses};
     /* The address of the variable that is to keep it may be loaded before the call. */
     Holding start = follow_paths(&trace, function, (Holding){function.start}, site + 1);
     start.holders = trace.convention->result;

@@ -8,7 +8,7 @@ static void add_jump(GArray *branches, uint64_t site, uint64_t target)
 
 static bool is_constant(const Code *code, uint64_t address)
 {
-    const GElf_Phdr *segment = elf_file_segment_at(code->reader->main, address);
+    const GElf_Phdr *segment = elf_file_segment_at(code_file(code), address);
     return segment && !(segment->p_flags & PF_W);
 }
 
@@ -33,8 +33,8 @@ void add_checked_cases(Code *code, Bounds function, const Step *step, uint64_t s
 /* No case lies in the middle of another function, unless that may be a part of this one. */
 static bool may_be_case(Code *code, uint64_t target)
 {
-    g_autoptr(GArray) symbols = code_symbols_in(code, (Bounds){target, target + 1});
-    bool may = symbols->len == 0 && elf_file_is_code(code->reader->main, target);
+    g_autoptr(GArray) symbols = code_symbols_at(code, target);
+    bool may = symbols->len == 0 && elf_file_is_code(code_file(code), target);
     FOR_EACH (const Symbol, symbol, symbols)
         may |= symbol->address == target || part_suffix(symbol->name);
     return may;
@@ -44,12 +44,10 @@ static bool may_be_case(Code *code, uint64_t target)
 static bool add_open_table(Code *code, Bounds function, Bounds table, uint64_t site,
                            GArray *branches)
 {
-    const GElf_Phdr *segment = elf_file_segment_at(code->reader->main, table.start);
-    uint64_t end = segment ? MIN(segment->p_vaddr + segment->p_filesz, table.end) : 0;
-    uint64_t entries =
-        end > table.start ? MIN((end - table.start) / sizeof(int32_t), MOST_CASES) : 0;
-    const uint8_t *bytes =
-        entries > 0 ? reader_bytes(code->reader, table.start, entries * sizeof(int32_t)) : NULL;
+    uint64_t size =
+        MIN(elf_file_rest_of_segment(code_file(code), table.start).size, table.end - table.start);
+    uint64_t entries = MIN(size / sizeof(int32_t), MOST_CASES);
+    const uint8_t *bytes = reader_bytes(code->reader, table.start, entries * sizeof(int32_t));
     bool has_own_case = false;
     for (uint64_t i = 0; bytes && i < entries; i++) {
         int32_t offset = read_le32(bytes + i * sizeof offset);

@@ -12,68 +12,64 @@ enum {
     LONGEST_LAST_HELPER = 12 /* frame_dummy is one jump, perhaps after a landing pad */
 };
 
+typedef struct {
+    uint64_t start, entry; /* of a function, and of its entry in .eh_frame */
+} UnwindRow;
+
 /* libdw tells the rows of an entry but not its bounds. Every linker writes this one encoding. */
-static void load_table(Code *code)
+static const GArray *unwind_rows(Code *code)
 {
     static const uint8_t usual[] = {1, DW_EH_PE_pcrel | DW_EH_PE_sdata4, DW_EH_PE_udata4,
                                     DW_EH_PE_datarel | DW_EH_PE_sdata4};
-    const GArray *segments = code->reader->main->segments;
-    for (unsigned i = 0; i < segments->len && !code->tried_unwind && !code->unwind_table; i++) {
-        const GElf_Phdr *segment = &g_array_index(segments, GElf_Phdr, i);
-        const uint8_t *header =
-            segment->p_type == PT_GNU_EH_FRAME && segment->p_filesz >= HEADER_BYTES
-                ? reader_bytes(code->reader, segment->p_vaddr, segment->p_filesz)
-                : NULL;
-        if (!header || memcmp(header, usual, sizeof usual) != 0)
-            continue;
-        code->unwind_base = segment->p_vaddr;
-        code->unwind_count = MIN((uint32_t)read_le32(header + HEADER_BYTES - sizeof(uint32_t)),
-                                 (segment->p_filesz - HEADER_BYTES) / ROW_BYTES);
-        code->unwind_table = g_memdup2(header + HEADER_BYTES, code->unwind_count * ROW_BYTES);
+    if (code->unwind_rows)
+        return code->unwind_rows;
+    code->unwind_rows = ARRAY_OF(UnwindRow, NULL);
+    const GElf_Phdr *segment = elf_file_segment_of_type(code_file(code), PT_GNU_EH_FRAME);
+    const uint8_t *header = segment && segment->p_filesz >= HEADER_BYTES
+                                ? reader_bytes(code->reader, segment->p_vaddr, segment->p_filesz)
+                                : NULL;
+    if (!header || memcmp(header, usual, sizeof usual) != 0)
+        return code->unwind_rows;
+    g_array_set_size(code->unwind_rows,
+                     (unsigned)MIN((uint32_t)read_le32(header + HEADER_BYTES - sizeof(uint32_t)),
+                                   (segment->p_filesz - HEADER_BYTES) / ROW_BYTES));
+    const uint8_t *stored = header + HEADER_BYTES;
+    FOR_EACH (UnwindRow, row, code->unwind_rows) {
+        row->start = segment->p_vaddr + read_le32(stored);
+        row->entry = segment->p_vaddr + read_le32(stored + sizeof(int32_t));
+        stored += ROW_BYTES;
     }
-    code->tried_unwind = true;
+    return code->unwind_rows;
 }
 
-static uint64_t row_start(const Code *code, uint64_t row)
+static const UnwindRow *row_at(Code *code, unsigned index)
 {
-    return code->unwind_base + read_le32(code->unwind_table + row * ROW_BYTES);
+    return &g_array_index(code->unwind_rows, UnwindRow, index);
 }
 
-static bool read_row(Code *code, uint64_t row, Bounds *bounds)
+static bool read_row(Code *code, const UnwindRow *row, Bounds *bounds)
 {
     enum {
         START_AT = 8,
         LENGTH_AT = 12
     };
-    uint64_t start = row_start(code, row);
-    uint64_t place =
-        code->unwind_base + read_le32(code->unwind_table + row * ROW_BYTES + sizeof(int32_t));
-    const uint8_t *entry = reader_bytes(code->reader, place, ENTRY_BYTES);
-    if (!entry || place + START_AT + read_le32(entry + START_AT) != start)
+    const uint8_t *entry = reader_bytes(code->reader, row->entry, ENTRY_BYTES);
+    if (!entry || row->entry + START_AT + read_le32(entry + START_AT) != row->start)
         return false;
-    *bounds = (Bounds){start, start + (uint32_t)read_le32(entry + LENGTH_AT)};
+    *bounds = (Bounds){row->start, row->start + (uint32_t)read_le32(entry + LENGTH_AT)};
     return true;
 }
 
 /* How many rows start at or before `address`. */
-static uint64_t rows_up_to(Code *code, uint64_t address)
+static unsigned rows_up_to(Code *code, uint64_t address)
 {
-    load_table(code);
-    uint64_t low = 0, high = code->unwind_count;
-    while (low < high) {
-        uint64_t middle = low + (high - low) / 2;
-        if (row_start(code, middle) <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return BISECT(i, unwind_rows(code)->len, row_at(code, i)->start <= address);
 }
 
 bool code_find_unwind_bounds(Code *code, uint64_t address, Bounds *bounds)
 {
-    uint64_t rows = rows_up_to(code, address);
-    return rows > 0 && read_row(code, rows - 1, bounds) && address < bounds->end;
+    unsigned rows = rows_up_to(code, address);
+    return rows > 0 && read_row(code, row_at(code, rows - 1), bounds) && address < bounds->end;
 }
 
 bool code_has_unwind_entry(Code *code, uint64_t address)
@@ -87,7 +83,7 @@ bool code_is_padding(Code *code, Bounds bounds)
     /* The bytes of the long no-ops and of traps. No call, jump or return is made of them alone. */
     static const char x86_64[] = "\x0f\x1f\x2e\x40\x44\x66\x80\x84\x90\xcc";
     static const char aarch64[] = "\x03\x1f\x20\xd5";
-    const char *filler = code->reader->object->machine == EM_X86_64 ? x86_64 : aarch64;
+    const char *filler = code_is_x86_64(code) ? x86_64 : aarch64;
     if (bounds.start >= bounds.end)
         return true;
     const uint8_t *bytes = reader_bytes(code->reader, bounds.start, bounds.end - bounds.start);
@@ -100,9 +96,8 @@ bool code_is_padding(Code *code, Bounds bounds)
 /* The helpers that gcc links into every object end in the first initialiser, and have no entry. */
 static bool is_startup_code(Code *code, Bounds gap)
 {
-    g_autoptr(GArray) dynamic = elf_file_dynamic(code->reader->main);
-    uint64_t array = dynamic ? dynamic_value(dynamic, DT_INIT_ARRAY) : 0;
-    uint64_t size = array ? dynamic_value(dynamic, DT_INIT_ARRAYSZ) : 0;
+    uint64_t array = elf_file_dynamic_value(code_file(code), DT_INIT_ARRAY);
+    uint64_t size = array ? elf_file_dynamic_value(code_file(code), DT_INIT_ARRAYSZ) : 0;
     /* Initialisers with a priority, such as a sanitizer's, come before it. */
     enum {
         MOST_INITIALISERS = 64
@@ -130,10 +125,10 @@ static bool holds_functions(const Section *section)
 static bool add_functions(Code *code, Bounds section, GArray *functions)
 {
     uint64_t at = section.start;
-    for (uint64_t row = rows_up_to(code, section.start - 1); at < section.end; row++) {
+    for (unsigned row = rows_up_to(code, section.start - 1); at < section.end; row++) {
         Bounds next = {section.end, section.end};
-        if (row < code->unwind_count && row_start(code, row) < section.end &&
-            !read_row(code, row, &next))
+        if (row < code->unwind_rows->len && row_at(code, row)->start < section.end &&
+            !read_row(code, row_at(code, row), &next))
             return false;
         Bounds gap = {at, next.start};
         if (!code_is_padding(code, gap) && !is_startup_code(code, gap))
@@ -147,13 +142,11 @@ static bool add_functions(Code *code, Bounds section, GArray *functions)
 
 GArray *code_all_functions(Code *code, unsigned most)
 {
-    load_table(code);
-    if (code->unwind_count > most)
+    if (unwind_rows(code)->len > most || !elf_file_has_section_headers(code_file(code)))
         return NULL;
-    g_autoptr(GArray) sections = code_sections(code);
     g_autoptr(GArray) functions = ARRAY_OF(Bounds, NULL);
-    FOR_EACH (const Section, section, sections)
+    FOR_EACH (const Section, section, code_file(code)->sections)
         if (holds_functions(section) && !add_functions(code, section->bounds, functions))
             return NULL;
-    return sections->len > 0 ? g_steal_pointer(&functions) : NULL;
+    return g_steal_pointer(&functions);
 }

@@ -43,7 +43,7 @@ bool reader_each_device_string(Reader *reader, const Sieve *sieve, StringVisitor
                  {"__nv_relfatbin", false}};
     bool is_whole = true;
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
-        Elf_Scn *section = elf_file_section(reader->main, kinds[i].name);
+        const Section *section = elf_file_section(reader->main, kinds[i].name);
         if (!section)
             continue;
         DeviceScan scan = {sieve, visit, data};

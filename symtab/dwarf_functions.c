@@ -14,6 +14,14 @@ typedef enum {
     PLACE_IN_CODE,
 } RangePlace;
 
+static bool overlaps_code(const ElfFile *file, Bounds range)
+{
+    FOR_EACH (const Section, section, file->sections)
+        if (section->is_code && bounds_meet(range, section->bounds))
+            return true;
+    return false;
+}
+
 /* A function that the linker dropped keeps its entry, at address 0 or with no range. */
 static RangePlace place_of(const Reader *reader, Dwarf_Die *die)
 {
@@ -25,7 +33,7 @@ static RangePlace place_of(const Reader *reader, Dwarf_Die *die)
     while ((next = dwarf_ranges(die, next, &base, &start, &end)) > 0) {
         if (start > 1 && start < end && elf_file_is_code(reader->main, start))
             return PLACE_IN_CODE;
-        if (bounds_overlap(reader->code, (Bounds){start, end}))
+        if (overlaps_code(reader->main, (Bounds){start, end}))
             place = PLACE_OVER_CODE;
     }
     return next < 0 ? PLACE_IN_CODE : place; /* ranges that cannot be read may well be code */

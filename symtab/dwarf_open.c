@@ -66,15 +66,14 @@ bool reader_note_dwarf_error(Reader *reader)
 static bool load_image(const ElfFile *file, bool with_lines, unsigned jobs, DwarfImage *image,
                        GError **error)
 {
-    Elf_Scn *sections[DWARF_SECTIONS];
+    const Section **sections = image->sections;
     for (size_t i = 0; i < DWARF_SECTIONS; i++)
         sections[i] = i != LINES || with_lines ? elf_file_section(file, section_names[i]) : NULL;
     if (!elf_file_load(file, sections, DWARF_SECTIONS, jobs, error))
         return false;
     image->file = file;
     for (size_t i = 0; i < DWARF_SECTIONS; i++) {
-        Bytes bytes = image->sections[i] = elf_file_loaded(file, sections[i]);
-        image->indexes[i] = elf_ndxscn(sections[i]);
+        Bytes bytes = image->contents[i] = *elf_file_loaded(file, sections[i]);
         /* libdw hands out a string without looking for its end. */
         if ((i == STRINGS || i == LINE_STRINGS) && !bytes_end_in_nul(bytes))
             return elf_file_fail(file, error, "damaged %s", section_names[i]);
@@ -93,9 +92,9 @@ bool reader_load_dwarf(Reader *reader, bool with_lines, DwarfImages *images)
     if (!load_image(file, with_lines, jobs, &images->own, &error) ||
         (reader->common && !load_image(reader->common, with_lines, jobs, &images->common, &error)))
         return reader_note_gap(reader, GAP_DWARF, &error);
-    images->info = images->own.sections[INFO];
-    images->string_offsets = images->own.sections[STRING_OFFSETS];
-    images->common_strings = images->common.sections[STRINGS];
+    images->info = images->own.contents[INFO];
+    images->string_offsets = images->own.contents[STRING_OFFSETS];
+    images->common_strings = images->common.contents[STRINGS];
     return true;
 }
 
@@ -119,10 +118,11 @@ static bool show_section(const DwarfImage *image, Elf_Scn *section)
     if (!gelf_getshdr(section, &header))
         return false;
     for (size_t i = 0; i < DWARF_SECTIONS; i++) {
-        if (image->indexes[i] != elf_ndxscn(section) || image->sections[i].size == 0)
+        if (image->contents[i].size == 0 ||
+            image->sections[i] != elf_file_section_at(image->file, elf_ndxscn(section)))
             continue;
         header = (GElf_Shdr){.sh_name = header.sh_name, .sh_type = SHT_PROGBITS};
-        return gelf_update_shdr(section, &header) && lend_bytes(section, image->sections[i]);
+        return gelf_update_shdr(section, &header) && lend_bytes(section, image->contents[i]);
     }
     header.sh_name = 0;
     return gelf_update_shdr(section, &header);

@@ -4,14 +4,6 @@
 #include "reader_private.h"
 
 #include <elfutils/libdw.h>
-#include <string.h>
-
-static inline uint32_t read_word(const char *at, bool is_big_endian)
-{
-    uint32_t word = 0;
-    memcpy(&word, at, sizeof word);
-    return is_big_endian ? GUINT32_FROM_BE(word) : GUINT32_FROM_LE(word);
-}
 
 /* The file that holds the DWARF, with `reader->common` opened; NULL if there is none to be had. */
 const ElfFile *reader_dwarf_file(Reader *reader);
@@ -27,9 +19,9 @@ enum {
 
 /* One file's sections, in memory. Any number of handles may share them. */
 typedef struct {
-    const ElfFile *file;            /* NULL if there is none */
-    size_t indexes[DWARF_SECTIONS]; /* in the file; 0 for one that it lacks */
-    Bytes sections[DWARF_SECTIONS];
+    const ElfFile *file;                     /* NULL if there is none */
+    const Section *sections[DWARF_SECTIONS]; /* NULL for one that it lacks */
+    Bytes contents[DWARF_SECTIONS];
 } DwarfImage;
 
 typedef struct {

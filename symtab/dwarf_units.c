@@ -51,7 +51,7 @@ static bool check_split_candidate(const char *path, GError **error)
     }
     if (!file)
         return true;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));)
+    FOR_EACH (const Section, section, file->sections)
         if (!elf_file_check_inflation(file, section, error))
             return false;
     Bytes strings;
@@ -198,7 +198,6 @@ void reader_each_unit(Reader *reader, const UnitWalk *walk)
                        .turned = PTHREAD_COND_INITIALIZER, .idle = idle};
     if (!reader_load_dwarf(reader, walk->needs_lines, &batches.images))
         return;
-    reader->code = reader->code ?: elf_file_code_bounds(reader->main);
     size_t bytes = batches.images.info.size;
     batches.batch_bytes = MAX(SMALLEST_BATCH_BYTES, bytes / MOST_BATCHES + 1);
     parallel_for((unsigned)(bytes / batches.batch_bytes) + 1, reader->scope->request.jobs,

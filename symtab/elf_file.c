@@ -1,17 +1,11 @@
 #include "elf_file.h"
 
-#include "symtab/bounds.h"
-
 #include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-enum {
-    LONGEST_STRING = 1 << 20
-};
 
 bool elf_file_fail(const ElfFile *file, GError **error, const char *format, ...)
 {
@@ -60,64 +54,94 @@ static bool read_segments(ElfFile *file, GError **error)
     return true;
 }
 
-/* libelf opens a truncated file as one that has no sections, so measure it here. */
-static bool check_sections(ElfFile *file, GError **error)
+static bool name_is_gnu_compressed(const char *name)
 {
-    const GElf_Ehdr *header = &file->header;
-    if (header->e_shoff == 0) {
-        FOR_EACH (const GElf_Phdr, segment, file->segments)
-            if (segment->p_type == PT_LOAD &&
-                !elf_file_holds(file, segment->p_offset, segment->p_filesz))
-                return elf_file_fail(file, error, "truncated in a segment");
-        return true;
-    }
-    if (!elf_file_holds(file, header->e_shoff,
-                        (uint64_t)MAX(header->e_shnum, 1) * header->e_shentsize))
-        return elf_file_fail(file, error, "truncated before the end of its section headers");
-    if (elf_getshdrstrndx(file->elf, &file->section_names) != 0 ||
-        !elf_strptr(file->elf, file->section_names, 0))
-        return elf_file_fail(file, error, "damaged section names");
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
-        GElf_Shdr entry;
-        if (!gelf_getshdr(section, &entry) ||
-            !elf_strptr(file->elf, file->section_names, entry.sh_name))
-            return elf_file_fail(file, error, "damaged section headers");
-        if (entry.sh_type != SHT_NOBITS && !elf_file_holds(file, entry.sh_offset, entry.sh_size))
-            return elf_file_fail(file, error, "section %s lies past the end of the file",
-                                 elf_file_section_name(file, &entry));
+    return g_str_has_prefix(name, ".zdebug");
+}
+
+static Section section_of(const char *name, GElf_Shdr header)
+{
+    Section section = {name, header.sh_offset, .header = header};
+    section.size = header.sh_type == SHT_NOBITS ? 0 : header.sh_size;
+    section.is_compressed = (header.sh_flags & SHF_COMPRESSED) || name_is_gnu_compressed(name);
+    if (!(header.sh_flags & SHF_ALLOC) || header.sh_addr + section.size <= header.sh_addr)
+        return section;
+    section.bounds = (Bounds){header.sh_addr, header.sh_addr + section.size};
+    section.is_code = header.sh_flags & SHF_EXECINSTR;
+    section.is_data = !section.is_code && !g_str_has_prefix(name, ".eh_frame") &&
+                      (header.sh_type == SHT_PROGBITS || header.sh_type == SHT_RELA);
+    return section;
+}
+
+static bool take_segments_as_sections(ElfFile *file, GError **error)
+{
+    FOR_EACH (const GElf_Phdr, segment, file->segments) {
+        if (segment->p_type != PT_LOAD)
+            continue;
+        if (!elf_file_holds(file, segment->p_offset, segment->p_filesz))
+            return elf_file_fail(file, error, "truncated in a segment");
+        Section section = {"a segment",
+                           segment->p_offset,
+                           segment->p_filesz,
+                           .bounds = {segment->p_vaddr, segment->p_vaddr + segment->p_filesz},
+                           .is_code = segment->p_flags & PF_X,
+                           .is_data = true};
+        g_array_append_val(file->sections, section);
     }
     return true;
+}
+
+/* libelf opens a truncated file as one that has no sections, so measure it here. */
+static bool read_sections(ElfFile *file, GError **error)
+{
+    size_t names = 0;
+    if (!elf_file_has_section_headers(file))
+        return take_segments_as_sections(file, error);
+    if (!elf_file_holds(file, file->header.e_shoff,
+                        (uint64_t)MAX(file->header.e_shnum, 1) * file->header.e_shentsize))
+        return elf_file_fail(file, error, "truncated before the end of its section headers");
+    if (elf_getshdrstrndx(file->elf, &names) != 0 || !elf_strptr(file->elf, names, 0))
+        return elf_file_fail(file, error, "damaged section names");
+    g_array_append_val(file->sections, (Section){""}); /* no section has the index 0 */
+    for (Elf_Scn *each = NULL; (each = elf_nextscn(file->elf, each));) {
+        GElf_Shdr header;
+        const char *name =
+            gelf_getshdr(each, &header) ? elf_strptr(file->elf, names, header.sh_name) : NULL;
+        if (!name)
+            return elf_file_fail(file, error, "damaged section headers");
+        if (header.sh_type != SHT_NOBITS && !elf_file_holds(file, header.sh_offset, header.sh_size))
+            return elf_file_fail(file, error, "section %s lies past the end of the file", name);
+        Section section = section_of(name, header);
+        g_array_append_val(file->sections, section);
+    }
+    return true;
+}
+
+static GArray *read_dynamic(const ElfFile *file)
+{
+    g_autoptr(GArray) entries = ARRAY_OF(GElf_Dyn, NULL);
+    const GElf_Phdr *segment = elf_file_segment_of_type(file, PT_DYNAMIC);
+    if (!segment)
+        return g_steal_pointer(&entries);
+    Section rest = elf_file_rest_of_segment(file, segment->p_vaddr);
+    Elf_Data *data =
+        segment->p_filesz > 0 && segment->p_filesz <= rest.size
+            ? elf_getdata_rawchunk(file->elf, (int64_t)rest.offset, segment->p_filesz, ELF_T_DYN)
+            : NULL;
+    GElf_Dyn entry;
+    for (int i = 0; gelf_getdyn(data, i, &entry) && entry.d_tag != DT_NULL; i++)
+        g_array_append_val(entries, entry);
+    return data ? g_steal_pointer(&entries) : NULL;
 }
 
 static bool read_headers(ElfFile *file, GError **error)
 {
     if (!file->elf || !gelf_getehdr(file->elf, &file->header))
         return elf_file_fail(file, error, "damaged ELF header");
-    return read_segments(file, error) && check_sections(file, error);
-}
-
-static void loaded_section_free(void *data)
-{
-    g_free((char *)((LoadedSection *)data)->bytes.data);
-    g_free(data);
-}
-
-static unsigned chunk_hash(const void *data)
-{
-    const Chunk *chunk = data;
-    return (unsigned)(chunk->offset * 31 + chunk->size);
-}
-
-static gboolean chunk_equal(const void *left, const void *right)
-{
-    const Chunk *a = left, *b = right;
-    return a->offset == b->offset && a->size == b->size && a->type == b->type;
-}
-
-static void chunk_free(void *chunk)
-{
-    g_free(((Chunk *)chunk)->bytes);
-    g_free(chunk);
+    if (!read_segments(file, error))
+        return false;
+    file->dynamic = read_dynamic(file);
+    return read_sections(file, error);
 }
 
 static ElfFile *elf_file_new(const char *path)
@@ -126,8 +150,8 @@ static ElfFile *elf_file_new(const char *path)
     file->path = g_strdup(path);
     file->fd = -1;
     file->segments = ARRAY_OF(GElf_Phdr, NULL);
-    file->sections = g_hash_table_new_full(NULL, NULL, NULL, loaded_section_free);
-    file->chunks = g_hash_table_new_full(chunk_hash, chunk_equal, chunk_free, NULL);
+    file->sections = ARRAY_OF(Section, NULL);
+    file->blocks = blocks_new();
     return file;
 }
 
@@ -182,42 +206,13 @@ void elf_file_close(ElfFile *file)
     elf_end(file->elf);
     if (file->fd >= 0)
         close(file->fd);
-    g_hash_table_unref(file->sections);
-    g_hash_table_unref(file->chunks);
+    g_hash_table_unref(file->blocks);
+    g_clear_pointer(&file->dynamic, g_array_unref);
+    g_array_unref(file->sections);
     g_array_unref(file->segments);
     g_free(file->image);
     g_free(file->path);
     g_free(file);
-}
-
-static gboolean is_quick_to_read(void *section G_GNUC_UNUSED, void *loaded,
-                                 void *data G_GNUC_UNUSED)
-{
-    return !((const LoadedSection *)loaded)->is_inflated;
-}
-
-static gboolean is_plain_chunk(void *chunk, void *same G_GNUC_UNUSED, void *data G_GNUC_UNUSED)
-{
-    return ((const Chunk *)chunk)->type == ELF_T_NUM;
-}
-
-void elf_file_keep_inflated(ElfFile *file)
-{
-    g_hash_table_foreach_remove(file->sections, is_quick_to_read, NULL);
-    g_hash_table_foreach_remove(file->chunks, is_plain_chunk, NULL);
-}
-
-size_t elf_file_held_bytes(const ElfFile *file)
-{
-    size_t bytes = 0;
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, file->sections);
-    for (void *loaded = NULL; g_hash_table_iter_next(&each, NULL, &loaded);)
-        bytes += ((const LoadedSection *)loaded)->bytes.size;
-    g_hash_table_iter_init(&each, file->chunks);
-    for (void *chunk = NULL; g_hash_table_iter_next(&each, &chunk, NULL);)
-        bytes += ((const Chunk *)chunk)->size;
-    return bytes;
 }
 
 bool elf_file_check_unchanged(const ElfFile *file, GError **error)
@@ -227,37 +222,38 @@ bool elf_file_check_unchanged(const ElfFile *file, GError **error)
     return stamp_equal(&now, &file->stamp) || elf_file_fail(file, error, "changed during the scan");
 }
 
-const char *elf_file_section_name(const ElfFile *file, const GElf_Shdr *header)
+const Section *elf_file_section(const ElfFile *file, const char *name)
 {
-    return elf_strptr(file->elf, file->section_names, header->sh_name) ?: "";
-}
-
-bool section_name_is_gnu_compressed(const char *name)
-{
-    return strncmp(name, ".zdebug", strlen(".zdebug")) == 0;
-}
-
-Elf_Scn *elf_file_section(const ElfFile *file, const char *name)
-{
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
-        GElf_Shdr header;
-        if (!gelf_getshdr(section, &header) || header.sh_type == SHT_NOBITS || header.sh_size == 0)
-            continue;
-        const char *own = elf_file_section_name(file, &header);
-        if (section_name_is_gnu_compressed(own) ? strcmp(own + 2, name + 1) == 0
-                                                : strcmp(own, name) == 0)
+    FOR_EACH (const Section, section, file->sections) {
+        /* The old GNU compression renames .debug_x to .zdebug_x. */
+        bool is_renamed = section->is_compressed && name_is_gnu_compressed(section->name);
+        if (section->size > 0 && (is_renamed ? g_str_equal(section->name + strlen(".z"), name + 1)
+                                             : g_str_equal(section->name, name)))
             return section;
     }
     return NULL;
 }
 
-Elf_Scn *elf_file_section_of_type(const ElfFile *file, GElf_Word type)
+const Section *elf_file_section_of_type(const ElfFile *file, GElf_Word type)
 {
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
-        GElf_Shdr header;
-        if (gelf_getshdr(section, &header) && header.sh_type == type && header.sh_size > 0)
+    FOR_EACH (const Section, section, file->sections)
+        if (section->header.sh_type == type && section->header.sh_size > 0)
             return section;
-    }
+    return NULL;
+}
+
+const Section *elf_file_section_at(const ElfFile *file, size_t index)
+{
+    return elf_file_has_section_headers(file) && index < file->sections->len
+               ? &g_array_index(file->sections, Section, index)
+               : NULL;
+}
+
+const GElf_Phdr *elf_file_segment_of_type(const ElfFile *file, GElf_Word type)
+{
+    FOR_EACH (const GElf_Phdr, segment, file->segments)
+        if (segment->p_type == type)
+            return segment;
     return NULL;
 }
 
@@ -275,57 +271,11 @@ bool elf_file_is_code(const ElfFile *file, uint64_t address)
     return segment && (segment->p_flags & PF_X);
 }
 
-GArray *elf_file_code_bounds(const ElfFile *file)
+uint64_t elf_file_dynamic_value(const ElfFile *file, int64_t tag)
 {
-    GArray *code = ARRAY_OF(Bounds, NULL);
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
-        GElf_Shdr header;
-        if (gelf_getshdr(section, &header) && (header.sh_flags & SHF_EXECINSTR))
-            g_array_append_val(code, ((Bounds){header.sh_addr, header.sh_addr + header.sh_size}));
-    }
-    for (unsigned i = 0; file->header.e_shoff == 0 && i < file->segments->len; i++) {
-        const GElf_Phdr *segment = &g_array_index(file->segments, GElf_Phdr, i);
-        if (segment->p_type == PT_LOAD && (segment->p_flags & PF_X))
-            g_array_append_val(code,
-                               ((Bounds){segment->p_vaddr, segment->p_vaddr + segment->p_memsz}));
-    }
-    bounds_merge(code);
-    return code;
-}
-
-char *elf_file_string_at(const ElfFile *file, uint64_t offset)
-{
-    for (size_t size = 256; elf_file_holds(file, offset, 1) && size <= LONGEST_STRING; size *= 16) {
-        g_autofree char *text = g_malloc(size);
-        ssize_t got = pread(file->fd, text, size, (off_t)offset);
-        if (got > 0 && memchr(text, 0, (size_t)got))
-            return g_strdup(text);
-    }
-    return NULL;
-}
-
-GArray *elf_file_dynamic(const ElfFile *file)
-{
-    g_autoptr(GArray) entries = ARRAY_OF(GElf_Dyn, NULL);
-    FOR_EACH (const GElf_Phdr, segment, file->segments) {
-        if (segment->p_type != PT_DYNAMIC)
-            continue;
-        Elf_Data *data = elf_file_data_at(file, segment->p_vaddr, segment->p_filesz, ELF_T_DYN);
-        if (!data)
-            return NULL;
-        GElf_Dyn entry;
-        for (int n = 0; gelf_getdyn(data, n, &entry) && entry.d_tag != DT_NULL; n++)
-            g_array_append_val(entries, entry);
-        break;
-    }
-    return g_steal_pointer(&entries);
-}
-
-uint64_t dynamic_value(const GArray *dynamic, int64_t tag)
-{
-    FOR_EACH (const GElf_Dyn, dyn, dynamic)
-        if (dyn->d_tag == tag)
-            return dyn->d_un.d_val;
+    FOR_EACH (const GElf_Dyn, entry, file->dynamic)
+        if (entry->d_tag == tag)
+            return entry->d_un.d_val;
     return 0;
 }
 

@@ -4,9 +4,11 @@
  */
 #pragma once
 
+#include "symtab/bounds.h"
 #include "symtab/scope.h"
 
 #include <gelf.h>
+#include <string.h>
 
 #define ELF_FILE_ERROR (g_quark_from_static_string("elf-file"))
 
@@ -35,18 +37,22 @@ static inline bool bytes_end_in_nul(Bytes bytes)
     return bytes.size == 0 || bytes.data[bytes.size - 1] == '\0';
 }
 
-typedef struct {
-    Bytes bytes;
-    bool is_inflated;
-} LoadedSection;
+static inline uint32_t read_word(const char *at, bool is_big_endian)
+{
+    uint32_t word = 0;
+    memcpy(&word, at, sizeof word);
+    return is_big_endian ? GUINT32_FROM_BE(word) : GUINT32_FROM_LE(word);
+}
 
-/* A stretch of the file that was asked for by its address. */
+/* A section, or any other stretch of the file that is to be read as one. */
 typedef struct {
-    uint64_t offset, size;
-    Elf_Type type;  /* ELF_T_NUM for plain bytes */
-    uint8_t *bytes; /* those */
-    Elf_Data *data; /* or else libelf's */
-} Chunk;
+    const char *name;
+    uint64_t offset, size; /* in the file; the size is 0 if the file holds none of it */
+    bool is_compressed;
+    GElf_Shdr header;
+    Bounds bounds;         /* where those bytes are loaded; empty if they are not */
+    bool is_code, is_data; /* of those that are. Data is the program's own, or relocations */
+} Section;
 
 typedef struct {
     char *path; /* on the host */
@@ -55,10 +61,10 @@ typedef struct {
     Elf *elf;
     GElf_Ehdr header;
     FileStamp stamp;
-    GArray *segments; /* GElf_Phdr */
-    size_t section_names;
-    GHashTable *sections; /* Elf_Scn * to LoadedSection */
-    GHashTable *chunks;   /* Chunk */
+    GArray *segments;   /* GElf_Phdr */
+    GArray *sections;   /* Section, by index. Without section headers, the loaded segments */
+    GArray *dynamic;    /* GElf_Dyn; none for a static program, and NULL if they are damaged */
+    GHashTable *blocks; /* Block: the contents that are in memory */
 } ElfFile;
 
 ElfFile *elf_file_open(const char *path, GError **error);
@@ -72,12 +78,6 @@ ElfFile *elf_file_open_image(const char *name, void *image, size_t size, GError 
 void elf_file_close(ElfFile *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ElfFile, elf_file_close)
 
-/* Frees the Bytes that are quick to read again. */
-void elf_file_keep_inflated(ElfFile *file);
-
-/* How much of its contents is in memory. */
-size_t elf_file_held_bytes(const ElfFile *file);
-
 /* For tables whose keys are FileStamps. */
 unsigned stamp_hash(const void *stamp);
 gboolean stamp_equal(const void *a, const void *b);
@@ -90,69 +90,80 @@ bool elf_file_fail(const ElfFile *file, GError **error, const char *format, ...)
 bool elf_file_check_unchanged(const ElfFile *file, GError **error);
 
 /* The first section of that name or type that has contents; NULL if there is none. */
-Elf_Scn *elf_file_section(const ElfFile *file, const char *name);
-Elf_Scn *elf_file_section_of_type(const ElfFile *file, GElf_Word type);
+const Section *elf_file_section(const ElfFile *file, const char *name);
+const Section *elf_file_section_of_type(const ElfFile *file, GElf_Word type);
 
-/* "" for a section whose name cannot be read. */
-const char *elf_file_section_name(const ElfFile *file, const GElf_Shdr *header);
+/* The section of that index; NULL if there is none. */
+const Section *elf_file_section_at(const ElfFile *file, size_t index);
 
-/* The old GNU compression renames .debug_x to .zdebug_x. */
-bool section_name_is_gnu_compressed(const char *name);
+static inline bool elf_file_has_section_headers(const ElfFile *file)
+{
+    return file->header.e_shoff != 0;
+}
 
 bool elf_file_holds(const ElfFile *file, uint64_t offset, uint64_t size);
+
+/* The first of that type; NULL if there is none. */
+const GElf_Phdr *elf_file_segment_of_type(const ElfFile *file, GElf_Word type);
 
 /* The PT_LOAD segment that holds `address` in memory; NULL if none does. */
 const GElf_Phdr *elf_file_segment_at(const ElfFile *file, uint64_t address);
 bool elf_file_is_code(const ElfFile *file, uint64_t address);
 
-/* A set of Bounds: its sections of code, or else such segments. The caller frees. */
-GArray *elf_file_code_bounds(const ElfFile *file);
-
-/* The string at a file offset, without reading the table around it. The caller frees. */
-char *elf_file_string_at(const ElfFile *file, uint64_t offset);
-
-/* The GElf_Dyn entries, none for a static program; NULL if unreadable. The caller frees. */
-GArray *elf_file_dynamic(const ElfFile *file);
-
-/* The value of the first entry with this tag, or 0. */
-uint64_t dynamic_value(const GArray *dynamic, int64_t tag);
+/* The value of the first dynamic entry with this tag, or 0. */
+uint64_t elf_file_dynamic_value(const ElfFile *file, int64_t tag);
 
 /* In hexadecimal; NULL if it has none. The caller frees. */
 char *elf_file_build_id(const ElfFile *file);
 char *build_id_to_hex(const void *id, size_t length);
 
-/* ---- Contents. A NULL section is an empty one ---- */
+/* ---- Whole sections, inflated, which stay in memory. A NULL section is an empty one ---- */
+
+/* An empty table for ElfFile.blocks. */
+GHashTable *blocks_new(void);
+
+/* Fails if the section would inflate past the limits. */
+bool elf_file_check_inflation(const ElfFile *file, const Section *section, GError **error);
+
+/* They are empty on failure. */
+bool elf_file_section_bytes(const ElfFile *file, const Section *section, Bytes *out,
+                            GError **error);
+bool elf_file_bytes(const ElfFile *file, const char *name, Bytes *out, GError **error);
+
+/* Reads several side by side. */
+bool elf_file_load(const ElfFile *file, const Section *const *sections, size_t count, unsigned jobs,
+                   GError **error);
+
+/* The section's bytes if they are in memory; else NULL. */
+const Bytes *elf_file_loaded(const ElfFile *file, const Section *section);
+
+/* Frees the Bytes that are quick to read again. */
+void elf_file_keep_inflated(ElfFile *file);
+
+/* How much of its contents is in memory. */
+size_t elf_file_held_bytes(const ElfFile *file);
+
+/* ---- Parts of the file ---- */
 
 /* Copies all `size` bytes, or fails. Safe from any thread. */
 bool elf_file_read(const ElfFile *file, uint64_t offset, size_t size, void *out);
 
-/* Fails if the section would inflate past the limits. */
-bool elf_file_check_inflation(const ElfFile *file, Elf_Scn *section, GError **error);
+/* Puts items of that type, as the file has them, into this machine's byte order. */
+bool elf_file_convert(const ElfFile *file, void *items, size_t size, Elf_Type type);
 
-/* A table's entries, as libelf converts them. */
-Elf_Data *elf_file_data(const ElfFile *file, Elf_Scn *section, GError **error);
-
-/* A section's bytes, inflated. They are empty on failure. */
-bool elf_file_section_bytes(const ElfFile *file, Elf_Scn *section, Bytes *out, GError **error);
-bool elf_file_bytes(const ElfFile *file, const char *name, Bytes *out, GError **error);
-
-/* Reads several side by side, for elf_file_loaded() to give. */
-bool elf_file_load(const ElfFile *file, Elf_Scn *const *sections, size_t count, unsigned jobs,
-                   GError **error);
-Bytes elf_file_loaded(const ElfFile *file, Elf_Scn *section);
+/* The string at a file offset, without reading the table around it. The caller frees. */
+char *elf_file_string_at(const ElfFile *file, uint64_t offset);
 
 /* `window` lasts for the visit, and lies at `offset` in its section. False ends the visits. */
 typedef bool (*WindowVisitor)(Bytes window, uint64_t offset, void *data);
 
 /* Shows a section piece by piece, without keeping it. Each piece but the last ends in a NUL. */
-bool elf_file_each_window(const ElfFile *file, Elf_Scn *section, WindowVisitor visit, void *data,
-                          GError **error);
+bool elf_file_each_window(const ElfFile *file, const Section *section, WindowVisitor visit,
+                          void *data, GError **error);
 
-/* Where the file holds `size` bytes for `address`. False if it does not hold them all. */
-bool elf_file_find_offset(const ElfFile *file, uint64_t address, uint64_t size, uint64_t *offset);
+/* What the file holds from `address` to the end of its segment. Its size is 0 if that is nothing.
+ */
+Section elf_file_rest_of_segment(const ElfFile *file, uint64_t address);
 
 /* What the file holds for `size` bytes at `address`; NULL if it does not hold them all. */
 const uint8_t *elf_file_bytes_at(const ElfFile *file, uint64_t address, uint64_t size);
-
-/* Likewise, converted. For a few tables only: libelf searches all earlier ones for each. */
-Elf_Data *elf_file_data_at(const ElfFile *file, uint64_t address, uint64_t size, Elf_Type type);

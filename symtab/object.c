@@ -94,12 +94,9 @@ void module_free(Module *module)
 /* A debug file keeps its object's segments and section headers, but none of their contents. */
 static bool is_debug_file(const ElfFile *file)
 {
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
-        GElf_Shdr header;
-        if (gelf_getshdr(section, &header) && (header.sh_flags & SHF_ALLOC) &&
-            header.sh_type != SHT_NOBITS && header.sh_type != SHT_NOTE)
+    FOR_EACH (const Section, section, file->sections)
+        if (section->bounds.end > 0 && section->header.sh_type != SHT_NOTE)
             return false;
-    }
     return elf_file_section_of_type(file, SHT_NOBITS) != NULL;
 }
 
@@ -138,29 +135,23 @@ static void keep_string(Module *module, int64_t tag, const char *text)
 
 static bool read_loader_requests(Module *module, const ElfFile *file, GError **error)
 {
-    for (unsigned i = 0; i < file->segments->len && !module->interpreter; i++)
-        if (g_array_index(file->segments, GElf_Phdr, i).p_type == PT_INTERP)
-            module->interpreter =
-                elf_file_string_at(file, g_array_index(file->segments, GElf_Phdr, i).p_offset);
-
-    g_autoptr(GArray) dynamic = elf_file_dynamic(file);
-    if (!dynamic)
+    const GElf_Phdr *interpreter = elf_file_segment_of_type(file, PT_INTERP);
+    module->interpreter = interpreter ? elf_file_string_at(file, interpreter->p_offset) : NULL;
+    if (!file->dynamic)
         return elf_file_fail(file, error, "damaged dynamic section");
-    uint64_t strings = dynamic_value(dynamic, DT_STRTAB);
-    const GElf_Phdr *segment = elf_file_segment_at(file, strings);
-    FOR_EACH (const GElf_Dyn, entry, dynamic) {
+    Section strings = elf_file_rest_of_segment(file, elf_file_dynamic_value(file, DT_STRTAB));
+    FOR_EACH (const GElf_Dyn, entry, file->dynamic) {
         if (!names_a_string(entry->d_tag))
             continue;
-        g_autofree char *text =
-            segment ? elf_file_string_at(file, segment->p_offset + (strings - segment->p_vaddr) +
-                                                   entry->d_un.d_val)
-                    : NULL;
+        g_autofree char *text = entry->d_un.d_val < strings.size
+                                    ? elf_file_string_at(file, strings.offset + entry->d_un.d_val)
+                                    : NULL;
         if (!text)
             return elf_file_fail(file, error, "damaged names in its dynamic section");
         keep_string(module, entry->d_tag, text);
     }
     module->object.is_program = file->header.e_type == ET_EXEC ||
-                                (dynamic_value(dynamic, DT_FLAGS_1) & DF_1_PIE) ||
+                                (elf_file_dynamic_value(file, DT_FLAGS_1) & DF_1_PIE) ||
                                 (module->interpreter && !module->soname);
     return true;
 }

@@ -10,6 +10,13 @@ bool reader_note_gap(Reader *reader, unsigned gaps, GError **error)
     return false;
 }
 
+bool reader_note_damage(Reader *reader, const ElfFile *file, unsigned gaps, const char *cause)
+{
+    g_autofree char *trouble = g_strdup_printf("%s: %s", file->path, cause);
+    object_note_gap(reader->object, gaps, trouble);
+    return false;
+}
+
 const char *reader_keep_name(Reader *reader, const char *name)
 {
     reader->names = reader->names ?: g_string_chunk_new(WINDOW_BYTES / 8);
@@ -62,7 +69,6 @@ void reader_close(Reader *reader)
 {
     g_clear_pointer(&reader->handles, g_ptr_array_unref);
     g_clear_pointer(&reader->names, g_string_chunk_free);
-    g_clear_pointer(&reader->code, g_array_unref);
     g_clear_pointer(&reader->tables, g_array_unref);
     g_clear_pointer(&reader->mini, elf_file_close);
     close_checked(reader, reader->common);
@@ -76,57 +82,78 @@ const uint8_t *reader_bytes(Reader *reader, uint64_t address, uint64_t size)
     return elf_file_bytes_at(reader->main, address, size);
 }
 
-bool reader_each_stretch(Reader *reader, Bounds whole, size_t overlap, StretchVisitor visit,
-                         void *data)
+bool reader_each_stretch(Reader *reader, const Section *section, size_t overlap,
+                         StretchVisitor visit, void *data)
 {
-    uint64_t offset = 0, size = whole.end - whole.start;
-    if (!elf_file_find_offset(reader->main, whole.start, size, &offset))
-        return size == 0;
-    g_autofree uint8_t *window = g_malloc(MIN(size, WINDOW_BYTES + overlap));
-    for (uint64_t at = 0; at < size; at += WINDOW_BYTES) {
-        size_t length = MIN(size - at, WINDOW_BYTES + overlap);
-        if (!elf_file_read(reader->main, offset + at, length, window))
+    g_autofree uint8_t *window = g_malloc(MIN(section->size, WINDOW_BYTES + overlap));
+    for (uint64_t at = 0; at < section->size; at += WINDOW_BYTES) {
+        size_t length = MIN(section->size - at, WINDOW_BYTES + overlap);
+        uint64_t start = section->bounds.start + at;
+        if (!elf_file_read(reader->main, section->offset + at, length, window) ||
+            !visit(window, (Bounds){start, start + length}, data))
             return false;
-        visit(window, (Bounds){whole.start + at, whole.start + at + length}, data);
     }
     return true;
 }
 
-typedef struct {
-    Bytes wanted;
-    bool is_found;
-} ByteSearch;
-
-static void search_bytes(const uint8_t *bytes, Bounds bounds, void *data)
+static bool lacks_bytes(const uint8_t *bytes, Bounds bounds, void *data)
 {
-    ByteSearch *search = data;
-    search->is_found = search->is_found || memmem(bytes, bounds.end - bounds.start,
-                                                  search->wanted.data, search->wanted.size);
-}
-
-/* Among the segments whose `mask` flags are `flags`. */
-static bool segments_may_hold(Reader *reader, unsigned mask, unsigned flags, const void *bytes,
-                              size_t length)
-{
-    const GArray *segments = reader->main->segments;
-    FOR_EACH (const GElf_Phdr, segment, segments) {
-        Bounds held = {segment->p_vaddr, segment->p_vaddr + segment->p_filesz};
-        ByteSearch search = {{bytes, length}, false};
-        if (segment->p_type == PT_LOAD && (segment->p_flags & mask) == flags &&
-            (!reader_each_stretch(reader, held, length, search_bytes, &search) || search.is_found))
-            return true;
-    }
-    return false;
+    const Bytes *wanted = data;
+    return !memmem(bytes, bounds.end - bounds.start, wanted->data, wanted->size);
 }
 
 bool reader_code_may_hold(Reader *reader, const uint8_t *bytes, size_t length)
 {
-    return segments_may_hold(reader, PF_X, PF_X, bytes, length);
+    Bytes wanted = {(const char *)bytes, length};
+    FOR_EACH (const Section, section, reader->main->sections)
+        if (section->is_code && !reader_each_stretch(reader, section, length, lacks_bytes, &wanted))
+            return true;
+    return false;
 }
 
 bool reader_may_hold_string(Reader *reader, const char *text)
 {
-    return segments_may_hold(reader, PF_W, 0, text, strlen(text) + 1);
+    Bytes wanted = {text, strlen(text) + 1};
+    FOR_EACH (const Section, section, reader->main->sections)
+        if (section->is_data &&
+            !reader_each_stretch(reader, section, wanted.size, lacks_bytes, &wanted))
+            return true;
+    return false;
+}
+
+typedef struct {
+    const Sieve *sieve;
+    StringVisitor visit;
+    void *data;
+    Bytes window;
+} StringEndSearch;
+
+static bool visit_string_end(size_t offset, void *data)
+{
+    enum {
+        LONGEST_NAME = 4096 /* keeps the search linear in a text without ends */
+    };
+    const StringEndSearch *search = data;
+    if (memchr(search->window.data + offset, 0, MIN(search->window.size - offset, LONGEST_NAME)))
+        search->visit(search->window.data + offset, search->data);
+    return true;
+}
+
+static bool search_string_ends(Bytes window, uint64_t offset G_GNUC_UNUSED, void *data)
+{
+    StringEndSearch *search = data;
+    search->window = window;
+    return sieve_scan(search->sieve, window.data, window.size, visit_string_end, search);
+}
+
+void reader_each_string_end(Reader *reader, const Sieve *sieve, StringVisitor visit, void *data)
+{
+    const ElfFile *file = reader->main;
+    FOR_EACH (const Section, section, file->sections)
+        if (g_str_has_prefix(section->name, ".rodata") || g_str_equal(section->name, ".data") ||
+            !elf_file_has_section_headers(file))
+            elf_file_each_window(file, section, search_string_ends,
+                                 &(StringEndSearch){sieve, visit, data}, NULL);
 }
 
 bool reader_has_clang_code(Reader *reader)

@@ -6,11 +6,10 @@
 
 typedef struct {
     SymbolTable origin;
-    const ElfFile *file;
-    Elf_Scn *section;       /* NULL if there are no section headers */
-    Elf_Data *entries;      /* only in that case; a section's are read when table_entries() asks */
-    Elf_Scn *names_section; /* likewise NULL */
-    Bytes names; /* ends in a NUL; `data` is NULL for a large table until table_load_names() */
+    const ElfFile *file; /* NULL if there is no such table */
+    Section entries, names_section;
+    size_t count; /* of entries */
+    Bytes names;  /* ends in a NUL; `data` is NULL for a large table until table_load_names() */
 } Table;
 
 struct Reader {
@@ -20,7 +19,6 @@ struct Reader {
     ElfFile *debug, *mini, *common; /* each may be NULL */
     GArray *tables;                 /* Table; NULL until first used */
     const ElfFile *dwarf;           /* `main` or `debug`; NULL until first used */
-    GArray *code;                   /* Bounds: the sections of code; NULL until units are walked */
     GPtrArray *handles; /* DwarfHandle *: those that own names which were handed out; may be NULL */
     GStringChunk *names; /* copies out of tables that are not loaded; may be NULL */
 };
@@ -28,8 +26,21 @@ struct Reader {
 /* Records `*error` as a gap of the object, and clears it. Returns false. */
 bool reader_note_gap(Reader *reader, unsigned gaps, GError **error);
 
+/* Likewise for damage to one of its files. */
+bool reader_note_damage(Reader *reader, const ElfFile *file, unsigned gaps, const char *cause);
+
 /* A copy that lasts as long as the reader. */
 const char *reader_keep_name(Reader *reader, const char *name);
+
+/* `bytes` last for the visit. False ends the visits. */
+typedef bool (*StretchVisitor)(const uint8_t *bytes, Bounds bounds, void *data);
+
+/*
+ * Shows a section that is loaded piece by piece, without keeping it. Each piece runs `overlap`
+ * bytes into the next, which begins a multiple of a page later. False if not all of it was shown.
+ */
+bool reader_each_stretch(Reader *reader, const Section *section, size_t overlap,
+                         StretchVisitor visit, void *data);
 
 /* The symbol tables that could be read. */
 GArray *reader_tables(Reader *reader);
@@ -37,11 +48,8 @@ GArray *reader_tables(Reader *reader);
 /* False, with a gap, if they cannot be read. */
 bool table_load_names(Reader *reader, Table *table);
 
-/* Sets `*count` too. NULL, with a gap, if they cannot be read. */
-Elf_Data *table_entries(Reader *reader, const Table *table, size_t *count);
+/* Copies `count` entries from the one at `first` on. False if they cannot be read. */
+bool table_read(const Table *table, size_t first, size_t count, GElf_Sym *entries);
 
-/* Of those, .dynsym alone, without opening the others. The caller frees. */
-GArray *reader_find_dynamic_table(Reader *reader);
-
-/* The same with its names loaded. */
-GArray *reader_dynamic_table(Reader *reader);
+/* .dynsym alone, without opening the others. */
+Table reader_dynamic_table(Reader *reader);

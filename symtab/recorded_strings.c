@@ -35,53 +35,31 @@ static void follow(const PointerWalk *walk, uint64_t address)
 }
 
 /* Follows every word. A relocation's addend is one too, so this serves all kinds of linking. */
-static void follow_words(const Reader *reader, const PointerWalk *walk, const char *bytes,
-                         uint64_t size)
+static void follow_words(const Object *object, const PointerWalk *walk, const Constants *part)
 {
-    bool is_big = reader->object->is_big_endian;
-    if (reader->object->is_64_bit) {
-        for (uint64_t at = 0, word = 0; at + sizeof word <= size; at += sizeof word) {
-            memcpy(&word, bytes + at, sizeof word);
-            follow(walk, is_big ? GUINT64_FROM_BE(word) : GUINT64_FROM_LE(word));
+    size_t width = object->is_64_bit ? sizeof(uint64_t) : sizeof(uint32_t);
+    for (uint64_t at = -part->address % width; at + width <= part->size; at += width) {
+        uint64_t word = read_word(part->bytes + at, object->is_big_endian);
+        if (object->is_64_bit) {
+            uint64_t second = read_word(part->bytes + at + width / 2, object->is_big_endian);
+            word = object->is_big_endian ? word << 32 | second : second << 32 | word;
         }
-        return;
-    }
-    uint32_t word = 0;
-    for (uint64_t at = 0; at + sizeof word <= size; at += sizeof word) {
-        memcpy(&word, bytes + at, sizeof word);
-        follow(walk, is_big ? GUINT32_FROM_BE(word) : GUINT32_FROM_LE(word));
+        follow(walk, word);
     }
 }
 
-static void add_part(Reader *reader, GArray *parts, uint64_t address, uint64_t size)
-{
-    Constants part = {address, size, (const char *)reader_bytes(reader, address, size)};
-    if (part.bytes) {
-        g_array_append_val(parts, part);
-    } else if (size > 0) {
-        g_autoptr(GError) error = NULL;
-        elf_file_fail(reader->main, &error, "cannot read its data");
-        reader_note_gap(reader, GAP_SYMBOLS, &error);
-    }
-}
-
-/* Everything loaded that is not code: by section if there are any, since that is far less. */
 static GArray *data_parts(Reader *reader)
 {
-    const ElfFile *file = reader->main;
     GArray *parts = ARRAY_OF(Constants, NULL);
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
-        GElf_Shdr header;
-        if (gelf_getshdr(section, &header) &&
-            (header.sh_flags & (SHF_ALLOC | SHF_EXECINSTR)) == SHF_ALLOC &&
-            (header.sh_type == SHT_PROGBITS || header.sh_type == SHT_RELA) &&
-            !g_str_has_prefix(elf_file_section_name(file, &header), ".eh_frame"))
-            add_part(reader, parts, header.sh_addr, header.sh_size);
-    }
-    for (unsigned i = 0; file->header.e_shoff == 0 && i < file->segments->len; i++) {
-        const GElf_Phdr *segment = &g_array_index(file->segments, GElf_Phdr, i);
-        if (segment->p_type == PT_LOAD)
-            add_part(reader, parts, segment->p_vaddr, segment->p_filesz);
+    FOR_EACH (const Section, section, reader->main->sections) {
+        Constants part = {section->bounds.start, section->size};
+        if (!section->is_data || part.size == 0)
+            continue;
+        part.bytes = (const char *)reader_bytes(reader, part.address, part.size);
+        if (part.bytes)
+            g_array_append_val(parts, part);
+        else
+            reader_note_damage(reader, reader->main, GAP_SYMBOLS, "cannot read its data");
     }
     return parts;
 }
@@ -91,8 +69,6 @@ void reader_each_recorded_string(Reader *reader, StringVisitor visit, void *data
     g_autoptr(GArray) parts = data_parts(reader);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     PointerWalk walk = {parts, seen, visit, data};
-    FOR_EACH (const Constants, part, parts) {
-        uint64_t skip = MIN(-part->address % (reader->object->is_64_bit ? 8 : 4), part->size);
-        follow_words(reader, &walk, part->bytes + skip, part->size - skip);
-    }
+    FOR_EACH (const Constants, part, parts)
+        follow_words(reader->object, &walk, part);
 }

@@ -38,7 +38,7 @@ bool sifted_names_find(SiftedNames *sifted, Reader *reader, const Table *table, 
     g_autoptr(GError) error = NULL;
     if (table->names.data)
         add_runs(table->names, 0, &sifting);
-    else if (!elf_file_each_window(table->file, table->names_section, add_runs, &sifting, &error))
+    else if (!elf_file_each_window(table->file, &table->names_section, add_runs, &sifting, &error))
         reader_note_gap(reader, GAP_SYMBOLS, &error);
     if (sifted->runs->len == 0)
         return false;

@@ -11,7 +11,7 @@ static bool check_names(const Table *table, char last, GError **error)
 static bool load_names(Table *table, GError **error)
 {
     return (table->names.data ||
-            elf_file_section_bytes(table->file, table->names_section, &table->names, error)) &&
+            elf_file_section_bytes(table->file, &table->names_section, &table->names, error)) &&
            check_names(table, table->names.data[MAX(table->names.size, 1) - 1], error);
 }
 
@@ -26,70 +26,109 @@ bool table_load_names(Reader *reader, Table *table)
 }
 
 /* A large table is left in the file, to be scanned there. */
-static bool open_names(Table *table, const GElf_Shdr *header, GError **error)
+static bool open_names(Table *table, GError **error)
 {
-    if (header->sh_size <= WINDOW_BYTES || (header->sh_flags & SHF_COMPRESSED) ||
-        section_name_is_gnu_compressed(elf_file_section_name(table->file, header)))
+    const Section *names = &table->names_section;
+    if (names->size <= WINDOW_BYTES || names->is_compressed)
         return load_names(table, error);
     char last = 1;
-    table->names.size = header->sh_size;
-    elf_file_read(table->file, header->sh_offset + header->sh_size - 1, 1, &last);
-    return elf_file_check_inflation(table->file, table->names_section, error) &&
-           check_names(table, last, error);
+    table->names.size = names->size;
+    elf_file_read(table->file, names->offset + names->size - 1, 1, &last);
+    return elf_file_check_inflation(table->file, names, error) && check_names(table, last, error);
 }
 
-static bool add_section(GArray *tables, const ElfFile *file, GElf_Word type, SymbolTable origin,
-                        GError **error)
+static size_t entry_bytes(const ElfFile *file)
 {
-    Elf_Scn *section = file ? elf_file_section_of_type(file, type) : NULL;
-    if (!section)
-        return true;
-    GElf_Shdr header, names_header;
-    Elf_Scn *names = gelf_getshdr(section, &header) ? elf_getscn(file->elf, header.sh_link) : NULL;
-    if (!names || !gelf_getshdr(names, &names_header) || names_header.sh_type != SHT_STRTAB)
-        return elf_file_fail(file, error, "a symbol table has no names");
-    Table table = {.origin = origin, .file = file, .section = section, .names_section = names};
-    if (!open_names(&table, &names_header, error))
+    return gelf_fsize(file->elf, ELF_T_SYM, 1, EV_CURRENT);
+}
+
+/* `names` may be NULL. */
+static Table open_table(Reader *reader, const ElfFile *file, SymbolTable origin,
+                        const Section *entries, const Section *names)
+{
+    g_autoptr(GError) error = NULL;
+    Bytes inflated = {NULL, entries->size};
+    Table table = {origin, file, *entries, names ? *names : (Section){""}};
+    if (table.names_section.header.sh_type != SHT_STRTAB)
+        elf_file_fail(file, &error, "a symbol table has no names");
+    else if (open_names(&table, &error) && entries->is_compressed)
+        elf_file_section_bytes(file, entries, &inflated, &error);
+    table.count = inflated.size / entry_bytes(file);
+    if (!error)
+        return table;
+    reader_note_gap(reader, GAP_SYMBOLS, &error);
+    return (Table){0};
+}
+
+/* `file` may be NULL. */
+static Table table_of_type(Reader *reader, const ElfFile *file, GElf_Word type, SymbolTable origin)
+{
+    const Section *entries = file ? elf_file_section_of_type(file, type) : NULL;
+    return entries ? open_table(reader, file, origin, entries,
+                                elf_file_section_at(file, entries->header.sh_link))
+                   : (Table){0};
+}
+
+bool table_read(const Table *table, size_t first, size_t count, GElf_Sym *entries)
+{
+    const ElfFile *file = table->file;
+    const Bytes *loaded = elf_file_loaded(file, &table->entries);
+    size_t width = entry_bytes(file), offset = first * width, size = count * width;
+    if (first + count > table->count)
         return false;
-    g_array_append_val(tables, table);
+    if (loaded)
+        memcpy(entries, loaded->data + offset, size);
+    else if (!elf_file_read(file, table->entries.offset + offset, size, entries))
+        return false;
+    if (!elf_file_convert(file, entries, size, ELF_T_SYM))
+        return false;
+    /* Backwards, so that each narrow entry is read before a wide one takes its place. */
+    for (size_t i = count; width == sizeof(Elf32_Sym) && i-- > 0;) {
+        Elf32_Sym narrow;
+        memcpy(&narrow, (const char *)entries + i * width, width);
+        entries[i] = (GElf_Sym){.st_name = narrow.st_name,
+                                .st_info = narrow.st_info,
+                                .st_shndx = narrow.st_shndx,
+                                .st_value = narrow.st_value,
+                                .st_size = narrow.st_size};
+    }
     return true;
 }
 
-static bool read_word(const ElfFile *file, uint64_t address, uint32_t *word)
+/* ---- The loader's hash table ---- */
+
+/* A DT_GNU_HASH table. Its places are counted in words. */
+typedef struct {
+    Bytes bytes;
+    bool is_big_endian;
+    uint64_t length, buckets, chains; /* all that is there, and where those begin */
+    uint32_t bucket_count, first_symbol;
+} GnuHash;
+
+static uint32_t word_at(const GnuHash *hash, uint64_t place)
 {
-    const Elf_Data *data = elf_file_data_at(file, address, sizeof *word, ELF_T_WORD);
-    if (data)
-        *word = *(const uint32_t *)data->d_buf;
-    return data != NULL;
+    return read_word(hash->bytes.data + place * sizeof(uint32_t), hash->is_big_endian);
 }
 
-/* Only the loader's hash table tells how long .dynsym is: it ends with the last chain. */
-static uint64_t count_by_gnu_hash(const ElfFile *file, uint64_t address)
+/* False if it is damaged, or `section` is NULL. */
+static bool gnu_hash_open(const Reader *reader, const Section *section, GnuHash *hash)
 {
-    const Elf_Data *head = elf_file_data_at(file, address, 4 * sizeof(uint32_t), ELF_T_WORD);
-    if (!head)
-        return 0;
-    const uint32_t *fields = head->d_buf;
-    uint64_t bucket_bytes = fields[0] * sizeof(uint32_t);
-    uint64_t first = fields[1], last = 0;
-    address += head->d_size + fields[2] * gelf_fsize(file->elf, ELF_T_ADDR, 1, EV_CURRENT);
-    const Elf_Data *buckets = elf_file_data_at(file, address, bucket_bytes, ELF_T_WORD);
-    if (!buckets)
-        return 0;
-    for (uint32_t i = 0; i < fields[0]; i++)
-        last = MAX(last, ((const uint32_t *)buckets->d_buf)[i]);
-    if (last < first)
-        return first;
-
     enum {
-        LONGEST_CHAIN = 4096
+        BUCKET_COUNT,
+        FIRST_SYMBOL,
+        FILTER_LENGTH,
+        FILTER = 4
     };
-    uint64_t chains = address + bucket_bytes;
-    uint32_t hash = 0;
-    for (uint64_t n = last; n < last + LONGEST_CHAIN; n++)
-        if (read_word(file, chains + (n - first) * sizeof hash, &hash) && (hash & 1))
-            return n + 1;
-    return 0;
+    elf_file_section_bytes(reader->main, section, &hash->bytes, NULL);
+    hash->is_big_endian = reader->object->is_big_endian;
+    hash->length = hash->bytes.size / sizeof(uint32_t);
+    if (hash->length < FILTER)
+        return false;
+    hash->bucket_count = word_at(hash, BUCKET_COUNT);
+    hash->first_symbol = word_at(hash, FIRST_SYMBOL);
+    hash->buckets = FILTER + ((uint64_t)word_at(hash, FILTER_LENGTH) << reader->object->is_64_bit);
+    hash->chains = hash->buckets + hash->bucket_count;
+    return hash->bucket_count > 0 && hash->chains <= hash->length;
 }
 
 static uint32_t gnu_hash(const char *name)
@@ -100,131 +139,105 @@ static uint32_t gnu_hash(const char *name)
     return hash;
 }
 
-/* `words` are the `count` of a DT_GNU_HASH table. Damage is no "no". */
-static bool gnu_hash_may_hold(const uint32_t *words, size_t count, bool is_64_bit, uint32_t hash)
+/* The lowest bit of a chain's word ends it. Damage is no "no". */
+static bool gnu_hash_may_hold(const GnuHash *hash, uint32_t code)
 {
-    enum {
-        BUCKET_COUNT,
-        FIRST_SYMBOL,
-        FILTER_LENGTH,
-        FILTER = 4
-    };
-    if (count < FILTER || words[BUCKET_COUNT] == 0)
-        return true;
-    uint64_t buckets = FILTER + ((uint64_t)words[FILTER_LENGTH] << is_64_bit);
-    uint64_t chains = buckets + words[BUCKET_COUNT];
-    if (chains > count)
-        return true;
-    uint32_t symbol = words[buckets + hash % words[BUCKET_COUNT]];
+    uint32_t symbol = word_at(hash, hash->buckets + code % hash->bucket_count);
     if (symbol == 0)
         return false;
-    /* The lowest bit ends a chain. */
-    uint64_t at = chains + (uint32_t)(symbol - words[FIRST_SYMBOL]);
-    for (; at < count && (words[at] | 1) != (hash | 1); at++)
-        if (words[at] & 1)
+    for (uint64_t at = hash->chains + (uint32_t)(symbol - hash->first_symbol);
+         at < hash->length && (word_at(hash, at) | 1) != (code | 1); at++)
+        if (word_at(hash, at) & 1)
             return false;
     return true;
 }
 
 bool reader_may_export(Reader *reader, const GPtrArray *names)
 {
-    const Object *object = reader->object;
-    Elf_Scn *section = elf_file_section_of_type(reader->main, SHT_GNU_HASH);
-    Bytes table;
-    if (!section || object->is_big_endian != (G_BYTE_ORDER == G_BIG_ENDIAN) ||
-        !elf_file_section_bytes(reader->main, section, &table, NULL))
+    GnuHash hash;
+    if (!gnu_hash_open(reader, elf_file_section_of_type(reader->main, SHT_GNU_HASH), &hash))
         return true;
     FOR_EACH (const char, name, names)
-        if (gnu_hash_may_hold((const void *)table.data, table.size / sizeof(uint32_t),
-                              object->is_64_bit, gnu_hash(name)))
+        if (gnu_hash_may_hold(&hash, gnu_hash(name)))
             return true;
     return false;
 }
 
-/* For a file without section headers. */
-static bool add_dynamic_segment(GArray *tables, const ElfFile *file, GError **error)
+/* ---- Files without section headers ---- */
+
+static Section dynamic_part(const ElfFile *file, int64_t tag)
 {
-    g_autoptr(GArray) dynamic = elf_file_dynamic(file);
-    if (!dynamic || !dynamic_value(dynamic, DT_SYMTAB))
-        return true;
-    uint32_t chains = 0;
-    uint64_t hash = dynamic_value(dynamic, DT_HASH);
-    uint64_t count = hash && read_word(file, hash + sizeof chains, &chains)
-                         ? chains
-                         : count_by_gnu_hash(file, dynamic_value(dynamic, DT_GNU_HASH));
-    Table table = {.origin = TABLE_DYNSYM, .file = file};
-    table.entries =
-        elf_file_data_at(file, dynamic_value(dynamic, DT_SYMTAB),
-                         gelf_fsize(file->elf, ELF_T_SYM, count, EV_CURRENT), ELF_T_SYM);
-    table.names.size = dynamic_value(dynamic, DT_STRSZ);
-    table.names.data =
-        (const char *)elf_file_bytes_at(file, dynamic_value(dynamic, DT_STRTAB), table.names.size);
-    if (!table.entries || !table.names.data)
-        return elf_file_fail(file, error, "damaged dynamic symbols");
-    if (!load_names(&table, error))
-        return false;
-    g_array_append_val(tables, table);
-    return true;
+    return elf_file_rest_of_segment(file, elf_file_dynamic_value(file, tag));
 }
 
-static void add_dynamic(Reader *reader, GArray *tables)
+/* Only a hash table tells how long .dynsym is: the GNU one ends with its last chain. 0 if damaged.
+ */
+static uint64_t count_dynamic_symbols(const Reader *reader)
 {
-    g_autoptr(GError) error = NULL;
-    if (elf_file_section_of_type(reader->main, SHT_DYNSYM)
-            ? !add_section(tables, reader->main, SHT_DYNSYM, TABLE_DYNSYM, &error)
-            : !add_dynamic_segment(tables, reader->main, &error))
-        reader_note_gap(reader, GAP_SYMBOLS, &error);
+    uint64_t old_hash = elf_file_dynamic_value(reader->main, DT_HASH);
+    const void *head = elf_file_bytes_at(reader->main, old_hash, 2 * sizeof(uint32_t));
+    if (old_hash && head)
+        return read_word((const char *)head + sizeof(uint32_t), reader->object->is_big_endian);
+
+    Section section = dynamic_part(reader->main, DT_GNU_HASH);
+    GnuHash hash;
+    if (!gnu_hash_open(reader, &section, &hash))
+        return 0;
+    uint64_t last = 0;
+    for (uint64_t at = hash.buckets; at < hash.chains; at++)
+        last = MAX(last, word_at(&hash, at));
+    if (last < hash.first_symbol)
+        return hash.first_symbol;
+    for (uint64_t at = hash.chains + last - hash.first_symbol; at < hash.length; at++, last++)
+        if (word_at(&hash, at) & 1)
+            return last + 1;
+    return 0;
 }
 
-GArray *reader_find_dynamic_table(Reader *reader)
-{
-    GArray *tables = ARRAY_OF(Table, NULL);
-    add_dynamic(reader, tables);
-    return tables;
-}
-
-GArray *reader_dynamic_table(Reader *reader)
-{
-    GArray *tables = reader_find_dynamic_table(reader);
-    bool is_whole = tables->len == 0 || table_load_names(reader, &g_array_index(tables, Table, 0));
-    return is_whole ? tables : g_array_set_size(tables, 0);
-}
-
-static bool add_full(Reader *reader, GError **error)
+Table reader_dynamic_table(Reader *reader)
 {
     const ElfFile *file = reader->main;
-    if (elf_file_section(file, ".symtab") && !elf_file_section_of_type(file, SHT_SYMTAB))
-        return elf_file_fail(file, error, "damaged .symtab");
-    return add_section(reader->tables, file, SHT_SYMTAB, TABLE_SYMTAB, error);
+    if (elf_file_section_of_type(file, SHT_DYNSYM) || !elf_file_dynamic_value(file, DT_SYMTAB))
+        return table_of_type(reader, file, SHT_DYNSYM, TABLE_DYNSYM);
+    Section entries = dynamic_part(file, DT_SYMTAB), names = dynamic_part(file, DT_STRTAB);
+    uint64_t size = count_dynamic_symbols(reader) * entry_bytes(file);
+    uint64_t names_size = elf_file_dynamic_value(file, DT_STRSZ);
+    if (size == 0 || size > entries.size || names_size > names.size) {
+        reader_note_damage(reader, file, GAP_SYMBOLS, "damaged dynamic symbols");
+        return (Table){0};
+    }
+    entries.size = size;
+    names.size = names_size;
+    names.header.sh_type = SHT_STRTAB;
+    return open_table(reader, file, TABLE_DYNSYM, &entries, &names);
+}
+
+/* ---- All tables ---- */
+
+static void add_table(Reader *reader, Table table)
+{
+    if (table.file)
+        g_array_append_val(reader->tables, table);
 }
 
 GArray *reader_tables(Reader *reader)
 {
+    const ElfFile *file = reader->main;
     if (reader->tables)
         return reader->tables;
     reader->tables = ARRAY_OF(Table, NULL);
 
     /* The fullest table comes first. */
+    add_table(reader, table_of_type(reader, reader->debug, SHT_SYMTAB, TABLE_DEBUG_FILE));
+    if (elf_file_section(file, ".symtab") && !elf_file_section_of_type(file, SHT_SYMTAB))
+        reader_note_damage(reader, file, GAP_SYMBOLS, "damaged .symtab");
+    add_table(reader, table_of_type(reader, file, SHT_SYMTAB, TABLE_SYMTAB));
+    add_table(reader, reader_dynamic_table(reader));
     g_autoptr(GError) error = NULL;
-    if (!add_section(reader->tables, reader->debug, SHT_SYMTAB, TABLE_DEBUG_FILE, &error))
+    if (!debug_file_open_mini(file, &reader->mini, &error))
         reader_note_gap(reader, GAP_SYMBOLS, &error);
-    if (!add_full(reader, &error))
-        reader_note_gap(reader, GAP_SYMBOLS, &error);
-    add_dynamic(reader, reader->tables);
-    if (!debug_file_open_mini(reader->main, &reader->mini, &error) ||
-        !add_section(reader->tables, reader->mini, SHT_SYMTAB, TABLE_MINI_DEBUG, &error))
-        reader_note_gap(reader, GAP_SYMBOLS, &error);
+    add_table(reader, table_of_type(reader, reader->mini, SHT_SYMTAB, TABLE_MINI_DEBUG));
     if (reader->tables->len == 0 && (reader->object->gaps & GAP_SYMBOLS))
         object_note_gap(reader->object, GAP_OWN_SYMBOLS, reader->object->trouble);
     return reader->tables;
-}
-
-Elf_Data *table_entries(Reader *reader, const Table *table, size_t *count)
-{
-    g_autoptr(GError) error = NULL;
-    Elf_Data *entries = table->entries ?: elf_file_data(table->file, table->section, &error);
-    if (!entries)
-        reader_note_gap(reader, GAP_SYMBOLS, &error);
-    *count = entries ? entries->d_size / gelf_fsize(table->file->elf, ELF_T_SYM, 1, EV_CURRENT) : 0;
-    return entries;
 }

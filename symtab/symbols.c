@@ -21,11 +21,10 @@ typedef const char *(*EntryNamer)(Reader *reader, const Table *table, const GElf
 
 static bool lies_in_code(const Table *table, const GElf_Sym *entry, const Reader *reader)
 {
-    GElf_Shdr header;
-    Elf_Scn *section =
-        entry->st_shndx < SHN_LORESERVE ? elf_getscn(table->file->elf, entry->st_shndx) : NULL;
-    if (section && gelf_getshdr(section, &header))
-        return header.sh_flags & SHF_EXECINSTR;
+    const Section *section =
+        entry->st_shndx < SHN_LORESERVE ? elf_file_section_at(table->file, entry->st_shndx) : NULL;
+    if (section)
+        return section->header.sh_flags & SHF_EXECINSTR;
     return entry->st_shndx != SHN_ABS && elf_file_is_code(reader->main, entry->st_value);
 }
 
@@ -58,41 +57,18 @@ static uint64_t address_of(const Reader *reader, const GElf_Sym *entry)
 
 static bool note_damage(Reader *reader, const Table *table)
 {
-    g_autoptr(GError) error = NULL;
-    elf_file_fail(table->file, &error, "damaged symbol table");
-    return reader_note_gap(reader, GAP_SYMBOLS, &error);
-}
-
-/* Does the file hold the entries just as this machine does? */
-static bool needs_no_conversion(const Table *table, GElf_Shdr *header)
-{
-    const unsigned char *ident = table->file->header.e_ident;
-    return ident[EI_CLASS] == ELFCLASS64 &&
-           ident[EI_DATA] == (G_BYTE_ORDER == G_BIG_ENDIAN ? ELFDATA2MSB : ELFDATA2LSB) &&
-           table->section && gelf_getshdr(table->section, header) &&
-           !(header->sh_flags & SHF_COMPRESSED) && header->sh_size % sizeof(GElf_Sym) == 0;
+    return reader_note_damage(reader, table->file, GAP_SYMBOLS, "damaged symbol table");
 }
 
 /* Moves on to the next batch. Begin with `first` 1, past the null entry, and `length` 0. */
 static bool entries_next(Reader *reader, const Table *table, Entries *entries)
 {
-    GElf_Shdr header = {0};
-    size_t count = 0;
-    Elf_Data *converted = NULL;
-    if (needs_no_conversion(table, &header))
-        count = header.sh_size / sizeof(GElf_Sym);
-    else
-        converted = table_entries(reader, table, &count);
     entries->first += entries->length;
-    if (entries->first >= count)
+    if (entries->first >= table->count)
         return false;
-    entries->length = MIN(count - entries->first, BATCH_ENTRIES);
-    bool is_read = converted ||
-                   elf_file_read(table->file, header.sh_offset + entries->first * sizeof(GElf_Sym),
-                                 entries->length * sizeof(GElf_Sym), entries->batch);
-    for (size_t i = 0; converted && is_read && i < entries->length; i++)
-        is_read = gelf_getsym(converted, (int)(entries->first + i), &entries->batch[i]);
-    return is_read || note_damage(reader, table);
+    entries->length = MIN(table->count - entries->first, BATCH_ENTRIES);
+    return table_read(table, entries->first, entries->length, entries->batch) ||
+           note_damage(reader, table);
 }
 
 static Symbol symbol_of(const Reader *reader, const Table *table, const GElf_Sym *entry,
@@ -207,30 +183,32 @@ static const char *sifted_name(Reader *reader G_GNUC_UNUSED, const Table *table 
     return sifted_name_at(sifted, entry->st_name);
 }
 
-static GArray *sift_tables(Reader *reader, GArray *tables, const Sieve *sieve)
+static void sift_table(Reader *reader, Table *table, const Sieve *sieve, GArray *symbols)
 {
-    GArray *symbols = ARRAY_OF(Symbol, NULL);
-    FOR_EACH (Table, table, tables) {
-        g_auto(SiftedNames) sifted = {0};
-        if (!sieve || sieve_passes_all(sieve)) {
-            if (table_load_names(reader, table))
-                collect(reader, table, any_name, NULL, symbols);
-        } else if (sifted_names_find(&sifted, reader, table, sieve)) {
-            collect(reader, table, sifted_name, &sifted, symbols);
-        }
+    g_auto(SiftedNames) sifted = {0};
+    if (!sieve || sieve_passes_all(sieve)) {
+        if (table_load_names(reader, table))
+            collect(reader, table, any_name, NULL, symbols);
+    } else if (sifted_names_find(&sifted, reader, table, sieve)) {
+        collect(reader, table, sifted_name, &sifted, symbols);
     }
-    return merge_tables(symbols);
 }
 
 GArray *reader_symbols(Reader *reader, const Sieve *sieve)
 {
-    return sift_tables(reader, reader_tables(reader), sieve);
+    GArray *symbols = ARRAY_OF(Symbol, NULL);
+    FOR_EACH (Table, table, reader_tables(reader))
+        sift_table(reader, table, sieve, symbols);
+    return merge_tables(symbols);
 }
 
 GArray *reader_exports(Reader *reader, const Sieve *sieve)
 {
-    g_autoptr(GArray) tables = reader_find_dynamic_table(reader);
-    return sift_tables(reader, tables, sieve);
+    GArray *symbols = ARRAY_OF(Symbol, NULL);
+    Table table = reader_dynamic_table(reader);
+    if (table.file)
+        sift_table(reader, &table, sieve, symbols);
+    return merge_tables(symbols);
 }
 
 static const char *name_of_alias(Reader *reader, const Table *table, const GElf_Sym *entry,
@@ -243,10 +221,8 @@ static const char *name_of_alias(Reader *reader, const Table *table, const GElf_
         return NULL;
     if (table->names.data)
         return table->names.data + entry->st_name;
-    GElf_Shdr header;
-    g_autofree char *name = gelf_getshdr(table->names_section, &header)
-                                ? elf_file_string_at(table->file, header.sh_offset + entry->st_name)
-                                : NULL;
+    g_autofree char *name =
+        elf_file_string_at(table->file, table->names_section.offset + entry->st_name);
     if (!name)
         note_damage(reader, table);
     return name ? reader_keep_name(reader, name) : NULL;
@@ -255,26 +231,15 @@ static const char *name_of_alias(Reader *reader, const Table *table, const GElf_
 GArray *reader_aliases(Reader *reader, const GArray *symbols)
 {
     GArray *aliases = ARRAY_OF(Symbol, NULL);
-    GArray *tables = reader_tables(reader);
-    for (unsigned i = 0; i < tables->len && symbols->len > 0; i++) {
-        Table *table = &g_array_index(tables, Table, i);
+    FOR_EACH (Table, table, symbols->len > 0 ? reader_tables(reader) : NULL)
         if (symbols->len <= MOST_SINGLE_NAMES || table_load_names(reader, table))
             collect(reader, table, name_of_alias, symbols, aliases);
-    }
     return merge_tables(aliases);
 }
 
 unsigned symbols_first_at(const GArray *symbols, uint64_t address)
 {
-    unsigned low = 0, high = symbols->len;
-    while (low < high) {
-        unsigned middle = low + (high - low) / 2;
-        if (g_array_index(symbols, Symbol, middle).address < address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return BISECT(i, symbols->len, g_array_index(symbols, Symbol, i).address < address);
 }
 
 FunctionCount reader_count_functions(Reader *reader)

@@ -3,6 +3,8 @@
 
 #include "graph.h"
 
+#include <stdatomic.h>
+
 enum {
     DEPTH_OF_FUNCTION = -1
 };
@@ -89,10 +91,12 @@ void targets_resolve(CallGraph *graph, const GPtrArray *targets);
 /* May code in scope install a signal handler? Its frame can stand above any other. */
 bool graph_may_handle_signals(CallGraph *graph);
 
-/* A round that learns which of these Imports an object in scope may redirect to these Lookups. */
-void graph_find_hooks(CallGraph *graph, const GPtrArray *imports, const GPtrArray *callees);
+/* May an object in scope point one of the caller's imports at the callee? */
+typedef struct {
+    const Caller *caller;
+    const Lookup *callee;
+    atomic_bool may_be_hooked;
+} HookQuery;
 
-/* May `callee` be the hook for one of the caller's imports, which must have been asked about? */
-bool caller_may_be_hooked(const CallGraph *graph, const Caller *caller, const Lookup *callee);
-
-void interference_free(Interference *interference);
+/* A round that answers these HookQueries. */
+void graph_find_hooks(CallGraph *graph, const GPtrArray *queries);

@@ -49,7 +49,6 @@ void call_graph_free(CallGraph *graph)
     g_ptr_array_unref(graph->new_imports);
     g_hash_table_unref(graph->callers);
     g_hash_table_unref(graph->targets);
-    g_clear_pointer(&graph->interference, interference_free);
     g_free(graph);
 }
 

@@ -55,6 +55,11 @@ struct Node {
     bool takes_function_address;
 };
 
+/* What an object's symbols show that it can do to other code's stacks. */
+typedef struct {
+    bool handles_signals, finds_objects, locates, locates_program, unprotects;
+} Powers;
+
 /* What the graph knows of one object. */
 typedef struct {
     const Object *object;
@@ -64,19 +69,18 @@ typedef struct {
     GStringChunk *names; /* of inlined calls */
     GPtrArray *pending;  /* Node *: those that the round under way is about */
     bool is_surveyed, lacks_unwind, holds_trampoline; /* as in Target, of all its code */
+    Powers powers;
 } GraphObject;
-
-typedef struct Interference Interference;
 
 struct CallGraph {
     Resolver *resolver;
-    GraphObject *modules;       /* by the index of the object; each is empty until visited */
-    GHashTable *imports;        /* name to Import */
-    GPtrArray *new_imports;     /* Import *: those whose nodes are not yet looked for */
-    GHashTable *callers;        /* Lookup * to Caller */
-    GHashTable *targets;        /* Lookup * to Target */
-    Interference *interference; /* NULL until first needed */
-    pthread_mutex_t lock;       /* for all that workers share */
+    GraphObject *modules;   /* by the index of the object; each is empty until visited */
+    GHashTable *imports;    /* name to Import */
+    GPtrArray *new_imports; /* Import *: those whose nodes are not yet looked for */
+    GHashTable *callers;    /* Lookup * to Caller */
+    GHashTable *targets;    /* Lookup * to Target */
+    bool has_powers;        /* the modules have theirs */
+    pthread_mutex_t lock;   /* for all that workers share */
 };
 
 CallGraph *call_graph_new(Resolver *resolver);

@@ -7,33 +7,13 @@
 
 #include <string.h>
 
-/* An object that may hook functions. */
-typedef struct {
-    const Object *object;
-    bool may_compare;  /* it may find a slot by the address in it, and needs no name then */
-    GHashTable *named; /* Import *: of those asked about, the ones whose names are in its data */
-    GHashTable *jumps; /* the names of the imports that it jumps to; NULL until it names one */
-    unsigned searched; /* how many Imports had been asked about when its data was last read */
-} Hooker;
-
-struct Interference {
-    bool handles_signals;
-    GArray *hookers;   /* Hooker */
-    GHashTable *asked; /* Import * */
-};
-
-/* What an object's symbols show that it can do. */
-typedef struct {
-    bool handles_signals, finds_objects, unprotects, loads;
-} Powers;
-
-typedef struct {
-    const Sieve *sieve;
-    Powers *powers; /* by the index of the object */
-} Survey;
-
-/* A handle from dlopen is the object's link map, and a lazily bound slot needs no mprotect. */
-static const char *const loaders[] = {"dlopen", "dlmopen", NULL};
+/*
+ * They give an object's address or its link map, as a handle from dlopen is. A lazily bound slot
+ * then needs no mprotect.
+ */
+static const char *const locators[] = {"dlopen", "dlmopen", "dladdr", "mprotect", NULL};
+#define MAP_OF_PROCESS "/proc/self/maps"
+#define PROGRAM_LOCATOR "getauxval"
 
 /* They walk the loaded objects and catch signals, but only to make their own reports. */
 static bool is_runtime(const Object *object)
@@ -56,7 +36,7 @@ typedef struct {
 static void note_installer(uint64_t site, const char *installer G_GNUC_UNUSED, void *data)
 {
     InstallerSearch *search = data;
-    g_autoptr(GArray) hosts = code_symbols_in(search->code, (Bounds){site, site + 1});
+    g_autoptr(GArray) hosts = code_symbols_at(search->code, site);
     bool is_runtimes = false;
     FOR_EACH (const Symbol, symbol, hosts) {
         const char *name = symbol->name;
@@ -65,15 +45,13 @@ static void note_installer(uint64_t site, const char *installer G_GNUC_UNUSED, v
     search->is_found |= !is_runtimes;
 }
 
-static void survey_module(CallGraph *graph G_GNUC_UNUSED, GraphObject *module, void *data)
+static void survey_module(CallGraph *graph G_GNUC_UNUSED, GraphObject *module, void *sieve)
 {
-    const Survey *survey = data;
-    const Object *object = module->object;
-    if (is_runtime(object))
+    if (is_runtime(module->object))
         return;
-    g_autoptr(GArray) symbols = reader_exports(module->reader, survey->sieve);
-    InstallerSearch search = {module->code, object_is_static(object)};
-    Powers *powers = &survey->powers[object->index];
+    g_autoptr(GArray) symbols = reader_exports(module->reader, sieve);
+    InstallerSearch search = {module->code, object_is_static(module->object)};
+    Powers *powers = &module->powers;
     bool defines_installer = false;
     FOR_EACH (const Symbol, symbol, symbols) {
         bool is_import = symbol->kind == SYMBOL_IMPORT;
@@ -81,181 +59,204 @@ static void survey_module(CallGraph *graph G_GNUC_UNUSED, GraphObject *module, v
         defines_installer |= !is_import && installs_handler(symbol->name, NULL);
         powers->finds_objects |= g_strv_contains(loaded_object_finders, symbol->name);
         powers->unprotects |= strcmp(symbol->name, "mprotect") == 0;
-        powers->loads |= g_strv_contains(loaders, symbol->name);
+        powers->locates_program |= strcmp(symbol->name, PROGRAM_LOCATOR) == 0;
+        powers->locates |= g_strv_contains(locators, symbol->name);
     }
     if (defines_installer && !search.is_found)
         code_each_call_site(module->code, installs_handler, note_installer, &search);
     powers->handles_signals = search.is_found;
 }
 
-/* The library that rewrites the slots may take the names and the hooks from its clients. */
-static bool may_hook_any(const Survey *survey, const Object *object)
+static void survey_powers(CallGraph *graph)
 {
-    const Powers *own = &survey->powers[object->index];
-    bool may = own->finds_objects || own->unprotects || own->loads;
-    FOR_EACH (const Object, needed, object->needs)
-        may |= survey->powers[needed->index].finds_objects;
-    return may;
-}
-
-static void hooker_clear(void *data)
-{
-    Hooker *hooker = data;
-    g_hash_table_unref(hooker->named);
-    g_clear_pointer(&hooker->jumps, g_hash_table_unref);
-}
-
-static Interference *interference_of(CallGraph *graph)
-{
-    if (graph->interference)
-        return graph->interference;
+    const char *const *lists[] = {locators, signal_installers, loaded_object_finders};
+    if (graph->has_powers)
+        return;
     g_autoptr(Sieve) sieve = sieve_new();
-    sieve_add(sieve, "mprotect", NULL);
-    for (const char *const *name = loaders; *name; name++)
-        sieve_add(sieve, *name, NULL);
-    for (const char *const *name = signal_installers; *name; name++)
-        sieve_add(sieve, *name, NULL);
-    for (const char *const *name = loaded_object_finders; *name; name++)
-        sieve_add(sieve, *name, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        for (const char *const *name = lists[i]; *name; name++)
+            sieve_add(sieve, *name, NULL);
+    sieve_add(sieve, PROGRAM_LOCATOR, NULL);
     sieve_seal(sieve);
-    const GPtrArray *objects = resolver_scope(graph->resolver)->objects;
-    g_autofree Powers *powers = g_new0(Powers, objects->len);
-    Survey survey = {sieve, powers};
-    graph_round_of_all(graph, survey_module, &survey);
-
-    Interference *found = graph->interference = g_new(Interference, 1);
-    *found = (Interference){false, ARRAY_OF(Hooker, hooker_clear), g_hash_table_new(NULL, NULL)};
-    for (unsigned i = 0; i < objects->len; i++) {
-        const Object *object = objects->pdata[i];
-        found->handles_signals |= powers[i].handles_signals || (object->gaps & GAP_SYMBOLS);
-        if (object->machine && !is_runtime(object) && may_hook_any(&survey, object))
-            g_array_append_val(found->hookers,
-                               ((Hooker){object, powers[i].finds_objects && powers[i].unprotects,
-                                         g_hash_table_new(NULL, NULL)}));
-    }
-    return found;
-}
-
-void interference_free(Interference *interference)
-{
-    g_array_unref(interference->hookers);
-    g_hash_table_unref(interference->asked);
-    g_free(interference);
+    graph_round_of_all(graph, survey_module, sieve);
+    graph->has_powers = true;
 }
 
 bool graph_may_handle_signals(CallGraph *graph)
 {
-    return interference_of(graph)->handles_signals;
+    survey_powers(graph);
+    FOR_EACH (const Object, object, resolver_scope(graph->resolver)->objects)
+        if (graph->modules[object->index].powers.handles_signals || (object->gaps & GAP_SYMBOLS))
+            return true;
+    return false;
 }
 
+/* ---- Hooks ---- */
+
+typedef struct {
+    const GPtrArray *queries; /* HookQuery * */
+    const Sieve *imports;     /* of all their callers */
+    Sieve *callees;           /* NULL if an import of any name may be shown as one of them */
+} HookSearch;
+
+/* What one object knows of, that a hook needs. */
 typedef struct {
     const CallGraph *graph;
-    Hooker *hooker;
-} NameVisit;
+    GHashTable *named;            /* Import *: those whose slots it can tell from others */
+    GHashTable *jumps, *pointers; /* the names of the imports that it jumps to, and points to */
+    bool reads_map;
+} Hooker;
 
 static void note_name(const char *text, void *data)
 {
-    const NameVisit *visit = data;
-    Import *import = g_hash_table_lookup(visit->graph->imports, text);
+    Hooker *hooker = data;
+    Import *import = g_hash_table_lookup(hooker->graph->imports, text);
     if (import)
-        g_hash_table_add(visit->hooker->named, import);
+        g_hash_table_add(hooker->named, import);
+    hooker->reads_map |= g_str_equal(text, MAP_OF_PROCESS);
 }
 
-typedef struct {
-    const GPtrArray *callees; /* Lookup * */
-    const Sieve *imports;
-    const Sieve *callee_names; /* NULL if an import of any name may be shown as one of them */
-} InterceptorSearch;
+static void add_name(const char *name, void *names)
+{
+    g_hash_table_add(names, (char *)name);
+}
+
+/* The library that rewrites the slots may take the names and the hooks from its clients. */
+static bool imports_means(const CallGraph *graph, const GraphObject *module)
+{
+    bool has_means = module->powers.finds_objects || module->powers.locates;
+    FOR_EACH (const Object, needed, module->object->needs)
+        has_means |= graph->modules[needed->index].powers.finds_objects;
+    return has_means;
+}
 
 /* Could a hook of the object's be one of the callees? Asking is far cheaper than reading its data.
  */
-static bool may_hold_hook(const InterceptorSearch *search, Reader *reader, const Object *object)
+static bool may_hold_hook(const HookSearch *search, const GraphObject *module)
 {
-    if (!search->callee_names)
+    if (!search->callees)
         return true;
-    FOR_EACH (const Lookup, lookup, search->callees)
-        if (answer_holds(&lookup->answer, object))
+    FOR_EACH (const HookQuery, query, search->queries)
+        if (answer_holds(&query->callee->answer, module->object))
             return true;
-    g_autoptr(GArray) named = reader_exports(reader, search->callee_names);
+    g_autoptr(GArray) named = reader_exports(module->reader, search->callees);
     return named->len > 0;
 }
 
-static void find_hooked_names(CallGraph *graph, GraphObject *module, void *data)
+static bool lies_in_program(const Caller *caller)
 {
-    const InterceptorSearch *search = data;
-    Hooker *hooker = &g_array_index(graph->interference->hookers, Hooker, 0);
-    while (hooker->object != module->object)
-        hooker++;
-    unsigned asked = g_hash_table_size(graph->interference->asked);
-    if (hooker->searched == asked || !may_hold_hook(search, module->reader, module->object))
-        return;
-    hooker->searched = asked;
-    code_each_string_end(module->code, search->imports, note_name, &(NameVisit){graph, hooker});
-    if (hooker->may_compare)
-        code_each_import_by_address(module->code, note_name, &(NameVisit){graph, hooker});
-    if (!hooker->jumps && g_hash_table_size(hooker->named) > 0)
-        hooker->jumps = code_imports_jumped_to(module->code);
-}
-
-static Sieve *sieve_of_callees(const CallGraph *graph, const GPtrArray *callees)
-{
-    g_autoptr(Sieve) sieve = sieve_new();
-    FOR_EACH (const Lookup, callee, callees) {
-        if ((callee->sees & SEES_OBJ) || callee->answer.own_kinds)
-            return NULL;
-        sieve_add_pattern(graph, sieve, callee, NULL);
-    }
-    sieve_seal(sieve);
-    return g_steal_pointer(&sieve);
-}
-
-void graph_find_hooks(CallGraph *graph, const GPtrArray *imports, const GPtrArray *callees)
-{
-    if (imports->len == 0)
-        return;
-    const Interference *interference = interference_of(graph);
-    FOR_EACH (Import, import, imports)
-        if (strlen(import->name) >= SIEVE_SHORTEST_TOKEN)
-            g_hash_table_add(interference->asked, import);
-    g_autoptr(Sieve) sieve = sieve_new();
-    FOR_EACH_KEY (const Import, import, interference->asked)
-        sieve_add(sieve, import->name, NULL);
-    sieve_seal(sieve);
-    g_autoptr(GArray) hookers = NULL;
-    FOR_EACH (const Hooker, hooker, interference->hookers)
-        index_set_add(&hookers, hooker->object->index);
-    g_autoptr(Sieve) callee_names = sieve_of_callees(graph, callees);
-    graph_round(graph, hookers, find_hooked_names,
-                &(InterceptorSearch){callees, sieve, callee_names});
-}
-
-static bool may_be_shown_as(const char *function, Pattern pattern)
-{
-    const Replacement *replacement = valgrind_replacement(function);
-    return pattern_matches(pattern, function, NULL) ||
-           (replacement && replacement_may_match(replacement, pattern));
-}
-
-/* A hook lies in the object that names it, and may end in a jump to another. */
-static bool may_be_hook(const Hooker *hooker, const Lookup *callee)
-{
-    if (answer_holds(&callee->answer, hooker->object))
-        return true;
-    FOR_EACH_KEY (const char, name, hooker->jumps)
-        if ((callee->sees & SEES_OBJ) || may_be_shown_as(name, callee->pattern))
+    FOR_EACH (const Body, body, caller->bodies)
+        if (body->node->object->is_program)
             return true;
     return false;
 }
 
-bool caller_may_be_hooked(const CallGraph *graph, const Caller *caller, const Lookup *callee)
+static bool names_import_of(const Hooker *hooker, const Caller *caller)
 {
-    FOR_EACH (const Hooker, hooker,
-              caller->imports->len > 0 ? graph->interference->hookers : NULL) {
-        bool names_import = false;
-        FOR_EACH (const Import, import, caller->imports)
-            names_import |= g_hash_table_contains(hooker->named, import);
-        if (names_import && may_be_hook(hooker, callee))
+    FOR_EACH (const Import, import, caller->imports)
+        if (g_hash_table_contains(hooker->named, import))
+            return true;
+    return false;
+}
+
+static bool may_be_shown_as(GHashTable *functions, const Lookup *callee)
+{
+    FOR_EACH_KEY (const char, name, functions) {
+        const Replacement *replacement = valgrind_replacement(name);
+        if ((callee->sees & SEES_OBJ) || pattern_matches(callee->pattern, name, NULL) ||
+            (replacement && replacement_may_match(replacement, callee->pattern)))
             return true;
     }
     return false;
+}
+
+/*
+ * A hook is the object's own function, which may end in a jump to any other; or one that it
+ * imports, though not from the system.
+ */
+static bool offers_hook(const Hooker *hooker, const Object *object, const Lookup *callee)
+{
+    return answer_holds(&callee->answer, object) || may_be_shown_as(hooker->jumps, callee) ||
+           (!set_holds_system_library(hooker->graph, callee->answer.objects) &&
+            may_be_shown_as(hooker->pointers, callee));
+}
+
+/* Does the object hold the slots in question, or the hook? */
+static bool takes_part(const Object *object, const HookQuery *query)
+{
+    return answer_holds(&query->caller->lookup->answer, object) ||
+           index_set_holds(query->caller->callee_objects, object->index) ||
+           answer_holds(&query->callee->answer, object);
+}
+
+/* Code that works on the loader's tables needs no help from the C library, and no names. */
+static void find_hooks_by_tables(const HookSearch *search, const GraphObject *module)
+{
+    if (!code_refers_to_loader_tables(module->code))
+        return;
+    FOR_EACH (HookQuery, query, search->queries)
+        if (takes_part(module->object, query))
+            query->may_be_hooked = true;
+}
+
+static void find_hooks_by_name(const CallGraph *graph, const HookSearch *search,
+                               const GraphObject *module)
+{
+    g_autoptr(GHashTable) named = g_hash_table_new(NULL, NULL);
+    Hooker hooker = {graph, named};
+    reader_each_string_end(module->reader, search->imports, note_name, &hooker);
+    /* It may find a slot by the address in it. */
+    if (module->powers.finds_objects && module->powers.unprotects)
+        code_each_import_by_address(module->code, note_name, &hooker);
+    if (g_hash_table_size(named) == 0)
+        return;
+    bool locates_any = hooker.reads_map || imports_means(graph, module);
+    g_autoptr(GHashTable) jumps = code_imports_jumped_to(module->code);
+    g_autoptr(GHashTable) pointers = g_hash_table_new(g_str_hash, g_str_equal);
+    hooker.jumps = jumps;
+    hooker.pointers = pointers;
+    code_each_import_by_address(module->code, add_name, pointers);
+    FOR_EACH (HookQuery, query, search->queries)
+        if ((locates_any || (module->powers.locates_program && lies_in_program(query->caller))) &&
+            names_import_of(&hooker, query->caller) &&
+            offers_hook(&hooker, module->object, query->callee))
+            query->may_be_hooked = true;
+}
+
+static void find_hooks_in(CallGraph *graph, GraphObject *module, void *data)
+{
+    const HookSearch *search = data;
+    bool is_involved = false;
+    if (is_runtime(module->object))
+        return;
+    FOR_EACH (const HookQuery, query, search->queries)
+        is_involved |= takes_part(module->object, query);
+    if (is_involved)
+        find_hooks_by_tables(search, module);
+    if ((is_involved || imports_means(graph, module)) && may_hold_hook(search, module))
+        find_hooks_by_name(graph, search, module);
+}
+
+void graph_find_hooks(CallGraph *graph, const GPtrArray *queries)
+{
+    if (queries->len == 0)
+        return;
+    g_autoptr(Sieve) imports = sieve_new();
+    g_autoptr(Sieve) callees = sieve_new();
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    bool callees_have_names = true;
+    sieve_add(imports, MAP_OF_PROCESS, NULL);
+    FOR_EACH (const HookQuery, query, queries) {
+        if (g_hash_table_add(seen, (void *)query->caller))
+            FOR_EACH (const Import, import, query->caller->imports)
+                if (strlen(import->name) >= SIEVE_SHORTEST_TOKEN)
+                    sieve_add(imports, import->name, NULL);
+        callees_have_names &= !(query->callee->sees & SEES_OBJ) && !query->callee->answer.own_kinds;
+        sieve_add_pattern(graph, callees, query->callee, NULL);
+    }
+    sieve_seal(imports);
+    sieve_seal(callees);
+    survey_powers(graph);
+    graph_round_of_all(graph, find_hooks_in,
+                       &(HookSearch){queries, imports, callees_have_names ? callees : NULL});
 }

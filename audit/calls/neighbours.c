@@ -8,6 +8,7 @@ typedef struct {
     unsigned index; /* of the calling frame */
     const Lookup *callee;
     Caller *caller;
+    HookQuery hook;
     bool through_pointer; /* the caller has one, or a hook, that might lead to the callee */
 } Pair;
 
@@ -199,23 +200,18 @@ static const Object *host_without_dwarf(const Pair *pair)
 
 static void doubt_impossible(CallGraph *graph, GArray *pairs)
 {
-    g_autoptr(GPtrArray) imports = g_ptr_array_new();
-    g_autoptr(GPtrArray) callees = g_ptr_array_new();
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    FOR_EACH (const Pair, pair, pairs) {
-        if (pair->caller->uses_pointer)
-            continue;
-        if (g_hash_table_add(seen, pair->caller))
-            g_ptr_array_extend(imports, pair->caller->imports, NULL, NULL);
-        if (g_hash_table_add(seen, (void *)pair->callee))
-            g_ptr_array_add(callees, (void *)pair->callee);
+    g_autoptr(GPtrArray) hooks = g_ptr_array_new();
+    FOR_EACH (Pair, pair, pairs) {
+        pair->hook.caller = pair->caller;
+        pair->hook.callee = pair->callee;
+        if (!pair->caller->uses_pointer && pair->caller->imports->len > 0)
+            g_ptr_array_add(hooks, &pair->hook);
     }
-    graph_find_hooks(graph, imports, callees);
+    graph_find_hooks(graph, hooks);
 
     g_autoptr(GPtrArray) targets = g_ptr_array_new();
     FOR_EACH (Pair, pair, pairs) {
-        pair->through_pointer =
-            pair->caller->uses_pointer || caller_may_be_hooked(graph, pair->caller, pair->callee);
+        pair->through_pointer = pair->caller->uses_pointer || pair->hook.may_be_hooked;
         Target *target = graph_ask_target(graph, pair->callee, pair->through_pointer);
         if (target)
             g_ptr_array_add(targets, target);

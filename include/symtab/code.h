@@ -42,6 +42,11 @@ GArray *code_all_functions(Code *code, unsigned most);
 /* Symbol: those with a size whose code overlaps the bounds. The caller frees. */
 GArray *code_symbols_in(Code *code, Bounds bounds);
 
+static inline GArray *code_symbols_at(Code *code, uint64_t address)
+{
+    return code_symbols_in(code, (Bounds){address, address + 1});
+}
+
 /* If `address` is a PLT stub, the jump that it makes. */
 bool code_read_stub(Code *code, uint64_t address, Branch *jump);
 
@@ -103,8 +108,7 @@ void code_each_import_by_address(Code *code, StringVisitor visit, void *data);
 GHashTable *code_imports_jumped_to(Code *code);
 
 /*
- * Visits the text from each of the sieve's tokens in the object's own data to the end of its
- * string, since the linker lets a string be the end of another. It lasts for the visit, and
- * may come twice.
+ * Does it refer to its own ELF header, dynamic section or PLT slots? Only code that works on the
+ * loader's tables has a reason to. It scans the whole object.
  */
-void code_each_string_end(Code *code, const Sieve *sieve, StringVisitor visit, void *data);
+bool code_refers_to_loader_tables(Code *code);

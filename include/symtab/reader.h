@@ -181,24 +181,19 @@ typedef void (*StringVisitor)(const char *text, void *data);
 /* Visits the constant strings that the object's data points to, as compiler-made records do. */
 void reader_each_recorded_string(Reader *reader, StringVisitor visit, void *data);
 
+/*
+ * Visits the text from each of the sieve's tokens in the object's own data to the end of its
+ * string, since the linker lets a string be the end of another. It lasts for the visit.
+ */
+void reader_each_string_end(Reader *reader, const Sieve *sieve, StringVisitor visit, void *data);
+
 /* The `size` bytes that the file holds for `address`; NULL if it does not hold them all. */
 const uint8_t *reader_bytes(Reader *reader, uint64_t address, uint64_t size);
-
-/* `bytes` last for the visit. */
-typedef void (*StretchVisitor)(const uint8_t *bytes, Bounds bounds, void *data);
-
-/*
- * Shows what the file holds for `whole` piece by piece, without keeping it. Each piece runs
- * `overlap` bytes into the next, which begins a multiple of a page later. False if not all could be
- * read.
- */
-bool reader_each_stretch(Reader *reader, Bounds whole, size_t overlap, StretchVisitor visit,
-                         void *data);
 
 /* May the object's code hold these bytes? True also if it cannot be read. */
 bool reader_code_may_hold(Reader *reader, const uint8_t *bytes, size_t length);
 
-/* May its constants hold this string, with its NUL? True also if they cannot be read. */
+/* May its data hold this string, with its NUL? True also if it cannot be read. */
 bool reader_may_hold_string(Reader *reader, const char *text);
 
 /* Did clang compile any of it? */

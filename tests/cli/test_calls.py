@@ -207,6 +207,41 @@ class Calls(Case):
         self.library("lib/libnet.so", private + loader)
         self.stack("live", "malloc", "hook_close", "net_shut")
 
+    def test_an_object_that_knows_its_own_tables_may_hook_itself(self):
+        source = "void *malloc(unsigned long); void *hook_close(void) { return malloc(1); }\n"
+        source += "int close(int); void net_shut(int f) { close(f); }\n"
+        source += "%s char %s[9]; void *net_find(void) { return %s; }"
+        hidden = '__attribute__((visibility("hidden"))) extern'
+        ways = (
+            ("extern", "_DYNAMIC", "live"),
+            (hidden, "_DYNAMIC", "live"),
+            (hidden, "__ehdr_start", "live"),
+            ("static", "table", "stale"),
+        )
+        for compiler in "gcc", "aarch64-linux-gnu-gcc":
+            base = "int close(int f) { return 0; } void malloc(void) {}"
+            self.library("lib/libbase.so", base, "-nostdlib -fno-builtin", compiler)
+            for linkage, name, verdict in ways:
+                with self.subTest(compiler=compiler, linkage=linkage, name=name):
+                    text = source % (linkage, name, name)
+                    self.library("lib/libnet.so", text, "-nostdlib", compiler)
+                    self.stack(verdict, "malloc", "hook_close", "net_shut")
+
+    def test_the_last_stub_may_end_its_segment(self):
+        source = functions("net_grab") + "int close(int); void net_shut(int f) { close(f); }"
+        self.library("lib/libnet.so", source, "-fuse-ld=lld")
+        self.stack("stale", "malloc", "net_grab", "net_shut")
+
+    def test_a_hook_may_be_an_import_and_its_slot_found_by_the_map_of_the_process(self):
+        self.library("lib/libhook.so", functions("hook_close"))
+        source = (
+            "int close(int), hook_close(); void net_shut(int f) { close(f); }\n"
+            'const void *hooks[] = {"close", hook_close, "/proc/self/%s"};'
+        )
+        for file, verdict in ("maps", "live"), ("stat", "stale"):
+            self.library("lib/libnet.so", source % file)
+            self.stack(verdict, "malloc", "hook_close", "net_shut")
+
     def test_a_function_that_makes_no_call(self):
         source = "int net_sum(int x) { return x + 1; } int main(void) { %s return net_sum(0); }"
         rules = valgrind_rule("fun:malloc", "...", "fun:net_sum"), "leak:net_sum\n"
