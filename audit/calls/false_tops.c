@@ -11,8 +11,7 @@ static void find_client_requests(Reader *reader, const Object *object, void *dat
 GArray *objects_with_requests(CallGraph *graph, const GArray *objects)
 {
     g_autofree bool *makes_none = g_new0(bool, resolver_scope(graph->resolver)->objects->len);
-    g_autoptr(GPtrArray) visited = objects_of_set(graph->resolver, objects);
-    resolver_round(graph->resolver, visited, find_client_requests, makes_none);
+    resolver_round_on_set(graph->resolver, objects, find_client_requests, makes_none);
     GArray *found = NULL;
     FOR_EACH (const unsigned, index, objects)
         if (!makes_none[*index])

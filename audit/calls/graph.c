@@ -78,8 +78,8 @@ static void visit_module(Reader *reader, const Object *object, void *data)
 
 void graph_round(CallGraph *graph, const GArray *objects, ModuleVisitor visit, void *data)
 {
-    g_autoptr(GPtrArray) visited = objects_of_set(graph->resolver, objects);
-    resolver_round(graph->resolver, visited, visit_module, &(ModuleRound){graph, visit, data});
+    resolver_round_on_set(graph->resolver, objects, visit_module,
+                          &(ModuleRound){graph, visit, data});
 }
 
 void graph_round_of_all(CallGraph *graph, ModuleVisitor visit, void *data)

@@ -155,6 +155,13 @@ size_t name_family_length(const NameShape *shape)
     return prefix_length(shape, 1);
 }
 
+char *name_family(const char *symbol)
+{
+    NameShape shape;
+    name_shape_of_symbol(symbol, &shape);
+    return g_strndup(shape.stem, name_family_length(&shape));
+}
+
 size_t name_subfamily_length(const NameShape *shape)
 {
     return prefix_length(shape, 2);

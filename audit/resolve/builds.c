@@ -18,36 +18,36 @@ typedef enum {
     ASK_CALLED = 1 << 3,
 } Asked;
 
-/* What is kept of one object. Each array holds char *, and is NULL unless it was asked for. */
+typedef struct {
+    const char *name, *source;
+} DefinedAllocator;
+
+/* What is kept of one object. Each array is NULL unless it was asked for. Strings are interned. */
 typedef struct {
     unsigned asked;      /* Asked bits */
     GPtrArray *handlers; /* of checks, which it calls; also NULL if that cannot be told */
     GPtrArray *words;    /* those of Builds.words that it holds, if it holds a runtime */
-    GPtrArray *allocators, *allocator_sources;
-    GPtrArray *called; /* its functions that `caller` imports */
+    GArray *allocators;  /* DefinedAllocator */
+    GPtrArray *called;   /* its functions that `caller` imports */
     const Object *caller;
 } Build;
 
 struct Builds {
-    const Scope *scope;
+    Resolver *resolver;
     Build *objects;      /* by index */
     GPtrArray *programs; /* Object *: the --bin objects, and the runtimes that they need */
     GHashTable *words;   /* char *, borrowed: by which a runtime shows its tool and its age */
     GHashTable *imports; /* the name of a function to the first --bin that imports it */
-    Sieve *handlers, *allocators;
-    GHashTable *allocator_names; /* char *, borrowed */
-    Resolver *resolver;
 };
 
-static GPtrArray *new_strings(void)
+static void add_string(GPtrArray *strings, const char *text)
 {
-    return g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(strings, (char *)g_intern_string(text));
 }
 
-static bool holds_string(const GPtrArray *strings, const char *text)
+static bool holds_string(GPtrArray *strings, const char *text)
 {
-    return strings &&
-           g_ptr_array_find_with_equal_func((GPtrArray *)strings, text, g_str_equal, NULL);
+    return strings && g_ptr_array_find_with_equal_func(strings, text, g_str_equal, NULL);
 }
 
 /* ---- Reading ---- */
@@ -60,13 +60,14 @@ static bool is_ubsan_handler(const char *name, void *data G_GNUC_UNUSED)
 static void add_handler(uint64_t site G_GNUC_UNUSED, const char *name, void *handlers)
 {
     if (!holds_string(handlers, name))
-        g_ptr_array_add(handlers, g_strdup(name));
+        add_string(handlers, name);
 }
 
-static GPtrArray *read_handlers(const Builds *builds, Reader *reader, const Object *object)
+static GPtrArray *read_handlers(Reader *reader, const Object *object)
 {
-    g_autoptr(GArray) symbols = reader_symbols(reader, builds->handlers);
-    g_autoptr(GPtrArray) handlers = new_strings();
+    g_autoptr(Sieve) sieve = SIEVE_OF("__ubsan_handle_", "__tsan_init");
+    g_autoptr(GArray) symbols = reader_symbols(reader, sieve);
+    g_autoptr(GPtrArray) handlers = g_ptr_array_new();
     bool defines_all = false;
     FOR_EACH (const Symbol, symbol, symbols) {
         if (symbol->kind != SYMBOL_IMPORT && is_ubsan_handler(symbol->name, NULL))
@@ -92,35 +93,35 @@ static GPtrArray *read_words(const Builds *builds, Reader *reader)
     bool is_runtime = false;
     FOR_EACH (const Symbol, symbol, marks)
         is_runtime |= symbol->kind == SYMBOL_FUNCTION;
-    GPtrArray *words = new_strings();
+    GPtrArray *words = g_ptr_array_new();
     FOR_EACH_KEY (const char, word, builds->words)
         if (is_runtime && reader_may_hold_string(reader, word))
-            g_ptr_array_add(words, g_strdup(word));
+            add_string(words, word);
     return words;
 }
 
-static void read_allocators(const Builds *builds, Reader *reader, Build *build)
+static GArray *read_allocators(const ProjectCode *project, Reader *reader)
 {
-    g_autoptr(GArray) symbols = reader_symbols(reader, builds->allocators);
-    build->allocators = new_strings();
-    build->allocator_sources = new_strings();
+    g_autofree const char **wrappers = known_wrappers(project);
+    g_autoptr(Sieve) sieve = sieve_of_list(wrappers);
+    g_autoptr(GArray) symbols = reader_symbols(reader, sieve);
+    GArray *allocators = ARRAY_OF(DefinedAllocator, NULL);
     FOR_EACH (const Symbol, symbol, symbols) {
-        char *source = symbol->kind == SYMBOL_FUNCTION &&
-                               g_hash_table_contains(builds->allocator_names, symbol->name)
-                           ? reader_source_at(reader, symbol->address)
-                           : NULL;
-        if (source) {
-            g_ptr_array_add(build->allocators, g_strdup(symbol->name));
-            g_ptr_array_add(build->allocator_sources, source);
-        }
+        if (symbol->kind != SYMBOL_FUNCTION || !g_strv_contains(wrappers, symbol->name))
+            continue;
+        g_autofree char *source = reader_source_at(reader, symbol->address);
+        DefinedAllocator found = {g_intern_string(symbol->name), g_intern_string(source)};
+        if (source)
+            g_array_append_val(allocators, found);
     }
+    return allocators;
 }
 
 static void read_called(const Builds *builds, Reader *reader, const Object *object, Build *build)
 {
     g_autoptr(GArray) exports = reader_exports(reader, NULL);
     g_autoptr(GString) spelt = g_string_new(NULL);
-    build->called = new_strings();
+    build->called = g_ptr_array_new();
     FOR_EACH (const Symbol, symbol, exports) {
         const Object *caller = symbol->kind == SYMBOL_FUNCTION
                                    ? g_hash_table_lookup(builds->imports, symbol->name)
@@ -130,7 +131,7 @@ static void read_called(const Builds *builds, Reader *reader, const Object *obje
             continue;
         build->caller = caller;
         bool is_demangled = demangle(symbol->name, spelt) >= DEMANGLE_PLAIN;
-        g_ptr_array_add(build->called, g_strdup(is_demangled ? spelt->str : symbol->name));
+        add_string(build->called, is_demangled ? spelt->str : symbol->name);
     }
     g_ptr_array_sort(build->called, compare_strings);
 }
@@ -153,11 +154,11 @@ static void read_build(Reader *reader, const Object *object, void *data)
     const Builds *builds = data;
     Build *build = &builds->objects[object->index];
     if (build->asked & ASK_HANDLERS)
-        build->handlers = read_handlers(builds, reader, object);
+        build->handlers = read_handlers(reader, object);
     if (build->asked & ASK_WORDS)
         build->words = read_words(builds, reader);
     if (build->asked & ASK_ALLOCATORS)
-        read_allocators(builds, reader, build);
+        build->allocators = read_allocators(&builds->resolver->settings.project, reader);
     if (build->asked & ASK_CALLED)
         read_called(builds, reader, object, build);
 }
@@ -227,42 +228,29 @@ static void ask(Builds *builds, const Resolution *resolution)
         ask_set(builds, named_libraries(resolution), ASK_CALLED);
 }
 
-static void add_allocator(const char *name, void *data)
+static GPtrArray *list_programs(const Scope *scope)
 {
-    Builds *builds = data;
-    sieve_add(builds->allocators, name, NULL);
-    g_hash_table_add(builds->allocator_names, (void *)name);
-}
-
-static Builds *builds_new(const Scope *scope, const ProjectCode *project)
-{
-    Builds *builds = g_new(Builds, 1);
-    *builds = (Builds){scope,
-                       g_new0(Build, scope->objects->len),
-                       g_ptr_array_new(),
-                       g_hash_table_new(g_str_hash, g_str_equal),
-                       STRING_TABLE(NULL),
-                       SIEVE_OF("__ubsan_handle_", "__tsan_init"),
-                       sieve_new(),
-                       g_hash_table_new(g_str_hash, g_str_equal)};
-    known_each_wrapper(project, add_allocator, builds);
-    sieve_seal(builds->allocators);
+    GPtrArray *programs = g_ptr_array_new();
     FOR_EACH (Object, object, scope->objects) {
         if (!object->is_bin)
             continue;
-        g_ptr_array_add(builds->programs, object);
+        g_ptr_array_add(programs, object);
         FOR_EACH (Object, needed, object->needs)
             if (may_be_sanitizer_runtime(needed))
-                g_ptr_array_add(builds->programs, needed);
+                g_ptr_array_add(programs, needed);
     }
-    return builds;
+    return programs;
 }
 
 Builds *builds_find(Resolver *resolver, const GPtrArray *resolutions)
 {
-    const Scope *scope = resolver_scope(resolver);
-    Builds *builds = builds_new(scope, &resolver_settings(resolver)->project);
-    builds->resolver = resolver;
+    const Scope *scope = resolver->scope;
+    Builds *builds = g_new(Builds, 1);
+    *builds = (Builds){.resolver = resolver,
+                       .objects = g_new0(Build, scope->objects->len),
+                       .programs = list_programs(scope),
+                       .words = g_hash_table_new(g_str_hash, g_str_equal),
+                       .imports = STRING_TABLE(NULL)};
     FOR_EACH (const Resolution, resolution, resolutions)
         ask(builds, resolution);
     g_autoptr(GPtrArray) objects = g_ptr_array_new(), bins = g_ptr_array_new();
@@ -282,20 +270,17 @@ Builds *builds_find(Resolver *resolver, const GPtrArray *resolutions)
 
 void builds_free(Builds *builds)
 {
-    for (unsigned i = 0; i < builds->scope->objects->len; i++) {
+    for (unsigned i = 0; i < builds->resolver->scope->objects->len; i++) {
         Build *build = &builds->objects[i];
-        GPtrArray *arrays[] = {build->handlers, build->words, build->allocators,
-                               build->allocator_sources, build->called};
-        for (size_t n = 0; n < G_N_ELEMENTS(arrays); n++)
-            g_clear_pointer(&arrays[n], g_ptr_array_unref);
+        g_clear_pointer(&build->handlers, g_ptr_array_unref);
+        g_clear_pointer(&build->words, g_ptr_array_unref);
+        g_clear_pointer(&build->allocators, g_array_unref);
+        g_clear_pointer(&build->called, g_ptr_array_unref);
     }
     g_free(builds->objects);
     g_ptr_array_unref(builds->programs);
     g_hash_table_unref(builds->words);
     g_hash_table_unref(builds->imports);
-    g_hash_table_unref(builds->allocator_names);
-    sieve_free(builds->handlers);
-    sieve_free(builds->allocators);
     g_free(builds);
 }
 
@@ -312,9 +297,9 @@ static unsigned checks_of_handler(const char *name, const CheckHandlers *wanted)
     g_string_replace(stem, "_v1", "", 1);
     if (!words_hold(wanted->stems, stem->str))
         return CHECKS_OTHER;
-    return CHECKS_OTHER | (is_minimal ? CHECKS_MINIMAL
-                           : is_fatal ? CHECKS_FATAL
-                                      : CHECKS_RECOVERING);
+    if (is_minimal)
+        return CHECKS_OTHER | CHECKS_MINIMAL;
+    return CHECKS_OTHER | (is_fatal ? CHECKS_FATAL : CHECKS_RECOVERING);
 }
 
 static unsigned checks_of(const Build *build, const CheckHandlers *wanted)
@@ -331,38 +316,34 @@ static void count_checks(const Builds *builds, const GArray *matched, const Chec
     facts->has_checks_counted = true;
     FOR_EACH (const unsigned, index, matched)
         facts->checks |= checks_of(&builds->objects[*index], wanted);
-    for (unsigned i = 0; i < builds->programs->len && !facts->checked_program; i++) {
-        const Object *program = builds->programs->pdata[i];
-        if (program->is_bin && !may_be_sanitizer_runtime(program) &&
+    FOR_EACH (const Object, program, builds->programs)
+        if (!facts->checked_program && program->is_bin && !may_be_sanitizer_runtime(program) &&
             (checks_of(&builds->objects[program->index], wanted) & CHECKS_OTHER))
             facts->checked_program = program;
-    }
 }
 
 /* Of several runtimes, one that lacks the word is the news. */
 static void find_runtime(const Builds *builds, const Rule *rule, const char *word,
                          BuildFacts *facts)
 {
-    for (unsigned i = 0; i < builds->programs->len && (!facts->runtime || facts->runtime_knows_it);
-         i++) {
-        const Object *object = builds->programs->pdata[i];
-        const GPtrArray *words = builds->objects[object->index].words;
-        if (holds_string(words, rule_dialect(rule)->options_variable)) {
-            facts->runtime = object;
-            facts->runtime_knows_it = holds_string(words, word);
-        }
+    FOR_EACH (const Object, object, builds->programs) {
+        GPtrArray *words = builds->objects[object->index].words;
+        if (!holds_string(words, rule_dialect(rule)->options_variable))
+            continue;
+        facts->runtime = object;
+        facts->runtime_knows_it = holds_string(words, word);
+        if (!facts->runtime_knows_it)
+            return;
     }
 }
 
 static void find_allocator(const Builds *builds, const Lookup *lookup, BuildFacts *facts)
 {
-    const GArray *matched = lookup->answer.objects;
-    FOR_EACH (const unsigned, index, matched) {
-        const Build *build = &builds->objects[*index];
-        for (unsigned n = 0; build->allocators && n < build->allocators->len; n++) {
-            if (pattern_matches(lookup->pattern, build->allocator_sources->pdata[n], NULL)) {
-                facts->allocator = build->allocators->pdata[n];
-                facts->allocator_source = build->allocator_sources->pdata[n];
+    FOR_EACH (const unsigned, index, lookup->answer.objects) {
+        FOR_EACH (const DefinedAllocator, allocator, builds->objects[*index].allocators) {
+            if (pattern_matches(lookup->pattern, allocator->source, NULL)) {
+                facts->allocator = allocator->name;
+                facts->allocator_source = allocator->source;
                 return;
             }
         }
@@ -382,11 +363,11 @@ BuildFacts builds_facts(const Builds *builds, const Resolution *resolution)
         find_runtime(builds, rule, word, &facts);
     if (is_leak_in_source(resolution, answer))
         find_allocator(builds, resolution->frames[0].lookup, &facts);
-    const GArray *libraries = named_libraries(resolution);
-    for (unsigned i = 0; libraries && i < libraries->len && !facts.caller; i++) {
-        const Build *build = &builds->objects[g_array_index(libraries, unsigned, i)];
-        facts.caller = build->caller;
-        facts.called = build->called;
+    FOR_EACH (const unsigned, index, named_libraries(resolution)) {
+        facts.caller = builds->objects[*index].caller;
+        facts.called = builds->objects[*index].called;
+        if (facts.caller)
+            break;
     }
     return facts;
 }

@@ -1,17 +1,7 @@
 /* Matches patterns with what only DWARF knows: inlined functions and the paths of sources. */
 #include "resolver_private.h"
 
-#include "symtab/parallel.h"
-
 #include <string.h>
-
-/* A pattern that has a match is compared with some objects' sources only, for its breadth. */
-typedef enum {
-    STANDING_BIN,
-    STANDING_REQUESTED,
-    STANDING_NEEDED,
-    STANDINGS
-} ObjectStanding;
 
 static ObjectStanding standing_of(const Object *object)
 {
@@ -19,13 +9,6 @@ static ObjectStanding standing_of(const Object *object)
            : object->is_requested ? STANDING_REQUESTED
                                   : STANDING_NEEDED;
 }
-
-struct DwarfSearch {
-    Resolver *resolver;
-    size_t shortest; /* no shorter name of a function can match */
-    Sieve *functions;
-    Sieve *sources[STANDINGS]; /* NULL where no object with DWARF has that standing */
-};
 
 typedef struct {
     const DwarfSearch *search;
@@ -36,64 +19,52 @@ typedef struct {
     Spellings spellings;
 } DwarfVisit;
 
-static ObjectStanding furthest_standing(const Lookup *lookup)
+static bool wants_functions(const Lookup *lookup)
+{
+    return lookup_is_open(lookup) && (lookup->sees & (SEES_FUNCTION | SEES_FUN));
+}
+
+static bool wants_sources_of_bins(const Lookup *lookup)
+{
+    return lookup->sees & (SEES_SOURCE | SEES_SRC);
+}
+
+static bool wants_sources_of_requested(const Lookup *lookup)
 {
     bool names_library =
         answer_group(&lookup->answer, HIT_MODULE, FIT_NAME) && !strstr(lookup->pattern.text, ".so");
-    return lookup_is_open(lookup) ? STANDING_NEEDED
-           : names_library        ? STANDING_REQUESTED
-                                  : STANDING_BIN;
+    return wants_sources_of_bins(lookup) && (lookup_is_open(lookup) || names_library);
 }
 
-typedef struct {
-    DwarfSearch *search;
-    const GPtrArray *lookups;
-} SieveFilling;
-
-/* `index` is a standing, or STANDINGS for the sieve of functions. */
-static void fill_sieve(unsigned index, void *data)
+static bool wants_all_sources(const Lookup *lookup)
 {
-    const SieveFilling *filling = data;
-    DwarfSearch *search = filling->search;
-    Sieve *sieve = index < STANDINGS ? search->sources[index] : search->functions;
-    if (!sieve)
-        return;
-    FOR_EACH (Lookup, lookup, filling->lookups) {
-        if (index < STANDINGS) {
-            if ((lookup->sees & (SEES_SOURCE | SEES_SRC)) && index <= furthest_standing(lookup))
-                sieve_add_lookup(sieve, search->resolver, lookup, TOKENS_OF_PATHS);
-        } else if (lookup_is_open(lookup) && (lookup->sees & (SEES_FUNCTION | SEES_FUN))) {
-            g_auto(GStrv) pieces = pattern_pieces(lookup->pattern);
-            search->shortest = MIN(search->shortest, strlen(longest_of(pieces)));
-            sieve_add_lookup(sieve, search->resolver, lookup, TOKENS_OF_NAMES);
-        }
+    return wants_sources_of_bins(lookup) && lookup_is_open(lookup);
+}
+
+DwarfSearch dwarf_search_plan(Resolver *resolver, const GPtrArray *lookups)
+{
+    static const LookupTest wants_sources[STANDINGS] = {
+        wants_sources_of_bins, wants_sources_of_requested, wants_all_sources};
+    DwarfSearch search = {resolver, SIZE_MAX,
+                          resolver_sieve(resolver, lookups, wants_functions, TOKENS_OF_NAMES)};
+    FOR_EACH (const Lookup, lookup, lookups) {
+        g_auto(GStrv) pieces = wants_functions(lookup) ? pattern_pieces(lookup->pattern) : NULL;
+        if (pieces)
+            search.shortest = MIN(search.shortest, strlen(longest_of(pieces)));
     }
-    sieve_seal(sieve);
-}
-
-DwarfSearch *dwarf_search_new(Resolver *resolver, const GPtrArray *lookups)
-{
-    DwarfSearch *search = g_new(DwarfSearch, 1);
-    *search = (DwarfSearch){resolver, SIZE_MAX, sieve_new()};
-    FOR_EACH (const Object, object, resolver->scope->objects)
-        if (object->has_dwarf && !search->sources[standing_of(object)])
-            search->sources[standing_of(object)] = sieve_new();
-    parallel_for(STANDINGS + 1, resolver->scope->request.jobs, fill_sieve,
-                 &(SieveFilling){search, lookups});
-    bool is_idle = sieve_is_empty(search->functions);
-    for (unsigned i = 0; i < STANDINGS; i++)
-        is_idle &= !search->sources[i] || sieve_is_empty(search->sources[i]);
-    if (is_idle)
-        g_clear_pointer(&search, dwarf_search_free);
+    FOR_EACH (const Object, object, resolver->scope->objects) {
+        ObjectStanding standing = standing_of(object);
+        if (object->has_dwarf && !search.sources[standing])
+            search.sources[standing] =
+                resolver_sieve(resolver, lookups, wants_sources[standing], TOKENS_OF_PATHS);
+    }
     return search;
 }
 
-void dwarf_search_free(DwarfSearch *search)
+bool dwarf_search_wants(const DwarfSearch *search, const Object *object)
 {
-    sieve_free(search->functions);
-    for (unsigned i = 0; i < STANDINGS; i++)
-        g_clear_pointer(&search->sources[i], sieve_free);
-    g_free(search);
+    return object->has_dwarf && !(sieve_is_empty(search->functions) &&
+                                  sieve_is_empty(search->sources[standing_of(object)]));
 }
 
 static void record(const DwarfVisit *visit, Lookup *lookup, Match match)

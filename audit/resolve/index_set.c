@@ -25,11 +25,3 @@ void index_set_add_all(GArray **set, const GArray *more)
     FOR_EACH (const unsigned, index, more)
         index_set_add(set, *index);
 }
-
-GPtrArray *objects_of_set(const Resolver *resolver, const GArray *set)
-{
-    GPtrArray *objects = g_ptr_array_new();
-    FOR_EACH (const unsigned, index, set)
-        g_ptr_array_add(objects, resolver->scope->objects->pdata[*index]);
-    return objects;
-}

@@ -42,14 +42,17 @@ static bool match_object(const Scope *scope, const Lookup *lookup, const Object 
     return best->name != NULL;
 }
 
+static bool meets_modules(const Lookup *lookup)
+{
+    return lookup->sees & (SEES_MODULE | SEES_OBJ);
+}
+
 void resolve_modules(Resolver *resolver, const GPtrArray *lookups)
 {
-    g_autoptr(Sieve) sieve =
-        sieve_of_lookups(resolver, lookups, SEES_MODULE | SEES_OBJ, TOKENS_OF_PATHS);
+    const Sieve *sieve = resolver_sieve(resolver, lookups, meets_modules, TOKENS_OF_PATHS);
     g_autoptr(GPtrArray) candidates = g_ptr_array_new();
     g_autoptr(GString) all_paths = g_string_new(NULL);
-    for (unsigned i = 0; i < resolver->scope->objects->len && !sieve_is_empty(sieve); i++) {
-        const Object *object = resolver->scope->objects->pdata[i];
+    FOR_EACH (const Object, object, sieve_is_empty(sieve) ? NULL : resolver->scope->objects) {
         if (object->gaps & GAP_PATHS)
             continue;
         g_string_truncate(all_paths, 0);

@@ -4,6 +4,8 @@
 /* An object that was built without -g still has the DWARF of its start-up code. */
 static void measure_dwarf(Reader *reader, const Object *object, void *data)
 {
+    if (!object->has_dwarf)
+        return;
     g_autoptr(GArray) symbols = reader_symbols(reader, NULL);
     g_autofree bool *is_described = reader_find_described(reader, symbols);
     uint64_t all = 0, described = 0;
@@ -15,16 +17,12 @@ static void measure_dwarf(Reader *reader, const Object *object, void *data)
         all += counts;
         described += counts && is_described[i];
     }
-    ((Resolver *)data)->is_described[object->index] = dwarf_covers_object(described, all);
+    ((ScopeNotes *)data)->is_described[object->index] = dwarf_covers_object(described, all);
 }
 
 void resolver_measure_dwarf(Resolver *resolver, const GArray *set)
 {
-    g_autoptr(GPtrArray) objects = objects_of_set(resolver, set);
-    for (unsigned i = objects->len; i-- > 0;)
-        if (!((const Object *)objects->pdata[i])->has_dwarf)
-            g_ptr_array_remove_index_fast(objects, i);
-    resolver_round(resolver, objects, measure_dwarf, resolver);
+    resolver_round_on_set(resolver, set, measure_dwarf, resolver->notes);
 }
 
 /* Marks `start`, and all that `edges` (a GPtrArray of Object * for each object) lead to from it. */
@@ -88,7 +86,7 @@ ObjectFacts *resolver_object_facts(const Resolver *resolver)
     const GPtrArray *objects = resolver->scope->objects;
     ObjectFacts *object_facts = g_new0(ObjectFacts, objects->len);
     for (unsigned i = 0; i < objects->len; i++)
-        object_facts[i].is_described = resolver->is_described[i];
+        object_facts[i].is_described = resolver->notes->is_described[i];
     find_stripped_clients(objects, object_facts);
     if (resolver->scope->missing->len > 0)
         find_lacking(resolver->scope, object_facts);

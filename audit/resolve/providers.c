@@ -184,8 +184,7 @@ void families_examine_providers(const GPtrArray *families, Resolver *resolver)
         FOR_EACH (FamilyShare, share, family->shares)
             if (share->is_provided)
                 enrol(&round, &set, share);
-    g_autoptr(GPtrArray) objects = objects_of_set(resolver, set);
-    resolver_round(resolver, objects, examine, &round);
+    resolver_round_on_set(resolver, set, examine, &round);
     FOR_EACH (const Family, family, families)
         FOR_EACH (const Lookup, lookup, family->lookups)
             FOR_EACH (Provider, provider, lookup->surroundings->providers)

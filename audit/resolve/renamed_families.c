@@ -4,14 +4,6 @@
  */
 #include "census.h"
 
-/* The caller frees. */
-static char *family_of(const char *stem)
-{
-    NameShape shape;
-    name_shape_of_symbol(stem, &shape);
-    return g_strndup(shape.stem, name_family_length(&shape));
-}
-
 /* The Surroundings of its names that have no provider. The caller frees. */
 static GPtrArray *orphans_of(const Family *family)
 {
@@ -33,7 +25,7 @@ static char *elect_family(const GPtrArray *orphans)
         const Near *twin = surroundings_winner(surroundings, NEAR_TWIN);
         if (!twin || !g_hash_table_add(voters, surroundings->stem))
             continue;
-        char *name = family_of(twin->stem);
+        char *name = name_family(twin->stem);
         unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(votes, name)) + 1;
         if (count > most) {
             most = count;
@@ -49,7 +41,7 @@ const Near *surroundings_twin(const Surroundings *surroundings)
 {
     const Near *twin = surroundings->new_family ? surroundings_near(surroundings, NEAR_TWIN) : NULL;
     for (; twin; twin = surroundings_next(surroundings, twin)) {
-        g_autofree char *family = family_of(twin->stem);
+        g_autofree char *family = name_family(twin->stem);
         if (strcmp(family, surroundings->new_family) == 0)
             break;
     }
@@ -129,8 +121,7 @@ void families_follow_renamed(const GPtrArray *families, Resolver *resolver)
     }
     sieve_seal(sieve);
     g_autoptr(GArray) holders = search.objects;
-    g_autoptr(GPtrArray) objects = objects_of_set(resolver, holders);
-    resolver_round(resolver, objects, find_twins, &search);
+    resolver_round_on_set(resolver, holders, find_twins, &search);
     FOR_EACH (const GPtrArray, orphans, all)
         count_twins(orphans, true);
 }

@@ -54,25 +54,36 @@ static void list_damaged(Resolver *resolver)
     }
 }
 
+static ScopeNotes *scope_notes_new(const Scope *scope)
+{
+    ScopeNotes *notes = g_rc_box_new0(ScopeNotes);
+    notes->redirected = g_ptr_array_new_with_free_func(g_free);
+    notes->is_described = g_new0(bool, scope->objects->len);
+    return notes;
+}
+
+static void scope_notes_clear(void *data)
+{
+    ScopeNotes *notes = data;
+    g_ptr_array_unref(notes->redirected);
+    g_free(notes->is_described);
+    g_clear_pointer(&notes->first_scan, first_scan_free);
+}
+
 Resolver *resolver_new(Scope *scope, const ResolveSettings *settings)
 {
+    const Resolver *earlier = settings->earlier;
     Resolver *resolver = g_new(Resolver, 1);
     *resolver = (Resolver){
         .scope = scope,
         .settings = *settings,
+        .notes = earlier ? g_rc_box_acquire(earlier->notes) : scope_notes_new(scope),
         .lookups = g_hash_table_new_full(lookup_hash, lookup_equal, lookup_free, NULL),
         .queued = g_ptr_array_new(),
         .resolutions = g_ptr_array_new_with_free_func(resolution_free),
-        .redirected = g_ptr_array_new_with_free_func(g_free),
         .damaged = g_ptr_array_new(),
-        .is_described = g_new0(bool, scope->objects->len),
         .lock = PTHREAD_MUTEX_INITIALIZER,
     };
-    const Resolver *earlier = settings->earlier;
-    for (unsigned i = 0; earlier && i < scope->objects->len; i++)
-        resolver->is_described[i] = earlier->is_described[i];
-    FOR_EACH (const char, name, earlier ? earlier->redirected : NULL)
-        g_ptr_array_add(resolver->redirected, g_strdup(name));
     list_damaged(resolver);
     return resolver;
 }
@@ -82,10 +93,8 @@ void resolver_free(Resolver *resolver)
     g_ptr_array_unref(resolver->resolutions);
     g_ptr_array_unref(resolver->queued);
     g_hash_table_unref(resolver->lookups);
-    g_ptr_array_unref(resolver->redirected);
     g_ptr_array_unref(resolver->damaged);
-    g_clear_pointer(&resolver->first_scan, first_scan_free);
-    g_free(resolver->is_described);
+    g_rc_box_release_full(resolver->notes, scope_notes_clear);
     g_free(resolver);
 }
 
@@ -101,7 +110,7 @@ const Scope *resolver_scope(const Resolver *resolver)
 
 const GPtrArray *resolver_redirected(const Resolver *resolver)
 {
-    return resolver->redirected;
+    return resolver->notes->redirected;
 }
 
 /* A repair leaves most frames of its rule as they were. NULL if the answer would not serve. */
@@ -218,15 +227,19 @@ void resolver_run(Resolver *resolver)
         if (lookup_is_open(lookup) || !names_library_file(lookup->pattern.text))
             g_ptr_array_add(unsettled, lookup);
     Census *census = NULL;
-    if (resolver_first_scan(resolver) && resolve_symbols(resolver, unsettled, NULL)) {
-        /* By now most have a match, and need no census. */
+    if (symbols_are_at_hand(resolver, unsettled)) {
+        resolve_symbols(resolver, unsettled, NULL);
         resolve_beyond_symbols(resolver, unsettled);
-        resolve_symbols(resolver, NULL, census = census_new(resolver, unsettled));
+        /* By now most have a match, and need no census. */
+        census = census_new(resolver, unsettled);
+        resolve_symbols(resolver, NULL, census);
     } else {
         /* Counting families while the tables are open is cheaper than opening them again. */
-        resolve_symbols(resolver, unsettled, census = census_new(resolver, unsettled));
+        census = census_new(resolver, unsettled);
+        resolve_symbols(resolver, unsettled, census);
         resolve_beyond_symbols(resolver, unsettled);
     }
+    g_clear_pointer(&resolver->sieves, g_array_unref);
     census_finish(census);
 }
 
@@ -251,9 +264,7 @@ static void visit_object(unsigned index, void *data)
 static int compare_sizes(const void *left, const void *right)
 {
     const Object *a = *(const Object *const *)left, *b = *(const Object *const *)right;
-    uint64_t first = a->stamp.size + a->debug_stamp.size,
-             second = b->stamp.size + b->debug_stamp.size;
-    return (first < second) - (first > second);
+    return COMPARE(b->stamp.size + b->debug_stamp.size, a->stamp.size + a->debug_stamp.size);
 }
 
 void resolver_round(Resolver *resolver, const GPtrArray *objects, ObjectVisitor visit, void *data)
@@ -265,6 +276,14 @@ void resolver_round(Resolver *resolver, const GPtrArray *objects, ObjectVisitor 
     Round round = {resolver, ordered, visit, data};
     parallel_for(ordered->len, resolver->scope->request.jobs, visit_object, &round);
     list_damaged(resolver);
+}
+
+void resolver_round_on_set(Resolver *resolver, const GArray *set, ObjectVisitor visit, void *data)
+{
+    g_autoptr(GPtrArray) objects = g_ptr_array_new();
+    FOR_EACH (const unsigned, index, set)
+        g_ptr_array_add(objects, resolver->scope->objects->pdata[*index]);
+    resolver_round(resolver, objects, visit, data);
 }
 
 /* Could the unread part of `object` hold a match? */

@@ -7,16 +7,22 @@
 
 typedef struct FirstScan FirstScan;
 
+/* What rounds learn of the scope itself. A resolver shares it with the earlier one. */
+typedef struct {
+    GPtrArray *redirected; /* char *: the functions that objects in scope wrap or replace */
+    bool *is_described;    /* by the index of the object: measured, and DWARF covers it */
+    FirstScan *first_scan; /* NULL before there is one */
+} ScopeNotes;
+
 struct Resolver {
     Scope *scope;
     ResolveSettings settings;
+    ScopeNotes *notes;
     GHashTable *lookups;    /* Lookup *, owned: all that were asked */
     GPtrArray *queued;      /* Lookup *: those without an answer yet */
     GPtrArray *resolutions; /* Resolution *, owned */
-    GPtrArray *redirected;  /* char *: the functions that objects in scope wrap or replace */
     GPtrArray *damaged;     /* Object *: for each kind of gap, the first that has it */
-    bool *is_described;     /* by the index of the object: measured, and DWARF covers it */
-    FirstScan *first_scan;  /* NULL if there was none yet, or it is the earlier resolver's */
+    GArray *sieves;         /* those of this run, for resolver_sieve(); may be NULL */
     pthread_mutex_t lock;   /* for all that workers write */
 };
 
@@ -52,12 +58,11 @@ typedef enum {
 void resolver_add_token(const Resolver *resolver, Sieve *sieve, const char *token, bool is_leading,
                         void *item);
 
-/* Adds the lookup's best token. */
-void sieve_add_lookup(Sieve *sieve, const Resolver *resolver, Lookup *lookup, TokenUse kind);
+typedef bool (*LookupTest)(const Lookup *lookup);
 
-/* A sealed sieve of those `lookups` that have one of the `sees` bits. */
-Sieve *sieve_of_lookups(const Resolver *resolver, const GPtrArray *lookups, unsigned sees,
-                        TokenUse kind);
+/* Its items are those `lookups` that pass the test. It lasts until the run ends. */
+const Sieve *resolver_sieve(Resolver *resolver, const GPtrArray *lookups, LookupTest is_wanted,
+                            TokenUse use);
 
 /* Does the symbol hold all of the lookup's tokens? It spares the demangler. */
 bool lookup_may_match(const Resolver *resolver, const Lookup *lookup, const char *symbol);
@@ -74,11 +79,11 @@ typedef struct Census Census;
 void resolve_own_frames(Resolver *resolver, const GPtrArray *lookups);
 void resolve_modules(Resolver *resolver, const GPtrArray *lookups);
 
-/*
- * With NULL `lookups`, it takes the census alone. With a NULL `census`, it uses only what the first
- * scan found, and returns false with nothing done if that was not looking for all it needs.
- */
-bool resolve_symbols(Resolver *resolver, const GPtrArray *lookups, Census *census);
+/* Takes the census in the same scan. That and `lookups` may each be NULL, for none. */
+void resolve_symbols(Resolver *resolver, const GPtrArray *lookups, Census *census);
+
+/* Did the first scan look for all that these need, so that no table has to be read again? */
+bool symbols_are_at_hand(Resolver *resolver, const GPtrArray *lookups);
 
 /* The second look, at DWARF and data, for the lookups that symbols left open. */
 void resolve_beyond_symbols(Resolver *resolver, const GPtrArray *lookups);
@@ -88,14 +93,6 @@ void resolve_beyond_symbols(Resolver *resolver, const GPtrArray *lookups);
 /* Takes the sieve of that scan. */
 FirstScan *first_scan_new(const Scope *scope, Sieve *sieve);
 void first_scan_free(FirstScan *scan);
-
-/* NULL before there is one. */
-static inline const FirstScan *resolver_first_scan(const Resolver *resolver)
-{
-    return resolver->first_scan
-               ?: resolver->settings.earlier ? resolver->settings.earlier->first_scan
-                                             : NULL;
-}
 
 /* Copies the symbols. Safe from any thread, for different objects. */
 void first_scan_keep(FirstScan *scan, const Object *object, GArray *symbols);
@@ -107,12 +104,26 @@ GArray *first_scan_recall(const FirstScan *scan, const Object *object, const Sie
 
 /* ---- DWARF's part of the second round ---- */
 
-typedef struct DwarfSearch DwarfSearch;
+/* A pattern that has a match is compared with some objects' sources only, for its breadth. */
+typedef enum {
+    STANDING_BIN,
+    STANDING_REQUESTED,
+    STANDING_NEEDED,
+    STANDINGS
+} ObjectStanding;
 
-/* NULL if DWARF has nothing to add to any of the answers. */
-DwarfSearch *dwarf_search_new(Resolver *resolver, const GPtrArray *lookups);
+typedef struct {
+    Resolver *resolver;
+    size_t shortest; /* no shorter name of a function can match */
+    const Sieve *functions;
+    const Sieve *sources[STANDINGS]; /* NULL where no object with DWARF has that standing */
+} DwarfSearch;
+
+DwarfSearch dwarf_search_plan(Resolver *resolver, const GPtrArray *lookups);
+
+/* May the object's DWARF add to any of the answers? */
+bool dwarf_search_wants(const DwarfSearch *search, const Object *object);
 void dwarf_search_visit(const DwarfSearch *search, Reader *reader, const Object *object);
-void dwarf_search_free(DwarfSearch *search);
 
 /* ---- The families and near names of patterns that may turn out to have no match ---- */
 

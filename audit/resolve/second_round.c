@@ -6,13 +6,16 @@
 
 #include <string.h>
 
+enum {
+    SEES_RECORDS = SEES_CHECK_FILE | SEES_ODR_NAME | SEES_TYPE_NAME
+};
+
 typedef struct {
     Resolver *resolver;
-    DwarfSearch *dwarf;
-    const Sieve *records;
-    unsigned record_sees;
-    const GPtrArray *device_lookups; /* Lookup * */
-    const Sieve *device;
+    DwarfSearch dwarf;
+    const Sieve *records, *device;
+    unsigned record_sees; /* the kinds of record that any lookup wants */
+    GPtrArray *device_lookups;
 } SecondRound;
 
 typedef struct {
@@ -30,6 +33,11 @@ static void try_string(const StringVisit *visit, Lookup *lookup, HitKind kind, c
 }
 
 /* ---- The strings that compilers record in data, which survive stripping ---- */
+
+static bool wants_records(const Lookup *lookup)
+{
+    return (lookup->sees & SEES_RECORDS) && lookup_is_open(lookup);
+}
 
 static unsigned sees_of_text(const char *text)
 {
@@ -62,16 +70,26 @@ static unsigned instrumentation_of(Reader *reader, const Object *object)
 
 /* ---- The names in embedded GPU code, to which ignore lists apply too ---- */
 
+/* Only an ignore list has globs that meet these. */
+static bool wants_device_code(const Lookup *lookup)
+{
+    return lookup->pattern.syntax == PATTERN_GLOB && lookup->answer.count == 0 &&
+           (lookup->sees & (SEES_FUNCTION | SEES_GLOBAL | SEES_SOURCE));
+}
+
+static HitKind kind_in_device_code(const Lookup *lookup)
+{
+    if (lookup->sees & SEES_FUNCTION)
+        return HIT_FUNCTION;
+    return lookup->sees & SEES_GLOBAL ? HIT_GLOBAL : HIT_SOURCE;
+}
+
 static void try_device_string(const char *text, void *data)
 {
     const StringVisit *visit = data;
     FOR_EACH (Lookup, lookup, sieve_items(visit->round->device, text, visit->candidates))
         if (g_utf8_validate(text, -1, NULL))
-            try_string(visit, lookup,
-                       lookup->sees & SEES_FUNCTION ? HIT_FUNCTION
-                       : lookup->sees & SEES_GLOBAL ? HIT_GLOBAL
-                                                    : HIT_SOURCE,
-                       text);
+            try_string(visit, lookup, kind_in_device_code(lookup), text);
 }
 
 static void note_packed_device_code(const SecondRound *round, const Object *object)
@@ -96,36 +114,28 @@ static void visit_object(Reader *reader, const Object *object, void *data)
     if (round->device_lookups->len > 0 &&
         !reader_each_device_string(reader, round->device, try_device_string, &visit))
         note_packed_device_code(round, object);
-    if (round->dwarf && object->has_dwarf)
-        dwarf_search_visit(round->dwarf, reader, object);
+    if (dwarf_search_wants(&round->dwarf, object))
+        dwarf_search_visit(&round->dwarf, reader, object);
 }
 
 void resolve_beyond_symbols(Resolver *resolver, const GPtrArray *lookups)
 {
-    g_autoptr(Sieve) records = sieve_new();
-    g_autoptr(GPtrArray) device_lookups = g_ptr_array_new();
-    unsigned record_sees = 0;
+    g_autoptr(GPtrArray) device_lookups = g_ptr_array_new(), objects = g_ptr_array_new();
+    SecondRound round = {
+        .resolver = resolver,
+        .dwarf = dwarf_search_plan(resolver, lookups),
+        .records = resolver_sieve(resolver, lookups, wants_records, TOKENS_OF_PATHS),
+        .device = resolver_sieve(resolver, lookups, wants_device_code, TOKENS_OF_PATHS),
+        .device_lookups = device_lookups,
+    };
     FOR_EACH (Lookup, lookup, lookups) {
-        unsigned sees = lookup->sees & (SEES_CHECK_FILE | SEES_ODR_NAME | SEES_TYPE_NAME);
-        if (sees && lookup_is_open(lookup)) {
-            sieve_add_lookup(records, resolver, lookup, TOKENS_OF_PATHS);
-            record_sees |= sees;
-        }
-        /* Only an ignore list has globs that meet these. */
-        if (lookup->pattern.syntax == PATTERN_GLOB && lookup->answer.count == 0 &&
-            (lookup->sees & (SEES_FUNCTION | SEES_GLOBAL | SEES_SOURCE)))
+        round.record_sees |= wants_records(lookup) ? lookup->sees & SEES_RECORDS : 0;
+        if (wants_device_code(lookup))
             g_ptr_array_add(device_lookups, lookup);
     }
-    sieve_seal(records);
-    g_autoptr(Sieve) device = sieve_of_lookups(resolver, device_lookups, ~0U, TOKENS_OF_PATHS);
-
-    SecondRound round = {resolver,       dwarf_search_new(resolver, lookups),
-                         records,        record_sees,
-                         device_lookups, device};
-    g_autoptr(GPtrArray) objects = g_ptr_array_new();
     FOR_EACH (Object, object, resolver->scope->objects)
-        if (record_sees || device_lookups->len > 0 || (round.dwarf && object->has_dwarf))
+        if (round.record_sees || device_lookups->len > 0 ||
+            dwarf_search_wants(&round.dwarf, object))
             g_ptr_array_add(objects, object);
     resolver_round(resolver, objects, visit_object, &round);
-    g_clear_pointer(&round.dwarf, dwarf_search_free);
 }

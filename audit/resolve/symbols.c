@@ -6,7 +6,6 @@
 #include <string.h>
 
 enum {
-    SEES_SYMBOLS = SEES_FUNCTION | SEES_FUN | SEES_ODR_NAME | SEES_TYPE_NAME | SEES_IMPORT,
     TABLES_OF_OBJECT = TABLE_DYNSYM | TABLE_SYMTAB,
 };
 
@@ -14,7 +13,7 @@ typedef struct {
     Resolver *resolver;
     const Sieve *sieve;
     Census *census;           /* may be NULL */
-    const Sieve *wanted;      /* passes all that anyone wants, so that one scan serves them all */
+    const Sieve *wanted;      /* sieve_for_scan() */
     FirstScan *keeps;         /* if this is that scan; else NULL */
     const FirstScan *recalls; /* if that has found all that is wanted; else NULL */
 } SymbolSearch;
@@ -158,7 +157,7 @@ static void try_redirection(const SymbolVisit *visit, const Sieve *sieve, const 
             try_plain_name(visit, lookup, match);
     }
     pthread_mutex_lock(&visit->resolver->lock);
-    g_ptr_array_add(visit->resolver->redirected, name);
+    g_ptr_array_add(visit->resolver->notes->redirected, name);
     pthread_mutex_unlock(&visit->resolver->lock);
 }
 
@@ -189,31 +188,49 @@ static void visit_symbols(Reader *reader, const Object *object, void *data)
         record_for_valgrind(&visit, namers->pdata[i], &g_array_index(named, Symbol, i), aliases);
 }
 
-bool resolve_symbols(Resolver *resolver, const GPtrArray *lookups, Census *census)
+static bool meets_symbols(const Lookup *lookup)
 {
-    g_autoptr(Sieve) sieve = sieve_of_lookups(resolver, lookups, SEES_SYMBOLS, TOKENS_OF_NAMES);
+    return lookup->sees & (SEES_FUNCTION | SEES_FUN | SEES_ODR_NAME | SEES_TYPE_NAME | SEES_IMPORT);
+}
+
+/* It passes all that anyone wants, so that one scan serves them all. The caller frees. */
+static Sieve *sieve_for_scan(Resolver *resolver, const GPtrArray *lookups, const Census *census)
+{
     bool is_for_valgrind = false;
     FOR_EACH (const Lookup, lookup, lookups)
         is_for_valgrind |= lookup->sees & SEES_FUN;
     g_autoptr(Sieve) marks =
         is_for_valgrind ? sieve_of_list(valgrind_redirection_marks) : SIEVE_OF(NULL);
-    const Sieve *parts[] = {marks, sieve, census ? census_sieve(census) : NULL, NULL};
-    g_autoptr(Sieve) wanted = sieve_union(parts);
+    const Sieve *parts[] = {marks,
+                            resolver_sieve(resolver, lookups, meets_symbols, TOKENS_OF_NAMES),
+                            census ? census_sieve(census) : NULL, NULL};
+    return sieve_union(parts);
+}
+
+bool symbols_are_at_hand(Resolver *resolver, const GPtrArray *lookups)
+{
+    const FirstScan *first = resolver->notes->first_scan;
+    g_autoptr(Sieve) wanted = first ? sieve_for_scan(resolver, lookups, NULL) : NULL;
+    return first && first_scan_covers(first, wanted);
+}
+
+void resolve_symbols(Resolver *resolver, const GPtrArray *lookups, Census *census)
+{
+    g_autoptr(Sieve) wanted = sieve_for_scan(resolver, lookups, census);
     if (sieve_is_empty(wanted))
-        return true;
-    SymbolSearch search = {resolver, sieve, census, wanted};
-    const FirstScan *first = resolver_first_scan(resolver);
-    if (first && first_scan_covers(first, wanted))
-        search.recalls = first;
-    else if (!census)
-        return false;
-    else if (!first)
-        search.keeps = resolver->first_scan =
+        return;
+    SymbolSearch search = {resolver,
+                           resolver_sieve(resolver, lookups, meets_symbols, TOKENS_OF_NAMES),
+                           census, wanted};
+    const FirstScan *first = resolver->notes->first_scan;
+    if (!first)
+        search.keeps = resolver->notes->first_scan =
             first_scan_new(resolver->scope, g_steal_pointer(&wanted));
+    else if (first_scan_covers(first, wanted))
+        search.recalls = first;
     g_autoptr(GPtrArray) objects = g_ptr_array_new();
     FOR_EACH (Object, object, resolver->scope->objects)
         if (!search.recalls || first_scan_may_hold(first, object, search.wanted))
             g_ptr_array_add(objects, object);
     resolver_round(resolver, objects, visit_symbols, &search);
-    return true;
 }

@@ -44,23 +44,47 @@ void resolver_add_token(const Resolver *resolver, Sieve *sieve, const char *toke
                                                  item);
 }
 
-void sieve_add_lookup(Sieve *sieve, const Resolver *resolver, Lookup *lookup, TokenUse kind)
+typedef struct {
+    GPtrArray *lookups;
+    TokenUse use;
+    Sieve *sieve;
+} LookupSieve;
+
+static void lookup_sieve_clear(void *data)
 {
-    g_autofree char *of_path = kind == TOKENS_OF_PATHS ? longest_path_token(lookup->pattern) : NULL;
-    const char *best = of_path ?: longest_of(lookup->tokens);
-    resolver_add_token(resolver, sieve, best, kind == TOKENS_OF_NAMES && token_leads(lookup, best),
-                       lookup);
+    g_ptr_array_unref(((LookupSieve *)data)->lookups);
+    sieve_free(((LookupSieve *)data)->sieve);
 }
 
-Sieve *sieve_of_lookups(const Resolver *resolver, const GPtrArray *lookups, unsigned sees,
-                        TokenUse kind)
+static bool are_same_lookups(const GPtrArray *a, const GPtrArray *b)
 {
-    Sieve *sieve = sieve_new();
+    return a->len == b->len &&
+           (!a->len || memcmp(a->pdata, b->pdata, a->len * sizeof(void *)) == 0);
+}
+
+const Sieve *resolver_sieve(Resolver *resolver, const GPtrArray *lookups, LookupTest is_wanted,
+                            TokenUse use)
+{
+    g_autoptr(GPtrArray) wanted = g_ptr_array_new();
     FOR_EACH (Lookup, lookup, lookups)
-        if (lookup->sees & sees)
-            sieve_add_lookup(sieve, resolver, lookup, kind);
-    sieve_seal(sieve);
-    return sieve;
+        if (is_wanted(lookup))
+            g_ptr_array_add(wanted, lookup);
+    /* Several rounds mostly want the same ones, and building is what a sieve costs. */
+    FOR_EACH (const LookupSieve, made, resolver->sieves)
+        if (made->use == use && are_same_lookups(made->lookups, wanted))
+            return made->sieve;
+    LookupSieve new = {g_ptr_array_ref(wanted), use, sieve_new()};
+    FOR_EACH (Lookup, lookup, wanted) {
+        g_autofree char *of_path =
+            use == TOKENS_OF_PATHS ? longest_path_token(lookup->pattern) : NULL;
+        const char *token = of_path ?: longest_of(lookup->tokens);
+        resolver_add_token(resolver, new.sieve, token, !of_path && token_leads(lookup, token),
+                           lookup);
+    }
+    sieve_seal(new.sieve);
+    resolver->sieves = resolver->sieves ?: ARRAY_OF(LookupSieve, lookup_sieve_clear);
+    g_array_append_val(resolver->sieves, new);
+    return new.sieve;
 }
 
 bool lookup_may_match(const Resolver *resolver, const Lookup *lookup, const char *symbol)

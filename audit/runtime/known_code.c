@@ -5,19 +5,41 @@
 #include "audit/words.h"
 
 #include <fnmatch.h>
-#include <string.h>
+#include <pthread.h>
+
+static GArray *rows;       /* KnownCode: one for each name of the table */
+static GString *all_names; /* theirs, each on a line */
+
+static void make_rows(void)
+{
+    rows = ARRAY_OF(KnownCode, NULL);
+    all_names = g_string_new(NULL);
+    for (const KnownGroup *group = known_table; group->names; group++) {
+        for (const char *const *name = group->names; *name; name++) {
+            KnownCode row = group->code;
+            row.name = *name;
+            row.reason =
+                row.reason ?: g_strconcat("every leak whose block came from ", *name, NULL);
+            g_array_append_val(rows, row);
+            g_string_append_c(g_string_append(all_names, *name), '\n');
+        }
+    }
+}
+
+static const GArray *known_rows(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, make_rows);
+    return rows;
+}
 
 /* Is `file` the row's library, in any version and for any machine? */
 static bool is_form_of(const KnownCode *row, const char *file)
 {
-    for (const char *form = row->forms; form && *form; form += strspn(form, " ")) {
-        size_t length = strcspn(form, " ");
-        /* Each form begins with a plain letter, at which most names fail. */
-        g_autofree char *glob = *form == *file ? g_strndup(form, length) : NULL;
-        if (glob && fnmatch(glob, file, 0) == 0)
+    /* Each form begins with a plain letter, at which most names fail. */
+    for (const char *const *form = row->forms; form && *form; form++)
+        if (**form == *file && fnmatch(*form, file, 0) == 0)
             return true;
-        form += length;
-    }
     return false;
 }
 
@@ -26,10 +48,9 @@ static bool matches_library(Pattern pattern, const KnownCode *row)
     /* Where it names a file, the row stands for that file in any directory. */
     const char *file = strrchr(pattern.text, '/');
     bool names_file = file && strstr(file, ".so") && file[1] != '*';
-    if (pattern_matches(names_file ? (Pattern){pattern.syntax, file} : pattern,
-                        names_file ? strrchr(row->name, '/') : row->name, NULL))
-        return true;
-    return is_form_of(row, pattern_file_name(pattern.text));
+    return names_file
+               ? pattern_matches((Pattern){pattern.syntax, file}, strrchr(row->name, '/'), NULL)
+               : pattern_matches(pattern, row->name, NULL);
 }
 
 static bool matches_source(Pattern pattern, const KnownCode *row)
@@ -81,6 +102,14 @@ static bool applies(const KnownCode *row, const Rule *rule, unsigned sees)
     return (row->needs & sees) && (!row->types || words_hold(row->types, rule->type));
 }
 
+/* Most patterns are about no known code, and one search of all its names shows that. */
+static bool may_match_a_name(Pattern bare)
+{
+    g_auto(GStrv) pieces = pattern_pieces(bare);
+    return !pieces[0] || strstr(all_names->str, pieces[0]) || strchr(bare.text, '/') ||
+           strstr(bare.text, "tercept");
+}
+
 static bool find_in_project(char **names, KnownCode row, const Rule *rule, const Frame *frame,
                             KnownCode *known)
 {
@@ -109,12 +138,12 @@ bool known_code_find(const Rule *rule, const Frame *frame, const ProjectCode *pr
     Pattern pattern = frame_pattern(frame);
     g_autofree char *text = unversioned(pattern);
     Pattern bare = {pattern.syntax, text};
-    /* Most rows are for a function whose name is shorter than the pattern's first piece. */
-    g_auto(GStrv) pieces = pattern_pieces(bare);
-    size_t shortest = pieces[0] && !strstr(text, "tercept") ? strlen(pieces[0]) : 0;
-    for (const KnownCode *row = known_table; row->name; row++) {
-        if (((row->needs & (LIBRARY | SEES_SRC)) || strlen(row->name) >= shortest) &&
-            applies(row, rule, sees) && matches_row(pattern, bare, row)) {
+    const GArray *all = known_rows();
+    bool may_match = may_match_a_name(bare);
+    const char *file = pattern_file_name(pattern.text);
+    FOR_EACH (const KnownCode, row, all) {
+        if ((is_form_of(row, file) || (may_match && matches_row(pattern, bare, row))) &&
+            applies(row, rule, sees)) {
             *known = *row;
             return true;
         }
@@ -125,8 +154,8 @@ bool known_code_find(const Rule *rule, const Frame *frame, const ProjectCode *pr
 
 bool known_library_find(const Rule *rule, const char *file, KnownCode *known)
 {
-    for (const KnownCode *row = known_table; row->name; row++) {
-        if (applies(row, rule, LIBRARY) && is_form_of(row, file)) {
+    FOR_EACH (const KnownCode, row, known_rows()) {
+        if (is_form_of(row, file) && applies(row, rule, LIBRARY)) {
             *known = *row;
             return true;
         }
@@ -134,20 +163,22 @@ bool known_library_find(const Rule *rule, const char *file, KnownCode *known)
     return false;
 }
 
-void known_each_wrapper(const ProjectCode *project, void (*visit)(const char *name, void *data),
-                        void *data)
+const char **known_wrappers(const ProjectCode *project)
 {
-    for (const KnownCode *row = known_table; row->name; row++)
+    GPtrArray *names = g_ptr_array_new();
+    FOR_EACH (const KnownCode, row, known_rows())
         if (row->role == ROLE_WRAPPER && row->needs == FUNCTION)
-            visit(row->name, data);
+            g_ptr_array_add(names, (char *)row->name);
     for (char **name = project->allocators; name && *name; name++)
-        visit(*name, data);
+        g_ptr_array_add(names, *name);
+    g_ptr_array_add(names, NULL);
+    return (const char **)g_ptr_array_free(names, false);
 }
 
 bool known_function_role(const char *name, const ProjectCode *project, Role *role)
 {
     size_t length = strcspn(name, "@");
-    for (const KnownCode *row = known_table; row->name; row++) {
+    FOR_EACH (const KnownCode, row, known_rows()) {
         if (*row->name == *name && strncmp(row->name, name, length) == 0 && !row->name[length] &&
             (!row->types || strcmp(row->types, LEAKS) == 0)) {
             *role = row->role;

@@ -7,8 +7,16 @@
 
 enum {
     FUNCTION = SEES_FUNCTION | SEES_FUN,
+    SOURCE = SEES_SOURCE | SEES_SRC,
     LIBRARY = SEES_MODULE | SEES_OBJ
 };
 
-/* It ends in a row without a name. */
-extern const KnownCode known_table[];
+/* Several names, each of which is known so. Without a reason they hide the blocks that they make.
+ */
+typedef struct {
+    const char *const *names; /* NULL-terminated */
+    KnownCode code;
+} KnownGroup;
+
+/* It ends in a group without names. */
+extern const KnownGroup known_table[];

@@ -12,52 +12,52 @@ enum {
     MODULE = SEES_OWN_FRAMES | SEES_MODULE,
 };
 
-/* Those that no file holds. */
-static const OwnFrame fileless[] = {
+const OwnFrame fileless_frames[] = {
     {UNKNOWN_MODULE, SEES_STRAY, "what newer runtimes call an unloaded library"},
     {"linux-vdso.so.1", MODULE, "the kernel's shared object"},
+    {NULL},
 };
 
-static const struct {
-    const char *names; /* parted by semicolons */
-    unsigned needs;
-} runtime_names[] = {
-    {"operator new(unsigned long);operator new[](unsigned long);"
-     "operator new(unsigned long, std::nothrow_t const&);"
-     "operator new[](unsigned long, std::nothrow_t const&);"
-     "operator new(unsigned long, std::align_val_t);operator new[](unsigned long, "
-     "std::align_val_t);"
-     "operator new(unsigned long, std::align_val_t, std::nothrow_t const&);"
-     "operator new[](unsigned long, std::align_val_t, std::nothrow_t const&);"
-     "operator delete(void*);operator delete[](void*);operator delete(void*, unsigned long);"
-     "operator delete[](void*, unsigned long);operator delete(void*, std::align_val_t);"
-     "operator delete[](void*, std::align_val_t);operator delete(void*, std::nothrow_t const&);"
-     "operator delete(void*, unsigned long, std::align_val_t);"
-     "asan_thread_start(void*);printf_common(void*, char const*, __va_list_tag*);"
-     "scanf_common(void*, int, bool, char const*, __va_list_tag*);wrapped_qsort_compar;"
-     "MemcmpInterceptorCommon;at_exit_callback_installed_at;cxa_at_exit_callback_installed_at",
-     FUNCTION},
-    {"../../../../src/libsanitizer/asan/asan_malloc_linux.cpp;"
-     "../../../../src/libsanitizer/asan/asan_new_delete.cpp;"
-     "../../../../src/libsanitizer/asan/asan_interceptors.cpp;"
-     "../../../../src/libsanitizer/lsan/lsan_interceptors.cpp;"
-     "../../../../src/libsanitizer/tsan/tsan_interceptors_posix.cpp;"
-     "../../../../src/libsanitizer/tsan/tsan_new_delete.cpp;"
-     "../../../../src/libsanitizer/sanitizer_common/sanitizer_common_interceptors.inc",
-     SOURCE},
-    {"/libasan.so.8;/liblsan.so.0;/libtsan.so.2;/libclang_rt.asan-x86_64.so", MODULE},
-};
+#define RUNTIME "the sanitizer's runtime"
+#define SOURCES "../../../../src/libsanitizer/"
 
-void sanitizer_each_own_frame(bool runtime_in_scope, OwnFrameVisitor visit, void *data)
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(fileless); i++)
-        visit(&fileless[i], data);
-    for (size_t i = 0; !runtime_in_scope && i < G_N_ELEMENTS(runtime_names); i++) {
-        g_auto(GStrv) names = g_strsplit(runtime_names[i].names, ";", -1);
-        for (char **name = names; *name; name++)
-            visit(&(OwnFrame){*name, runtime_names[i].needs, "the sanitizer's runtime"}, data);
-    }
-}
+const OwnFrame sanitizer_own_frames[] = {
+    {"operator new(unsigned long)", FUNCTION, RUNTIME},
+    {"operator new[](unsigned long)", FUNCTION, RUNTIME},
+    {"operator new(unsigned long, std::nothrow_t const&)", FUNCTION, RUNTIME},
+    {"operator new[](unsigned long, std::nothrow_t const&)", FUNCTION, RUNTIME},
+    {"operator new(unsigned long, std::align_val_t)", FUNCTION, RUNTIME},
+    {"operator new[](unsigned long, std::align_val_t)", FUNCTION, RUNTIME},
+    {"operator new(unsigned long, std::align_val_t, std::nothrow_t const&)", FUNCTION, RUNTIME},
+    {"operator new[](unsigned long, std::align_val_t, std::nothrow_t const&)", FUNCTION, RUNTIME},
+    {"operator delete(void*)", FUNCTION, RUNTIME},
+    {"operator delete[](void*)", FUNCTION, RUNTIME},
+    {"operator delete(void*, unsigned long)", FUNCTION, RUNTIME},
+    {"operator delete[](void*, unsigned long)", FUNCTION, RUNTIME},
+    {"operator delete(void*, std::align_val_t)", FUNCTION, RUNTIME},
+    {"operator delete[](void*, std::align_val_t)", FUNCTION, RUNTIME},
+    {"operator delete(void*, std::nothrow_t const&)", FUNCTION, RUNTIME},
+    {"operator delete(void*, unsigned long, std::align_val_t)", FUNCTION, RUNTIME},
+    {"asan_thread_start(void*)", FUNCTION, RUNTIME},
+    {"printf_common(void*, char const*, __va_list_tag*)", FUNCTION, RUNTIME},
+    {"scanf_common(void*, int, bool, char const*, __va_list_tag*)", FUNCTION, RUNTIME},
+    {"wrapped_qsort_compar", FUNCTION, RUNTIME},
+    {"MemcmpInterceptorCommon", FUNCTION, RUNTIME},
+    {"at_exit_callback_installed_at", FUNCTION, RUNTIME},
+    {"cxa_at_exit_callback_installed_at", FUNCTION, RUNTIME},
+    {SOURCES "asan/asan_malloc_linux.cpp", SOURCE, RUNTIME},
+    {SOURCES "asan/asan_new_delete.cpp", SOURCE, RUNTIME},
+    {SOURCES "asan/asan_interceptors.cpp", SOURCE, RUNTIME},
+    {SOURCES "lsan/lsan_interceptors.cpp", SOURCE, RUNTIME},
+    {SOURCES "tsan/tsan_interceptors_posix.cpp", SOURCE, RUNTIME},
+    {SOURCES "tsan/tsan_new_delete.cpp", SOURCE, RUNTIME},
+    {SOURCES "sanitizer_common/sanitizer_common_interceptors.inc", SOURCE, RUNTIME},
+    {"/libasan.so.8", MODULE, RUNTIME},
+    {"/liblsan.so.0", MODULE, RUNTIME},
+    {"/libtsan.so.2", MODULE, RUNTIME},
+    {"/libclang_rt.asan-x86_64.so", MODULE, RUNTIME},
+    {NULL},
+};
 
 const char *sanitizer_own_family(Pattern pattern, unsigned sees)
 {
@@ -73,7 +73,7 @@ const char *sanitizer_own_family(Pattern pattern, unsigned sees)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
         if ((sees & marks[i].needs) == marks[i].needs && strstr(pattern.text, marks[i].mark))
-            return "the sanitizer's runtime";
+            return RUNTIME;
     return NULL;
 }
 

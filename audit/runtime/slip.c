@@ -3,21 +3,29 @@
 
 #include <string.h>
 
-/* `text` is what the runtime reads of the pattern: of a sanitizer's, the part before any '$'. */
-typedef bool (*SlipTest)(const char *text, const Frame *frame, unsigned sees, Slip *slip);
+/* A pattern, as each test gets it. */
+typedef struct {
+    const char *pattern; /* as it is written */
+    const char *text;    /* what the runtime reads of that: of a sanitizer's, up to any '$' */
+    bool is_glob;
+    unsigned sees;
+} WrittenPattern;
 
-static bool certain(Slip *slip, const char *cause, char *intended)
+static const Slip no_slip;
+
+static Slip certain_if(bool is_certain, const char *cause, char *intended)
 {
-    *slip = (Slip){.cause = cause, .is_certain = true};
-    slip->intended = intended;
-    return true;
+    return (Slip){.cause = cause, .intended = intended, .is_certain = is_certain};
 }
 
-static bool suspect(Slip *slip, const char *cause, char *intended)
+static Slip certain(const char *cause, char *intended)
 {
-    *slip = (Slip){.cause = cause};
-    slip->intended = intended;
-    return true;
+    return certain_if(true, cause, intended);
+}
+
+static Slip suspect(const char *cause, char *intended)
+{
+    return certain_if(false, cause, intended);
 }
 
 static char *replaced(const char *text, const char *const *olds, const char *new)
@@ -28,129 +36,124 @@ static char *replaced(const char *text, const char *const *olds, const char *new
     return g_string_free(result, false);
 }
 
-static bool trailing_comment(const char *text, const Frame *frame, unsigned sees G_GNUC_UNUSED,
-                             Slip *slip)
+static Slip trailing_comment(WrittenPattern written)
 {
+    const char *text = written.text;
     for (const char *at = text; *at; at++) {
-        bool follows_blank = at == text || at[-1] == ' ' || at[-1] == '\t';
+        bool follows_blank = at > text && (at[-1] == ' ' || at[-1] == '\t');
         /* A lambda is spelt {lambda(int)#1}. */
-        bool is_hash = *at == '#' && (follows_blank || !g_ascii_isdigit(at[1]));
-        if (!is_hash && !(follows_blank && at > text && g_str_has_prefix(at, "// ")))
+        bool is_hash = *at == '#' && (at == text || follows_blank || !g_ascii_isdigit(at[1]));
+        if (!is_hash && !(follows_blank && g_str_has_prefix(at, "// ")))
             continue;
-        char *intended = g_strchomp(g_strndup(text, (size_t)(at - text)));
-        (follows_blank && at > text ? certain : suspect)(
-            slip, "there are no trailing comments: this one is part of the pattern", intended);
-        const char *comment = frame->pattern + (at - text);
-        slip->comment = is_hash ? g_strdup(comment) : g_strconcat("#", comment + 2, NULL);
-        if (!*intended)
-            g_clear_pointer(&slip->intended, g_free); /* it would match everything */
-        return true;
+        Slip slip = certain_if(follows_blank,
+                               "there are no trailing comments: this one is part of the pattern",
+                               g_strchomp(g_strndup(text, (size_t)(at - text))));
+        const char *comment = written.pattern + (at - text);
+        slip.comment = is_hash ? g_strdup(comment) : g_strconcat("#", comment + 2, NULL);
+        if (!*slip.intended)
+            g_clear_pointer(&slip.intended, g_free); /* it would match everything */
+        return slip;
     }
-    return false;
+    return no_slip;
 }
 
-static bool leading_blank(const char *text, const Frame *frame, unsigned sees, Slip *slip)
+static Slip leading_blank(WrittenPattern written)
 {
-    size_t blanks = strspn(text, " \t");
+    size_t blanks = strspn(written.text, " \t");
     if (blanks == 0)
-        return false;
+        return no_slip;
     /* A demangled name has a space after its return type, and between its parameters. */
-    bool may_match = frame->syntax == PATTERN_SUBSTRING &&
-                     (sees & (SEES_FUNCTION | SEES_ODR_NAME)) && blanks == 1 && *text == ' ' &&
-                     text[1] != '^';
-    return (may_match ? suspect : certain)(slip, "the space after the colon is part of the pattern",
-                                           g_strdup(frame->pattern + blanks));
+    bool may_match = !written.is_glob && (written.sees & (SEES_FUNCTION | SEES_ODR_NAME)) &&
+                     blanks == 1 && *written.text == ' ' && written.text[1] != '^';
+    return certain_if(!may_match, "the space after the colon is part of the pattern",
+                      g_strdup(written.pattern + blanks));
 }
 
-static bool invisible_character(const char *text, const Frame *frame, unsigned sees G_GNUC_UNUSED,
-                                Slip *slip)
+static Slip invisible_character(WrittenPattern written)
 {
     static const char *const invisible[] = {"\xc2\xa0",     "\xe2\x80\x8b", "\xe2\x80\xaf",
                                             "\xef\xbb\xbf", "\xe3\x80\x80", "\xc2\xad",
                                             "\x1a",         "\f",           NULL};
     for (const char *const *bytes = invisible; *bytes; bytes++)
-        if (strstr(text, *bytes))
-            return certain(slip, "the pattern holds a no-break space or an invisible character",
-                           g_strstrip(replaced(frame->pattern, invisible, "")));
-    return false;
+        if (strstr(written.text, *bytes))
+            return certain("the pattern holds a no-break space or an invisible character",
+                           g_strstrip(replaced(written.pattern, invisible, "")));
+    return no_slip;
 }
 
-static bool quotes(const char *text, const Frame *frame, unsigned sees G_GNUC_UNUSED, Slip *slip)
+static Slip quotes(WrittenPattern written)
 {
     static const char *const pairs[][2] = {
         {"\"", "\""}, {"'", "'"}, {"\xe2\x80\x9c", "\xe2\x80\x9d"}};
-    size_t length = strlen(frame->pattern);
+    size_t length = strlen(written.pattern);
     for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++) {
         size_t size = strlen(pairs[i][0]);
-        if (length > 2 * size && g_str_has_prefix(text, pairs[i][0]) &&
-            g_str_has_suffix(frame->pattern, pairs[i][1]))
-            return (strstr(text, "lambda") || strstr(text, "unnamed") ? suspect : certain)(
-                slip, "the quotes are part of the pattern",
-                g_strndup(frame->pattern + size, length - 2 * size));
+        if (length > 2 * size && g_str_has_prefix(written.text, pairs[i][0]) &&
+            g_str_has_suffix(written.pattern, pairs[i][1]))
+            return certain_if(!strstr(written.text, "lambda") && !strstr(written.text, "unnamed"),
+                              "the quotes are part of the pattern",
+                              g_strndup(written.pattern + size, length - 2 * size));
     }
-    return false;
+    return no_slip;
 }
 
-static bool matches_nothing(const char *text, const Frame *frame, unsigned sees G_GNUC_UNUSED,
-                            Slip *slip)
+static Slip matches_nothing(WrittenPattern written)
 {
-    bool is_empty = frame->syntax == PATTERN_SUBSTRING
-                        ? strchr(frame->pattern, '$') && (!*text || strcmp(text, "^") == 0)
-                        : !*text;
-    return is_empty && certain(slip, "no name is empty", NULL);
+    bool is_empty = !written.is_glob ? strchr(written.pattern, '$') &&
+                                           (!*written.text || strcmp(written.text, "^") == 0)
+                                     : !*written.text;
+    return is_empty ? certain("no name is empty", NULL) : no_slip;
 }
 
-static bool early_dollar(const char *text, const Frame *frame, unsigned sees G_GNUC_UNUSED,
-                         Slip *slip)
+static Slip early_dollar(WrittenPattern written)
 {
-    const char *rest = frame->pattern + strlen(text);
+    const char *rest = written.pattern + strlen(written.text);
     if (*rest != '$' || !rest[1] || g_ascii_isspace(rest[1]) || rest[1] == '#')
-        return false;
-    char *intended = g_strdelimit(g_strdup(frame->pattern), "$", '*');
-    return (g_str_has_suffix(text, "::") ? certain : suspect)(
-        slip, "the first '$' ends the pattern, and the name must end there too", intended);
+        return no_slip;
+    char *intended = g_strdelimit(g_strdup(written.pattern), "$", '*');
+    return certain_if(g_str_has_suffix(written.text, "::"),
+                      "the first '$' ends the pattern, and the name must end there too", intended);
 }
 
-static bool regular_expression(const char *text, const Frame *frame, unsigned sees G_GNUC_UNUSED,
-                               Slip *slip)
+static Slip regular_expression(WrittenPattern written)
 {
+    const char *text = written.text;
     static const char *const wildcards[] = {".*", ".+", NULL}, *const escapes[] = {"\\", NULL};
     /* In a glob `f.*` is the usual way to name the clones of f, and `libx.so.*` its versions. */
-    bool is_usual =
-        g_str_has_suffix(text, ".*") && (frame->syntax == PATTERN_GLOB || strstr(text, ".so"));
+    bool is_usual = g_str_has_suffix(text, ".*") && (written.is_glob || strstr(text, ".so"));
     if (strchr(text, '\\'))
-        return suspect(slip, "a backslash is no escape, only a backslash",
-                       replaced(frame->pattern, escapes, ""));
+        return suspect("a backslash is no escape, only a backslash",
+                       replaced(written.pattern, escapes, ""));
     const char *any = strstr(text, ".*");
     bool is_version = strstr(text, ".so") || g_str_has_suffix(text, "dylib") ||
                       (any && any > text && g_ascii_isdigit(any[-1]));
     if ((any && !is_usual && !is_version) || strstr(text, ".+"))
-        return suspect(slip, "this is no regular expression: a dot matches only a dot",
-                       replaced(frame->pattern, wildcards, "*"));
-    if (frame->syntax == PATTERN_SUBSTRING && strchr(text, '?'))
-        return suspect(slip, "a '?' matches only a '?'",
-                       g_strdelimit(g_strdup(frame->pattern), "?", '*'));
+        return suspect("this is no regular expression: a dot matches only a dot",
+                       replaced(written.pattern, wildcards, "*"));
+    if (!written.is_glob && strchr(text, '?'))
+        return suspect("a '?' matches only a '?'",
+                       g_strdelimit(g_strdup(written.pattern), "?", '*'));
 
     const char *open = strchr(text, '['), *close = open ? strchr(open, ']') : NULL;
     if (close && close - open > 3 && open[2] == '-')
-        return suspect(slip, "brackets match only brackets",
+        return suspect("brackets match only brackets",
                        g_strdup_printf("%.*s%s%s", (int)(open - text), text,
-                                       frame->syntax == PATTERN_SUBSTRING ? "*" : "?",
-                                       frame->pattern + (close - text) + 1));
-    if (frame->syntax == PATTERN_GLOB && (*text == '^' || g_str_has_suffix(text, "$")))
-        return suspect(slip, "Valgrind has no '^' or '$': a pattern always matches the whole name",
+                                       !written.is_glob ? "*" : "?",
+                                       written.pattern + (close - text) + 1));
+    if (written.is_glob && (*text == '^' || g_str_has_suffix(text, "$")))
+        return suspect("Valgrind has no '^' or '$': a pattern always matches the whole name",
                        g_strndup(text + (*text == '^'), strcspn(text, "$") - (*text == '^')));
-    return false;
+    return no_slip;
 }
 
-static bool line_number(const char *text, const Frame *frame G_GNUC_UNUSED, unsigned sees,
-                        Slip *slip)
+static Slip line_number(WrittenPattern written)
 {
+    const char *text = written.text;
     const char *colon = strchr(text, ':');
-    if (!(sees & SEES_SOURCE) || !colon || !g_ascii_isdigit(colon[1]) ||
+    if (!(written.sees & SEES_SOURCE) || !colon || !g_ascii_isdigit(colon[1]) ||
         colon[strspn(colon, ":0123456789")] || !memchr(text, '.', (size_t)(colon - text)))
-        return false;
-    return certain(slip, "a pattern is compared with the name of a file, never with its line",
+        return no_slip;
+    return certain("a pattern is compared with the name of a file, never with its line",
                    g_strndup(text, (size_t)(colon - text)));
 }
 
@@ -171,52 +174,49 @@ static char *mangled_scopes(const char *text)
     return g_string_free(mangled, mangled->len == 0);
 }
 
-static bool unmangled(const char *text, const Frame *frame, unsigned sees, Slip *slip)
+static Slip unmangled(WrittenPattern written)
 {
+    const char *text = written.text;
     const char *scope = strstr(text, "::");
-    if ((sees & SEES_TYPE_NAME) && scope)
-        return certain(slip,
-                       "vptr_check is compared with a mangled type name, which never holds '::'",
+    if ((written.sees & SEES_TYPE_NAME) && scope)
+        return certain("vptr_check is compared with a mangled type name, which never holds '::'",
                        mangled_scopes(text));
-    if ((sees & SEES_TYPE_NAME) && g_str_has_prefix(text + (*text == '^'), "_ZTS"))
-        return certain(slip, "the type's name is its symbol without the _ZTS",
-                       replaced(frame->pattern, (const char *const[]){"_ZTS", NULL}, ""));
+    if ((written.sees & SEES_TYPE_NAME) && g_str_has_prefix(text + (*text == '^'), "_ZTS"))
+        return certain("the type's name is its symbol without the _ZTS",
+                       replaced(written.pattern, (const char *const[]){"_ZTS", NULL}, ""));
     /* An Objective-C method, -[Pool grow::], is not mangled. */
-    if (frame->syntax == PATTERN_GLOB && (sees & (SEES_FUNCTION | SEES_GLOBAL)) && scope &&
+    if (written.is_glob && (written.sees & (SEES_FUNCTION | SEES_GLOBAL)) && scope &&
         !strpbrk(text, " ]")) {
         g_autofree char *scopes = mangled_scopes(text);
-        return certain(slip,
-                       "clang compares an ignore list with mangled names, which never hold '::'",
+        return certain("clang compares an ignore list with mangled names, which never hold '::'",
                        scopes ? g_strconcat("*", scopes, "*", NULL) : NULL);
     }
     /* The name of an inlined function can hold a scope, but only in its template arguments. */
-    if ((sees & SEES_FUN) && scope && text + strcspn(text, "<*? ") > scope)
-        return certain(slip, "Valgrind compares fun: with mangled names", NULL);
-    return false;
+    if ((written.sees & SEES_FUN) && scope && text + strcspn(text, "<*? ") > scope)
+        return certain("Valgrind compares fun: with mangled names", NULL);
+    return no_slip;
 }
 
-static bool relative_object(const char *text, const Frame *frame G_GNUC_UNUSED, unsigned sees,
-                            Slip *slip)
+static Slip relative_object(WrittenPattern written)
 {
-    if (!(sees & SEES_OBJ) || strchr("/*?", *text))
-        return false;
-    const char *rest = text + strspn(text, "./~");
-    return certain(slip, "obj: is compared with the whole of an absolute path",
+    if (!(written.sees & SEES_OBJ) || strchr("/*?", *written.text))
+        return no_slip;
+    const char *rest = written.text + strspn(written.text, "./~");
+    return certain("obj: is compared with the whole of an absolute path",
                    g_strconcat("*/", rest, g_str_has_suffix(rest, ".so") ? "*" : "", NULL));
 }
 
 Slip slip_find(const Frame *frame, unsigned sees)
 {
-    static const SlipTest tests[] = {
+    static Slip (*const tests[])(WrittenPattern) = {
         trailing_comment, leading_blank, invisible_character, quotes,          matches_nothing,
         early_dollar,     line_number,   unmangled,           relative_object, regular_expression,
     };
-    Slip slip = {0};
-    size_t length = strcspn(frame->pattern, frame->syntax == PATTERN_SUBSTRING ? "$" : "");
-    g_autofree char *text = g_strndup(frame->pattern, length);
-    for (size_t i = 0; sees && !frame->is_widened && i < G_N_ELEMENTS(tests); i++)
-        if (tests[i](text, frame, sees, &slip))
-            break;
+    bool is_glob = frame->syntax == PATTERN_GLOB;
+    g_autofree char *text = g_strndup(frame->pattern, strcspn(frame->pattern, is_glob ? "" : "$"));
+    Slip slip = no_slip;
+    for (size_t i = 0; sees && !frame->is_widened && !slip.cause && i < G_N_ELEMENTS(tests); i++)
+        slip = tests[i]((WrittenPattern){frame->pattern, text, is_glob, sees});
     return slip;
 }
 

@@ -6,6 +6,7 @@
 
 #include "audit/words.h"
 
+#include <pthread.h>
 #include <string.h>
 
 /* Every stem, with every ending. */
@@ -18,16 +19,6 @@ typedef struct {
 } NameGroup;
 
 #define ALLOCATOR_ENDINGS "RKSt9nothrow_t St11align_val_t St11align_val_tRKSt9nothrow_t"
-
-static const NameGroup allocators[] = {
-    {"malloc calloc realloc reallocarray memalign posix_memalign aligned_alloc valloc pvalloc "
-     "builtin_new __builtin_new __builtin_vec_new",
-     "", SEES_FUN, "Valgrind's allocator", OWN_ALLOCATOR},
-    {"_Znwm _Znam _Znwj _Znaj", ALLOCATOR_ENDINGS, SEES_FUN, "Valgrind's operator new",
-     OWN_ALLOCATOR},
-    {"vg_replace_malloc.c m_replacemalloc/vg_replace_malloc.c", "", SEES_SRC,
-     "Valgrind's allocator"},
-};
 
 #define THREAD_FUNCTIONS                                                                           \
     "pthread_create pthread_join pthread_detach pthread_cancel pthread_once pthread_barrier_init " \
@@ -47,7 +38,14 @@ static const NameGroup allocators[] = {
     "_ZN6QMutexC1ENS_13RecursionModeE _ZN6QMutexC2ENS_13RecursionModeE _ZN6QMutexD1Ev " \
     "_ZN6QMutexD2Ev"
 
-static const NameGroup others[] = {
+static const NameGroup groups[] = {
+    {"malloc calloc realloc reallocarray memalign posix_memalign aligned_alloc valloc pvalloc "
+     "builtin_new __builtin_new __builtin_vec_new",
+     "", SEES_FUN, "Valgrind's allocator", OWN_ALLOCATOR},
+    {"_Znwm _Znam _Znwj _Znaj", ALLOCATOR_ENDINGS, SEES_FUN, "Valgrind's operator new",
+     OWN_ALLOCATOR},
+    {"vg_replace_malloc.c m_replacemalloc/vg_replace_malloc.c", "", SEES_SRC,
+     "Valgrind's allocator"},
     {"free cfree free_sized free_aligned_sized __builtin_delete __builtin_vec_delete mallinfo "
      "mallinfo2 mallopt malloc_trim malloc_stats malloc_size malloc_usable_size malloc_get_state "
      "malloc_set_state",
@@ -110,27 +108,34 @@ static const OwnFrame unnamed[] = {
     {"<artificial>", SEES_FUN, "what newer Valgrind calls an inlined function with no name"},
 };
 
-static void each_name(const NameGroup *groups, size_t count, OwnFrameVisitor visit, void *data)
+static GArray *own_frames;
+
+static void add_frame(const NameGroup *group, const char *stem, const char *ending)
 {
-    for (const NameGroup *group = groups; group < groups + count; group++) {
+    OwnFrame frame = {g_strconcat(stem, ending, NULL), group->needs, group->what, group->kind};
+    g_array_append_val(own_frames, frame);
+}
+
+static void list_own_frames(void)
+{
+    own_frames = g_array_new(true, true, sizeof(OwnFrame));
+    for (const NameGroup *group = groups; group < groups + G_N_ELEMENTS(groups); group++) {
         g_auto(GStrv) stems = g_strsplit(group->stems, " ", -1);
         g_auto(GStrv) endings = g_strsplit(group->endings, " ", -1);
         for (char **stem = stems; *stem; stem++) {
-            visit(&(OwnFrame){*stem, group->needs, group->what, group->kind}, data);
-            for (char **ending = endings; *ending; ending++) {
-                g_autofree char *name = g_strconcat(*stem, *ending, NULL);
-                visit(&(OwnFrame){name, group->needs, group->what, group->kind}, data);
-            }
+            add_frame(group, *stem, "");
+            for (char **ending = endings; *ending; ending++)
+                add_frame(group, *stem, *ending);
         }
     }
+    g_array_append_vals(own_frames, unnamed, G_N_ELEMENTS(unnamed));
 }
 
-void valgrind_each_own_frame(OwnFrameVisitor visit, void *data)
+const OwnFrame *valgrind_own_frames(void)
 {
-    each_name(allocators, G_N_ELEMENTS(allocators), visit, data);
-    each_name(others, G_N_ELEMENTS(others), visit, data);
-    for (size_t i = 0; i < G_N_ELEMENTS(unnamed); i++)
-        visit(&unnamed[i], data);
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, list_own_frames);
+    return (const OwnFrame *)own_frames->data;
 }
 
 /* The preloads may be installed anywhere, so a pattern that names one by its file may be right. */
@@ -196,56 +201,3 @@ bool leak_top_is_no_allocator(const Rule *rule)
         return !matches_preload(top->pattern, "memcheck");
     return !(valgrind_purposes_matched(frame_pattern(top)) & purpose);
 }
-
-bool valgrind_frame_is_binder(Pattern pattern)
-{
-    return strstr(pattern.text, "_dl_runtime") ||
-           pattern_matches(pattern, "_dl_runtime_resolve_xsave", NULL) ||
-           pattern_matches(pattern, "_dl_runtime_resolve_xsavec", NULL) ||
-           pattern_matches(pattern, "_dl_runtime_resolve", NULL);
-}
-
-bool valgrind_frame_needs_no_call(Pattern pattern)
-{
-    /* The signal trampolines, and whatever has no name. */
-    static const char *const names[] = {"???", "__restore_rt", "__restore",
-                                        "__kernel_rt_sigreturn"};
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
-        if (pattern_matches(pattern, names[i], NULL))
-            return true;
-    return valgrind_frame_is_binder(pattern);
-}
-
-bool function_is_planted(const char *name)
-{
-    return words_hold("__start_context __startcontext __restore_rt __restore __kernel_rt_sigreturn",
-                      name);
-}
-
-bool function_leaves_stack(const char *name)
-{
-    return words_hold("_Unwind_Resume _Unwind_RaiseException _Unwind_ForcedUnwind "
-                      "_Unwind_Resume_or_Rethrow __longjmp ____longjmp_chk",
-                      name);
-}
-
-bool function_is_harmless(const char *name)
-{
-    return words_hold("abort _exit _Exit __assert_fail __stack_chk_fail __errno_location "
-                      "_Unwind_Resume",
-                      name);
-}
-
-bool function_grows_string(const char *name)
-{
-    return (g_str_has_prefix(name, "_ZNSt7__cxx1112basic_stringI") ||
-            g_str_has_prefix(name, "_ZNSs")) &&
-           !g_str_has_suffix(name, "Ev");
-}
-
-const char *const signal_installers[] = {"signal",        "sigaction",   "__sigaction",
-                                         "bsd_signal",    "ssignal",     "sigset",
-                                         "__sysv_signal", "sysv_signal", NULL};
-
-const char *const loaded_object_finders[] = {"dl_iterate_phdr", "dlinfo", "dladdr1", "_r_debug",
-                                             NULL};

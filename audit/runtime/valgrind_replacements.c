@@ -56,15 +56,6 @@ static bool matches_any(char **globs, const char *name)
     return *globs != NULL;
 }
 
-static void add_replacement(const OwnFrame *frame, void *data G_GNUC_UNUSED)
-{
-    if (frame->kind == OWN_OTHER || g_hash_table_contains(replacements, frame->name))
-        return;
-    char *name = g_strdup(frame->name);
-    g_hash_table_insert(replacements, name,
-                        g_memdup2(&(Replacement){name, frame->kind}, sizeof(Replacement)));
-}
-
 static void add_family(const ReplacedGroup *family, const GList *all)
 {
     g_auto(GStrv) called = g_strsplit(family->called, " ", -1);
@@ -84,7 +75,11 @@ static void add_family(const ReplacedGroup *family, const GList *all)
 static void make_table(void)
 {
     replacements = g_hash_table_new(g_str_hash, g_str_equal);
-    valgrind_each_own_frame(add_replacement, NULL);
+    for (const OwnFrame *frame = valgrind_own_frames(); frame->name; frame++)
+        if (frame->kind != OWN_OTHER)
+            g_hash_table_insert(
+                replacements, (char *)frame->name,
+                g_memdup2(&(Replacement){frame->name, frame->kind}, sizeof(Replacement)));
     g_autoptr(GList) all = g_hash_table_get_values(replacements);
     for (size_t i = 0; i < G_N_ELEMENTS(families); i++)
         add_family(&families[i], all);
@@ -107,19 +102,16 @@ const Replacement *valgrind_replacement(const char *function)
 unsigned valgrind_purposes_matched(Pattern pattern)
 {
     unsigned purposes = 0;
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, table());
-    for (void *name = NULL, *replacement = NULL;
-         g_hash_table_iter_next(&each, &name, &replacement);)
-        if (pattern_matches(pattern, name, NULL))
-            purposes |= ((const Replacement *)replacement)->purposes;
+    FOR_EACH_VALUE (const Replacement, replacement, table())
+        if (pattern_matches(pattern, replacement->name, NULL))
+            purposes |= replacement->purposes;
     return purposes;
 }
 
 bool replacement_may_match(const Replacement *replacement, Pattern pattern)
 {
-    for (unsigned i = 0; replacement->shown && i < replacement->shown->len; i++)
-        if (pattern_matches(pattern, replacement->shown->pdata[i], NULL))
+    FOR_EACH (const char, name, replacement->shown)
+        if (pattern_matches(pattern, name, NULL))
             return true;
     return false;
 }

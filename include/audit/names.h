@@ -156,6 +156,9 @@ typedef struct {
 /* Of two names of one family. It is cheap where they are not near. */
 Nearness name_nearness(FamilyName old, FamilyName new);
 
+/* The family of a symbol or a stem, as that spells it; "" for none. The caller frees. */
+char *name_family(const char *symbol);
+
 /* Are half of their letters the same, as in orte and prte, or mlx4 and mlx5? */
 bool families_are_alike(const char *a, const char *b);
 

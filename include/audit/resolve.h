@@ -154,9 +154,6 @@ const Scope *resolver_scope(const Resolver *resolver);
 /* char *: the functions that objects in scope wrap or replace. Known after a run. */
 const GPtrArray *resolver_redirected(const Resolver *resolver);
 
-/* The objects of an index set, for a round. The caller frees the array. */
-GPtrArray *objects_of_set(const Resolver *resolver, const GArray *set);
-
 /* A round that prepares resolver_object_facts() for the objects of an index set. */
 void resolver_measure_dwarf(Resolver *resolver, const GArray *set);
 
@@ -174,6 +171,9 @@ typedef void (*ObjectVisitor)(Reader *reader, const Object *object, void *data);
 
 /* A round: opens each of `objects` (Object *; NULL for all) that can be read, and visits it. */
 void resolver_round(Resolver *resolver, const GPtrArray *objects, ObjectVisitor visit, void *data);
+
+/* Likewise for the objects of an index set. */
+void resolver_round_on_set(Resolver *resolver, const GArray *set, ObjectVisitor visit, void *data);
 
 /* The first object with a gap in which a match could lie; NULL if the answer is sure. */
 const Object *resolver_gap(const Resolver *resolver, const Lookup *lookup);

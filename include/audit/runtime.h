@@ -110,12 +110,10 @@ typedef struct {
     OwnKind kind;
 } OwnFrame;
 
-typedef void (*OwnFrameVisitor)(const OwnFrame *frame, void *data);
-
-void valgrind_each_own_frame(OwnFrameVisitor visit, void *data);
-
-/* `runtime_in_scope`: leave out those that a scope which holds the real runtime has itself. */
-void sanitizer_each_own_frame(bool runtime_in_scope, OwnFrameVisitor visit, void *data);
+/* Each list ends in a frame without a name, and lives as long as the process. */
+const OwnFrame *valgrind_own_frames(void);
+extern const OwnFrame sanitizer_own_frames[]; /* a scope that holds the real runtime has these */
+extern const OwnFrame fileless_frames[];
 
 /* For names too many or too varied to list: what the pattern names, or NULL. */
 const char *valgrind_own_family(Pattern pattern, unsigned sees);
@@ -162,12 +160,11 @@ typedef enum {
 typedef struct {
     const char *name;
     Role role;
-    unsigned needs;     /* one of these Sees bits */
-    const char *types;  /* of rule, space-separated; NULL for all that see a whole stack */
-    const char *reason; /* completes "hides ..." */
-    const char
-        *forms; /* of a library: globs for its file in all versions, space-separated; may be NULL */
-    bool is_mild; /* what it hides is never worse than a block that is possibly lost */
+    unsigned needs;           /* one of these Sees bits */
+    const char *types;        /* of rule, space-separated; NULL for all that see a whole stack */
+    const char *reason;       /* completes "hides ..." */
+    const char *const *forms; /* of a library: globs for its file in all versions; may be NULL */
+    bool is_mild;             /* what it hides is never worse than a block that is possibly lost */
     /* Its words are common ones, so only a pattern that holds all of the name can mean it. */
     bool is_named_whole;
 } KnownCode;
@@ -187,6 +184,5 @@ bool known_code_find(const Rule *rule, const Frame *frame, const ProjectCode *pr
 /* Likewise for a library that the rule is known to match, by the name of its file. */
 bool known_library_find(const Rule *rule, const char *file, KnownCode *known);
 
-/* Visits the names of the allocators that are built on another, the project's among them. */
-void known_each_wrapper(const ProjectCode *project, void (*visit)(const char *name, void *data),
-                        void *data);
+/* The allocators that are built on another, and the project's. The caller frees the list alone. */
+const char **known_wrappers(const ProjectCode *project);

@@ -228,9 +228,8 @@ static void choose_symbol(Logs *logs, LogFrame *frame, const GPtrArray *found)
     detail->needs_debug_file = !(best->symbol.tables & (TABLE_DYNSYM | TABLE_SYMTAB));
 }
 
-static void keep_own_frame(const OwnFrame *own, void *data)
+static void keep_own_frame(const OwnFrame *own, const NameLookup *lookup)
 {
-    const NameLookup *lookup = data;
     g_autoptr(GString) shown = g_string_new(NULL);
     if (demangle(own->name, shown) < DEMANGLE_PLAIN)
         return;
@@ -238,7 +237,7 @@ static void keep_own_frame(const OwnFrame *own, void *data)
     for (unsigned i = 0; group && i < group->frames->len; i++) {
         LogFrame *frame = group->frames->pdata[i];
         if (frame->is_valgrind && !frame->symbol && g_str_has_prefix(frame->function, "operator"))
-            frame->symbol = g_intern_string(own->name);
+            frame->symbol = own->name;
     }
 }
 
@@ -257,7 +256,8 @@ static void find_named(Logs *logs)
     }
     sieve_seal(all);
     sieve_seal(demangled);
-    valgrind_each_own_frame(keep_own_frame, &lookup);
+    for (const OwnFrame *own = valgrind_own_frames(); own->name; own++)
+        keep_own_frame(own, &lookup);
 
     g_autoptr(GArray) found = search_symbols(logs->context.scope, all, filter_names, &lookup);
     FOR_EACH (FoundSymbol, symbol, found)
