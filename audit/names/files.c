@@ -56,15 +56,17 @@ const char *library_without_lib(const char *name)
 
 char *library_first_word(const char *path)
 {
-    g_autofree char *stem = library_stem(path);
-    const char *name = library_without_lib(stem ?: "");
+    g_autofree char *stem = library_stem(path) ?: g_strdup("");
+    const char *name = library_without_lib(stem);
     return g_ascii_strdown(name, (gssize)strcspn(name, "-_."));
 }
 
 LibraryKinship library_kinship(const char *path, const NameShape *name)
 {
     g_autofree char *stem = library_stem(path);
-    const char *library = library_without_lib(stem ?: "");
+    if (!stem)
+        return LIBRARY_UNRELATED;
+    const char *library = library_without_lib(stem);
     const char *family = name->stem + name->words[0].start;
     size_t length = strcspn(library, "-_.");
     size_t family_length = name->words[0].end - name->words[0].start;

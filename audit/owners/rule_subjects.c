@@ -94,8 +94,10 @@ static const Object *library_nearby(const Resolution *resolution, const FrameHol
 {
     const Object *caller = NULL;
     for (unsigned i = 0; i < resolution->rule->depth; i++) {
+        if (i == index || (form != SUBJECT_NAME && i != index + 1))
+            continue;
         RuleSubject other = library_of_frame(resolution, holders, i, scope);
-        if (i == index || !other.object)
+        if (!other.object)
             continue;
         if ((index == 0 && i == 1 && is_reserved_for(resolution, holders, other.object)) ||
             (form == SUBJECT_NAME &&

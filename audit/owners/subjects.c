@@ -75,8 +75,15 @@ bool is_glibc(const Object *object)
 /* libIlmImf of libIlmImf-2_5.so, and of each other release. May be NULL. The caller frees. */
 static char *library_name(const char *path)
 {
-    g_autofree char *stem = library_stem(path);
-    return stem ? g_regex_replace_literal(regex_of("-\\d+[._].*"), stem, -1, 0, "", 0, NULL) : NULL;
+    char *stem = library_stem(path);
+    for (char *dash = stem; dash && (dash = strchr(dash, '-')); dash++) {
+        size_t digits = strspn(dash + 1, G_CSET_DIGITS);
+        if (digits > 0 && (dash[1 + digits] == '.' || dash[1 + digits] == '_')) {
+            *dash = '\0';
+            break;
+        }
+    }
+    return stem;
 }
 
 /* By its library_name(). The loader's is "ld", whatever the machine. */
