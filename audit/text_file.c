@@ -101,8 +101,10 @@ char *text_next_line(char **rest)
         *kept++ = is_space ? ' ' : *at;
         at += is_space;
     }
-    size_t returns = *at == '\r' ? strspn(at, "\r") : 0;
-    *rest = at + (at[returns] == '\n' ? returns + 1 : returns > 0);
+    /* A file that was converted to CRLF twice has two returns. */
+    at += strncmp(at, "\r\r\n", 3) == 0;
+    at += strncmp(at, "\r\n", 2) == 0;
+    *rest = *at ? at + 1 : at;
     *kept = '\0';
     return line + (*line == *UTF8_BOM && g_str_has_prefix(line, UTF8_BOM) ? strlen(UTF8_BOM) : 0);
 }

@@ -57,6 +57,14 @@ char *words_listed(const GPtrArray *words, unsigned most, unsigned total)
     return g_string_free(list, false);
 }
 
+char *shortened(const char *text, size_t most)
+{
+    if (strnlen(text, most + 1) <= most)
+        return g_strdup(text);
+    const char *cut = g_utf8_find_prev_char(text, text + most + 1) ?: text + most;
+    return g_strdup_printf("%.*s...", (int)(cut - text), text);
+}
+
 char *valid_text(const char *text)
 {
     GString *spelt = g_string_new(NULL);

@@ -4,7 +4,6 @@
 #include "audit/text_file.h"
 
 #include <errno.h>
-#include <fnmatch.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -19,27 +18,12 @@ typedef struct {
 void inputs_free(Inputs *inputs)
 {
     g_ptr_array_unref(inputs->files);
+    g_hash_table_unref(inputs->paths);
     g_ptr_array_unref(inputs->wirings);
     g_ptr_array_unref(inputs->unaudited);
     g_free(inputs->fruitless);
     project_free(inputs->project);
     g_free(inputs);
-}
-
-bool path_is_excluded(const Options *options, const char *path)
-{
-    g_autofree char *whole = g_canonicalize_filename(path, NULL);
-    g_autofree char *relative = path_relative_to(".", path);
-    for (char **glob = options->excludes; glob && *glob; glob++) {
-        size_t length = strcspn(*glob, "/");
-        bool is_name = !glob_is_path(*glob);
-        g_autofree char *anchored = is_name ? g_strdup_printf("*/%.*s", (int)length, *glob)
-                                            : g_canonicalize_filename(*glob, NULL);
-        g_autofree char *slashed = g_strconcat("/", relative, NULL);
-        if (fnmatch(anchored, is_name ? slashed : whole, FNM_LEADING_DIR) == 0)
-            return true;
-    }
-    return false;
 }
 
 /* Takes `file`. Of two depths the lower counts, since a rule that works at either must be kept. */
@@ -51,6 +35,7 @@ static void add_file(const Loading *loading, RuleFile *file)
         rule_file_free(file);
         return;
     }
+    g_hash_table_add(loading->inputs->paths, g_canonicalize_filename(file->path, NULL));
     g_autofree char *real = realpath(file->path, NULL);
     char *key = g_strconcat(tool_id(file->reading.tool), " ", real ?: file->path, NULL);
     GPtrArray *files = loading->inputs->files;
@@ -71,15 +56,10 @@ static void add_file(const Loading *loading, RuleFile *file)
     }
 }
 
-const RuleFile *inputs_find_file(const Inputs *inputs, const char *path)
+bool inputs_have_file(const Inputs *inputs, const char *path)
 {
-    g_autofree char *wanted = g_canonicalize_filename(path, NULL);
-    FOR_EACH (const RuleFile, file, inputs->files) {
-        g_autofree char *whole = g_canonicalize_filename(file->path, NULL);
-        if (strcmp(whole, wanted) == 0)
-            return file;
-    }
-    return NULL;
+    g_autofree char *whole = g_canonicalize_filename(path, NULL);
+    return g_hash_table_contains(inputs->paths, whole);
 }
 
 /* A shell's glob after --with or --log leaves all but its first file among the arguments. */
@@ -111,7 +91,7 @@ static bool add_wired_files(const Loading *loading, const Wiring *wiring, Script
             continue;
         }
         /* A file with no rules shows no tool of its own, and would be listed twice. */
-        if (file->rules->len == 0 && inputs_find_file(loading->inputs, file->path))
+        if (file->rules->len == 0 && inputs_have_file(loading->inputs, file->path))
             rule_file_free(file);
         else
             add_file(loading, file);
@@ -119,8 +99,24 @@ static bool add_wired_files(const Loading *loading, const Wiring *wiring, Script
     return true;
 }
 
-static bool add_script_at(const Loading *loading, const char *path, ScriptOrigin origin,
-                          GError **error);
+/* With the scripts that it includes. */
+static bool add_script(const Loading *loading, const char *path, const char *text,
+                       ScriptOrigin origin, GError **error);
+
+static bool read_script(const Loading *loading, const char *path, ScriptOrigin origin,
+                        GError **error)
+{
+    size_t length = 0;
+    g_autofree char *text =
+        text_file_read(path, LARGEST_RULE_FILE, &length, origin == SCRIPT_NAMED ? error : NULL);
+    if (text && strlen(text) == length)
+        return add_script(loading, path, text, origin, error);
+    if (text)
+        say("%s: not read: it holds NUL bytes, as a binary or a UTF-16 file does", path);
+    else if (origin == SCRIPT_FOUND)
+        say("%s: not read: a script that cannot be opened, or is too large", path);
+    return text || origin == SCRIPT_FOUND;
+}
 
 static bool add_script(const Loading *loading, const char *path, const char *text,
                        ScriptOrigin origin, GError **error)
@@ -129,27 +125,12 @@ static bool add_script(const Loading *loading, const char *path, const char *tex
         return true;
     Wiring *wiring = wiring_read(loading->reader, path, text, origin);
     g_ptr_array_add(loading->inputs->wirings, wiring);
-    bool is_read = add_wired_files(loading, wiring, origin, error);
-    for (unsigned i = 0; is_read && i < wiring->parts->len; i++)
-        is_read = add_script_at(loading, wiring->parts->pdata[i], origin, error);
-    return is_read;
-}
-
-static bool add_script_at(const Loading *loading, const char *path, ScriptOrigin origin,
-                          GError **error)
-{
-    size_t length = 0;
-    g_autofree char *text =
-        text_file_read(path, LARGEST_RULE_FILE, &length, origin == SCRIPT_NAMED ? error : NULL);
-    if (!text && origin == SCRIPT_FOUND) {
-        say("%s: not read: a script that cannot be opened, or is too large", path);
-        return true;
-    }
-    if (text && strlen(text) != length) {
-        say("%s: not read: it holds NUL bytes, as a binary or a UTF-16 file does", path);
-        return true;
-    }
-    return text && add_script(loading, path, text, origin, error);
+    if (!add_wired_files(loading, wiring, origin, error))
+        return false;
+    FOR_EACH (const char, part, wiring->parts)
+        if (!read_script(loading, part, origin, error))
+            return false;
+    return true;
 }
 
 /* How many rule files, preloads and faults the scripts from `first` on have shown. */
@@ -171,8 +152,8 @@ static bool add_literals(const Loading *loading, const char *path, const char *t
     literals_parse(path, text, length, files, warnings);
     FOR_EACH (char, warning, warnings)
         say("%s", warning);
-    for (unsigned i = 0; i < files->len; i++)
-        add_file(loading, files->pdata[i]);
+    FOR_EACH (RuleFile, file, files)
+        add_file(loading, file);
     return files->len > 0 ||
            file_error(error, path,
                       "a source file, but none of its string literals holds a sanitizer's rules; "
@@ -201,6 +182,13 @@ static bool add_path(const Loading *loading, const char *path, GError **error)
     return true;
 }
 
+static bool add_found(const Loading *loading, const char *path, GError **error)
+{
+    if (!loading->options->style.quiet)
+        say("found %s", path);
+    return add_path(loading, path, error);
+}
+
 /* Leaves in `paths` the rule files that it chose. */
 static bool search_rule_files(const Loading *loading, const char *dir, GPtrArray *paths,
                               GError **error)
@@ -213,34 +201,15 @@ static bool search_rule_files(const Loading *loading, const char *dir, GPtrArray
             continue;
         if (file->passed_over)
             say("%s: not audited: %s", file->path, file->passed_over);
+        else
+            g_ptr_array_add(paths, g_strdup(file->path));
         /* An earlier report may have a name such as suppressions.txt, but not this ending. */
-        if (!file->passed_over || g_str_has_suffix(file->path, ".supp"))
-            g_ptr_array_add(file->passed_over ? loading->inputs->unaudited : paths,
-                            g_strdup(file->path));
+        if (file->passed_over && g_str_has_suffix(file->path, ".supp"))
+            g_ptr_array_add(loading->inputs->unaudited, g_strdup(file->path));
     }
-    FOR_EACH (char, path, paths) {
-        if (!loading->options->style.quiet)
-            say("found %s", path);
-        if (!add_path(loading, path, error))
+    FOR_EACH (const char, path, paths)
+        if (!add_found(loading, path, error))
             return false;
-    }
-    return true;
-}
-
-/* No script needs to name such a file, so it is none of the `paths` above. */
-static bool search_literals(const Loading *loading, const char *dir, bool *is_found, GError **error)
-{
-    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    literals_find(project_list(loading->inputs->project, dir), dir, loading->options->jobs, paths);
-    FOR_EACH (char, path, paths) {
-        if (path_is_excluded(loading->options, path))
-            continue;
-        *is_found = true;
-        if (!loading->options->style.quiet)
-            say("found %s", path);
-        if (!add_path(loading, path, error))
-            return false;
-    }
     return true;
 }
 
@@ -248,11 +217,9 @@ static bool search_literals(const Loading *loading, const char *dir, bool *is_fo
 static bool drop_wired(const Inputs *inputs, GPtrArray *paths)
 {
     g_autoptr(GHashTable) wired = STRING_TABLE(NULL);
-    FOR_EACH (const Wiring, wiring, inputs->wirings) {
-        const GArray *files = wiring->files;
-        FOR_EACH (const WiredFile, file, files)
+    FOR_EACH (const Wiring, wiring, inputs->wirings)
+        FOR_EACH (const WiredFile, file, wiring->files)
             g_hash_table_add(wired, g_canonicalize_filename(file->path, NULL));
-    }
     for (unsigned i = paths->len; i-- > 0;) {
         g_autofree char *whole = g_canonicalize_filename(paths->pdata[i], NULL);
         if (g_hash_table_contains(wired, whole))
@@ -261,20 +228,27 @@ static bool drop_wired(const Inputs *inputs, GPtrArray *paths)
     return g_hash_table_size(wired) > 0;
 }
 
-/* `paths` are the rule files that were found in `dir`. */
-static bool search_scripts(const Loading *loading, const char *dir, GPtrArray *paths,
-                           GError **error)
+/* `paths` are the rule files that were found in `dir`, which scripts should name. Literals need
+ * none. */
+static bool search_code(const Loading *loading, const char *dir, GPtrArray *paths, GError **error)
 {
     Inputs *inputs = loading->inputs;
     unsigned known = inputs->files->len;
     bool has_literals = false;
-    if (!search_literals(loading, dir, &has_literals, error))
-        return false;
+    g_autoptr(GPtrArray) sources = g_ptr_array_new_with_free_func(g_free);
+    literals_find(project_list(inputs->project, dir), dir, loading->options->jobs, sources);
+    FOR_EACH (const char, path, sources) {
+        if (path_is_excluded(loading->options, path))
+            continue;
+        has_literals = true;
+        if (!add_found(loading, path, error))
+            return false;
+    }
     g_autoptr(GPtrArray) scripts = wiring_find_scripts(loading->reader, dir);
     FOR_EACH (char, path, scripts) {
         unsigned first = inputs->wirings->len;
         if (!path_is_excluded(loading->options, path) &&
-            !add_script_at(loading, path, SCRIPT_FOUND, error))
+            !read_script(loading, path, SCRIPT_FOUND, error))
             return false;
         if (count_shown(inputs, first) > 0 && !loading->options->style.quiet)
             say("read %s", path);
@@ -303,7 +277,7 @@ static bool add_paths(const Loading *loading, const char *const *paths, GError *
             return false;
     }
     for (unsigned i = 0; i < dirs->len; i++)
-        if (!search_scripts(loading, dirs->pdata[i], found->pdata[i], error))
+        if (!search_code(loading, dirs->pdata[i], found->pdata[i], error))
             return false;
     return true;
 }
@@ -330,8 +304,7 @@ static bool add_roots(const Inputs *inputs, const Options *options, const char *
     return true;
 }
 
-/* A rule that works at any depth in use must be kept, also where no script that gives it is named.
- */
+/* A rule that works at any depth in use must be kept, even if that script is not audited. */
 static void lower_depths(const Loading *loading)
 {
     GPtrArray *files = loading->inputs->files;
@@ -351,20 +324,22 @@ Inputs *inputs_load(const Options *options, GError **error)
     g_autoptr(Inputs) inputs = g_new0(Inputs, 1);
     inputs->project = project_new();
     inputs->files = g_ptr_array_new_with_free_func((GDestroyNotify)rule_file_free);
+    inputs->paths = STRING_TABLE(NULL);
     inputs->wirings = g_ptr_array_new_with_free_func((GDestroyNotify)wiring_free);
     inputs->unaudited = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) loaded = STRING_TABLE(NULL);
     g_autoptr(GHashTable) scripts = STRING_TABLE(NULL);
     g_autoptr(WiringReader) reader = wiring_reader_new(inputs->project, options->sysroot);
     Loading loading = {inputs, options, loaded, scripts, reader};
-    const char *asked = options->why_path;
+    unsigned line = 0;
+    g_autofree char *asked = options->why ? place_parse(options->why, &line) : NULL;
     const char *const here[] = {".", NULL};
     const char *const *arguments =
         options->files || asked ? (const char *const *)options->files : here;
     if (!add_paths(&loading, arguments, error))
         return NULL;
     bool is_in_program = asked && options->bins && g_str_has_suffix(asked, ")");
-    if (asked && !is_in_program && !inputs_find_file(inputs, asked) &&
+    if (asked && !is_in_program && !inputs_have_file(inputs, asked) &&
         !add_path(&loading, asked, error))
         return NULL;
     if (!add_roots(inputs, options, arguments, error))
@@ -384,38 +359,13 @@ static bool shows_rules(const WiringFault *fault)
 
 bool inputs_check_found(const Inputs *inputs, GError **error)
 {
-    FOR_EACH (const Wiring, wiring, inputs->wirings) {
-        const GArray *faults = wiring->faults;
-        FOR_EACH (const WiringFault, fault, faults)
+    FOR_EACH (const Wiring, wiring, inputs->wirings)
+        FOR_EACH (const WiringFault, fault, wiring->faults)
             if (!inputs->fruitless || shows_rules(fault))
                 return true;
-    }
     if (inputs->fruitless && (inputs->files->len == 0 || strcmp(inputs->fruitless, ".") != 0))
         return usage_error(error, "%s: no suppression file found; name one on the command line",
                            inputs->fruitless);
     return inputs->files->len > 0 ||
            usage_error(error, "no suppression file found; name one on the command line");
-}
-
-static const Rule *find_rule_at(const RuleFile *file, unsigned line)
-{
-    FOR_EACH (const Rule, rule, file->rules)
-        if (rule->span.line <= line && line <= rule_last_line(rule))
-            return rule;
-    return NULL;
-}
-
-const Rule *inputs_find_rule(const Inputs *inputs, const Options *options, GError **error)
-{
-    /* A source file is among the inputs once for each tool that it has rules for. */
-    const RuleFile *first = inputs_find_file(inputs, options->why_path);
-    for (unsigned i = 0; first && i < inputs->files->len; i++) {
-        const RuleFile *file = inputs->files->pdata[i];
-        const Rule *rule =
-            strcmp(file->path, first->path) == 0 ? find_rule_at(file, options->why_line) : NULL;
-        if (rule)
-            return rule;
-    }
-    usage_error(error, "%s:%u: no rule is on this line", options->why_path, options->why_line);
-    return NULL;
 }

@@ -5,8 +5,9 @@
 #include "options.h"
 
 typedef struct {
-    Project *project;     /* has no roots with --no-source */
+    Project *project;
     GPtrArray *files;     /* RuleFile *, each once for each way in which it is read */
+    GHashTable *paths;    /* of those, made absolute */
     GPtrArray *wirings;   /* Wiring * */
     GPtrArray *unaudited; /* char *: files that were read as rules, and then passed over */
     char *fruitless;      /* a directory in which a search found nothing; may be NULL */
@@ -20,10 +21,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inputs, inputs_free)
 /* Fails if there is nothing to audit. Call it once the rules in programs are added. */
 bool inputs_check_found(const Inputs *inputs, GError **error);
 
-/* NULL if it is not among them. */
-const RuleFile *inputs_find_file(const Inputs *inputs, const char *path);
+bool inputs_have_file(const Inputs *inputs, const char *path);
 
-bool path_is_excluded(const Options *options, const char *path);
+/* Marks the configuration's answers if it is also for other rule files (other_files.c). */
+void mark_answers_for_other_files(const Inputs *inputs, const Options *options);
 
-/* The rule that --why asks about; NULL, with an error, if there is none. */
-const Rule *inputs_find_rule(const Inputs *inputs, const Options *options, GError **error);
+/* No output may replace a file that the run reads, or another output (overwrites.c). */
+bool check_overwrites(const Options *options, const Inputs *inputs, const Logs *logs,
+                      const Scope *scope, GError **error);

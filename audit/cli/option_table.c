@@ -134,15 +134,12 @@ static bool add_file(void *field, const char *value, G_GNUC_UNUSED GError **erro
     return true;
 }
 
-static bool set_why(void *field, const char *value, GError **error)
+static bool set_place(void *field, const char *value, GError **error)
 {
-    Options *options = field;
-    const char *colon = strrchr(value, ':');
-    if (!colon || colon == value || !read_number(colon + 1, G_MAXINT, &options->why_line, NULL))
-        return usage_error(error, "'%s' is not FILE:LINE", value);
-    g_free(options->why_path);
-    options->why_path = g_strndup(value, (size_t)(colon - value));
-    return true;
+    unsigned line = 0;
+    g_autofree char *path = place_parse(value, &line);
+    return path ? set_text(field, value, error)
+                : usage_error(error, "'%s' is not FILE:LINE", value);
 }
 
 /* The first setting for a check wins, since the command line is read before the configuration. */
@@ -246,7 +243,7 @@ const Option all_options[] = {
     {"format", "FORMAT", "for standard output (text)", set_format, AT(format)},
     {"output", "FORMAT:PATH", "also write a report to PATH; repeatable", add_output, AT(outputs),
      PATHS | OPTION_AFTER_COLON},
-    {"why", "FILE:LINE", "show all the evidence for one rule", set_why, 0, OPTION_ONCE},
+    {"why", "FILE:LINE", "show all the evidence for one rule", set_place, AT(why), OPTION_ONCE},
     {"explain", "CHECK", "say what a check finds, and how to mend it", set_check, AT(explain),
      OPTION_ONCE},
     {"color", "WHEN", "auto, always or never (auto)", set_color, AT(color)},
@@ -291,12 +288,11 @@ void options_free(Options *options)
 {
     for (const Option *option = all_options; option->help; option++) {
         void *field = (char *)options + option->field;
-        if (option->set == set_text)
+        if (option->set == set_text || option->set == set_place)
             g_free(*(char **)field);
         else if (option->set == add_text || option->set == add_level)
             g_strfreev(*(char ***)field);
     }
-    g_free(options->why_path);
     g_strfreev(options->files);
     g_strfreev(options->configured_files);
     g_array_unref(options->replies);

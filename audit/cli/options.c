@@ -1,7 +1,9 @@
 /* Reads the command line. */
 #include "option_table.h"
 
-#include <string.h>
+#include "audit/text_file.h"
+
+#include <fnmatch.h>
 #include <unistd.h>
 
 enum {
@@ -87,14 +89,14 @@ static bool check_together(const Options *options, GError **error)
         return usage_error(error, "--fix-only needs --diff or --fix");
     if (is_given(options, "source") && is_given(options, "no-source"))
         return usage_error(error, "--source and --no-source contradict each other");
-    if (repairs + (options->why_path != NULL) + (options->write_baseline != NULL) > 1)
+    if (repairs + (options->why != NULL) + (options->write_baseline != NULL) > 1)
         return usage_error(error,
                            "--why, --write-baseline and the repairs each need a run of their own");
-    if (options->write_rules && (!options->logs || repairs || options->why_path))
+    if (options->write_rules && (!options->logs || repairs || options->why))
         return usage_error(error,
                            "--write-rules needs --log, and a run without --why, --diff or --fix");
-    if (options->why_path && (is_given(options, "output") ||
-                              (is_given(options, "format") && options->format != all_formats)))
+    if (options->why && (is_given(options, "output") ||
+                         (is_given(options, "format") && options->format != all_formats)))
         return usage_error(error,
                            "--why writes only text; the JSON report has each rule's evidence");
     return true;
@@ -120,6 +122,22 @@ bool glob_is_path(const char *glob)
 {
     const char *slash = strchr(glob, '/');
     return slash && slash[1];
+}
+
+bool path_is_excluded(const Options *options, const char *path)
+{
+    g_autofree char *whole = g_canonicalize_filename(path, NULL);
+    g_autofree char *relative = path_relative_to(".", path),
+                    *names = g_strconcat("/", relative, NULL);
+    for (char **glob = options->excludes; glob && *glob; glob++) {
+        bool is_path = glob_is_path(*glob);
+        g_autofree char *anchored =
+            is_path ? g_canonicalize_filename(*glob, NULL)
+                    : g_strdup_printf("*/%.*s", (int)strcspn(*glob, "/"), *glob);
+        if (fnmatch(anchored, is_path ? whole : names, FNM_LEADING_DIR) == 0)
+            return true;
+    }
+    return false;
 }
 
 void options_write_help(FILE *out)

@@ -41,8 +41,7 @@ typedef struct {
     ReportStyle style;
     ColorWhen color;
 
-    char *why_path;
-    unsigned why_line;
+    char *why;
     const Check *explain;
     char *config;
     bool no_config, help, version;
@@ -62,6 +61,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Options, options_free)
 
 /* As in .gitignore, an --exclude with no slash but at its end is for any one name in a path. */
 bool glob_is_path(const char *glob);
+bool path_is_excluded(const Options *options, const char *path);
 
 void options_write_help(FILE *out);
 

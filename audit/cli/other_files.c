@@ -1,5 +1,5 @@
 /* An audit of some of a project's rule files cannot tell that an answer is of no use. */
-#include "other_files.h"
+#include "inputs.h"
 
 #include "audit/literals.h"
 
@@ -36,7 +36,7 @@ static bool leaves_files_out(const Inputs *inputs, const Options *options)
     if (!options->configured_files && (options->files || strcmp(folder, ".") != 0))
         add_rule_files(inputs, options, folder, paths);
     FOR_EACH (const char, path, paths)
-        if (!path_is_excluded(options, path) && !inputs_find_file(inputs, path))
+        if (!path_is_excluded(options, path) && !inputs_have_file(inputs, path))
             return true;
     return false;
 }

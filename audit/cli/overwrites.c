@@ -1,4 +1,4 @@
-#include "overwrites.h"
+#include "inputs.h"
 
 #include "audit/output_file.h"
 #include "audit/sources.h"

@@ -8,8 +8,6 @@
 #include "audit/progress.h"
 #include "inputs.h"
 #include "option_table.h"
-#include "other_files.h"
-#include "overwrites.h"
 #include "symtab/parallel.h"
 
 /* What an audit needs besides its rules. Owns all but the options and the focus. */
@@ -93,10 +91,14 @@ static bool open_scope(Run *run, GError **error)
     g_autofree const char **texts = g_new0(const char *, files->len + 1);
     for (unsigned i = 0; i < files->len; i++)
         texts[i] = ((const RuleFile *)files->pdata[i])->text;
-    run->scope =
-        scope_open(&(ScopeRequest){run->libs, options->bins, options->debug_dirs, options->sysroot,
-                                   options->debuginfod, options->jobs, texts},
-                   error);
+    ScopeRequest request = {.libs = run->libs,
+                            .bins = options->bins,
+                            .debug_dirs = options->debug_dirs,
+                            .sysroot = options->sysroot,
+                            .debuginfod = options->debuginfod,
+                            .jobs = options->jobs,
+                            .rule_texts = texts};
+    run->scope = scope_open(&request, error);
     if (!run->scope)
         return false;
     retire_needed_libraries(run->scope, options->replies);
@@ -108,8 +110,17 @@ static bool open_scope(Run *run, GError **error)
     if (run->logs)
         logs_complete(run->logs, &(LogContext){run->scope, project_code(options),
                                                options->no_source ? NULL : run->inputs->project});
-    run->focus = options->why_path ? inputs_find_rule(run->inputs, options, error) : NULL;
-    return run->focus || !options->why_path;
+    return true;
+}
+
+static bool find_focus(Run *run, GError **error)
+{
+    const char *place = run->options->why;
+    if (!place)
+        return true;
+    g_autoptr(GPtrArray) rules = rules_at_place(run->inputs->files, place);
+    run->focus = rules->len > 0 ? rules->pdata[0] : NULL;
+    return run->focus || usage_error(error, "%s: no rule is on this line", place);
 }
 
 /* A baseline changes which causes the text shows in full. */
@@ -210,7 +221,7 @@ Status run_audit(const Options *options, GError **error)
     if (!options->style.quiet)
         progress_begin(stderr);
     if (!check_outputs_writable(options, error) || !read_inputs(&run, error) ||
-        !open_scope(&run, error))
+        !open_scope(&run, error) || !find_focus(&run, error))
         return STATUS_TROUBLE;
     /* Freeing it would take a tenth of a large audit. A leak checker finds it here. */
     static Report *volatile kept G_GNUC_UNUSED;

@@ -2,27 +2,14 @@
 #include "fix_private.h"
 
 #include "audit/checks.h"
-
-#include <string.h>
+#include "audit/report.h"
 
 static bool add_place(Choice *choice, const char *place, const Report *report)
 {
-    const char *colon = strrchr(place, ':');
-    guint64 line = 0;
-    if (!colon || !g_ascii_string_to_unsigned(colon + 1, 10, 1, G_MAXUINT, &line, NULL))
-        return false;
-    g_autofree char *path = g_strndup(place, (size_t)(colon - place));
-    g_autofree char *wanted = realpath(path, NULL);
-    bool is_found = false;
-    FOR_EACH (const RuleFile, file, wanted ? report->files : NULL) {
-        g_autofree char *real = realpath(file->path, NULL);
-        FOR_EACH (Rule, rule, g_strcmp0(real, wanted) == 0 ? file->rules : NULL)
-            if (rule->span.line <= line && line <= rule_last_line(rule)) {
-                g_hash_table_add(choice->rules, rule);
-                is_found = true;
-            }
-    }
-    return is_found;
+    g_autoptr(GPtrArray) rules = rules_at_place(report->files, place);
+    FOR_EACH (Rule, rule, rules)
+        g_hash_table_add(choice->rules, rule);
+    return rules->len > 0;
 }
 
 bool choice_read(Choice *choice, char *const *only, const Report *report, GError **error)

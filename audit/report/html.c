@@ -287,11 +287,6 @@ static void put_rules(const Page *page)
 
 static void put_summary(FILE *out, const Report *report, FailOn fail_on)
 {
-    static const char *const meanings[VERDICT_COUNT] = {[VERDICT_LIVE] = "can match",
-                                                        [VERDICT_STALE] = "what it names is gone",
-                                                        [VERDICT_DORMANT] = "may match elsewhere",
-                                                        [VERDICT_UNKNOWN] = "cannot tell",
-                                                        [VERDICT_INVALID] = "the file is refused"};
     Tally tally = tally_report(report);
     g_autofree char *rules = rules_sentence(&tally), *actions = actions_sentence(&tally),
                     *scope = scope_sentence(report->scope);
@@ -305,12 +300,13 @@ static void put_summary(FILE *out, const Report *report, FailOn fail_on)
     for (int level = LEVEL_ERROR; level >= LEVEL_NOTE; level--)
         put_markup(out, "%u %s%s%s", tally.levels[level], level_id((Level)level),
                    plural(tally.levels[level]), level > LEVEL_NOTE ? ", " : "; ");
-    put_markup(out, "%s</p>\n<p class=\"dim\">", scope);
+    put_markup(out, "%s</p>\n", scope);
     for (unsigned i = 0; i < VERDICT_COUNT; i++) {
-        put_tag(out, verdict_id(verdicts_as_shown[i]), verdict_id(verdicts_as_shown[i]));
-        put_markup(out, "%s &nbsp; ", meanings[verdicts_as_shown[i]]);
+        Verdict verdict = verdicts_as_shown[i];
+        if (tally.verdicts[verdict] > 0)
+            put_markup(out, "<p class=\"dim\"><span class=\"tag %s\">%s</span> %s</p>\n",
+                       verdict_id(verdict), verdict_id(verdict), verdict_meanings[verdict]);
     }
-    fputs("</p>\n", out);
 }
 
 static void put_other_findings(FILE *out, const Report *report)

@@ -14,8 +14,8 @@ enum {
 
 static void append_name(GString *out, const char *name)
 {
-    g_autofree char *start = g_strndup(name, LONGEST_NAME), *safe = printable(start);
-    g_string_append(g_string_append(out, safe), strlen(name) > LONGEST_NAME ? "..." : "");
+    g_autofree char *start = shortened(name, LONGEST_NAME), *safe = printable(start);
+    g_string_append(out, safe);
 }
 
 /* "grow (pool.c:7)", or "??? (libpool.so)". */

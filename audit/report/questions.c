@@ -43,105 +43,15 @@ static const struct {
                            "give the programs and libraries with --bin or --libs"},
 };
 
-static void asked_free(void *asked)
+/* The texts that differ, in the order in which they came. The caller frees the array. */
+static GPtrArray *distinct(const GPtrArray *texts)
 {
-    g_ptr_array_unref(((AskedQuestion *)asked)->results);
-    g_free(asked);
-}
-
-/* The sort is stable, so those of one size stay in the order of the files. */
-static int compare_sizes(const void *left, const void *right)
-{
-    const AskedQuestion *a = *(void *const *)left, *b = *(void *const *)right;
-    return (int)b->results->len - (int)a->results->len;
-}
-
-/* A name may be in any needed library that was not found, so each is asked about at once. */
-static void add_other_needed(GPtrArray *list, const AskedQuestion *first, const Scope *scope)
-{
-    g_autoptr(GPtrArray) libraries = list_missing(scope, false);
-    for (unsigned i = 1; i < libraries->len; i++) {
-        AskedQuestion *asked = g_memdup2(first, sizeof *first);
-        asked->question.subject = asked->question.library =
-            ((const MissingLibrary *)libraries->pdata[i])->name;
-        g_ptr_array_ref(asked->results);
-        g_ptr_array_add(list, asked);
-    }
-}
-
-/* One function does not show that its first word is a library's, so it stands for itself. */
-static void name_lone_function(AskedQuestion *asked)
-{
-    char *function = asked->question.function;
-    if (g_strcmp0(function, asked->question.subject) == 0)
-        return;
-    FOR_EACH (const Result, result, asked->results)
-        if (!function || g_strcmp0(result->question.function, function) != 0)
-            return;
-    if (asked->question.kind != QUESTION_ABSENT && asked->question.kind != QUESTION_PREFIX &&
-        asked->question.kind != QUESTION_STRAY_NAME && asked->question.kind != QUESTION_COMMENTED)
-        return;
-    asked->question.kind = QUESTION_STRAY_NAME;
-    asked->question.subject = asked->question.library = function;
-}
-
-GPtrArray *list_questions(const Report *report)
-{
-    GPtrArray *list = g_ptr_array_new_with_free_func(asked_free);
-    g_autoptr(GHashTable) by_key = STRING_TABLE(NULL);
-    FOR_EACH (const Result, result, report->results) {
-        if (result->question.kind == QUESTION_NONE)
-            continue;
-        char *key = subject_key(result->question.subject);
-        AskedQuestion *asked = g_hash_table_lookup(by_key, key);
-        if (!asked) {
-            asked = g_new(AskedQuestion, 1);
-            *asked = (AskedQuestion){result->question, result, g_ptr_array_new()};
-            g_ptr_array_add(list, asked);
-        }
-        if (result->question.kind < asked->question.kind ||
-            (result->question.kind == asked->question.kind && result->question.finding &&
-             !asked->question.finding))
-            *asked = (AskedQuestion){result->question, result, asked->results};
-        g_hash_table_insert(by_key, key, asked);
-        g_ptr_array_add(asked->results, (void *)result);
-    }
-    FOR_EACH (AskedQuestion, asked, list)
-        name_lone_function(asked);
-    for (unsigned i = list->len; i-- > 0;)
-        if (((const AskedQuestion *)list->pdata[i])->question.kind == QUESTION_NEEDED)
-            add_other_needed(list, list->pdata[i], report->scope);
-    g_ptr_array_sort(list, compare_sizes);
-    return list;
-}
-
-/* Texts, each once, in the order in which they came. */
-typedef struct {
-    GPtrArray *texts; /* char *, owned */
-    GHashTable *seen;
-} DistinctTexts;
-
-static DistinctTexts distinct_new(void)
-{
-    return (DistinctTexts){g_ptr_array_new_with_free_func(g_free),
-                           g_hash_table_new(g_str_hash, g_str_equal)};
-}
-
-static void distinct_clear(DistinctTexts *distinct)
-{
-    g_hash_table_unref(distinct->seen);
-    g_ptr_array_unref(distinct->texts);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DistinctTexts, distinct_clear)
-
-static void distinct_take(DistinctTexts *distinct, char *text)
-{
-    if (g_hash_table_contains(distinct->seen, text)) {
-        g_free(text);
-        return;
-    }
-    g_hash_table_add(distinct->seen, text);
-    g_ptr_array_add(distinct->texts, text);
+    GPtrArray *kept = g_ptr_array_new();
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    FOR_EACH (char, text, texts)
+        if (g_hash_table_add(seen, text))
+            g_ptr_array_add(kept, text);
+    return kept;
 }
 
 static int compare_releases(const void *a, const void *b)
@@ -149,31 +59,31 @@ static int compare_releases(const void *a, const void *b)
     return strverscmp(*(char *const *)a, *(char *const *)b);
 }
 
+static void append_releases(GString *out, const GPtrArray *results)
+{
+    g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(g_free);
+    FOR_EACH (const Result, result, results) {
+        Word release = result->question.release;
+        if (release.length > 0)
+            g_ptr_array_add(all, g_strndup(release.start, release.length));
+    }
+    g_ptr_array_sort(all, compare_releases);
+    g_autoptr(GPtrArray) releases = distinct(all);
+    g_autofree char *listed = words_listed(releases, RELEASES_LISTED, releases->len);
+    if (releases->len > 0)
+        g_string_append_printf(out, ", such as %s", listed);
+}
+
 char *question_sentence(const AskedQuestion *asked)
 {
     unsigned count = asked->results->len;
-    GString *out = g_string_new(wording[asked->question.kind].sentence);
+    GString *out = g_string_new(NULL);
+    g_string_printf(out, "%u %s %s", count, count == 1 ? "rule is" : "rules are",
+                    wording[asked->question.kind].sentence);
     g_string_replace(out, "@", asked->question.library, 1);
-    g_autofree char *lead = g_strdup_printf("%u %s ", count, count == 1 ? "rule is" : "rules are");
-    g_string_prepend(out, lead);
-    g_auto(DistinctTexts) releases = distinct_new();
-    for (unsigned i = 0; i < count && asked->question.kind == QUESTION_OLD_RELEASE; i++) {
-        Word release = ((const Result *)asked->results->pdata[i])->question.release;
-        if (release.length > 0)
-            distinct_take(&releases, g_strndup(release.start, release.length));
-    }
-    g_ptr_array_sort(releases.texts, compare_releases);
-    g_autofree char *listed = words_listed(releases.texts, RELEASES_LISTED, releases.texts->len);
-    if (releases.texts->len > 0)
-        g_string_append_printf(out, ", such as %s", listed);
+    if (asked->question.kind == QUESTION_OLD_RELEASE)
+        append_releases(out, asked->results);
     return g_string_free(out, false);
-}
-
-static char *shortened(const char *name)
-{
-    g_autofree char *valid = valid_text(name);
-    g_autofree char *start = g_utf8_substring(valid, 0, MIN(g_utf8_strlen(valid, -1), NAMES_WIDTH));
-    return g_strconcat(start, strlen(start) < strlen(valid) ? "..." : "", NULL);
 }
 
 /* As many as fit the width, and one at least. */
@@ -203,16 +113,18 @@ char *places_listed(const GPtrArray *results)
 /* By the pattern in question, or else by their own names. */
 static char *names_of_rules(const GPtrArray *results, bool by_pattern)
 {
-    g_auto(DistinctTexts) names = distinct_new();
+    g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(g_free);
     FOR_EACH (const Result, result, results) {
         const Frame *frame = by_pattern ? result->question.frame : NULL;
         const char *name = frame ? frame->pattern : result->rule->name;
         NameShape shape;
         name_shape_of_symbol(name, &shape);
         g_autofree char *plain = name_for_reader(&shape);
-        distinct_take(&names, shortened(name_is_mangled(name) && *plain ? plain : name));
+        g_ptr_array_add(all,
+                        shortened(name_is_mangled(name) && *plain ? plain : name, NAMES_WIDTH));
     }
-    return names_listed(names.texts);
+    g_autoptr(GPtrArray) names = distinct(all);
+    return names_listed(names);
 }
 
 char *question_names(const AskedQuestion *asked)
@@ -230,7 +142,8 @@ static char *authors_words(const Rule *rule, const char *subject)
     /* Valgrind writes <insert_a_suppression_name_here>, which is often left so. */
     bool is_named = rule_dialect(rule)->has_blocks && !strstr(rule->name, "insert");
     g_autofree char *comment = is_named ? NULL : rule_comment(rule);
-    g_autofree char *words = is_named || comment ? shortened(comment ?: rule->name) : NULL;
+    g_autofree char *words =
+        is_named || comment ? shortened(comment ?: rule->name, NAMES_WIDTH) : NULL;
     return words && !subject_is_mentioned(subject, words)
                ? g_strdup_printf("%s \"%s\"", is_named ? "the rule's name is" : "its comment says",
                                  words)

@@ -6,16 +6,6 @@
 /* The step of most questions, which the text gives once for all. */
 #define ADD_IT "add it with --libs or --bin"
 
-/* The rules that raise one question. */
-typedef struct {
-    Question question;     /* as the one that tells the most raises it; its strings are borrowed */
-    const Result *example; /* that one */
-    GPtrArray *results;    /* const Result *, by file and line */
-} AskedQuestion;
-
-/* AskedQuestion *, the largest first. */
-GPtrArray *list_questions(const Report *report);
-
 /* "6 rules are for Dyninst, which is not here" */
 char *question_sentence(const AskedQuestion *asked);
 
@@ -45,14 +35,3 @@ const char *answer_meaning(const AskedQuestion *asked, ReplyKind reply);
 
 /* char *: a line for each check whose findings fail the run, the gravest first. */
 GPtrArray *list_failures(const Report *report, FailOn fail_on);
-
-/* From each Result that raises one to its AskedQuestion, or to the first of several. */
-static inline GHashTable *questions_by_result(const GPtrArray *questions)
-{
-    GHashTable *by_result = g_hash_table_new(NULL, NULL);
-    FOR_EACH (AskedQuestion, asked, questions)
-        FOR_EACH (Result, result, asked->results)
-            if (!g_hash_table_contains(by_result, result))
-                g_hash_table_insert(by_result, result, asked);
-    return by_result;
-}

@@ -189,12 +189,11 @@ char *hit_description(const Hit *hit, HitKind kind)
     enum {
         LONGEST_NAME = 160
     };
-    const char *cut = strlen(hit->name) > LONGEST_NAME ? "..." : "";
     if (kind == HIT_MODULE)
         return g_strdup(hit->name);
-    if (!hit->object)
-        return g_strdup_printf("%.*s%s (%s)", LONGEST_NAME, hit->name, cut, hit->detail);
-    return g_strdup_printf("%.*s%s in %s", LONGEST_NAME, hit->name, cut, hit->object->name);
+    g_autofree char *name = shortened(hit->name, LONGEST_NAME);
+    return hit->object ? g_strdup_printf("%s in %s", name, hit->object->name)
+                       : g_strdup_printf("%s (%s)", name, hit->detail);
 }
 
 char *group_description(const HitGroup *group, unsigned most)

@@ -13,6 +13,14 @@ const Verdict verdicts_as_shown[VERDICT_COUNT] = {VERDICT_LIVE, VERDICT_STALE, V
 const Action actions_as_shown[ACTION_COUNT] = {ACTION_REPAIR, ACTION_REMOVE, ACTION_REVIEW,
                                                ACTION_KEEP};
 
+const char *const verdict_meanings[VERDICT_COUNT] = {
+    [VERDICT_LIVE] = "all that it names is there, and nothing shows that it cannot match",
+    [VERDICT_UNKNOWN] = "what was read does not settle whether it can match",
+    [VERDICT_DORMANT] = "it cannot match as installed here, but may elsewhere",
+    [VERDICT_STALE] = "it cannot match, and what it names is gone, likely gone or impossible",
+    [VERDICT_INVALID] = "the runtime would refuse the file because of it",
+};
+
 GHashTable *results_by_file(const Report *report)
 {
     GHashTable *by_file = lists_by_pointer();
@@ -59,24 +67,6 @@ Tally tally_report(const Report *report)
 bool object_is_stripped(const Object *object)
 {
     return !object->has_symtab && !(object->gaps & (GAP_SYMBOLS | GAP_PATHS));
-}
-
-static void add_each_once(GPtrArray *list, const GArray *libraries)
-{
-    const char *last = NULL;
-    FOR_EACH (MissingLibrary, library, libraries) {
-        if (g_strcmp0(last, library->name) != 0)
-            g_ptr_array_add(list, library);
-        last = library->name;
-    }
-}
-
-GPtrArray *list_missing(const Scope *scope, bool with_retired)
-{
-    GPtrArray *list = g_ptr_array_new();
-    add_each_once(list, scope->missing);
-    add_each_once(list, with_retired ? scope->disowned : NULL);
-    return list;
 }
 
 char *rules_sentence(const Tally *tally)

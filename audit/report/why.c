@@ -2,14 +2,6 @@
 #include "diagnostic.h"
 #include "questions.h"
 
-static const char *const meanings[VERDICT_COUNT] = {
-    [VERDICT_LIVE] = "all that it names is there, and nothing shows that it cannot match",
-    [VERDICT_UNKNOWN] = "what was read does not settle whether it can match",
-    [VERDICT_DORMANT] = "it cannot match as installed here, but may elsewhere",
-    [VERDICT_STALE] = "it cannot match, and what it names is gone, likely gone or impossible",
-    [VERDICT_INVALID] = "the runtime would refuse the file because of it",
-};
-
 void report_write_why(const Report *report, const Result *result, const ReportStyle *style,
                       FILE *out)
 {
@@ -21,7 +13,7 @@ void report_write_why(const Report *report, const Result *result, const ReportSt
         fputc('\n', out);
     }
     g_autofree char *verdict = g_strconcat(verdict_id(result->verdict), ":", NULL);
-    terminal_put_labelled(&terminal, INK_BOLD, verdict, meanings[result->verdict]);
+    terminal_put_labelled(&terminal, INK_BOLD, verdict, verdict_meanings[result->verdict]);
     g_autofree char *step = review_step(result);
     if (step)
         terminal_put_labelled(&terminal, INK_BOLD, "review:", step);

@@ -97,6 +97,8 @@ typedef struct {
 extern const Verdict verdicts_as_shown[VERDICT_COUNT];
 extern const Action actions_as_shown[ACTION_COUNT];
 
+extern const char *const verdict_meanings[VERDICT_COUNT];
+
 /* From each RuleFile that has rules to its Results. */
 GHashTable *results_by_file(const Report *report);
 
@@ -105,9 +107,6 @@ Tally tally_results(const GPtrArray *results);
 Tally tally_report(const Report *report);
 
 bool object_is_stripped(const Object *object);
-
-/* MissingLibrary *: each once, though several objects may need it. */
-GPtrArray *list_missing(const Scope *scope, bool with_retired);
 
 /* "32 rules: 20 live, 12 stale"; "repair 9, review 3, keep 20"; "read 5 objects". */
 char *rules_sentence(const Tally *tally);

@@ -31,6 +31,12 @@ extern const Format all_formats[];
 bool report_save(const Report *report, const Format *format, ReportStyle style, const char *path,
                  GError **error);
 
+/* The path of FILE:LINE, which a column may follow; NULL for any other text. The caller frees. */
+char *place_parse(const char *place, unsigned *line);
+
+/* Rule *: those of `files` that stand there, one for each tool that reads it. The caller frees. */
+GPtrArray *rules_at_place(const GPtrArray *files, const char *place);
+
 /* --why: the rule, its verdict, all its evidence and every finding, accepted or not. */
 void report_write_why(const Report *report, const Result *result, const ReportStyle *style,
                       FILE *out);

@@ -42,6 +42,24 @@ CheckSet checks_turned_off(char *const *levels);
 /* Once it is judged: reports what was accepted and covers nothing, and sets the levels. */
 void triage(Report *report, const Accepted *accepted, char *const *levels);
 
+/* ---- Questions. The caller frees each container. ---- */
+
+/* The rules that raise one question. */
+typedef struct {
+    Question question;     /* as the one that tells the most raises it; its strings are borrowed */
+    const Result *example; /* that one */
+    GPtrArray *results;    /* const Result *, by file and line */
+} AskedQuestion;
+
+/* AskedQuestion *, the largest first. */
+GPtrArray *list_questions(const Report *report);
+
+/* From each Result that raises one to its AskedQuestion, or to the first of several. */
+GHashTable *questions_by_result(const GPtrArray *questions);
+
+/* MissingLibrary *: each once, though several objects may need it. */
+GPtrArray *list_missing(const Scope *scope, bool with_retired);
+
 /* --fail-on */
 typedef struct {
     Level level;

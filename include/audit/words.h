@@ -28,6 +28,9 @@ int compare_strings(const void *a, const void *b);
 /* "a, b and 7 more": at most `most` of `words` (char *), of which there are `total`. */
 char *words_listed(const GPtrArray *words, unsigned most, unsigned total);
 
+/* At most that many bytes, in whole characters, and "..." for the rest. The caller frees. */
+char *shortened(const char *text, size_t most);
+
 /* With the bytes that are not UTF-8 spelt out, as \xff. The caller frees. */
 char *valid_text(const char *text);
 

@@ -9,6 +9,12 @@ from .support import ROOT, SUPPAUDIT, Case, checks, functions, valgrind_rule
 
 
 class Usage(Case):
+    def test_a_place_may_be_pasted_from_the_report_with_its_column(self):
+        self.write("b.supp", "leak:pool_open\nLeak:pool_close\n")
+        self.assertIn("b.supp:2: invalid", self.run_tool("--why", "b.supp:2:1:").stdout)
+        patch = self.run_tool("--diff", "--unsafe-fixes", "--fix-only=b.supp:2:1", "b.supp").stdout
+        self.assertIn("+leak:pool_close", patch)
+
     def test_exit_statuses(self):
         self.write("a.supp", "leak:dlopen\n")
         self.run_tool("a.supp", status=0)

@@ -1,0 +1,37 @@
+/* Reads back a place that a report has printed, for --why and --fix-only. */
+#include "audit/report.h"
+
+#include "audit/literals.h"
+#include "audit/words.h"
+
+char *place_parse(const char *place, unsigned *line)
+{
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!g_regex_match(regex_of("(?s)^(.+?):0*([1-9]\\d{0,8})(?::\\d+)?:?$"), place, 0, &match))
+        return NULL;
+    g_autofree char *number = g_match_info_fetch(match, 2);
+    *line = (unsigned)g_ascii_strtoull(number, NULL, 10);
+    return g_match_info_fetch(match, 1);
+}
+
+/* The rules that are compiled into a program have a path that is no file's. */
+static char *identity_of(const char *path)
+{
+    return realpath(path, NULL) ?: g_canonicalize_filename(path, NULL);
+}
+
+GPtrArray *rules_at_place(const GPtrArray *files, const char *place)
+{
+    GPtrArray *rules = g_ptr_array_new();
+    unsigned line = 0;
+    g_autofree char *path = place_parse(place, &line), *wanted = path ? identity_of(path) : NULL;
+    FOR_EACH (const RuleFile, file, files) {
+        g_autofree char *identity = identity_of(file->path);
+        if (g_strcmp0(identity, wanted) != 0)
+            continue;
+        FOR_EACH (Rule, rule, file->rules)
+            if (rule->span.line <= line && line <= rule_last_line(rule))
+                g_ptr_array_add(rules, rule);
+    }
+    return rules;
+}
