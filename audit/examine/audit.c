@@ -1,35 +1,33 @@
+/* Gathers the facts of all rules, judges them, and tries the repairs that the judge asks about. */
 #include "batch.h"
 
 #include "audit/checks.h"
+#include "symtab/parallel.h"
 
 enum {
-    ID_DIGITS = 16,
     MOST_TRIALS = 6, /* of one rule, each of the repair that the last brought to light */
 };
 
-/* Rules that mean the same are told apart by their order. */
-static char *rule_id(const Rule *rule, GHashTable *seen)
+/* What is known of the user's rules alone, and not of repairs: their file and other runs. */
+static void add_file_facts(Batch *batch, Facts *const *all, const RuleFile *file,
+                           const Witnesses *witnesses)
 {
-    g_autofree char *meaning = rule_meaning(rule);
-    char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, meaning, -1);
-    digest[ID_DIGITS] = '\0';
-    unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(seen, digest)) + 1;
-    char *id = count > 1 ? g_strdup_printf("%s-%u", digest, count) : g_strdup(digest);
-    g_hash_table_insert(seen, digest, GUINT_TO_POINTER(count));
-    return id;
-}
-
-/* What is known of the user's rules alone, and not of repairs: their file and their history. */
-static void add_file_facts(Facts *const *all, unsigned count, const Evidence *evidence)
-{
-    g_autoptr(GHashTable) seen = STRING_TABLE(NULL);
-    for (unsigned i = 0; i < count; i++) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (unsigned i = 0; i < file->rules->len; i++) {
         Facts *facts = all[i];
-        facts->id = rule_id(facts->rule, seen);
-        facts->earlier = evidence_earlier(evidence, facts->id);
-        facts->elsewhere = evidence_elsewhere(evidence, facts->id, &facts->is_in_all_others);
+        /* Rules that mean the same are told apart by their order. */
+        unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(seen, facts->meaning)) + 1;
+        g_hash_table_insert(seen, facts->meaning, GUINT_TO_POINTER(count));
+        if (count > 1) {
+            g_autofree char *digest = facts->id;
+            facts->id = g_strdup_printf("%s-%u", digest, count);
+        }
+        facts->earlier = evidence_earlier(witnesses->evidence, facts->id);
+        facts->elsewhere =
+            evidence_elsewhere(witnesses->evidence, facts->id, &facts->is_in_all_others);
     }
-    find_overlaps(all, count);
+    g_hash_table_insert(batch->indexes, (void *)file,
+                        rule_index_new(all, file->rules->len, witnesses->scope->request.jobs));
 }
 
 static unsigned inputs_of(const Witnesses *witnesses)
@@ -62,13 +60,27 @@ static Report *gather(const GPtrArray *files, const Witnesses *witnesses, bool i
     g_ptr_array_add(report->batches, batch);
     report->witnesses.settings.earlier = batch->resolver;
     report->facts = batch->facts;
-    for (unsigned i = 0, first = 0; i < files->len && !is_trial; i++) {
-        unsigned count = ((const RuleFile *)files->pdata[i])->rules->len;
-        if (count > 0)
-            add_file_facts((Facts *const *)batch->facts->pdata + first, count, witnesses->evidence);
-        first += count;
+    unsigned first = 0;
+    FOR_EACH (const RuleFile, file, is_trial ? NULL : files) {
+        if (file->rules->len > 0)
+            add_file_facts(batch, (Facts *const *)batch->facts->pdata + first, file, witnesses);
+        first += file->rules->len;
     }
     return report;
+}
+
+static void judge_if_due(unsigned index, void *data)
+{
+    Report *report = data;
+    if (!report->results->pdata[index])
+        report->results->pdata[index] = judge_rule(report->facts->pdata[index], &report->policy);
+}
+
+/* Judges each rule that has no result. The judge is pure, so any thread may. */
+static void judge_rules(Report *report)
+{
+    g_ptr_array_set_size(report->results, (int)report->facts->len);
+    parallel_for_small(report->facts->len, report->scope->request.jobs, judge_if_due, report);
 }
 
 Report *audit_gather(const GPtrArray *files, const Witnesses *witnesses)
@@ -84,16 +96,15 @@ Report *audit_new_rules(const Report *audit, const RuleFile *file)
     witnesses.are_rules_from_logs = true;
     Report *report = gather(files, &witnesses, true);
     report->policy = audit->policy;
-    for (unsigned i = 0; i < report->facts->len; i++)
-        g_ptr_array_add(report->results, judge_rule(report->facts->pdata[i], &report->policy));
+    judge_rules(report);
     return report;
 }
 
 /* Gives a Trial to each rule, the user's or a repaired one, whose result asks for one. */
 static void open_trials(const Result *result, const Rule *origin, GPtrArray *trials)
 {
-    for (unsigned i = 0; result->tried && i < result->tried->len; i++)
-        open_trials(result->tried->pdata[i], origin, trials);
+    FOR_EACH (const Result, tried, result->tried)
+        open_trials(tried, origin, trials);
     if (!result->untried)
         return;
     const RuleFile *file = result->rule->file;
@@ -105,59 +116,42 @@ static void open_trials(const Result *result, const Rule *origin, GPtrArray *tri
     g_ptr_array_add(trials, trial);
 }
 
-/* Both the facts and the trials are in the order of their files. */
-static void compare_with_files(const Report *report, const GPtrArray *trials)
-{
-    Trial *const *all = (Trial *const *)trials->pdata;
-    for (unsigned i = 0, first = 0, next = 0; i < report->files->len; i++) {
-        const RuleFile *file = report->files->pdata[i];
-        unsigned start = next;
-        while (next < trials->len && all[next]->origin->file == file)
-            next++;
-        if (next > start)
-            find_standing_rules((Facts *const *)report->facts->pdata + first, file->rules->len,
-                                all + start, next - start);
-        first += file->rules->len;
-    }
-}
-
 static void hold_trials(Report *report, const GPtrArray *trials)
 {
     g_autoptr(GPtrArray) rules = g_ptr_array_new();
     FOR_EACH (const Trial, trial, trials)
         g_ptr_array_extend(rules, trial->file->rules, NULL, NULL);
     Batch *batch = batch_gather(rules, &report->witnesses, true);
-
     g_ptr_array_add(report->batches, batch);
-    for (unsigned i = 0, next = 0; i < trials->len; i++) {
-        Trial *trial = trials->pdata[i];
+    const Batch *audited = report->batches->pdata[0];
+    unsigned next = 0;
+    FOR_EACH (Trial, trial, trials) {
+        const RuleIndex *index = g_hash_table_lookup(audited->indexes, trial->origin->file);
         g_ptr_array_add(batch->files, (void *)trial->file);
-        for (unsigned n = 0; n < trial->file->rules->len; n++)
-            g_ptr_array_add(trial->facts, batch->facts->pdata[next++]);
+        while (trial->facts->len < trial->file->rules->len) {
+            Facts *facts = batch->facts->pdata[next++];
+            facts->stands_as = rule_index_find_standing(index, facts, trial->origin);
+            g_ptr_array_add(trial->facts, facts);
+        }
     }
-    compare_with_files(report, trials);
 }
 
 /* False if no result asks for a trial. */
 static bool try_repairs(Report *report)
 {
     g_autoptr(GPtrArray) trials = g_ptr_array_new();
-    g_autoptr(GPtrArray) waiting = g_ptr_array_new(); /* Result ** */
     for (unsigned i = 0; i < report->results->len; i++) {
         unsigned before = trials->len;
         const Result *result = report->results->pdata[i];
         open_trials(result, result->rule, trials);
         if (trials->len > before)
-            g_ptr_array_add(waiting, &report->results->pdata[i]);
+            result_free(g_steal_pointer(&report->results->pdata[i]));
     }
-    if (trials->len > 0)
-        hold_trials(report, trials);
-    for (unsigned i = 0; i < waiting->len; i++) {
-        void **place = waiting->pdata[i];
-        g_autoptr(Result) before = *place;
-        *place = judge_rule(before->facts, &report->policy);
-    }
-    return trials->len > 0;
+    if (trials->len == 0)
+        return false;
+    hold_trials(report, trials);
+    judge_rules(report);
+    return true;
 }
 
 /* This reads the code of every object, and so is done for --why alone. */
@@ -177,8 +171,7 @@ static void find_sites_of_focus(Report *report)
 void audit_judge(Report *report, const Policy *policy)
 {
     report->policy = *policy;
-    for (unsigned i = 0; i < report->facts->len; i++)
-        g_ptr_array_add(report->results, judge_rule(report->facts->pdata[i], &report->policy));
+    judge_rules(report);
     for (unsigned round = 0; round < MOST_TRIALS && try_repairs(report);)
         round++;
     find_sites_of_focus(report);
@@ -189,11 +182,9 @@ void audit_judge(Report *report, const Policy *policy)
 static void list_some(GArray *list, const Result *result, const GPtrArray *findings,
                       bool with_accepted)
 {
-    FOR_EACH (Finding, finding, findings) {
-        Listed listed = {result, finding};
-        if (with_accepted || listed.finding->acceptance == FINDING_NEW)
-            g_array_append_val(list, listed);
-    }
+    FOR_EACH (Finding, finding, findings)
+        if (with_accepted || finding->acceptance == FINDING_NEW)
+            g_array_append_val(list, ((Listed){result, finding}));
 }
 
 GArray *list_findings(const Report *report, bool with_accepted)

@@ -2,8 +2,13 @@
 #include "batch.h"
 
 #include "audit/names.h"
+#include "symtab/parallel.h"
 
 #include <string.h>
+
+enum {
+    ID_DIGITS = 16
+};
 
 static void facts_free(void *data)
 {
@@ -12,12 +17,14 @@ static void facts_free(void *data)
         g_ptr_array_unref(facts->trial->facts);
     g_free(facts->trial);
     g_free(facts->frames);
+    g_free(facts->meaning);
     g_free(facts->id);
     g_free(facts);
 }
 
 void batch_free(Batch *batch)
 {
+    g_hash_table_unref(batch->indexes);
     g_ptr_array_unref(batch->facts);
     g_clear_pointer(&batch->replay, log_replay_free);
     g_free(batch->object_facts);
@@ -26,6 +33,27 @@ void batch_free(Batch *batch)
     resolver_free(batch->resolver);
     g_ptr_array_unref(batch->files);
     g_free(batch);
+}
+
+/* A frame that the runtime reads, and that names something. */
+typedef struct {
+    const Batch *batch;
+    const Witnesses *witnesses;
+    const Facts *rule;
+    unsigned index;
+    const Lookup *lookup;
+    FrameFacts *facts;
+} AskedFrame;
+
+static void ask_of_each_frame(const Batch *batch, const Witnesses *witnesses,
+                              void (*ask)(const AskedFrame *frame))
+{
+    FOR_EACH (Facts, facts, batch->facts)
+        for (unsigned n = 0; n < facts->rule->depth; n++) {
+            const Lookup *lookup = facts->resolution->frames[n].lookup;
+            if (lookup)
+                ask(&(AskedFrame){batch, witnesses, facts, n, lookup, &facts->frames[n]});
+        }
 }
 
 static void ask_binaries(Batch *batch, const Witnesses *witnesses, bool is_trial)
@@ -51,11 +79,6 @@ static void ask_binaries(Batch *batch, const Witnesses *witnesses, bool is_trial
         facts->links = &batch->links->rules[i];
         facts->build = builds_facts(batch->builds, facts->resolution);
         facts->object_facts = batch->object_facts;
-        for (unsigned n = 0; n < facts->rule->depth; n++) {
-            const Lookup *lookup = facts->resolution->frames[n].lookup;
-            if (lookup && lookup->answer.count == 0)
-                facts->frames[n].gap = resolver_gap(batch->resolver, lookup);
-        }
     }
 }
 
@@ -67,16 +90,6 @@ static bool may_lose_call(const Facts *facts, unsigned index)
             miss->kind != MISS_SPELLING)
             return true;
     return link->path.frames || link[-1].is_bridged;
-}
-
-static void ask_about_calls(Facts *facts, Sources *sources)
-{
-    for (unsigned n = 1; n < facts->rule->depth; n++) {
-        const Frame *frame = rule_frame(facts->rule, n);
-        if (frame->kind == FRAME_FUN && frame[-1].kind == FRAME_FUN && may_lose_call(facts, n))
-            facts->frames[n].call =
-                sources_ask_call(sources, frame_pattern(frame), frame_pattern(frame - 1));
-    }
 }
 
 /* A star that is put in for a function's clones may fit a function of another build. */
@@ -91,38 +104,31 @@ static const SourceAnswer *ask_about_longer_name(const Lookup *lookup, Sources *
     return sources_ask(sources, (Pattern){PATTERN_GLOB, longer}, lookup->sees);
 }
 
-/* Only for the names that the binaries lack, which are all if there are none. */
-static void ask_sources(const Batch *batch, Sources *sources)
+/* Mostly for the names that the binaries lack, which are all if there are none. */
+static void ask_sources(const AskedFrame *asked)
 {
-    FOR_EACH (Facts, facts, batch->facts) {
-        for (unsigned n = 0; n < facts->rule->depth; n++) {
-            const Lookup *lookup = facts->resolution->frames[n].lookup;
-            if (lookup && (lookup->surroundings || frame_awaits_binaries(facts, n)))
-                facts->frames[n].source = sources_ask(sources, lookup->pattern, lookup->sees);
-            if (lookup && lookup->surroundings)
-                owners_ask_sources(sources, lookup->surroundings);
-            if (lookup && name_rust_hash(lookup->pattern.text))
-                facts->frames[n].hashed = sources_ask(sources, lookup->pattern, lookup->sees);
-            if (lookup && facts->is_proposed)
-                facts->frames[n].longer = ask_about_longer_name(lookup, sources);
-        }
-        ask_about_calls(facts, sources);
-    }
-    sources_run(sources);
+    Sources *sources = asked->witnesses->sources;
+    const Lookup *lookup = asked->lookup;
+    const Frame *frame = rule_frame(asked->rule->rule, asked->index);
+    if (lookup->surroundings || frame_awaits_binaries(asked->rule, asked->index))
+        asked->facts->source = sources_ask(sources, lookup->pattern, lookup->sees);
+    if (lookup->surroundings)
+        owners_ask_sources(sources, lookup->surroundings);
+    if (name_rust_hash(lookup->pattern.text))
+        asked->facts->hashed = sources_ask(sources, lookup->pattern, lookup->sees);
+    if (asked->rule->is_proposed)
+        asked->facts->longer = ask_about_longer_name(lookup, sources);
+    if (asked->index > 0 && frame->kind == FRAME_FUN && frame[-1].kind == FRAME_FUN &&
+        may_lose_call(asked->rule, asked->index))
+        asked->facts->call =
+            sources_ask_call(sources, frame_pattern(frame), frame_pattern(frame - 1));
 }
 
-static void ask_history(const Batch *batch, History *history)
+static void ask_history(const AskedFrame *asked)
 {
-    FOR_EACH (Facts, facts, batch->facts) {
-        for (unsigned n = 0; n < facts->rule->depth; n++) {
-            const FrameResolution *resolved = &facts->resolution->frames[n];
-            FrameFacts *frame = &facts->frames[n];
-            if (frame->source && !resolved->is_known)
-                frame->history = history_ask(history, resolved->lookup->pattern,
-                                             resolved->lookup->sees, facts->rule->file);
-        }
-    }
-    history_run(history);
+    if (asked->facts->source && !asked->rule->resolution->frames[asked->index].is_known)
+        asked->facts->history = history_ask(asked->witnesses->history, asked->lookup->pattern,
+                                            asked->lookup->sees, asked->rule->rule->file);
 }
 
 static bool has_common_past(const Facts *facts, unsigned index)
@@ -132,33 +138,34 @@ static bool has_common_past(const Facts *facts, unsigned index)
 }
 
 /* Only the sources tell that what a stripped library exports is the project's. */
-static void ask_about_neighbours(const Batch *batch, Sources *sources)
+static void ask_as_neighbour(const AskedFrame *asked)
 {
-    FOR_EACH (Facts, facts, batch->facts) {
-        for (unsigned n = 0; n < facts->rule->depth; n++) {
-            const Lookup *lookup = facts->resolution->frames[n].lookup;
-            if (lookup &&
-                ((n > 0 && has_common_past(facts, n - 1)) || has_common_past(facts, n + 1)))
-                facts->frames[n].as_neighbour = sources_ask(sources, lookup->pattern, lookup->sees);
-        }
-    }
-    sources_run(sources);
+    unsigned index = asked->index;
+    if ((index > 0 && has_common_past(asked->rule, index - 1)) ||
+        has_common_past(asked->rule, index + 1))
+        asked->facts->as_neighbour =
+            sources_ask(asked->witnesses->sources, asked->lookup->pattern, asked->lookup->sees);
 }
 
-static void find_owners(const Batch *batch, Sources *sources)
+static void find_owner_and_gap(const AskedFrame *asked)
 {
-    FOR_EACH (Facts, facts, batch->facts) {
-        for (unsigned n = 0; n < facts->rule->depth; n++) {
-            const Lookup *lookup = facts->resolution->frames[n].lookup;
-            FrameFacts *frame = &facts->frames[n];
-            if (lookup && lookup->surroundings)
-                frame->owner = owner_of_missing_name(lookup, frame->source, sources);
-            else if (lookup)
-                frame->owner =
-                    owner_of_matches(&lookup->answer, facts->scope,
-                                     sources ? (char *const *)sources_roots(sources) : NULL);
-        }
-    }
+    Sources *sources = asked->witnesses->sources;
+    const Lookup *lookup = asked->lookup;
+    char *const *roots = sources ? (char *const *)sources_roots(sources) : NULL;
+    asked->facts->owner = lookup->surroundings
+                              ? owner_of_missing_name(lookup, asked->facts->source, sources)
+                              : owner_of_matches(&lookup->answer, asked->rule->scope, roots);
+    if (lookup->answer.count == 0)
+        asked->facts->gap = resolver_gap(asked->batch->resolver, lookup);
+}
+
+/* The id is only a digest so far: the rule's place among its equals comes later. */
+static void identify_rule(unsigned index, void *data)
+{
+    Facts *facts = ((GPtrArray *)data)->pdata[index];
+    facts->meaning = rule_meaning(facts->rule);
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, facts->meaning, -1);
+    facts->id = g_strndup(digest, ID_DIGITS);
 }
 
 Batch *batch_gather(const GPtrArray *rules, const Witnesses *witnesses, bool is_trial)
@@ -166,25 +173,31 @@ Batch *batch_gather(const GPtrArray *rules, const Witnesses *witnesses, bool is_
     Batch *batch = g_new0(Batch, 1);
     batch->facts = g_ptr_array_new_full(rules->len, facts_free);
     batch->files = g_ptr_array_new_with_free_func((GDestroyNotify)rule_file_free);
+    batch->indexes = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)rule_index_free);
     if (witnesses->logs)
         batch->replay =
             logs_replay(witnesses->logs, rules, is_trial ? BATCH_REPAIRS : BATCH_AUDITED);
-    for (unsigned i = 0; i < rules->len; i++) {
+    FOR_EACH (const Rule, rule, rules) {
         Facts *facts = g_new0(Facts, 1);
-        facts->rule = rules->pdata[i];
+        facts->rule = rule;
         facts->is_proposed = is_trial;
-        facts->frames = g_new0(FrameFacts, facts->rule->frames->len);
+        facts->frames = g_new0(FrameFacts, rule->frames->len);
         if (batch->replay)
-            facts->logs = *log_replay_facts(batch->replay, i);
+            facts->logs = *log_replay_facts(batch->replay, batch->facts->len);
         g_ptr_array_add(batch->facts, facts);
     }
+    parallel_for_small(rules->len, witnesses->scope->request.jobs, identify_rule, batch->facts);
     ask_binaries(batch, witnesses, is_trial);
-    if (witnesses->sources)
-        ask_sources(batch, witnesses->sources);
-    if (witnesses->history) {
-        ask_history(batch, witnesses->history);
-        ask_about_neighbours(batch, witnesses->sources);
+    if (witnesses->sources) {
+        ask_of_each_frame(batch, witnesses, ask_sources);
+        sources_run(witnesses->sources);
     }
-    find_owners(batch, witnesses->sources);
+    if (witnesses->history) {
+        ask_of_each_frame(batch, witnesses, ask_history);
+        history_run(witnesses->history);
+        ask_of_each_frame(batch, witnesses, ask_as_neighbour);
+        sources_run(witnesses->sources);
+    }
+    ask_of_each_frame(batch, witnesses, find_owner_and_gap);
     return batch;
 }

@@ -3,6 +3,17 @@
 
 #include "audit/audit.h"
 
+/* The rules of one file, for finding those that cover another (overlap.c). */
+typedef struct RuleIndex RuleIndex;
+
+/* Also sets `repeats`, `covered_by` and `twin` among these facts. */
+RuleIndex *rule_index_new(Facts *const *facts, unsigned count, unsigned jobs);
+void rule_index_free(RuleIndex *index);
+
+/* The rule that would do the job of one that is proposed in the place of `origin`; or NULL. */
+const Facts *rule_index_find_standing(const RuleIndex *index, const Facts *proposed,
+                                      const Rule *origin);
+
 /* Owns the facts and all that they point to, but for the rules. */
 typedef struct {
     LogReplay *replay; /* may be NULL */
@@ -11,20 +22,13 @@ typedef struct {
     Links *links;
     Builds *builds;
     ObjectFacts *object_facts;
-    GPtrArray *files; /* RuleFile *: the texts on trial; empty for the audit's own batch */
+    GPtrArray *files;    /* RuleFile *: the texts on trial; empty for the audit's own batch */
+    GHashTable *indexes; /* RuleFile * to RuleIndex *; empty for any other */
 } Batch;
 
 /* `rules` holds Rule *. */
 Batch *batch_gather(const GPtrArray *rules, const Witnesses *witnesses, bool is_trial);
 void batch_free(Batch *batch);
 
-/* Once the rules are judged: sets the report's causes, and adds a finding for each uncovered one.
- */
+/* Once the rules are judged: sets the report's causes, and a finding for each uncovered one. */
 void examine_causes(Report *report, const LogReplay *replay);
-
-/* Sets `repeats`, `covered_by` and `twin` among the facts of one file. */
-void find_overlaps(Facts *const *facts, unsigned count);
-
-/* Sets `stands_as` for the rules of these trials, which are for the file that has `facts`. */
-void find_standing_rules(Facts *const *facts, unsigned count, Trial *const *trials,
-                         unsigned trial_count);

@@ -2,11 +2,18 @@
 #include "batch.h"
 
 #include "audit/literals.h"
+#include "symtab/parallel.h"
 
 #include <string.h>
 
 enum {
     MOST_COMPARISONS = 512 /* for one rule; it keeps the time linear */
+};
+
+struct RuleIndex {
+    GHashTable *by_meaning; /* to the last Facts that has it and is no repeat */
+    GPtrArray *distinct;    /* Facts *: those that load, say what was meant, and repeat no other */
+    Sieve *sieve;           /* of their indexes in that, from 1 */
 };
 
 /* The literal parts of all its frames. A rule that it covers holds every one. */
@@ -21,30 +28,31 @@ static GPtrArray *pieces_of(const Rule *rule)
     return all;
 }
 
-/* Files each rule, by its index from 1, under its rarest piece. */
+static unsigned uses_of(GHashTable *uses, const char *piece)
+{
+    return GPOINTER_TO_UINT(g_hash_table_lookup(uses, piece));
+}
+
+/* Files each rule under its rarest piece. */
 static Sieve *sieve_of_rules(const GPtrArray *distinct)
 {
-    g_autoptr(GPtrArray) pieces = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GHashTable) uses = g_hash_table_new(g_str_hash, g_str_equal);
     FOR_EACH (const Facts, facts, distinct) {
-        GPtrArray *own = pieces_of(facts->rule);
-        g_ptr_array_add(pieces, own);
-        for (unsigned n = 0; n < own->len; n++)
-            g_hash_table_insert(
-                uses, own->pdata[n],
-                GUINT_TO_POINTER(GPOINTER_TO_UINT(g_hash_table_lookup(uses, own->pdata[n])) + 1));
+        GPtrArray *pieces = pieces_of(facts->rule);
+        g_ptr_array_add(all, pieces);
+        FOR_EACH (char, piece, pieces)
+            g_hash_table_insert(uses, piece, GUINT_TO_POINTER(uses_of(uses, piece) + 1));
     }
     Sieve *sieve = sieve_new();
-    for (unsigned i = 0; i < distinct->len; i++) {
-        const GPtrArray *own = pieces->pdata[i];
+    for (unsigned i = 0; i < all->len; i++) {
         const char *best = "";
         unsigned fewest = G_MAXUINT;
-        for (unsigned n = 0; n < own->len; n++) {
-            unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(uses, own->pdata[n]));
-            size_t length = strlen(own->pdata[n]);
-            if (length >= SIEVE_SHORTEST_TOKEN &&
-                (count < fewest || (count == fewest && length > strlen(best)))) {
-                best = own->pdata[n];
+        FOR_EACH (const char, piece, (const GPtrArray *)all->pdata[i]) {
+            unsigned count = uses_of(uses, piece);
+            if (strlen(piece) >= SIEVE_SHORTEST_TOKEN &&
+                (count < fewest || (count == fewest && strlen(piece) > strlen(best)))) {
+                best = piece;
                 fewest = count;
             }
         }
@@ -55,24 +63,29 @@ static Sieve *sieve_of_rules(const GPtrArray *distinct)
     return sieve;
 }
 
-static void find_covered(const GPtrArray *distinct)
+/* Facts *: the rules that may cover this one, in the file's order. The caller frees the array. */
+static GPtrArray *candidates_for(const RuleIndex *index, const Facts *narrow)
 {
-    g_autoptr(Sieve) sieve = sieve_of_rules(distinct);
-    g_autoptr(GPtrArray) candidates = g_ptr_array_new();
-    for (unsigned i = 0; i < distinct->len; i++) {
-        Facts *narrow = distinct->pdata[i];
-        g_autofree char *text = rule_meaning(narrow->rule);
-        sieve_items(sieve, text, candidates);
-        for (unsigned n = 0; n < MIN(candidates->len, MOST_COMPARISONS); n++) {
-            unsigned other = GPOINTER_TO_UINT(candidates->pdata[n]) - 1;
-            const Facts *wide = distinct->pdata[other];
-            /* Of two that cover each other, the first stays. */
-            if (other != i && wide->rule->depth == wide->rule->frames->len &&
-                rule_implies(narrow->rule, wide->rule) && rule_covers(wide->rule, narrow->rule) &&
-                (other < i || !rule_covers(narrow->rule, wide->rule))) {
-                narrow->covered_by = wide;
-                break;
-            }
+    GPtrArray *found = sieve_items(index->sieve, narrow->meaning, g_ptr_array_new());
+    g_ptr_array_set_size(found, (int)MIN(found->len, MOST_COMPARISONS));
+    for (unsigned i = 0; i < found->len; i++)
+        found->pdata[i] = index->distinct->pdata[GPOINTER_TO_UINT(found->pdata[i]) - 1];
+    return found;
+}
+
+static void find_covering(unsigned position, void *data)
+{
+    const RuleIndex *index = data;
+    Facts *facts = index->distinct->pdata[position];
+    g_autoptr(GPtrArray) candidates = candidates_for(index, facts);
+    FOR_EACH (const Facts, other, candidates) {
+        const Rule *narrow = facts->rule, *wide = other->rule;
+        /* Of two that cover each other, the first stays. */
+        if (wide != narrow && wide->depth == wide->frames->len && rule_implies(narrow, wide) &&
+            rule_covers(wide, narrow) &&
+            (wide->span.start < narrow->span.start || !rule_covers(narrow, wide))) {
+            facts->covered_by = other;
+            return;
         }
     }
 }
@@ -99,58 +112,47 @@ static bool is_named_as_twin(const Rule *rule, const Rule *of)
            g_str_has_prefix(rule->name + strlen(of->name), TWIN_MARK);
 }
 
-void find_overlaps(Facts *const *facts, unsigned count)
+RuleIndex *rule_index_new(Facts *const *facts, unsigned count, unsigned jobs)
 {
-    for (unsigned i = 1; i < count; i++)
-        if (is_named_as_twin(facts[i]->rule, facts[i - 1]->rule))
-            facts[i - 1]->twin = facts[i];
-
-    g_autoptr(GHashTable) firsts = STRING_TABLE(NULL);
-    g_autoptr(GPtrArray) distinct = g_ptr_array_new();
-    for (unsigned i = 0; i < count && count > 1; i++) {
+    RuleIndex *index = g_new(RuleIndex, 1);
+    *index = (RuleIndex){g_hash_table_new(g_str_hash, g_str_equal), g_ptr_array_new()};
+    for (unsigned i = 0; i < count; i++) {
         const Rule *rule = facts[i]->rule;
+        if (i > 0 && is_named_as_twin(rule, facts[i - 1]->rule))
+            facts[i - 1]->twin = facts[i];
         if (!is_loaded(rule))
             continue;
-        g_autofree char *meaning = rule_meaning(rule);
-        const Rule *first = g_hash_table_lookup(firsts, meaning);
-        facts[i]->repeats = first && rule_implies(rule, first) ? first : NULL;
-        if (facts[i]->repeats)
+        const Facts *first = g_hash_table_lookup(index->by_meaning, facts[i]->meaning);
+        if (first && rule_implies(rule, first->rule)) {
+            facts[i]->repeats = first->rule;
             continue;
-        g_hash_table_insert(firsts, g_steal_pointer(&meaning), (void *)rule);
+        }
+        g_hash_table_insert(index->by_meaning, facts[i]->meaning, facts[i]);
         if (!has_slip(facts[i]))
-            g_ptr_array_add(distinct, facts[i]);
+            g_ptr_array_add(index->distinct, facts[i]);
     }
-    if (distinct->len > 1)
-        find_covered(distinct);
+    index->sieve = sieve_of_rules(index->distinct);
+    parallel_for_small(index->distinct->len, jobs, find_covering, index);
+    return index;
 }
 
-void find_standing_rules(Facts *const *facts, unsigned count, Trial *const *trials,
-                         unsigned trial_count)
+void rule_index_free(RuleIndex *index)
 {
-    g_autoptr(GPtrArray) present = g_ptr_array_new();
-    g_autoptr(GHashTable) meanings = STRING_TABLE(NULL);
-    for (unsigned i = 0; i < count; i++) {
-        if (!is_loaded(facts[i]->rule) || has_slip(facts[i]) || facts[i]->repeats)
-            continue;
-        g_ptr_array_add(present, facts[i]);
-        g_hash_table_insert(meanings, rule_meaning(facts[i]->rule), facts[i]);
-    }
-    g_autoptr(Sieve) sieve = sieve_of_rules(present);
-    g_autoptr(GPtrArray) candidates = g_ptr_array_new();
-    for (Trial *const *trial = trials; trial < trials + trial_count; trial++) {
-        const Rule *origin = (*trial)->origin;
-        for (unsigned i = 0; i < (*trial)->facts->len; i++) {
-            Facts *proposed = (*trial)->facts->pdata[i];
-            g_autofree char *meaning = rule_meaning(proposed->rule);
-            const Facts *same = g_hash_table_lookup(meanings, meaning);
-            proposed->stands_as = same && rule_implies(origin, same->rule) ? same : NULL;
-            sieve_items(sieve, meaning, candidates);
-            for (unsigned n = 0; !proposed->stands_as && n < MIN(candidates->len, MOST_COMPARISONS);
-                 n++) {
-                const Facts *wide = present->pdata[GPOINTER_TO_UINT(candidates->pdata[n]) - 1];
-                if (rule_implies(origin, wide->rule) && rule_covers(wide->rule, proposed->rule))
-                    proposed->stands_as = wide;
-            }
-        }
-    }
+    g_hash_table_unref(index->by_meaning);
+    g_ptr_array_unref(index->distinct);
+    sieve_free(index->sieve);
+    g_free(index);
+}
+
+const Facts *rule_index_find_standing(const RuleIndex *index, const Facts *proposed,
+                                      const Rule *origin)
+{
+    const Facts *same = g_hash_table_lookup(index->by_meaning, proposed->meaning);
+    if (same && !has_slip(same) && rule_implies(origin, same->rule))
+        return same;
+    g_autoptr(GPtrArray) candidates = candidates_for(index, proposed);
+    FOR_EACH (const Facts, wide, candidates)
+        if (rule_implies(origin, wide->rule) && rule_covers(wide->rule, proposed->rule))
+            return wide;
+    return NULL;
 }

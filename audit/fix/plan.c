@@ -37,12 +37,12 @@ static GString *claim_new_rules(Planner *planner, const Result *result)
     const RuleFile *file = result->rule->file;
     g_autoptr(RuleFile) repaired =
         rule_file_parse(file->path, result->repaired->str, result->repaired->len, file->reading);
-    g_autofree char *before = rule_meaning(result->rule);
     GString *text = g_string_new(NULL);
     for (size_t i = 0, start = 0; i < repaired->rules->len; i++) {
         const Rule *rule = repaired->rules->pdata[i];
         char *meaning = rule_meaning(rule);
-        bool takes_its_place = result->change == CHANGE_REPLACE && strcmp(meaning, before) == 0;
+        bool takes_its_place =
+            result->change == CHANGE_REPLACE && strcmp(meaning, result->facts->meaning) == 0;
         const Rule *same = g_hash_table_lookup(planner->meanings, meaning);
         bool is_new = !same || !rule_implies(result->rule, same);
         g_hash_table_insert(planner->meanings, meaning, (void *)(is_new ? result->rule : same));
@@ -116,7 +116,8 @@ GArray *plan_edits(const RuleFile *file, Result *const *results, const bool *is_
     for (unsigned i = 0; i < file->rules->len; i++)
         if (results[i]->verdict < VERDICT_STALE && results[i]->change != CHANGE_MERGE &&
             !(is_chosen[i] && results[i]->change == CHANGE_REPLACE))
-            g_hash_table_insert(meanings, rule_meaning(results[i]->rule), (void *)results[i]->rule);
+            g_hash_table_insert(meanings, g_strdup(results[i]->facts->meaning),
+                                (void *)results[i]->rule);
 
     Planner planner = {unsafe, NULL, meanings, tally};
     g_autofree Removal *removals = g_new(Removal, file->rules->len);

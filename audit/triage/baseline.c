@@ -167,8 +167,8 @@ static bool may_be_accepted(const Finding *finding)
 static GHashTable *index_audited(const Report *report)
 {
     GHashTable *audited = STRING_TABLE(NULL);
-    for (unsigned i = 0; i < report->scripts->len; i++)
-        g_hash_table_insert(audited, file_key(report->scripts->pdata[i]), NULL);
+    FOR_EACH (const char, script, report->scripts)
+        g_hash_table_insert(audited, file_key(script), NULL);
     for (unsigned i = 0, next = 0; i < report->files->len; i++) {
         const RuleFile *file = report->files->pdata[i];
         char *path = file_key(file->path);
@@ -241,21 +241,18 @@ static bool find_entries(const Baseline *baseline, Listed listed, GHashTable *us
 
 void accept_outside_rules(Report *report, const Baseline *baseline)
 {
-    FOR_EACH (Finding, finding, report->findings) {
+    FOR_EACH (Finding, finding, report->findings)
         if (find_entries(baseline, (Listed){NULL, finding}, NULL))
             finding->acceptance = FINDING_IN_BASELINE;
-    }
 }
 
 void report_idle_entries(Report *report, const Baseline *baseline)
 {
     g_autoptr(GHashTable) used = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) list = list_findings(report, true);
-    FOR_EACH (const Listed, each, list) {
-        Listed listed = *each;
-        if (!listed.result || !(listed.result->facts->waived & check_bit(listed.finding->check)))
-            find_entries(baseline, listed, used);
-    }
+    FOR_EACH (const Listed, listed, list)
+        if (!listed->result || !(listed->result->facts->waived & check_bit(listed->finding->check)))
+            find_entries(baseline, *listed, used);
     const json_t *entries = entries_of(baseline);
     g_autoptr(GHashTable) audited = index_audited(report);
     for (size_t i = 0; i < json_array_size(entries); i++) {
@@ -276,8 +273,7 @@ void report_idle_entries(Report *report, const Baseline *baseline)
 
 static void add_line(GHashTable *lines, const json_t *entry)
 {
-    char *line = json_dumps(entry, JSON_ENSURE_ASCII);
-    g_hash_table_add(lines, line);
+    g_hash_table_add(lines, json_dumps(entry, JSON_ENSURE_ASCII));
 }
 
 static bool keep_others(const char *path, const Report *report, GHashTable *lines, GError **error)

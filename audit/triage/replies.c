@@ -32,9 +32,7 @@ static bool is_idle(const Report *report, const Reply *reply)
 
 void report_idle_replies(Report *report)
 {
-    const GArray *replies = report->policy.replies;
-    for (unsigned i = 0; replies && (report->inputs & INPUT_BINARIES) && i < replies->len; i++) {
-        const Reply *reply = &g_array_index(replies, Reply, i);
+    FOR_EACH (const Reply, reply, report->inputs & INPUT_BINARIES ? report->policy.replies : NULL) {
         if (!is_idle(report, reply))
             continue;
         Finding *finding = finding_new_elsewhere(

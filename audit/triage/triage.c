@@ -126,6 +126,20 @@ void triage(Report *report, const Accepted *accepted, char *const *levels)
         ((Finding *)listed->finding)->level = level_of(*listed, settings);
 }
 
+bool finding_fails(const Finding *finding, FailOn fail_on)
+{
+    return !fail_on.never && finding->acceptance == FINDING_NEW && finding->level >= fail_on.level;
+}
+
+bool report_fails(const Report *report, FailOn fail_on)
+{
+    g_autoptr(GArray) list = list_findings(report, false);
+    FOR_EACH (const Listed, listed, list)
+        if (finding_fails(listed->finding, fail_on))
+            return true;
+    return false;
+}
+
 const Check check_unused_waiver = {
     .id = "unused-waiver",
     .level = LEVEL_WARNING,

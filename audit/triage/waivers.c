@@ -3,6 +3,7 @@
 
 #include "audit/literals.h"
 #include "audit/text_file.h"
+#include "audit/words.h"
 
 #include <string.h>
 
@@ -23,27 +24,20 @@ typedef struct {
     Reason fault;
 } Waiver;
 
-/* The waivers so far, and the one that is being read. */
-typedef struct {
-    GArray *all;
-    Waiver waiver;
-    GRegex *form, *expiry;
-} WaiverParser;
-
-static void add_waiver(WaiverParser *reading, const Check *check, Reason fault)
+static void add_waiver(GArray *all, Waiver waiver, const Check *check, Reason fault)
 {
-    Waiver waiver = reading->waiver;
     waiver.check = check;
     reason_store(&waiver.fault, fault);
-    g_array_append_val(reading->all, waiver);
+    g_array_append_val(all, waiver);
 }
 
-/* A waiver holds to the end of its day. */
-static bool is_in_force(WaiverParser *reading, const char *text)
+/* A waiver holds to the end of its day. False if it does not, and then its fault is added. */
+static bool is_in_force(GArray *all, Waiver waiver, const char *text)
 {
-
+    static const char expiry[] =
+        "(?i)\\b(?:until|expires?)(?| *= *([^\\s,;)]*)|:? *(\\d{4}-\\d+-\\d+))";
     g_autoptr(GMatchInfo) match = NULL;
-    if (!g_regex_match(reading->expiry, text, 0, &match))
+    if (!g_regex_match(regex_of(expiry), text, 0, &match))
         return true;
     g_autofree char *date = g_match_info_fetch(match, 1);
     g_autofree char *last_second = g_strconcat(date, "T23:59:59", NULL);
@@ -51,66 +45,59 @@ static bool is_in_force(WaiverParser *reading, const char *text)
     g_autoptr(GDateTime) end = g_date_time_new_from_iso8601(last_second, zone);
     bool holds = end && g_date_time_to_unix(end) >= g_get_real_time() / G_USEC_PER_SEC;
     if (!holds)
-        add_waiver(reading, NULL,
+        add_waiver(all, waiver, NULL,
                    REASON(end ? REASON_WAIVER_EXPIRED : REASON_WAIVER_BAD_DATE, date));
     return holds;
 }
 
-static void read_waiver(WaiverParser *reading, const char *text, unsigned first_of_file)
+static void read_waiver(GArray *all, Waiver waiver, const char *text, unsigned first_of_file)
 {
-    if (!reading->form) {
-        GRegexCompileFlags flags = G_REGEX_RAW | G_REGEX_CASELESS;
-        reading->form = g_regex_new(
-            "^suppaudit:\\s*ignore(-file|)\\s*=\\s*([\\w-]+(?:\\s*,\\s*[\\w-]+)*)", flags, 0, NULL);
-        reading->expiry = g_regex_new(
-            "\\b(?:until|expires?)(?| *= *([^\\s,;)]*)|:? *(\\d{4}-\\d+-\\d+))", flags, 0, NULL);
-    }
+    static const char form[] =
+        "(?i)^suppaudit:\\s*ignore(-file|)\\s*=\\s*([\\w-]+(?:\\s*,\\s*[\\w-]+)*)";
     g_autoptr(GMatchInfo) match = NULL;
-    if (!g_regex_match(reading->form, text, 0, &match)) {
-        add_waiver(reading, NULL, REASON(REASON_WAIVER_BAD_FORM));
+    if (!g_regex_match(regex_of(form), text, 0, &match)) {
+        add_waiver(all, waiver, NULL, REASON(REASON_WAIVER_BAD_FORM));
         return;
     }
     g_autofree char *for_file = g_match_info_fetch(match, 1), *list = g_match_info_fetch(match, 2);
     if (*for_file) {
-        reading->waiver.first = first_of_file;
-        reading->waiver.count = reading->waiver.file->rules->len;
+        waiver.first = first_of_file;
+        waiver.count = waiver.file->rules->len;
     }
-    g_auto(GStrv) ids = is_in_force(reading, text) ? g_strsplit(list, ",", -1) : NULL;
+    g_auto(GStrv) ids = is_in_force(all, waiver, text) ? g_strsplit(list, ",", -1) : NULL;
     for (char **id = ids; id && *id; id++) {
         g_autofree char *lower = g_ascii_strdown(g_strstrip(*id), -1);
         const Check *check = check_find(lower);
-        add_waiver(reading, check,
+        add_waiver(all, waiver, check,
                    check ? REASON(REASON_NONE) : REASON(REASON_WAIVER_BAD_CHECK, *id));
     }
 }
 
-static void read_file(WaiverParser *reading, const RuleFile *file, unsigned first)
+static void read_file(GArray *all, const RuleFile *file, unsigned first)
 {
     const Rule *const *rules = (const Rule *const *)file->rules->pdata;
-    unsigned next = 0, number = 1, count = file->rules->len;
-    const char *counted = file->text, *end = file->text + file->length;
-    for (const char *at = counted; (at = memchr(at, '#', (size_t)(end - at))); at++) {
+    unsigned next = 0, count = file->rules->len;
+    LineCounter lines = {file->text, 1};
+    const char *end = file->text + file->length;
+    for (const char *at = file->text; (at = memchr(at, '#', (size_t)(end - at))); at++) {
         const char *word = at + strspn(at, "# \t");
         if (g_ascii_strncasecmp(word, "suppaudit:", strlen("suppaudit:")) != 0) {
             at = word - 1;
             continue;
         }
-        for (; (counted = memchr(counted, '\n', (size_t)(at - counted))); counted++)
-            number++;
-        counted = at;
-        Span span = rule_file_line(file, (Span){(size_t)(at - file->text), .line = number});
-        const char *start = file->text + span.start;
+        Span place = {(size_t)(at - file->text), .line = line_at(&lines, at)};
+        Span line = rule_file_line(file, place);
+        const char *start = file->text + line.start;
         if (start + strspn(start, " \t" UTF8_BOM) != at)
             continue;
         /* It is for the rule that it stands above or inside. */
-        while (next < count && (rules[next]->span.end <= span.start ||
-                                (rules[next]->depth == 0 && rules[next]->span.start == span.start)))
+        while (next < count && (rules[next]->span.end <= line.start ||
+                                (rules[next]->depth == 0 && rules[next]->span.start == line.start)))
             next++;
-        Span place = {(size_t)(at - file->text), span.end, number};
+        place.end = line.end;
         place.line = literals_locate(file, place).line;
-        reading->waiver = (Waiver){file, place, first + next, next < count};
-        g_autofree char *text = g_strndup(word, (size_t)(file->text + span.end - word));
-        read_waiver(reading, text, first);
+        g_autofree char *text = g_strndup(word, (size_t)(file->text + line.end - word));
+        read_waiver(all, (Waiver){file, place, first + next, next < count}, text, first);
     }
 }
 
@@ -121,15 +108,14 @@ static void waiver_clear(void *waiver)
 
 GArray *gather_waivers(Report *report)
 {
-    WaiverParser reading = {ARRAY_OF(Waiver, NULL)};
-    g_array_set_clear_func(reading.all, waiver_clear);
-    for (unsigned i = 0, first = 0; i < report->files->len; i++) {
-        const RuleFile *file = report->files->pdata[i];
-        unsigned start = reading.all->len;
-        read_file(&reading, file, first);
+    GArray *all = ARRAY_OF(Waiver, waiver_clear);
+    unsigned first = 0;
+    FOR_EACH (const RuleFile, file, report->files) {
+        unsigned start = all->len;
+        read_file(all, file, first);
         CheckSet for_file = 0;
-        for (unsigned n = start; n < reading.all->len; n++) {
-            const Waiver *waiver = &g_array_index(reading.all, Waiver, n);
+        for (unsigned n = start; n < all->len; n++) {
+            const Waiver *waiver = &g_array_index(all, Waiver, n);
             if (waiver->check && waiver->count > 1)
                 for_file |= check_bit(waiver->check);
             else if (waiver->check && waiver->count == 1)
@@ -138,9 +124,7 @@ GArray *gather_waivers(Report *report)
         for (unsigned n = 0; n < file->rules->len; n++)
             ((Facts *)report->facts->pdata[first++])->waived |= for_file;
     }
-    g_clear_pointer(&reading.form, g_regex_unref);
-    g_clear_pointer(&reading.expiry, g_regex_unref);
-    return reading.all;
+    return all;
 }
 
 static bool is_idle(const Report *report, const Waiver *waiver)

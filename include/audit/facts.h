@@ -27,8 +27,8 @@ typedef struct {
     /* Of a proposed `fun:name*` that fits no longer name in the binaries: `name_*`. Else NULL. */
     const SourceAnswer *longer;
 
-    const SourceAnswer
-        *hashed; /* of a name with a Rust hash, whether or not it matches; else NULL */
+    /* Of a name with a Rust hash, whether or not it matches; else NULL. */
+    const SourceAnswer *hashed;
 } FrameFacts;
 
 /* What follows a rule's name in that of its twin. */
@@ -45,12 +45,12 @@ typedef struct {
     const RuleFile *file; /* holds that text alone */
     GPtrArray *facts;     /* Facts *, one for each of its rules */
     const Rule *origin;   /* the rule of the user's that it is for */
-
 } Trial;
 
 struct Facts {
     const Rule *rule;
-    char *id; /* survives moved lines, renaming and a moved checkout; unique within its file */
+    char *meaning; /* rule_meaning() */
+    char *id;      /* survives moved lines, renaming and a moved checkout; unique within its file */
 
     /* The binaries. */
     const Scope *scope; /* may be empty */
