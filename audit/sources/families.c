@@ -214,7 +214,7 @@ void families_note_member(Families *families, const Visit *visit, Word scope, Wo
 
 /* Counts the function under its name from scope `first` on. */
 static void note_function(Families *families, Visit *visit, const Occurrence *definition,
-                          unsigned first, bool is_auxiliary)
+                          unsigned first)
 {
     char stem[LONGEST_STEM + 1], *end = stem;
     uint64_t hash = 0;
@@ -232,7 +232,7 @@ static void note_function(Families *families, Visit *visit, const Occurrence *de
     if (!membership.family && !membership.subfamily)
         return;
     note_use(families, visit, hash, membership,
-             is_auxiliary                                ? NAME_DEFINED_BY_TEST
+             visit->is_auxiliary                         ? NAME_DEFINED_BY_TEST
              : definition->is_static && !shape.is_scoped ? NAME_STATIC
                                                          : NAME_EXPORTED);
     if (!word_is(definition->word, "operator"))
@@ -240,8 +240,7 @@ static void note_function(Families *families, Visit *visit, const Occurrence *de
                          definition->word.start);
 }
 
-void families_note_definition(Families *families, Visit *visit, const Occurrence *definition,
-                              bool is_auxiliary)
+void families_note_definition(Families *families, Visit *visit, const Occurrence *definition)
 {
     bool is_function = definition->usage == USAGE_FUNCTION;
     unsigned count = definition->scope_count;
@@ -250,12 +249,12 @@ void families_note_definition(Families *families, Visit *visit, const Occurrence
             continue;
         families_note_member(families, visit, definition->scopes[i],
                              i + 1 < count ? definition->scopes[i + 1] : definition->word,
-                             is_auxiliary ? NAME_IS_TESTS_OWN : NAME_IS_OWN);
+                             visit->is_auxiliary ? NAME_IS_TESTS_OWN : NAME_IS_OWN);
         if (is_function)
-            note_function(families, visit, definition, i, is_auxiliary);
+            note_function(families, visit, definition, i);
     }
     if (is_function && !definition->is_in_class && !definition->is_qualified)
-        note_function(families, visit, definition, count, is_auxiliary);
+        note_function(families, visit, definition, count);
 }
 
 void families_conclude(Inquiry *inquiry)

@@ -56,8 +56,7 @@ void families_note_name(Families *families, const Visit *visit, Word name, Membe
                         NameUse use);
 void families_note_member(Families *families, const Visit *visit, Word scope, Word member,
                           NameUse use);
-void families_note_definition(Families *families, Visit *visit, const Occurrence *definition,
-                              bool is_auxiliary);
+void families_note_definition(Families *families, Visit *visit, const Occurrence *definition);
 
 /* Fills in the answer's family, once all files are read. */
 void families_conclude(Inquiry *inquiry);

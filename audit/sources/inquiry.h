@@ -118,6 +118,7 @@ typedef struct {
     FileKind kind;
     pthread_mutex_t *lock; /* guards all that the run's readers change */
     LineCounter lines;
+    bool is_auxiliary; /* path_is_auxiliary(); known once a word of the file matters */
 
     /* The last place that visit_is_comment() was asked about, and the next comment or literal. */
     const char *asked, *token, *token_end;

@@ -11,23 +11,51 @@ typedef enum {
     SCOPES_AGREE,
 } ScopeFit;
 
+Matching matching_new(const Terms *terms, Visit *visit)
+{
+    return (Matching){terms, visit, g_hash_table_new(NULL, NULL),
+                      g_new0(unsigned, terms_count(terms)), g_ptr_array_new()};
+}
+
+void matching_clear(Matching *matching)
+{
+    g_hash_table_unref(matching->manners);
+    g_free(matching->seen_in);
+    g_ptr_array_unref(matching->seen);
+}
+
+void matching_begin_file(Matching *matching)
+{
+    g_ptr_array_set_size(matching->seen, 0);
+    matching->stamp++;
+    matching->is_misread = matching->has_refuted = matching->has_scoped_name = false;
+}
+
+/* Rust's crates and modules are named by manifests and paths, and C++'s namespaces by macros. */
+static bool hides_scopes(const Visit *visit)
+{
+    return visit->kind.language == LANGUAGE_RUST || strstr(visit->source->text, "NAMESPACE") ||
+           strstr(visit->source->text, "_BEGIN");
+}
+
+void matching_see(Matching *matching, Term *term)
+{
+    if (matching->seen_in[term->index] == matching->stamp)
+        return;
+    matching->seen_in[term->index] = matching->stamp;
+    g_ptr_array_add(matching->seen, term);
+    if (term->has_scoped_targets && !matching->has_scoped_name) {
+        matching->has_scoped_name = true;
+        matching->hides_scopes = hides_scopes(matching->visit);
+    }
+}
+
 static bool file_holds(const Matching *matching, const Term *term)
 {
     return !term->is_searched || matching->seen_in[term->index] == matching->stamp;
 }
 
-/* Rust's crates and modules are named by manifests and paths, and C++'s namespaces by macros. */
-static bool hides_scopes(Matching *matching)
-{
-    const Visit *visit = matching->visit;
-    if (matching->hides_scopes < 0)
-        matching->hides_scopes = (signed char)(visit->kind.language == LANGUAGE_RUST ||
-                                               strstr(visit->source->text, "NAMESPACE") ||
-                                               strstr(visit->source->text, "_BEGIN"));
-    return matching->hides_scopes;
-}
-
-static bool file_may_show(Matching *matching, const TermReading *target)
+static bool file_may_show(const Matching *matching, const TermReading *target)
 {
     const Reading *reading = target->reading;
     if (reading->language && reading->language != matching->visit->kind.language)
@@ -36,10 +64,10 @@ static bool file_may_show(Matching *matching, const TermReading *target)
         if (!file_holds(matching, target->scopes[i]))
             return false;
     return target->scope_count == 0 ||
-           file_holds(matching, target->scopes[target->scope_count - 1]) || hides_scopes(matching);
+           file_holds(matching, target->scopes[target->scope_count - 1]) || matching->hides_scopes;
 }
 
-static bool may_show_any(Matching *matching, const GPtrArray *targets)
+static bool may_show_any(const Matching *matching, const GPtrArray *targets)
 {
     FOR_EACH (const TermReading, target, targets)
         if (target->scope_count > 0 && file_may_show(matching, target))
@@ -47,15 +75,23 @@ static bool may_show_any(Matching *matching, const GPtrArray *targets)
     return false;
 }
 
-bool file_may_show_scoped(Matching *matching, const Term *term)
+static bool may_show_term(const Matching *matching, const Term *term)
 {
     const GPtrArray *seen = matching->seen;
-    if (seen->len >= term->as_name->len || hides_scopes(matching))
+    if (seen->len >= term->as_name->len || matching->hides_scopes)
         return may_show_any(matching, term->as_name);
     for (unsigned i = 0; i < seen->len; i++)
         if (may_show_any(matching, g_hash_table_lookup(term->by_scope, seen->pdata[i])))
             return true;
     return may_show_any(matching, g_hash_table_lookup(term->by_scope, NULL));
+}
+
+bool file_may_show_scoped(const Matching *matching)
+{
+    FOR_EACH (const Term, term, matching->seen)
+        if (term->has_scoped_targets && may_show_term(matching, term))
+            return true;
+    return false;
 }
 
 static bool term_matches(const Term *term, Word word)
@@ -164,8 +200,8 @@ static char *qualified_name(const Occurrence *occurrence)
     return g_string_free(name, false);
 }
 
-static void match_name(Matching *matching, const Occurrence *occurrence, const TermReading *target,
-                       const Term *term)
+static void match_name(const Matching *matching, const Occurrence *occurrence,
+                       const TermReading *target, const Term *term)
 {
     Visit *visit = matching->visit;
     Inquiry *inquiry = target->inquiry;
@@ -214,16 +250,16 @@ static void match_owner(const Matching *matching, const Occurrence *occurrence,
         visit_note_maker(visit, &inquiry->maker, occurrence->word.start);
 }
 
-static void match_names(Matching *matching, const Occurrence *occurrence, const GPtrArray *targets,
-                        const Term *term)
+static void match_names(const Matching *matching, const Occurrence *occurrence,
+                        const GPtrArray *targets, const Term *term)
 {
     FOR_EACH (const TermReading, target, targets)
         match_name(matching, occurrence, target, term);
 }
 
 /* Tries the targets of `term` that have one of `scopes` (Term *). */
-static void match_in_scopes(Matching *matching, const Occurrence *occurrence, const Term *term,
-                            const GPtrArray *scopes)
+static void match_in_scopes(const Matching *matching, const Occurrence *occurrence,
+                            const Term *term, const GPtrArray *scopes)
 {
     if (scopes->len >= term->as_name->len) {
         match_names(matching, occurrence, term->as_name, term);
@@ -236,14 +272,14 @@ static void match_in_scopes(Matching *matching, const Occurrence *occurrence, co
 }
 
 /* A hash of all that match_name() asks, but for the names of the scopes that the file has. */
-static uint64_t manner_of(Matching *matching, const Occurrence *occurrence, const Term *term)
+static uint64_t manner_of(const Matching *matching, const Occurrence *occurrence, const Term *term)
 {
     Word word = occurrence->word;
     unsigned count = occurrence->scope_count;
     const char traits[] = {
         (char)occurrence->usage,
         (char)matching->visit->kind.language,
-        (char)hides_scopes(matching),
+        (char)matching->hides_scopes,
         (char)matching->is_misread,
         (char)occurrence->is_qualified,
         (char)occurrence->is_in_body,
@@ -259,7 +295,7 @@ static uint64_t manner_of(Matching *matching, const Occurrence *occurrence, cons
  * Thousands of rules may name one method, each of another class. Since the earliest place wins, a
  * manner of use that came before can tell only those targets more whose scopes are new to it.
  */
-static void match_scoped(Matching *matching, const Occurrence *occurrence, const Term *term)
+static void match_scoped(const Matching *matching, const Occurrence *occurrence, const Term *term)
 {
     void *manner = GSIZE_TO_POINTER(manner_of(matching, occurrence, term));
     unsigned last_file = GPOINTER_TO_UINT(g_hash_table_lookup(matching->manners, manner));

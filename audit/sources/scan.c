@@ -21,30 +21,26 @@ typedef struct {
 struct Scanner {
     SourceSearch *search;
     KnownWord known[KNOWN_WORDS];
-    GPtrArray *matching; /* Term *: scratch */
+    GPtrArray *word_terms; /* Term *: those that the word at hand matches */
 
     /* Of the file at hand. */
     Visit visit;
     Matching match;
-    signed char is_auxiliary; /* -1 until it is known */
 };
 
 static Scanner *scanner_new(SourceSearch *search)
 {
     Scanner *scanner = g_new0(Scanner, 1);
     scanner->search = search;
-    scanner->match = (Matching){search->terms, &scanner->visit, g_hash_table_new(NULL, NULL),
-                                g_new0(unsigned, terms_count(search->terms)), g_ptr_array_new()};
-    scanner->matching = g_ptr_array_new();
+    scanner->match = matching_new(search->terms, &scanner->visit);
+    scanner->word_terms = g_ptr_array_new();
     return scanner;
 }
 
 static void scanner_free(Scanner *scanner)
 {
-    g_hash_table_unref(scanner->match.manners);
-    g_free(scanner->match.seen_in);
-    g_ptr_array_unref(scanner->match.seen);
-    g_ptr_array_unref(scanner->matching);
+    matching_clear(&scanner->match);
+    g_ptr_array_unref(scanner->word_terms);
     g_free(scanner);
 }
 
@@ -82,33 +78,24 @@ bool search_aim(SourceSearch *search, const GPtrArray *inquiries)
     return !marker_is_empty(search->marker);
 }
 
-static bool is_auxiliary(Scanner *scanner)
+static NameUse call_use(const Scanner *scanner)
 {
-    if (scanner->is_auxiliary < 0)
-        scanner->is_auxiliary = (signed char)path_is_auxiliary(scanner->visit.source->file->inside);
-    return scanner->is_auxiliary;
-}
-
-static NameUse call_use(Scanner *scanner)
-{
-    return is_auxiliary(scanner) ? NAME_CALLED_BY_TEST : NAME_CALLED;
+    return scanner->visit.is_auxiliary ? NAME_CALLED_BY_TEST : NAME_CALLED;
 }
 
 /* ---- Knowing a word ---- */
 
 static void look_up_terms(Scanner *scanner, KnownWord *known, const char *word)
 {
-    terms_match(scanner->search->terms, word, scanner->matching);
-    known->has_terms = scanner->matching->len > 0;
+    terms_match(scanner->search->terms, word, scanner->word_terms);
+    known->has_terms = scanner->word_terms->len > 0;
     known->stamp = scanner->match.stamp;
-    FOR_EACH (Term, term, scanner->matching) {
+    FOR_EACH (Term, term, scanner->word_terms) {
         known->is_wanted |= term->is_wanted;
         known->wants_definition |= term->wants_definition;
         known->is_method |= term->as_name->len > 0;
         known->is_owner |= term->as_owner->len > 0;
-        if (scanner->match.seen_in[term->index] != known->stamp)
-            g_ptr_array_add(scanner->match.seen, term);
-        scanner->match.seen_in[term->index] = known->stamp;
+        matching_see(&scanner->match, term);
     }
 }
 
@@ -139,11 +126,11 @@ static bool weigh_member(Scanner *scanner, Word word, KnownWord *known)
     Families *families = scanner->search->families;
     if (!word_is_called(word) || word_is_member(word))
         return false;
-    bool *was_called = &known->was_called[is_auxiliary(scanner)];
+    bool *was_called = &known->was_called[scanner->visit.is_auxiliary];
     if (word_is(word_previous(word), "define")) {
         families_note_name(families, &scanner->visit, word, known->membership, NAME_IS_OWN);
     } else if (!word_is_indented(word) && !word_callee(word).start && !word_may_be_in_macro(word) &&
-               !word_looks_commented(word) && !is_auxiliary(scanner)) {
+               !word_looks_commented(word) && !scanner->visit.is_auxiliary) {
         families_note_name(families, &scanner->visit, word, known->membership, NAME_DECLARED);
     } else if (!*was_called && !word_looks_commented(word) && !word_qualifier(word).length) {
         families_note_name(families, &scanner->visit, word, known->membership, call_use(scanner));
@@ -191,14 +178,6 @@ static bool weigh_word(Scanner *scanner, Word word, KnownWord *known)
            (known->is_part && may_feed_macro(scanner, word));
 }
 
-static bool shows_scoped_name(Scanner *scanner)
-{
-    FOR_EACH (const Term, term, scanner->match.seen)
-        if (term->has_scoped_targets && file_may_show_scoped(&scanner->match, term))
-            return true;
-    return false;
-}
-
 /* A generator may be a program too. It writes a type before a name, as a message does not. */
 static bool may_be_generated(Word word)
 {
@@ -225,7 +204,8 @@ static bool weigh_marks(Scanner *scanner, const Marks *marks)
                                     known->membership.family || known->membership.subfamily));
         marks_set(marks, at, known && (known->has_terms || known->is_part));
     }
-    return is_worth || (language_has_braces(kind.language) && shows_scoped_name(scanner));
+    return is_worth ||
+           (language_has_braces(kind.language) && file_may_show_scoped(&scanner->match));
 }
 
 /* ---- Outlining ---- */
@@ -245,8 +225,7 @@ static void visit_occurrence(const Occurrence *occurrence, void *data)
         return;
     if (occurrence->usage >= USAGE_NAMESPACE &&
         (occurrence->scope_count > 0 || known->membership.family || known->membership.subfamily))
-        families_note_definition(search->families, &scanner->visit, occurrence,
-                                 is_auxiliary(scanner));
+        families_note_definition(search->families, &scanner->visit, occurrence);
     if (known->is_part && occurrence->usage != USAGE_INCLUDER &&
         (language == LANGUAGE_ASSEMBLY ||
          (language == LANGUAGE_FORTRAN && word_names_procedure(word_callee(word))) ||
@@ -256,8 +235,8 @@ static void visit_occurrence(const Occurrence *occurrence, void *data)
     char text[LONGEST_STEM + 1];
     if (!known->has_terms || !word_copy(word, text))
         return;
-    terms_match(search->terms, text, scanner->matching);
-    FOR_EACH (const Term, term, scanner->matching)
+    terms_match(search->terms, text, scanner->word_terms);
+    FOR_EACH (const Term, term, scanner->word_terms)
         match_occurrence(&scanner->match, occurrence, term);
 }
 
@@ -266,10 +245,10 @@ static void read_words(Scanner *scanner)
     FileKind kind = scanner->visit.kind;
     g_auto(Marks) marks =
         marker_mark(scanner->search->marker, scanner->visit.source, kind_has_holes(kind));
-    g_ptr_array_set_size(scanner->match.seen, 0);
-    scanner->match.stamp++;
-    scanner->match.is_misread = scanner->match.has_refuted = false;
-    scanner->match.hides_scopes = -1;
+    if (!*marks_next(&marks, marks.text))
+        return;
+    scanner->visit.is_auxiliary = path_is_auxiliary(scanner->visit.source->file->inside);
+    matching_begin_file(&scanner->match);
     if (!weigh_marks(scanner, &marks))
         return;
     Outline outline = {&marks, kind.language, visit_occurrence, scanner};
@@ -309,7 +288,6 @@ void search_file(SourceSearch *search, const SourceText *source)
         kind.language = LANGUAGE_SCRIPT;
     Visit *visit = &scanner->visit;
     *visit = (Visit){source, kind, &search->lock, {source->text, 1}};
-    scanner->is_auxiliary = -1;
     if (kind.language == LANGUAGE_SCHEMA)
         parts_read_schema(search->parts, visit);
     if (kind.derives_names && search->wants_makers)

@@ -17,7 +17,6 @@ struct Sources {
     Project *project;
     SourceSettings settings;
     GHashTable *rule_files; /* the real paths of those that are no witness, and their names */
-    GArray *files;          /* ProjectFile; NULL until they are needed */
     GHashTable *inquiries;  /* by all that was asked, to Inquiry */
     GPtrArray *queue;       /* Inquiry * */
     GHashTable *offered;    /* the name of a SourceNear, to it */
@@ -62,7 +61,6 @@ void sources_free(Sources *sources)
     g_hash_table_unref(sources->offered);
     g_tree_unref(sources->gaps);
     g_ptr_array_unref(sources->warnings);
-    g_clear_pointer(&sources->files, g_array_unref);
     call_search_free(sources->calls);
     g_free(sources);
 }
@@ -102,19 +100,9 @@ static void note_gap(Sources *sources, const ProjectGap *gap)
     g_tree_insert(sources->gaps, (char *)gap->path, g_memdup2(gap, sizeof *gap));
 }
 
-static void list_files(Sources *sources)
-{
-    const FileList *list = project_witnesses(sources->project);
-    sources->files = g_array_sized_new(false, false, sizeof(ProjectFile), list->files->len);
-    FOR_EACH (const ProjectFile, file, list->files)
-        if (!is_rule_file(sources, file->path))
-            g_array_append_val(sources->files, *file);
-    FOR_EACH (const ProjectGap, gap, list->gaps)
-        note_gap(sources, gap);
-}
-
 typedef struct {
     Sources *sources;
+    const GArray *files; /* ProjectFile */
     SourceSearch search;
     unsigned done;
 } SourceRun;
@@ -122,13 +110,13 @@ typedef struct {
 static void visit_file(const SourceText *source, void *data)
 {
     SourceRun *run = data;
-    if (!source->fault)
+    if (!source->fault && !is_rule_file(run->sources, source->file->path))
         search_file(&run->search, source);
     pthread_mutex_lock(&run->search.lock);
     if (source->fault)
         note_gap(run->sources, &(ProjectGap){source->file->path, source->fault,
                                              "make it readable, or move it out of the project"});
-    progress_show("source files", ++run->done, run->sources->files->len);
+    progress_show("source files", ++run->done, run->files->len);
     pthread_mutex_unlock(&run->search.lock);
 }
 
@@ -144,7 +132,7 @@ static unsigned count_open(const GPtrArray *inquiries)
 
 static void read_files(SourceRun *run)
 {
-    const GArray *files = run->sources->files;
+    const GArray *files = run->files;
     const GPtrArray *inquiries = run->sources->queue;
     for (unsigned first = 0, aimed_at = 0; first < files->len; first += FILES_IN_A_BATCH) {
         unsigned open = count_open(inquiries);
@@ -198,31 +186,34 @@ static void conclude(Sources *sources, Inquiry *inquiry)
         g_hash_table_insert(sources->offered, near->name, near);
 }
 
-void sources_run(Sources *sources)
+static void answer_queue(Sources *sources)
 {
-    GPtrArray *inquiries = sources->queue;
-    if (!*project_roots(sources->project))
-        g_ptr_array_set_size(inquiries, 0);
-    bool asks_calls = *project_roots(sources->project) && call_search_is_due(sources->calls);
-    if ((inquiries->len > 0 || asks_calls) && !sources->files)
-        list_files(sources);
-    if (asks_calls)
-        call_search_run(sources->calls, sources->files, sources->settings.jobs);
-    if (inquiries->len == 0)
-        return;
+    const GPtrArray *inquiries = sources->queue;
+    const FileList *list = project_witnesses(sources->project);
+    FOR_EACH (const ProjectGap, gap, list->gaps)
+        note_gap(sources, gap);
     g_autoptr(Families) families = families_new(inquiries);
     g_autoptr(Templates) templates = templates_new();
-    SourceRun run = {sources, {families, templates, PTHREAD_MUTEX_INITIALIZER}};
-    paths_search(inquiries, sources->files);
+    SourceRun run = {sources, list->files, {families, templates, PTHREAD_MUTEX_INITIALIZER}};
+    paths_search(inquiries, list->files);
     read_files(&run);
     search_rest(&run.search);
-    pthread_mutex_destroy(&run.search.lock);
     templates_match(templates, inquiries);
 
     warn_of_gaps(sources);
     FOR_EACH (Inquiry, inquiry, inquiries)
         conclude(sources, inquiry);
-    g_ptr_array_set_size(inquiries, 0);
+}
+
+void sources_run(Sources *sources)
+{
+    bool has_project = *project_roots(sources->project) != NULL;
+    if (has_project && call_search_is_due(sources->calls))
+        call_search_run(sources->calls, project_witnesses(sources->project)->files,
+                        sources->settings.jobs);
+    if (has_project && sources->queue->len > 0)
+        answer_queue(sources);
+    g_ptr_array_set_size(sources->queue, 0);
 }
 
 const char *const *sources_roots(const Sources *sources)

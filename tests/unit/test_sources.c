@@ -23,7 +23,16 @@ static char *describe(const SourceAnswer *answer)
                            answer->near ? g_array_index(answer->near, SourceNear, 0).name : "");
 }
 
-static bool row_holds(const char *root, const Row *row)
+/* So many names are found by the starts of words, and a few by the sieve. */
+static void ask_many_others(Sources *sources)
+{
+    for (int i = 0; i < 40; i++) {
+        g_autofree char *name = g_strdup_printf("zq%02d", i);
+        sources_ask(sources, (Pattern){PATTERN_GLOB, name}, SEES_FUN);
+    }
+}
+
+static bool row_holds(const char *root, const Row *row, bool is_among_many)
 {
     g_autofree char *path = g_build_filename(root, row->path, NULL),
                     *folder = g_path_get_dirname(path);
@@ -42,6 +51,8 @@ static bool row_holds(const char *root, const Row *row)
         is_fun   ? SEES_FUN
         : is_src ? SEES_SRC
                  : sees);
+    if (is_among_many)
+        ask_many_others(sources);
     sources_run(sources);
     g_autofree char *said = describe(answer);
     g_remove(path);
@@ -57,7 +68,7 @@ static void check_rows(const Row *rows, size_t count)
     g_autofree char *root = g_dir_make_tmp("sources-XXXXXX", NULL);
     size_t held = 0;
     for (size_t i = 0; i < count; i++)
-        held += row_holds(root, &rows[i]);
+        held += row_holds(root, &rows[i], false) && row_holds(root, &rows[i], true);
     g_rmdir(root);
     assert_int_equal(held, count);
 }
