@@ -28,15 +28,15 @@ static RangePlace place_of(const Reader *reader, Dwarf_Die *die)
     if (!dwarf_hasattr(die, DW_AT_low_pc) && !dwarf_hasattr(die, DW_AT_ranges))
         return PLACE_NONE;
     RangePlace place = PLACE_NONE;
-    Dwarf_Addr base = 0, start = 0, end = 0;
-    ptrdiff_t next = 0;
-    while ((next = dwarf_ranges(die, next, &base, &start, &end)) > 0) {
-        if (start > 1 && start < end && elf_file_is_code(reader->main, start))
+    DieRanges ranges = {die};
+    while (ranges_next(&ranges)) {
+        Bounds range = ranges.bounds;
+        if (!range_is_dropped(range) && elf_file_is_code(reader->main, range.start))
             return PLACE_IN_CODE;
-        if (overlaps_code(reader->main, (Bounds){start, end}))
+        if (overlaps_code(reader->main, range))
             place = PLACE_OVER_CODE;
     }
-    return next < 0 ? PLACE_IN_CODE : place; /* ranges that cannot be read may well be code */
+    return ranges.next < 0 ? PLACE_IN_CODE : place; /* those that cannot be read may well be code */
 }
 
 typedef struct {
@@ -137,21 +137,18 @@ static void collect_function(const Unit *unit, Dwarf_Die *die, unsigned depth G_
         reader_note_dwarf_error(unit->reader);
 }
 
-static void *gather_functions(Unit *unit, const void *data)
+static void gather_functions(Unit *unit, const void *data, GArray *functions)
 {
     const FunctionWalk *walk = data;
     if (!unit_may_mention(unit, walk->names))
-        return NULL;
+        return;
     g_autoptr(GHashTable) origins = g_hash_table_new(NULL, NULL);
-    g_autoptr(GArray) functions = ARRAY_OF(DwarfFunction, NULL);
     unit_each_code_die(unit, collect_function, &(UnitFunctions){walk->sieve, origins, functions});
-    return functions->len > 0 ? g_steal_pointer(&functions) : NULL;
 }
 
-static void deliver_functions(void *found, void *data)
+static void deliver_functions(GArray *functions, void *data)
 {
     const FunctionWalk *walk = data;
-    g_autoptr(GArray) functions = found;
     FOR_EACH (const DwarfFunction, function, functions)
         walk->visit(function, walk->data);
 }
@@ -163,45 +160,35 @@ void reader_each_function(Reader *reader, const NameSearch *search, FunctionVisi
     if (search && !reader_find_names(reader, search, &names))
         return;
     FunctionWalk walk = {search ? search->sieve : NULL, names, visit, data};
-    reader_each_unit(reader, &(UnitWalk){false, gather_functions, deliver_functions, &walk});
+    reader_each_unit(
+        reader, &(UnitWalk){gather_functions, sizeof(DwarfFunction), deliver_functions, &walk});
 }
 
 /* ---- The code that units describe ---- */
 
-static void *gather_ranges(Unit *unit, const void *data G_GNUC_UNUSED)
+static void gather_ranges(Unit *unit, const void *data G_GNUC_UNUSED, GArray *found)
 {
     if (unit->lacks_entries && dwarf_tag(&unit->skeleton) == DW_TAG_skeleton_unit)
-        return NULL;
-    GArray *ranges = ARRAY_OF(Bounds, NULL);
-    Dwarf_Addr base = 0;
-    Bounds range;
-    for (ptrdiff_t next = 0;
-         (next = dwarf_ranges(&unit->skeleton, next, &base, &range.start, &range.end)) > 0;)
-        if (range.start > 1)
-            g_array_append_val(ranges, range);
-    return ranges;
+        return;
+    for (DieRanges ranges = {&unit->skeleton}; ranges_next(&ranges);)
+        if (!range_is_dropped(ranges.bounds))
+            g_array_append_val(found, ranges.bounds);
 }
 
-static void deliver_ranges(void *found, void *all)
+static void deliver_ranges(GArray *ranges, void *all)
 {
-    g_autoptr(GArray) ranges = found;
     g_array_append_vals(all, ranges->data, ranges->len);
 }
 
 /* Several rounds ask this, and the answer is small. */
-bool *reader_find_described(Reader *reader, const GArray *symbols)
+bool reader_dwarf_describes(Reader *reader, uint64_t address)
 {
     Module *module = (Module *)reader->object;
     if (!module->described) {
         module->described = ARRAY_OF(Bounds, NULL);
-        reader_each_unit(reader,
-                         &(UnitWalk){false, gather_ranges, deliver_ranges, module->described});
+        reader_each_unit(
+            reader, &(UnitWalk){gather_ranges, sizeof(Bounds), deliver_ranges, module->described});
         bounds_merge(module->described);
     }
-    bool *is_described = g_new0(bool, symbols->len + 1);
-    for (unsigned i = 0; i < symbols->len; i++) {
-        uint64_t address = g_array_index(symbols, Symbol, i).address;
-        is_described[i] = bounds_overlap(module->described, (Bounds){address, address + 1});
-    }
-    return is_described;
+    return bounds_overlap(module->described, (Bounds){address, address + 1});
 }

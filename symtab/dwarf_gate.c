@@ -17,17 +17,16 @@ enum {
 
 /* ---- What the abbreviations show ---- */
 
-typedef struct {
-    const uint8_t *at, *end;
-} ByteCursor;
+/*
+ * To parse them all would take a tenth of an audit. So they are searched for a few bytes, which may
+ * be found too often but never too seldom.
+ */
 
-static inline uint64_t read_leb128(ByteCursor *cursor)
+static uint64_t read_leb128(Bytes table, size_t *at)
 {
-    if (G_LIKELY(cursor->at < cursor->end && *cursor->at < 0x80))
-        return *cursor->at++;
     uint64_t value = 0;
-    for (unsigned shift = 0; cursor->at < cursor->end; shift += 7) {
-        uint8_t byte = *cursor->at++;
+    for (unsigned shift = 0; *at < table.size; shift += 7) {
+        uint8_t byte = (uint8_t)table.data[(*at)++];
         value |= shift < 64 ? (uint64_t)(byte & 0x7f) << shift : 0;
         if (byte < 0x80)
             break;
@@ -35,57 +34,76 @@ static inline uint64_t read_leb128(ByteCursor *cursor)
     return value;
 }
 
-/* Skips the attributes whose name and form take a byte each and say nothing of any trait. */
-static inline void skip_plain_attributes(ByteCursor *cursor)
+/* Moves `*at` to the next such byte, from there on. */
+static bool find_byte(Bytes table, int byte, size_t *at)
 {
-    static const bool telling_names[256] = {
-        [0] = true,
-        [DW_AT_producer] = true,
-        [DW_AT_abstract_origin] = true,
-        [DW_AT_specification] = true,
-        [DW_AT_dwo_name] = true,
-        [0x80 ... 0xff] = true,
-    };
-    const uint8_t *at = cursor->at;
-    while (cursor->end - at > 2 && !telling_names[at[0]] && at[1] != DW_FORM_indirect) {
-        size_t last = at[1] == DW_FORM_implicit_const ? 2 : 1;
-        if (at[last] >= 0x80)
-            break;
-        at += last + 1;
-    }
-    cursor->at = at;
+    const char *found = *at < table.size ? memchr(table.data + *at, byte, table.size - *at) : NULL;
+    *at = found ? (size_t)(found - table.data) : table.size;
+    return found != NULL;
+}
+
+/* Each abbreviation ends in two zeroes, which stand nowhere else. */
+static bool begins_abbreviation(Bytes table, size_t at)
+{
+    return at == 0 || (!table.data[at - 1] && (at == 1 || !table.data[at - 2]));
+}
+
+/* A tag follows the abbreviation's number. */
+static bool is_tag(Bytes table, size_t at)
+{
+    if (at == 0 || (int8_t)table.data[--at] <= 0)
+        return false;
+    while (at > 0 && (uint8_t)table.data[at - 1] >= 0x80)
+        at--;
+    return begins_abbreviation(table, at);
 }
 
 /*
  * A unit that keeps even its producer in place does so with every string, and split DWARF keeps
- * them in another file.
+ * them in another file. `at` is its first attribute.
  */
-static unsigned traits_of_abbreviations(Bytes table)
+static bool unit_hides_names(Bytes table, size_t at)
 {
-    unsigned traits = table.size == 0 ? DWARF_HIDES_NAMES : 0;
-    ByteCursor cursor = {(const uint8_t *)table.data, (const uint8_t *)table.data + table.size};
-    while (cursor.at < cursor.end) {
-        if (read_leb128(&cursor) == 0)
-            continue; /* the end of one unit's table */
-        bool is_unit = read_leb128(&cursor) == DW_TAG_compile_unit;
-        bool pools = false, hides = false, crosses = false;
-        read_leb128(&cursor); /* whether it has children */
-        for (uint64_t name = 0, form = 1; name | form;) {
-            skip_plain_attributes(&cursor);
-            name = read_leb128(&cursor);
-            form = read_leb128(&cursor);
-            if (form == DW_FORM_implicit_const)
-                read_leb128(&cursor);
-            hides |=
-                name == DW_AT_dwo_name || name == DW_AT_GNU_dwo_name || form == DW_FORM_indirect;
-            pools |= name == DW_AT_producer && form != DW_FORM_string;
-            crosses |= (name == DW_AT_abstract_origin || name == DW_AT_specification) &&
-                       (form < DW_FORM_ref1 || form > DW_FORM_ref_udata);
-        }
-        traits |= (hides || (is_unit && !pools) ? DWARF_HIDES_NAMES : 0) |
-                  (crosses ? DWARF_CROSSES_UNITS : 0);
+    bool pools = false;
+    for (uint64_t name = 1, form = 1; name || form;) {
+        name = read_leb128(table, &at);
+        form = read_leb128(table, &at);
+        if (form == DW_FORM_implicit_const)
+            read_leb128(table, &at);
+        if (name == DW_AT_dwo_name || name == DW_AT_GNU_dwo_name || form == DW_FORM_indirect)
+            return true;
+        pools |= name == DW_AT_producer && form != DW_FORM_string;
     }
-    return traits;
+    return !pools;
+}
+
+/* May long names lie outside the string sections? */
+static bool abbreviations_hide_names(Bytes table)
+{
+    for (size_t at = 0; find_byte(table, DW_TAG_skeleton_unit, &at); at++)
+        if (is_tag(table, at))
+            return true;
+    for (size_t at = 0; find_byte(table, DW_TAG_compile_unit, &at); at++)
+        if (is_tag(table, at) && unit_hides_names(table, at + 2))
+            return true;
+    return table.size == 0;
+}
+
+/* May a function have its name from an entry in another unit? */
+static bool abbreviations_cross_units(Bytes table)
+{
+    static const int links[] = {DW_AT_abstract_origin, DW_AT_specification};
+    for (size_t i = 0; i < G_N_ELEMENTS(links); i++) {
+        for (size_t at = 0; find_byte(table, links[i], &at); at++) {
+            uint64_t form = read_leb128(table, &(size_t){at + 1});
+            bool is_far = form == DW_FORM_ref_addr || form == DW_FORM_GNU_ref_alt ||
+                          form == DW_FORM_ref_sup4 || form == DW_FORM_ref_sup8 ||
+                          form == DW_FORM_ref_sig8 || form == DW_FORM_indirect;
+            if (is_far && !begins_abbreviation(table, at))
+                return true;
+        }
+    }
+    return false;
 }
 
 /* ---- Sections ---- */
@@ -134,18 +152,21 @@ static Bytes section_bytes(Reader *reader, const ElfFile *file, const char *name
     return bytes;
 }
 
+static bool find_trait(Reader *reader, DwarfTrait trait)
+{
+    if (trait == DWARF_IS_64_BIT)
+        return search_section(reader, reader->dwarf, ".debug_str", lacks_text, "-gdwarf64");
+    Bytes table = section_bytes(reader, reader->dwarf, ".debug_abbrev");
+    return trait == DWARF_HIDES_NAMES ? abbreviations_hide_names(table)
+                                      : abbreviations_cross_units(table);
+}
+
 static bool has_trait(Reader *reader, DwarfTrait trait)
 {
     Module *module = (Module *)reader->object;
-    if (!(module->known_traits & trait) && trait == DWARF_IS_64_BIT) {
-        module->known_traits |= trait;
-        if (search_section(reader, reader->dwarf, ".debug_str", lacks_text, "-gdwarf64"))
-            module->traits |= trait;
-    } else if (!(module->known_traits & trait)) {
-        module->known_traits |= DWARF_HIDES_NAMES | DWARF_CROSSES_UNITS;
-        module->traits |=
-            traits_of_abbreviations(section_bytes(reader, reader->dwarf, ".debug_abbrev"));
-    }
+    if (!(module->known_traits & trait) && find_trait(reader, trait))
+        module->traits |= trait;
+    module->known_traits |= trait;
     return module->traits & trait;
 }
 
@@ -207,12 +228,6 @@ static bool strings_may_pass(Reader *reader, const NameSearch *search, GArray *o
                             MAX(search->shortest, sieve_shortest(search->sieve)));
 }
 
-bool reader_may_name_function(Reader *reader, const NameSearch *search)
-{
-    return !sieve_is_empty(search->sieve) && reader_dwarf_file(reader) &&
-           strings_may_pass(reader, search, NULL);
-}
-
 bool reader_find_names(Reader *reader, const NameSearch *search, NameOffsets **names)
 {
     g_autoptr(GArray) offsets = ARRAY_OF(uint32_t, NULL);
@@ -245,20 +260,27 @@ static bool line_headers_pass(Reader *reader, const Sieve *sieve)
         SIZES_BYTES = 2,
         SHORTEST_HEADER = 12
     };
+    const ElfFile *file = reader->dwarf;
+    const Section *lines = elf_file_section(file, ".debug_line");
     bool is_big = reader->object->is_big_endian;
-    Bytes rest = section_bytes(reader, reader->dwarf, ".debug_line");
-    while (rest.size >= SHORTEST_HEADER) {
-        size_t unit = (size_t)read_word(rest.data, is_big) + LENGTH_BYTES;
-        if (unit > rest.size || unit < SHORTEST_HEADER)
-            break; /* 64-bit DWARF, or damage */
-        char version = rest.data[LENGTH_BYTES + is_big];
-        size_t at = LENGTH_BYTES + VERSION_BYTES + (version >= 5 ? SIZES_BYTES : 0);
-        size_t header = at + LENGTH_BYTES + read_word(rest.data + at, is_big);
-        if (sieve_passes(sieve, rest.data, MIN(header, unit)))
+    g_autoptr(GByteArray) header = g_byte_array_new();
+    uint64_t at = 0, size = lines ? elf_file_section_size(file, lines, NULL) : 0;
+    for (char start[SHORTEST_HEADER]; at < size;) {
+        if (!elf_file_read_in(file, lines, at, sizeof start, start))
             return true;
-        rest = (Bytes){rest.data + unit, rest.size - unit};
+        uint64_t unit = (uint64_t)read_word(start, is_big) + LENGTH_BYTES;
+        if (unit > size - at || unit < SHORTEST_HEADER)
+            return true; /* 64-bit DWARF, or damage */
+        char version = start[LENGTH_BYTES + is_big];
+        size_t field = LENGTH_BYTES + VERSION_BYTES + (version >= 5 ? SIZES_BYTES : 0);
+        uint64_t length = field + LENGTH_BYTES + read_word(start + field, is_big);
+        g_byte_array_set_size(header, (unsigned)MIN(length, unit));
+        if (!elf_file_read_in(file, lines, at, header->len, header->data) ||
+            sieve_passes(sieve, (const char *)header->data, header->len))
+            return true;
+        at += unit;
     }
-    return rest.size > 0;
+    return lines && size == 0; /* it cannot be inflated, as a walk will record */
 }
 
 /* Of the paths, only a compilation directory is kept in .debug_str. */

@@ -57,10 +57,9 @@ const ElfFile *reader_dwarf_file(Reader *reader)
 
 bool reader_note_dwarf_error(Reader *reader)
 {
-    g_autoptr(GError) error = NULL;
-    elf_file_fail(reader->dwarf, &error, "cannot read its DWARF: %s",
-                  dwarf_errmsg(0) ?: "damaged entries");
-    return reader_note_gap(reader, GAP_DWARF, &error);
+    g_autofree char *cause =
+        g_strconcat("cannot read its DWARF: ", dwarf_errmsg(0) ?: "damaged entries", NULL);
+    return reader_note_damage(reader, reader->dwarf, GAP_DWARF, cause);
 }
 
 static bool load_image(const ElfFile *file, bool with_lines, unsigned jobs, DwarfImage *image,
@@ -191,4 +190,11 @@ const char *unit_string(const Unit *unit, Dwarf_Die *die, unsigned name)
     if (!text)
         reader_note_dwarf_error(unit->reader);
     return text;
+}
+
+char *unit_whole_path(const Unit *unit, const char *path)
+{
+    Dwarf_Die skeleton = unit->skeleton;
+    const char *dir = path && *path != '/' ? unit_string(unit, &skeleton, DW_AT_comp_dir) : NULL;
+    return dir ? g_strconcat(dir, "/", path, NULL) : g_strdup(path);
 }

@@ -52,12 +52,15 @@ typedef struct {
 } Unit;
 
 typedef struct {
-    bool needs_lines;
-    /* On any thread, for many units at once. Returns what it found, or NULL. */
-    void *(*gather)(Unit *unit, const void *data);
-    /* Takes what was found: one unit's at a time and in their order, while its handle is open. */
-    void (*deliver)(void *found, void *data);
+    /* On any thread, for many units at once. It appends what it finds, in items of this size. */
+    void (*gather)(Unit *unit, const void *data, GArray *found);
+    unsigned item_bytes;
+    /* Is shown what was found: one unit's at a time and in their order, while its handle is open.
+     */
+    void (*deliver)(GArray *found, void *data);
     void *data;
+    GDestroyNotify clear_item; /* may be NULL */
+    bool needs_lines;
 } UnitWalk;
 
 /* Walks each unit that has code. The idle workers of the round take part. */
@@ -65,6 +68,30 @@ void reader_each_unit(Reader *reader, const UnitWalk *walk);
 
 /* A string attribute, its own or its origin's; NULL if it has none or it cannot be read. */
 const char *unit_string(const Unit *unit, Dwarf_Die *die, unsigned name);
+
+/* `path` (may be NULL) after the unit's directory, if it is relative. The caller frees. */
+char *unit_whole_path(const Unit *unit, const char *path);
+
+/* A loop over an entry's ranges of addresses. Start it with the entry alone. */
+typedef struct {
+    Dwarf_Die *die;
+    Bounds bounds;
+    Dwarf_Addr base;
+    ptrdiff_t next; /* below 0 once they could not be read */
+} DieRanges;
+
+static inline bool ranges_next(DieRanges *ranges)
+{
+    ranges->next = dwarf_ranges(ranges->die, ranges->next, &ranges->base, &ranges->bounds.start,
+                                &ranges->bounds.end);
+    return ranges->next > 0;
+}
+
+/* A linker leaves what it drops at address 0 or 1, or with an empty or backward range. */
+static inline bool range_is_dropped(Bounds range)
+{
+    return range.start <= 1 || range.start >= range.end;
+}
 
 /* The names of a function or an inlined call. */
 DwarfFunction unit_function(const Unit *unit, Dwarf_Die *die);
@@ -74,6 +101,9 @@ unsigned die_signature(Dwarf_Die *die);
 
 /* False only if the unit gives its ranges, and they all miss this set of Bounds. */
 bool unit_may_overlap(Unit *unit, const GArray *bounds);
+
+/* A set of Bounds, of one byte at each of these uint64_t. The caller frees. */
+GArray *bounds_of_addresses(const GArray *addresses);
 
 /* `is_dropped` is as in InlinedRange. */
 typedef void (*DieVisitor)(const Unit *unit, Dwarf_Die *die, unsigned depth, bool is_dropped,
@@ -96,5 +126,9 @@ bool name_offsets_occur(const NameOffsets *names, Bytes bytes);
 /* False only if no function in the unit has one of these names. NULL stands for any name. */
 bool unit_may_mention(Unit *unit, const NameOffsets *names);
 
-/* As reader_may_name_function(). It also sets `*names` for unit_may_mention(); the caller frees. */
+/*
+ * Cheap tests that spare a walk. False only if no function has a name that is wanted, or no path
+ * passes `sieve`. The first also sets `*names` for unit_may_mention(), which the caller frees.
+ */
 bool reader_find_names(Reader *reader, const NameSearch *search, NameOffsets **names);
+bool reader_may_name_source(Reader *reader, const Sieve *sieve);

@@ -39,21 +39,16 @@ static const char *declaring_file(Dwarf_Die *die)
 
 static const char *source_of(const Unit *unit, Dwarf_Die *die)
 {
-    Dwarf_Die skeleton = unit->skeleton;
-    const char *path = declaring_file(die);
-    const char *dir = path && *path != '/' ? unit_string(unit, &skeleton, DW_AT_comp_dir) : NULL;
-    g_autofree char *joined = dir ? g_strconcat(dir, "/", path, NULL) : NULL;
-    return g_intern_string(joined ?: path);
+    g_autofree char *path = unit_whole_path(unit, declaring_file(die));
+    return g_intern_string(path);
 }
 
 static void collect_covers(const Unit *unit, Dwarf_Die *die, unsigned depth G_GNUC_UNUSED,
                            bool is_dropped, void *data)
 {
     const UnitCovers *found = data;
-    Dwarf_Addr base = 0;
-    Bounds range;
-    for (ptrdiff_t next = 0;
-         !is_dropped && (next = dwarf_ranges(die, next, &base, &range.start, &range.end)) > 0;) {
+    for (DieRanges ranges = {die}; !is_dropped && ranges_next(&ranges);) {
+        Bounds range = ranges.bounds;
         for (unsigned i = bounds_first_after(found->addresses, range.start);
              i < found->addresses->len; i++) {
             Bounds run = g_array_index(found->addresses, Bounds, i);
@@ -67,28 +62,25 @@ static void collect_covers(const Unit *unit, Dwarf_Die *die, unsigned depth G_GN
     }
 }
 
-static void *gather_covers(Unit *unit, const void *data)
+static void gather_covers(Unit *unit, const void *data, GArray *covers)
 {
     const ScopeWalk *walk = data;
     if (!unit_may_overlap(unit, walk->addresses))
-        return NULL;
+        return;
     /* Hundreds of units may describe one instance of a template, and only the first counts. */
     g_autoptr(GArray) addresses = ARRAY_OF(Bounds, NULL);
     for (unsigned i = 0; i < walk->addresses->len; i++)
         if (!walk->is_answered[i])
             g_array_append_val(addresses, g_array_index(walk->addresses, Bounds, i));
-    if (addresses->len == 0 || !unit_may_overlap(unit, addresses))
-        return NULL;
-    GArray *covers = ARRAY_OF(Cover, NULL);
-    unit_each_code_die(unit, collect_covers, &(UnitCovers){addresses, covers, walk->with_sources});
-    return covers;
+    if (addresses->len > 0 && unit_may_overlap(unit, addresses))
+        unit_each_code_die(unit, collect_covers,
+                           &(UnitCovers){addresses, covers, walk->with_sources});
 }
 
 /* Where the linker has folded functions into one, the first of them stands for all. */
-static void deliver_covers(void *found, void *data)
+static void deliver_covers(GArray *covers, void *data)
 {
     const ScopeWalk *walk = data;
-    g_autoptr(GArray) covers = found;
     g_autoptr(GHashTable) open = g_hash_table_new(NULL, NULL);
     FOR_EACH (const Cover, cover, covers) {
         GArray *functions = g_hash_table_lookup(walk->frames, GSIZE_TO_POINTER(cover->address));
@@ -105,7 +97,7 @@ static void deliver_covers(void *found, void *data)
 GPtrArray *reader_functions_at(Reader *reader, const GArray *addresses, bool with_sources)
 {
     GPtrArray *all = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    g_autoptr(GArray) bytes = ARRAY_OF(Bounds, NULL);
+    g_autoptr(GArray) bytes = bounds_of_addresses(addresses);
     g_autoptr(GHashTable) frames = g_hash_table_new(NULL, NULL);
     FOR_EACH (const uint64_t, each, addresses) {
         uint64_t address = *each;
@@ -113,13 +105,11 @@ GPtrArray *reader_functions_at(Reader *reader, const GArray *addresses, bool wit
         functions = functions ? g_array_ref(functions) : ARRAY_OF(DwarfFunction, NULL);
         g_hash_table_insert(frames, GSIZE_TO_POINTER(address), functions);
         g_ptr_array_add(all, functions);
-        g_array_append_val(bytes, ((Bounds){address, address + 1}));
     }
-    bounds_merge(bytes);
     g_autofree atomic_bool *is_answered = g_new0(atomic_bool, bytes->len);
+    ScopeWalk walk = {bytes, frames, is_answered, with_sources};
     if (bytes->len > 0)
-        reader_each_unit(reader,
-                         &(UnitWalk){with_sources, gather_covers, deliver_covers,
-                                     &(ScopeWalk){bytes, frames, is_answered, with_sources}});
+        reader_each_unit(reader, &(UnitWalk){gather_covers, sizeof(Cover), deliver_covers, &walk,
+                                             .needs_lines = with_sources});
     return all;
 }

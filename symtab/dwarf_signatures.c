@@ -106,48 +106,40 @@ typedef struct {
     GHashTable *signatures; /* of those that were found */
 } DeclarationWalk;
 
-static void collect_declarations(Unit *unit, GHashTable *wanted, GHashTable *found)
+typedef struct {
+    char *name;
+    unsigned signature;
+} DeclaredFunction;
+
+static void gather_declarations(Unit *unit, const void *data, GArray *found)
 {
+    const DeclarationWalk *walk = data;
     Dwarf_Die die;
+    if (!unit_may_overlap(unit, walk->addresses))
+        return;
     for (int more = dwarf_child(&unit->entries, &die); more == 0;
          more = dwarf_siblingof(&die, &die)) {
         if (dwarf_tag(&die) != DW_TAG_subprogram)
             continue;
         DwarfFunction function = unit_function(unit, &die);
-        void *name = g_hash_table_lookup(wanted, function.linkage_name ?: function.name ?: "");
+        char *name = g_hash_table_lookup(walk->wanted, function.linkage_name ?: function.name ?: "");
         if (name)
-            g_hash_table_insert(found, name, GUINT_TO_POINTER(die_signature(&die)));
+            g_array_append_val(found, ((DeclaredFunction){name, die_signature(&die)}));
     }
 }
 
-static void *gather_declarations(Unit *unit, const void *data)
+static void deliver_declarations(GArray *found, void *data)
 {
     const DeclarationWalk *walk = data;
-    if (!unit_may_overlap(unit, walk->addresses))
-        return NULL;
-    GHashTable *found = g_hash_table_new(NULL, NULL);
-    collect_declarations(unit, walk->wanted, found);
-    return found;
-}
-
-static void deliver_declarations(void *data, void *walk)
-{
-    g_autoptr(GHashTable) found = data;
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, found);
-    for (void *name, *signature; g_hash_table_iter_next(&each, &name, &signature);)
-        g_hash_table_insert(((DeclarationWalk *)walk)->signatures, name, signature);
+    FOR_EACH (const DeclaredFunction, each, found)
+        g_hash_table_insert(walk->signatures, each->name, GUINT_TO_POINTER(each->signature));
 }
 
 GHashTable *reader_declared_signatures(Reader *reader, const GArray *addresses, GHashTable *names)
 {
-    g_autoptr(GArray) bytes = ARRAY_OF(Bounds, NULL);
-    FOR_EACH (const uint64_t, each, addresses) {
-        uint64_t address = *each;
-        g_array_append_val(bytes, ((Bounds){address, address + 1}));
-    }
-    bounds_merge(bytes);
+    g_autoptr(GArray) bytes = bounds_of_addresses(addresses);
     DeclarationWalk walk = {bytes, names, g_hash_table_new(g_str_hash, g_str_equal)};
-    reader_each_unit(reader, &(UnitWalk){false, gather_declarations, deliver_declarations, &walk});
+    reader_each_unit(reader, &(UnitWalk){gather_declarations, sizeof(DeclaredFunction),
+                                         deliver_declarations, &walk});
     return walk.signatures;
 }

@@ -78,10 +78,10 @@ static void source_clear(void *source)
     g_array_unref((GArray *)((DwarfSource *)source)->lines);
 }
 
-/* DwarfSource, in the order of the table. */
-static GArray *sources_in_code(Unit *unit, const UnitFiles *files, const char *compile_dir)
+/* In the order of the table. */
+static void add_sources(Unit *unit, const UnitFiles *files, const char *compile_dir,
+                        GArray *sources)
 {
-    GArray *sources = ARRAY_OF(DwarfSource, source_clear);
     const char *producer = unit_string(unit, &unit->entries, DW_AT_producer) ?: "";
     for (size_t i = 0; i < files->count; i++) {
         const char *path = dwarf_filesrc(files->table, i, NULL, NULL);
@@ -92,22 +92,21 @@ static GArray *sources_in_code(Unit *unit, const UnitFiles *files, const char *c
                               g_str_has_prefix(producer, "GNU "), g_array_ref(lines)};
         g_array_append_val(sources, source);
     }
-    return sources;
 }
 
-static void *gather_sources(Unit *unit, const void *data)
+static void gather_sources(Unit *unit, const void *data, GArray *sources)
 {
     const Sieve *sieve = ((const SourceWalk *)data)->sieve;
     Dwarf_Die *top = &unit->skeleton;
     if (!dwarf_hasattr(top, DW_AT_stmt_list) || dwarf_tag(top) == DW_TAG_partial_unit)
-        return NULL;
+        return;
     g_autoptr(GHashTable) wanted = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) in_code =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     UnitFiles files = {.wanted = wanted, .in_code = in_code};
     if (dwarf_getsrcfiles(top, &files.table, &files.count) != 0) {
         reader_note_dwarf_error(unit->reader);
-        return NULL;
+        return;
     }
     const char *compile_dir = unit_string(unit, top, DW_AT_comp_dir);
     bool wants_all = sieve_passes_name(sieve, compile_dir);
@@ -117,26 +116,27 @@ static void *gather_sources(Unit *unit, const void *data)
             g_hash_table_add(wanted, (void *)path);
     }
     if (g_hash_table_size(wanted) == 0)
-        return NULL;
+        return;
     if (!collect_lines(top, &files))
         reader_note_dwarf_error(unit->reader);
     if (g_hash_table_size(in_code) < g_hash_table_size(wanted))
         unit_each_code_die(unit, collect_call_file, &files);
-    return sources_in_code(unit, &files, compile_dir);
+    add_sources(unit, &files, compile_dir, sources);
 }
 
-static void deliver_sources(void *found, void *data)
+static void deliver_sources(GArray *sources, void *data)
 {
     const SourceWalk *walk = data;
-    g_autoptr(GArray) sources = found;
     FOR_EACH (const DwarfSource, source, sources)
         walk->visit(source, walk->data);
 }
 
 void reader_each_source(Reader *reader, const Sieve *sieve, SourceVisitor visit, void *data)
 {
-    SourceWalk walk = {sieve, visit, data};
-    reader_each_unit(reader, &(UnitWalk){true, gather_sources, deliver_sources, &walk});
+    if (!sieve || reader_may_name_source(reader, sieve))
+        reader_each_unit(reader, &(UnitWalk){gather_sources, sizeof(DwarfSource), deliver_sources,
+                                             &(SourceWalk){sieve, visit, data}, source_clear,
+                                             .needs_lines = true});
 }
 
 typedef struct {
@@ -144,31 +144,31 @@ typedef struct {
     char *path;
 } LineSearch;
 
-static void *gather_path(Unit *unit, const void *data)
+static void gather_path(Unit *unit, const void *data, GArray *found)
 {
     const GArray *address = ((const LineSearch *)data)->address;
     if (!unit_may_overlap(unit, address) || dwarf_tag(&unit->skeleton) == DW_TAG_partial_unit)
-        return NULL;
+        return;
     Dwarf_Line *row = dwarf_getsrc_die(&unit->skeleton, g_array_index(address, Bounds, 0).start);
-    const char *path = dwarf_linesrc(row, NULL, NULL);
-    const char *dir =
-        path && *path != '/' ? unit_string(unit, &unit->skeleton, DW_AT_comp_dir) : NULL;
-    return dir ? g_strconcat(dir, "/", path, NULL) : g_strdup(path);
+    char *path = unit_whole_path(unit, dwarf_linesrc(row, NULL, NULL));
+    if (path)
+        g_array_append_val(found, path);
 }
 
-static void deliver_path(void *found, void *data)
+static void deliver_path(GArray *found, void *data)
 {
     LineSearch *search = data;
     if (search->path)
-        g_free(found);
+        g_free(g_array_index(found, char *, 0));
     else
-        search->path = found;
+        search->path = g_array_index(found, char *, 0);
 }
 
 char *reader_source_at(Reader *reader, uint64_t address)
 {
     g_autoptr(GArray) byte = ARRAY_OF(Bounds, NULL);
     LineSearch search = {g_array_append_val(byte, ((Bounds){address, address + 1})), NULL};
-    reader_each_unit(reader, &(UnitWalk){true, gather_path, deliver_path, &search});
+    reader_each_unit(reader, &(UnitWalk){gather_path, sizeof(char *), deliver_path, &search,
+                                         .needs_lines = true});
     return search.path;
 }

@@ -126,10 +126,12 @@ static void gather_batch(const Batches *batches, unsigned index, UnitCursor *cur
         unit.lacks_entries = type == DW_UT_skeleton && !find_split_entries(&unit, &error);
         if (unit.lacks_entries)
             reader_note_gap(unit.reader, GAP_SPLIT_DWARF, &error);
-        void *of_unit = batches->walk->gather(&unit, batches->walk->data);
-        if (of_unit)
-            g_ptr_array_add(found, of_unit);
-        cursor->owns_names |= of_unit && type == DW_UT_skeleton;
+        const UnitWalk *walk = batches->walk;
+        g_autoptr(GArray) items = array_new(walk->item_bytes, walk->clear_item);
+        walk->gather(&unit, walk->data, items);
+        cursor->owns_names |= items->len > 0 && type == DW_UT_skeleton;
+        if (items->len > 0)
+            g_ptr_array_add(found, g_steal_pointer(&items));
     }
     if (result < 0)
         reader_note_dwarf_error(unit.reader);
@@ -167,7 +169,7 @@ static UnitCursor take_cursor(Batches *batches, unsigned index)
 static void run_batch(unsigned index, void *data)
 {
     Batches *batches = data;
-    g_autoptr(GPtrArray) found = g_ptr_array_new();
+    g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     UnitCursor cursor = take_cursor(batches, index);
     if (cursor.handle)
         gather_batch(batches, index, &cursor, found);
@@ -178,8 +180,8 @@ static void run_batch(unsigned index, void *data)
     /* One that has found nothing need not wait for a slow one before it. */
     while (found->len > 0 && batches->turn != index)
         pthread_cond_wait(&batches->turned, &batches->lock);
-    for (unsigned i = 0; i < found->len; i++)
-        batches->walk->deliver(found->pdata[i], batches->walk->data);
+    FOR_EACH (GArray, items, found)
+        batches->walk->deliver(items, batches->walk->data);
     if (cursor.handle && ++cursor.batches * batches->batch_bytes < BYTES_OF_HANDLE)
         g_array_append_val(batches->idle, cursor);
     else if (cursor.handle)
@@ -208,14 +210,19 @@ void reader_each_unit(Reader *reader, const UnitWalk *walk)
 
 bool unit_may_overlap(Unit *unit, const GArray *bounds)
 {
-    Dwarf_Addr base = 0;
-    Bounds range;
-    ptrdiff_t next = 0;
+    DieRanges ranges = {&unit->skeleton};
     bool has_ranges = false;
-    while ((next = dwarf_ranges(&unit->skeleton, next, &base, &range.start, &range.end)) > 0) {
-        if (bounds_overlap(bounds, range))
+    for (; ranges_next(&ranges); has_ranges = true)
+        if (bounds_overlap(bounds, ranges.bounds))
             return true;
-        has_ranges = true;
-    }
-    return next < 0 || !has_ranges;
+    return ranges.next < 0 || !has_ranges;
+}
+
+GArray *bounds_of_addresses(const GArray *addresses)
+{
+    GArray *bytes = ARRAY_OF(Bounds, NULL);
+    FOR_EACH (const uint64_t, address, addresses)
+        g_array_append_val(bytes, ((Bounds){*address, *address + 1}));
+    bounds_merge(bytes);
+    return bytes;
 }

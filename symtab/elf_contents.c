@@ -25,6 +25,18 @@ bool elf_file_read(const ElfFile *file, uint64_t offset, size_t size, void *out)
     return true;
 }
 
+bool elf_file_read_in(const ElfFile *file, const Section *section, uint64_t offset, size_t size,
+                      void *out)
+{
+    uint64_t all = elf_file_section_size(file, section, NULL);
+    const Bytes *loaded = elf_file_loaded(file, section);
+    if (offset > all || size > all - offset)
+        return false;
+    if (loaded)
+        memcpy(out, loaded->data + offset, size);
+    return loaded || elf_file_read(file, section->offset + offset, size, out);
+}
+
 bool elf_file_convert(const ElfFile *file, void *items, size_t size, Elf_Type type)
 {
     Elf_Data data = {items, type, EV_CURRENT, size};

@@ -218,7 +218,8 @@ void elf_file_close(ElfFile *file)
 bool elf_file_check_unchanged(const ElfFile *file, GError **error)
 {
     struct stat status;
-    FileStamp now = stat(file->path, &status) == 0 ? stamp_of(&status) : (FileStamp){0};
+    bool is_there = fstat(file->fd, &status) == 0 && status.st_nlink > 0;
+    FileStamp now = is_there ? stamp_of(&status) : (FileStamp){0};
     return stamp_equal(&now, &file->stamp) || elf_file_fail(file, error, "changed during the scan");
 }
 

@@ -130,6 +130,9 @@ bool elf_file_section_bytes(const ElfFile *file, const Section *section, Bytes *
                             GError **error);
 bool elf_file_bytes(const ElfFile *file, const char *name, Bytes *out, GError **error);
 
+/* How many they are, without loading more than it must; 0 if they cannot be read. */
+uint64_t elf_file_section_size(const ElfFile *file, const Section *section, GError **error);
+
 /* Reads several side by side. */
 bool elf_file_load(const ElfFile *file, const Section *const *sections, size_t count, unsigned jobs,
                    GError **error);
@@ -137,8 +140,8 @@ bool elf_file_load(const ElfFile *file, const Section *const *sections, size_t c
 /* The section's bytes if they are in memory; else NULL. */
 const Bytes *elf_file_loaded(const ElfFile *file, const Section *section);
 
-/* Frees the Bytes that are quick to read again. */
-void elf_file_keep_inflated(ElfFile *file);
+/* Frees the Bytes that are not worth keeping for a later round. */
+void elf_file_trim(ElfFile *file);
 
 /* How much of its contents is in memory. */
 size_t elf_file_held_bytes(const ElfFile *file);
@@ -147,6 +150,10 @@ size_t elf_file_held_bytes(const ElfFile *file);
 
 /* Copies all `size` bytes, or fails. Safe from any thread. */
 bool elf_file_read(const ElfFile *file, uint64_t offset, size_t size, void *out);
+
+/* Likewise from a section, which is loaded only if it is compressed. False past its end. */
+bool elf_file_read_in(const ElfFile *file, const Section *section, uint64_t offset, size_t size,
+                      void *out);
 
 /* Puts items of that type, as the file has them, into this machine's byte order. */
 bool elf_file_convert(const ElfFile *file, void *items, size_t size, Elf_Type type);

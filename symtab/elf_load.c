@@ -23,6 +23,7 @@ enum {
 typedef struct {
     uint64_t offset, size; /* these three are its Section's, and its key */
     bool is_compressed;
+    bool is_for_later_rounds; /* it is slow to read, or is small and needed by many */
     Bytes bytes;
 } Block;
 
@@ -51,7 +52,8 @@ GHashTable *blocks_new(void)
 
 static Block block_for(const Section *section)
 {
-    return (Block){section->offset, section->size, section->is_compressed};
+    return (Block){section->offset, section->size, section->is_compressed,
+                   section->is_compressed || section->header.sh_type == SHT_GNU_HASH};
 }
 
 const Bytes *elf_file_loaded(const ElfFile *file, const Section *section)
@@ -64,14 +66,14 @@ const Bytes *elf_file_loaded(const ElfFile *file, const Section *section)
     return block ? &block->bytes : NULL;
 }
 
-static gboolean is_quick_to_read(void *block, void *same G_GNUC_UNUSED, void *data G_GNUC_UNUSED)
+static gboolean is_for_this_round(void *block, void *same G_GNUC_UNUSED, void *data G_GNUC_UNUSED)
 {
-    return !((const Block *)block)->is_compressed;
+    return !((const Block *)block)->is_for_later_rounds;
 }
 
-void elf_file_keep_inflated(ElfFile *file)
+void elf_file_trim(ElfFile *file)
 {
-    g_hash_table_foreach_remove(file->blocks, is_quick_to_read, NULL);
+    g_hash_table_foreach_remove(file->blocks, is_for_this_round, NULL);
 }
 
 size_t elf_file_held_bytes(const ElfFile *file)
@@ -287,4 +289,12 @@ bool elf_file_section_bytes(const ElfFile *file, const Section *section, Bytes *
 bool elf_file_bytes(const ElfFile *file, const char *name, Bytes *out, GError **error)
 {
     return elf_file_section_bytes(file, elf_file_section(file, name), out, error);
+}
+
+uint64_t elf_file_section_size(const ElfFile *file, const Section *section, GError **error)
+{
+    Bytes bytes = {NULL, section->size};
+    if (section->is_compressed)
+        elf_file_section_bytes(file, section, &bytes, error);
+    return bytes.size;
 }

@@ -70,7 +70,7 @@ ElfFile *kept_files_take(KeptFiles *kept, const FileStamp *stamp)
 
 void kept_files_offer(KeptFiles *kept, ElfFile *file)
 {
-    elf_file_keep_inflated(file);
+    elf_file_trim(file);
     size_t bytes = bytes_of(file);
     pthread_mutex_lock(&kept->lock);
     if (kept->bytes + bytes <= BUDGET_BYTES &&

@@ -8,8 +8,10 @@ typedef struct {
     SymbolTable origin;
     const ElfFile *file; /* NULL if there is no such table */
     Section entries, names_section;
-    size_t count; /* of entries */
-    Bytes names;  /* ends in a NUL; `data` is NULL for a large table until table_load_names() */
+    size_t count;       /* of entries */
+    unsigned functions; /* as reader_count_functions() counts them, once `is_counted` */
+    bool is_counted;
+    Bytes names; /* ends in a NUL; `data` is NULL for a large table until table_load_names() */
 } Table;
 
 struct Reader {

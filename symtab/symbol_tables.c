@@ -47,13 +47,11 @@ static Table open_table(Reader *reader, const ElfFile *file, SymbolTable origin,
                         const Section *entries, const Section *names)
 {
     g_autoptr(GError) error = NULL;
-    Bytes inflated = {NULL, entries->size};
     Table table = {origin, file, *entries, names ? *names : (Section){""}};
     if (table.names_section.header.sh_type != SHT_STRTAB)
         elf_file_fail(file, &error, "a symbol table has no names");
-    else if (open_names(&table, &error) && entries->is_compressed)
-        elf_file_section_bytes(file, entries, &inflated, &error);
-    table.count = inflated.size / entry_bytes(file);
+    else if (open_names(&table, &error))
+        table.count = elf_file_section_size(file, entries, &error) / entry_bytes(file);
     if (!error)
         return table;
     reader_note_gap(reader, GAP_SYMBOLS, &error);
@@ -72,15 +70,9 @@ static Table table_of_type(Reader *reader, const ElfFile *file, GElf_Word type, 
 bool table_read(const Table *table, size_t first, size_t count, GElf_Sym *entries)
 {
     const ElfFile *file = table->file;
-    const Bytes *loaded = elf_file_loaded(file, &table->entries);
-    size_t width = entry_bytes(file), offset = first * width, size = count * width;
-    if (first + count > table->count)
-        return false;
-    if (loaded)
-        memcpy(entries, loaded->data + offset, size);
-    else if (!elf_file_read(file, table->entries.offset + offset, size, entries))
-        return false;
-    if (!elf_file_convert(file, entries, size, ELF_T_SYM))
+    size_t width = entry_bytes(file);
+    if (!elf_file_read_in(file, &table->entries, first * width, count * width, entries) ||
+        !elf_file_convert(file, entries, count * width, ELF_T_SYM))
         return false;
     /* Backwards, so that each narrow entry is read before a wide one takes its place. */
     for (size_t i = count; width == sizeof(Elf32_Sym) && i-- > 0;) {

@@ -9,12 +9,6 @@ enum {
     MOST_SINGLE_NAMES = 256, /* that are read one by one; for more, the table is loaded */
 };
 
-/* Reads a table's entries a batch at a time. */
-typedef struct {
-    size_t first, length; /* of the batch */
-    GElf_Sym batch[BATCH_ENTRIES];
-} Entries;
-
 /* The name of an entry that is wanted; else NULL. */
 typedef const char *(*EntryNamer)(Reader *reader, const Table *table, const GElf_Sym *entry,
                                   const void *data);
@@ -55,20 +49,9 @@ static uint64_t address_of(const Reader *reader, const GElf_Sym *entry)
     return may_be_thumb ? entry->st_value & ~UINT64_C(1) : entry->st_value;
 }
 
-static bool note_damage(Reader *reader, const Table *table)
+static void note_damage(Reader *reader, const Table *table)
 {
-    return reader_note_damage(reader, table->file, GAP_SYMBOLS, "damaged symbol table");
-}
-
-/* Moves on to the next batch. Begin with `first` 1, past the null entry, and `length` 0. */
-static bool entries_next(Reader *reader, const Table *table, Entries *entries)
-{
-    entries->first += entries->length;
-    if (entries->first >= table->count)
-        return false;
-    entries->length = MIN(table->count - entries->first, BATCH_ENTRIES);
-    return table_read(table, entries->first, entries->length, entries->batch) ||
-           note_damage(reader, table);
+    reader_note_damage(reader, table->file, GAP_SYMBOLS, "damaged symbol table");
 }
 
 static Symbol symbol_of(const Reader *reader, const Table *table, const GElf_Sym *entry,
@@ -89,24 +72,31 @@ static Symbol symbol_of(const Reader *reader, const Table *table, const GElf_Sym
     return symbol;
 }
 
+/* It counts the table's functions on the way. */
 static inline __attribute__((always_inline)) void
-collect(Reader *reader, const Table *table, EntryNamer name_of, const void *data, GArray *symbols)
+collect(Reader *reader, Table *table, EntryNamer name_of, const void *data, GArray *symbols)
 {
-    Entries entries;
-    for (entries.first = 1, entries.length = 0; entries_next(reader, table, &entries);) {
-        for (const GElf_Sym *entry = entries.batch; entry < entries.batch + entries.length;
-             entry++) {
-            if (entry->st_name >= table->names.size) {
-                note_damage(reader, table);
-                return;
-            }
-            const char *name = name_of(reader, table, entry, data);
+    GElf_Sym batch[BATCH_ENTRIES];
+    unsigned functions = 0;
+    bool is_whole = true;
+    /* The first entry is empty. */
+    for (size_t first = 1; is_whole && first < table->count; first += BATCH_ENTRIES) {
+        size_t length = MIN(table->count - first, BATCH_ENTRIES);
+        is_whole = table_read(table, first, length, batch);
+        for (const GElf_Sym *entry = batch; is_whole && entry < batch + length; entry++) {
+            is_whole = entry->st_name < table->names.size;
+            functions += is_function(entry) && entry->st_size > 0;
+            const char *name = is_whole ? name_of(reader, table, entry, data) : NULL;
             if (name && *name && GELF_ST_TYPE(entry->st_info) != STT_SECTION) {
                 Symbol symbol = symbol_of(reader, table, entry, name);
                 g_array_append_val(symbols, symbol);
             }
         }
     }
+    table->functions = functions;
+    table->is_counted = true;
+    if (!is_whole)
+        note_damage(reader, table);
 }
 
 static int compare_addresses(const void *a, const void *b)
@@ -242,24 +232,24 @@ unsigned symbols_first_at(const GArray *symbols, uint64_t address)
     return BISECT(i, symbols->len, g_array_index(symbols, Symbol, i).address < address);
 }
 
-FunctionCount reader_count_functions(Reader *reader)
+static const char *no_name(Reader *reader G_GNUC_UNUSED, const Table *table G_GNUC_UNUSED,
+                           const GElf_Sym *entry G_GNUC_UNUSED, const void *data G_GNUC_UNUSED)
 {
-    FunctionCount count = {0};
+    return NULL;
+}
+
+unsigned reader_count_functions(Reader *reader)
+{
+    unsigned count = 0;
     const GArray *tables = reader_tables(reader);
-    for (unsigned n = 0; n < tables->len; n++) {
-        const Table *table = &g_array_index(tables, Table, n);
+    FOR_EACH (Table, table, tables) {
         /* MiniDebugInfo holds just what .dynsym lacks; any other table repeats the first. */
-        if (n > 0 && (table->origin != TABLE_MINI_DEBUG || reader->object->has_symtab))
+        bool is_first = table == &g_array_index(tables, Table, 0);
+        if (!is_first && (table->origin != TABLE_MINI_DEBUG || reader->object->has_symtab))
             continue;
-        Entries entries;
-        for (entries.first = 1, entries.length = 0; entries_next(reader, table, &entries);) {
-            for (const GElf_Sym *entry = entries.batch; entry < entries.batch + entries.length;
-                 entry++) {
-                /* The start-up stubs that every object gets have no size. */
-                count.all += is_function(entry) && entry->st_size > 0;
-                count.local += is_function(entry) && GELF_ST_BIND(entry->st_info) == STB_LOCAL;
-            }
-        }
+        if (!table->is_counted)
+            collect(reader, table, no_name, NULL, NULL);
+        count += table->functions;
     }
     return count;
 }

@@ -10,6 +10,7 @@ typedef struct {
     GraphObject *module;
     const Sieve *sieve;
     GHashTable *callers_of; /* a name, by its address, to a GPtrArray of the Callers that match */
+    GPtrArray *candidates;  /* Caller * */
 } HostSearch;
 
 static const GPtrArray *callers_named(const HostSearch *search, const char *name)
@@ -30,32 +31,31 @@ static void add_host(const HostSearch *search, const InlinedRange *range, uint64
 {
     const GPtrArray *callers = callers_named(search, range->name);
     Node *node = graph_node(search->graph, search->module, address);
-    Bounds bounds = {MAX(range->start, node->bounds.start), MIN(range->end, node->bounds.end)};
-    Body body = {node, bounds, (int)range->depth};
+    Body body = {node, bounds_shared(range->bounds, node->bounds), (int)range->depth};
     FOR_EACH (Caller, caller, callers)
         caller_add_body(search->graph, search->module, caller, body);
 }
 
 /* A call that is inlined into a dropped function may be laid over several others. */
-static void add_hosts(GArray *ranges, void *data)
+static void add_hosts(const GArray *ranges, void *data)
 {
     const HostSearch *search = data;
     FOR_EACH (const InlinedRange, range, ranges) {
         if (callers_named(search, range->name)->len == 0)
             continue;
-        g_autoptr(GArray) hosts =
-            code_symbols_in(search->module->code, (Bounds){range->start, range->end});
+        g_autoptr(GArray) hosts = code_symbols_in(search->module->code, range->bounds);
         FOR_EACH (const Symbol, symbol, hosts)
             add_host(search, range, symbol->address);
         if (hosts->len == 0 && !range->is_dropped)
-            add_host(search, range, range->start);
+            add_host(search, range, range->bounds.start);
     }
 }
 
-static bool may_be_caller(const char *text, void *sieve)
+/* A name may be the end of a longer text. */
+static bool may_end_in_caller(const char *text, void *data)
 {
-    g_autoptr(GPtrArray) callers = g_ptr_array_new();
-    FOR_EACH (const Caller, caller, sieve_items(sieve, text, callers)) {
+    const HostSearch *search = data;
+    FOR_EACH (const Caller, caller, sieve_items(search->sieve, text, search->candidates)) {
         g_autofree char *loose = g_strconcat("*", caller->lookup->pattern.text, NULL);
         if (pattern_matches((Pattern){PATTERN_GLOB, loose}, text, NULL))
             return true;
@@ -63,13 +63,23 @@ static bool may_be_caller(const char *text, void *sieve)
     return false;
 }
 
+/* The candidates are still those of the text that `name` is the end of. */
+static bool is_caller(const char *name, void *data)
+{
+    FOR_EACH (const Caller, caller, ((const HostSearch *)data)->candidates)
+        if (pattern_matches(caller->lookup->pattern, name, NULL))
+            return true;
+    return false;
+}
+
 static void find_hosts(CallGraph *graph, GraphObject *module, void *sieve)
 {
-    if (!reader_may_name_function(module->reader, &(NameSearch){sieve, may_be_caller, sieve}))
-        return;
     g_autoptr(GHashTable) callers_of = lists_by_pointer();
-    reader_each_inlining(module->reader, &(WantedInlining){.names = sieve}, add_hosts,
-                         &(HostSearch){graph, module, sieve, callers_of});
+    g_autoptr(GPtrArray) candidates = g_ptr_array_new();
+    HostSearch search = {graph, module, sieve, callers_of, candidates};
+    reader_each_inlining_of(
+        module->reader, &(NameSearch){sieve, may_end_in_caller, &search, .is_wanted = is_caller},
+        add_hosts, &search);
 }
 
 void callers_find_inlined(CallGraph *graph, const GPtrArray *callers)
@@ -105,18 +115,17 @@ typedef struct {
     unsigned units;
 } PieceSearch;
 
-static void add_pieces(GArray *ranges, void *data)
+static void add_pieces(const GArray *ranges, void *data)
 {
     PieceSearch *search = data;
     Node *const *nodes = (Node *const *)search->module->pending->pdata;
     unsigned count = search->module->pending->len;
     search->units++;
     FOR_EACH (const InlinedRange, range, ranges) {
-        for (unsigned n = BISECT(at, count, nodes[at]->bounds.end <= range->start);
-             n < count && nodes[n]->bounds.start < range->end; n++) {
-            Bounds bounds = nodes[n]->bounds;
+        for (unsigned n = BISECT(at, count, nodes[at]->bounds.end <= range->bounds.start);
+             n < count && nodes[n]->bounds.start < range->bounds.end; n++) {
             InlinedPiece piece = {nodes[n],
-                                  {MAX(bounds.start, range->start), MIN(bounds.end, range->end)},
+                                  bounds_shared(nodes[n]->bounds, range->bounds),
                                   {g_string_chunk_insert_const(search->module->names, range->name),
                                    (int)range->depth},
                                   range->is_dropped ? 0 : search->units};
@@ -198,10 +207,10 @@ static void find_stretches(CallGraph *graph, GraphObject *module, void *data G_G
         g_array_append_val(wanted, node->bounds);
     }
     g_autoptr(GArray) pieces = ARRAY_OF(InlinedPiece, NULL);
-    reader_each_inlining(module->reader,
-                         resolver_settings(graph->resolver)->plain ? NULL
-                                                                   : &(WantedInlining){wanted},
-                         add_pieces, &(PieceSearch){module, pieces});
+    bounds_merge(wanted);
+    reader_each_inlining_in(module->reader,
+                            resolver_settings(graph->resolver)->plain ? NULL : wanted, add_pieces,
+                            &(PieceSearch){module, pieces});
     g_array_sort(pieces, compare_pieces);
     const InlinedPiece *all = (const InlinedPiece *)pieces->data;
     for (unsigned first = 0, after = 0; first < pieces->len; first = after) {

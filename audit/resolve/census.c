@@ -246,7 +246,7 @@ void census_visit(Census *census, Reader *reader, const Object *object, const GA
         if (family)
             lists_add(by_family, family, symbol);
     }
-    unsigned functions = g_hash_table_size(by_family) > 0 ? reader_count_functions(reader).all : 0;
+    unsigned functions = g_hash_table_size(by_family) > 0 ? reader_count_functions(reader) : 0;
     FOR_EACH_ENTRY (Family, family, GPtrArray, members, by_family)
         add_share(census, family, (FamilyShare){object, members->len, functions}, members);
 }

@@ -255,7 +255,6 @@ void dwarf_search_visit(const DwarfSearch *search, Reader *reader, const Object 
     g_autoptr(GHashTable) paths = STRING_TABLE(NULL);
     visit.seen = paths;
     visit.sieve = search->sources[standing_of(object)];
-    if (reader_may_name_source(reader, visit.sieve))
-        reader_each_source(reader, visit.sieve, try_source, &visit);
+    reader_each_source(reader, visit.sieve, try_source, &visit);
     spellings_clear(&visit.spellings);
 }

@@ -7,15 +7,13 @@ static void measure_dwarf(Reader *reader, const Object *object, void *data)
     if (!object->has_dwarf)
         return;
     g_autoptr(GArray) symbols = reader_symbols(reader, NULL);
-    g_autofree bool *is_described = reader_find_described(reader, symbols);
     uint64_t all = 0, described = 0;
-    for (unsigned i = 0; i < symbols->len; i++) {
-        const Symbol *symbol = &g_array_index(symbols, Symbol, i);
+    FOR_EACH (const Symbol, symbol, symbols) {
         /* Every program has a _start, which no compiler described. */
         bool counts = symbol->kind == SYMBOL_FUNCTION && symbol->size > 0 &&
                       strcmp(symbol->name, "_start") != 0;
         all += counts;
-        described += counts && is_described[i];
+        described += counts && reader_dwarf_describes(reader, symbol->address);
     }
     ((ScopeNotes *)data)->is_described[object->index] = dwarf_covers_object(described, all);
 }

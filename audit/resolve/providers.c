@@ -139,11 +139,9 @@ static void examine(Reader *reader, const Object *object, void *data)
             FOR_EACH (void, bit, sieve_items(round->loaders, symbol->name, bits))
                 round->loading[object->index] |= GPOINTER_TO_UINT(bit);
     const GPtrArray *shares = object->has_dwarf ? g_hash_table_lookup(round->shares, object) : NULL;
-    FOR_EACH (FamilyShare, share, shares) {
-        g_autofree bool *is_described = reader_find_described(reader, share->symbols);
-        for (unsigned i = 0; i < share->symbols->len; i++)
-            share->described += is_described[i];
-    }
+    FOR_EACH (FamilyShare, share, shares)
+        FOR_EACH (const Symbol, symbol, share->symbols)
+            share->described += reader_dwarf_describes(reader, symbol->address);
 }
 
 static void enrol(ProviderRound *round, GArray **objects, FamilyShare *share)

@@ -59,12 +59,8 @@ GArray *reader_aliases(Reader *reader, const GArray *symbols);
 /* In such an array, the index of the first Symbol at or after `address`. */
 unsigned symbols_first_at(const GArray *symbols, uint64_t address);
 
-typedef struct {
-    unsigned all;   /* that have a size */
-    unsigned local; /* none in a stripped object */
-} FunctionCount;
-
-FunctionCount reader_count_functions(Reader *reader);
+/* Those that have a size, which the start-up stubs of every object lack. */
+unsigned reader_count_functions(Reader *reader);
 
 /* ---- DWARF. Visits come one at a time and in a fixed order, but on any worker's thread ---- */
 
@@ -126,25 +122,23 @@ GHashTable *reader_declared_signatures(Reader *reader, const GArray *addresses, 
 
 /* A stretch of code that belongs to an inlined call. */
 typedef struct {
-    uint64_t start, end;
+    Bounds bounds;
     unsigned depth;   /* greater than that of any call that it is inlined into */
     const char *name; /* DW_AT_name; "" if it has none */
     /* The linker dropped its function, but Valgrind lays the call over whatever code is there. */
     bool is_dropped;
 } InlinedRange;
 
-typedef struct {
-    const GArray *stretches; /* Bounds: the ranges that overlap these; may be NULL */
-    /* Those that overlap a call in their unit whose name passes; may be NULL. It costs a whole
-     * walk. */
-    const Sieve *names;
-} WantedInlining;
+/* Is shown the InlinedRanges of one unit. */
+typedef void (*InliningVisitor)(const GArray *ranges, void *data);
 
-typedef void (*InliningVisitor)(GArray *ranges, void *data);
+/* Visits those that overlap a set of Bounds (NULL: all). */
+void reader_each_inlining_in(Reader *reader, const GArray *stretches, InliningVisitor visit,
+                             void *data);
 
-/* Visits the wanted InlinedRanges (NULL: all) of each unit. The visitor may reorder them. */
-void reader_each_inlining(Reader *reader, const WantedInlining *wanted, InliningVisitor visit,
-                          void *data);
+/* Visits at least those whose names `search` wants. */
+void reader_each_inlining_of(Reader *reader, const NameSearch *search, InliningVisitor visit,
+                             void *data);
 
 /* These strings last for the visit only. */
 typedef struct {
@@ -157,22 +151,18 @@ typedef struct {
 
 typedef void (*SourceVisitor)(const DwarfSource *source, void *data);
 
-/* Visits, once per unit, each source file that has code and passes `sieve` (NULL: all). */
+/*
+ * Visits, once per unit, each source file that has code and passes `sieve` (NULL: all). No token
+ * may hold a '/'.
+ */
 void reader_each_source(Reader *reader, const Sieve *sieve, SourceVisitor visit, void *data);
 
 /* The path of the source file of the line at `address`; NULL if DWARF has none. The caller frees.
  */
 char *reader_source_at(Reader *reader, uint64_t address);
 
-/*
- * Cheap tests that spare the walks above. False only if no function name passes both sieve and
- * filter, or no path passes `sieve`. A token of a path must not hold a '/'.
- */
-bool reader_may_name_function(Reader *reader, const NameSearch *search);
-bool reader_may_name_source(Reader *reader, const Sieve *sieve);
-
-/* For each of these Symbols: does it lie in code that DWARF describes? The caller frees. */
-bool *reader_find_described(Reader *reader, const GArray *symbols);
+/* Does the address lie in code that DWARF describes? */
+bool reader_dwarf_describes(Reader *reader, uint64_t address);
 
 /* ---- Data and code ---- */
 

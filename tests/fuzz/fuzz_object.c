@@ -31,7 +31,7 @@ static void touch_function(const DwarfFunction *function, void *data)
     demangle(function->linkage_name ?: "", data);
 }
 
-static void touch_inlining(GArray *ranges, void *data)
+static void touch_inlining(const GArray *ranges, void *data)
 {
     for (unsigned i = 0; i < ranges->len; i++)
         touch_text(g_array_index(ranges, InlinedRange, i).name, data);
@@ -70,7 +70,7 @@ static void read_symbols(Reader *reader, const Sieve *sieve, GString *scratch)
     g_ptr_array_unref(reader_functions_at(reader, addresses, true));
     if (all->len > 0)
         g_free(reader_source_at(reader, g_array_index(all, Symbol, all->len / 2).address));
-    g_free(reader_find_described(reader, all));
+    reader_dwarf_describes(reader, 0);
     reader_count_functions(reader);
 }
 
@@ -82,12 +82,14 @@ static void read_object(Reader *reader)
     sieve_seal(sieve);
 
     read_symbols(reader, sieve, scratch);
-    reader_may_name_function(reader, &(NameSearch){sieve, refuse_name, scratch});
-    reader_may_name_source(reader, sieve);
+    reader_each_inlining_of(reader, &(NameSearch){sieve, refuse_name, scratch}, touch_inlining,
+                            scratch);
+    reader_each_source(reader, sieve, touch_source, scratch);
     reader_each_function(reader, NULL, touch_function, scratch);
-    reader_each_inlining(reader, NULL, touch_inlining, scratch);
+    reader_each_inlining_in(reader, NULL, touch_inlining, scratch);
     reader_each_source(reader, NULL, touch_source, scratch);
     reader_each_recorded_string(reader, touch_text, scratch);
+    reader_each_string_end(reader, sieve, touch_text, scratch);
     reader_code_may_hold(reader, (const uint8_t *)"ledger", strlen("ledger"));
     reader_may_hold_string(reader, "ledger");
     reader_has_clang_code(reader);
