@@ -9,6 +9,12 @@ bool words_hold(const char *words, const char *word)
     return word_is_among(word_of(word), words) && !strchr(word, ' ');
 }
 
+char *text_after(const char *text, const char *mark)
+{
+    char *found = strstr(text, mark);
+    return found ? found + strlen(mark) : NULL;
+}
+
 const GRegex *regex_of(const char *regex)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;

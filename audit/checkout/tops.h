@@ -14,6 +14,3 @@ bool is_linked_worktree(const char *top);
 
 /* False if its .git is only a mark, as the empty folder that some image builds make. */
 bool has_repository(const char *top);
-
-/* By their spelling; a folder is within itself. */
-bool path_is_within(const char *path, const char *folder);

@@ -26,6 +26,9 @@ char *source_tree_top(const char *path);
  */
 bool checkout_may_ignore(const char *path);
 
+/* Is the absolute `path` the folder, or below it, by its spelling? */
+bool path_is_within(const char *path, const char *folder);
+
 /* ---- Lists of files. They and their strings belong to the Project. ---- */
 
 typedef enum {

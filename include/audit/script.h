@@ -55,7 +55,15 @@ const Syntax *syntax_of(const char *path, const char *text);
 
 /* ---- The files around a script (neighbours.c) ---- */
 
-typedef struct Neighbours Neighbours;
+/* The files below a folder. They are listed and read on first use. */
+typedef struct {
+    Project *project; /* borrowed */
+    char *root;       /* absolute */
+    GPtrArray *files;
+    GArray *scripts;
+    GHashTable *doers; /* a deed with its word, to the paths of the first scripts that do it */
+    bool has_gaps;     /* some of those could not be listed or read */
+} Neighbours;
 
 typedef struct {
     const char *path; /* absolute */
@@ -63,16 +71,8 @@ typedef struct {
     bool is_vendored;
 } ScriptFile;
 
-/* Those below the absolute `root`. They are listed on first use. Borrows `project`. */
 Neighbours *neighbours_new(Project *project, const char *root);
 void neighbours_free(Neighbours *neighbours);
-const char *neighbours_root(const Neighbours *neighbours);
-
-/* Does the absolute `path` lie below the root, by its spelling? */
-bool neighbours_hold(const Neighbours *neighbours, const char *path);
-
-/* False if some could not be listed or read. */
-bool neighbours_are_whole(Neighbours *neighbours);
 
 /* Absolute paths (char *), in order. */
 const GPtrArray *neighbours_files(Neighbours *neighbours);
@@ -83,7 +83,7 @@ const GArray *neighbours_scripts(Neighbours *neighbours);
 /* NULL unless it is a regular file of text, and small enough to be typed. The caller frees. */
 char *typed_text_read(const char *path);
 
-/* Does a line that is no comment hold `word`, and match `regex`? Either may be NULL. */
+/* Does a line that is no comment hold `word`, and match `regex`, which may be NULL? */
 bool text_says(const char *text, const char *word, const char *regex);
 
 /* What another script may do with a word. It is a ground for doubt, since that one is not read. */
@@ -92,7 +92,6 @@ typedef enum {
     DEED_MAKES,
     DEED_BUILDS,
     DEED_IGNORES,
-
     DEED_MOVES,
     DEED_INCLUDES,
     DEED_SETS,
@@ -129,8 +128,8 @@ typedef struct {
     RunKind kind;
     Tool tool; /* TOOL_NONE if it is not known */
     RunExtent extent;
-    unsigned line;
     const char *options, *folder;
+    unsigned line;
 
     /* These may be NULL. */
     const char *defaults; /* what the tool reads first: ASAN_OPTIONS or VALGRIND_OPTS */
@@ -159,17 +158,15 @@ typedef enum {
     SCRIPT_WRITES,   /* a file */
     SCRIPT_MAY_MAKE, /* a file, by a step of a build or an action */
     SCRIPT_SPELLS,   /* a file, in a value that no choice has a part in */
-    SCRIPT_SKIPS_IN, /* a loop, by its number: some rounds may end early */
+    SCRIPT_SKIPS_IN, /* a nest of loops, by its number: some rounds may end early */
     SCRIPT_ACT_COUNT
 } ScriptAct;
 
 struct Script {
     char *path, *dir; /* absolute */
     const char *name;
-    char *text;              /* with the lines that an editor shows */
-    unsigned lines_in_place; /* so many of the first are known not to change the folder */
-    bool moves_after_those;  /* and the next is known to */
-    GPtrArray *lines;        /* where each begins in the text */
+    char *text;       /* with the lines that an editor shows */
+    GPtrArray *lines; /* where each begins in the text */
     const Syntax *syntax;
     ScriptOrigin origin;
     Neighbours *neighbours;
@@ -178,9 +175,10 @@ struct Script {
     /* Pass 0 only learns these. Each later one takes other branches. */
     unsigned pass, last_pass;
     GHashTable *acts[SCRIPT_ACT_COUNT];
-    unsigned num_callers;  /* the least that it gives apart from a rule file; 0 for none */
-    unsigned ctest_line;   /* of its last include(CTest); 0 for none */
-    bool names_rules;      /* in some run */
+    unsigned num_callers; /* the least that it gives apart from a rule file; 0 for none */
+    unsigned ctest_line;  /* of its last include(CTest); 0 for none */
+    bool names_rules;     /* in some run */
+    bool changes_folder;
     bool moves_tests;      /* it gives a test a folder of its own */
     bool takes_output;     /* of a group of commands, a function or a test */
     bool searches_unknown; /* it looks into files whose names are not known */
@@ -190,21 +188,21 @@ struct Script {
     /* Of one pass. */
     GArray *runs; /* ToolRun */
     GStringChunk *values;
-    GPtrArray *owned; /* Words and WiringFault */
+    GPtrArray *owned; /* of script_keep() */
     size_t spent;     /* bytes of values */
     unsigned line;    /* of the statement that is being read or checked */
     unsigned nesting; /* of readers within readers */
     bool is_cut;      /* a limit was reached */
 
     /* The readers' own. */
-    struct Variables *variables;
-    unsigned commands;     /* how many have been run */
-    unsigned include_line; /* of the last statement that reads another file in */
-    unsigned doubt;        /* above 0 while the text may be no command at all */
-    const char *output;    /* as in ToolRun */
-    bool drops_status;     /* likewise */
-    bool runs_in_order;    /* assignments take effect one after another, as in a shell */
-    GArray *passed_on;     /* PassedOn */
+    struct ScriptBranch *branch;     /* that the statement stands in */
+    const struct ScriptBranch *need; /* of the statement; see BranchNeed */
+    unsigned open_loops, loop_nests; /* the second counts those that stand in no other */
+    unsigned commands;               /* how many have been run */
+    unsigned include_line;           /* of the last statement that reads another file in */
+    const char *output; /* as in ToolRun; a block's end puts back the one from before it */
+    bool drops_status;  /* as in ToolRun */
+    GArray *passed_on;  /* Variable: what a workflow's step leaves for the next */
 };
 
 /* Borrows `neighbours`. */
@@ -216,31 +214,43 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Script, script_free)
 bool script_read_next(Script *script);
 
 bool script_does(const Script *script, ScriptAct act, const char *name);
-bool script_changes_folder(const Script *script);
 
 static inline bool script_touches(const Script *script, const char *name)
 {
     return script_does(script, SCRIPT_HANDLES, name) || script_does(script, SCRIPT_WRITES, name);
 }
 
-/* ---- Values (values.c) ---- */
+/* Does the absolute `path` lie in the script's checkout, by its spelling? */
+static inline bool is_in_checkout(const Script *script, const char *path)
+{
+    return path_is_within(path, script->neighbours->root);
+}
 
-/* MARK_UNKNOWN if the result would be too long. */
+/* ---- Values (values.c). One that would be too long is MARK_UNKNOWN. ---- */
+
 const char *value_new(Script *script, const char *start, size_t length);
-/* Frees `text`. */
-const char *value_take(Script *script, char *text);
 const char *value_printf(Script *script, const char *format, ...) G_GNUC_PRINTF(2, 3);
 const char *value_replace(Script *script, const char *value, const char *old, const char *new);
 
-/* As printf(1) and Python's % operator fill in %s and %d. `arguments` ends with NULL. */
-const char *value_interpolate(Script *script, const char *format, const char *const *arguments);
+/* `regex` is a constant. */
+const char *value_substitute(Script *script, const char *value, const char *regex, const char *new);
 
-/* An array of values, which ends with NULL. It belongs to the script too. */
+/* Frees `text`. */
+const char *value_take(Script *script, char *text);
+
+/* Up to the first of the bytes `ends`. */
+const char *value_before(Script *script, const char *text, const char *ends);
+
+/* An array of values, which ends with NULL. */
 typedef const char *const *Words;
 
 /* The pieces that are not empty. */
 Words value_split(Script *script, const char *value, const char *separators);
+Words value_items(Script *script, const char *list);
 const char *value_join(Script *script, Words words, const char *separator);
+
+/* Of `values` (const char *), to which it adds the NULL. */
+Words words_of(Script *script, GPtrArray *values);
 
 static inline bool value_is_known(const char *value)
 {
@@ -251,13 +261,8 @@ bool value_is_absolute(const char *path);
 const char *value_dirname(Script *script, const char *path);
 const char *value_join_path(Script *script, const char *folder, const char *path);
 
-/* Does it hold an option or a variable that names rules or preloads a library? */
-bool value_speaks_of_rules(const char *value);
-
-/* Where the bracket at `open` is closed; failing that, the end of the text. */
-const char *closing_bracket(Script *script, const char *open);
-
-/* The last --num-callers in the text; 0 if there is none. */
+/* Of a --num-callers; 0 if the text has none. The second finds the last such option. */
+unsigned depth_of_value(const char *value);
 unsigned depth_given(const char *text);
 
 /* The lower of two, where 0 stands for none. */
@@ -265,6 +270,9 @@ static inline unsigned least_depth(unsigned a, unsigned b)
 {
     return MIN(a ?: b, b ?: a);
 }
+
+/* A copy that lasts for this pass. */
+void *script_keep(Script *script, const void *data, size_t size);
 
 /* Counts bytes that were made or copied, and cuts a script that takes too many. */
 void script_spend(Script *script, size_t bytes);

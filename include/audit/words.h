@@ -13,6 +13,9 @@ bool words_hold(const char *words, const char *word);
 const GRegex *regex_of(const char *regex);
 bool text_matches(const char *regex, const char *text);
 
+/* What follows the first `mark` in `text`; NULL if there is none. */
+char *text_after(const char *text, const char *mark);
+
 /* Counts lines as a reader moves through its text. */
 typedef struct {
     const char *counted;

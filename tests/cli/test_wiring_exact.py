@@ -41,6 +41,10 @@ class Exact(Checkout):
             ],
         )
 
+    def test_the_commands_of_an_inner_shell_are_read_once(self):
+        inner = f"LD_PRELOAD=$1 {VALGRIND} {RULES} -x"
+        self.hold("run.sh", [(f'bash -c "{inner}"', "v", "note: the preloaded library cannot")])
+
     def test_options_that_take_a_defeat_back(self):
         tsan = "TSAN_OPTIONS=suppressions=ci/tsan.supp:exitcode=0:abort_on_error=1"
         self.hold(
@@ -60,6 +64,7 @@ class Exact(Checkout):
     def test_the_shells_ways_to_a_path(self):
         ways = [
             "P=`dirname $0`/ci/FILE",
+            'P=`dirname "\\`readlink -f \\$0\\`"`/ci/FILE',
             'P=$(realpath "$(dirname "$0")/ci/FILE")',
             "D=ci; P=${D:+$D/}FILE",
             "function f { local P; }; P=ci/FILE; n=$((1 + 2))",

@@ -132,12 +132,6 @@ unsigned line_test_number(const LogLine *line)
     return 0;
 }
 
-char *text_after(const char *text, const char *mark)
-{
-    char *found = strstr(text, mark);
-    return found ? found + strlen(mark) : NULL;
-}
-
 uint64_t read_count(const char *text)
 {
     static const uint64_t largest = (UINT64_C(1) << 48) - 1;

@@ -5,6 +5,8 @@
  */
 #pragma once
 
+#include "audit/words.h"
+
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -40,9 +42,6 @@ void *line_writer(const LogLine *line);
 unsigned line_test_number(const LogLine *line);
 
 /* ---- Small pieces of lines ---- */
-
-/* What follows the first `mark` in `text`; NULL if there is none. */
-char *text_after(const char *text, const char *mark);
 
 /* Digits, perhaps with commas between. No count is trusted beyond 48 bits, so sums cannot wrap. */
 uint64_t read_count(const char *text);

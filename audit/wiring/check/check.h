@@ -12,6 +12,7 @@ typedef struct WiringDraft {
     GHashTable *rules;         /* a path to its RuleFile, or to NULL */
     const char *folders_above; /* from the script's folder up to the checkout's top, as a list */
     const char *tops_above;    /* those of them that are the top of a project */
+    const char *first_move;    /* the first line that seems to change the folder */
 } WiringDraft;
 
 /* The reader owns them. */

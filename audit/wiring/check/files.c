@@ -101,7 +101,7 @@ static bool suits(const RuleFile *file, const ToolRun *run)
 /* A search is for the project's own files, not for those that the system has installed. */
 static void audit(Script *script, const char *path, RuleReading reading)
 {
-    if (script->origin == SCRIPT_NAMED || neighbours_hold(script->neighbours, path) ||
+    if (script->origin == SCRIPT_NAMED || is_in_checkout(script, path) ||
         ((script->syntax->traits & SYNTAX_IS_GENERATED) && !g_str_has_prefix(path, "/usr/")))
         add_wired_file(script, path, reading);
 }

@@ -48,7 +48,7 @@ static const char *folders_above(Script *script, bool tops_only)
     if (*known)
         return *known;
     const char *list = "";
-    for (const char *dir = script->dir; neighbours_hold(script->neighbours, dir) && dir[1];
+    for (const char *dir = script->dir; is_in_checkout(script, dir) && dir[1];
          dir = value_dirname(script, dir))
         if (!tops_only || is_top_of_project(script, dir))
             list = value_printf(script, "%s" MARK_ITEM "%s", list, dir);
@@ -65,7 +65,7 @@ static const char *folders_of(Script *script, char mark)
                             real ? value_dirname(script, real) : "");
     }
     if (strchr(MARK_CHECKOUT LOST_WORKSPACE_MARKS, mark))
-        return neighbours_root(script->neighbours);
+        return script->neighbours->root;
     const char *tops = mark == *MARK_SOURCE_DIR ? folders_above(script, true) : "";
     return *tops ? tops
                  : value_printf(script, "%s" MARK_ITEM "%s", folders_above(script, false),
@@ -79,10 +79,10 @@ static Words readings_of(Script *script, const char *path)
     if (!value_is_known(path) || strpbrk(path + 1, FOLDER_MARKS))
         list = "";
     else if (*path != '/')
-        for (Words dir = value_split(script, folders_of(script, *path), MARK_ITEM); *dir; dir++)
+        for (Words dir = value_items(script, folders_of(script, *path)); *dir; dir++)
             list = value_printf(script, "%s" MARK_ITEM "%s", list,
                                 canonical(script, value_printf(script, "%s/%s", *dir, path + 1)));
-    return value_split(script, list, MARK_ITEM);
+    return value_items(script, list);
 }
 
 static const char *first_existing(Script *script, const char *path)
@@ -142,11 +142,11 @@ static Words matches_of(Script *script, const char *glob)
     const GPtrArray *files = neighbours_files(script->neighbours);
     const char *pattern = value_printf(script, "*/%s", glob), *list = "";
     const char *ending = strrchr(pattern, '*') ?: pattern;
-    size_t root = strlen(neighbours_root(script->neighbours));
+    size_t root = strlen(script->neighbours->root);
     FOR_EACH (char, each, files)
         if (g_str_has_suffix(each, ending + 1) && fnmatch(pattern, each + root, FNM_NOESCAPE) == 0)
             list = value_printf(script, "%s" MARK_ITEM "%s", list, each);
-    return value_split(script, list, MARK_ITEM);
+    return value_items(script, list);
 }
 
 Words locate_by_tail(Script *script, const char *path)
@@ -158,13 +158,13 @@ Words locate_by_tail(Script *script, const char *path)
     for (; *tail; tail += strcspn(tail, "/"), tail += *tail == '/') {
         const char *near = first_existing(script, value_join_path(script, MARK_SOME_DIR, tail));
         if (near)
-            return value_split(script, near, MARK_ITEM);
+            return value_items(script, near);
         /* The end of another machine's path must be all of the path in the checkout. */
         Words matches = *path == '/' && value_is_known(path) ? NULL : matches_of(script, tail);
         if (matches && *matches)
             return matches;
     }
-    return value_split(script, "", MARK_ITEM);
+    return value_items(script, "");
 }
 
 bool is_written(Script *script, const char *path)
@@ -196,8 +196,8 @@ static bool is_ignored(Script *script, const char *path)
 /* Does the path lead through a folder that is still to be made or fetched, as a submodule is? */
 static bool is_in_unfilled_folder(Script *script, const char *path)
 {
-    const char *dir = neighbours_root(script->neighbours);
-    if (!neighbours_hold(script->neighbours, path))
+    const char *dir = script->neighbours->root;
+    if (!is_in_checkout(script, path))
         return false;
     for (Words part = value_split(script, path + strlen(dir), "/"); part[0] && part[1]; part++) {
         dir = value_join_path(script, dir, *part);
@@ -209,7 +209,7 @@ static bool is_in_unfilled_folder(Script *script, const char *path)
         return text_matches(FILLED_FOLDER, *part) ||
                path_is_vendored(value_printf(script, "%s/", *part)) ||
                is_ignored(script, value_printf(script, "%s/", dir)) || is_made(script, *part) ||
-               strcmp(*part, path_base(neighbours_root(script->neighbours))) == 0 ||
+               strcmp(*part, path_base(script->neighbours->root)) == 0 ||
                exists(value_join_path(script, dir, "CMakeCache.txt"));
     }
     return false;
@@ -219,7 +219,7 @@ static bool is_in_unfilled_folder(Script *script, const char *path)
 static bool is_run_from_elsewhere(const Script *script)
 {
     const char *inside =
-        script->path + MIN(strlen(neighbours_root(script->neighbours)) + 1, strlen(script->path));
+        script->path + MIN(strlen(script->neighbours->root) + 1, strlen(script->path));
     if (script->syntax->traits & SYNTAX_IS_MAKE)
         return strchr(inside, '/') && others_doing(script, DEED_INCLUDES, inside);
     return (script->syntax->traits & SYNTAX_IS_PROGRAM) &&
@@ -329,7 +329,7 @@ static unsigned facts_of_lost(Script *script, const ToolRun *run, const char *pa
     for (Words reading = readings_of(script, whole); *reading; reading++) {
         if (access(*reading, F_OK) != 0 && errno == EACCES)
             facts |= LOST_BEHIND_LOCK;
-        if (!neighbours_hold(script->neighbours, *reading))
+        if (!is_in_checkout(script, *reading))
             continue;
         facts &= ~LOST_OUTSIDE;
         if (is_in_unfilled_folder(script, *reading))
@@ -339,14 +339,14 @@ static unsigned facts_of_lost(Script *script, const ToolRun *run, const char *pa
     }
     if (is_made(script, path_base(path)))
         facts |= LOST_MADE;
-    if (is_relative && run->may_move && script_changes_folder(script))
+    if (is_relative && run->may_move && script->changes_folder)
         facts |= LOST_MOVING;
     if (is_relative && !run->may_move && strchr(run->folder, '/') &&
         (is_sure || !*matches_of(script, literal_tail(script, whole))) &&
         first_existing(script, value_join_path(script, MARK_SOME_DIR, path)))
         facts |= LOST_MISPLACED;
-    if (!is_sure && (*matches_of(script, literal_tail(script, path)) ||
-                     !neighbours_are_whole(script->neighbours)))
+    if (!is_sure &&
+        (*matches_of(script, literal_tail(script, path)) || script->neighbours->has_gaps))
         facts |= LOST_ADRIFT;
     return facts;
 }

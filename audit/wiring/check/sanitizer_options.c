@@ -132,9 +132,8 @@ static void check_folder(const OptionParser *parse, const RuleFile *file)
     Script *script = parse->script;
     g_autofree char *whole = g_canonicalize_filename(file->path, NULL);
     if (!parse->is_quoted && parse->run->extent != EXTENT_GUESSED &&
-        strpbrk(parse->rules, FOLDER_MARKS) && neighbours_hold(script->neighbours, whole) &&
-        strpbrk(whole + (runs_here(script) ? 0 : strlen(neighbours_root(script->neighbours))),
-                SEPARATORS))
+        strpbrk(parse->rules, FOLDER_MARKS) && is_in_checkout(script, whole) &&
+        strpbrk(whole + (runs_here(script) ? 0 : strlen(script->neighbours->root)), SEPARATORS))
         add_fault(script, parse->run,
                   (WiringFault){TRAP_SEPARATOR_IN_FOLDER, file->path, .tool = parse->run->tool,
                                 .subject = "separator"});

@@ -20,7 +20,7 @@ GPtrArray *wiring_find_scripts(WiringReader *reader, const char *dir)
     const GArray *scripts = neighbours_scripts(neighbours);
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
     FOR_EACH (const ScriptFile, script, scripts) {
-        const char *inside = script->path + strlen(neighbours_root(neighbours));
+        const char *inside = script->path + strlen(neighbours->root);
         if (script->text ? is_worth_reading(script) : !script->is_vendored)
             g_ptr_array_add(paths, strcmp(dir, ".") == 0 ? g_strdup(inside + (*inside == '/'))
                                                          : g_build_filename(dir, inside, NULL));
@@ -84,13 +84,13 @@ void wiring_find_unnamed(WiringReader *reader, const char *dir, const GPtrArray 
                          GPtrArray *wirings)
 {
     Neighbours *neighbours = wiring_neighbours(reader, dir);
-    g_autofree char *root = root_above(neighbours_root(neighbours));
-    if (strcmp(root, neighbours_root(neighbours)) != 0 || !neighbours_are_whole(neighbours))
+    g_autofree char *root = root_above(neighbours->root);
+    if (strcmp(root, neighbours->root) != 0 || neighbours->has_gaps)
         return;
     g_autoptr(GPtrArray) unnamed = g_ptr_array_new();
     for (unsigned i = 0; i < paths->len; i++) {
         g_autofree char *whole = g_canonicalize_filename(paths->pdata[i], NULL);
-        if (neighbours_hold(neighbours, whole) && !path_is_vendored(whole + strlen(root)))
+        if (path_is_within(whole, root) && !path_is_vendored(whole + strlen(root)))
             g_ptr_array_add(unnamed, paths->pdata[i]);
     }
     drop_named(neighbours, unnamed);

@@ -116,19 +116,20 @@ const char *subject_of_command(Script *script, const char *word)
     return command_with(script, whole_line(script, start), word);
 }
 
-/* Up to its current line. No line is searched twice, however many of them have a lost path. */
+/* Up to its current line. */
 static bool has_changed_folder(Script *script)
 {
-    unsigned last = CLAMP(script->line, 1, script->lines->len);
-    while (!script->moves_after_those && script->lines_in_place < last) {
-        const char *start = line_start(script, script->lines_in_place + 1);
-        g_autofree char *line = g_strndup(start, strcspn(start, "\n"));
-        script->moves_after_those = text_says(line, "d ", "(^|[;&|@\\s])(cd|pushd) ") ||
-                                    text_says(line, "working-directory", NULL) ||
-                                    text_says(line, "WORKING_DIRECTORY", NULL);
-        script->lines_in_place += !script->moves_after_those;
+    const char **first = &script->draft->first_move;
+    if (!*first) {
+        const GRegex *move = regex_of(
+            "(?m)^(?![ \\t]*#).*((^|[;&|@ \\t])(cd|pushd) |working-directory|WORKING_DIRECTORY)");
+        g_autoptr(GMatchInfo) match = NULL;
+        int offset = (int)strlen(script->text);
+        if (g_regex_match(move, script->text, 0, &match))
+            g_match_info_fetch_pos(match, 0, &offset, NULL);
+        *first = script->text + offset;
     }
-    return script->lines_in_place < last;
+    return *first <= line_start(script, script->line);
 }
 
 const char *subject_of_lost_path(Script *script, const char *path, const char *word)

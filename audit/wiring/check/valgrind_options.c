@@ -114,7 +114,7 @@ void check_valgrind_run(Script *script, const ToolRun *run)
         run->extent != EXTENT_WHOLE || (run->defaults && !value_is_known(run->defaults));
     read_options(script, run, value_split(script, run->defaults ?: "", BLANKS), settings,
                  &has_more);
-    Words words = value_split(script, run->options, MARK_ITEM);
+    Words words = value_items(script, run->options);
     Words program = read_options(script, run, words, settings, &has_more);
     /* Memcheck then searches in full, whatever --leak-check says. */
     if (is_set_to(settings, "xml", "yes") || is_set_to(settings, "xtree-leak", "yes"))

@@ -38,7 +38,7 @@ Neighbours *wiring_neighbours(WiringReader *reader, const char *root)
     Neighbours *neighbours = g_hash_table_lookup(reader->neighbours, whole);
     if (!neighbours) {
         neighbours = neighbours_new(reader->project, whole);
-        g_hash_table_insert(reader->neighbours, (char *)neighbours_root(neighbours), neighbours);
+        g_hash_table_insert(reader->neighbours, (char *)neighbours->root, neighbours);
     }
     return neighbours;
 }

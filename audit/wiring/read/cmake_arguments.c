@@ -1,156 +1,141 @@
 /* CMake's grammar: commands, the three kinds of argument, and references to variables. */
 #include "cmake.h"
 
+typedef struct {
+    Cursor *in;
+    bool is_use;        /* the arguments go further than if() or message() take them */
+    const char *target; /* the variable of the set() that is being read; else NULL */
+} CMakeArguments;
+
 /* At [[ or [=[, the text within, and the reader moves past it. NULL anywhere else. */
-static const char *take_brackets(CMake *cmake)
+static const char *take_brackets(Cursor *in)
 {
-    if (*cmake->at != '[' || cmake->at[1 + strspn(cmake->at + 1, "=")] != '[')
+    if (*in->at != '[' || in->at[1 + strspn(in->at + 1, "=")] != '[')
         return NULL;
-    size_t level = strspn(cmake->at + 1, "=");
-    g_autofree char *closer = g_strdelimit(g_strndup(cmake->at, level + 2), "[", ']');
-    const char *start = cmake->at + level + 2, *end = strstr(start, closer) ?: strchr(start, '\0');
-    cmake->at = *end ? end + level + 2 : end;
-    return value_new(cmake->script, start, (size_t)(end - start));
+    size_t length = strspn(in->at + 1, "=") + strlen("[[");
+    g_autofree char *closer = g_strdelimit(g_strndup(in->at, length), "[", ']');
+    const char *start = in->at + length,
+               *end = in->at = strstr(start, closer) ?: strchr(start, '\0');
+    cursor_take(in, closer);
+    return value_new(in->script, start, (size_t)(end - start));
 }
 
-static void skip_space(CMake *cmake)
+static void skip_space(Cursor *in)
 {
-    while (*(cmake->at += strspn(cmake->at, BLANKS)) == '#') {
-        cmake->at++;
-        if (!take_brackets(cmake))
-            cmake->at += strcspn(cmake->at, "\n");
-    }
+    for (cursor_skip(in, BLANKS); cursor_take(in, "#"); cursor_skip(in, BLANKS))
+        if (!take_brackets(in))
+            in->at = strchrnul(in->at, '\n');
 }
 
-static void append_until(CMake *cmake, GString *text, const char *ends);
+static const char *read_until(const CMakeArguments *arguments, const char *ends);
 
-/* At a '$'. False if no reference begins there. */
-static bool append_reference(CMake *cmake, GString *text)
+/* From after a '$'. */
+static const char *expand(const CMakeArguments *arguments)
 {
-    const char *at = cmake->at + 1, *brace = at + strspn(at, G_CSET_A_2_Z);
+    Cursor *in = arguments->in;
+    Script *script = in->script;
     /* A generator expression, or a variable of Make's. */
-    if (*at == '<' || *at == '(') {
-        const char *end = closing_bracket(cmake->script, at);
-        if (!*end || memchr(at, '"', (size_t)(end - at)))
-            return false;
-        script_scan_in_doubt(cmake->script,
-                             value_replace(cmake->script,
-                                           value_new(cmake->script, at, (size_t)(end - at)),
-                                           ">:", " "));
-        cmake->at = end + 1;
-        g_string_append(text, MARK_UNKNOWN);
-        return true;
+    if (*in->at == '<' || *in->at == '(') {
+        const char *end = closing_bracket(script, in->at);
+        if (!*end || memchr(in->at, '"', (size_t)(end - in->at)))
+            return "$";
+        script_scan_in_doubt(script, value_replace(script, cursor_bracketed(in), ">:", " "));
+        return MARK_UNKNOWN;
     }
-    if (*brace != '{')
-        return false;
-    g_autoptr(GString) name = g_string_new(NULL);
-    cmake->at = brace + 1;
-    append_until(cmake, name, "}\"\n");
-    cmake->at += *cmake->at == '}';
-    if (g_str_has_prefix(at, "ENV{"))
-        g_string_append(g_string_prepend(name, "ENV{"), "}");
-    if (cmake->is_in_command && g_strcmp0(cmake->target, name->str) != 0)
-        script_learn(cmake->script, SCRIPT_USES, name->str);
-    g_string_append(text, variable_value(cmake->script, name->str));
-    return true;
+    bool is_environment = cursor_take(in, "ENV{");
+    if (!is_environment && !cursor_take(in, "{") && !cursor_take(in, "CACHE{"))
+        return "$";
+    const char *name = read_until(arguments, "}\"\n");
+    cursor_take(in, "}");
+    name = is_environment ? value_printf(script, "ENV{%s}", name) : name;
+    if (arguments->is_use && g_strcmp0(arguments->target, name) != 0)
+        script_learn(script, SCRIPT_USES, name);
+    return variable_value(script, name);
 }
 
-static void append_until(CMake *cmake, GString *text, const char *ends)
+/* From after a backslash. A list keeps an escaped semicolon as it is. */
+static const char *unescape(Cursor *in)
 {
-    if (!script_enter(cmake->script))
-        return;
-    while (!strchr(ends, *cmake->at) && !cmake->script->is_cut) {
-        const char *at = cmake->at;
-        if (*at == '$' && append_reference(cmake, text))
-            continue;
-        if (*at == '\\' && at[1]) {
-            /* A list keeps an escaped semicolon as it is. */
-            g_string_append_len(text, at, at[1] == ';');
-            g_string_append_len(text,
-                                at[1] == 'n'   ? "\n"
-                                : at[1] == 't' ? "\t"
-                                               : at + 1,
-                                at[1] != '\n');
-            cmake->at += 2;
-        } else if (*at == '"' && at[1 + strcspn(at + 1, "\"\n")] == '"') {
+    static const char *const escapes[][2] = {{"n", "\n"}, {"t", "\t"}, {";", "\\;"}, {"\n", ""}};
+    for (size_t i = 0; i < G_N_ELEMENTS(escapes); i++)
+        if (cursor_take(in, escapes[i][0]))
+            return escapes[i][1];
+    return value_new(in->script, in->at++, 1);
+}
+
+static const char *read_until(const CMakeArguments *arguments, const char *ends)
+{
+    Cursor *in = arguments->in;
+    if (!script_enter(in->script))
+        return MARK_UNKNOWN;
+    g_autoptr(GString) text = g_string_new(NULL);
+    while (cursor_is_before(in, ends)) {
+        char byte = *in->at++;
+        if (byte == '$') {
+            g_string_append(text, expand(arguments));
+        } else if (byte == '\\' && *in->at) {
+            g_string_append(text, unescape(in));
+        } else if (byte == '"' && in->at[strcspn(in->at, "\"\n")] == '"') {
             /* Quotes within an unquoted argument stay a part of it. */
-            cmake->at++;
-            append_until(cmake, g_string_append_c(text, '"'), "\"");
-            g_string_append_c(text, '"');
-            cmake->at += *cmake->at != '\0';
+            g_string_append_printf(text, "\"%s\"", read_until(arguments, "\""));
+            cursor_take(in, "\"");
         } else {
-            g_string_append_c(text, *cmake->at++);
+            g_string_append_c(text, byte);
         }
     }
-    script_leave(cmake->script);
+    script_leave(in->script);
+    return value_new(in->script, text->str, text->len);
 }
 
 Words cmake_split_list(Script *script, const char *list)
 {
     const char *items = value_replace(script, list, ";", MARK_ITEM);
-    return value_split(script, value_replace(script, items, "\\" MARK_ITEM, ";"), MARK_ITEM);
+    return value_items(script, value_replace(script, items, "\\" MARK_ITEM, ";"));
 }
 
-static void read_argument(CMake *cmake, GPtrArray *arguments)
+/* From after the command's bracket. */
+static Words read_arguments(Cursor *in, const char *name)
 {
-    Script *script = cmake->script;
-    const char *bracketed = take_brackets(cmake);
-    if (bracketed) {
-        g_ptr_array_add(arguments, (char *)bracketed);
-        return;
-    }
-    bool is_quoted = *cmake->at == '"';
-    cmake->at += is_quoted;
-    g_autoptr(GString) text = g_string_new(NULL);
-    append_until(cmake, text, is_quoted ? "\"" : BLANKS "()#");
-    cmake->at += is_quoted && *cmake->at;
-    const char *value = value_new(script, text->str, text->len);
-    if (is_quoted)
-        g_ptr_array_add(arguments, (char *)value);
-    else
-        for (Words item = cmake_split_list(script, value); *item; item++)
-            g_ptr_array_add(arguments, (char *)*item);
-}
-
-const char *cmake_next_command(CMake *cmake, GPtrArray *arguments)
-{
-    Script *script = cmake->script;
-    g_ptr_array_set_size(arguments, 0);
-    for (skip_space(cmake); *cmake->at && !script->is_cut; skip_space(cmake)) {
-        const char *start = cmake->at;
-        size_t length = strspn(start, NAME_BYTES);
-        cmake->at += length + strspn(start + length, " \t");
-        if (*cmake->at != '(') {
-            cmake->at += strcspn(cmake->at, "\n");
-            continue;
+    CMakeArguments arguments = {in, !words_hold("message if elseif", name)};
+    g_autoptr(GPtrArray) words = g_ptr_array_new();
+    g_ptr_array_add(words, (char *)name);
+    for (size_t depth = 1; depth > 0 && (skip_space(in), cursor_is_before(in, ""));) {
+        arguments.target = strcmp(name, "set") == 0 && words->len > 1 ? words->pdata[1] : NULL;
+        const char *bracketed = take_brackets(in);
+        if (bracketed) {
+            g_ptr_array_add(words, (char *)bracketed);
+        } else if (*in->at == '(' || *in->at == ')') {
+            depth += *in->at++ == '(' ? 1 : -1;
+        } else if (cursor_take(in, "\"")) {
+            g_ptr_array_add(words, (char *)read_until(&arguments, "\""));
+            cursor_take(in, "\"");
+        } else {
+            const char *list = read_until(&arguments, BLANKS "()#");
+            for (Words item = cmake_split_list(in->script, list); *item; item++)
+                g_ptr_array_add(words, (char *)*item);
         }
-        statement_begin(script, line_at(&cmake->lines, start));
-        g_autofree char *name = g_ascii_strdown(start, (gssize)length);
-        bool is_used = !words_hold("message if elseif", name), is_set = strcmp(name, "set") == 0;
-        size_t depth = 0;
-        do {
-            cmake->is_in_command = is_used;
-            cmake->target = is_set && arguments->len > 0 ? arguments->pdata[0] : NULL;
-            depth += (*cmake->at == '(') - (*cmake->at == ')');
-            if (*cmake->at == '(' || *cmake->at == ')')
-                cmake->at++;
-            else
-                read_argument(cmake, arguments);
-            skip_space(cmake);
-        } while (depth > 0 && *cmake->at && !script->is_cut);
-        g_ptr_array_add(arguments, NULL);
+    }
+    return words_of(in->script, words);
+}
 
-        return value_new(script, name, length);
+Words cmake_next_command(Cursor *in)
+{
+    for (skip_space(in); cursor_is_before(in, ""); skip_space(in)) {
+        cursor_begin(in);
+        const char *name = value_take(in->script, g_ascii_strdown(cursor_name(in), -1));
+        cursor_skip(in, " \t");
+        if (cursor_take(in, "("))
+            return read_arguments(in, name);
+        in->at = strchrnul(in->at, '\n');
     }
     return NULL;
 }
 
-const char *word_after(Words words, const char *keyword)
+Words words_after(Words words, const char *keyword)
 {
-    for (; *words; words++)
-        if (strcmp(*words, keyword) == 0)
-            return words[1];
-    return NULL;
+    while (*words && strcmp(*words++, keyword) != 0)
+        continue;
+    return words;
 }
 
 const char *join_until(Script *script, Words words, const char *keywords, const char *separator)
@@ -158,6 +143,5 @@ const char *join_until(Script *script, Words words, const char *keywords, const 
     g_autoptr(GPtrArray) items = g_ptr_array_new();
     for (; *words && !words_hold(keywords, *words); words++)
         g_ptr_array_add(items, (char *)*words);
-    g_ptr_array_add(items, NULL);
-    return value_join(script, (Words)items->pdata, separator);
+    return value_join(script, words_of(script, items), separator);
 }

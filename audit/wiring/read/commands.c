@@ -1,8 +1,6 @@
 /* Finds the runs in the words of a command, whatever syntax they came from. */
 #include "reader.h"
 
-#include <stdlib.h>
-
 void script_add_run(Script *script, ToolRun run)
 {
     script->names_rules |= run.options && strstr(run.options, "suppressions=");
@@ -18,8 +16,7 @@ void script_note_depth(Script *script, const char *text)
 void script_fault(Script *script, WiringFault fault)
 {
     ToolRun run = run_new(script, RUN_SPOILT, TOOL_NONE, EXTENT_WHOLE, NULL);
-    run.fault = g_memdup2(&fault, sizeof fault);
-    g_ptr_array_add(script->owned, (WiringFault *)run.fault);
+    run.fault = script_keep(script, &fault, sizeof fault);
     script_add_run(script, run);
 }
 
@@ -39,14 +36,15 @@ static Tool tool_of_command(const char *word)
     return TOOL_NONE;
 }
 
-static bool is_valgrind(const char *word)
+bool value_speaks_of_rules(const char *value)
 {
-    return tool_of_command(word);
-}
-
-static bool names_rules_for_valgrind(const char *word)
-{
-    return text_matches("^--(\\w+:)?suppressions=", word);
+    static const char *const signs[] = {"uppression",  "SUPPRESSION",         "SAN_OPTIONS",
+                                        "num-callers", "sanitize-ignorelist", "sanitize-blacklist",
+                                        "LD_PRELOAD"};
+    for (size_t i = 0; i < G_N_ELEMENTS(signs); i++)
+        if (strstr(value, signs[i]))
+            return true;
+    return false;
 }
 
 static void run_valgrind(Script *script, Words arguments, RunExtent extent)
@@ -61,7 +59,6 @@ static void run_valgrind(Script *script, Words arguments, RunExtent extent)
 /* Variables that hand something to a tool by their name alone. False for any other. */
 static bool use_variable(Script *script, const char *name, const char *value, RunExtent extent)
 {
-
     if (strcmp(name, "LD_PRELOAD") == 0) {
         script_add_run(script, run_new(script, RUN_WITH_PRELOADS, TOOL_NONE, extent, value));
     } else if (strcmp(name, "VALGRIND_OPTS") == 0) {
@@ -104,11 +101,10 @@ static void read_other_word(Script *script, const char *word, RunExtent extent)
         script_add_run(script, run_new(script, RUN_OF_COMPILER, TOOL_NONE, MIN(extent, EXTENT_PART),
                                        strchr(list, '=') + 1));
     } else if (text_matches("=(-|\\w*SAN_OPTIONS=)", word)) {
-        script_scan(script, strchr(word, '=') + 1);
+        script_scan(script, text_after(word, "="));
     } else if (strstr(word, ",--suppressions=")) {
         /* A launcher takes its wrapper as a list with commas. */
-        const char *option = strstr(word, ",--suppressions=") + 1;
-        script_scan(script, value_new(script, option, strcspn(option, ",")));
+        script_scan(script, value_before(script, strstr(word, ",--suppressions=") + 1, ","));
     } else {
         const char *at = strstr(word, "suppressions=");
         while (at && at > word && !strchr(":,=\"'" MARK_UNKNOWN, at[-1]))
@@ -134,34 +130,33 @@ static Words find_program(Words words)
 /* `own` has a bit for each tool whose variable the command itself sets. */
 static void run_sanitizers(Script *script, Words words, RunExtent extent, unsigned own)
 {
-    unsigned line = script->line;
-    BranchNeed condition = statement_condition(script);
+    BranchNeed need = script->need;
     for (unsigned tool = TOOL_NONE + 1; tool < TOOL_COUNT; tool++) {
         const char *name = tool_dialect((Tool)tool)->options_variable;
         const Variable *variable = name ? variable_find(script, name) : NULL;
         if (!variable || !*words)
             continue;
-        statement_resume(script, variable->line, condition);
         const char *options = variable_get(script, name),
                    *host = tool_dialect((Tool)tool)->host_variable;
         const char *defaults = host ? variable_get(script, host) : NULL;
         ToolRun run = run_new(script, RUN_OF_SANITIZER, (Tool)tool, extent, options);
+        run.line = variable->line;
         run.defaults = defaults;
         run.is_inherited = !(own & 1U << tool);
         run.program = *find_program(words);
         script_add_run(script, run);
+        script->need = need;
     }
-    statement_resume(script, line, condition);
 }
 
 /* False if `word` is not where a run of Valgrind shows among the `words`. */
 static bool find_valgrind(Script *script, Words words, Words word, RunExtent extent)
 {
-    if (**word == '-' && names_rules_for_valgrind(*word)) {
+    if (**word == '-' && text_matches("^--(\\w+:)?suppressions=", *word)) {
         run_valgrind(script, words, EXTENT_GUESSED);
         return true;
     }
-    if (!is_valgrind(*word) || !word[1] || is_valgrind(word[1]))
+    if (!tool_of_command(*word) || !word[1] || tool_of_command(word[1]))
         return false;
     Words program = find_program(words);
     while (*program && program < word && !value_is_known(*program))
@@ -179,14 +174,6 @@ static bool is_parted_from(const char *before, const char *word)
     if (g_str_has_suffix(before, "suppressions="))
         return strcasestr(path_base(word), "sup") && !strchr(word, '=');
     return text_matches("^([a-z_]+=[^ ]*[:,])?suppressions=", word);
-}
-
-unsigned depth_given(const char *text)
-{
-    const char *option = g_strrstr(text, "num-callers=");
-    return option
-               ? (unsigned)MIN(strtoul(option + strlen("num-callers="), NULL, 10), MOST_NUM_CALLERS)
-               : 0;
 }
 
 void script_run(Script *script, Words words, RunExtent extent)
@@ -228,8 +215,9 @@ void script_assign(Script *script, const char *name, const char *value)
     if (tool) {
         const Variable *old = variable_find(script, name);
         ToolRun run = run_new(script, RUN_OF_SANITIZER, tool, EXTENT_PART, value);
-        if (old && script->runs_in_order && old->commands == script->commands &&
-            old->condition == statement_condition(script))
+        /* Only a shell's assignments take effect one after another. */
+        if (old && script->syntax->read == read_shell_script && old->commands == script->commands &&
+            old->need == script->need)
             run.replaced = old->value;
         script_add_run(script, run);
     } else if (!use_variable(script, name, value, EXTENT_PART)) {
@@ -247,14 +235,6 @@ static bool may_be_command(Words words)
            words_hold("valgrind cd export ctest make", *program);
 }
 
-void script_scan_each(Script *script, Words arguments)
-{
-    Words valgrind = arguments;
-    for (; *valgrind && !is_valgrind(*valgrind); valgrind++)
-        script_scan(script, *valgrind);
-    script_scan(script, value_join(script, valgrind, MARK_ITEM));
-}
-
 void script_scan(Script *script, const char *value)
 {
     if (!value_speaks_of_rules(value) || !script_enter(script))
@@ -268,19 +248,32 @@ void script_scan(Script *script, const char *value)
     Words words = value_split(script, bare->str, BLANKS MARK_ITEM ";");
     block_open(script, BLOCK_LOCAL);
     for (Words word = words; *word; word++)
-        if (words_hold("cd pushd docker podman ssh", *word))
+        if (words_fit(word, "cd|pushd|docker|podman|ssh"))
             folder_start(script, MARK_UNKNOWN);
-    bool is_prose = !may_be_command(words);
-    script->doubt += is_prose;
+    if (!may_be_command(words))
+        statement_doubt(script);
     script_run(script, words, is_plain ? EXTENT_PART : EXTENT_GUESSED);
-    script->doubt -= is_prose;
     block_close(script);
     script_leave(script);
 }
 
 void script_scan_in_doubt(Script *script, const char *value)
 {
-    script->doubt++;
+    if (value_speaks_of_rules(value))
+        statement_doubt(script);
     script_scan(script, value);
-    script->doubt--;
+}
+
+void script_scan_variable(Script *script, const char *name, const char *value)
+{
+    script_scan(script,
+                tool_of_variable(name) ? value_printf(script, "%s='%s'", name, value) : value);
+}
+
+void script_scan_each(Script *script, Words arguments, bool is_doubtful)
+{
+    void (*scan)(Script *, const char *) = is_doubtful ? script_scan_in_doubt : script_scan;
+    for (; *arguments && !tool_of_command(*arguments); arguments++)
+        scan(script, *arguments);
+    scan(script, value_join(script, arguments, MARK_ITEM));
 }

@@ -39,7 +39,7 @@ static bool is_ctest_above(Script *script)
         script_does(script, SCRIPT_SETS, "PROJECT_NAME"))
         return false;
     for (const char *dir = value_dirname(script, script->dir);
-         dir[1] && neighbours_hold(script->neighbours, dir); dir = value_dirname(script, dir)) {
+         dir[1] && is_in_checkout(script, dir); dir = value_dirname(script, dir)) {
         g_autofree char *text = typed_text_read(value_join_path(script, dir, script->name));
         if (text && text_says(text, "CTest", "(?i)include *\\( *CTest *\\)"))
             return true;
@@ -47,11 +47,12 @@ static bool is_ctest_above(Script *script)
     return false;
 }
 
-void ctest_check_set(CMake *cmake, const char *name, bool is_cached, bool is_forced)
+static void check_set(Script *script, CTestState *state, const char *name, Words command)
 {
-    Script *script = cmake->script;
+    bool is_cached = has_word(command, "CACHE");
+    bool is_forced = has_word(command, "FORCE") || has_word(command, "INTERNAL");
     WiringFault fault = {.text = name, .subject = name};
-    cmake->has_cached_rules |= is_cached && strcmp(name, RULES) == 0;
+    state->has_cached_rules |= is_cached && strcmp(name, RULES) == 0;
     if (strcmp(name, "CTEST_" RULES) == 0) {
         if (strcmp(script->name, "CMakeLists.txt") != 0 || variable_find(script, RULES))
             return;
@@ -59,7 +60,7 @@ void ctest_check_set(CMake *cmake, const char *name, bool is_cached, bool is_for
     } else if (!bears_on_rules(script, name) || !script_search(script) ||
                script->ctest_line > script->line) {
         return;
-    } else if (cmake->has_included_ctest) {
+    } else if (state->is_included) {
         /* include(CTest) has made an entry for the file, which only FORCE replaces. */
         bool is_kept = is_cached && (is_forced || strcmp(name, RULES) != 0);
         fault.trap = is_kept ? TRAP_CACHED_AFTER_CTEST : TRAP_SET_AFTER_CTEST;
@@ -72,18 +73,42 @@ void ctest_check_set(CMake *cmake, const char *name, bool is_cached, bool is_for
         script_fault(script, fault);
 }
 
-void ctest_include(CMake *cmake)
+static void check_include(Script *script, CTestState *state)
 {
-    Script *script = cmake->script;
     const Variable *rules = variable_find(script, RULES);
     script->ctest_line = MAX(script->ctest_line, script->line);
-    cmake->has_included_ctest |= cmake->functions == 0;
-    if (cmake->keeps_plain_variables || cmake->has_cached_rules || !bears_on_rules(script, RULES) ||
+    state->is_included |= state->functions == 0;
+    if (state->keeps_plain_variables || state->has_cached_rules || !bears_on_rules(script, RULES) ||
         script_does(script, SCRIPT_SETS, "CMAKE_POLICY_DEFAULT_CMP0126") ||
         !is_included_once(script))
         return;
-    statement_resume(script, rules->line, rules->condition);
+    statement_resume(script, rules);
     script_fault(script, (WiringFault){TRAP_DROPPED_BY_CTEST, RULES, .subject = "CMP0126"});
+}
+
+/* Policy CMP0126 came with CMake 3.21. Of a range of versions, the highest sets the policies. */
+static bool keeps_plain_variables(const char *versions)
+{
+    return strverscmp(text_after(versions, "...") ?: versions, "3.21") >= 0;
+}
+
+void ctest_follow(Script *script, CTestState *state, Words command)
+{
+    if (words_fit(command, "set _") && !has_word(command, "PARENT_SCOPE"))
+        check_set(script, state, command[1], command);
+    else if (words_fit(command, "list|string APPEND|PREPEND _"))
+        check_set(script, state, command[2], command);
+    else if (words_fit(command, "include CTest"))
+        check_include(script, state);
+    else if (words_fit(command, "function|macro"))
+        state->functions++;
+    else if (words_fit(command, "endfunction|endmacro"))
+        state->functions -= state->functions > 0;
+    else if (words_fit(command, "cmake_policy SET CMP0126"))
+        state->keeps_plain_variables = has_word(command, "NEW");
+    else if (words_fit(command, "cmake_minimum_required|cmake_policy VERSION _") &&
+             g_ascii_isdigit(*command[2]))
+        state->keeps_plain_variables = keeps_plain_variables(command[2]);
 }
 
 /* TOOL_NONE for a checker whose files are not audited, or one that is not known. */
@@ -103,36 +128,48 @@ static const char *setting(Script *script, const char *prefix, const char *name)
     return value && *value ? value : NULL;
 }
 
-static void run_valgrind(Script *script, ToolRun *run, const char *options, const char *rules)
+/* The run of a tool that is known. `rules` may be NULL. */
+static ToolRun memcheck_run(Script *script, const char *prefix, Tool tool, const char *rules)
 {
+    if (!tool_dialect(tool)->commands) {
+        const char *options = setting(script, prefix, SANITIZER_OPTIONS) ?: "";
+        return run_new(
+            script, RUN_OF_SANITIZER, tool, EXTENT_WHOLE,
+            value_printf(script, "%s%s:%s", rules ? "suppressions=" : "", rules ?: "", options));
+    }
+    bool is_generated = script->syntax->traits & SYNTAX_IS_GENERATED;
+    const char *usual = is_generated ? "--leak-check=yes --num-callers=50" : MARK_UNKNOWN;
+    const char *options =
+        setting(script, prefix, OPTIONS) ?: setting(script, prefix, "VALGRIND_COMMAND_OPTIONS");
     /* CTest parts the options at spaces, and takes quotes off. */
-    g_auto(GStrv) words = NULL;
-    if (!g_shell_parse_argv(options, NULL, &words, NULL))
-        return;
-    run->options = value_printf(script, "%s" MARK_ITEM "%s%s" MARK_ITEM SOME_TEST,
-                                value_join(script, (Words)words, MARK_ITEM),
-                                rules ? "--suppressions=" : "", rules ?: "");
-    run->kind = RUN_OF_VALGRIND;
-    script_add_run(script, *run);
+    options = unquoted_words(script, options ?: usual) ?: MARK_UNKNOWN;
+    return run_new(script, RUN_OF_VALGRIND, tool, EXTENT_WHOLE,
+                   value_printf(script, "%s" MARK_ITEM "%s%s" MARK_ITEM SOME_TEST, options,
+                                rules ? "--suppressions=" : "", rules ?: ""));
+}
+
+/* The first variable that may name rules; NULL if none is set. */
+static const Variable *first_setting(Script *script, const char *prefix)
+{
+    for (Words name = (const char *[]){RULES, OPTIONS, SANITIZER_OPTIONS, NULL}; *name; name++) {
+        const Variable *variable =
+            variable_find(script, value_printf(script, "%s%s", prefix, *name));
+        if (variable && *variable->value)
+            return variable;
+    }
+    return NULL;
 }
 
 void ctest_run_memcheck(Script *script, const char *prefix)
 {
     bool is_generated = script->syntax->traits & SYNTAX_IS_GENERATED;
-    const Variable *first = NULL;
-    const char *first_name = NULL;
-    for (Words name = value_split(script, RULES " " OPTIONS " " SANITIZER_OPTIONS, " ");
-         *name && !first; name++) {
-        first = variable_find(script, value_printf(script, "%s%s", prefix, *name));
-        first = first && *first->value ? first : NULL;
-        first_name = *name;
-    }
+    const Variable *first = first_setting(script, prefix);
     if (!first)
         return;
-    /* Then the values may be meant for that use alone, which is checked where it stands. */
-    bool is_doubtful = !is_generated && !*prefix && has_other_use(script, first_name);
-    script->doubt += is_doubtful;
     statement_begin(script, first->line);
+    /* Then the values may be meant for that use alone, which is checked where it stands. */
+    if (!is_generated && !*prefix && has_other_use(script, first->name))
+        statement_doubt(script);
     const char *rules = setting(script, prefix, RULES), *type = setting(script, prefix, TYPE);
     const char *command = setting(script, prefix, "MEMORYCHECK_COMMAND") ?: "valgrind";
     /* The type may come from the command line, or from a file that includes this one. */
@@ -140,29 +177,15 @@ void ctest_run_memcheck(Script *script, const char *prefix)
         (script_does(script, SCRIPT_SETS, TYPE) || others_doing(script, DEED_NAMES, TYPE)))
         type = MARK_UNKNOWN;
     Tool tool = tool_of_type(type ?: "", command);
-    const char *usual = is_generated ? "--leak-check=yes --num-callers=50" : MARK_UNKNOWN;
-    bool is_sanitizer = tool_dialect(tool)->options_variable;
-    const char *options = is_sanitizer ? setting(script, prefix, SANITIZER_OPTIONS)
-                          : tool       ? setting(script, prefix, OPTIONS)
-                                       : NULL;
-    if (tool && !is_sanitizer && !options)
-        options = setting(script, prefix, "VALGRIND_COMMAND_OPTIONS") ?: usual;
-    ToolRun run =
-        run_new(script, RUN_WITH_RULES, tool, tool ? EXTENT_WHOLE : EXTENT_GUESSED, rules);
-    run.folder = is_generated ? MARK_SCRIPT_DIR : *prefix ? MARK_SOME_DIR : MARK_BUILD_DIR;
+    ToolRun run = tool ? memcheck_run(script, prefix, tool, rules)
+                       : run_new(script, RUN_WITH_RULES, tool, EXTENT_GUESSED, rules);
+    run.folder = *prefix ? MARK_SOME_DIR : MARK_BUILD_DIR;
+    run.folder = is_generated ? MARK_SCRIPT_DIR : run.folder;
     run.may_move |= script->moves_tests || others_doing(script, DEED_NAMES, "WORKING_DIRECTORY");
     /* CTest finds the errors in the log. */
     run.output = MARK_UNKNOWN;
-    if (is_sanitizer) {
-        run.kind = RUN_OF_SANITIZER;
-        run.options = value_printf(script, "%s%s:%s", rules ? "suppressions=" : "", rules ?: "",
-                                   options ?: "");
-    }
-    if (tool && !is_sanitizer)
-        run_valgrind(script, &run, options, rules);
-    else if (run.options)
+    if (run.options)
         script_add_run(script, run);
-    script->doubt -= is_doubtful;
 }
 
 void read_dart_configuration(Script *script, const char *text)
@@ -173,12 +196,12 @@ void read_dart_configuration(Script *script, const char *text)
                                           {"MemoryCheckCommandOptions:", OPTIONS},
                                           {"ValgrindCommandOptions:", "VALGRIND_COMMAND_OPTIONS"},
                                           {"MemoryCheckSanitizerOptions:", SANITIZER_OPTIONS}};
-    LineCounter lines = {text, script->line};
-    for (const char *line; (line = statement_next_line(script, &lines));) {
-        const char *value = line + strcspn(line, ":");
+    Cursor in = cursor_new(script, text);
+    for (const char *line; (line = cursor_next_line(&in));) {
+        const char *value = text_after(line, ":");
         for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
             if (g_str_has_prefix(line, keys[i][0]))
-                variable_put(script, keys[i][1], value + 1 + strspn(value + 1, " \t"));
+                variable_put(script, keys[i][1], value + strspn(value, " \t"));
     }
     ctest_run_memcheck(script, "");
 }

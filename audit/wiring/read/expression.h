@@ -8,9 +8,7 @@
 #include "reader.h"
 
 typedef struct {
-    Script *script;
-    const char *at;
-    LineCounter lines;
+    Cursor in;
     bool is_meson;
     unsigned brackets;  /* that are open, within which a line does not end */
     const char *target; /* the variable that the last operand was, if it was one; else NULL */
@@ -18,7 +16,6 @@ typedef struct {
 
 typedef struct {
     const char *name;     /* the last part of the function's name */
-    const char *callee;   /* the whole name, if it is one; else NULL */
     const char *receiver; /* the value before the dot; NULL if there is no dot */
     const char *owner;    /* the variable before the dot; may be NULL */
     Words arguments;
@@ -31,6 +28,7 @@ void parser_skip(ExpressionParser *parser);
 /* Moves past `token` if it is next. */
 bool parser_take(ExpressionParser *parser, const char *token);
 
+const char *parser_name(ExpressionParser *parser);
 const char *parse_expression(ExpressionParser *parser);
 
 /* A string and those that adjoin it; NULL if none is next. */
@@ -48,6 +46,11 @@ const char *keyword_value(Words keywords, const char *key);
 
 /* Gives a variable of the environment its value, for some later command. */
 void set_environment_variable(ExpressionParser *parser, const char *name, const char *value);
+
+static inline const char *list_of(Script *script, Words items)
+{
+    return value_printf(script, MARK_ITEM "%s" MARK_ITEM, value_join(script, items, MARK_ITEM));
+}
 
 static inline bool value_is_list(const char *value)
 {

@@ -4,7 +4,7 @@
 /* All the arguments' items, in one row. */
 static Words flatten(Script *script, Words arguments)
 {
-    return value_split(script, value_join(script, arguments, MARK_ITEM), MARK_ITEM);
+    return value_items(script, value_join(script, arguments, MARK_ITEM));
 }
 
 static const char *join_paths(Script *script, const char *path, Words parts)
@@ -14,19 +14,25 @@ static const char *join_paths(Script *script, const char *path, Words parts)
     return path;
 }
 
+/* Of f(path), module.f(path) or path.f(). Any other argument may change the result. */
+static const char *subject_of(const ExpressionParser *parser, const ScriptCall *call)
+{
+    const char *receiver = call->receiver ?: MARK_UNKNOWN;
+    if (!call->arguments[0])
+        return receiver;
+    bool is_method = strcmp(receiver, MARK_UNKNOWN) != 0;
+    return is_method || (call->arguments[1] && !parser->is_meson) ? MARK_UNKNOWN
+                                                                  : call->arguments[0];
+}
+
 /* NULL if the function is none of those that work out a path. */
 static const char *path_result(ExpressionParser *parser, const ScriptCall *call)
 {
-    Script *script = parser->script;
+    Script *script = parser->in.script;
     const char *name = call->name, *first = call->arguments[0];
-    /* Either f(path), module.f(path) or path.f(). Any other argument may change the result. */
-    bool is_method = call->receiver && strcmp(call->receiver, MARK_UNKNOWN) != 0;
-    const char *subject = !first ? call->receiver ?: MARK_UNKNOWN
-                          : is_method || (call->arguments[1] && !parser->is_meson) ? MARK_UNKNOWN
-                                                                                   : first;
+    const char *subject = subject_of(parser, call);
     if (words_hold("Path PurePath PosixPath join_paths", name) ||
-        (strcmp(name, "join") == 0 && call->owner &&
-         (g_str_has_suffix(call->owner, "path") || strcmp(call->owner, "osp") == 0)))
+        (strcmp(name, "join") == 0 && text_matches("path$|^osp$", call->owner ?: "")))
         return join_paths(script, "", flatten(script, call->arguments));
     if (strcmp(name, "joinpath") == 0 && call->receiver)
         return join_paths(script, call->receiver, call->arguments);
@@ -35,7 +41,7 @@ static const char *path_result(ExpressionParser *parser, const ScriptCall *call)
     if (words_hold("dirname parent", name))
         return value_dirname(script, subject);
     if (words_hold("abspath realpath resolve absolute", name))
-        return value_join_path(script, folder_get(script), subject);
+        return folder_join(script, subject);
     if (words_hold("str fspath normpath as_posix full_path which find_program", name))
         return subject;
     /* These leave a plain word as it is. */
@@ -56,7 +62,7 @@ static const char *path_result(ExpressionParser *parser, const ScriptCall *call)
 /* NULL if the function is none of those that work on strings and lists. */
 static const char *text_result(ExpressionParser *parser, const ScriptCall *call)
 {
-    Script *script = parser->script;
+    Script *script = parser->in.script;
     const char *name = call->name, *receiver = call->receiver, *first = call->arguments[0];
     if (!receiver)
         return NULL;
@@ -64,10 +70,10 @@ static const char *text_result(ExpressionParser *parser, const ScriptCall *call)
         return string_format(parser, receiver, call->arguments, call->keywords);
     if (strcmp(name, "join") == 0 && value_is_known(receiver))
         return value_join(script, flatten(script, call->arguments), receiver);
-    const char *parted = g_strcmp0(call->owner, "shlex") == 0 ? first : first ? NULL : receiver;
-    if (strcmp(name, "split") == 0 && parted && !strpbrk(parted, "\"'"))
-        return value_printf(script, MARK_ITEM "%s" MARK_ITEM,
-                            value_join(script, value_split(script, parted, BLANKS), MARK_ITEM));
+    bool is_shlex = g_strcmp0(call->owner, "shlex") == 0;
+    const char *parted = is_shlex ? first : receiver;
+    if (strcmp(name, "split") == 0 && is_shlex == (first != NULL) && !strpbrk(parted, "\"'"))
+        return list_of(script, value_split(script, parted, BLANKS));
     if (words_hold("append extend insert", name) && call->owner && first && !parser->is_meson) {
         /* Where an item is inserted is not followed. */
         const char *items = value_join(script, call->arguments + (*name == 'i'), MARK_ITEM);
@@ -83,7 +89,7 @@ static const char *text_result(ExpressionParser *parser, const ScriptCall *call)
 
 void set_environment_variable(ExpressionParser *parser, const char *name, const char *value)
 {
-    Script *script = parser->script;
+    Script *script = parser->in.script;
     const char *words[] = {value_printf(script, "%s=%s", name, value), SOME_TEST, NULL};
     /* Meson runs its tests itself, so their folder is known. */
     script_run(script, words, parser->is_meson ? EXTENT_WHOLE : EXTENT_PART);
@@ -95,56 +101,54 @@ static void set_environment(ExpressionParser *parser, Words pairs)
     for (; *pairs; pairs++) {
         size_t length = strspn(*pairs, G_CSET_A_2_Z "_");
         if (length > 0 && (*pairs)[length] == '=')
-            set_environment_variable(parser, value_new(parser->script, *pairs, length),
+            set_environment_variable(parser, value_new(parser->in.script, *pairs, length),
                                      *pairs + length + 1);
     }
 }
 
-static Words items_of(Script *script, const char *list)
+/* Of Meson's test(NAME, PROGRAM, args: ...) and add_test_setup(NAME, exe_wrapper: ...). */
+static const char *test_command(Script *script, const ScriptCall *call)
 {
-    return value_split(script, list ?: "", MARK_ITEM);
+    const char *program = words_fit(call->arguments, "_ _") ? call->arguments[1] : "";
+    return value_printf(script, "%s" MARK_ITEM "%s" MARK_ITEM "%s",
+                        keyword_value(call->keywords, "exe_wrapper") ?: program,
+                        keyword_value(call->keywords, "args") ?: "",
+                        strcmp(call->name, "add_test_setup") == 0 ? SOME_TEST : "");
 }
 
-static void run_command(ExpressionParser *parser, const ScriptCall *call)
+/* `command` is a list of words, or a text for a shell. */
+static void run_command(ExpressionParser *parser, const char *command, Words keywords)
 {
-    Script *script = parser->script;
-    const char *folder =
-        keyword_value(call->keywords, "cwd") ?: keyword_value(call->keywords, "workdir");
-    const char *command = call->arguments[0] ?: "";
-    if (parser->is_meson)
-        command = value_printf(script, "%s" MARK_ITEM "%s" MARK_ITEM "%s",
-                               keyword_value(call->keywords, "exe_wrapper")
-                                   ?: call->arguments[0] ? call->arguments[1] ?: ""
-                                                         : "",
-                               keyword_value(call->keywords, "args") ?: "",
-                               strcmp(call->name, "add_test_setup") == 0 ? SOME_TEST : "");
+    Script *script = parser->in.script;
+    const char *folder = keyword_value(keywords, "cwd") ?: keyword_value(keywords, "workdir");
     block_open(script, BLOCK_LOCAL);
     if (folder)
-        folder_start(script, value_join_path(script, folder_get(script), folder));
-    bool is_taken =
-        keyword_value(call->keywords, "stderr") || keyword_value(call->keywords, "capture_output");
-    script->output = is_taken ? MARK_UNKNOWN : NULL;
-    set_environment(parser, items_of(script, keyword_value(call->keywords, "env")));
+        folder_start(script, folder_join(script, folder));
+    if (keyword_value(keywords, "stderr") || keyword_value(keywords, "capture_output"))
+        script->output = MARK_UNKNOWN;
+    set_environment(parser, value_items(script, keyword_value(keywords, "env") ?: ""));
     if (strchr(command, *MARK_ITEM))
-        script_command(script, items_of(script, command));
+        script_command(script, value_items(script, command));
     else
         read_shell_commands(script, command);
-    script->output = NULL;
     block_close(script);
 }
 
 /* False if the function is none of those that run a command or set its environment. */
 static bool make_run(ExpressionParser *parser, const ScriptCall *call)
 {
-    Script *script = parser->script;
+    Script *script = parser->in.script;
     const char *name = call->name, *first = call->arguments[0];
-    if (parser->is_meson ? words_hold("test benchmark add_test_setup", name)
-                         : words_hold("subprocess os", call->owner ?: "os") &&
-                               words_hold("run call check_call check_output Popen system", name) &&
-                               (call->owner || strlen(name) > strlen("call"))) {
-        run_command(parser, call);
-    } else if (words_hold("set append prepend setdefault putenv setenv", name) && first &&
-               call->arguments[1]) {
+    /* A bare run() or call() is more often the script's own. */
+    bool is_subprocess =
+        call->owner ? words_hold("subprocess os", call->owner) : !words_hold("run call", name);
+    if (parser->is_meson && words_hold("test benchmark add_test_setup", name)) {
+        run_command(parser, test_command(script, call), call->keywords);
+    } else if (!parser->is_meson && is_subprocess &&
+               words_hold("run call check_call check_output Popen system", name)) {
+        run_command(parser, first ?: "", call->keywords);
+    } else if (words_hold("set append prepend setdefault putenv setenv", name) &&
+               words_fit(call->arguments, "_ _")) {
         const char *separator = keyword_value(call->keywords, "separator") ?: ":";
         set_environment_variable(
             parser, first, value_join(script, flatten(script, call->arguments + 1), separator));
@@ -153,7 +157,8 @@ static bool make_run(ExpressionParser *parser, const ScriptCall *call)
         set_environment(parser, call->keywords);
     } else if (strcmp(name, "chdir") == 0) {
         folder_change(script, first ?: MARK_UNKNOWN);
-    } else if (words_hold("sys.exit exit error subdir_done", call->callee ?: "?")) {
+    } else if (words_hold("exit error subdir_done", name) &&
+               (!call->receiver || g_strcmp0(call->owner, "sys") == 0)) {
         block_exit(script);
     } else {
         return false;
@@ -163,7 +168,7 @@ static bool make_run(ExpressionParser *parser, const ScriptCall *call)
 
 const char *make_call(ExpressionParser *parser, const ScriptCall *call)
 {
-    Script *script = parser->script;
+    Script *script = parser->in.script;
     script->moves_tests |= keyword_value(call->keywords, "workdir") != NULL;
     const char *result = path_result(parser, call) ?: text_result(parser, call);
     if (result)
@@ -178,14 +183,12 @@ const char *make_call(ExpressionParser *parser, const ScriptCall *call)
     const char *all = value_printf(script, "%s" MARK_ITEM "%s" MARK_ITEM "%s", call->receiver ?: "",
                                    value_join(script, call->arguments, MARK_ITEM),
                                    value_join(script, call->keywords, MARK_ITEM));
-    for (Words word = items_of(script, all); *word; word++)
+    for (Words word = value_items(script, all); *word; word++)
         script_learn_file(script, SCRIPT_HANDLES,
                           strrchr(*word, '=') && !strstr(*word, "suppressions=")
                               ? strrchr(*word, '=') + 1
                               : *word);
     /* A program of Python's may only be writing the words down; Meson has no such functions. */
-    script->doubt += !parser->is_meson;
-    script_scan_each(script, items_of(script, all));
-    script->doubt -= !parser->is_meson;
+    script_scan_each(script, value_items(script, all), !parser->is_meson);
     return MARK_UNKNOWN;
 }

@@ -16,10 +16,10 @@ static const char *field_value(ExpressionParser *parser, const char *field, Word
                                Words keywords, unsigned *next)
 {
     if (!arguments) {
-        ExpressionParser inner = {
-            parser->script, field, {field, 0}, parser->is_meson, .brackets = 1};
+        ExpressionParser inner = {cursor_new(parser->in.script, field), parser->is_meson,
+                                  .brackets = 1};
         const char *value = parse_expression(&inner);
-        return *inner.at && strcmp(inner.at, "!s") != 0 ? MARK_UNKNOWN : value;
+        return *inner.in.at && strcmp(inner.in.at, "!s") != 0 ? MARK_UNKNOWN : value;
     }
     if (field[strspn(field, G_CSET_DIGITS)])
         return keyword_value(keywords, field) ?: MARK_UNKNOWN;
@@ -27,64 +27,79 @@ static const char *field_value(ExpressionParser *parser, const char *field, Word
     return index < g_strv_length((char **)arguments) ? arguments[index] : MARK_UNKNOWN;
 }
 
+/* What stands within Meson's @...@ or Python's {...}, if one of them is next; else NULL. */
+static const char *take_field(Cursor *in, bool is_meson)
+{
+    if (is_meson)
+        return *in->at == '@' && in->at[1 + strspn(in->at + 1, NAME_BYTES)] == '@' &&
+                       cursor_take(in, "@")
+                   ? cursor_through(in, "@")
+                   : NULL;
+    /* A doubled brace stands for one. */
+    if (cursor_sees(in, "{{") || cursor_sees(in, "}}"))
+        in->at++;
+    else if (*in->at == '{' && *closing_bracket(in->script, in->at))
+        return cursor_bracketed(in);
+    return NULL;
+}
+
 const char *string_format(ExpressionParser *parser, const char *format, Words arguments,
                           Words keywords)
 {
-    Script *script = parser->script;
+    Script *script = parser->in.script;
     g_autoptr(GString) result = g_string_new(NULL);
     unsigned next = 0;
-    for (const char *at = format; *at && !script->is_cut; at++) {
-        const char *end = NULL;
-        if (parser->is_meson && *at == '@')
-            end = at + 1 + strspn(at + 1, NAME_BYTES);
-        else if (!parser->is_meson && (*at == '{' || *at == '}') && at[1] == *at)
-            at++;
-        else if (!parser->is_meson && *at == '{')
-            end = closing_bracket(script, at);
-        if (!end || *end != (parser->is_meson ? '@' : '}')) {
-            g_string_append_c(result, *at);
+    for (Cursor in = cursor_new(script, format); cursor_is_before(&in, "");) {
+        const char *field = take_field(&in, parser->is_meson);
+        if (!field) {
+            g_string_append_c(result, *in.at++);
             continue;
         }
-        const char *field = value_new(script, at + 1, (size_t)(end - at - 1));
         const char *value = field_value(parser, field, arguments, keywords, &next);
         script_spend(script, strlen(value));
         g_string_append(result, value_is_list(value) ? MARK_UNKNOWN : value);
-        at = end;
     }
     return value_new(script, result->str, result->len);
 }
 
+/* Of a backslash and `byte`. Numbers and rare letters are not worked out. */
+static void append_escape(GString *text, char byte)
+{
+    if (byte == 'n' || byte == 't')
+        g_string_append_c(text, byte == 'n' ? '\n' : '\t');
+    else if (byte != '\n')
+        g_string_append_c(text, g_ascii_isalnum(byte) ? *MARK_UNKNOWN : byte);
+}
+
 static const char *parse_string(ExpressionParser *parser)
 {
-    size_t prefix = strspn(parser->at, "rRbBfFuU");
-    const char *at = parser->at + prefix;
+    Cursor *in = &parser->in;
+    size_t prefix = strspn(in->at, "rRbBfFuU");
+    const char *at = in->at + prefix;
     if (prefix > 2 || (*at != '"' && *at != '\''))
         return NULL;
-    const char *letters = value_new(parser->script, parser->at, prefix);
-    bool is_raw = strpbrk(letters, "rR"), is_format = strpbrk(letters, "fF");
-    size_t quotes = at[1] == *at && at[2] == *at ? 3 : 1;
-    const char *opener = at;
+    const char *letters = cursor_name(in);
+    bool is_long = at[1] == *at && at[2] == *at;
+    g_autofree char *quotes = g_strndup(at, is_long ? 3 : 1);
     g_autoptr(GString) text = g_string_new(NULL);
-    for (at += quotes; *at && strncmp(at, opener, quotes) != 0 && (quotes > 1 || *at != '\n');
-         at++) {
-        bool is_escape = *at == '\\' && at[1];
-        g_string_append_len(text, at, is_escape && is_raw);
-        at += is_escape;
-        if (is_escape && !is_raw && strchr("nt\n", *at))
-            g_string_append(text, *at == 'n' ? "\n" : *at == 't' ? "\t" : "");
+    for (cursor_take(in, quotes);
+         cursor_is_before(in, is_long ? "" : "\n") && !cursor_take(in, quotes);) {
+        char byte = *in->at++;
+        if (byte != '\\' || !*in->at)
+            g_string_append_c(text, byte);
+        else if (strpbrk(letters, "rR"))
+            g_string_append_c(g_string_append_c(text, byte), *in->at++);
         else
-            g_string_append_c(text,
-                              is_escape && !is_raw && g_ascii_isalnum(*at) ? *MARK_UNKNOWN : *at);
+            append_escape(text, *in->at++);
     }
-    parser->at = at + (*at == *opener ? quotes : 0);
-    const char *value = value_new(parser->script, text->str, text->len);
-    return is_format ? string_format(parser, value, NULL, NULL) : value;
+    const char *value = value_new(in->script, text->str, text->len);
+    return strpbrk(letters, "fF") ? string_format(parser, value, NULL, NULL) : value;
 }
 
 const char *parse_strings(ExpressionParser *parser)
 {
     const char *whole = parse_string(parser);
     for (const char *more; whole && (parser_skip(parser), more = parse_string(parser));)
-        whole = value_printf(parser->script, "%s%s", whole, more);
+        whole = value_printf(parser->in.script, "%s%s", whole, more);
     return whole;
 }

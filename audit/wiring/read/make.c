@@ -1,26 +1,29 @@
 /* Makefiles, by hand or for automake. As in Make, recipes are expanded when all is read. */
-#include "make.h"
+#include "reader.h"
 
-/* A recipe's line, or a variable's value, that waits for the end of the file. */
+/* What waits for the end of the file. */
+typedef enum {
+    MAKE_RECIPE,
+    MAKE_VALUE,
+    MAKE_EXPORTED_VALUE,
+    MAKE_OTHER, /* the lines of a definition, or what Make itself does not take */
+} MakeLineKind;
+
 typedef struct {
-    const char *name; /* NULL for a recipe */
-    const char *text;
-    unsigned line;
-    BranchNeed condition;
-    bool is_exported;
-} Deferred;
+    MakeLineKind kind;
+    Variable text;
+} MakeLine;
 
 typedef struct {
     Script *script;
-    GArray *deferred;
+    GArray *deferred; /* MakeLine */
     bool is_in_rule, is_in_define, is_one_shell;
 } Makefile;
 
-static void defer(Makefile *makefile, const char *name, const char *text, bool is_exported)
+static void defer(Makefile *makefile, MakeLineKind kind, const char *name, const char *text)
 {
-    Script *script = makefile->script;
-    Deferred deferred = {name, text, script->line, statement_condition(script), is_exported};
-    g_array_append_val(makefile->deferred, deferred);
+    MakeLine line = {kind, variable_new(makefile->script, name, text)};
+    g_array_append_val(makefile->deferred, line);
 }
 
 /* The first of `signs` that stands outside $(...); failing that, the end. */
@@ -37,12 +40,12 @@ static void read_assignment(Makefile *makefile, const char *line, const char *eq
     Script *script = makefile->script;
     char kind = equals > line && strchr(":?+!", equals[-1]) ? equals[-1] : '=';
     Words words = value_split(script, value_new(script, line, (size_t)(equals - line)), " \t:?+!");
-    bool is_exported = false, overrides = g_strv_contains(words, "override");
-    for (; words[0] && words[1]; words++)
-        is_exported |= strcmp(*words, "export") == 0;
+    bool is_exported = g_strv_contains(words, "export"),
+         overrides = g_strv_contains(words, "override");
     if (!*words)
         return;
-    const char *key = value_printf(script, MAKE_PREFIX "%s", *words);
+    const char *name = words[g_strv_length((char **)words) - 1];
+    const char *key = value_printf(script, MAKE_PREFIX "%s", name);
     const char *value = equals + 1 + strspn(equals + 1, " \t");
     /* Kept as variables, since they go through branches with the value. */
     const char *simple = value_printf(script, "simple %s", key),
@@ -61,7 +64,7 @@ static void read_assignment(Makefile *makefile, const char *line, const char *eq
         value = value_replace(script, make_expand(script, value), "$", "$$");
     if (kind == '+' && (variable_find(script, key) || script->include_line > 0))
         value = value_printf(script, "%s %s", variable_value(script, key), value);
-    defer(makefile, *words, value, is_exported);
+    defer(makefile, is_exported ? MAKE_EXPORTED_VALUE : MAKE_VALUE, name, value);
     /* Which recipes a target's own value reaches is not followed. */
     variable_put(script, key, is_targets_own ? MARK_UNKNOWN : value);
 }
@@ -78,22 +81,19 @@ static void read_rule(Makefile *makefile, const char *line, const char *colon)
     if (*end == '=')
         read_assignment(makefile, colon + 1, end, true);
     else if (*end == ';')
-        defer(makefile, NULL, end + 1, false);
-}
-
-/* The one that the text begins with gets a value that is not worked out. */
-static void forget_variable(Script *script, const char *text)
-{
-    Words words = value_split(script, text, " \t:?+!=");
-    if (*words)
-        variable_put(script, value_printf(script, MAKE_PREFIX "%s", *words), MARK_UNKNOWN);
+        defer(makefile, MAKE_RECIPE, "", end + 1);
 }
 
 /* False if the line is none of those that open, part or close a conditional or a definition. */
 static bool read_directive(Makefile *makefile, const char *line)
 {
     Script *script = makefile->script;
-    const char *word = value_new(script, line, strcspn(line, " \t("));
+    const char *word = value_before(script, line, " \t(");
+    Words words = value_split(script, value_before(script, line, "="), " \t:?+!");
+    /* Its value is not worked out. */
+    if (words_fit(words, "define|undefine|$(eval _"))
+        variable_put(script, value_printf(script, MAKE_PREFIX "%s", words[1]), MARK_UNKNOWN);
+    makefile->is_in_define = strcmp(word, "define") == 0;
     if (words_hold("ifeq ifneq ifdef ifndef if", word))
         block_open(script, BLOCK_CHOICE);
     else if (strcmp(word, "else") == 0)
@@ -104,12 +104,9 @@ static bool read_directive(Makefile *makefile, const char *line)
         block_exit(script);
     else if (words_hold("include -include sinclude", word))
         script->include_line = script->line;
-    else if (words_hold("define undefine", word) || g_str_has_prefix(line, "$(eval "))
-        forget_variable(script, strpbrk(line, " \t") ?: "");
     else
-        return false;
-    makefile->is_in_define = strcmp(word, "define") == 0;
-    return !g_str_has_prefix(line, "$(eval ");
+        return words_hold("define undefine", word);
+    return true;
 }
 
 static void read_line(Makefile *makefile, const char *whole)
@@ -118,19 +115,15 @@ static void read_line(Makefile *makefile, const char *whole)
     const char *line = whole + strspn(whole, " \t");
     if (makefile->is_in_define) {
         makefile->is_in_define = !g_str_has_prefix(line, "endef");
-        defer(makefile, "", line, false);
+        defer(makefile, MAKE_OTHER, "", line);
         return;
     }
     if (*whole == '\t' && makefile->is_in_rule) {
-        defer(makefile, NULL, line, false);
+        defer(makefile, MAKE_RECIPE, "", line);
         return;
     }
-    /* A value keeps the spaces at its end, also those before a comment. Only automake drops some.
-     */
-    char *bare = g_strndup(line, strcspn(line, "#"));
-    if (!strchr(line, '#') && g_str_has_suffix(script->name, ".am"))
-        g_strchomp(bare);
-    line = value_take(script, bare);
+    /* A value keeps the spaces before a comment. */
+    line = value_before(script, line, "#");
     if (!*line || read_directive(makefile, line))
         return;
     const char *sign = find_sign(script, line, ":=");
@@ -140,27 +133,24 @@ static void read_line(Makefile *makefile, const char *whole)
     else if (*sign)
         read_rule(makefile, line, sign);
     else
-        defer(makefile, "", line, false);
+        defer(makefile, MAKE_OTHER, "", line);
 }
 
 /* The next line with those that continue it, which Make parts by one space. */
-static const char *take_line(Script *script, const char **at)
+static const char *take_line(Cursor *in)
 {
-    g_autoptr(GString) line = g_string_new(NULL);
-    bool is_recipe = **at == '\t';
-    for (bool goes_on = true; goes_on;) {
-        size_t length = strcspn(*at, "\n");
-        goes_on = length > 0 && (*at)[length - 1] == '\\';
-        g_string_append_len(line, *at, (gssize)(length - goes_on));
-        *at += length + ((*at)[length] != '\0');
-        if (goes_on && is_recipe) {
-            *at += **at == '\t';
-        } else if (goes_on) {
+    g_autoptr(GString) line = g_string_new(cursor_through(in, "\n"));
+    while (line->len > 0 && line->str[line->len - 1] == '\\') {
+        g_string_truncate(line, line->len - 1);
+        if (*line->str == '\t') {
+            cursor_take(in, "\t");
+        } else {
             g_string_append_c(line, ' ');
-            *at += strspn(*at, " \t");
+            cursor_skip(in, " \t");
         }
+        g_string_append(line, cursor_through(in, "\n"));
     }
-    return value_new(script, line->str, line->len);
+    return value_new(in->script, line->str, line->len);
 }
 
 /* The value of X_LOG_COMPILER, if `name` is AM_X_LOG_FLAGS or X_LOG_FLAGS; else "". */
@@ -173,12 +163,17 @@ static const char *compiler_of(Script *script, const char *name)
                : "";
 }
 
-static void use_value(Script *script, const Deferred *deferred)
+static void use_line(Script *script, const MakeLine *line)
 {
-    const char *name = deferred->name, *value = make_expand(script, deferred->text);
-    /* Where a recipe spells the variable out, the shell takes its quotes off. */
-    bool is_spelt_out = deferred->is_exported && script_does(script, SCRIPT_RESPELLS, name);
-    if (strcmp(name, "VALGRIND_SUPPRESSIONS_FILES") == 0) {
+    statement_resume(script, &line->text);
+    if (line->kind == MAKE_OTHER)
+        statement_doubt(script);
+    const char *name = line->text.name, *value = make_expand(script, line->text.value);
+    if (line->kind == MAKE_RECIPE) {
+        /* Such as $(Q), which stands for '@' or for nothing. */
+        value += *value == *MARK_UNKNOWN && g_ascii_isalpha(value[1]);
+        read_shell_commands(script, value + strspn(value, "@-+ \t"));
+    } else if (strcmp(name, "VALGRIND_SUPPRESSIONS_FILES") == 0) {
         /* For the rules that AX_VALGRIND_CHECK adds. */
         for (Words path = value_split(script, value, BLANKS); *path; path++)
             read_shell_commands(script, value_printf(script, "valgrind --suppressions=%s %s", *path,
@@ -186,54 +181,25 @@ static void use_value(Script *script, const Deferred *deferred)
     } else if (g_str_has_suffix(name, "TESTS_ENVIRONMENT")) {
         read_shell_commands(script, value_printf(script, "%s " SOME_TEST, value));
     } else if (text_matches("LOG_(COMPILER|FLAGS)$", name) && strstr(value, "--suppressions=")) {
-        /* automake's harness runs each test as $(LOG_COMPILER) $(AM_LOG_FLAGS) $(LOG_FLAGS) TEST.
-         */
+        /* A test is run as $(LOG_COMPILER) $(AM_LOG_FLAGS) $(LOG_FLAGS) TEST. */
         read_shell_commands(script, value_printf(script, "%s %s " MARK_UNKNOWN " " SOME_TEST,
                                                  compiler_of(script, name), value));
-    } else if (deferred->is_exported && !is_spelt_out) {
+    } else if (line->kind == MAKE_EXPORTED_VALUE && !script_does(script, SCRIPT_RESPELLS, name)) {
+        /* No recipe spells the variable out, so no shell takes its quotes off. */
         script_assign(script, name, value);
     } else {
-        script_scan(script,
-                    tool_of_variable(name) ? value_printf(script, "%s='%s'", name, value) : value);
-    }
-}
-
-static void use_deferred(const Makefile *makefile, bool takes_recipes)
-{
-    Script *script = makefile->script;
-    for (unsigned i = 0; i < makefile->deferred->len && !script->is_cut; i++) {
-        const Deferred *deferred = &g_array_index(makefile->deferred, Deferred, i);
-        if (takes_recipes != !deferred->name)
-            continue;
-        statement_resume(script, deferred->line, deferred->condition);
-        /* These are the lines of a definition, or what Make itself does not take. */
-        bool is_doubtful = deferred->name && !*deferred->name;
-        script->doubt += is_doubtful;
-        if (deferred->name) {
-            use_value(script, deferred);
-        } else {
-            const char *recipe = make_expand(script, deferred->text);
-            /* Such as $(Q), which stands for '@' or for nothing. */
-            recipe += *recipe == *MARK_UNKNOWN && g_ascii_isalpha(recipe[1]);
-            read_shell_commands(script, recipe + strspn(recipe, "@-+ \t"));
-        }
-        script->doubt -= is_doubtful;
+        script_scan_variable(script, name, value);
     }
 }
 
 static void preset(Script *script)
 {
-    bool is_automake = g_str_has_suffix(script->name, ".am") ||
-                       g_str_has_suffix(script->name, ".in") ||
-                       strcmp(script->name, "automake.mk") == 0;
+    bool is_automake = text_matches("\\.(am|in)$|^automake\\.mk$", script->name);
     bool is_included =
         !words_hold("Makefile makefile GNUmakefile Makefile.am Makefile.in", script->name);
-    folder_start(script, is_automake   ? MARK_BUILD_DIR
-                         : is_included ? MARK_SOME_DIR
-                                       : MARK_SCRIPT_DIR);
-    /* automake also includes files that have the usual name. */
-    variables_preset(script, MAKE_PREFIX "srcdir " MAKE_PREFIX "abs_srcdir",
-                     is_included ? MARK_SOME_DIR : MARK_SCRIPT_DIR);
+    const char *home = is_included ? MARK_SOME_DIR : MARK_SCRIPT_DIR;
+    folder_start(script, is_automake ? MARK_BUILD_DIR : home);
+    variables_preset(script, MAKE_PREFIX "srcdir " MAKE_PREFIX "abs_srcdir", home);
     variables_preset(script, MAKE_PREFIX "top_srcdir " MAKE_PREFIX "abs_top_srcdir",
                      MARK_SOURCE_DIR);
     variables_preset(script, MAKE_PREFIX "MAKEFILE_LIST",
@@ -242,18 +208,21 @@ static void preset(Script *script)
 
 void read_makefile(Script *script, const char *text)
 {
-    g_autoptr(GArray) deferred = ARRAY_OF(Deferred, NULL);
+    g_autoptr(GArray) deferred = ARRAY_OF(MakeLine, NULL);
     Makefile makefile = {script, deferred};
     preset(script);
-    LineCounter lines = {text, script->line};
-    for (const char *at = text; *at && !script->is_cut;) {
-        statement_begin(script, line_at(&lines, at));
-        read_line(&makefile, take_line(script, &at));
+    for (Cursor in = cursor_new(script, text); cursor_is_before(&in, "");) {
+        cursor_begin(&in);
+        read_line(&makefile, take_line(&in));
     }
-    blocks_close_to(script, 0);
+    blocks_close_to(script, 1);
     /* One line's cd then holds for the next. */
-    if (makefile.is_one_shell && script_changes_folder(script))
+    if (makefile.is_one_shell && script->changes_folder)
         folder_start(script, MARK_UNKNOWN);
-    use_deferred(&makefile, false);
-    use_deferred(&makefile, true);
+    FOR_EACH (const MakeLine, line, deferred)
+        if (line->kind != MAKE_RECIPE && !script->is_cut)
+            use_line(script, line);
+    FOR_EACH (const MakeLine, line, deferred)
+        if (line->kind == MAKE_RECIPE && !script->is_cut)
+            use_line(script, line);
 }

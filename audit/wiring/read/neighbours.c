@@ -11,15 +11,6 @@ enum {
     MOST_DOERS = 3,              /* the script that asks, and enough others */
 };
 
-struct Neighbours {
-    Project *project;
-    char *root;
-    GPtrArray *files;
-    GArray *scripts;
-    GHashTable *doers; /* a deed with its word, to the paths of the first scripts that do it */
-    bool has_gaps;
-};
-
 Neighbours *neighbours_new(Project *project, const char *root)
 {
     Neighbours *neighbours = g_new(Neighbours, 1);
@@ -36,16 +27,6 @@ void neighbours_free(Neighbours *neighbours)
     g_free(neighbours);
 }
 
-const char *neighbours_root(const Neighbours *neighbours)
-{
-    return neighbours->root;
-}
-
-bool neighbours_hold(const Neighbours *neighbours, const char *path)
-{
-    return g_str_has_prefix(path, neighbours->root) && strchr("/", path[strlen(neighbours->root)]);
-}
-
 const GPtrArray *neighbours_files(Neighbours *neighbours)
 {
     if (neighbours->files)
@@ -57,12 +38,6 @@ const GPtrArray *neighbours_files(Neighbours *neighbours)
         g_ptr_array_add(neighbours->files, g_build_filename(neighbours->root, file->inside, NULL));
     g_ptr_array_sort(neighbours->files, compare_strings);
     return neighbours->files;
-}
-
-bool neighbours_are_whole(Neighbours *neighbours)
-{
-    neighbours_files(neighbours);
-    return !neighbours->has_gaps;
 }
 
 char *typed_text_read(const char *path)
@@ -102,9 +77,8 @@ const GArray *neighbours_scripts(Neighbours *neighbours)
     if (neighbours->scripts)
         return neighbours->scripts;
     neighbours->scripts = ARRAY_OF(ScriptFile, script_file_clear);
-    const GPtrArray *files = neighbours_files(neighbours);
     size_t kept = 0;
-    FOR_EACH (const char, path, files) {
+    FOR_EACH (const char, path, neighbours_files(neighbours)) {
         if (!may_be_script(path) && !words_hold(".gitignore .gitmodules", path_base(path)))
             continue;
         ScriptFile file = {path, kept <= MOST_SCRIPT_BYTES ? read_script(path) : NULL,
@@ -119,7 +93,7 @@ const GArray *neighbours_scripts(Neighbours *neighbours)
 bool text_says(const char *text, const char *word, const char *regex)
 {
     g_autoptr(GRegex) compiled = NULL;
-    for (const char *at = text; *at && (at = strstr(at, word ?: "")); at += *at != '\0') {
+    for (const char *at = text; *at && (at = strstr(at, word)); at += *at != '\0') {
         const char *start = at;
         while (start > text && start[-1] != '\n')
             start--;
@@ -167,9 +141,9 @@ static GPtrArray *find_doers(Neighbours *neighbours, Deed deed, const char *word
     g_auto(GStrv) pieces = g_strsplit(deeds[deed].line ?: "", "WORD", -1);
     g_autofree char *line = g_strjoinv(escaped, pieces);
     GPtrArray *doers = g_ptr_array_new();
-    const GArray *scripts = neighbours_scripts(neighbours);
-    for (unsigned i = 0; i < scripts->len && doers->len < MOST_DOERS; i++) {
-        const ScriptFile *file = &g_array_index(scripts, ScriptFile, i);
+    FOR_EACH (const ScriptFile, file, neighbours_scripts(neighbours)) {
+        if (doers->len == MOST_DOERS)
+            break;
         /* Another project configures its own tests. */
         if (!file->text || (file->is_vendored && deed == DEED_INCLUDES_MODULE) ||
             (deed == DEED_GIVES_TO_TESTS && !strstr(file->text, "ENVIRONMENT")))

@@ -1,14 +1,25 @@
-/* Files that only list options or commands: .valgrindrc, Bazel's rc files, Meson's list of tests.
- */
+/* Files that are read line by line, or only list options and commands. */
 #include "reader.h"
 
 #include <jansson.h>
 
+/* The quotes of another language need not pair up as the shell's do. */
+void read_foreign_script(Script *script, const char *text)
+{
+    Cursor in = cursor_new(script, text);
+    block_open(script, BLOCK_LOCAL);
+    folder_start(script, MARK_UNKNOWN);
+    for (const char *line; (line = cursor_next_line(&in));)
+        if (*line != '#' && !g_str_has_prefix(line, "//") && !g_str_has_prefix(line, "dnl "))
+            script_scan_in_doubt(script, line);
+    block_close(script);
+}
+
 void read_valgrindrc(Script *script, const char *text)
 {
-    LineCounter lines = {text, script->line};
+    Cursor in = cursor_new(script, text);
     folder_start(script, MARK_SCRIPT_DIR);
-    for (const char *line; (line = statement_next_line(script, &lines));) {
+    for (const char *line; (line = cursor_next_line(&in));) {
         if (*line == '#')
             continue;
         /* Valgrind parts the file at white space, and expands nothing. More options will follow. */
@@ -18,13 +29,21 @@ void read_valgrindrc(Script *script, const char *text)
     }
 }
 
+const char *unquoted_words(Script *script, const char *text)
+{
+    g_auto(GStrv) words = NULL;
+    return g_shell_parse_argv(text, NULL, &words, NULL)
+               ? value_join(script, (Words)words, MARK_ITEM)
+               : NULL;
+}
+
 void read_bazel_options(Script *script, Words words)
 {
     block_open(script, BLOCK_LOCAL);
     folder_start(script, MARK_RUNFILES);
-    for (Words word = words; *word; word++) {
-        const char *name = value_new(script, *word, strcspn(*word, "="));
-        const char *value = strchr(*word, '=') ? strchr(*word, '=') + 1 : word[1] ?: "";
+    for (; *words; words++) {
+        const char *name = value_before(script, *words, "=");
+        const char *value = text_after(*words, "=") ?: words[1] ?: "";
         if (words_hold("--test_env --action_env", name))
             script_run(script, (const char *[]){value, SOME_TEST, NULL}, EXTENT_WHOLE);
         else if (strcmp(name, "--run_under") == 0)
@@ -37,18 +56,11 @@ void read_bazel_options(Script *script, Words words)
 
 void read_bazelrc(Script *script, const char *text)
 {
-    LineCounter lines = {text, script->line};
-    for (const char *at = text; *(at += strspn(at, BLANKS)) && !script->is_cut;) {
-        const char *end = at + strcspn(at, "\n");
-        while (*end && end[-1] == '\\')
-            end += 1 + strcspn(end + 1, "\n");
-        statement_begin(script, line_at(&lines, at));
-        g_auto(GStrv) words = NULL;
-        if (g_shell_parse_argv(value_new(script, at, (size_t)(end - at)), NULL, &words, NULL))
-            read_bazel_options(
-                script,
-                value_split(script, value_join(script, (Words)words, MARK_ITEM), MARK_ITEM));
-        at = end;
+    Cursor in = cursor_new(script, text);
+    for (const char *line; (line = cursor_next_line(&in));) {
+        while (g_str_has_suffix(line, "\\"))
+            line = value_printf(script, "%s\n%s", line, cursor_through(&in, "\n"));
+        read_bazel_options(script, value_items(script, unquoted_words(script, line) ?: ""));
     }
 }
 
@@ -66,15 +78,17 @@ void read_meson_tests(Script *script, const char *text)
         const json_t *test = json_array_get(tests, i), *command = json_object_get(test, "cmd");
         const char *list = "", *name = NULL;
         json_t *value = NULL;
-        json_object_foreach(json_object_get(test, "env"), name,
-                            value) if (tool_of_variable(name) ||
-                                       words_hold("VALGRIND_OPTS LD_PRELOAD", name)) list =
-            value_printf(script, "%s" MARK_ITEM "%s=%s", list, name, json_value(script, value));
+        json_object_foreach(json_object_get(test, "env"), name, value)
+        {
+            if (tool_of_variable(name) || words_hold("VALGRIND_OPTS LD_PRELOAD", name))
+                list = value_printf(script, "%s" MARK_ITEM "%s=%s", list, name,
+                                    json_value(script, value));
+        }
         for (size_t n = 0; n < json_array_size(command); n++)
             list = value_printf(script, "%s" MARK_ITEM "%s", list,
                                 json_value(script, json_array_get(command, n)));
         const char *folder = json_value(script, json_object_get(test, "workdir"));
         folder_start(script, *folder == '/' ? folder : MARK_SCRIPT_DIR "/..");
-        script_command(script, value_split(script, list, MARK_ITEM));
+        script_command(script, value_items(script, list));
     }
 }

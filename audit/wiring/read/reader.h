@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "audit/script.h"
+#include "cursor.h"
 
 /* As syntax_of(), but for a file that is known to be a script. */
 const Syntax *syntax_of_script(const char *path, const char *text);
@@ -14,34 +14,38 @@ void script_learn(Script *script, ScriptAct act, const char *name);
 /* The same, of the file at `path`. */
 void script_learn_file(Script *script, ScriptAct act, const char *path);
 
-/* ---- Variables and branches (variables.c) ---- */
+/* As printf(1) and Python's % operator fill in %s and %d. */
+const char *value_interpolate(Script *script, const char *format, Words arguments);
 
-typedef struct Variables Variables;
-Variables *variables_new(void);
-void variables_free(Variables *variables);
+/* ---- Branches and variables (variables.c) ---- */
 
 /*
- * The branch that a statement needs to be taken. One that needs two branches, of which neither
- * holds the other, is in doubt: they may never be taken together.
+ * The branch that a statement needs to be taken; NULL for none. One that needs two branches, of
+ * which neither holds the other, is in doubt: they may never be taken together.
  */
-typedef unsigned BranchNeed;
+typedef const struct ScriptBranch *BranchNeed;
 
 /* Begins a statement, which so far needs only the branch that it stands in. */
 void statement_begin(Script *script, unsigned line);
-BranchNeed statement_condition(const Script *script);
-void statement_resume(Script *script, unsigned line, BranchNeed condition);
-void statement_depend(Script *script, BranchNeed condition);
+void statement_depend(Script *script, BranchNeed need);
 
-/* Begins one at the next line that is not blank, and returns that; NULL at the end of the text. */
-const char *statement_next_line(Script *script, LineCounter *lines);
+/* From here on it may never happen, or be no command at all. */
+void statement_doubt(Script *script);
+
 /* A run that the statement makes, in the current folder. */
 ToolRun run_new(Script *script, RunKind kind, Tool tool, RunExtent extent, const char *options);
 
 typedef struct {
+    const char *name;
     const char *value; /* NULL once it is unset */
-    unsigned line, commands;
-    BranchNeed condition;
+    unsigned line;     /* 0 if the script itself has not set it */
+    unsigned commands; /* that had been run by then */
+    BranchNeed need;
 } Variable;
+
+/* As the statement would set it. statement_resume() goes back to that statement. */
+Variable variable_new(const Script *script, const char *name, const char *value);
+void statement_resume(Script *script, const Variable *variable);
 
 /* NULL if it is not set. Only variable_get() makes the statement depend on it. */
 const Variable *variable_find(const Script *script, const char *name);
@@ -52,10 +56,7 @@ const char *variable_value(Script *script, const char *name);
 
 void variable_put(Script *script, const char *name, const char *value);
 
-/* Unsets it, in a way that does not count as a change of the script's. */
-void variable_hide(Script *script, const char *name);
-
-/* `names` has spaces between them. */
+/* In a way that does not count as a change of the script's. `names` has spaces between them. */
 void variables_preset(Script *script, const char *names, const char *value);
 
 /* Each pass gives the variable another of the values. `name` is NULL if the loop has none. */
@@ -67,6 +68,7 @@ void loop_skip(Script *script);
 
 /* The folder that commands run in. It starts as MARK_SOME_DIR, unless the reader knows better. */
 const char *folder_get(Script *script);
+const char *folder_join(Script *script, const char *path);
 void folder_start(Script *script, const char *folder);
 void folder_change(Script *script, const char *path);
 
@@ -85,6 +87,10 @@ void block_next_branch(Script *script, bool is_last);
 /* What follows the choice does not run after this branch. */
 void block_exit(Script *script);
 
+/* As statement_doubt(), for the rest of the block. */
+void block_doubt(Script *script);
+
+/* The script itself is the first, and only blocks_close_to() closes it. */
 unsigned block_depth(const Script *script);
 void block_close(Script *script);
 void blocks_close_to(Script *script, unsigned depth);
@@ -105,13 +111,6 @@ void script_note_depth(Script *script, const char *text);
 /* A command, or a piece of one, whose words are as the program would get them. */
 void script_run(Script *script, Words words, RunExtent extent);
 
-/* What a workflow's step leaves for the next. */
-typedef struct {
-    const char *text; /* NAME=VALUE */
-    unsigned line;
-    BranchNeed condition;
-} PassedOn;
-
 /* A whole command, which may hand commands to a shell or run them elsewhere. */
 void script_command(Script *script, Words words);
 
@@ -121,10 +120,14 @@ void script_assign(Script *script, const char *name, const char *value);
 /* Text that may become a part of a command, once something has split it and taken off quotes. */
 void script_scan(Script *script, const char *value);
 
-/* The same, where it may as well be no command at all. */
+/* The same: where it may as well be no command; of a variable; of an unknown function's arguments.
+ */
 void script_scan_in_doubt(Script *script, const char *value);
-/* The same, for the arguments of a function that is not known. */
-void script_scan_each(Script *script, Words arguments);
+void script_scan_variable(Script *script, const char *name, const char *value);
+void script_scan_each(Script *script, Words arguments, bool is_doubtful);
+
+/* Does it hold an option or a variable that names rules or preloads a library? */
+bool value_speaks_of_rules(const char *value);
 
 /* The sanitizer that reads this variable; TOOL_NONE if there is none. */
 Tool tool_of_variable(const char *name);
@@ -148,3 +151,10 @@ void read_bazel_options(Script *script, Words words);
 
 /* Commands that another syntax hands to a shell of their own. */
 void read_shell_commands(Script *script, const char *text);
+
+/* As a list, once quotes are taken off as a shell would, with nothing expanded; NULL if none. */
+const char *unquoted_words(Script *script, const char *text);
+
+/* Make's variables are kept unexpanded, and apart from those of the shell that runs a recipe. */
+#define MAKE_PREFIX "make:"
+const char *make_expand(Script *script, const char *text);

@@ -85,10 +85,11 @@ static void read_pass(Script *script)
     g_array_set_size(script->runs, 0);
     g_ptr_array_set_size(script->owned, 0);
     g_string_chunk_clear(script->values);
-    script->variables = variables_new();
-    script->passed_on = ARRAY_OF(PassedOn, NULL);
-    script->commands = script->include_line = 0;
-    script->doubt = (script->syntax->traits & SYNTAX_IS_FOREIGN) != 0;
+    g_autoptr(GArray) passed_on = script->passed_on = ARRAY_OF(Variable, NULL);
+    script->commands = script->include_line = script->open_loops = script->loop_nests = 0;
+    block_open(script, BLOCK_LOCAL);
+    if (script->syntax->traits & SYNTAX_IS_FOREIGN)
+        block_doubt(script);
     statement_begin(script, 1);
     folder_start(script, MARK_SOME_DIR);
     /* What the caller preloads is the caller's business. */
@@ -100,9 +101,8 @@ static void read_pass(Script *script)
     static const WiringFault cut = {TRAP_CUT_SHORT, .subject = "cut short"};
     if (script->is_cut)
         script_add_run(script, (ToolRun){RUN_SPOILT, .line = script->line, .fault = &cut});
+    blocks_close_to(script, 0);
     renew_limits(script);
-    variables_free(script->variables);
-    g_array_unref(script->passed_on);
     script->pass++;
 }
 

@@ -7,79 +7,57 @@
 #define OPEN_GUARD '&' /* the commands after a test and && or after ||, which may not run */
 
 typedef struct {
-    Shell *shell;
+    Script *script;
+    Cursor *in;
     GString *open;
-    bool is_function; /* the next group is a function's body */
-    bool was_test;    /* the last command */
-    bool was_simple;  /* likewise: it was no group, loop or choice */
+    GPtrArray *here_ends; /* values: the words that end the here-documents of this line */
+    bool is_function;     /* the next group is a function's body */
+
+    /* Of the last command. */
+    const char *printed;
+    bool was_test;
+    bool was_simple; /* it was no group, loop or choice */
 } CommandList;
 
-static void skip_blanks(Shell *shell)
+/* A simple command, as far as it has been read. */
+typedef struct {
+    bool has_program;
+    bool is_to_github_env;
+    const char *output; /* as in ToolRun */
+} SimpleCommand;
+
+static const char *read_list(Cursor *in, bool is_subshell);
+
+static void skip_blanks(Cursor *in)
 {
-    for (;;) {
-        shell->at += strspn(shell->at, " \t");
-        if (*shell->at == '#')
-            shell->at += strcspn(shell->at, "\n");
-        if (!g_str_has_prefix(shell->at, "\\\n"))
-            return;
-        shell->at += 2;
-    }
+    cursor_skip_space(in, " \t");
 }
 
 /* A here-document may be commands for another shell, or prose. */
-static void read_here_documents(Shell *shell)
+static void read_here_documents(CommandList *list)
 {
-    Script *script = shell->script;
-    FOR_EACH (const char, word, shell->here_ends) {
-        const char *start = shell->at, *end = start;
-        for (bool is_end = false; *shell->at && !is_end;) {
-            end = shell->at;
-            const char *line = end + strspn(end, " \t");
-            is_end = g_str_has_prefix(line, word) && strchr("\n", line[strlen(word)]);
-            shell->at += strcspn(shell->at, "\n");
-            shell->at += *shell->at != '\0';
+    Cursor *in = list->in;
+    FOR_EACH (const char, word, list->here_ends) {
+        const char *start = in->at, *end = start;
+        cursor_begin(in);
+        for (bool is_end = false; *in->at && !is_end;) {
+            end = in->at;
+            cursor_skip(in, " \t");
+            is_end = g_str_has_prefix(in->at, word) && strchr("\n", in->at[strlen(word)]);
+            in->at = strchrnul(in->at, '\n');
+            cursor_take(in, "\n");
         }
         g_autofree char *body = g_strndup(start, (size_t)(end - start));
-        statement_begin(script, line_at(&shell->lines, start));
-        script->doubt++;
         if (value_speaks_of_rules(body))
-            read_foreign_script(script, body);
-        script->doubt--;
+            read_foreign_script(list->script, body);
     }
-    g_ptr_array_set_size(shell->here_ends, 0);
+    g_ptr_array_set_size(list->here_ends, 0);
 }
 
-static void skip_lines(Shell *shell)
+static void skip_lines(CommandList *list)
 {
-    for (skip_blanks(shell); *shell->at == '\n'; skip_blanks(shell)) {
-        shell->at++;
-        read_here_documents(shell);
-    }
-}
-
-/* True if its target is the file $GITHUB_ENV. */
-static bool read_redirection(Shell *shell)
-{
-    Script *script = shell->script;
-    const char *sign = shell->at + strspn(shell->at, G_CSET_DIGITS);
-    size_t length = strspn(sign, "<>&");
-    length += g_str_has_prefix(sign, ">|");
-    bool is_here = length == 2 && g_str_has_prefix(sign, "<<");
-    shell->at = sign + length + (is_here && sign[length] == '-');
-    skip_blanks(shell);
-    if (*shell->at == '(') {
-        shell->at++;
-        shell_read_list(shell, true);
-        return false;
-    }
-    const char *written = shell->at, *target = shell_read_word(shell, false);
-    if (is_here)
-        g_ptr_array_add(shell->here_ends, (char *)target);
-    else
-        script_learn_file(script, *sign == '<' ? SCRIPT_HANDLES : SCRIPT_WRITES, target);
-    if (*sign != '<' && !words_hold("1 2 /dev/null", target))
-        script->output = target;
-    return memmem(written, (size_t)(shell->at - written), "GITHUB_ENV", strlen("GITHUB_ENV"));
+    for (skip_blanks(list->in); cursor_take(list->in, "\n"); skip_blanks(list->in))
+        read_here_documents(list);
 }
 
 static bool is_at_redirection(const char *at)
@@ -88,101 +66,120 @@ static bool is_at_redirection(const char *at)
     return *at == '<' || *at == '>';
 }
 
-/* From the '(' of NAME=(...), with MARK_ITEM around each element. */
-static const char *read_array(Shell *shell)
+static void read_redirection(CommandList *list, SimpleCommand *command)
+{
+    Cursor *in = list->in;
+    cursor_skip(in, G_CSET_DIGITS);
+    bool is_input = *in->at == '<';
+    bool is_here = !cursor_sees(in, "<<<") && (cursor_take(in, "<<-") || cursor_take(in, "<<"));
+    if (!cursor_take(in, ">|"))
+        cursor_skip(in, "<>&");
+    skip_blanks(in);
+    if (cursor_take(in, "(")) {
+        read_list(in, true);
+        return;
+    }
+    const char *written = in->at, *target = shell_read_word(in, false);
+    if (is_here)
+        g_ptr_array_add(list->here_ends, (char *)target);
+    else
+        script_learn_file(list->script, is_input ? SCRIPT_HANDLES : SCRIPT_WRITES, target);
+    if (!is_input && !words_hold("1 2 /dev/null", target))
+        command->output = target;
+    command->is_to_github_env |= g_strstr_len(written, in->at - written, "GITHUB_ENV") != NULL;
+}
+
+/* From after the '(' of NAME=(...), with MARK_ITEM around each element. */
+static const char *read_array(CommandList *list)
 {
     const char *elements = MARK_ITEM;
-    for (shell->at++, skip_lines(shell); !strchr(");&|<>(", *shell->at) && !shell->script->is_cut;
-         skip_lines(shell))
+    for (skip_lines(list); cursor_is_before(list->in, ");&|<>("); skip_lines(list))
         elements =
-            value_printf(shell->script, "%s%s" MARK_ITEM, elements, shell_read_word(shell, true));
-    shell->at += *shell->at == ')';
+            value_printf(list->script, "%s%s" MARK_ITEM, elements, shell_read_word(list->in, true));
+    cursor_take(list->in, ")");
     return elements;
 }
 
-/* Appends the words up to the end of the command. True if it prints into $GITHUB_ENV. */
-static bool read_words(Shell *shell, GPtrArray *words, bool *only_assigns)
+/* Up to the end of the command. */
+static Words read_words(CommandList *list, SimpleCommand *command)
 {
-    Script *script = shell->script;
-    bool is_to_github_env = false, declares = false;
-    for (skip_blanks(shell); !script->is_cut; skip_blanks(shell)) {
-        if (is_at_redirection(shell->at)) {
-            is_to_github_env |= read_redirection(shell);
+    Cursor *in = list->in;
+    g_autoptr(GPtrArray) words = g_ptr_array_new();
+    bool declares = false;
+    for (skip_blanks(in); cursor_is_before(in, "\n;&|()") || cursor_sees(in, "&>");
+         skip_blanks(in)) {
+        if (is_at_redirection(in->at)) {
+            read_redirection(list, command);
             continue;
         }
-        if (strchr("\n;&|()", *shell->at))
-            break;
-        bool assigns = (*only_assigns || declares) && shell_assignment_length(shell->at);
-        const char *word = shell_read_word(shell, !assigns);
-        if (assigns && *shell->at == '(')
-            word = value_printf(script, "%s%s", word, read_array(shell));
-        declares |= *only_assigns && words_hold("export local readonly declare typeset", word);
-        *only_assigns &= assigns;
-        for (Words each = value_split(script, word, assigns ? "" : MARK_ITEM); *each; each++)
+        bool assigns = (!command->has_program || declares) && shell_assignment_length(in->at);
+        const char *word = shell_read_word(in, !assigns);
+        if (assigns && cursor_take(in, "("))
+            word = value_printf(list->script, "%s%s", word, read_array(list));
+        declares |= !command->has_program && words_hold(DECLARING_COMMANDS, word);
+        command->has_program |= !assigns;
+        for (Words each = value_split(list->script, word, assigns ? "" : MARK_ITEM); *each; each++)
             g_ptr_array_add(words, (char *)*each);
     }
-    g_ptr_array_add(words, NULL);
-    return is_to_github_env;
+    return words_of(list->script, words);
 }
 
 /* At a pipe: where it leads, as ToolRun's output. */
-static const char *pipe_end(const Shell *shell)
+static const char *pipe_end(Cursor ahead)
 {
-    const char *next = shell->at + 1 + strspn(shell->at + 1, "&" BLANKS);
-    if (!g_str_has_prefix(next, "tee "))
+    cursor_skip(&ahead, "|&" BLANKS);
+    if (!cursor_sees(&ahead, "tee "))
         return MARK_UNKNOWN;
-    const char *tee = value_new(shell->script, next, strcspn(next, "\n;&"));
-    return strpbrk(tee, "|$`\"'") ? MARK_UNKNOWN : strrchr(tee, ' ') + 1;
+    const char *tee = cursor_through(&ahead, "\n;&");
+    return strpbrk(tee, "|$`\"'" MARK_UNKNOWN) ? MARK_UNKNOWN : strrchr(tee, ' ') + 1;
 }
 
 static void read_command(CommandList *list)
 {
-    Shell *shell = list->shell;
-    Script *script = shell->script;
-    g_autoptr(GPtrArray) array = g_ptr_array_new();
-    const char *outer_output = script->output;
-    bool only_assigns = true, is_to_github_env = read_words(shell, array, &only_assigns);
-    Words words = (Words)array->pdata;
-    list->was_test = *words && words_hold("[ [[ test grep", *words);
-    if (*shell->at == '(' && shell->at[1 + strspn(shell->at + 1, " ")] == ')') {
-        shell->at = strchr(shell->at, ')') + 1;
+    Script *script = list->script;
+    Cursor *in = list->in;
+    SimpleCommand command = {0};
+    Words words = read_words(list, &command);
+    list->was_test = words_fit(words, "[|[[|test|grep");
+    if (*in->at == '(' && in->at[1 + strspn(in->at + 1, " ")] == ')') {
+        cursor_through(in, ")");
         list->is_function = true;
         script_learn(script, SCRIPT_DEFINES, *words ?: "");
-        script->output = outer_output;
         return;
     }
-    if (*shell->at == '|' && shell->at[1] != '|' && script->output == outer_output)
-        script->output = pipe_end(shell);
+    if (*in->at == '|' && !cursor_sees(in, "||") && !command.output)
+        command.output = pipe_end(*in);
     /* A redirection with no words is that of the group before it. */
-    script->takes_output |=
-        script->output != outer_output &&
-        (!*words || strcmp(*words, "exec") == 0 || script_does(script, SCRIPT_DEFINES, *words));
-    /* LSAN_OPTIONS=a=1 suppressions=x sets two variables, and was meant to set one. */
-    bool is_parted = false;
-    for (Words word = words; only_assigns && *word; word++) {
-        is_parted |= word != words && g_str_has_prefix(*word, "suppressions=");
-        shell_assign(script, *word);
-    }
-    script->drops_status = g_str_has_prefix(shell->at, "|| true");
-    if (*words && (!only_assigns || is_parted))
-        shell->output = shell_run(script, words, is_to_github_env);
+    script->takes_output |= command.output && (!*words || words_fit(words, "exec") ||
+                                               script_does(script, SCRIPT_DEFINES, *words));
+    const char *outer_output = script->output;
+    script->output = command.output ?: outer_output;
+    script->drops_status = cursor_sees(in, "|| true");
+    if (!command.has_program)
+        shell_assign(script, words);
+    else if (*words)
+        list->printed = shell_run(script, words, command.is_to_github_env);
     script->drops_status = false;
     script->output = outer_output;
 }
 
-static bool take_word(Shell *shell, const char *word)
+static bool take_word(Cursor *in, const char *word)
 {
-    bool is_there =
-        g_str_has_prefix(shell->at, word) && strchr(BLANKS ";&|()<>", shell->at[strlen(word)]);
-    shell->at += is_there ? strlen(word) : 0;
-    return is_there;
+    return cursor_sees(in, word) && strchr(BLANKS ";&|()<>", in->at[strlen(word)]) &&
+           cursor_take(in, word);
+}
+
+static const char *next_word(Cursor *in)
+{
+    skip_blanks(in);
+    return shell_read_word(in, false);
 }
 
 static void push(CommandList *list, char kind, BlockKind block)
 {
     g_string_append_c(list->open, kind);
     if (kind != OPEN_GROUP)
-        block_open(list->shell->script, block);
+        block_open(list->script, block);
 }
 
 static char innermost(const CommandList *list)
@@ -193,160 +190,155 @@ static char innermost(const CommandList *list)
 static void pop(CommandList *list)
 {
     if (innermost(list) == OPEN_BLOCK || innermost(list) == OPEN_GUARD)
-        block_close(list->shell->script);
+        block_close(list->script);
     g_string_truncate(list->open, MAX(list->open->len, 1) - 1);
-}
-
-static void end_guards(CommandList *list)
-{
-    while (innermost(list) == OPEN_GUARD)
-        pop(list);
 }
 
 /* The label of a case. */
 static void read_label(CommandList *list, bool is_first)
 {
-    Shell *shell = list->shell;
-    skip_lines(shell);
-    if (take_word(shell, "esac")) {
+    skip_lines(list);
+    if (take_word(list->in, "esac")) {
         pop(list);
         return;
     }
     if (!is_first && innermost(list) == OPEN_BLOCK)
-        block_next_branch(shell->script, take_word(shell, "*"));
-    shell->at += strcspn(shell->at, ")\n");
-    shell->at += *shell->at == ')';
-}
-
-static void read_loop_head(Shell *shell)
-{
-    skip_blanks(shell);
-    const char *name = shell_read_word(shell, false);
-    skip_blanks(shell);
-    g_autoptr(GPtrArray) values = g_ptr_array_new();
-    take_word(shell, "in");
-    read_words(shell, values, &(bool){false});
-    loop_open(shell->script, name, (Words)values->pdata);
+        block_next_branch(list->script, take_word(list->in, "*"));
+    list->in->at += strcspn(list->in->at, ")\n");
+    cursor_take(list->in, ")");
 }
 
 /* False if no keyword is next. */
 static bool read_keyword(CommandList *list)
 {
-    Shell *shell = list->shell;
-    bool is_else = take_word(shell, "else");
-    if (is_else || take_word(shell, "elif")) {
+    Script *script = list->script;
+    Cursor *in = list->in;
+    bool is_else = take_word(in, "else");
+    if (is_else || take_word(in, "elif")) {
         if (innermost(list) == OPEN_BLOCK)
-            block_next_branch(shell->script, is_else);
-    } else if (take_word(shell, "if")) {
+            block_next_branch(script, is_else);
+    } else if (take_word(in, "if")) {
         push(list, OPEN_BLOCK, BLOCK_CHOICE);
-    } else if (take_word(shell, "case")) {
-        skip_blanks(shell);
-        shell_read_word(shell, false);
-        skip_lines(shell);
-        take_word(shell, "in");
+    } else if (take_word(in, "case")) {
+        next_word(in);
+        skip_lines(list);
+        take_word(in, "in");
         push(list, OPEN_BLOCK, BLOCK_CHOICE);
         read_label(list, true);
-    } else if (take_word(shell, "fi") || take_word(shell, "esac") || take_word(shell, "}")) {
+    } else if (take_word(in, "fi") || take_word(in, "esac") || take_word(in, "}")) {
         pop(list);
-    } else if (take_word(shell, "{")) {
+    } else if (take_word(in, "{")) {
         push(list, list->is_function ? OPEN_BLOCK : OPEN_GROUP, BLOCK_MACRO);
         list->is_function = false;
-    } else if (take_word(shell, "function")) {
-        skip_blanks(shell);
-        script_learn(shell->script, SCRIPT_DEFINES, shell_read_word(shell, false));
-        shell->at += strcspn(shell->at, "{\n");
+    } else if (take_word(in, "function")) {
+        script_learn(script, SCRIPT_DEFINES, next_word(in));
+        in->at += strcspn(in->at, "{\n");
         list->is_function = true;
-    } else if (take_word(shell, "for") || take_word(shell, "select")) {
-        read_loop_head(shell);
-    } else if (take_word(shell, "while") || take_word(shell, "until")) {
-        loop_open(shell->script, NULL, NULL);
-    } else if (take_word(shell, "done")) {
-        loop_close(shell->script);
+    } else if (take_word(in, "for") || take_word(in, "select")) {
+        const char *name = next_word(in);
+        Words words = read_words(list, &(SimpleCommand){.has_program = true});
+        loop_open(script, name, words + words_fit(words, "in"));
+    } else if (take_word(in, "while") || take_word(in, "until")) {
+        loop_open(script, NULL, NULL);
+    } else if (take_word(in, "done")) {
+        loop_close(script);
     } else {
-        return take_word(shell, "then") || take_word(shell, "do") || take_word(shell, "!");
+        return take_word(in, "then") || take_word(in, "do") || take_word(in, "!");
     }
     return true;
 }
 
 static void read_separator(CommandList *list)
 {
-    Shell *shell = list->shell;
-    char sign = *shell->at;
-    bool is_double = shell->at[1] == sign || (sign == ';' && shell->at[1] == '&');
-    shell->at += 1 + (is_double && sign != '\n');
-    shell->script->takes_output |= sign == '|' && !is_double && !list->was_simple;
-    if (sign == '\n')
-        read_here_documents(shell);
-    if (sign == '\n' || sign == ';' || (sign == '&' && !is_double))
-        end_guards(list);
-    else
-        skip_lines(shell);
-    if (is_double && sign == ';')
-        read_label(list, false);
-    else if (is_double && sign == '|' && innermost(list) == OPEN_GUARD)
-        block_next_branch(shell->script, true);
-    else if (is_double && (sign == '|' || (sign == '&' && list->was_test)))
-        push(list, OPEN_GUARD, BLOCK_CHOICE);
+    Cursor *in = list->in;
+    if (cursor_take(in, "||")) {
+        skip_lines(list);
+        if (innermost(list) == OPEN_GUARD)
+            block_next_branch(list->script, true);
+        else
+            push(list, OPEN_GUARD, BLOCK_CHOICE);
+    } else if (cursor_take(in, "&&")) {
+        skip_lines(list);
+        if (list->was_test)
+            push(list, OPEN_GUARD, BLOCK_CHOICE);
+    } else if (cursor_take(in, "|")) {
+        list->script->takes_output |= !list->was_simple;
+        skip_lines(list);
+    } else {
+        bool ends_case = cursor_take(in, ";;") || cursor_take(in, ";&");
+        if (!ends_case && *in->at++ == '\n')
+            read_here_documents(list);
+        while (innermost(list) == OPEN_GUARD)
+            pop(list);
+        if (ends_case)
+            read_label(list, false);
+    }
 }
 
-void shell_read_list(Shell *shell, bool is_subshell)
+/* Up to the end of the text, or past the ')' that ends a subshell. Returns what it prints. */
+static const char *read_list(Cursor *in, bool is_subshell)
 {
-    Script *script = shell->script;
-    shell->output = MARK_UNKNOWN;
+    Script *script = in->script;
     if (!script_enter(script))
-        return;
+        return MARK_UNKNOWN;
     unsigned depth = block_depth(script), line = script->line;
-    BranchNeed condition = statement_condition(script);
+    BranchNeed need = script->need;
     if (is_subshell)
         block_open(script, BLOCK_LOCAL);
     g_autoptr(GString) open = g_string_new(NULL);
-    CommandList list = {shell, open};
-    for (skip_blanks(shell); *shell->at && !script->is_cut; skip_blanks(shell)) {
+    g_autoptr(GPtrArray) here_ends = g_ptr_array_new();
+    CommandList list = {script, in, open, here_ends, .printed = MARK_UNKNOWN};
+    for (skip_blanks(in); cursor_is_before(in, is_subshell ? ")" : ""); skip_blanks(in)) {
         /* Commands within a command need what that one needs, and it needs what they do. */
-        statement_begin(script, line_at(&shell->lines, shell->at));
-        statement_depend(script, condition);
+        cursor_begin(in);
+        statement_depend(script, need);
         bool is_simple = false;
-        if (*shell->at == ')') {
-            shell->at++;
-            if (is_subshell)
-                break;
-        } else if (g_str_has_prefix(shell->at, "((")) {
-            shell->at = closing_bracket(script, shell->at);
-            shell->at += *shell->at != '\0';
-        } else if (*shell->at == '(') {
-            shell->at++;
-            shell_read_list(shell, true);
-        } else if (strchr("\n;&|", *shell->at) && !is_at_redirection(shell->at)) {
+        if (cursor_sees(in, "((")) {
+            cursor_bracketed(in);
+        } else if (cursor_take(in, "(")) {
+            list.printed = read_list(in, true);
+        } else if (strchr("\n;&|", *in->at) && !cursor_sees(in, "&>")) {
             read_separator(&list);
-        } else if (!read_keyword(&list)) {
+        } else if (!cursor_take(in, ")") && !read_keyword(&list)) {
             read_command(&list);
             is_simple = true;
-            condition = is_subshell && open->len == 0 ? statement_condition(script) : condition;
+            need = is_subshell && open->len == 0 ? script->need : need;
         }
         list.was_simple = is_simple;
     }
+    cursor_take(in, ")");
     blocks_close_to(script, depth);
-    statement_resume(script, line, condition);
+    script->line = line;
+    script->need = need;
     script_leave(script);
+    return list.printed;
 }
 
 const char *shell_read_text(Script *script, const char *text)
 {
-    g_autoptr(GPtrArray) here_ends = g_ptr_array_new();
-    Shell shell = {script, text, {text, script->line}, here_ends};
-    shell_read_list(&shell, false);
-    return shell.output;
+    Cursor in = cursor_new(script, text);
+    return read_list(&in, false);
+}
+
+/* What the commands print is taken, and so not known to go unread. */
+static const char *read_output(Cursor *in, bool is_subshell)
+{
+    block_open(in->script, BLOCK_LOCAL);
+    in->script->output = MARK_UNKNOWN;
+    const char *printed = read_list(in, is_subshell);
+    block_close(in->script);
+    return printed;
+}
+
+const char *shell_substitute(Cursor *in)
+{
+    return read_output(in, true);
 }
 
 const char *shell_output_of(Script *script, const char *commands)
 {
-    const char *outer_output = script->output;
-    script->output = MARK_UNKNOWN;
-    block_open(script, BLOCK_LOCAL);
-    const char *output = shell_read_text(script, commands);
-    block_close(script);
-    script->output = outer_output;
-    return output;
+    Cursor in = cursor_new(script, commands);
+    return read_output(&in, false);
 }
 
 void read_shell_commands(Script *script, const char *text)
@@ -360,15 +352,5 @@ void read_shell_script(Script *script, const char *text)
 {
     variables_preset(script, "0 BASH_SOURCE",
                      value_printf(script, MARK_SCRIPT_DIR "/%s", script->name));
-    script->runs_in_order = true;
     shell_read_text(script, text);
-}
-
-/* Line by line, since the quotes of another language need not pair up as the shell's do. */
-void read_foreign_script(Script *script, const char *text)
-{
-    LineCounter lines = {text, script->line};
-    for (const char *line; (line = statement_next_line(script, &lines));)
-        if (*line != '#' && !g_str_has_prefix(line, "//") && !g_str_has_prefix(line, "dnl "))
-            script_scan(script, line);
 }

@@ -8,70 +8,73 @@ size_t shell_assignment_length(const char *text)
     return length > 0 && text[sign] == '=' ? sign + 1 : 0;
 }
 
-void shell_assign(Script *script, const char *assignment)
+void shell_assign(Script *script, Words assignments)
 {
-    size_t length = shell_assignment_length(assignment);
-    if (length == 0)
-        return;
-    const char *name = value_new(script, assignment, strspn(assignment, NAME_BYTES));
-    const char *old = assignment[length - 2] == '+' ? variable_value(script, name) : "";
-    script_assign(script, name, value_printf(script, "%s%s", old, assignment + length));
+    bool is_parted = false;
+    for (Words word = assignments; *word; word++) {
+        size_t length = shell_assignment_length(*word);
+        if (length == 0)
+            continue;
+        const char *name = value_before(script, *word, "+=");
+        const char *old = (*word)[length - 2] == '+' ? variable_value(script, name) : "";
+        script_assign(script, name, value_printf(script, "%s%s", old, *word + length));
+        is_parted |= word != assignments && strcmp(name, "suppressions") == 0;
+    }
+    /* LSAN_OPTIONS=a=1 suppressions=x sets two variables, and was meant to set one. */
+    if (is_parted)
+        script_run(script, assignments, EXTENT_WHOLE);
 }
 
-/* The first word that is no option; NULL if there is none. */
-static const char *operand(Words arguments)
+/* The first word after the command's name that is no option; NULL if there is none. */
+static const char *operand(Words words)
 {
-    while (*arguments && **arguments == '-')
-        arguments++;
-    return *arguments;
+    while (*++words && **words == '-')
+        continue;
+    return *words;
 }
 
 /* The commands with which scripts work out paths. NULL for any other. */
-static const char *path_printed(Script *script, const char *verb, Words arguments)
+static const char *path_printed(Script *script, const char *verb, Words words)
 {
-    const char *path = operand(arguments), *options = value_join(script, arguments, " ");
+    const char *path = operand(words), *all = value_join(script, words, " ");
     if (strcmp(verb, "pwd") == 0)
         return folder_get(script);
-    if (strcmp(verb, "git") == 0 && strstr(options, "rev-parse --show-toplevel"))
+    if (strcmp(verb, "git") == 0 && strstr(all, "rev-parse --show-toplevel"))
         return MARK_CHECKOUT;
-    if (!path || strstr(options, "--relative"))
+    if (!path || strstr(all, "--relative"))
         return NULL;
+    bool has_option = path != words[1];
     if (strcmp(verb, "dirname") == 0)
         return value_dirname(script, path);
-    if (strcmp(verb, "realpath") == 0 || (strcmp(verb, "readlink") == 0 && **arguments == '-'))
-        return value_join_path(script, folder_get(script), path);
-    if (strcmp(verb, "which") == 0 || (strcmp(verb, "command") == 0 && **arguments == '-'))
+    if (strcmp(verb, "realpath") == 0 || (strcmp(verb, "readlink") == 0 && has_option))
+        return folder_join(script, path);
+    if (strcmp(verb, "which") == 0 || (strcmp(verb, "command") == 0 && has_option))
         return value_printf(script, MARK_UNKNOWN "/%s", path);
     return NULL;
 }
 
 /* False if the command is none of those that change the shell's own state. */
-static bool change_state(Script *script, const char *verb, Words arguments)
+static bool change_state(Script *script, Words words)
 {
-    if (words_hold("cd pushd popd", verb)) {
-        const char *back = variable_value(script, "OLDPWD"), *path = operand(arguments);
+    if (words_fit(words, "cd|pushd|popd")) {
+        const char *back = variable_value(script, "OLDPWD"), *path = operand(words);
         variable_put(script, "OLDPWD", path ? folder_get(script) : MARK_UNKNOWN);
-        folder_change(script, path ?: *arguments || verb[1] == 'o' ? back : MARK_UNKNOWN);
-    } else if (words_hold("export local readonly declare typeset", verb)) {
-        bool is_parted = false;
-        for (Words word = arguments; *word; word++) {
-            is_parted |= word != arguments && g_str_has_prefix(*word, "suppressions=");
-            if (strcmp(verb, "local") == 0 && !strchr(*word, '='))
-                variable_hide(script, *word);
-            shell_assign(script, *word);
-        }
-        if (is_parted)
-            script_run(script, arguments, EXTENT_WHOLE);
-    } else if (words_hold("unset read mapfile readarray getopts", verb)) {
-        for (Words word = arguments; *word; word++)
-            variable_put(script, *word, strcmp(verb, "unset") == 0 ? NULL : MARK_UNKNOWN);
-    } else if (strcmp(verb, "printf") == 0 && g_strcmp0(*arguments, "-v") == 0 && arguments[1]) {
-        variable_put(script, arguments[1], MARK_UNKNOWN);
-    } else if (words_hold(". source", verb)) {
+        folder_change(script, words_fit(words, "cd|pushd $") ? MARK_UNKNOWN : path ?: back);
+    } else if (words_hold(DECLARING_COMMANDS, *words)) {
+        for (Words name = words + 1; *name && words_fit(words, "local"); name++)
+            if (!strchr(*name, '='))
+                variables_preset(script, *name, NULL);
+        shell_assign(script, words + 1);
+    } else if (words_fit(words, "unset|read|mapfile|readarray|getopts")) {
+        for (Words name = words + 1; *name; name++)
+            variable_put(script, *name, words_fit(words, "unset") ? NULL : MARK_UNKNOWN);
+    } else if (words_fit(words, "printf -v _")) {
+        variable_put(script, words[2], MARK_UNKNOWN);
+    } else if (words_fit(words, ".|source")) {
         script->include_line = script->line;
-    } else if (words_hold("continue break", verb)) {
+    } else if (words_fit(words, "continue|break")) {
         loop_skip(script);
-    } else if (words_hold("exit return", verb)) {
+    } else if (words_fit(words, "exit|return")) {
         block_exit(script);
     } else {
         return false;
@@ -80,96 +83,90 @@ static bool change_state(Script *script, const char *verb, Words arguments)
 }
 
 /* A workflow's step passes a variable on by printing it into the file $GITHUB_ENV. */
-static const char *print(Script *script, Words arguments, bool is_to_github_env)
+static const char *print(Script *script, const char *line, bool is_to_github_env)
 {
-    while (*arguments && words_hold("-e -n -E", *arguments))
-        arguments++;
-    const char *line = value_join(script, arguments, " ");
     if (shell_assignment_length(line) && is_to_github_env) {
         block_open(script, BLOCK_LOCAL);
-        shell_assign(script, line);
+        shell_assign(script, (const char *[]){line, NULL});
         block_close(script);
-        g_array_append_val(script->passed_on,
-                           ((PassedOn){line, script->line, statement_condition(script)}));
+        Variable passed =
+            variable_new(script, value_before(script, line, "="), text_after(line, "="));
+        g_array_append_val(script->passed_on, passed);
     } else if (shell_assignment_length(line) && script_does(script, SCRIPT_USES, "GITHUB_ENV")) {
         script_scan_in_doubt(script, line);
     }
     return line;
 }
 
-/* The commands that `sh -c` is given; NULL if there are none. */
-static const char *inner_commands(Words words)
-{
-    for (; words[0] && words[1]; words++)
-        if (words_hold("sh bash dash zsh", path_base(words[0])) && *words[1] == '-' &&
-            g_str_has_suffix(words[1], "c"))
-            return words[2];
-    return NULL;
-}
-
 void script_command(Script *script, Words words)
 {
     block_open(script, BLOCK_LOCAL);
-    bool is_elsewhere = false;
+    g_autoptr(GPtrArray) own = g_ptr_array_new();
     for (Words word = words; *word; word++) {
-        is_elsewhere |= words_hold("docker podman ssh chroot kubectl adb singularity", *word);
-        if (word[1] && word > words && words_hold("-C --chdir chdir", *word) &&
-            words_hold("env -E", word[-1]))
-            folder_change(script, word[1]);
+        g_ptr_array_add(own, (char *)*word);
+        if (words_fit(word, "env|-E -C|--chdir|chdir _"))
+            folder_change(script, word[2]);
+        /* Such a command has other folders, and another shell may take its words apart again. */
+        if (words_fit(word, "docker|podman|ssh|chroot|kubectl|adb|singularity")) {
+            folder_start(script, MARK_UNKNOWN);
+            statement_doubt(script);
+        }
+        if (words_hold("sh bash dash zsh", path_base(*word)) && words_fit(word, "_ _ _") &&
+            *word[1] == '-' && g_str_has_suffix(word[1], "c")) {
+            read_shell_commands(script, word[2]);
+            /* What it makes of the other words is not followed. */
+            statement_doubt(script);
+            word += 2;
+        }
     }
-    /* Such a command has other folders, and another shell may take its words apart again. */
-    if (is_elsewhere)
-        folder_start(script, MARK_UNKNOWN);
-    script->doubt += is_elsewhere;
-    const char *inner = inner_commands(words);
-    if (inner)
-        read_shell_commands(script, inner);
-    script->doubt += inner != NULL;
-    script_run(script, words, EXTENT_WHOLE);
-    script->doubt -= is_elsewhere + (inner != NULL);
+    script_run(script, words_of(script, own), EXTENT_WHOLE);
     block_close(script);
     script->commands++;
 }
 
-const char *shell_run(Script *script, Words words, bool is_to_github_env)
+/* A program may make, change or search any file that it is given. */
+static void learn_operands(Script *script, const char *verb, Words words)
 {
-    Words name = words;
-    while (*name && shell_assignment_length(*name))
-        name++;
-    if (!*name) {
-        script_command(script, words);
-        return "";
-    }
-    const char *verb = path_base(*name), *path = path_printed(script, verb, name + 1);
-    if (path || change_state(script, verb, name + 1))
-        return path ?: "";
-    if (strcmp(verb, "echo") == 0)
-        return print(script, name + 1, is_to_github_env);
-    if (strcmp(verb, "printf") == 0 && name[1] && *name[1] != '-') {
-        const char *text =
-            value_interpolate(script, value_replace(script, name[1], "\\n", ""), name + 2);
-        return print(script, (const char *[]){text, NULL}, is_to_github_env);
-    }
-    if (words_hold("bazel bazelisk", verb)) {
-        read_bazel_options(script, name + 1);
-        return MARK_UNKNOWN;
-    }
-    if (strcmp(verb, "eval") == 0) {
-        shell_read_text(script, value_join(script, name + 1, " "));
-        return MARK_UNKNOWN;
-    }
-    bool is_run = false;
-    for (Words word = name; *word; word++)
-        is_run |= strstr(*word, "suppressions") != NULL;
-    bool is_shown = words_hold("rm printf suppaudit", verb) ||
-                    (strcmp(verb, "cat") == 0 && value_is_known(script->output ?: ""));
-    bool searches = !is_shown && words_hold("grep egrep awk sed cat diff find", verb);
-    for (Words word = name + 1; *word && !is_run && !is_shown; word++) {
+    if (words_hold("rm printf suppaudit", verb) ||
+        (strcmp(verb, "cat") == 0 && value_is_known(script->output ?: "")))
+        return;
+    for (Words word = words; *word; word++)
+        if (strstr(*word, "suppressions"))
+            return;
+    bool searches = words_hold("grep egrep awk sed cat diff find", verb);
+    for (Words word = words + 1; *word; word++) {
         script_learn_file(script, strcmp(verb, "tee") == 0 ? SCRIPT_WRITES : SCRIPT_HANDLES, *word);
         script->searches_unknown |= searches && strpbrk(path_base(*word), "*" MARK_UNKNOWN);
     }
-    /* These take text, and run nothing of it. */
-    if (!words_hold(": printf sed grep egrep awk [ [[ test die error warn log info usage", verb))
-        script_command(script, words);
+}
+
+const char *shell_run(Script *script, Words all, bool is_to_github_env)
+{
+    Words words = all;
+    while (words[1] && shell_assignment_length(*words))
+        words++;
+    const char *verb = path_base(*words), *path = path_printed(script, verb, words);
+    if (path || change_state(script, words))
+        return path ?: "";
+    if (strcmp(verb, "echo") == 0) {
+        while (words_fit(++words, "-e|-n|-E"))
+            continue;
+        return print(script, value_join(script, words, " "), is_to_github_env);
+    }
+    if (strcmp(verb, "printf") == 0 && words[1] && *words[1] != '-') {
+        const char *format = value_replace(script, words[1], "\\n", "");
+        return print(script, value_interpolate(script, format, words + 2), is_to_github_env);
+    }
+    if (words_hold("bazel bazelisk", verb)) {
+        read_bazel_options(script, words + 1);
+    } else if (strcmp(verb, "eval") == 0) {
+        shell_read_text(script, value_join(script, words + 1, " "));
+    } else {
+        learn_operands(script, verb, words);
+        /* These take text, and run nothing of it. */
+        if (!words_hold(": printf sed grep egrep awk [ [[ test die error warn log info usage",
+                        verb))
+            script_command(script, all);
+    }
     return MARK_UNKNOWN;
 }

@@ -9,65 +9,60 @@ typedef struct {
 
 static void assign(ExpressionParser *parser, const char *target, const char *value)
 {
-    Script *script = parser->script;
+    Script *script = parser->in.script;
     const char *key = strchr(target, '[');
     /* Several lines are a template for a file, or a test's data. */
-    bool is_text = strchr(value, '\n');
-    script->doubt += is_text;
+    if (strchr(value, '\n') && value_speaks_of_rules(value))
+        statement_doubt(script);
     if (key && key[1 + strspn(key + 1, G_CSET_A_2_Z "_")] == ']')
         set_environment_variable(parser, value_new(script, key + 1, strlen(key) - 2), value);
     else
         script_scan(script, value);
-    script->doubt -= is_text;
     variable_put(script, target, value);
 }
 
 /* Reads to the end of a block's head, in which any name may be a new variable. */
 static void read_bindings(ExpressionParser *parser, bool binds_all)
 {
-    Script *script = parser->script;
-    for (parser_skip(parser); !strchr(":\n", *parser->at) && !script->is_cut; parser_skip(parser)) {
-        const char *start = parser->at;
+    Script *script = parser->in.script;
+    for (parser_skip(parser); cursor_is_before(&parser->in, ":\n"); parser_skip(parser)) {
+        const char *start = parser->in.at;
         bool binds = parser_take(parser, "as") || binds_all;
         parser_skip(parser);
-        const char *from = parser->at;
+        const char *from = parser->in.at;
         parse_expression(parser);
-        for (const char *at = from; binds && at < parser->at;
+        for (const char *at = from; binds && at < parser->in.at;
              at += MAX(strspn(at, NAME_BYTES), 1)) {
             const char *name = value_new(script, at, strspn(at, NAME_BYTES));
             binds = strcmp(name, "in") != 0;
             if (variable_find(script, name))
                 variable_put(script, name, NULL);
         }
-        parser->at += parser->at == start;
+        parser->in.at += parser->in.at == start;
     }
 }
 
 /* Of a loop with one variable, each pass takes another item. */
 static void read_loop_head(ExpressionParser *parser)
 {
-    parser_skip(parser);
-    ExpressionParser ahead = *parser;
-    size_t length = strspn(ahead.at, NAME_BYTES);
-    ahead.at += length;
-    if (!parser_take(&ahead, parser->is_meson ? ":" : "in")) {
-        loop_open(parser->script, NULL, NULL);
-        read_bindings(parser, true);
+    Script *script = parser->in.script;
+    ExpressionParser start = *parser;
+    const char *name = parser_name(parser);
+    if (parser_take(parser, parser->is_meson ? ":" : "in")) {
+        loop_open(script, name, value_items(script, parse_expression(parser)));
         return;
     }
-    const char *name = value_new(parser->script, parser->at, length);
-    *parser = ahead;
-    loop_open(parser->script, name,
-              value_split(parser->script, parse_expression(parser), MARK_ITEM));
+    *parser = start;
+    loop_open(script, NULL, NULL);
+    read_bindings(parser, true);
 }
 
 static void read_simple_statement(ExpressionParser *parser)
 {
-    Script *script = parser->script;
-    const char *start = parser->at;
+    Script *script = parser->in.script;
+    const char *start = parser->in.at;
     if (parser_take(parser, "return") || parser_take(parser, "raise")) {
-        const char *value = parse_expression(parser);
-        script_scan_in_doubt(script, value);
+        script_scan_in_doubt(script, parse_expression(parser));
         block_exit(script);
         return;
     }
@@ -96,13 +91,13 @@ static void read_simple_statement(ExpressionParser *parser)
         if (target)
             assign(parser, target, is_unpacked ? MARK_UNKNOWN : value);
     }
-    parser->at += parser->at == start;
+    parser->in.at += parser->in.at == start;
 }
 
 /* Ends the blocks that the line's indentation ends, and begins one if the line does. */
 static void read_python_head(ExpressionParser *parser, GArray *suites, size_t indent)
 {
-    Script *script = parser->script;
+    Script *script = parser->in.script;
     bool is_last = parser_take(parser, "else");
     bool goes_on = is_last || parser_take(parser, "elif") || parser_take(parser, "except");
     for (Suite *last; suites->len > 0; g_array_set_size(suites, suites->len - 1)) {
@@ -142,7 +137,7 @@ static void read_python_head(ExpressionParser *parser, GArray *suites, size_t in
 
 static void read_meson_head(ExpressionParser *parser)
 {
-    Script *script = parser->script;
+    Script *script = parser->in.script;
     bool is_last = parser_take(parser, "else");
     if (is_last || parser_take(parser, "elif"))
         block_next_branch(script, is_last);
@@ -158,20 +153,19 @@ static void read_meson_head(ExpressionParser *parser)
 
 static void read_statements(Script *script, const char *text, bool is_meson)
 {
-    ExpressionParser parser = {script, text, {text, script->line}, is_meson};
+    ExpressionParser parser = {cursor_new(script, text), is_meson};
     g_autoptr(GArray) suites = ARRAY_OF(Suite, NULL);
-    for (; *parser.at && !script->is_cut; parser.at += *parser.at != '\0') {
-        size_t indent = strspn(parser.at, " \t");
+    for (; cursor_is_before(&parser.in, ""); cursor_take(&parser.in, "\n")) {
+        size_t indent = strspn(parser.in.at, " \t");
         parser_skip(&parser);
-        if (*parser.at == '\n')
+        if (*parser.in.at == '\n')
             continue;
-        statement_begin(script, line_at(&parser.lines, parser.at));
+        cursor_begin(&parser.in);
         if (is_meson)
             read_meson_head(&parser);
         else
             read_python_head(&parser, suites, indent);
-        for (parser_skip(&parser); !strchr("\n", *parser.at) && !script->is_cut;
-             parser_skip(&parser)) {
+        for (parser_skip(&parser); cursor_is_before(&parser.in, "\n"); parser_skip(&parser)) {
             statement_begin(script, script->line);
             read_simple_statement(&parser);
         }

@@ -1,6 +1,8 @@
 /* Strings with marks in them, and the limits on how much a script may make of them. */
 #include "reader.h"
 
+#include <stdlib.h>
+
 enum {
     LONGEST_VALUE = 1 << 14, /* a variable that doubles itself on each line stops here */
     MOST_SPENT = 256 << 20,  /* bytes of values in one pass */
@@ -15,6 +17,14 @@ void script_spend(Script *script, size_t bytes)
     script->is_cut |= script->spent > MOST_SPENT;
 }
 
+void *script_keep(Script *script, const void *data, size_t size)
+{
+    void *copy = g_memdup2(data, size);
+    script_spend(script, size);
+    g_ptr_array_add(script->owned, copy);
+    return copy;
+}
+
 const char *value_new(Script *script, const char *start, size_t length)
 {
     script_spend(script, length + 1);
@@ -27,6 +37,11 @@ const char *value_take(Script *script, char *text)
 {
     g_autofree char *taken = text;
     return value_new(script, taken, strlen(taken));
+}
+
+const char *value_before(Script *script, const char *text, const char *ends)
+{
+    return value_new(script, text, strcspn(text, ends));
 }
 
 const char *value_printf(Script *script, const char *format, ...)
@@ -48,35 +63,48 @@ const char *value_replace(Script *script, const char *value, const char *old, co
     return value_new(script, result->str, result->len);
 }
 
+const char *value_substitute(Script *script, const char *value, const char *regex, const char *new)
+{
+    char *result = g_regex_replace_literal(regex_of(regex), value, -1, 0, new, 0, NULL);
+    return result ? value_take(script, result) : MARK_UNKNOWN;
+}
+
 const char *value_interpolate(Script *script, const char *format, Words arguments)
 {
     g_autoptr(GString) result = g_string_new(NULL);
-    for (const char *at = format; *at; at += *at != '\0') {
-        if (*at != '%' || *++at == '%') {
-            g_string_append_c(result, *at);
+    for (Cursor in = cursor_new(script, format); cursor_is_before(&in, "");) {
+        if (!cursor_take(&in, "%") || cursor_sees(&in, "%")) {
+            g_string_append_c(result, *in.at++);
             continue;
         }
-        g_string_append(result,
-                        *arguments && (*at == 's' || *at == 'd') ? *arguments : MARK_UNKNOWN);
+        bool is_plain = *in.at == 's' || *in.at == 'd';
+        g_string_append(result, *arguments && is_plain ? *arguments : MARK_UNKNOWN);
         arguments += *arguments != NULL;
-        at = *at == '(' ? closing_bracket(script, at) : at;
-        at += strspn(at, ")-.0123456789");
+        if (*in.at == '(')
+            cursor_bracketed(&in);
+        cursor_skip(&in, "-.0123456789");
+        in.at += *in.at != '\0';
     }
     return value_new(script, result->str, result->len);
+}
+
+Words words_of(Script *script, GPtrArray *values)
+{
+    g_ptr_array_add(values, NULL);
+    return script_keep(script, values->pdata, values->len * sizeof(char *));
 }
 
 Words value_split(Script *script, const char *value, const char *separators)
 {
     g_autoptr(GPtrArray) words = g_ptr_array_new();
-    while (*(value += strspn(value, separators))) {
-        size_t length = strcspn(value, separators);
-        g_ptr_array_add(words, (char *)value_new(script, value, length));
-        value += length;
-    }
-    g_ptr_array_add(words, NULL);
-    script_spend(script, words->len * sizeof(char *));
-    g_ptr_array_add(script->owned, g_ptr_array_steal(words, NULL));
-    return script->owned->pdata[script->owned->len - 1];
+    for (; *(value += strspn(value, separators)); value += strcspn(value, separators))
+        g_ptr_array_add(words, (char *)value_before(script, value, separators));
+    return words_of(script, words);
+}
+
+Words value_items(Script *script, const char *list)
+{
+    return value_split(script, list, MARK_ITEM);
 }
 
 const char *value_join(Script *script, Words words, const char *separator)
@@ -108,29 +136,15 @@ const char *value_join_path(Script *script, const char *folder, const char *path
     return value_is_absolute(path) || !*folder ? path : value_printf(script, "%s/%s", folder, path);
 }
 
-bool value_speaks_of_rules(const char *value)
+unsigned depth_of_value(const char *value)
 {
-    static const char *const signs[] = {"uppression",  "SUPPRESSION",         "SAN_OPTIONS",
-                                        "num-callers", "sanitize-ignorelist", "sanitize-blacklist",
-                                        "LD_PRELOAD"};
-    for (size_t i = 0; i < G_N_ELEMENTS(signs); i++)
-        if (strstr(value, signs[i]))
-            return true;
-    return false;
+    return (unsigned)MIN(strtoul(value, NULL, 10), MOST_NUM_CALLERS);
 }
 
-const char *closing_bracket(Script *script, const char *open)
+unsigned depth_given(const char *text)
 {
-    int closer = *open == '(' ? ')' : *open == '{' ? '}' : *open == '<' ? '>' : ']';
-    const char *at = open + 1;
-
-    for (size_t depth = 1; *at; at++) {
-        depth += (*at == *open) - (*at == closer);
-        if (depth == 0)
-            break;
-    }
-    script_spend(script, (size_t)(at - open));
-    return at;
+    const char *option = g_strrstr(text, "num-callers=");
+    return option ? depth_of_value(text_after(option, "=")) : 0;
 }
 
 bool script_search(Script *script)

@@ -5,7 +5,6 @@
 #include "reader.h"
 
 #define FOLDER "<folder>"
-#define IN_DOUBT G_MAXUINT
 
 enum {
     DEEPEST_BLOCKS = 256,
@@ -13,127 +12,59 @@ enum {
     DEEPEST_COMBINED = 2, /* choices nested this deep still get all their combinations */
 };
 
-typedef struct {
-    GHashTable *variables; /* a name to its Variable */
-    BranchNeed condition;
-    bool exits;
+/* Only a choice has more than one. It lasts for the pass, and its containers for the block. */
+typedef struct ScriptBranch {
+    BlockKind kind;
+    struct ScriptBranch *outer;
+    unsigned depth, choices; /* how many blocks are open, and how many of them are choices */
+    GPtrArray *siblings;     /* all of its block's */
+    GHashTable *variables;   /* a name to its Variable */
+    const char *outer_output;
+    BranchNeed need;
+    bool is_last, exits;
 } ScriptBranch;
 
-typedef struct {
-    BlockKind kind;
-    GArray *branches; /* ScriptBranch; the last is the one being read */
-    bool is_exhaustive;
-} ScriptBlock;
+/* No branch holds this one, nor does it hold any. */
+static const ScriptBranch doubt;
 
-struct Variables {
-    GArray *blocks;  /* ScriptBlock; the first is the script itself */
-    GArray *parents; /* for each BranchNeed, that of the branch around it */
-    BranchNeed condition;
-    GArray *loops; /* the numbers of those that are open */
-    unsigned loop_count;
-};
-
-static ScriptBlock *block_at(const Variables *variables, unsigned depth)
+static BranchNeed both(BranchNeed a, BranchNeed b)
 {
-    return &g_array_index(variables->blocks, ScriptBlock, depth);
+    if (!a || !b)
+        return a ?: b;
+    BranchNeed inner = a->depth > b->depth ? a : b, outer = inner == a ? b : a, at = inner;
+    while (at && at->depth > outer->depth)
+        at = at->outer;
+    return at == outer ? inner : &doubt;
 }
 
-static ScriptBranch *branch_at(const Variables *variables, unsigned depth)
-{
-    GArray *branches = block_at(variables, depth)->branches;
-    return &g_array_index(branches, ScriptBranch, branches->len - 1);
-}
-
-static void add_branch(Variables *variables, ScriptBlock *block, BranchNeed parent)
-{
-    ScriptBranch branch = {g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free), parent};
-    if (block->kind == BLOCK_CHOICE) {
-        branch.condition = variables->parents->len;
-        g_array_append_val(variables->parents, parent);
-    }
-    g_array_append_val(block->branches, branch);
-}
-
-static void branch_clear(void *branch)
-{
-    g_hash_table_unref(((ScriptBranch *)branch)->variables);
-}
-
-static void block_clear(void *block)
-{
-    g_array_unref(((ScriptBlock *)block)->branches);
-}
-
-static void add_block(Variables *variables, BlockKind kind, BranchNeed parent)
-{
-    ScriptBlock block = {kind, ARRAY_OF(ScriptBranch, branch_clear)};
-    add_branch(variables, &block, parent);
-    g_array_append_val(variables->blocks, block);
-}
-
-Variables *variables_new(void)
-{
-    Variables *variables = g_new0(Variables, 1);
-    variables->blocks = ARRAY_OF(ScriptBlock, block_clear);
-    variables->parents = g_array_set_size(g_array_new(false, true, sizeof(BranchNeed)), 1);
-    variables->loops = ARRAY_OF(unsigned, NULL);
-    add_block(variables, BLOCK_LOCAL, 0);
-    return variables;
-}
-
-void variables_free(Variables *variables)
-{
-    g_array_unref(variables->blocks);
-    g_array_unref(variables->parents);
-    g_array_unref(variables->loops);
-    g_free(variables);
-}
-
-/* A branch has a higher number than those around it. */
-static BranchNeed both(const Variables *variables, BranchNeed a, BranchNeed b)
-{
-    BranchNeed inner = MAX(a, b), at = inner;
-    while (inner != IN_DOUBT && at > MIN(a, b))
-        at = g_array_index(variables->parents, BranchNeed, at);
-    return at == MIN(a, b) ? inner : IN_DOUBT;
-}
+/* ---- Statements ---- */
 
 void statement_begin(Script *script, unsigned line)
 {
-    statement_resume(script, line, branch_at(script->variables, block_depth(script))->condition);
-}
-
-const char *statement_next_line(Script *script, LineCounter *lines)
-{
-    const char *line = lines->counted + strspn(lines->counted, BLANKS),
-               *end = strchrnul(line, '\n');
-    if (!*line || script->is_cut)
-        return NULL;
-    statement_begin(script, line_at(lines, end));
-    return value_new(script, line, (size_t)(end - line));
-}
-
-BranchNeed statement_condition(const Script *script)
-{
-    return script->doubt ? IN_DOUBT : script->variables->condition;
-}
-
-void statement_resume(Script *script, unsigned line, BranchNeed condition)
-{
     script->line = line;
-    script->variables->condition = condition;
+    script->need = script->branch->need;
 }
 
-void statement_depend(Script *script, BranchNeed condition)
+void statement_resume(Script *script, const Variable *variable)
 {
-    script->variables->condition = both(script->variables, script->variables->condition, condition);
+    script->line = variable->line;
+    script->need = variable->need;
+}
+
+void statement_depend(Script *script, BranchNeed need)
+{
+    script->need = both(script->need, need);
+}
+
+void statement_doubt(Script *script)
+{
+    script->need = &doubt;
 }
 
 /* Does it need more than the branch that it stands in? */
 static bool statement_is_chosen(const Script *script)
 {
-    return statement_condition(script) !=
-           branch_at(script->variables, block_depth(script))->condition;
+    return script->need != script->branch->need || script->need == &doubt;
 }
 
 ToolRun run_new(Script *script, RunKind kind, Tool tool, RunExtent extent, const char *options)
@@ -141,26 +72,26 @@ ToolRun run_new(Script *script, RunKind kind, Tool tool, RunExtent extent, const
     return (ToolRun){kind,
                      tool,
                      extent,
-                     script->line,
                      options,
-                     folder_get(script),
+                     .folder = folder_get(script),
+                     .line = script->line,
                      .output = script->output,
                      .may_move = extent != EXTENT_WHOLE,
                      .drops_status = script->drops_status,
                      .is_chosen = statement_is_chosen(script),
-                     .is_doubtful = statement_condition(script) == IN_DOUBT};
+                     .is_doubtful = script->need == &doubt};
 }
+
+/* ---- Variables ---- */
 
 /* `is_stale` tells whether the variable may have changed by the time that the statement runs. */
 static const Variable *look_up(const Script *script, const char *name, bool *is_stale)
 {
-    for (unsigned depth = block_depth(script) + 1; depth-- > 0;) {
-        const Variable *variable =
-            g_hash_table_lookup(branch_at(script->variables, depth)->variables, name);
+    for (const ScriptBranch *branch = script->branch; branch; branch = branch->outer) {
+        const Variable *variable = g_hash_table_lookup(branch->variables, name);
         if (variable)
             return variable->value ? variable : NULL;
-        BlockKind kind = block_at(script->variables, depth)->kind;
-        if (kind == BLOCK_FUNCTION || kind == BLOCK_MACRO)
+        if (branch->kind == BLOCK_FUNCTION || branch->kind == BLOCK_MACRO)
             *is_stale = script_does(script, SCRIPT_RESETS, name);
     }
     return NULL;
@@ -172,13 +103,11 @@ const Variable *variable_find(const Script *script, const char *name)
 }
 
 /* Is it the path of a rule file, which a file that is read in later may set anew? */
-static bool may_be_overwritten(Script *script, const char *name, const Variable *variable)
+static bool may_be_overwritten(Script *script, const Variable *variable)
 {
-    if (variable->line >= script->include_line || strchr(variable->value, '=') ||
-        !strstr(variable->value, "sup"))
-        return false;
-    name = strchr(name, ':') ? strchr(name, ':') + 1 : name;
-    return script_search(script) && others_doing(script, DEED_SETS, name);
+    return variable->line < script->include_line && !strchr(variable->value, '=') &&
+           strstr(variable->value, "sup") && script_search(script) &&
+           others_doing(script, DEED_SETS, text_after(variable->name, ":") ?: variable->name);
 }
 
 const char *variable_get(Script *script, const char *name)
@@ -187,8 +116,8 @@ const char *variable_get(Script *script, const char *name)
     const Variable *variable = look_up(script, name, &is_stale);
     if (!variable)
         return NULL;
-    is_stale = is_stale || may_be_overwritten(script, name, variable);
-    statement_depend(script, is_stale ? IN_DOUBT : variable->condition);
+    statement_depend(script,
+                     is_stale || may_be_overwritten(script, variable) ? &doubt : variable->need);
     script_spend(script, strlen(variable->value));
     return variable->value;
 }
@@ -196,19 +125,23 @@ const char *variable_get(Script *script, const char *name)
 const char *variable_value(Script *script, const char *name)
 {
     const char *value = variable_get(script, name);
-    if (value || !strstr(name, "VALGRIND"))
-        return value ?: MARK_UNKNOWN;
     /* Another file sets it to the program, perhaps with options. */
-    return words_hold("VALGRIND VALGRIND_CMD VALGRIND_COMMAND VALGRIND_EXECUTABLE VALGRIND_PROGRAM",
-                      strchr(name, ':') ? strchr(name, ':') + 1 : name)
-               ? "valgrind" MARK_ITEM MARK_UNKNOWN
-               : MARK_UNKNOWN;
+    if (!value &&
+        words_hold("VALGRIND VALGRIND_CMD VALGRIND_COMMAND VALGRIND_EXECUTABLE VALGRIND_PROGRAM",
+                   text_after(name, ":") ?: name))
+        return "valgrind" MARK_ITEM MARK_UNKNOWN;
+    return value ?: MARK_UNKNOWN;
 }
 
-static void store(Script *script, const char *name, Variable variable)
+Variable variable_new(const Script *script, const char *name, const char *value)
 {
-    g_hash_table_insert(branch_at(script->variables, block_depth(script))->variables,
-                        g_string_chunk_insert_const(script->values, name),
+    return (Variable){name, value, script->line, script->commands, script->need};
+}
+
+static void store(Script *script, Variable variable)
+{
+    variable.name = g_string_chunk_insert_const(script->values, variable.name);
+    g_hash_table_insert(script->branch->variables, (char *)variable.name,
                         g_memdup2(&variable, sizeof variable));
 }
 
@@ -226,186 +159,195 @@ void variable_put(Script *script, const char *name, const char *value)
         script_learn(script, script_does(script, SCRIPT_SETS, name) ? SCRIPT_RESETS : SCRIPT_SETS,
                      name);
     learn_spelling(script, value);
-    store(script, name,
-          (Variable){value, script->line, script->commands, statement_condition(script)});
-}
-
-void variable_hide(Script *script, const char *name)
-{
-    store(script, name, (Variable){0});
+    store(script, variable_new(script, name, value));
 }
 
 void variables_preset(Script *script, const char *names, const char *value)
 {
     for (Words name = value_split(script, names, " "); *name; name++)
-        store(script, *name, (Variable){value});
+        store(script, (Variable){*name, value});
 }
 
-static const char *loop_name(Script *script, unsigned number)
+/* ---- Loops ---- */
+
+static const char *nest_name(Script *script)
 {
-    return value_printf(script, "%u", number);
+    return value_printf(script, "%u", script->loop_nests);
 }
 
 void loop_open(Script *script, const char *name, Words values)
 {
-    unsigned number = script->variables->loop_count++;
-    g_array_append_val(script->variables->loops, number);
+    script->loop_nests += script->open_loops++ == 0;
     if (!name)
         return;
-    BranchNeed condition = script_does(script, SCRIPT_SKIPS_IN, loop_name(script, number))
-                               ? IN_DOUBT
-                               : statement_condition(script);
     if (!values[0] || !values[1]) {
         variable_put(script, name, values[0] ?: MARK_UNKNOWN);
         return;
     }
+    for (Words value = values; *value; value++)
+        learn_spelling(script, *value);
+    if (script_does(script, SCRIPT_SKIPS_IN, nest_name(script)))
+        statement_doubt(script);
     block_open(script, BLOCK_CHOICE);
     for (Words value = values; *value; value++) {
         if (value != values)
             block_next_branch(script, true);
-        store(script, name, (Variable){*value, script->line, script->commands, condition});
+        store(script, variable_new(script, name, *value));
     }
     block_close(script);
-    for (Words value = values; *value; value++)
-        learn_spelling(script, *value);
 }
 
 void loop_close(Script *script)
 {
-    g_array_set_size(script->variables->loops, MAX(script->variables->loops->len, 1) - 1);
+    script->open_loops -= script->open_loops > 0;
 }
 
 void loop_skip(Script *script)
 {
-    FOR_EACH (const unsigned, number, script->variables->loops)
-        script_learn(script, SCRIPT_SKIPS_IN, loop_name(script, *number));
+    if (script->open_loops > 0)
+        script_learn(script, SCRIPT_SKIPS_IN, nest_name(script));
 }
 
-/* A folder that hangs on a choice is merely unknown, since it has no bearing on an absolute path.
- */
+/* ---- The folder ---- */
+
+/* One that hangs on a choice is merely unknown, since it has no bearing on an absolute path. */
 const char *folder_get(Script *script)
 {
-    BranchNeed before = script->variables->condition;
-    const char *folder = variable_value(script, FOLDER);
-    bool is_chosen = script->variables->condition != before;
-    script->variables->condition = before;
-    return is_chosen ? MARK_UNKNOWN : folder;
+    bool is_stale = false;
+    const Variable *folder = look_up(script, FOLDER, &is_stale);
+    bool is_sure = !is_stale && both(script->need, folder->need) == script->need;
+    return is_sure ? folder->value : MARK_UNKNOWN;
+}
+
+const char *folder_join(Script *script, const char *path)
+{
+    return value_join_path(script, folder_get(script), path);
 }
 
 void folder_start(Script *script, const char *folder)
 {
-    store(script, FOLDER, (Variable){folder, .condition = statement_condition(script)});
+    store(script, (Variable){FOLDER, folder, .need = script->need});
 }
 
 void folder_change(Script *script, const char *path)
 {
+    script->changes_folder = true;
     script_learn(script, SCRIPT_RESETS, FOLDER);
-    variable_put(script, FOLDER, value_join_path(script, folder_get(script), path));
+    variable_put(script, FOLDER, folder_join(script, path));
 }
 
-bool script_changes_folder(const Script *script)
-{
-    return script_does(script, SCRIPT_RESETS, FOLDER);
-}
+/* ---- Blocks ---- */
 
 unsigned block_depth(const Script *script)
 {
-    return script->variables->blocks->len - 1;
+    return script->branch ? script->branch->depth : 0;
+}
+
+static void branch_clear(void *branch)
+{
+    g_hash_table_unref(((ScriptBranch *)branch)->variables);
+}
+
+/* `model` has what all the branches of its block share. */
+static void add_branch(Script *script, const ScriptBranch *model)
+{
+    script_spend(script, BRANCH_BYTES);
+    ScriptBranch *branch = script->branch = script_keep(script, model, sizeof *model);
+    branch->variables = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    branch->exits = false;
+    branch->need = branch->outer ? branch->outer->need : NULL;
+    if (branch->kind == BLOCK_CHOICE && branch->need != &doubt)
+        branch->need = branch;
+    g_ptr_array_add(branch->siblings, branch);
 }
 
 void block_open(Script *script, BlockKind kind)
 {
-    script->is_cut |= block_depth(script) >= DEEPEST_BLOCKS;
-    script_spend(script, BRANCH_BYTES);
-    add_block(script->variables, kind,
-              branch_at(script->variables, block_depth(script))->condition);
+    script->is_cut |= block_depth(script) > DEEPEST_BLOCKS;
+    unsigned choices = script->branch ? script->branch->choices : 0;
+    add_branch(script,
+               &(ScriptBranch){kind, .outer = script->branch, .depth = block_depth(script) + 1,
+                               .choices = choices + (kind == BLOCK_CHOICE),
+                               .siblings = g_ptr_array_new_with_free_func(branch_clear),
+                               .outer_output = script->output});
 }
 
 void block_next_branch(Script *script, bool is_last)
 {
-    unsigned depth = block_depth(script);
-    ScriptBlock *block = block_at(script->variables, depth);
-    if (block->kind != BLOCK_CHOICE)
+    if (script->branch->kind != BLOCK_CHOICE)
         return;
-    block->is_exhaustive |= is_last;
-    script_spend(script, BRANCH_BYTES);
-    add_branch(script->variables, block, branch_at(script->variables, depth - 1)->condition);
+    add_branch(script, script->branch);
+    script->branch->is_last |= is_last;
 }
 
 void block_exit(Script *script)
 {
-    branch_at(script->variables, block_depth(script))->exits = true;
+    script->branch->exits = true;
 }
 
-/* The branch that this pass goes on with; NULL if none comes back. */
-static const ScriptBranch *choose(Script *script, const GArray *branches)
+void block_doubt(Script *script)
+{
+    script->need = script->branch->need = &doubt;
+}
+
+/* Goes on with one of the branches that come back, and in each pass with another. */
+static void merge_choice(Script *script, const GPtrArray *branches)
 {
     g_autoptr(GPtrArray) returning = g_ptr_array_new();
-    unsigned sets = 0, depth = 0;
+    bool sets_any = false;
     FOR_EACH (ScriptBranch, branch, branches) {
+        bool sets = g_hash_table_size(branch->variables) > 0;
         /* A default value comes before those that replace it. */
         if (!branch->exits)
-            g_ptr_array_insert(returning, g_hash_table_size(branch->variables) > 0 ? -1 : 0,
-                               branch);
-        sets += branch->exits ? 0 : g_hash_table_size(branch->variables);
+            g_ptr_array_insert(returning, sets ? -1 : 0, branch);
+        sets_any |= sets && !branch->exits;
     }
-    if (sets == 0)
-        return NULL;
-    for (unsigned i = 0; i <= block_depth(script) && depth < DEEPEST_COMBINED; i++)
-        depth += block_at(script->variables, i)->kind == BLOCK_CHOICE;
+    if (!sets_any)
+        return;
+    unsigned depth = MIN(script->branch->choices, DEEPEST_COMBINED);
     script->last_pass = MAX(script->last_pass, returning->len << depth);
-    return returning->pdata[((MAX(script->pass, 1) - 1) >> depth) % returning->len];
-}
-
-/* What another branch sets depends on the choice too, though it keeps its old value. */
-static void merge_choice(Script *script, const GArray *branches)
-{
-    const ScriptBranch *chosen = choose(script, branches);
-    for (unsigned i = 0; chosen && i < branches->len; i++) {
-        const ScriptBranch *branch = &g_array_index(branches, ScriptBranch, i);
-        if (branch->exits)
-            continue;
+    const ScriptBranch *chosen =
+        returning->pdata[((MAX(script->pass, 1) - 1) >> depth) % returning->len];
+    /* What another branch sets depends on the choice too, though it keeps its old value. */
+    FOR_EACH (const ScriptBranch, branch, returning)
         FOR_EACH_KEY (const char, name, branch->variables) {
             const Variable *kept =
                 g_hash_table_lookup(chosen->variables, name) ?: variable_find(script, name);
-            Variable merged = kept ? *kept : (Variable){0};
-            merged.condition = both(script->variables, merged.condition, chosen->condition);
-            store(script, name, merged);
+            Variable merged = kept ? *kept : (Variable){name};
+            merged.need = both(merged.need, chosen->need);
+            store(script, merged);
         }
-    }
 }
 
 /* Whether and when it is called is not known, so what it changes is in doubt. */
 static void merge_macro(Script *script, const ScriptBranch *body)
 {
-    FOR_EACH_ENTRY (const char, name, const Variable, variable, body->variables) {
-        Variable merged = *variable;
-        if (script_does(script, SCRIPT_RESETS, name))
-            merged.condition = IN_DOUBT;
+    FOR_EACH_VALUE (Variable, variable, body->variables) {
+        if (script_does(script, SCRIPT_RESETS, variable->name))
+            variable->need = &doubt;
         /* What has no line is a parameter, or was preset for the body. */
-        if (merged.line > 0)
-            store(script, name, merged);
+        if (variable->line > 0)
+            store(script, *variable);
+    }
+}
+
+void blocks_close_to(Script *script, unsigned depth)
+{
+    while (block_depth(script) > depth) {
+        if (!script->branch->is_last)
+            block_next_branch(script, true);
+        const ScriptBranch *last = script->branch;
+        script->branch = last->outer;
+        script->output = last->outer_output;
+        if (last->kind == BLOCK_CHOICE)
+            merge_choice(script, last->siblings);
+        else if (last->kind == BLOCK_MACRO)
+            merge_macro(script, last);
+        g_ptr_array_unref(last->siblings);
     }
 }
 
 void block_close(Script *script)
 {
-    unsigned depth = block_depth(script);
-    if (depth == 0)
-        return;
-    if (!block_at(script->variables, depth)->is_exhaustive)
-        block_next_branch(script, true);
-    BlockKind kind = block_at(script->variables, depth)->kind;
-    g_autoptr(GArray) branches = g_array_ref(block_at(script->variables, depth)->branches);
-    g_array_set_size(script->variables->blocks, depth);
-    if (kind == BLOCK_CHOICE)
-        merge_choice(script, branches);
-    else if (kind == BLOCK_MACRO)
-        merge_macro(script, &g_array_index(branches, ScriptBranch, 0));
-}
-
-void blocks_close_to(Script *script, unsigned depth)
-{
-    while (block_depth(script) > depth)
-        block_close(script);
+    blocks_close_to(script, MAX(block_depth(script) - 1, 1));
 }

@@ -26,13 +26,12 @@ static const char *value_of_expression(const Workflow *workflow, const char *nam
     if (strcmp(name, "github.action_path") == 0)
         return MARK_SCRIPT_DIR;
     if (g_str_has_prefix(name, "env."))
-        return variable_value(workflow->script, name + strlen("env."));
+        return variable_value(workflow->script, text_after(name, "."));
     return g_str_has_prefix(name, "matrix.") ? variable_value(workflow->script, name)
                                              : MARK_UNKNOWN;
 }
 
-/* Is it sure that some row of the matrix lacks the key? A sanitizer takes an empty path for none.
- */
+/* Does some row of the matrix surely lack the key? A sanitizer takes an empty path for none. */
 static bool is_not_in_matrix(const Workflow *workflow, const char *key, bool is_for_valgrind)
 {
     const YamlNode *matrix = workflow->matrix, *rows = yaml_child(matrix, "include");
@@ -69,8 +68,7 @@ static char *fill_in(const Workflow *workflow, const char *text, bool is_variabl
             value_take(workflow->script, g_strstrip(g_strndup(at + 3, (size_t)(end - at - 3))));
         check_matrix_key(workflow, g_string_append_len(filled, text, at - text)->str, name);
         const char *value = value_of_expression(workflow, name);
-        /* The runner turns the host's path into the container's only where a value begins with it.
-         */
+        /* The runner turns the host's path into the container's only at a value's start. */
         bool is_hosts = workflow->is_in_container && strcmp(name, "github.workspace") == 0 &&
                         *value == *MARK_CHECKOUT && (!is_variable || filled->len > 0);
         g_string_append(filled, is_hosts ? MARK_HOST_WORKSPACE : value);
@@ -116,10 +114,10 @@ static void set_matrix_value(const Workflow *workflow, const char *name, const Y
         statement_begin(script, node->line);
         const char *value = value_of_text(workflow, node->text), *key = node->key ?: "";
         /* A shell may yet get the value, and expand it. */
-        script_scan(script, !tool_of_variable(key)
-                                ? value
-                                : value_printf(script, strpbrk(value, BLANKS) ? "%s='%s'" : "%s=%s",
-                                               key, value));
+        if (tool_of_variable(key) && !strpbrk(value, BLANKS))
+            script_scan(script, value_printf(script, "%s=%s", key, value));
+        else
+            script_scan_variable(script, key, value);
         variable_put(script, name, value);
     }
     if (child_at(node, 0) && !child_at(node, 0)->key) {
@@ -127,7 +125,9 @@ static void set_matrix_value(const Workflow *workflow, const char *name, const Y
         return;
     }
     FOR_EACH (const YamlNode, child, node->children)
-        set_matrix_value(workflow, *name ? value_printf(script, "%s.%s", name, child->key ?: "") : child->key ?: "", child);
+        set_matrix_value(workflow,
+                         value_printf(script, "%s%s%s", name, *name ? "." : "", child->key ?: ""),
+                         child);
 }
 
 static void read_choices(const Workflow *workflow, const char *name, const YamlNode *choices)
@@ -182,7 +182,7 @@ static void read_settings(const Workflow *workflow, const YamlNode *node)
     const YamlNode *folder =
         yaml_child(node, "working-directory") ?: yaml_child(defaults, "working-directory");
     FOR_EACH (const YamlNode, child, node->children)
-        if (words_hold(ENVIRONMENT_KEYS, child->key ?: "?"))
+        if (words_hold(ENVIRONMENT_KEYS, child->key ?: ""))
             read_environment(workflow, child);
     if (folder && folder->text)
         folder_start(script, value_join_path(script, workflow->workspace,
@@ -191,131 +191,129 @@ static void read_settings(const Workflow *workflow, const YamlNode *node)
 
 static void take_passed_on(Script *script)
 {
-    FOR_EACH (const PassedOn, each, script->passed_on) {
-        statement_resume(script, each->line, each->condition);
-        variable_put(script, value_new(script, each->text, strcspn(each->text, "=")),
-                     strchr(each->text, '=') + 1);
+    FOR_EACH (const Variable, each, script->passed_on) {
+        statement_resume(script, each);
+        variable_put(script, each->name, each->value);
     }
     g_array_set_size(script->passed_on, 0);
 }
 
-static void read_node(const Workflow *outer, const YamlNode *node)
+/* Does the job run in a container that mounts no folders of its own choice? */
+static bool has_plain_container(const YamlNode *job)
 {
-    Workflow own = *outer, *workflow = &own;
+    const YamlNode *container = yaml_child(job, "container");
+    return container && !yaml_child(container, "volumes") && !yaml_child(container, "options") &&
+           !strstr(container->text ?: "", "${{");
+}
+
+/* An action may run what it is given anywhere, and another shell has another grammar. */
+static bool is_foreign(const YamlNode *node)
+{
+    const char *shell = yaml_text(node, "shell") ?: "sh";
+    return g_strcmp0(node->key, "with") == 0 ||
+           (!strstr(shell, "bash") && strcmp(shell, "sh") != 0);
+}
+
+/* What a key of no known meaning is given may still reach a command. */
+static void read_other_key(const Workflow *workflow, const char *key, const YamlNode *scalar)
+{
     Script *script = workflow->script;
-    own.matrix = yaml_child(yaml_child(node, "strategy"), "matrix")
-                     ?: yaml_child(node, "if") ? NULL
-                                               : outer->matrix;
-    const YamlNode *container = yaml_child(node, "container");
-    if (container && own.is_github && yaml_child(node, "steps"))
-        own.is_in_container = !yaml_child(container, "volumes") &&
-                              !yaml_child(container, "options") &&
-                              !strstr(container->text ?: "", "${{");
-    const YamlNode *shell = yaml_child(node, "shell"), *child = NULL;
-    /* An action may run what it is given anywhere, and another shell has another grammar. */
-    bool is_foreign =
-        g_strcmp0(node->key, "with") == 0 ||
-        (shell && shell->text && !strstr(shell->text, "bash") && strcmp(shell->text, "sh") != 0);
+    statement_begin(script, scalar->line);
+    statement_doubt(script);
+    const char *value = value_of_text(workflow, scalar->text);
+    if (strcmp(key, "path") == 0)
+        script_learn_file(script, SCRIPT_MAY_MAKE, value);
+    script_assign(script, key, value);
+}
+
+/* A workflow, a job, a step, or a part of one. */
+static void read_node(Workflow workflow, const YamlNode *node)
+{
+    Script *script = workflow.script;
+    bool has_condition = yaml_child(node, "if"), is_job = yaml_child(node, "steps");
+    workflow.matrix = yaml_child(yaml_child(node, "strategy"), "matrix")
+                          ?: (has_condition ? NULL : workflow.matrix);
+    workflow.is_in_container |= workflow.is_github && is_job && has_plain_container(node);
     unsigned depth = block_depth(script);
     /* The folder does not depend on the branches that the step before has taken. */
     statement_begin(script, node->line);
     const char *folder = folder_get(script);
     /* A job of GitLab's may be extended by another, with other variables. */
-    block_open(script, workflow->is_github ? BLOCK_LOCAL : BLOCK_FUNCTION);
+    block_open(script, workflow.is_github ? BLOCK_LOCAL : BLOCK_FUNCTION);
     folder_start(script, folder);
     /* A step may be for some of a matrix's values only. */
-    if (yaml_child(node, "if") && !yaml_child(node, "steps"))
+    if (has_condition && !is_job)
         block_open(script, BLOCK_CHOICE);
-    script->doubt += is_foreign;
-    read_settings(workflow, node);
-    for (unsigned i = 0; (child = child_at(node, i)) && !script->is_cut; i++) {
-        const char *key = child->key ?: "?";
-        if (words_hold(COMMAND_KEYS, key)) {
-            /* It has a shell of its own. */
-            if (strcmp(key, "after_script") == 0)
-                folder_start(script, MARK_SOME_DIR);
-            read_commands(workflow, child);
-        } else if (words_hold(ENVIRONMENT_KEYS " " PROSE_KEYS, key)) {
+    if (is_foreign(node))
+        block_doubt(script);
+    read_settings(&workflow, node);
+    FOR_EACH (const YamlNode, child, node->children) {
+        const char *key = child->key ?: "";
+        if (script->is_cut || words_hold(ENVIRONMENT_KEYS " " PROSE_KEYS, key))
             continue;
-        } else if (!child->text) {
+        /* It has a shell of its own. */
+        if (strcmp(key, "after_script") == 0)
+            folder_start(script, MARK_SOME_DIR);
+        if (words_hold(COMMAND_KEYS, key))
+            read_commands(&workflow, child);
+        else if (child->text)
+            read_other_key(&workflow, key, child);
+        else
             read_node(workflow, child);
-        } else {
-            statement_begin(script, child->line);
-            script->doubt++;
-            const char *value = value_of_text(workflow, child->text);
-            if (strcmp(key, "path") == 0)
-                script_learn_file(script, SCRIPT_MAY_MAKE, value);
-            script_assign(script, key, value);
-            script->doubt--;
-        }
         if (!child->key)
             take_passed_on(script);
     }
-    script->doubt -= is_foreign;
     blocks_close_to(script, depth);
 }
 
-static bool is_step_of(const YamlNode *node, const char *action)
-{
-    const YamlNode *uses = yaml_child(node, "uses");
-    return uses && uses->text && strstr(uses->text, action);
-}
+/* What some job or step of a file does. */
+typedef struct {
+    bool names_runner;
+    bool moves_checkout; /* to anywhere but the top of the workspace, or puts another one there */
+    bool brings_artifacts;
+} WorkflowSurvey;
 
-/* Does it put a checkout anywhere but at the top of the workspace, or another one there? */
-static bool moves_checkout(const YamlNode *node)
+static void survey(const YamlNode *node, WorkflowSurvey *seen)
 {
+    const char *action = yaml_text(node, "uses") ?: "";
     const YamlNode *with = yaml_child(node, "with");
-    return is_step_of(node, "checkout") &&
-           (yaml_child(with, "path") || yaml_child(with, "repository"));
-}
-
-static bool brings_artifacts(const YamlNode *node)
-{
-    return is_step_of(node, "download-artifact");
-}
-
-static bool is_github_job(const YamlNode *node)
-{
-    return yaml_child(node, "runs-on");
-}
-
-static bool any_node(const YamlNode *node, bool (*is_wanted)(const YamlNode *))
-{
+    seen->names_runner |= yaml_child(node, "runs-on") != NULL;
+    seen->moves_checkout |=
+        strstr(action, "checkout") && (yaml_child(with, "path") || yaml_child(with, "repository"));
+    seen->brings_artifacts |= strstr(action, "download-artifact") != NULL;
     FOR_EACH (const YamlNode, child, node->children)
-        if (any_node(child, is_wanted))
-            return true;
-    return is_wanted(node);
+        survey(child, seen);
 }
 
 void read_workflow(Script *script, const char *text)
 {
     WiringFault error = {0};
     g_autoptr(YamlNode) root = yaml_tree_parse(text, &error);
+    WorkflowSurvey seen = {0};
+    if (root)
+        survey(root, &seen);
     bool is_action = g_str_has_prefix(script->name, "action.");
-    bool is_github =
-        strstr(script->dir, "/.github") || is_action || (root && any_node(root, is_github_job));
+    bool is_github = strstr(script->dir, "/.github") || is_action || seen.names_runner;
     bool is_gitlab = strstr(script->name, "gitlab") || strstr(script->dir, "/.gitlab");
     /* A file that was merely found may be anything, such as the description of a container. */
-    bool is_stray = !is_github && !is_gitlab && script->origin == SCRIPT_FOUND;
-    script->has_withheld |= is_stray;
-    script->doubt += is_stray;
+    if (!is_github && !is_gitlab && script->origin == SCRIPT_FOUND) {
+        script->has_withheld = true;
+        block_doubt(script);
+    }
     if (!root) {
         statement_begin(script, error.line);
         script_fault(script, error);
         statement_begin(script, 1);
-        script->doubt++;
         read_foreign_script(script, text);
         return;
     }
     /* An action runs in its user's workspace, and artifacts bring files to other places. */
-    Workflow workflow = {script, is_github,
-                         any_node(root, moves_checkout)                  ? MARK_UNKNOWN
-                         : is_action || any_node(root, brings_artifacts) ? MARK_SOME_DIR
-                                                                         : MARK_CHECKOUT};
+    const char *usual = is_action || seen.brings_artifacts ? MARK_SOME_DIR : MARK_CHECKOUT;
+    Workflow workflow = {script, is_github, seen.moves_checkout ? MARK_UNKNOWN : usual};
     variables_preset(script, "GITHUB_WORKSPACE", workflow.workspace);
     variables_preset(script, "GITHUB_ACTION_PATH", MARK_SCRIPT_DIR);
     /* In GitLab a job goes on in the folder where the scripts that it inherits have left it. */
-    if (is_github || (is_gitlab && !yaml_child(root, "include") && !script_changes_folder(script)))
+    if (is_github || (is_gitlab && !yaml_child(root, "include") && !script->changes_folder))
         folder_start(script, workflow.workspace);
-    read_node(&workflow, root);
+    read_node(workflow, root);
 }

@@ -32,6 +32,12 @@ const YamlNode *yaml_child(const YamlNode *node, const char *key)
     return NULL;
 }
 
+const char *yaml_text(const YamlNode *node, const char *key)
+{
+    const YamlNode *child = yaml_child(node, key);
+    return child ? child->text : NULL;
+}
+
 static YamlNode *node_new(unsigned line)
 {
     YamlNode *node = g_new(YamlNode, 1);

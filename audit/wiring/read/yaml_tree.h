@@ -24,3 +24,4 @@ static inline const GPtrArray *yaml_children(const YamlNode *node)
 
 /* NULL if there is none, or `node` is NULL. */
 const YamlNode *yaml_child(const YamlNode *node, const char *key);
+const char *yaml_text(const YamlNode *node, const char *key);
