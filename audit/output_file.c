@@ -72,6 +72,7 @@ enum {
 typedef struct {
     char *path, *target;
     char *versions[VERSIONS]; /* temporary files beside the target; NULL for none */
+    bool is_written_in_place;
 } Staged;
 
 struct FileUpdate {
@@ -161,6 +162,9 @@ bool file_update_add(FileUpdate *update, const char *path, Writer write, void *n
                      void *old_data, GError **error)
 {
     Staged *file = add_file(update, path);
+    /* A rename would part it from its other names. Only here can a failed write be undone. */
+    struct stat status;
+    file->is_written_in_place = stat(path, &status) == 0 && status.st_nlink > 1;
     return stage(file, NEW_VERSION, write, new_data, error) &&
            stage(file, OLD_VERSION, write, old_data, error);
 }
@@ -177,9 +181,7 @@ static bool copy_over(const char *from, const char *to)
 
 static bool install(Staged *file, unsigned version)
 {
-    /* A rename would part a file from its other names, so such a one is written in place. */
-    struct stat status;
-    if (stat(file->target, &status) == 0 && status.st_nlink > 1)
+    if (file->is_written_in_place)
         return copy_over(file->versions[version], file->target);
     if (rename(file->versions[version], file->target) != 0)
         return false;
@@ -197,8 +199,7 @@ bool file_update_commit(FileUpdate *update, GError **error)
         return true;
     fail_to_write(files[done].path, errno, error);
     /* One that is written in place may have been changed in part. */
-    if (files[done].versions[OLD_VERSION])
-        install(&files[done], OLD_VERSION);
+    done += files[done].is_written_in_place;
     while (done-- > 0)
         if (!install(&files[done], OLD_VERSION))
             g_prefix_error(error, "%s was changed and could not be put back; ", files[done].path);
