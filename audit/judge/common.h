@@ -42,9 +42,9 @@ static inline const FrameFacts *frame_facts(const Result *result, unsigned index
     return &result->facts->frames[index];
 }
 
-static inline bool source_has_it(const SourceAnswer *source)
+static inline unsigned frame_index(const Result *result, const Frame *frame)
 {
-    return source && source->presence == SOURCE_FOUND;
+    return (unsigned)(frame - rule_frame(result->rule, 0));
 }
 
 static inline bool is_in_use(const Facts *facts)

@@ -62,17 +62,15 @@ static Finding *condition(Result *result, Reason reason, Reason help)
 
 static void judge_hook(Result *result)
 {
-    const RuleFile *file = result->rule->file;
+    HookState state = result->rule->file->hook_state;
     const Dialect *dialect = rule_dialect(result->rule);
-    if (file->hook_state == HOOK_MANGLED)
-        condition(result, REASON(REASON_HOOK_MANGLED, dialect->hook, dialect->title),
-                  REASON(REASON_DECLARE_HOOK));
-    else if (file->hook_state == HOOK_NOT_EXPORTED)
-        condition(result, REASON(REASON_HOOK_NOT_EXPORTED, dialect->hook, dialect->title),
-                  REASON(REASON_DECLARE_HOOK));
-    else if (file->hook_state == HOOK_UNCALLED)
-        condition(result, REASON(REASON_HOOK_UNCALLED, dialect->hook, dialect->title),
-                  REASON(REASON_USE_A_FILE, dialect->options_variable));
+    static const char *const problems[] = {[HOOK_MANGLED] = REASON_HOOK_MANGLED,
+                                           [HOOK_NOT_EXPORTED] = REASON_HOOK_NOT_EXPORTED,
+                                           [HOOK_UNCALLED] = REASON_HOOK_UNCALLED};
+    if (state != HOOK_CALLED)
+        condition(result, REASON(problems[state], dialect->hook, dialect->title),
+                  REASON(state == HOOK_UNCALLED ? REASON_USE_A_FILE : REASON_DECLARE_HOOK,
+                         dialect->options_variable));
 }
 
 /* May code that the answer does not list, such as a header's that was inlined, match as well? */

@@ -200,7 +200,7 @@ static const char *find_inlined_namesake(const char *symbol, const Answer *answe
 /* Only the hash tells the instances of fn park<T>, or of a method of Pool<T>, apart. */
 static bool is_generic(const char *symbol, const SourceAnswer *source)
 {
-    return source && source->presence == SOURCE_FOUND &&
+    return source_has_it(source) &&
            (source->is_generic || g_regex_match_simple("\\$LT\\$[A-Z]\\$", symbol, G_REGEX_RAW, 0));
 }
 

@@ -156,10 +156,13 @@ static void judge(Result *result)
         const FrameLink *link = frame_link(result, i);
         bool is_leaf =
             link->makes_no_call && (result->policy->complete || result->facts->scope->request.bins);
-        if ((is_leaf || link->inlined_between) && is_specific(result, i)) {
-            (is_leaf ? report_leaf : report_inlined)(result, i);
-            return;
-        }
+        if (!(is_leaf || link->inlined_between) || !is_specific(result, i))
+            continue;
+        if (is_leaf)
+            report_leaf(result, i);
+        else
+            report_inlined(result, i);
+        return;
     }
 }
 

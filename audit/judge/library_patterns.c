@@ -51,7 +51,7 @@ bool names_same_soname(const Frame *frame, const char *file)
 
 bool spells_out_library(const char *pattern, const char *ending)
 {
-    const char *file = path_base(pattern) + strspn(path_base(pattern), "^*");
+    const char *file = pattern_file_name(pattern);
     const char *end = strstr(file, ending);
     return end && end > file && file + strcspn(file, "*?") > end;
 }

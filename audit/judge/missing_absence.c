@@ -14,10 +14,8 @@ static const char REASON_GONE_OR_IN_CLIENT[] = "it is gone from {object}, or is 
                                                "uses that library and has no debug information";
 static const char REASON_GONE_OR_IN_UNREAD[] =
     "it is gone from {object}, or is in {name}, which could not be opened";
-static const char REASON_GONE_OR_IN_PLUGIN[] =
-    "it is gone from {object}, or is in a plug-in that is not installed";
-static const char REASON_GONE_OR_IN_SIBLING[] =
-    "it is gone from {object}, or is in a related library that is not installed";
+static const char REASON_GONE_OR_IN_UNINSTALLED[] =
+    "it is gone from {object}, or is in {name} that is not installed";
 static const char REASON_NO_SUBFAMILY[] = "no audited function begins with {name}";
 static const char REASON_ADD_SIBLINGS[] = "add the other libraries and plug-ins that go with "
                                           "{object} with --libs, or its sources with --source";
@@ -49,47 +47,50 @@ static const char REASON_IF_OLD_FAMILY_IS_OUT[] =
     "add the report of a build that has the {name} functions with --with; if you support none, "
     "delete their rules";
 
-static Absence in_doubt(const Object *object, Reason cause, Reason note, Reason help)
-{
-    cause.object = object;
-    return (Absence){ABSENCE_IN_DOUBT, object, cause, .note = note, .help = help};
-}
-
 /* Of an object that has symbols and DWARF: where else the name could be. */
 static Absence weigh_surroundings(const Missing *missing, const Provider *provider)
 {
     const Object *object = provider->object;
     const Facts *facts = missing->result->facts;
-    const ObjectFacts *around = &facts->object_facts[object->index];
-    const Object *client = missing->surroundings->stripped_importer ?: around->stripped_client;
-    const Reason none = {REASON_NONE}, more = {REASON_ADD_SIBLINGS, .object = object};
-    Reason no_subfamily = provider->lacks_subfamily
-                              ? REASON(REASON_NO_SUBFAMILY, missing->surroundings->subfamily)
-                              : none;
-    if (around->lacking)
-        return in_doubt(
-            object, REASON(REASON_GONE_OR_IN_LACKING, around->lacking->name),
-            REASON(REASON_NEEDED_BY, around->lacking->name, .object = around->lacking->needed_by),
-            REASON(REASON_ADD_ITS_DIRECTORY, around->lacking->name));
-    if (client)
-        return (Absence){ABSENCE_IN_DOUBT, object,
-                         REASON(REASON_GONE_OR_IN_CLIENT, client->name, .object = object),
-                         .help = REASON(REASON_INSTALL_DEBUG_FILE, .object = client),
-                         .stripped_client = client};
-    if (facts->scope->unopened->len > 0)
-        return in_doubt(object, REASON(REASON_GONE_OR_IN_UNREAD, facts->scope->unopened->pdata[0]),
-                        none, REASON(REASON_MAKE_READABLE, facts->scope->unopened->pdata[0]));
-    if (provider->loads_plugins && (provider->lacks_subfamily || provider->looks_up_symbols))
-        return in_doubt(object, REASON(REASON_GONE_OR_IN_PLUGIN), no_subfamily, more);
-    if (provider->is_minor || (provider->is_of_suite && provider->lacks_subfamily))
-        return in_doubt(object, REASON(REASON_GONE_OR_IN_SIBLING), no_subfamily, more);
-    if (missing->surroundings->is_search_cut)
-        return in_doubt(object, REASON(REASON_GONE_OR_RENAMED), none, REASON(REASON_AUDIT_FEWER));
-    if (rule_dialect(missing->result->rule)->is_compile_time)
-        return in_doubt(object, REASON(REASON_GONE_OR_OPTIMISED), none,
-                        REASON(REASON_SEARCH_SOURCES));
-    return (Absence){ABSENCE_PROVEN, object, REASON(REASON_GONE, .object = object),
-                     .note = REASON(REASON_SEARCHED_WHOLE, .object = object)};
+    const MissingLibrary *lacking = facts->object_facts[object->index].lacking;
+    const Object *client = missing->surroundings->stripped_importer
+                               ?: facts->object_facts[object->index].stripped_client;
+    const char *unopened =
+        facts->scope->unopened->len > 0 ? facts->scope->unopened->pdata[0] : NULL;
+    bool may_be_in_plug_in =
+        provider->loads_plugins && (provider->lacks_subfamily || provider->looks_up_symbols);
+    Absence absence = {ABSENCE_IN_DOUBT, object};
+    if (lacking) {
+        absence.cause = REASON(REASON_GONE_OR_IN_LACKING, lacking->name);
+        absence.note = REASON(REASON_NEEDED_BY, lacking->name, .object = lacking->needed_by);
+        absence.help = REASON(REASON_ADD_ITS_DIRECTORY, lacking->name);
+    } else if (client) {
+        absence.cause = REASON(REASON_GONE_OR_IN_CLIENT, client->name);
+        absence.help = REASON(REASON_INSTALL_DEBUG_FILE, .object = client);
+        absence.stripped_client = client;
+    } else if (unopened) {
+        absence.cause = REASON(REASON_GONE_OR_IN_UNREAD, unopened);
+        absence.help = REASON(REASON_MAKE_READABLE, unopened);
+    } else if (may_be_in_plug_in || provider->is_minor ||
+               (provider->is_of_suite && provider->lacks_subfamily)) {
+        absence.cause = REASON(REASON_GONE_OR_IN_UNINSTALLED,
+                               may_be_in_plug_in ? "a plug-in" : "a related library");
+        if (provider->lacks_subfamily)
+            absence.note = REASON(REASON_NO_SUBFAMILY, missing->surroundings->subfamily);
+        absence.help = REASON(REASON_ADD_SIBLINGS, .object = object);
+    } else if (missing->surroundings->is_search_cut) {
+        absence.cause = REASON(REASON_GONE_OR_RENAMED);
+        absence.help = REASON(REASON_AUDIT_FEWER);
+    } else if (rule_dialect(missing->result->rule)->is_compile_time) {
+        absence.cause = REASON(REASON_GONE_OR_OPTIMISED);
+        absence.help = REASON(REASON_SEARCH_SOURCES);
+    } else {
+        absence.kind = ABSENCE_PROVEN;
+        absence.cause = REASON(REASON_GONE);
+        absence.note = REASON(REASON_SEARCHED_WHOLE, .object = object);
+    }
+    absence.cause.object = object;
+    return absence;
 }
 
 static Absence absence_from_provider(const Missing *missing, const Provider *provider)
@@ -104,8 +105,8 @@ static Absence absence_from_provider(const Missing *missing, const Provider *pro
             .note = REASON(REASON_RUNTIME_IS_BLIND),
             .help = REASON(REASON_INSTALL_DEBUG_FILE, .object = object)};
     if (!provider->is_described)
-        return in_doubt(object, REASON(REASON_GONE_OR_INLINED), REASON(REASON_NONE),
-                        REASON(REASON_GET_DWARF, .object = object));
+        return (Absence){ABSENCE_IN_DOUBT, object, REASON(REASON_GONE_OR_INLINED, .object = object),
+                         .help = REASON(REASON_GET_DWARF, .object = object)};
     return weigh_surroundings(missing, provider);
 }
 

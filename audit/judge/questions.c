@@ -68,11 +68,6 @@ static const Finding *finding_against(const Result *result, const Frame *frame)
     return NULL;
 }
 
-static bool is_in_sources(const FrameFacts *facts)
-{
-    return facts->source && facts->source->presence == SOURCE_FOUND;
-}
-
 /* The object that has the frame's name in some form, or would; NULL if none is known to. */
 static const Object *holder_of(const Result *result, unsigned index, const Finding *finding)
 {
@@ -104,7 +99,8 @@ static QuestionKind kind_of(const Result *result, unsigned index, const Finding 
     if (answer->shadowed_by_debug_file)
         return QUESTION_NO_DEBUG;
     if (is_stale && (facts->owner.origin == ORIGIN_OWN || history_of_frame(result, index)->commit))
-        return answer->count > 0 || is_in_sources(facts) ? QUESTION_OTHER_BUILD : QUESTION_OWN_NAME;
+        return answer->count > 0 || source_has_it(facts->source) ? QUESTION_OTHER_BUILD
+                                                                 : QUESTION_OWN_NAME;
     bool may_be_unseen =
         subject->object && !subject->object->has_symtab && answer->count == 0 && !subject->is_file;
     if (may_be_unseen || (subject->object && finding && finding->check == &check_hidden))
@@ -147,8 +143,7 @@ static int compare_questions(const void *left, const void *right)
 
 GArray *questions_of_frames(const Result *result)
 {
-    GArray *questions = ARRAY_OF(Question, NULL);
-    g_array_set_clear_func(questions, (GDestroyNotify)question_clear);
+    GArray *questions = ARRAY_OF(Question, (GDestroyNotify)question_clear);
     /* Nobody's word makes a rule work that no runtime can use, or spoils one that is in use. */
     if (result->verdict == VERDICT_LIVE || result->verdict == VERDICT_INVALID ||
         result->is_needed || result_finding(result, &check_dead_pattern))
@@ -158,7 +153,7 @@ GArray *questions_of_frames(const Result *result)
         const Lookup *lookup = resolved_frame(result, i)->lookup;
         const Finding *finding = lookup ? finding_against(result, frame) : NULL;
         if (!finding &&
-            !(lookup && lookup->surroundings && !is_in_sources(&result->facts->frames[i])))
+            !(lookup && lookup->surroundings && !source_has_it(frame_facts(result, i)->source)))
             continue;
         RuleSubject subject = subject_of_frame(result, i, finding);
         Question question =
@@ -174,11 +169,16 @@ GArray *questions_of_frames(const Result *result)
 /* Of a rule that an unread file leaves in doubt. */
 static Question question_on_gap(const Result *result, const Finding *finding)
 {
-    const Object *object = finding->cause.object;
-    if (object || !finding->cause.name)
-        return question_new(QUESTION_UNREADABLE, object ? object->name : "files", object);
-    const MissingLibrary *library =
-        &g_array_index(result->facts->scope->missing, MissingLibrary, 0);
+    /* Such a finding may be another report's. */
+    if (!finding->frame)
+        return question_new(QUESTION_UNREADABLE, "files", NULL);
+    const GArray *lacking = result->facts->scope->missing;
+    const Object *object = frame_facts(result, frame_index(result, finding->frame))->gap;
+    if (!object && !(result->policy->complete && lacking->len > 0))
+        object = finding->lookup->answer.packed_device_code;
+    if (object)
+        return question_new(QUESTION_UNREADABLE, object->name, object);
+    const MissingLibrary *library = &g_array_index(lacking, MissingLibrary, 0);
     return question_new(QUESTION_NEEDED, library->name, library->needed_by);
 }
 

@@ -74,7 +74,7 @@ static void keep_for_elsewhere(Result *result, const Reply *reply)
 
 static void retire(Result *result, const Reply *reply, const Frame *frame)
 {
-    unsigned index = (unsigned)(frame - rule_frame(result->rule, 0));
+    unsigned index = frame_index(result, frame);
     /* What could not be read may hold the name, and the rule may then match here. */
     if (result->verdict < VERDICT_DORMANT || frame_facts(result, index)->gap)
         return;

@@ -1,3 +1,4 @@
+/* Rules that hide reports which they were not written for. */
 #include "common.h"
 
 #include <string.h>
@@ -15,10 +16,8 @@ static const char REASON_NAME_THE_FAULT[] =
     "name the function that is at fault; --why lists what the rule covers";
 static const char REASON_HIDES_PROGRAM[] =
     "'{pattern}' hides every report that has a frame in the program {object}";
-static const char REASON_HIDES_INSTALLED[] =
-    "'{pattern}' hides every report in all that was installed below that directory";
-static const char REASON_HIDES_BUILT[] =
-    "'{pattern}' hides every report in all that was built below that directory";
+static const char REASON_HIDES_BELOW[] =
+    "'{pattern}' hides every report in all that was {name} below that directory";
 static const char REASON_WHOLE_PATHS[] =
     "a pattern is compared with whole paths, their directories too";
 static const char REASON_MATCHES[] = "it matches {hits}";
@@ -58,10 +57,11 @@ enum {
     WRAPPER_WORDS = 2, /* foo_malloc is an allocator; foo_table_malloc allocates one thing */
 };
 
-static Finding *hides(Result *result, unsigned index, Level level, Reason reason)
+static Finding *hides(Result *result, unsigned index, Level level, Reason reason, const char *help)
 {
     Finding *finding = frame_finding(result, &check_too_broad, index, reason);
     finding->level = level;
+    finding_help(finding, REASON(help));
     return finding;
 }
 
@@ -79,195 +79,214 @@ static const HitGroup *mid_word(const Answer *answer, HitKind kind)
 /* Code that only calls other people's, or that can hide no definite fault, is the lesser evil. */
 static Finding *hides_known(Result *result, unsigned index, const KnownCode *known, Level most)
 {
-    bool is_dispatcher = known->role == ROLE_DISPATCHER;
-    Level level = known->is_mild ? LEVEL_NOTE : is_dispatcher ? LEVEL_WARNING : LEVEL_ERROR;
-    Finding *finding =
-        hides(result, index, MIN(level, most), REASON(REASON_HIDES_KNOWN, known->reason));
-    finding_help(finding, REASON(is_dispatcher    ? REASON_NAME_THE_CALLED
-                                 : known->is_mild ? REASON_ADD_THE_CREATOR
-                                                  : REASON_NAME_THE_FAULT));
-    return finding;
+    Reason reason = {REASON_HIDES_KNOWN, known->reason};
+    if (known->role == ROLE_DISPATCHER)
+        return hides(result, index, known->is_mild ? LEVEL_NOTE : LEVEL_WARNING, reason,
+                     REASON_NAME_THE_CALLED);
+    if (known->is_mild)
+        return hides(result, index, LEVEL_NOTE, reason, REASON_ADD_THE_CREATOR);
+    return hides(result, index, most, reason, REASON_NAME_THE_FAULT);
 }
 
-static void report_known(Result *result, unsigned index, Level most)
+static Finding *report_known(Result *result, unsigned index, Level most)
 {
     const FrameResolution *resolved = resolved_frame(result, index);
     const KnownCode *known = &resolved->known;
     Finding *finding = hides_known(result, index, known, most);
     const char *name = path_base(known->name);
-    if (!strstr(resolved->lookup->pattern.text, name) && !strstr(known->reason, name) &&
-        !(known->needs & SEES_MODULE))
+    bool is_named = strstr(resolved->lookup->pattern.text, name) || strstr(known->reason, name);
+    if (!is_named && !(known->needs & SEES_MODULE))
         finding_note(finding, REASON(REASON_MATCHES_KNOWN, name));
     const GArray *callers = resolved->callers ? resolved->callers->answer.objects : NULL;
     if (callers)
         finding_note(finding,
                      REASON(callers->len == 1 ? REASON_ONE_OBJECT_CALLS : REASON_OBJECTS_CALL, name,
                             .count = callers->len));
-    const Answer *answer = &resolved->lookup->answer;
-    note_hits(finding, REASON_ALSO_MATCHES, mid_word(answer, HIT_FUNCTION));
-}
-
-/* ---- Sanitizer rules ---- */
-
-static const Object *first_bin(const Scope *scope, const HitGroup *group)
-{
-    for (unsigned i = 0; group && group->objects && i < group->objects->len; i++)
-        if (scope_object(scope, group->objects, i)->is_bin)
-            return scope_object(scope, group->objects, i);
-    return NULL;
-}
-
-static bool report_paths(Result *result, const Answer *answer)
-{
-    const HitGroup *module = answer_group(answer, HIT_MODULE, FIT_NAME);
-    const HitGroup *installed = answer_group(answer, HIT_MODULE, FIT_BUILD_ROOT);
-    const HitGroup *built = answer_group(answer, HIT_SOURCE, FIT_BUILD_ROOT);
-    const Object *program = first_bin(result->facts->scope, module)
-                                ?: first_bin(result->facts->scope, mid_word(answer, HIT_MODULE))
-                                ?: first_bin(result->facts->scope, installed) ?: first_bin(result->facts->scope, built);
-    /* A library is often built or installed in a directory of its own name. */
-    bool names_project = module || answer_group(answer, HIT_FUNCTION, FIT_NAME);
-    bool is_ours = built && scope_object(result->facts->scope, built->objects, 0)->is_requested;
-    if (!program && (names_project || !(installed || is_ours)))
-        return false;
-    const char *sentence = program     ? REASON_HIDES_PROGRAM
-                           : installed ? REASON_HIDES_INSTALLED
-                                       : REASON_HIDES_BUILT;
-    Finding *finding = hides(result, 0, LEVEL_ERROR, REASON(sentence, .object = program));
-    finding_note(finding, REASON(REASON_WHOLE_PATHS));
-    note_hits(finding, REASON_MATCHES, built ?: installed ?: module);
-    finding_help(finding, REASON(REASON_NAME_A_FILE));
-    return true;
-}
-
-static bool report_two_libraries(Result *result, const Answer *answer)
-{
-    if (!rule_allows_one_module(result->rule))
-        return false;
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    bool is_one_process = result->facts->scope->request.bins && !result->facts->scope->request.libs;
-    for (unsigned i = 0; answer->objects && i < answer->objects->len; i++) {
-        char *name = scope_object(result->facts->scope, answer->objects, i)->name;
-        if (!g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
-            g_ptr_array_add(names, name);
-    }
-    if (names->len <= MOST_MODULES)
-        return false;
-    Finding *finding = hides(result, 0, is_one_process ? LEVEL_ERROR : LEVEL_WARNING,
-                             REASON(REASON_TWO_LIBRARIES, .count = names->len));
-    finding_note(finding, REASON(REASON_MATCHES_LIBRARIES, .names = names, .count = names->len));
-    finding_help(finding, REASON(REASON_ONE_RULE_EACH));
-    return true;
-}
-
-/* A directory that holds the C library, or a runtime, is as broad as that library's name. */
-static bool report_known_directory(Result *result, const Lookup *lookup)
-{
-    const HitGroup *group = answer_group(&lookup->answer, HIT_MODULE, FIT_DIRECTORY);
-    for (unsigned i = 0; group && (lookup->sees & SEES_WHOLE_STACK) && i < group->objects->len;
-         i++) {
-        const Object *object = scope_object(result->facts->scope, group->objects, i);
-        KnownCode known;
-        if (known_library_find(result->rule, object->name, &known) && known.role == ROLE_BOTTOM) {
-            finding_note(hides_known(result, 0, &known, LEVEL_ERROR),
-                         REASON(REASON_MATCHES_OBJECT, .object = object));
-            return true;
-        }
-    }
-    return false;
-}
-
-/* So is a source file that defines an allocator. Its directory may be meant for a whole library. */
-static bool report_allocator_source(Result *result, const Lookup *lookup)
-{
-    const BuildFacts *build = &result->facts->build;
-    if (!build->allocator || answer_group(&lookup->answer, HIT_MODULE, FIT_NAME))
-        return false;
-    bool names_file = name_is_source_file(lookup->pattern.text);
-    Finding *finding = hides(result, 0, names_file ? LEVEL_ERROR : LEVEL_WARNING,
-                             REASON(REASON_HIDES_ALLOCATOR, build->allocator));
-    finding_note(finding,
-                 REASON(REASON_DEFINES_ALLOCATOR, build->allocator, build->allocator_source));
-    finding_help(finding, REASON(REASON_NAME_THE_CALLER));
-    return true;
-}
-
-static bool report_accident(Result *result, const Answer *answer)
-{
-    const Frame *frame = rule_frame(result->rule, 0);
-    const HitGroup *modules = answer_group(answer, HIT_MODULE, FIT_NAME);
-    const Hit *source = strstr(frame->pattern, "lib") && answer->foreign_source.name
-                            ? &answer->foreign_source
-                            : NULL;
-    const HitGroup *stray = mid_word(answer, HIT_FUNCTION) ?: mid_word(answer, HIT_MODULE);
-    if (!source && !(stray && (modules || answer_group(answer, HIT_FUNCTION, FIT_NAME))))
-        return false;
-    Finding *finding = hides(result, 0, LEVEL_WARNING, REASON(REASON_ACCIDENT));
-    if (source) {
-        finding_note(finding,
-                     REASON(REASON_FOREIGN_SOURCE, source->name, .object = source->object));
-        g_autofree char *repair =
-            modules->count == 1
-                ? unpinned_library(
-                      frame, scope_object(result->facts->scope, modules->objects, 0)->name, NULL)
-                : NULL;
-        if (repair) {
-            suggest_pattern(finding, frame, repair, HIDE_SLIP);
-            finding->drop = DROP_NARROWED;
-        }
-    } else {
-        note_hits(finding, REASON_MID_WORD, stray);
-        finding_help(finding, REASON(REASON_ANCHOR_IT));
-    }
-    return true;
+    note_hits(finding, REASON_ALSO_MATCHES, mid_word(&resolved->lookup->answer, HIT_FUNCTION));
+    return finding;
 }
 
 /* A project's own wrapper shows in its name, as foo_malloc does. */
-static bool report_likely_wrapper(Result *result, unsigned index)
+static Finding *report_likely_wrapper(Result *result, unsigned index)
 {
     NameShape shape;
     name_shape_of_pattern(frame_pattern(rule_frame(result->rule, index)), &shape);
     if (!rule_is_leak(result->rule) || shape.is_open || shape.word_count != WRAPPER_WORDS ||
         !words_hold("malloc calloc realloc zalloc strdup xmalloc",
                     shape.stem + shape.words[WRAPPER_WORDS - 1].start))
-        return false;
-    finding_help(hides(result, index, LEVEL_WARNING, REASON(REASON_HIDES_WRAPPED)),
-                 REASON(REASON_NAME_THE_CALLER));
-    return true;
+        return NULL;
+    return hides(result, index, LEVEL_WARNING, REASON(REASON_HIDES_WRAPPED),
+                 REASON_NAME_THE_CALLER);
 }
 
-static void check_sanitizer_rule(Result *result)
+/* ---- Sanitizer rules. Each test adds at most one finding, and returns it. ---- */
+
+static Finding *report_everything(Result *result, const Lookup *lookup)
+{
+    if (!pattern_matches_everything(lookup->pattern))
+        return NULL;
+    return hides(result, 0, LEVEL_ERROR, REASON(REASON_HIDES_ALL_OF_TYPE), REASON_NAME_SOMETHING);
+}
+
+static Finding *report_two_libraries(Result *result, const Lookup *lookup)
+{
+    const Scope *scope = result->facts->scope;
+    if (!rule_allows_one_module(result->rule))
+        return NULL;
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    FOR_EACH (const unsigned, index, lookup->answer.objects) {
+        const Object *object = scope->objects->pdata[*index];
+        if (!g_ptr_array_find_with_equal_func(names, object->name, g_str_equal, NULL))
+            g_ptr_array_add(names, object->name);
+    }
+    if (names->len <= MOST_MODULES)
+        return NULL;
+    bool is_one_process = scope->request.bins && !scope->request.libs;
+    Finding *finding =
+        hides(result, 0, is_one_process ? LEVEL_ERROR : LEVEL_WARNING,
+              REASON(REASON_TWO_LIBRARIES, .count = names->len), REASON_ONE_RULE_EACH);
+    finding_note(finding, REASON(REASON_MATCHES_LIBRARIES, .names = names, .count = names->len));
+    return finding;
+}
+
+static const Object *first_bin(const Scope *scope, const HitGroup *const *groups, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        FOR_EACH (const unsigned, index, groups[i] ? groups[i]->objects : NULL)
+            if (((const Object *)scope->objects->pdata[*index])->is_bin)
+                return scope->objects->pdata[*index];
+    return NULL;
+}
+
+static Finding *report_paths(Result *result, const Lookup *lookup)
+{
+    const Scope *scope = result->facts->scope;
+    const Answer *answer = &lookup->answer;
+    const HitGroup *module = answer_group(answer, HIT_MODULE, FIT_NAME);
+    const HitGroup *installed = answer_group(answer, HIT_MODULE, FIT_BUILD_ROOT);
+    const HitGroup *built = answer_group(answer, HIT_SOURCE, FIT_BUILD_ROOT);
+    const HitGroup *paths[] = {module, mid_word(answer, HIT_MODULE), installed, built};
+    const Object *program = first_bin(scope, paths, G_N_ELEMENTS(paths));
+    /* A library is often built or installed in a directory of its own name. */
+    bool names_project = module || answer_group(answer, HIT_FUNCTION, FIT_NAME);
+    bool is_ours = built && scope_object(scope, built->objects, 0)->is_requested;
+    if (!program && (names_project || !(installed || is_ours)))
+        return NULL;
+    Reason reason = program ? REASON(REASON_HIDES_PROGRAM, .object = program)
+                            : REASON(REASON_HIDES_BELOW, installed ? "installed" : "built");
+    Finding *finding = hides(result, 0, LEVEL_ERROR, reason, REASON_NAME_A_FILE);
+    finding_note(finding, REASON(REASON_WHOLE_PATHS));
+    note_hits(finding, REASON_MATCHES, built ?: installed ?: module);
+    return finding;
+}
+
+/* A directory that holds the C library, or a runtime, is as broad as that library's name. */
+static Finding *report_known_directory(Result *result, const Lookup *lookup)
+{
+    const HitGroup *group = answer_group(&lookup->answer, HIT_MODULE, FIT_DIRECTORY);
+    FOR_EACH (const unsigned, index,
+              group && (lookup->sees & SEES_WHOLE_STACK) ? group->objects : NULL) {
+        const Object *object = result->facts->scope->objects->pdata[*index];
+        KnownCode known;
+        if (known_library_find(result->rule, object->name, &known) && known.role == ROLE_BOTTOM) {
+            Finding *finding = hides_known(result, 0, &known, LEVEL_ERROR);
+            finding_note(finding, REASON(REASON_MATCHES_OBJECT, .object = object));
+            return finding;
+        }
+    }
+    return NULL;
+}
+
+/* So is a source file that defines an allocator. Its directory may be meant for a whole library. */
+static Finding *report_allocator_source(Result *result, const Lookup *lookup)
+{
+    const BuildFacts *build = &result->facts->build;
+    if (!build->allocator || answer_group(&lookup->answer, HIT_MODULE, FIT_NAME))
+        return NULL;
+    Level level = name_is_source_file(lookup->pattern.text) ? LEVEL_ERROR : LEVEL_WARNING;
+    Finding *finding = hides(result, 0, level, REASON(REASON_HIDES_ALLOCATOR, build->allocator),
+                             REASON_NAME_THE_CALLER);
+    finding_note(finding,
+                 REASON(REASON_DEFINES_ALLOCATOR, build->allocator, build->allocator_source));
+    return finding;
+}
+
+static Finding *report_foreign_source(Result *result, const Lookup *lookup)
+{
+    const HitGroup *modules = answer_group(&lookup->answer, HIT_MODULE, FIT_NAME);
+    const Hit *source = &lookup->answer.foreign_source;
+    if (!source->name || !strstr(lookup->pattern.text, "lib"))
+        return NULL;
+    Finding *finding = hides(result, 0, LEVEL_WARNING, REASON(REASON_ACCIDENT), REASON_NONE);
+    finding_note(finding, REASON(REASON_FOREIGN_SOURCE, source->name, .object = source->object));
+    const Object *library = scope_object(result->facts->scope, modules->objects, 0);
+    g_autofree char *repair = unpinned_library(finding->frame, library->name, NULL);
+    if (repair && modules->count == 1) {
+        suggest_pattern(finding, finding->frame, repair, HIDE_SLIP);
+        finding->drop = DROP_NARROWED;
+    }
+    return finding;
+}
+
+static Finding *report_mid_word(Result *result, const Lookup *lookup)
+{
+    const Answer *answer = &lookup->answer;
+    const HitGroup *stray = mid_word(answer, HIT_FUNCTION) ?: mid_word(answer, HIT_MODULE);
+    if (!stray || !(answer_group(answer, HIT_MODULE, FIT_NAME) ||
+                    answer_group(answer, HIT_FUNCTION, FIT_NAME)))
+        return NULL;
+    Finding *finding = hides(result, 0, LEVEL_WARNING, REASON(REASON_ACCIDENT), REASON_ANCHOR_IT);
+    note_hits(finding, REASON_MID_WORD, stray);
+    return finding;
+}
+
+/* From the gravest. */
+static Finding *check_sanitizer_rule(Result *result)
 {
     const FrameResolution *resolved = resolved_frame(result, 0);
-    const Answer *answer = &resolved->lookup->answer;
-    if (pattern_matches_everything(resolved->lookup->pattern)) {
-        finding_help(hides(result, 0, LEVEL_ERROR, REASON(REASON_HIDES_ALL_OF_TYPE)),
-                     REASON(REASON_NAME_SOMETHING));
-        return;
-    }
+    const Lookup *lookup = resolved->lookup;
     bool is_grave = resolved->is_known && resolved->known.role != ROLE_DISPATCHER;
-    if (!is_grave && (report_two_libraries(result, answer) || report_paths(result, answer)))
-        return;
-    if (resolved->is_known)
-        report_known(result, 0, LEVEL_ERROR);
-    else if (!report_known_directory(result, resolved->lookup) &&
-             !report_allocator_source(result, resolved->lookup) && !report_accident(result, answer))
-        report_likely_wrapper(result, 0);
-}
-
-static void check_ignore_list_entry(Result *result)
-{
-    if (!result->rule->is_qualified &&
-        pattern_matches_everything(frame_pattern(rule_frame(result->rule, 0))))
-        finding_help(hides(result, 0, LEVEL_ERROR, REASON(REASON_EXEMPTS_ALL)),
-                     REASON(REASON_NAME_EXEMPT_CODE));
+    Finding *finding = report_everything(result, lookup);
+    if (!finding && !is_grave)
+        finding = report_two_libraries(result, lookup) ?: report_paths(result, lookup);
+    if (finding || resolved->is_known)
+        return finding ?: report_known(result, 0, LEVEL_ERROR);
+    static Finding *(*const tests[])(Result *, const Lookup *) = {
+        report_known_directory, report_allocator_source, report_foreign_source, report_mid_word};
+    for (size_t i = 0; i < G_N_ELEMENTS(tests) && !finding; i++)
+        finding = tests[i](result, lookup);
+    return finding ?: report_likely_wrapper(result, 0);
 }
 
 /* ---- Valgrind rules: broad when no frame tells one report from another ---- */
 
-static bool is_nameless(const Frame *frame)
+/* How far a frame narrows the rule, from the least. */
+typedef enum {
+    TELLS_NOTHING, /* "..." */
+    TELLS_ANY_FRAME,
+    TELLS_COMMON_CODE, /* an allocator, or what stands below every stack */
+    TELLS_NAMELESS_CODE,
+    TELLS_DISPATCHER,
+    TELLS_A_PLACE,
+} Telling;
+
+/* `is_loose`: other people's frames may stand above this one. */
+static Telling telling_of(const Result *result, unsigned index, bool is_loose)
 {
-    return words_hold("??? UnknownInlinedFun", frame->pattern) && frame->kind != FRAME_SRC;
+    const Frame *frame = rule_frame(result->rule, index);
+    const FrameResolution *resolved = resolved_frame(result, index);
+    if (frame->kind == FRAME_ELLIPSIS)
+        return TELLS_NOTHING;
+    if (pattern_matches_everything(frame_pattern(frame)) && !frame->source_line)
+        return TELLS_ANY_FRAME;
+    if (words_hold("??? UnknownInlinedFun", frame->pattern) && frame->kind != FRAME_SRC)
+        return TELLS_NAMELESS_CODE;
+    Role role = resolved->known.role;
+    bool is_c_library =
+        role == ROLE_BOTTOM && frame->kind == FRAME_OBJ && rule_is_leak(result->rule);
+    if (!resolved->is_known || !(role <= ROLE_WRAPPER || is_loose || is_c_library))
+        return TELLS_A_PLACE;
+    return role == ROLE_DISPATCHER ? TELLS_DISPATCHER : TELLS_COMMON_CODE;
 }
 
 /* For the still-reachable blocks that a library allocates itself, or has the C library allocate. */
@@ -286,34 +305,22 @@ static bool is_for_library_state(const Result *result)
     return false;
 }
 
-static void check_valgrind_rule(Result *result)
+static Finding *check_valgrind_rule(Result *result)
 {
     const Rule *rule = result->rule;
     if (is_for_library_state(result))
-        return;
-    int generic = -1, nameless = -1, any = -1, specific = -1;
-    bool is_loose = false; /* other people's frames may stand above this one */
+        return NULL;
+    Telling most_telling = TELLS_NOTHING;
+    unsigned index = 0;
+    bool is_loose = false;
     for (unsigned i = 0; i < rule->depth; i++) {
-        const Frame *frame = rule_frame(rule, i);
-        const FrameResolution *resolved = resolved_frame(result, i);
-        if (frame->is_widened)
-            return;
-        if (frame->kind == FRAME_ELLIPSIS ||
-            (pattern_matches_everything(frame_pattern(frame)) && !frame->source_line)) {
-            is_loose = true;
-            any = frame->kind == FRAME_ELLIPSIS ? any : (int)i;
-        } else if (is_nameless(frame)) {
-            nameless = (int)i;
-        } else if (resolved->is_known && (resolved->known.role <= ROLE_WRAPPER || is_loose ||
-                                          (resolved->known.role == ROLE_BOTTOM &&
-                                           frame->kind == FRAME_OBJ && rule_is_leak(rule)))) {
-            /* A dispatcher is the narrowest of these, and so is what the rule comes to. */
-            if (generic < 0 || resolved_frame(result, generic)->known.role != ROLE_DISPATCHER)
-                generic = (int)i;
-        } else if (specific >= 0 || !rule_is_leak(rule)) {
-            return;
-        } else {
-            specific = (int)i;
+        Telling telling = telling_of(result, i, is_loose);
+        if (rule_frame(rule, i)->is_widened || most_telling == TELLS_A_PLACE)
+            return NULL;
+        is_loose |= telling <= TELLS_ANY_FRAME;
+        if (telling > most_telling || (telling == most_telling && telling != TELLS_DISPATCHER)) {
+            most_telling = telling;
+            index = i;
         }
     }
     /* A rule for one system call's argument, or for blocks that are not lost, risks less. */
@@ -321,29 +328,30 @@ static void check_valgrind_rule(Result *result)
                                        !(rule->leak_kinds & (LEAK_DEFINITE | LEAK_INDIRECT)));
     /* So does one that is cut short: a run with a higher --num-callers reads the rest. */
     Level most = is_narrowed || rule->depth < rule->frames->len ? LEVEL_WARNING : LEVEL_ERROR;
-    if (specific >= 0) {
-        if ((unsigned)specific + 1 == rule->depth)
-            report_likely_wrapper(result, specific);
-    } else if (nameless >= 0 &&
-               (generic < 0 || resolved_frame(result, generic)->known.role != ROLE_DISPATCHER)) {
-        finding_help(hides(result, nameless, LEVEL_WARNING, REASON(REASON_HIDES_NAMELESS)),
-                     REASON(REASON_ADD_A_FUNCTION));
-    } else if (generic >= 0) {
-        report_known(result, generic, most);
-    } else if (any >= 0) {
-        finding_help(hides(result, any, most, REASON(REASON_HIDES_ALL_OF_KIND)),
-                     REASON(REASON_ADD_A_FRAME));
+    switch (most_telling) {
+    case TELLS_NOTHING:
+        return NULL;
+    case TELLS_ANY_FRAME:
+        return hides(result, index, most, REASON(REASON_HIDES_ALL_OF_KIND), REASON_ADD_A_FRAME);
+    case TELLS_NAMELESS_CODE:
+        return hides(result, index, LEVEL_WARNING, REASON(REASON_HIDES_NAMELESS),
+                     REASON_ADD_A_FUNCTION);
+    case TELLS_A_PLACE:
+        return report_likely_wrapper(result, index);
+    default:
+        return report_known(result, index, most);
     }
 }
 
 /* No table knows every function that runs its caller's code, or hands it a block. The logs tell. */
-static void check_against_logs(Result *result)
+static Finding *check_against_logs(Result *result)
 {
+    if (!result->facts->logs.hides_own_unnamed)
+        return NULL;
     unsigned last = result->rule->depth - 1;
     while (last > 0 && rule_frame(result->rule, last)->kind == FRAME_ELLIPSIS)
         last--;
-    if (result->facts->logs.hides_own_unnamed)
-        hides(result, last, LEVEL_WARNING, REASON(REASON_HIDES_OWN_FAULT));
+    return hides(result, last, LEVEL_WARNING, REASON(REASON_HIDES_OWN_FAULT), REASON_NONE);
 }
 
 static void judge(Result *result)
@@ -351,16 +359,18 @@ static void judge(Result *result)
     const Rule *rule = result->rule;
     if (rule->depth == 0 || rule_has_flaw(rule, FLAW_DEAD))
         return;
+    if (rule_dialect(rule)->is_compile_time) {
+        if (!rule->is_qualified && pattern_matches_everything(frame_pattern(rule_frame(rule, 0))))
+            hides(result, 0, LEVEL_ERROR, REASON(REASON_EXEMPTS_ALL), REASON_NAME_EXEMPT_CODE);
+        return;
+    }
+    Finding *broad = NULL;
     if (rule_dialect(rule)->has_blocks)
-        check_valgrind_rule(result);
-    else if (rule_dialect(rule)->is_compile_time)
-        check_ignore_list_entry(result);
+        broad = check_valgrind_rule(result);
     else if (!rule_frame(rule, 0)->is_widened)
-        check_sanitizer_rule(result);
-    if (result->findings->len == 0)
-        check_against_logs(result);
-    Finding *broad = result_finding(result, &check_too_broad);
-    if (broad && !rule_dialect(rule)->is_compile_time)
+        broad = check_sanitizer_rule(result);
+    broad = broad ?: check_against_logs(result);
+    if (broad)
         narrow_from_logs(result, broad);
 }
 

@@ -23,7 +23,7 @@ bool level_setting_parse(const char *text, LevelSetting *setting, GError **error
 static bool has_name_in_sources(const Facts *facts)
 {
     for (unsigned i = 0; i < facts->rule->depth; i++)
-        if (facts->frames[i].source && facts->frames[i].source->presence == SOURCE_FOUND)
+        if (source_has_it(facts->frames[i].source))
             return true;
     return false;
 }

@@ -87,6 +87,12 @@ static inline bool facts_have_binaries(const Facts *facts)
     return facts->scope->objects->len > 0;
 }
 
+/* `source` may be NULL. */
+static inline bool source_has_it(const SourceAnswer *source)
+{
+    return source && source->presence == SOURCE_FOUND;
+}
+
 /* With nothing built: does the frame name something that only the sources can vouch for? */
 static inline bool frame_awaits_binaries(const Facts *facts, unsigned index)
 {
