@@ -51,28 +51,31 @@ static bool set_num_callers(void *field, const char *value, GError **error)
     return read_number(value, MOST_NUM_CALLERS, field, error);
 }
 
-/* `choices` is NULL-terminated, and `noun` says what each is. */
-static bool read_choice(const char *text, const char *noun, char *const *choices, unsigned *index,
+/* `choices` are separated by ", ", and `noun` says what each is. */
+static bool read_choice(const char *text, const char *noun, const char *choices, unsigned *index,
                         GError **error)
 {
-    for (*index = 0; choices[*index]; ++*index)
-        if (g_ascii_strcasecmp(choices[*index], text) == 0)
+    g_auto(GStrv) words = g_strsplit(choices, ", ", -1);
+    for (*index = 0; words[*index]; ++*index)
+        if (g_ascii_strcasecmp(words[*index], text) == 0)
             return true;
-    g_autofree char *all = g_strjoinv(", ", (char **)choices);
-    return usage_error(error, "unknown %s '%s'; the %ss are %s", noun, text, noun, all);
+    return usage_error(error, "unknown %s '%s'; the %ss are %s", noun, text, noun, choices);
+}
+
+static void add_choice(GString *choices, const char *choice)
+{
+    g_string_append_printf(choices, "%s%s", choices->len ? ", " : "", choice);
 }
 
 static bool set_color(void *field, const char *value, GError **error)
 {
-    static const char *const choices[] = {"auto", "always", "never", NULL};
-    return read_choice(value, "setting", (char **)choices, field, error);
+    return read_choice(value, "setting", "auto, always, never", field, error);
 }
 
 static bool set_fail_on(void *field, const char *value, GError **error)
 {
-    static const char *const choices[] = {"note", "warning", "error", "never", NULL};
     unsigned index = 0;
-    if (!read_choice(value, "level", (char **)choices, &index, error))
+    if (!read_choice(value, "level", "note, warning, error, never", &index, error))
         return false;
     *(FailOn *)field = (FailOn){MIN(index, LEVEL_ERROR), index > LEVEL_ERROR};
     return true;
@@ -80,33 +83,33 @@ static bool set_fail_on(void *field, const char *value, GError **error)
 
 static bool set_tool(void *field, const char *value, GError **error)
 {
-    g_auto(GStrv) ids = NULL;
+    g_autoptr(GString) ids = g_string_new(NULL);
     for (unsigned tool = TOOL_NONE + 1; tool < TOOL_COUNT; tool++)
-        list_add(&ids, tool_id((Tool)tool));
+        add_choice(ids, tool_id((Tool)tool));
     unsigned index = 0;
-    bool is_known = read_choice(value, "tool", ids, &index, error);
+    bool is_known = read_choice(value, "tool", ids->str, &index, error);
     *(Tool *)field = TOOL_NONE + 1 + index;
     return is_known;
 }
 
 static bool set_format(void *field, const char *value, GError **error)
 {
-    g_auto(GStrv) ids = NULL;
+    g_autoptr(GString) ids = g_string_new(NULL);
     for (const Format *format = all_formats; format->id; format++)
-        list_add(&ids, format->id);
+        add_choice(ids, format->id);
     unsigned index = 0;
-    bool is_known = read_choice(value, "format", ids, &index, error);
+    bool is_known = read_choice(value, "format", ids->str, &index, error);
     *(const Format **)field = &all_formats[index];
     return is_known;
 }
 
 static bool set_check(void *field, const char *value, GError **error)
 {
-    g_auto(GStrv) ids = NULL;
+    g_autoptr(GString) ids = g_string_new(NULL);
     for (const Check *const *check = all_checks; *check; check++)
-        list_add(&ids, (*check)->id);
+        add_choice(ids, (*check)->id);
     unsigned index = 0;
-    bool is_known = read_choice(value, "check", ids, &index, error);
+    bool is_known = read_choice(value, "check", ids->str, &index, error);
     *(const Check **)field = all_checks[index];
     return is_known;
 }

@@ -16,6 +16,13 @@ is_sanitized = "SUPPAUDIT_SANITIZED" in os.environ
 
 
 class Writing(Case):
+    def test_a_report_leaves_a_snapshot_of_the_last_one_alone(self):
+        self.write("a.supp", "leak:pool_open\n")
+        os.link(self.write("report.json", "yesterday"), self.dir / "snapshot.json")
+        self.run_tool("--output=json:report.json", "a.supp")
+        self.assertEqual(self.read("snapshot.json"), "yesterday")
+        self.assertIn("leak:pool_open", self.read("report.json"))
+
     def test_no_output_replaces_an_input(self):
         self.library("lib/libpool.so", functions("pool_open"))
         self.shell("objcopy --only-keep-debug lib/libpool.so pool.debug; ln -s run.log link")
