@@ -26,6 +26,18 @@ static bool points_to_constant(Dwarf_Die *pointer)
     return follow(pointer, DW_AT_type, &target) && dwarf_tag(&target) == DW_TAG_const_type;
 }
 
+static bool has_callback_member(Dwarf_Die *type)
+{
+    Dwarf_Die member, target;
+    for (int more = dwarf_child(type, &member); more == 0; more = dwarf_siblingof(&member, &member))
+        if (dwarf_hasattr(&member, DW_AT_virtuality) ||
+            (dwarf_tag(&member) == DW_TAG_member &&
+             type_of(&member, &target) == DW_TAG_pointer_type &&
+             type_of(&target, &target) == DW_TAG_subroutine_type))
+            return true;
+    return false;
+}
+
 /* `follows_count`: the parameter before it is a number, or points to one, as argc does. */
 static unsigned pointer_parameter(Dwarf_Die *pointer, bool follows_count)
 {
@@ -63,6 +75,8 @@ static unsigned parameters_of(Dwarf_Die *function)
         signature |= TAKES_ANYTHING | (is_number ? 0 : TAKES_POINTER);
         if (is_number && dwarf_bytesize(&type) >= (int)sizeof(size_t))
             signature |= TAKES_SIZE;
+        if (is_pointer && type_of(&type, &target) && has_callback_member(&target))
+            signature |= TAKES_CALLBACK_TABLE;
         if (is_pointer && !dwarf_hasattr_integrate(&parameter, DW_AT_artificial))
             signature |= pointer_parameter(&type, follows_count);
         else if (is_pointer && !points_to_constant(&type))

@@ -53,11 +53,17 @@ static const LoggedReport *find_missed(const Proposal *proposal, const GPtrArray
     return missed;
 }
 
-/* A rule for a logged cause may take in other people's faults, and none of the project's. */
+/*
+ * A rule for a logged cause may take in other people's faults, and none of the project's. One that
+ * is added without review may take in none that is in doubt either.
+ */
 static const LoggedReport *find_own(const Proposal *proposal, const GPtrArray *matched)
 {
+    bool is_for_others = proposal->cause && cause_is_third_party(proposal->cause);
     FOR_EACH (const LoggedReport, report, matched)
-        if (report->cause->origin == ORIGIN_OWN && report->cause != proposal->cause)
+        if (report->cause != proposal->cause &&
+            (report->cause->origin == ORIGIN_OWN ||
+             (is_for_others && report->doubt && report->cause->origin == ORIGIN_UNKNOWN)))
             return report;
     return NULL;
 }

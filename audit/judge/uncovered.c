@@ -29,6 +29,12 @@ static const char REASON_TRACK_ORIGINS[] =
     "run with --track-origins=yes, to tell whether the project passed the value to {name}";
 static const char REASON_TELL_WHOSE[] = "give the program with --bin, to tell whose fault it is";
 
+static const char REASON_RISKS_MEMORY[] =
+    "hiding it could also hide faults on memory that the project passes to that library";
+static const char REASON_RISKS_CALLBACKS[] =
+    "hiding it could also hide faults in a callback that the project gives that library";
+static const char REASON_TAKE_RISK[] = "if that cannot happen, --write-rules gives a rule for it";
+
 static const char REASON_NO_TYPE[] = "no rule can hide a report of this kind";
 static const char REASON_SEVERAL_TYPES[] = "the log does not say which of several checks failed";
 static const char REASON_CUT_LOG[] = "the log breaks off in its stack";
@@ -88,7 +94,7 @@ Reason obstacle_to_rule(const LoggedReport *report)
         return REASON(REASON_HIDES_PROGRAM);
     if (!lacks_names && report->doubt && report->fault == ORIGIN_UNKNOWN)
         return REASON(REASON_MAY_BE_OWN);
-    if (!lacks_names && report->cause->calls_back)
+    if (!lacks_names && report->risk == RISK_CALLBACKS)
         return REASON(REASON_HIDES_CALLBACKS);
     return report->gaps ? option_for_gaps(report) : REASON(REASON_NO_FRAME);
 }
@@ -206,18 +212,25 @@ static Remedy remedy_of_uncovered(const CauseFacts *facts, CauseResult *result,
         return advise(result, REMEDY_NEAR_RULE, miss->help);
     if (origin == ORIGIN_OWN)
         return advise(result, REMEDY_MEND, REASON(REASON_MEND));
-    if (report_is_from_uninstrumented(report) && (unruled || report->rule_type != report->type))
+    RuleRisk risk = unruled ? RISK_NONE : share_risk(facts->share);
+    if (risk)
+        finding_note(result->finding,
+                     REASON(risk == RISK_MEMORY ? REASON_RISKS_MEMORY : REASON_RISKS_CALLBACKS));
+    if (report_is_from_uninstrumented(report) &&
+        (unruled || risk || report->rule_type != report->type))
         return advise(result, REMEDY_OPTION, REASON(REASON_IGNORE_MODULES));
     if (report->doubt)
         return remedy_of_doubt(result, report, unruled);
     const LoggedReport *unclear = unruled ?: origin == ORIGIN_UNKNOWN ? report : NULL;
-    Reason option = unclear && *unclear->type && !report->cause->calls_back
+    Reason option = unclear && *unclear->type && report->risk == RISK_NONE
                         ? option_for_gaps(unclear)
                         : REASON(REASON_NONE);
     if (option.sentence)
         return advise(result, REMEDY_OPTION, option);
     if (unruled)
         return advise(result, REMEDY_REVIEW, result->obstacle);
+    if (risk)
+        return advise(result, REMEDY_REVIEW, REASON(REASON_TAKE_RISK));
     return origin == ORIGIN_UNKNOWN ? advise(result, REMEDY_REVIEW, REASON(REASON_TELL_WHOSE))
                                     : advise(result, REMEDY_ADD_RULE, REASON(REASON_ADD_RULE));
 }

@@ -9,12 +9,12 @@ static unsigned mix(unsigned hash, uint64_t value)
 
 /*
  * Addresses do not tell frames apart, as a rule never sees them. But they alone say which of a
- * class's destructors a line belongs to, and where in an unloaded library a frame was.
+ * class's destructors a line belongs to, and which call a frame without a line makes.
  */
 static unsigned telling_offset(const LogFrame *frame)
 {
     bool tells = frame->is_unmapped ||
-                 (frame->is_valgrind && frame->function && strchr(frame->function, '~'));
+                 (frame->is_valgrind && (!frame->source || strchr(frame->function ?: "", '~')));
     return tells ? frame->page_offset : 0;
 }
 

@@ -27,6 +27,7 @@ typedef struct FrameDetail {
     /* Of a library's function, by the project's code. */
     bool is_call_read;      /* a logged call of it was found */
     bool is_passed_pointer; /* such a call may pass it somewhere to put a block */
+    bool is_result_kept;    /* such a call's function stores or returns what it gets */
 
     const char *project_path; /* of its source, as reports show it; NULL if that is not there */
     bool is_bottom;           /* a thread begins in it, so that no stack goes on below */
@@ -36,7 +37,6 @@ typedef struct FrameDetail {
     bool is_wrapper;          /* it allocates for its caller */
     bool is_utility;          /* it is named as constructors and containers' functions are */
     bool is_dispatcher;       /* it is known to call code that is not its own */
-    bool calls_back;          /* it may call a function of the project's */
     bool is_caller;           /* it stands below the site of some report */
     bool is_sole_prefix;      /* no other name begins with its own word */
     bool is_sole_word;        /* no other name holds that word */
@@ -91,6 +91,14 @@ static inline const LogFrame *report_host(const LoggedReport *report, unsigned p
     while (position + 1 < report->frame_count && report->frames[position]->is_inlined)
         position++;
     return report->frames[position];
+}
+
+static inline unsigned count_real_frames(const LoggedReport *report, unsigned start, unsigned end)
+{
+    unsigned count = 0;
+    for (unsigned i = start; i < end; i++)
+        count += !report->frames[i]->is_inlined;
+    return count;
 }
 
 static inline bool report_is_leak(const LoggedReport *report)

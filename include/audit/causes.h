@@ -40,10 +40,19 @@ static inline bool cause_is_third_party(const Cause *cause)
     return cause->origin != ORIGIN_OWN && cause->origin != ORIGIN_UNKNOWN;
 }
 
+/* That of the first of its reports whose rule has one. */
+static inline RuleRisk share_risk(const CauseShare *share)
+{
+    FOR_EACH (const LoggedReport, report, share->reports)
+        if (report->pattern && report->risk)
+            return report->risk;
+    return RISK_NONE;
+}
+
 /* An added rule hides what was in view, and so needs more than a narrowed one. */
 static inline bool share_is_others_for_sure(const CauseShare *share)
 {
-    return cause_is_third_party(share->first->cause) && !share->first->doubt;
+    return cause_is_third_party(share->first->cause) && !share->first->doubt && !share_risk(share);
 }
 
 /* Why a report has no pattern for a rule, and what would help. */

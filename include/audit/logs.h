@@ -73,6 +73,14 @@ typedef enum {
     DOUBT_NO_PROGRAM, /* nothing shows what the call does. The fault counts as the library's */
 } FaultDoubt;
 
+/* Faults of the project's that no log shows, and that a sanitizer's rule for a library could hide.
+ */
+typedef enum {
+    RISK_NONE,
+    RISK_CALLBACKS, /* the function may lead to one that the project has given the library */
+    RISK_MEMORY,    /* the library may access the project's memory in the same way */
+} RuleRisk;
+
 /* What a memory error's last stack did to the block. */
 typedef enum {
     BLOCK_ALLOCATED,
@@ -106,6 +114,7 @@ typedef struct {
      * Valgrind's frames, a line each. NULL if no safe rule can be written.
      */
     const char *pattern;
+    RuleRisk risk; /* of that rule; or why there is none */
 
     const char *log; /* where it was first seen */
     uint64_t log_line;
@@ -138,7 +147,6 @@ struct Cause {
     const char *own_path;      /* of its source file in the project; may be NULL */
     Origin origin;             /* whose fault it is */
     const char *keeper;        /* the library whose still-reachable blocks these are; else NULL */
-    bool calls_back;           /* the site's function is handed a function to call */
     unsigned index;            /* among the causes of the Logs */
 };
 

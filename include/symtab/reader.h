@@ -75,8 +75,9 @@ typedef enum {
     TAKES_OUT_POINTER = 1 << 6, /* to a pointer that it may set */
     TAKES_STRUCT = 1 << 7,      /* by a pointer; one that is not opaque, and that it may fill */
     TAKES_CALLBACK = 1 << 8,
-    RETURNS_OBJECT = 1 << 9,    /* a struct or a class, which may own a block */
-    TAKES_OWN_OBJECT = 1 << 10, /* a constructor, or a method that is not const */
+    RETURNS_OBJECT = 1 << 9,        /* a struct or a class, which may own a block */
+    TAKES_OWN_OBJECT = 1 << 10,     /* a constructor, or a method that is not const */
+    TAKES_CALLBACK_TABLE = 1 << 11, /* a struct with pointers to functions, or virtual methods */
 } SignatureBit;
 
 typedef struct {

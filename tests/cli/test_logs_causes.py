@@ -38,6 +38,20 @@ int main(void) {
     quay_poll();
 }
 """
+DOCK = """#include <stdlib.h>
+struct hooks { void (*each)(void); };
+void *volatile sink, *tables;
+static void (*hook)(void);
+void dock_on(void (*each)(void)) { hook = each; }
+void dock_use(const struct hooks *hooks) { hook = hooks->each; }
+static void third(void) { if (hook) hook(); }
+static void second(void) { third(); }
+static void first(void) { second(); }
+void dock_poll(void) { sink = malloc(1); sink = 0; first(); }
+void dock_tables(void) { tables = malloc(1); }
+void *dock_part(void) { return malloc(1); }
+void *dock_open(int mode) { dock_tables(); return dock_part(); }
+"""
 LSAN = "LSAN_OPTIONS=fast_unwind_on_malloc=0:use_stacks=0:use_registers=0"
 LSAN_JOB = f"{LSAN} setarch -R ./app 2>&1 || true"
 REACHABLE = "still reachable"
@@ -313,3 +327,61 @@ class AddRules(Case):
         ran = self.add(log, "--fix", "a.supp")
         self.assertEqual(self.read("a.supp"), "")
         self.assertIn("no safe rule can be written for it", ran.stdout)
+
+    @unittest.skipUnless(os.path.exists("/proc/self"), "the real runtimes need /proc")
+    def test_a_function_that_may_lead_to_a_callback_gets_no_rule(self):
+        self.library("libdock.so", DOCK, "-s")
+        self.write("main.c", "void dock_poll(), start(); int main() { start(); dock_poll(); }")
+        head = "struct hooks { void (*each)(void); }; static void mine(void) {}\n"
+        head += "void dock_on(void (*)(void)), dock_use(const struct hooks *);\n"
+        for body, debug, is_added in (
+            ("mine();", "-g", True),
+            ("dock_on(mine);", "-g", False),
+            ("dock_on(mine);", "-g1", False),
+            ("static const struct hooks all = {mine}; dock_use(&all);", "-g", False),
+        ):
+            with self.subTest(body=body, debug=debug):
+                flags = f"main.c {debug} -fsanitize=leak -L. -ldock -Wl,-rpath,'$ORIGIN'"
+                self.program("app", head + f"void start(void) {{ {body} }}", flags)
+                self.write("a.supp", "")
+                ran = self.add(self.shell(LSAN_JOB), "--bin", "app", "--fix", "a.supp")
+                self.assertEqual("leak:^dock_poll$" in self.read("a.supp"), is_added)
+                self.assertEqual("faults in a callback" in ran.stdout, not is_added)
+
+    def test_a_race_in_a_library_that_is_passed_memory_gets_no_rule(self):
+        def race(allocation):
+            log = tsan("memcpy dock_fill main", "memcpy dock_fill app_work", allocation)
+            head, _, tail = log.rpartition("Write of size 4 at 0x10 by")
+            log = f"{head}Location is heap block of size 8 at 0x10 allocated by{tail}"
+            return re.sub(r"lib(memcpy|malloc)\.so", "libtsan.so.2", log)
+
+        self.write("a.supp", "")
+        for allocation, own in (("malloc main", True), ("malloc dock_get main", False)):
+            self.add(race(allocation), "--fix", "a.supp")
+            self.assertEqual(self.read("a.supp"), "")
+            (cause,) = self.report("--log", "run.log", "a.supp")["causes"]
+            self.assertEqual(cause["own"], own)
+        self.library("libdock.so", "void dock_fill() {}", "-s")
+        for parameter, is_added in (("char *", False), ("int", True)):
+            source = f"void dock_fill({parameter}); int main(void) {{ dock_fill(0); }}"
+            self.program("app", source, "-g -L. -ldock -Wl,-rpath,'$ORIGIN'")
+            self.add(race("malloc dock_get"), "--bin", "app", "--fix", "a.supp")
+            self.assertEqual("race:^dock_fill$" in self.read("a.supp"), is_added)
+
+    def test_a_handle_that_the_program_keeps_gets_no_rule(self):
+        self.library("libdock.so", DOCK, "-s")
+        for use, is_kept in (("kept = dock_open(1)", True), ("dock_open(1)", False)):
+            source = f"void *dock_open(int), *kept; int main(void) {{ {use}; }}"
+            self.program("app", source, "-g -L. -ldock -Wl,-rpath,'$ORIGIN'")
+            log = memcheck(
+                leak("malloc dock_part dock_open main", REACHABLE),
+                leak("malloc dock_tables dock_open main", REACHABLE),
+            )
+            for line in self.shell("nm -D libdock.so; nm app").splitlines():
+                address, is_code, name = line.partition(" T ")
+                if is_code:
+                    log = re.sub(rf"0x\w+: {name} ", f"0x{address}: {name} ", log)
+            self.write("a.supp", "")
+            self.add(log, "--bin", "app", "--fix", "a.supp")
+            causes = self.report("--log", "run.log", "--bin", "app", "a.supp")["causes"]
+            self.assertEqual(any(not cause["covered"] for cause in causes), is_kept)

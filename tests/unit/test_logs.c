@@ -175,14 +175,22 @@ TEST(a_block_is_taken_to_be_handed_through_a_few_undescribed_functions)
     }
 }
 
-TEST(a_rule_for_a_librarys_state_has_few_frames)
+TEST(a_rule_for_a_librarys_state_is_as_deep_as_few_rules_allow)
 {
-    static const char *const callers[] = {"lib_a lib_b lib_c lib_d", "lib_a lib_b lib_c"};
-    for (size_t n = 0; n < G_N_ELEMENTS(callers); n++) {
-        g_autoptr(GString) log = add_leak(g_string_new(NULL), 8, "%s main", callers[n]);
+    static const struct {
+        unsigned frames, entries;
+        bool names_entry;
+    } rows[] = {{8, 1, false}, {7, 8, true}, {7, 9, false}, {4, 9, false}, {3, 9, true}};
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+        g_autoptr(GString) log = g_string_new(NULL), inner = g_string_new(NULL);
+        for (unsigned frame = 1; frame < rows[i].frames; frame++)
+            g_string_append(inner, "lib_a ");
+        for (unsigned entry = 0; entry < rows[i].entries; entry++)
+            add_leak(log, 8, "%slib_entry%u main", inner->str, entry);
         g_string_replace(log, "definitely lost", "still reachable", 0);
         g_auto(Replay) run = replay_leak_rule("gone", log);
-        assert_int_equal(strstr(first_uncovered(&run)->pattern, "fun:lib_") != NULL, n == 1);
+        assert_int_equal(strstr(first_uncovered(&run)->pattern, "fun:lib_") != NULL,
+                         rows[i].names_entry);
     }
 }
 
@@ -264,7 +272,7 @@ int main(void)
         cmocka_unit_test(a_renamed_frame_keeps_most_of_its_name),
         cmocka_unit_test(wrappers_are_learnt_from_the_sizes_of_blocks),
         cmocka_unit_test(a_block_is_taken_to_be_handed_through_a_few_undescribed_functions),
-        cmocka_unit_test(a_rule_for_a_librarys_state_has_few_frames),
+        cmocka_unit_test(a_rule_for_a_librarys_state_is_as_deep_as_few_rules_allow),
         cmocka_unit_test(a_few_frames_may_stand_below_main),
         cmocka_unit_test(lsan_cuts_a_stack_at_its_depth),
         cmocka_unit_test(of_too_many_vague_reports_one_may_match),

@@ -35,6 +35,8 @@ static void describe_entry(const LibraryCall *call, GHashTable *declared)
     bool may_pass_on = code.is_first && !host->detail->signature && !host->detail->is_bottom;
     detail->is_call_read |= code.count > 0;
     detail->is_passed_pointer |= !code.passes_no_pointer || may_pass_on;
+    bool returns = (code.result & RESULT_RETURNED) && (host->detail->signature & RETURNS_POINTER);
+    detail->is_result_kept |= returns || (code.result & (RESULT_KEPT | RESULT_STORED));
     if (detail->declared)
         return;
     /* The log may show an alias of what was called, or what that jumped to. */

@@ -45,7 +45,6 @@ static const Cause *find_cause(Logs *logs, GHashTable *causes, const LoggedRepor
                        : cause->origin == ORIGIN_OWN ? cause->site
                                                      : NULL;
     cause->own_path = cause->own_frame ? cause->own_frame->detail->project_path : NULL;
-    cause->calls_back = cause->site && cause->site->detail->calls_back;
     g_ptr_array_add(logs->causes, cause);
     g_hash_table_insert(causes, g_steal_pointer(&key), cause);
     return cause;

@@ -18,9 +18,8 @@ void logs_complete(Logs *logs, const LogContext *context)
     find_stack_gaps(logs);
     g_autoptr(CallWalker) walker = call_walker_new(context->scope);
     find_declarations(logs, walker);
-    find_callbacks(logs);
     find_sites(logs);
-    find_faults(logs);
+    find_faults(logs, walker);
     find_namesakes(logs);
     find_causes(logs);
 }

@@ -18,14 +18,11 @@ void find_definitions(Logs *logs);
 /* What the project's declarations and code say of the libraries' functions that it calls. */
 void find_declarations(Logs *logs, CallWalker *walker);
 
-/* Sets FrameDetail.calls_back. */
-void find_callbacks(Logs *logs);
-
 /* Sets the site of each report, and finds the allocators that no table knows. */
 void find_sites(Logs *logs);
 
 /* Sets whose fault each report is. A lost block's site moves to the frame that was handed it. */
-void find_faults(Logs *logs);
+void find_faults(Logs *logs, CallWalker *walker);
 
 /* Says which frames a pattern with wildcards could confuse with other code. */
 void find_namesakes(Logs *logs);
@@ -42,6 +39,9 @@ bool frame_gives_block(const LogFrame *frame);
 
 /* Likewise, or is there nothing to show that it does not? */
 bool frame_may_give_block(const LogFrame *frame);
+
+/* Does it make something new on request, by the project's declaration or else by its name? */
+bool function_is_maker(const Logs *logs, const char *symbol);
 
 /*
  * The first position from `start` on whose function no caller can make trip, since it is passed

@@ -5,6 +5,7 @@
  */
 #include "explain.h"
 
+#include "audit/allocators.h"
 #include "audit/names.h"
 
 static void name_entry(LoggedReport *report, unsigned own)
@@ -144,18 +145,30 @@ unsigned first_without_input(const LoggedReport *report, unsigned start, unsigne
     return start;
 }
 
-/* The other stack is the other access of a race, or what happened to the block. */
+/* By another stack of the report: the other access of a race, or what happened to the block. */
+static bool shows_projects_memory(const LoggedReport *report, unsigned own, FrameRange stack)
+{
+    unsigned site = site_from(report, stack.start, stack.end);
+    unsigned other = first_own_position(report, site, stack.end);
+    if (other == stack.end)
+        return false;
+    /* TSan leaves out the frames between such a library's allocator and the project's code. */
+    if (other == site)
+        return !report_is_from_uninstrumented(report) || site == stack.start ||
+               report->frames[site - 1]->origin != ORIGIN_LIBRARY;
+    /* Another call of the project's has freed it, as one of g_object_unref does. */
+    return report->block_event == BLOCK_FREED && own < report->depth &&
+           report->frames[other] != report->frames[own];
+}
+
 static bool is_projects_memory(const LoggedReport *report, unsigned own)
 {
-    if (report->global && report->global->origin == ORIGIN_OWN && report_is_race(report))
+    FrameRange access = {report->depth, report->frame_count};
+    FrameRange block = {access.end, access.end + report->block_depth};
+    if (report_is_race(report) && ((report->global && report->global->origin == ORIGIN_OWN) ||
+                                   shows_projects_memory(report, own, access)))
         return true;
-    unsigned start = report_is_race(report) ? report->depth : report->frame_count;
-    unsigned end = report->frame_count + report->block_depth;
-    unsigned site = site_from(report, start, end), other = first_own_position(report, site, end);
-    /* Another call of the project's has freed it, as one of g_object_unref does. */
-    return other < end &&
-           (other == site || (report->block_event == BLOCK_FREED && own < report->depth &&
-                              report->frames[other] != report->frames[own]));
+    return shows_projects_memory(report, own, block);
 }
 
 /* Did the library make the value, or make the block within the very call that trips over it? */
@@ -204,8 +217,75 @@ static Origin fault_of(LoggedReport *report)
     return origin == ORIGIN_LIBRARY ? fault_of_leak(report, own) : origin;
 }
 
-void find_faults(Logs *logs)
+/* ---- Handles that the project keeps until the end, and that are so still reachable ---- */
+
+bool function_is_maker(const Logs *logs, const char *symbol)
+{
+    unsigned declared = GPOINTER_TO_UINT(g_hash_table_lookup(logs->imports, symbol));
+    /* What takes nothing gives a singleton. */
+    if ((declared & GIVES_BLOCK) && (declared & TAKES_ANYTHING))
+        return true;
+    g_auto(ParsedName) name = name_parse(symbol);
+    return hands_block_on(symbol, &logs->context.project, WRAPPERS_LIKELY) ||
+           name_holds_allocator(name.word) || name_suggests_utility(name.word);
+}
+
+/* Does its code show that the frame has no way to give its caller the block? */
+static bool keeps_block_back(CallWalker *walker, const LoggedReport *report, unsigned position)
+{
+    CallAtSite call = call_on_stack(walker, report, position);
+    return call.count > 0 && !(call.result & (RESULT_STORED | RESULT_RETURNED)) &&
+           (call.passes_no_pointer || (call.result & RESULT_KEPT));
+}
+
+/* Is it part of something that the project had a library make, and holds on to? */
+static bool may_be_kept_handle(const Logs *logs, CallWalker *walker, const LoggedReport *report,
+                               unsigned own)
+{
+    const LogFrame *entry = report->frames[own - 1];
+    unsigned ways = ways_out_of(entry);
+    bool is_kept =
+        ways & RETURNS_POINTER ? entry->detail->is_result_kept : ways & TAKES_OUT_POINTER;
+    if (!is_kept || !function_is_maker(logs, entry->detail->called_as ?: "") ||
+        holder_after(report, own - 1, ways) != ORIGIN_OWN)
+        return false;
+    for (unsigned i = MAX(report->site, 1); i < own; i++)
+        if (keeps_block_back(walker, report, i))
+            return false;
+    return true;
+}
+
+/* The position of the project's call that a library's reachable block is from; else the depth. */
+static unsigned call_for_state(const LoggedReport *report)
+{
+    return report->leak_kind == LEAK_REACHABLE && report->fault == ORIGIN_LIBRARY
+               ? first_own_position(report, report->site, report->depth)
+               : report->depth;
+}
+
+/* The same call may set up much state too. So only its nearest blocks stand for the handle. */
+static void doubt_kept_handles(const Logs *logs, CallWalker *walker)
+{
+    g_autoptr(GHashTable) nearest = g_hash_table_new(NULL, NULL); /* positions, by calling frame */
+    FOR_EACH (const LoggedReport, report, logs->reports) {
+        unsigned own = call_for_state(report);
+        if (own == report->depth)
+            continue;
+        unsigned least = GPOINTER_TO_UINT(g_hash_table_lookup(nearest, report->frames[own]));
+        if ((!least || own < least) && may_be_kept_handle(logs, walker, report, own))
+            g_hash_table_insert(nearest, (void *)report->frames[own], GUINT_TO_POINTER(own));
+    }
+    FOR_EACH (LoggedReport, report, logs->reports) {
+        unsigned own = call_for_state(report);
+        if (own < report->depth &&
+            own == GPOINTER_TO_UINT(g_hash_table_lookup(nearest, report->frames[own])))
+            report->fault = doubted(report, own, DOUBT_BLOCK);
+    }
+}
+
+void find_faults(Logs *logs, CallWalker *walker)
 {
     FOR_EACH (LoggedReport, report, logs->reports)
         report->fault = fault_of(report);
+    doubt_kept_handles(logs, walker);
 }

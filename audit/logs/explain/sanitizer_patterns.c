@@ -7,37 +7,42 @@
 #include <string.h>
 
 /* A pattern hides all that happens below the function, which must not be other people's code. */
-static bool can_name(const Logs *logs, const LogFrame *frame)
+static bool can_name(PatternFinder *finder, const LogFrame *frame)
 {
     g_auto(ParsedName) name = name_parse(log_frame_name(frame) ?: "");
     Role role = ROLE_BOTTOM;
     return frame_has_lasting_name(frame) && (*name.word || name.is_operator) &&
            !frame->detail->is_bottom && frame->origin != ORIGIN_RUNTIME &&
            frame->origin != ORIGIN_SYSTEM && !frame->detail->is_wrapper &&
-           (frame->origin == ORIGIN_OWN || !frame->detail->calls_back) &&
            !g_str_has_prefix(name.word, "_GLOBAL__") &&
-           !known_function_role(name.word, &logs->context.project, &role);
+           !known_function_role(name.word, &finder->logs->context.project, &role) &&
+           (frame->origin == ORIGIN_OWN || !runs_callbacks(finder, frame));
+}
+
+static char *pattern_for_all_below(PatternFinder *finder, LoggedReport *report, unsigned position)
+{
+    if (may_lead_to_callbacks(finder, report_host(report, position)))
+        report->risk = RISK_CALLBACKS;
+    return function_pattern(report->frames[position]);
 }
 
 /*
  * Where the site has no name, the function of a library's that it was reached through will do; and
  * failing that, the site's library. No caller in the program will: it leads to much else.
  */
-static char *stack_pattern(const Logs *logs, const LoggedReport *report, unsigned site)
+static char *stack_pattern(PatternFinder *finder, LoggedReport *report, unsigned site)
 {
-    const LogFrame *first = report->frames[site];
-    if (can_name(logs, first))
-        return function_pattern(first);
-    if (first->detail->calls_back)
+    if (can_name(finder, report->frames[site]))
+        return pattern_for_all_below(finder, report, site);
+    if (runs_callbacks(finder, report->frames[site])) {
+        report->risk = RISK_CALLBACKS;
         return NULL;
-    for (unsigned i = site + 1; i < report->depth && first->origin != ORIGIN_OWN; i++) {
-        const LogFrame *frame = report->frames[i];
-        if (frame->origin == ORIGIN_OWN)
-            break;
-        if (frame->origin == ORIGIN_LIBRARY && can_name(logs, frame))
-            return function_pattern(frame);
     }
-    for (unsigned i = site; i < report->depth && report->frames[i]->origin != ORIGIN_OWN; i++)
+    unsigned own = first_own_position(report, site, report->depth);
+    for (unsigned i = site + 1; i < own; i++)
+        if (report->frames[i]->origin == ORIGIN_LIBRARY && can_name(finder, report->frames[i]))
+            return pattern_for_all_below(finder, report, i);
+    for (unsigned i = site; i < own; i++)
         if (report->frames[i]->origin == ORIGIN_LIBRARY && !report->frames[i]->detail->is_wrapper)
             return library_pattern(report->frames[i], PATTERN_SUBSTRING);
     return NULL;
@@ -77,38 +82,51 @@ static bool stays_loaded(const Scope *scope, const Object *library)
 }
 
 /* A rule for a library in any frame would hide the races of all the code that its threads run. */
-static char *race_pattern(const Logs *logs, const LoggedReport *report, const char **type)
+static char *race_pattern(PatternFinder *finder, LoggedReport *report)
 {
     const LogFrame *site = report->frames[report->site];
     if (report->site == 0) {
-        *type = "race_top";
+        report->rule_type = "race_top";
         return frame_has_lasting_name(site) ? function_pattern(site)
                                             : library_pattern(site, PATTERN_SUBSTRING);
     }
-    if (can_name(logs, site))
-        return function_pattern(site);
-    if (!report_is_from_uninstrumented(report) || !stays_loaded(logs->context.scope, site->object))
+    if (can_name(finder, site))
+        return pattern_for_all_below(finder, report, report->site);
+    if (!report_is_from_uninstrumented(report) ||
+        !stays_loaded(finder->logs->context.scope, site->object))
         return NULL;
-    *type = "called_from_lib";
+    report->rule_type = "called_from_lib";
     return library_pattern(site, PATTERN_SUBSTRING);
 }
 
-char *sanitizer_pattern(const Logs *logs, const LoggedReport *report, const char **type)
+/* No rule can say whose memory it is that a library hands to memcpy and its like. */
+static bool may_pass_on_own_memory(PatternFinder *finder, const LoggedReport *report)
 {
-    unsigned site = report->site;
-    if (strchr(*type, ' '))
+    const LogFrame *site = report->frames[report->site];
+    unsigned signature = report->rule_type == report->type ? site->detail->signature : 0;
+    return !report_is_leak(report) && report->site > 0 && site->origin == ORIGIN_LIBRARY &&
+           (!signature || (signature & TAKES_POINTER)) &&
+           (passed_to_library(finder, site->object) & TAKES_POINTER);
+}
+
+char *sanitizer_pattern(PatternFinder *finder, LoggedReport *report)
+{
+    const char *type = report->type;
+    if (strchr(type, ' '))
         return NULL;
     if (tool_dialect(report->tool)->reports_checks)
         return check_pattern(report);
-    if (strcmp(*type, "odr_violation") == 0)
+    if (strcmp(type, "odr_violation") == 0)
         return report->global ? literal_pattern("^", report->global->function, "$") : NULL;
     /* One pattern cannot keep to the project's call, and would hide its other calls' faults. */
-    if (site == report->depth || (report->doubt && report->fault == ORIGIN_UNKNOWN))
+    if (report->site == report->depth || (report->doubt && report->fault == ORIGIN_UNKNOWN))
         return NULL;
-    if (report_is_race(report))
-        return race_pattern(logs, report, type);
-    char *pattern = stack_pattern(logs, report, past_givers(logs, report));
-    if (pattern && *pattern == '/' && strcmp(*type, "interceptor_via_fun") == 0)
-        *type = "interceptor_via_lib";
+    char *pattern = report_is_race(report)
+                        ? race_pattern(finder, report)
+                        : stack_pattern(finder, report, past_givers(finder->logs, report));
+    if (pattern && *pattern == '/' && strcmp(type, "interceptor_via_fun") == 0)
+        report->rule_type = "interceptor_via_lib";
+    if (pattern && may_pass_on_own_memory(finder, report))
+        report->risk = RISK_MEMORY;
     return pattern;
 }

@@ -1,7 +1,6 @@
 /*
  * The rule for the blocks that a library still points to at exit. It names only the objects at the
- * top of the stack, and more of them than stand above a block that the project asks the library
- * for.
+ * top of the stack, and more of them than stand above a block that the project asks for.
  */
 #include "rule_patterns.h"
 
@@ -10,7 +9,13 @@
 #include "frame_pattern.h"
 
 enum {
-    MOST_STATE_FRAMES = 4, /* in libraries; a rule with more lasts no better than one for a site */
+    /* In libraries. Most handles have a block with fewer above it, and nearly all with twice that.
+     */
+    USUAL_STATE_FRAMES = 4,
+    MOST_STATE_FRAMES = 8,
+    /* Each length of a shorter stack takes a rule. No more frames are asked for than allows these.
+     */
+    MOST_STATE_RULES = 8,
 };
 
 /* Of the first frame in the library that asked for the block; the depth if none did. */
@@ -39,17 +44,6 @@ const char *report_keeper(const LoggedReport *report)
 
 /* ---- How deep a block that the project asks for may lie ---- */
 
-/* By the project's declaration, or else by its name. What takes nothing gives a singleton. */
-static bool is_for_asking(const Logs *logs, const char *symbol)
-{
-    unsigned declared = GPOINTER_TO_UINT(g_hash_table_lookup(logs->imports, symbol));
-    if ((declared & GIVES_BLOCK) && (declared & TAKES_ANYTHING))
-        return true;
-    g_auto(ParsedName) name = name_parse(symbol);
-    return hands_block_on(symbol, &logs->context.project, WRAPPERS_LIKELY) ||
-           name_holds_allocator(name.word) || name_suggests_utility(name.word);
-}
-
 /* The most calls from the function to an allocator. A call through a pointer may lead anywhere. */
 static unsigned calls_to_allocator(PatternFinder *finder, const Object *library, uint64_t address)
 {
@@ -75,36 +69,11 @@ static unsigned depth_of_allocators(PatternFinder *finder, const Object *library
     g_autoptr(GArray) symbols = reader_exports(reader, NULL);
     FOR_EACH (const Symbol, symbol, symbols)
         if (most + 1 < MOST_STATE_FRAMES && symbol->kind == SYMBOL_FUNCTION &&
-            is_for_asking(finder->logs, symbol->name)) {
+            function_is_maker(finder->logs, symbol->name)) {
             unsigned calls = calls_to_allocator(finder, library, symbol->address);
             most = MAX(most, calls);
         }
     return most;
-}
-
-/* The real frames that a rule needs from this one on, if it is to spare `spared` of them too. */
-static unsigned state_depth(PatternFinder *finder, const LogFrame *keeper, unsigned spared)
-{
-    const char *library = logs_string(finder->logs, log_frame_library(keeper));
-    unsigned depth = GPOINTER_TO_UINT(g_hash_table_lookup(finder->state_depths, library));
-    if (!depth)
-        depth = depth_of_allocators(finder, keeper->object) + 1;
-    depth = MAX(MIN(depth, MOST_STATE_FRAMES), spared + 1);
-    g_hash_table_insert(finder->state_depths, (void *)library, GUINT_TO_POINTER(depth));
-    return depth;
-}
-
-void measure_own_state(PatternFinder *finder)
-{
-    FOR_EACH (const LoggedReport, report, finder->logs->reports) {
-        const LogFrame *keeper = report->fault == ORIGIN_OWN ? keeper_frame(report) : NULL;
-        if (!keeper)
-            continue;
-        unsigned own = first_own_position(report, 0, report->depth), above = 0;
-        for (unsigned i = keeper_position(report); i < own; i++)
-            above += !report->frames[i]->is_inlined;
-        state_depth(finder, keeper, above);
-    }
 }
 
 /* ---- The pattern ---- */
@@ -130,25 +99,99 @@ static bool append_entry(GString *lines, const LoggedReport *report, unsigned po
             append_valgrind_site(lines, report->frames[position + 1]));
 }
 
-/* No "..." stands next to a library, since the project's callbacks would fit there. */
-char *state_pattern(PatternFinder *finder, const LoggedReport *report)
+/* Is nothing below the function the project's: neither a block that it gives, nor a callback's? */
+static bool keeps_all_to_itself(PatternFinder *finder, const LogFrame *entry)
 {
-    if (!report_keeper(report))
-        return NULL;
+    return entry->detail->address && frame_has_lasting_name(entry) &&
+           !frame_may_give_block(entry) && !runs_callbacks(finder, entry) &&
+           !may_lead_to_callbacks(finder, entry);
+}
+
+/* For `depth` real frames in libraries. The project's callbacks would fit a "..." between them. */
+static char *pattern_of_depth(PatternFinder *finder, const LoggedReport *report, unsigned depth)
+{
     unsigned position = keeper_position(report);
+    unsigned own = first_own_position(report, position, report->depth);
     g_autoptr(GString) lines = g_string_new(position > 1 ? "fun:*\n...\n" : "fun:*\n");
     if (position > 1 && !append_library(lines, report, position - 1))
         return NULL;
-    for (unsigned left = state_depth(finder, keeper_frame(report), 0); left > 0; position++) {
-        if (position + 1 < report->depth && report->frames[position + 1]->origin == ORIGIN_OWN &&
-            left > 1)
+    for (; depth > 0; position++) {
+        if (position + 1 == own && own < report->depth && depth > 1) {
+            if (keeps_all_to_itself(finder, report->frames[position]))
+                g_string_assign(lines, "fun:*\n...\n");
             return append_entry(lines, report, position) ? g_strdup(lines->str) : NULL;
+        }
         if (!append_library(lines, report, position))
             return NULL;
         /* No request of the project's passes through the C library and back. */
         if (frame_is_in_runtime_or_libc(report_host(report, position)))
             break;
-        left -= !report->frames[position]->is_inlined;
+        depth -= !report->frames[position]->is_inlined;
     }
     return g_strdup(lines->str);
+}
+
+/* ---- The depth of a library's rules ---- */
+
+static const char *keeper_name(const PatternFinder *finder, const LogFrame *keeper)
+{
+    return logs_string(finder->logs, log_frame_library(keeper));
+}
+
+static unsigned state_depth(const PatternFinder *finder, const LogFrame *keeper)
+{
+    return GPOINTER_TO_UINT(g_hash_table_lookup(finder->state_depths, keeper_name(finder, keeper)));
+}
+
+static void deepen(PatternFinder *finder, const LogFrame *keeper, unsigned depth)
+{
+    g_hash_table_insert(finder->state_depths, (void *)keeper_name(finder, keeper),
+                        GUINT_TO_POINTER(MAX(depth, state_depth(finder, keeper))));
+}
+
+static bool takes_few_rules(PatternFinder *finder, const GPtrArray *reports, unsigned depth)
+{
+    g_autoptr(GHashTable) patterns = STRING_TABLE(NULL);
+    unsigned unshared = 0;
+    FOR_EACH (const LoggedReport, report, reports) {
+        char *pattern = pattern_of_depth(finder, report, depth);
+        if (pattern)
+            g_hash_table_add(patterns, pattern);
+        unshared += !pattern;
+        if (g_hash_table_size(patterns) + unshared > MOST_STATE_RULES)
+            return false;
+    }
+    return true;
+}
+
+void measure_state(PatternFinder *finder, const GPtrArray *reports)
+{
+    g_autoptr(GHashTable) by_keeper = lists_by_pointer();
+    FOR_EACH (const LoggedReport, report, reports)
+        if (report_keeper(report))
+            lists_add(by_keeper, keeper_name(finder, keeper_frame(report)), report);
+    FOR_EACH (const LoggedReport, report, reports) {
+        const LogFrame *keeper = report_keeper(report) ? keeper_frame(report) : NULL;
+        if (!keeper || state_depth(finder, keeper))
+            continue;
+        const GPtrArray *state = g_hash_table_lookup(by_keeper, keeper_name(finder, keeper));
+        unsigned depth = MIN(depth_of_allocators(finder, keeper->object) + 1, MOST_STATE_FRAMES);
+        while (depth > USUAL_STATE_FRAMES && !takes_few_rules(finder, state, depth))
+            depth--;
+        deepen(finder, keeper, depth);
+    }
+    /* Whatever that costs, they spare the logged blocks that are or may be the project's. */
+    FOR_EACH (const LoggedReport, report, finder->logs->reports) {
+        const LogFrame *keeper = report->fault != ORIGIN_LIBRARY ? keeper_frame(report) : NULL;
+        unsigned own = keeper ? first_own_position(report, 0, report->depth) : report->depth;
+        if (own < report->depth)
+            deepen(finder, keeper, count_real_frames(report, keeper_position(report), own) + 1);
+    }
+}
+
+char *state_pattern(PatternFinder *finder, const LoggedReport *report)
+{
+    return report_keeper(report)
+               ? pattern_of_depth(finder, report, state_depth(finder, keeper_frame(report)))
+               : NULL;
 }

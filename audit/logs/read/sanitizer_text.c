@@ -301,6 +301,7 @@ const LineMark sanitizer_marks[] = {
     {": runtime error: ", read_ubsan},
     {"Sanitizer: ", read_named_line},
     DETAIL("Location is global ", TOOL_TSAN, read_global),
+    DETAIL("Location is heap block ", TOOL_TSAN, read_allocating),
     DETAIL("[failed to restore the stack]", TOOL_TSAN, skip_stack),
     DETAIL("Thread T", TOOL_TSAN, read_thread),
     DETAIL("[1] size=", TOOL_ASAN, read_global),

@@ -20,14 +20,6 @@ static bool is_bottom(const LogFrame *frame)
                        name));
 }
 
-static unsigned count_real_frames(const LoggedReport *report)
-{
-    unsigned count = 0;
-    for (unsigned i = 0; i < report->depth; i++)
-        count += !report->frames[i]->is_inlined;
-    return count;
-}
-
 static unsigned gaps_of(const LoggedReport *report, unsigned deepest)
 {
     unsigned gaps = 0, named = 0;
@@ -48,10 +40,10 @@ static unsigned gaps_of(const LoggedReport *report, unsigned deepest)
     if (is_whole || (report->gaps & GAP_CUT_LOG))
         return gaps;
     if (tool_dialect(report->tool)->has_blocks)
-        return gaps | (count_real_frames(report) == deepest ? GAP_DEPTH : 0);
+        return gaps | (count_real_frames(report, 0, report->depth) == deepest ? GAP_DEPTH : 0);
     if (!tool_dialect(report->tool)->unwinds_in_allocator)
         return gaps;
-    if (count_real_frames(report) >= DEFAULT_MALLOC_CONTEXT)
+    if (count_real_frames(report, 0, report->depth) >= DEFAULT_MALLOC_CONTEXT)
         return gaps | GAP_DEPTH;
     return gaps | (named > 0 ? GAP_UNWINDER : 0);
 }
@@ -92,7 +84,9 @@ void find_stack_gaps(Logs *logs)
     /* No stack of Valgrind's is deeper than --num-callers, which its log does not state. */
     g_autoptr(GHashTable) deepest = g_hash_table_new(NULL, NULL);
     FOR_EACH (const LoggedReport, report, logs->reports) {
-        unsigned depth = tool_dialect(report->tool)->has_blocks ? count_real_frames(report) : 0;
+        unsigned depth = tool_dialect(report->tool)->has_blocks
+                             ? count_real_frames(report, 0, report->depth)
+                             : 0;
         if (depth > GPOINTER_TO_UINT(g_hash_table_lookup(deepest, report->log)))
             g_hash_table_insert(deepest, (void *)report->log, GUINT_TO_POINTER(depth));
     }
