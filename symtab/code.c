@@ -56,10 +56,7 @@ static void note_part(Code *code, const Symbol *symbol)
     if (!suffix || g_str_has_prefix(suffix, ".cold."))
         return;
     char *whole = g_string_chunk_insert_len(code->names, symbol->name, suffix - symbol->name);
-    GArray *starts = g_hash_table_lookup(code->parts, whole);
-    if (!starts)
-        g_hash_table_insert(code->parts, whole, starts = g_array_new(0, 0, sizeof(uint64_t)));
-    g_array_append_val(starts, symbol->address);
+    lists_add(code->parts, whole, GSIZE_TO_POINTER(symbol->address));
 }
 
 const GArray *code_symbols(Code *code)
@@ -69,7 +66,7 @@ const GArray *code_symbols(Code *code)
     code->symbols = reader_symbols(code->reader, NULL);
     code->reach = ARRAY_OF(uint64_t, NULL);
     code->parts =
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref);
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
     Symbol *all = (Symbol *)code->symbols->data;
     uint64_t reach = 0;
     for (unsigned i = 0; i < code->symbols->len; i++) {
@@ -96,6 +93,16 @@ GArray *code_symbols_in(Code *code, Bounds bounds)
             g_array_append_val(found, *symbol);
     }
     return found;
+}
+
+GArray *code_parts_of(Code *code, Bounds function)
+{
+    GArray *starts = ARRAY_OF(uint64_t, NULL);
+    g_autoptr(GArray) symbols = code_symbols_in(code, function);
+    FOR_EACH (const Symbol, symbol, symbols)
+        FOR_EACH (void, start, (const GPtrArray *)g_hash_table_lookup(code->parts, symbol->name))
+            g_array_append_val(starts, (uint64_t){GPOINTER_TO_SIZE(start)});
+    return starts;
 }
 
 bool code_find_bounds(Code *code, uint64_t address, Bounds *bounds)

@@ -100,17 +100,6 @@ bool code_read_stub(Code *code, uint64_t address, Branch *jump)
     return run.step.flow == FLOW_JUMP && run.step.slot && code_read_slot(code, run.step.slot, jump);
 }
 
-/* The unwinder may enter a part that was split from the function, with no jump to show it. */
-static void add_parts(Code *code, Bounds bounds, GArray *branches)
-{
-    g_autoptr(GArray) symbols = code_symbols_in(code, bounds);
-    FOR_EACH (const Symbol, symbol, symbols) {
-        const GArray *starts = g_hash_table_lookup(code->parts, symbol->name);
-        FOR_EACH (const uint64_t, each, starts)
-            g_array_append_val(branches, ((Branch){bounds.end - 1, *each}));
-    }
-}
-
 /* Assembly may run on into the next function. A last call is one that does not return. */
 static bool runs_on(const InstructionRun *run)
 {
@@ -153,7 +142,10 @@ const char *code_read_branches(Code *code, Bounds bounds, GArray *branches)
         add_unchecked_cases(code, bounds, mentions, unchecked_switch, branches);
     if (runs_on(&run))
         g_array_append_val(branches, ((Branch){bounds.end - 1, bounds.end}));
-    add_parts(code, bounds, branches);
+    /* The unwinder may enter a part that was split from the function, with no jump to show it. */
+    g_autoptr(GArray) parts = code_parts_of(code, bounds);
+    FOR_EACH (const uint64_t, start, parts)
+        g_array_append_val(branches, ((Branch){bounds.end - 1, *start}));
     /* A coroutine's first frame returns to such a label, which never called it. */
     return has_label && !has_switch_by_label ? "it takes the address of its own code" : NULL;
 }

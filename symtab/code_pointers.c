@@ -1,16 +1,10 @@
 /* Whether a pointer can lead to a function: back along the jumps, to one whose address is taken. */
-#include "code_references.h"
+#include "code_private.h"
 
 enum {
     LONGEST_SHORT_JUMP = 130, /* from its first byte */
     MOST_JUMPERS = 256,       /* among more, one nearly always has its address taken */
 };
-
-typedef enum {
-    REACH_NOT_ASKED,
-    REACH_NEVER,
-    REACH_PERHAPS,
-} Reach;
 
 typedef struct {
     Code *code;
@@ -44,13 +38,10 @@ static bool may_be_entered(const PointerSearch *search, Bounds function)
 /* A part that jumps back is no way into its function. */
 static bool is_part_of(Code *code, Bounds part, Bounds function)
 {
-    g_autoptr(GArray) symbols = code_symbols_in(code, function);
-    FOR_EACH (const Symbol, symbol, symbols) {
-        const GArray *starts = g_hash_table_lookup(code->parts, symbol->name);
-        FOR_EACH (const uint64_t, each, starts)
-            if (*each == part.start)
-                return true;
-    }
+    g_autoptr(GArray) starts = code_parts_of(code, function);
+    FOR_EACH (const uint64_t, start, starts)
+        if (*start == part.start)
+            return true;
     return false;
 }
 
@@ -108,19 +99,19 @@ static void add_near_jumpers(const PointerSearch *search, Bounds function, Bound
     }
 }
 
-static Reach search_back(const PointerSearch *search)
+static bool search_back(const PointerSearch *search)
 {
     for (unsigned i = 0; i < search->functions->len; i++) {
         Bounds function = g_array_index(search->functions, Bounds, i), entrance = function;
         if (i == MOST_JUMPERS || may_be_entered(search, function))
-            return REACH_PERHAPS;
+            return true;
         Bounds before = piece_at(search->code, function.start - 1);
         if (code_is_padding(search->code, before))
             entrance.start = MIN(before.start, function.start);
         add_far_jumpers(search, function, entrance);
         add_near_jumpers(search, function, entrance);
     }
-    return REACH_NEVER;
+    return false;
 }
 
 bool code_pointer_may_reach(Code *code, Bounds function)
@@ -128,13 +119,12 @@ bool code_pointer_may_reach(Code *code, Bounds function)
     References *references = code_references(code);
     if (!references->is_whole || !bounds_hold(references->code, function.start))
         return true;
-    void *key = GSIZE_TO_POINTER(function.start);
-    Reach reach = GPOINTER_TO_UINT(g_hash_table_lookup(references->reachable, key));
-    if (reach == REACH_NOT_ASKED) {
+    void *key = GSIZE_TO_POINTER(function.start), *answer = NULL;
+    if (!g_hash_table_lookup_extended(references->reachable, key, NULL, &answer)) {
         g_autoptr(GArray) functions = ARRAY_OF(Bounds, NULL);
         g_array_append_val(functions, function);
-        reach = search_back(&(PointerSearch){code, references, functions});
-        g_hash_table_insert(references->reachable, key, GUINT_TO_POINTER(reach));
+        answer = GINT_TO_POINTER(search_back(&(PointerSearch){code, references, functions}));
+        g_hash_table_insert(references->reachable, key, answer);
     }
-    return reach == REACH_PERHAPS;
+    return GPOINTER_TO_INT(answer);
 }

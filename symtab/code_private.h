@@ -9,7 +9,25 @@
 #include <capstone.h>
 #include <string.h>
 
-typedef struct References References;
+typedef struct {
+    uint64_t target, site;
+} Jump;
+
+/*
+ * Every address of code that an object holds or computes, and every long jump between functions.
+ * They are found by their encodings, so there may be too many but never too few.
+ */
+typedef struct {
+    bool is_whole; /* if not, any address may be taken */
+    Bounds code;   /* from the first section of code to the last */
+
+    /* A bit for each byte of that. */
+    uint8_t *pointed_to; /* by what is nearly always a pointer */
+    uint8_t *guessed;    /* by what is often just a number: it counts only at a function's start */
+
+    GArray *jumps;         /* Jump, by target */
+    GHashTable *reachable; /* the start of a function that was asked about, to the answer */
+} References;
 
 struct Code {
     Reader *reader;
@@ -18,7 +36,7 @@ struct Code {
     /* Each is filled when first needed. */
     GArray *symbols;     /* Symbol: the sized ones in code, by address */
     GArray *reach;       /* uint64_t: the furthest end among each symbol and those before it */
-    GHashTable *parts;   /* a function's name to a GArray of the addresses of its split parts */
+    GHashTable *parts;   /* a function's name to a list of the addresses of its split parts */
     GArray *unwind_rows; /* UnwindRow: the search table of .eh_frame_hdr */
     GHashTable *slots;   /* the address of a GOT slot to its Slot */
     GArray *relocations; /* all that the loader applies to data */
@@ -29,6 +47,9 @@ struct Code {
 
 /* Fills `symbols`, `reach` and `parts`, and returns the first. */
 const GArray *code_symbols(Code *code);
+
+/* uint64_t: where the parts begin that were split from the function. The caller frees. */
+GArray *code_parts_of(Code *code, Bounds function);
 
 /* Where the name of a part that was split from a function goes on past its own; else NULL. */
 const char *part_suffix(const char *name);
@@ -54,7 +75,12 @@ uint64_t code_end_of_run(Code *code, Bounds bounds);
 /* May the code jump straight into `target`, or run on into it? */
 bool code_may_jump_into(Code *code, Bounds bounds, Bounds target);
 
+/* They are the Code's. */
+References *code_references(Code *code);
 void references_free(References *references);
+
+/* `bits` are one of their two sets. */
+bool references_hold(const References *references, const uint8_t *bits, uint64_t address);
 
 /* What the loader binds a GOT slot to. */
 typedef struct {

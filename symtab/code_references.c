@@ -1,4 +1,5 @@
-#include "code_references.h"
+/* Scans an object for its References. */
+#include "code_private.h"
 
 enum {
     LARGEST_IMAGE = 1 << 30, /* bounds the bitmaps of a damaged object */

@@ -1,37 +1,25 @@
 /* What an x86-64 instruction does to the flow of control, and to pointers. */
 #include "code_private.h"
 
-#define NUMBERED(n)                                                     \
-    {                                                                   \
-        X86_REG_R##n, X86_REG_R##n##D, X86_REG_R##n##W, X86_REG_R##n##B \
-    }
+#define PARTS(number, a, b, c, d)                                                 \
+    [X86_REG_##a] = (number), [X86_REG_##b] = (number), [X86_REG_##c] = (number), \
+    [X86_REG_##d] = (number)
 
 /* The general register that `name` is, or is the low part of; REGISTERS for any other. */
 static unsigned number_of(unsigned name)
 {
-    static const unsigned names[REGISTERS][4] = {
-        {X86_REG_RAX, X86_REG_EAX, X86_REG_AX, X86_REG_AL},
-        {X86_REG_RCX, X86_REG_ECX, X86_REG_CX, X86_REG_CL},
-        {X86_REG_RDX, X86_REG_EDX, X86_REG_DX, X86_REG_DL},
-        {X86_REG_RBX, X86_REG_EBX, X86_REG_BX, X86_REG_BL},
-        {X86_REG_RSP, X86_REG_ESP, X86_REG_SP, X86_REG_SPL},
-        {X86_REG_RBP, X86_REG_EBP, X86_REG_BP, X86_REG_BPL},
-        {X86_REG_RSI, X86_REG_ESI, X86_REG_SI, X86_REG_SIL},
-        {X86_REG_RDI, X86_REG_EDI, X86_REG_DI, X86_REG_DIL},
-        NUMBERED(8),
-        NUMBERED(9),
-        NUMBERED(10),
-        NUMBERED(11),
-        NUMBERED(12),
-        NUMBERED(13),
-        NUMBERED(14),
-        NUMBERED(15),
+    /* Counted from 1, so that a register that is not listed has 0. */
+    static const uint8_t numbers[X86_REG_ENDING] = {
+        PARTS(1, RAX, EAX, AX, AL),       PARTS(2, RCX, ECX, CX, CL),
+        PARTS(3, RDX, EDX, DX, DL),       PARTS(4, RBX, EBX, BX, BL),
+        PARTS(5, RSP, ESP, SP, SPL),      PARTS(6, RBP, EBP, BP, BPL),
+        PARTS(7, RSI, ESI, SI, SIL),      PARTS(8, RDI, EDI, DI, DIL),
+        PARTS(9, R8, R8D, R8W, R8B),      PARTS(10, R9, R9D, R9W, R9B),
+        PARTS(11, R10, R10D, R10W, R10B), PARTS(12, R11, R11D, R11W, R11B),
+        PARTS(13, R12, R12D, R12W, R12B), PARTS(14, R13, R13D, R13W, R13B),
+        PARTS(15, R14, R14D, R14W, R14B), PARTS(16, R15, R15D, R15W, R15B),
     };
-    unsigned number = 0;
-    while (number < REGISTERS && names[number][0] != name && names[number][1] != name &&
-           names[number][2] != name && names[number][3] != name)
-        number++;
-    return number;
+    return name < X86_REG_ENDING && numbers[name] ? numbers[name] - 1U : REGISTERS;
 }
 
 static unsigned bit_of(unsigned name)
@@ -193,10 +181,12 @@ static DataPlace x86_64_place(const cs_x86_op *operand)
     if (operand->type != X86_OP_MEM)
         return (DataPlace){DATA_NOWHERE};
     unsigned base = operand->mem.base;
-    return (DataPlace){base == X86_REG_RSP || base == X86_REG_RBP       ? DATA_ON_STACK
-                       : base == X86_REG_RIP || base == X86_REG_INVALID ? DATA_STATIC
-                                                                        : DATA_BY_POINTER,
-                       bit_of(base), operand->mem.disp};
+    DataPlace place = {DATA_BY_POINTER, bit_of(base), operand->mem.disp};
+    if (base == X86_REG_RSP || base == X86_REG_RBP)
+        place.kind = DATA_ON_STACK;
+    else if (base == X86_REG_RIP || base == X86_REG_INVALID)
+        place.kind = DATA_STATIC;
+    return place;
 }
 
 static DataFlow x86_64_data_flow(csh decoder, const cs_insn *instruction)
@@ -222,9 +212,8 @@ static DataFlow x86_64_data_flow(csh decoder, const cs_insn *instruction)
     else if (id == X86_INS_MOV || id == X86_INS_LEA ||
              g_str_has_prefix(instruction->mnemonic, "cmov"))
         flow.copies[flow.copy_count++] = (DataCopy){to, from};
-    flow.examines = to.kind == DATA_BY_POINTER     ? to.base
-                    : from.kind == DATA_BY_POINTER ? from.base
-                                                   : 0;
+    if (to.kind == DATA_BY_POINTER || from.kind == DATA_BY_POINTER)
+        flow.examines = to.kind == DATA_BY_POINTER ? to.base : from.base;
     return flow;
 }
 

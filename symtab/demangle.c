@@ -165,9 +165,9 @@ Demangled demangle(const char *name, GString *out)
     TreeSurvey survey = {.first = nodes, .end = (const DemangleNode *)nodes + 2 * length};
     if (!survey_node(tree, &survey) || !print_tree(tree, out))
         return DEMANGLE_FAILED;
-    return survey.is_partial  ? DEMANGLE_PARTIAL
-           : survey.is_exotic ? DEMANGLE_EXOTIC
-                              : DEMANGLE_PLAIN;
+    if (survey.is_partial)
+        return DEMANGLE_PARTIAL;
+    return survey.is_exotic ? DEMANGLE_EXOTIC : DEMANGLE_PLAIN;
 }
 
 /* The demangler counts through a binder's lifetimes one by one, even where it prints none. */

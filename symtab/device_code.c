@@ -1,5 +1,4 @@
-#include "symtab/device_code.h"
-
+/* The code for GPUs that HIP, CUDA and OpenMP embed in a section of a host's object. */
 #include "reader_private.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
+/* Turns --libs and --bin into the scope's requested objects. */
 #include "discover.h"
-
 #include "elf_file.h"
 #include "listing.h"
 #include "object.h"
@@ -161,18 +161,18 @@ static char *path_in(const char *dir, const char *name)
 
 static void walk_entry(Walk *walk, const DirectoryPaths *dir, const DirectoryEntry *entry)
 {
-    DirectoryPaths place = {path_in(dir->path, entry->name), path_in(dir->real, entry->name)};
+    g_autofree char *real = path_in(dir->real, entry->name);
+    g_autofree char *path = entry->kind == ENTRY_NO_MODULE ? NULL : path_in(dir->path, entry->name);
     if (entry->kind == ENTRY_OTHER) {
-        g_array_append_val(walk->unresolved, (Unresolved){place});
-        return;
+        Unresolved unresolved = {{g_steal_pointer(&path), g_steal_pointer(&real)}};
+        g_array_append_val(walk->unresolved, unresolved);
+    } else if (entry->below) {
+        walk_directory(walk, &(DirectoryPaths){path, real}, entry->below);
+    } else {
+        if (entry->kind == ENTRY_FILE)
+            ((Module *)add_file(walk, path, real))->is_regular = true;
+        g_hash_table_insert(walk->seen, g_steal_pointer(&real), GINT_TO_POINTER(entry->kind));
     }
-    if (entry->kind == ENTRY_FILE)
-        ((Module *)add_file(walk, place.path, place.real))->is_regular = true;
-    if (entry->below)
-        walk_directory(walk, &place, entry->below);
-    else
-        g_hash_table_insert(walk->seen, g_steal_pointer(&place.real), GINT_TO_POINTER(entry->kind));
-    place_clear(&place);
 }
 
 static void walk_directory(Walk *walk, const DirectoryPaths *dir, const Listing *listing)
@@ -195,22 +195,16 @@ static void find_target(unsigned index, void *data)
     entry->failure = errno;
 }
 
-static GArray *unresolved_new(void)
-{
-    GArray *unresolved = ARRAY_OF(Unresolved, unresolved_clear);
-    return unresolved;
-}
-
 /* Links come last, so that those to files in the tree need no look at their targets. */
 static void walk_tree(Walk *walk, const DirectoryPaths *top)
 {
-    walk->unresolved = unresolved_new();
+    walk->unresolved = ARRAY_OF(Unresolved, unresolved_clear);
     list_and_walk(walk, top);
     /* Where the file system does not say what an entry is, each level takes a turn. */
     while (walk->unresolved->len > 0) {
         g_autoptr(GArray) entries = walk->unresolved;
         parallel_for_small(entries->len, walk->scope->request.jobs, find_target, walk);
-        walk->unresolved = unresolved_new();
+        walk->unresolved = ARRAY_OF(Unresolved, unresolved_clear);
         FOR_EACH (const Unresolved, unresolved, entries)
             resolve_entry(walk, unresolved);
     }
@@ -367,8 +361,8 @@ static void keep_modules(Walk *walk)
             continue;
         Object *twin = object->machine ? g_hash_table_lookup(by_stamp, &object->stamp) : NULL;
         if (twin) {
-            for (unsigned n = 0; n < object->paths->len; n++)
-                object_add_path(twin, object->paths->pdata[n]);
+            FOR_EACH (const char, path, object->paths)
+                object_add_path(twin, path);
             g_ptr_array_add(twin->real_paths, g_strdup(object->real_path));
             twin->is_bin |= object->is_bin;
             continue;

@@ -1,8 +1,9 @@
-/* Turns --libs and --bin into the scope's requested objects. */
+/* Fills a scope with its objects. */
 #pragma once
 
 #include "symtab/scope.h"
 
+/* Adds those that --libs and --bin name. */
 bool discover_requested(Scope *scope, GError **error);
 
 /* Adds what the scope's objects need, found as the loader would find it, and lists the rest. */

@@ -1,5 +1,5 @@
-#include "libc_modules.h"
-
+/* What glibc loads by itself, with no DT_NEEDED entry and no dlopen() of the program's. */
+#include "loader.h"
 #include "symtab/parallel.h"
 #include "symtab/reader.h"
 #include "sysroot.h"
@@ -56,11 +56,9 @@ static void find_triggers(unsigned index, void *data)
     g_autoptr(Reader) reader = reader_open(search->scope, object);
     g_autoptr(GArray) symbols = reader ? reader_exports(reader, search->sieve) : NULL;
     g_autoptr(GPtrArray) kinds = g_ptr_array_new();
-    FOR_EACH (const Symbol, symbol, symbols) {
-        sieve_items(search->sieve, symbol->name, kinds);
-        for (unsigned n = 0; n < kinds->len; n++)
-            g_atomic_int_or(&search->loads, GPOINTER_TO_UINT(kinds->pdata[n]));
-    }
+    FOR_EACH (const Symbol, symbol, symbols)
+        FOR_EACH (void, kind, sieve_items(search->sieve, symbol->name, kinds))
+            g_atomic_int_or(&search->loads, GPOINTER_TO_UINT(kind));
 }
 
 static int compare_sizes(const void *a, const void *b)
@@ -106,24 +104,6 @@ static int compare_paths(const void *a, const void *b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-static void add_mentioned(GPtrArray *modules, const GPtrArray *converters, const char **texts)
-{
-    g_autoptr(Sieve) sieve = sieve_new();
-    for (unsigned i = 0; i < converters->len; i++) {
-        const char *name = path_base(converters->pdata[i]);
-        g_autofree char *stem = g_strndup(name, strlen(name) - strlen(".so"));
-        sieve_add(sieve, stem, converters->pdata[i]);
-        sieve_add(sieve, "gconv", converters->pdata[i]);
-    }
-    sieve_seal(sieve);
-    g_autoptr(GPtrArray) mentioned = g_ptr_array_new();
-    for (; texts && *texts; texts++) {
-        sieve_items(sieve, *texts, mentioned);
-        for (unsigned i = 0; i < mentioned->len; i++)
-            g_ptr_array_add(modules, g_strdup(mentioned->pdata[i]));
-    }
-}
-
 /*
  * They lie beside the library; under /usr, where that is in /lib. There are some 250, with the same
  * entry points, and they would double the time of a small audit. So one stands for the rest, unless
@@ -136,12 +116,22 @@ static void add_converters(GPtrArray *modules, const Scope *scope, const Object 
         g_build_filename(g_str_has_prefix(home, "/lib") ? "/usr" : "/", home, "gconv", NULL);
     g_autofree char *host_dir = sysroot_host_path(scope->sysroot, dir);
     g_autoptr(GDir) listing = host_dir ? g_dir_open(host_dir, 0, NULL) : NULL;
-    g_autoptr(GPtrArray) converters = g_ptr_array_new_with_free_func(g_free);
-    for (const char *name; listing && (name = g_dir_read_name(listing));)
-        if (g_str_has_suffix(name, ".so"))
-            g_ptr_array_add(converters, g_build_filename(dir, name, NULL));
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(Sieve) sieve = sieve_new();
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        if (!g_str_has_suffix(name, ".so"))
+            continue;
+        char *stem = g_strndup(name, strlen(name) - strlen(".so"));
+        g_ptr_array_add(names, stem);
+        sieve_add(sieve, stem, stem);
+        sieve_add(sieve, "gconv", stem);
+    }
+    sieve_seal(sieve);
     g_ptr_array_add(modules, g_build_filename(dir, "UTF-16.so", NULL));
-    add_mentioned(modules, converters, scope->request.rule_texts);
+    g_autoptr(GPtrArray) mentioned = g_ptr_array_new();
+    for (const char **text = scope->request.rule_texts; text && *text; text++)
+        FOR_EACH (const char, stem, sieve_items(sieve, *text, mentioned))
+            g_ptr_array_add(modules, g_strdup_printf("%s/%s.so", dir, stem));
 }
 
 GPtrArray *libc_modules(const Scope *scope, const Object *libc)

@@ -72,9 +72,9 @@ static int read_entries(DIR *dir, GArray *entries)
 {
     for (const struct dirent *found; errno = 0, (found = readdir(dir));) {
         const char *name = found->d_name;
-        EntryKind kind = found->d_type == DT_REG   ? ENTRY_FILE
-                         : found->d_type == DT_DIR ? ENTRY_DIRECTORY
-                                                   : ENTRY_OTHER;
+        EntryKind kind = found->d_type == DT_DIR ? ENTRY_DIRECTORY : ENTRY_OTHER;
+        if (found->d_type == DT_REG)
+            kind = ENTRY_FILE;
         if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0 &&
             !(kind == ENTRY_FILE && is_named_as_no_module(name)))
             g_array_append_val(entries, ((DirectoryEntry){g_strdup(name), kind}));
@@ -94,8 +94,7 @@ Listing *listing_read(const Scope *scope, const char *real_dir, GHashTable *left
     if (g_hash_table_contains(left_out, real_dir))
         return NULL;
     Listing *listing = g_new0(Listing, 1);
-    GArray *entries = listing->entries = ARRAY_OF(DirectoryEntry, NULL);
-    g_array_set_clear_func(entries, entry_clear);
+    GArray *entries = listing->entries = ARRAY_OF(DirectoryEntry, entry_clear);
     g_autofree char *host_path = g_strconcat(scope->sysroot, real_dir, NULL);
     DIR *dir = opendir(host_path);
     listing->failure = dir ? read_entries(dir, entries) : errno;

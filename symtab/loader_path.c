@@ -1,5 +1,5 @@
-#include "loader_path.h"
-
+/* The directories in which the loader looks for a library. */
+#include "loader.h"
 #include "sysroot.h"
 
 #include <elf.h>
@@ -54,15 +54,13 @@ static void search_dir_clear(void *dir)
 
 GArray *search_dirs_new(void)
 {
-    GArray *dirs = ARRAY_OF(SearchDir, search_dir_clear);
-    return dirs;
+    return ARRAY_OF(SearchDir, search_dir_clear);
 }
 
 void search_dirs_extend(GArray *dirs, const GArray *more)
 {
-    FOR_EACH (const SearchDir, dir, more) {
+    FOR_EACH (const SearchDir, dir, more)
         g_array_append_val(dirs, ((SearchDir){g_strdup(dir->path), dir->is_conditional}));
-    }
 }
 
 /* The paths that fit a pattern whose wildcards are in its last component. The caller frees. */
@@ -103,8 +101,8 @@ static void read_configuration(const char *sysroot, const char *path, GArray *di
             g_autofree char *pattern =
                 g_canonicalize_filename(g_strchug(*line + strlen("include")), dir);
             g_autoptr(GPtrArray) files = matches_of(sysroot, pattern);
-            for (unsigned i = 0; i < files->len; i++)
-                read_configuration(sysroot, files->pdata[i], dirs, depth + 1);
+            FOR_EACH (const char, file, files)
+                read_configuration(sysroot, file, dirs, depth + 1);
         } else if (**line == '/') {
             g_array_append_val(dirs, ((SearchDir){g_canonicalize_filename(*line, "/")}));
         }
@@ -122,8 +120,8 @@ GArray *loader_system_dirs(const char *sysroot)
     read_configuration(sysroot, "/etc/ld.so.conf", dirs, 0);
     for (size_t i = 0; i < G_N_ELEMENTS(built_in); i++) {
         g_autoptr(GPtrArray) paths = matches_of(sysroot, built_in[i]);
-        for (unsigned n = 0; n < paths->len; n++)
-            g_array_append_val(dirs, ((SearchDir){g_strdup(paths->pdata[n])}));
+        FOR_EACH (const char, path, paths)
+            g_array_append_val(dirs, ((SearchDir){g_strdup(path)}));
     }
     return dirs;
 }
@@ -194,8 +192,8 @@ void loader_append_dirs(GArray *dirs, const char *list, const Object *origin)
     g_autoptr(GArray) homes = homes_of(origin);
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     for (char **entry = entries; *entry; entry++) {
-        FOR_EACH (SearchDir, search_dir, homes) {
-            g_autofree char *dir = expand(**entry ? *entry : ".", "ORIGIN", search_dir->path);
+        FOR_EACH (const SearchDir, home, homes) {
+            g_autofree char *dir = expand(**entry ? *entry : ".", "ORIGIN", home->path);
             if (strchr(dir, '$'))
                 append_guesses(dirs, seen, dir, origin->machine);
             else
@@ -233,4 +231,19 @@ GPtrArray *loader_hwcaps_folders(const char *sysroot, const char *real_dir, unsi
     g_auto(GStrv) names = words_of("tls", by_processor);
     add_older_folders(sysroot, real_dir, "", names, 0, folders);
     return folders;
+}
+
+char *find_preload(const char *sysroot, const char *name)
+{
+    g_autofree char *root = sysroot_prefix(sysroot);
+    g_autoptr(GBytes) cache = loader_cache_read(root);
+    g_autoptr(GArray) dirs = loader_system_dirs(root);
+    loader_cache_append_dirs(cache, name, dirs);
+    FOR_EACH (SearchDir, dir, dirs) {
+        g_autofree char *path = g_canonicalize_filename(name, dir->path);
+        g_autofree char *real = sysroot_real_path(root, path);
+        if (real)
+            return g_steal_pointer(&path);
+    }
+    return NULL;
 }

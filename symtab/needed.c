@@ -1,8 +1,6 @@
+/* Adds to a scope what its objects need, found as the loader would find it. */
 #include "discover.h"
-
-#include "libc_modules.h"
-#include "loader_cache.h"
-#include "loader_path.h"
+#include "loader.h"
 #include "sysroot.h"
 
 #include <string.h>
@@ -10,7 +8,7 @@
 typedef struct {
     Scope *scope;
     GArray *system_dirs; /* SearchDir */
-    LoaderCache *cache;
+    GBytes *cache;
     char **preloads;
     GHashTable *by_path;   /* any path tried, to Object *; NULL where there is none */
     GHashTable *by_name;   /* a soname or file name, to a GPtrArray of Object * */
@@ -23,7 +21,7 @@ typedef struct {
 static void loader_clear(Loader *loader)
 {
     g_array_unref(loader->system_dirs);
-    loader_cache_free(loader->cache);
+    g_bytes_unref(loader->cache);
     g_strfreev(loader->preloads);
     g_hash_table_unref(loader->by_path);
     g_hash_table_unref(loader->by_name);
@@ -45,21 +43,17 @@ typedef struct {
 /* All of an object's names are indexed in one go. */
 static void index_name(Loader *loader, const char *name, Object *object)
 {
-    GPtrArray *objects = g_hash_table_lookup(loader->by_name, name);
-    if (!objects) {
-        objects = g_ptr_array_new();
-        g_hash_table_insert(loader->by_name, g_strdup(name), objects);
-    }
-    if (objects->len == 0 || objects->pdata[objects->len - 1] != object)
-        g_ptr_array_add(objects, object);
+    const GPtrArray *objects = g_hash_table_lookup(loader->by_name, name);
+    if (!objects || objects->pdata[objects->len - 1] != object)
+        lists_add(loader->by_name, g_strdup(name), object);
 }
 
 static void index_object(Loader *loader, Object *object)
 {
     index_name(loader, object->name, object);
-    for (unsigned i = 0; i < object->paths->len; i++) {
-        g_hash_table_insert(loader->by_path, g_strdup(object->paths->pdata[i]), object);
-        index_name(loader, path_base(object->paths->pdata[i]), object);
+    FOR_EACH (const char, path, object->paths) {
+        g_hash_table_insert(loader->by_path, g_strdup(path), object);
+        index_name(loader, path_base(path), object);
     }
 }
 
@@ -107,28 +101,45 @@ static void add_shorter_names(const Loader *loader, Object *object)
     }
 }
 
+/* True if `*object` says what lies at `path`. Else `*real` is a file that is not in scope. */
+static bool look_up(Loader *loader, const char *path, Object **object, char **real)
+{
+    if (g_hash_table_lookup_extended(loader->by_path, path, NULL, (void **)object))
+        return true;
+    *real = real_path_of(loader, path);
+    *object = *real ? g_hash_table_lookup(loader->by_path, *real) : NULL;
+    if (*real && !*object)
+        return false;
+    g_hash_table_insert(loader->by_path, g_strdup(path), *object);
+    return true;
+}
+
+/* NULL if the file is none that `user` can load. */
+static Object *add_to_scope(Loader *loader, const Object *user, const char *path, const char *real)
+{
+    g_autoptr(Module) module = module_new(loader->scope, real);
+    Object *object = &module->object;
+    object_add_path(object, path);
+    if (!module_survey(loader->scope, module, NULL)) {
+        g_hash_table_insert(loader->by_path, g_strdup(path), NULL);
+        return NULL;
+    }
+    if (!can_load(user, object))
+        return NULL;
+    object->index = loader->scope->objects->len;
+    g_ptr_array_add(loader->scope->objects, g_steal_pointer(&module));
+    add_shorter_names(loader, object);
+    index_object(loader, object);
+    return object;
+}
+
 /* The object at `path` if `user` can load it; it joins the scope if it is new. */
 static Object *load(Loader *loader, const Object *user, const char *path)
 {
     Object *object = NULL;
-    if (!g_hash_table_lookup_extended(loader->by_path, path, NULL, (void **)&object)) {
-        g_autofree char *real = real_path_of(loader, path);
-        object = real ? g_hash_table_lookup(loader->by_path, real) : NULL;
-        if (real && !object) {
-            g_autoptr(Module) module = module_new(loader->scope, real);
-            object_add_path(&module->object, path);
-            if (module_survey(loader->scope, module, NULL)) {
-                if (!can_load(user, &module->object))
-                    return NULL;
-                object = &module->object;
-                object->index = loader->scope->objects->len;
-                g_ptr_array_add(loader->scope->objects, g_steal_pointer(&module));
-                add_shorter_names(loader, object);
-                index_object(loader, object);
-            }
-        }
-        g_hash_table_insert(loader->by_path, g_strdup(path), object);
-    }
+    g_autofree char *real = NULL;
+    if (!look_up(loader, path, &object, &real))
+        return add_to_scope(loader, user, path, real);
     if (!object || !can_load(user, object))
         return NULL;
     object_add_path(object, path);
@@ -139,11 +150,9 @@ static Object *find_by_name(const Loader *loader, const Object *user, const char
                             bool requested_only)
 {
     const GPtrArray *objects = g_hash_table_lookup(loader->by_name, name);
-    for (unsigned i = 0; objects && i < objects->len; i++) {
-        Object *object = objects->pdata[i];
+    FOR_EACH (Object, object, objects)
         if (can_load(user, object) && (object->is_requested || !requested_only))
             return object;
-    }
     return NULL;
 }
 
@@ -167,8 +176,8 @@ static void take_hwcaps_copies(Loader *loader, LibrarySearch *search, const char
         folders = loader_hwcaps_folders(loader->scope->sysroot, real_dir, search->user->machine);
         g_hash_table_insert(loader->hwcaps, g_steal_pointer(&key), folders);
     }
-    for (unsigned i = 0; i < folders->len; i++) {
-        g_autofree char *path = g_build_filename(dir, folders->pdata[i], search->name, NULL);
+    FOR_EACH (const char, folder, folders) {
+        g_autofree char *path = g_build_filename(dir, folder, search->name, NULL);
         take(search, load(loader, search->user, path));
     }
 }
@@ -176,19 +185,14 @@ static void take_hwcaps_copies(Loader *loader, LibrarySearch *search, const char
 /* Is the file at `path` one that was requested? A program is told of any other that it passes. */
 static bool is_requested_copy(Loader *loader, LibrarySearch *search, const char *path)
 {
-    const Object *object = NULL;
-    if (!g_hash_table_lookup_extended(loader->by_path, path, NULL, (void **)&object)) {
-        g_autofree char *real = real_path_of(loader, path);
-        object = real ? g_hash_table_lookup(loader->by_path, real) : NULL;
-        if (object || !real) {
-            g_hash_table_insert(loader->by_path, g_strdup(path), (void *)object);
-        } else if (search->user->is_bin && !search->has_warned) {
-            g_ptr_array_add(
-                loader->scope->warnings,
-                g_strdup_printf("%s would load %s, but %s was given and is audited in its place",
-                                search->user->name, path, search->stand_in->real_path));
-            search->has_warned = true;
-        }
+    Object *object = NULL;
+    g_autofree char *real = NULL;
+    if (!look_up(loader, path, &object, &real) && search->user->is_bin && !search->has_warned) {
+        g_ptr_array_add(
+            loader->scope->warnings,
+            g_strdup_printf("%s would load %s, but %s was given and is audited in its place",
+                            search->user->name, path, search->stand_in->real_path));
+        search->has_warned = true;
     }
     return object && object->is_requested;
 }
@@ -196,8 +200,7 @@ static bool is_requested_copy(Loader *loader, LibrarySearch *search, const char 
 /* Takes each copy that the loader could stop at. True once it has one that every loader would. */
 static bool search_dirs(Loader *loader, LibrarySearch *search, const GArray *dirs)
 {
-    for (unsigned i = 0; i < dirs->len; i++) {
-        const SearchDir *dir = &g_array_index(dirs, SearchDir, i);
+    FOR_EACH (const SearchDir, dir, dirs) {
         g_autofree char *path = g_build_filename(dir->path, search->name, NULL);
         bool is_taken =
             (!search->stand_in || dir->is_conditional || is_requested_copy(loader, search, path)) &&
@@ -213,11 +216,9 @@ static bool find_by_path(Loader *loader, LibrarySearch *search)
 {
     g_autoptr(GArray) paths = search_dirs_new();
     loader_append_dirs(paths, search->name, search->user);
-    for (unsigned i = 0; i < paths->len; i++) {
-        const SearchDir *path = &g_array_index(paths, SearchDir, i);
+    FOR_EACH (const SearchDir, path, paths)
         if (take(search, load(loader, search->user, path->path)) && !path->is_conditional)
             break;
-    }
     return search->is_found || take(search, search->stand_in);
 }
 
@@ -255,16 +256,16 @@ static void load_needed(Loader *loader, Module *module)
         loader_append_dirs(dirs, g_getenv("LD_LIBRARY_PATH"), user);
     loader_append_dirs(dirs, module->runpath, user);
 
-    for (unsigned i = 0; i < module->needed->len; i++)
-        if (!find_library(loader, user, dirs, module->needed->pdata[i]))
-            g_array_append_val(loader->unmet, ((MissingLibrary){module->needed->pdata[i], user}));
-    for (unsigned i = 0; i < module->optional->len; i++)
-        find_library(loader, user, dirs, module->optional->pdata[i]);
-    unsigned own = user->needs->len;
-    for (unsigned i = 0; i < own; i++)
-        if (!g_hash_table_contains(loader->inherited, user->needs->pdata[i]))
-            g_hash_table_insert(loader->inherited, user->needs->pdata[i], g_array_ref(rpath));
+    FOR_EACH (char, name, module->needed)
+        if (!find_library(loader, user, dirs, name))
+            g_array_append_val(loader->unmet, ((MissingLibrary){name, user}));
+    FOR_EACH (const char, name, module->optional)
+        find_library(loader, user, dirs, name);
+    FOR_EACH (Object, needed, user->needs)
+        if (!g_hash_table_contains(loader->inherited, needed))
+            g_hash_table_insert(loader->inherited, needed, g_array_ref(rpath));
 
+    unsigned own = user->needs->len;
     if (module->interpreter && user->is_program) {
         find_library(loader, user, dirs, module->interpreter);
         for (char **name = loader->preloads; *name; name++)
@@ -286,8 +287,8 @@ static void load_libc_modules(Loader *loader)
         Object *libc = copies->pdata[i];
         unsigned own = libc->needs->len;
         g_autoptr(GPtrArray) modules = libc_modules(loader->scope, libc);
-        for (unsigned n = 0; n < modules->len; n++)
-            find_library(loader, libc, dirs, modules->pdata[n]);
+        FOR_EACH (const char, name, modules)
+            find_library(loader, libc, dirs, name);
         g_ptr_array_set_size(libc->needs, (int)own);
     }
     for (unsigned i = first; i < objects->len; i++) {
@@ -300,8 +301,7 @@ static void load_libc_modules(Loader *loader)
 static void settle_unmet(const Loader *loader)
 {
     g_autoptr(GHashTable) reported = g_hash_table_new(g_str_hash, g_str_equal);
-    for (unsigned i = 0; i < loader->unmet->len; i++) {
-        const MissingLibrary *unmet = &g_array_index(loader->unmet, MissingLibrary, i);
+    FOR_EACH (const MissingLibrary, unmet, loader->unmet) {
         Object *library = find_by_name(loader, unmet->needed_by, path_base(unmet->name), false);
         if (library)
             g_ptr_array_add(unmet->needed_by->needs, library);
@@ -319,8 +319,7 @@ static void add_merged_usr_paths(const Loader *loader)
         g_autofree char *real = real_path_of(loader, merged[n] + strlen("/usr"));
         if (!real || strncmp(real, merged[n], strlen(merged[n]) - 1) != 0)
             continue;
-        for (unsigned i = 0; i < loader->scope->objects->len; i++) {
-            Object *object = loader->scope->objects->pdata[i];
+        FOR_EACH (Object, object, loader->scope->objects) {
             for (unsigned p = 0, known = object->paths->len; p < known; p++) {
                 const char *path = object->paths->pdata[p];
                 if (g_str_has_prefix(path, merged[n])) {
@@ -341,32 +340,28 @@ static int compare_missing(const void *a, const void *b)
 
 void discover_needed(Scope *scope)
 {
-    GDestroyNotify free_list = (GDestroyNotify)g_ptr_array_unref;
     g_auto(Loader) loader = {
         .scope = scope,
         .system_dirs = loader_system_dirs(scope->sysroot),
         .cache = loader_cache_read(scope->sysroot),
         .preloads = loader_preloads(scope->sysroot),
-        .by_path = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-        .by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_list),
+        .by_path = STRING_TABLE(NULL),
+        .by_name = STRING_TABLE(g_ptr_array_unref),
         .inherited = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
-        .real_dirs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
-        .hwcaps = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_list),
-        .unmet = g_array_new(false, false, sizeof(MissingLibrary)),
+        .real_dirs = STRING_TABLE(g_free),
+        .hwcaps = STRING_TABLE(g_ptr_array_unref),
+        .unmet = ARRAY_OF(MissingLibrary, NULL),
     };
 
-    GPtrArray *objects = scope->objects;
-    for (unsigned i = 0; i < objects->len; i++)
-        index_object(&loader, objects->pdata[i]);
+    FOR_EACH (Object, object, scope->objects)
+        index_object(&loader, object);
     /* Programs go first, so that their RPATH is there for the libraries that they load. */
-    for (unsigned i = 0, requested = objects->len; i < requested; i++)
-        if (((Object *)objects->pdata[i])->is_program)
-            load_needed(&loader, objects->pdata[i]);
-    for (unsigned i = 0; i < objects->len; i++) {
-        const Object *object = objects->pdata[i];
-        if (!object->is_program || !object->is_requested)
-            load_needed(&loader, objects->pdata[i]);
-    }
+    FOR_EACH (Module, module, scope->objects)
+        if (module->object.is_program && module->object.is_requested)
+            load_needed(&loader, module);
+    FOR_EACH (Module, module, scope->objects)
+        if (!module->object.is_program || !module->object.is_requested)
+            load_needed(&loader, module);
 
     settle_unmet(&loader);
     load_libc_modules(&loader);

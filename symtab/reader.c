@@ -17,12 +17,6 @@ bool reader_note_damage(Reader *reader, const ElfFile *file, unsigned gaps, cons
     return false;
 }
 
-const char *reader_keep_name(Reader *reader, const char *name)
-{
-    reader->names = reader->names ?: g_string_chunk_new(WINDOW_BYTES / 8);
-    return g_string_chunk_insert(reader->names, name);
-}
-
 static ElfFile *reopen(Reader *reader, const char *path, const FileStamp *stamp, unsigned gaps)
 {
     g_autoptr(GError) error = NULL;

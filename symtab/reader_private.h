@@ -31,9 +31,6 @@ bool reader_note_gap(Reader *reader, unsigned gaps, GError **error);
 /* Likewise for damage to one of its files. */
 bool reader_note_damage(Reader *reader, const ElfFile *file, unsigned gaps, const char *cause);
 
-/* A copy that lasts as long as the reader. */
-const char *reader_keep_name(Reader *reader, const char *name);
-
 /* `bytes` last for the visit. False ends the visits. */
 typedef bool (*StretchVisitor)(const uint8_t *bytes, Bounds bounds, void *data);
 

@@ -4,8 +4,6 @@
 #include "discover.h"
 #include "elf_file.h"
 #include "kept_files.h"
-#include "loader_cache.h"
-#include "loader_path.h"
 #include "object.h"
 #include "sysroot.h"
 
@@ -44,10 +42,9 @@ Scope *scope_open(const ScopeRequest *request, GError **error)
      * Let that happen before there are workers. */
     g_error_free(g_error_new_literal(ELF_FILE_ERROR, ELF_FILE_ABSENT, ""));
 
-    g_autofree char *sysroot = sysroot_real_path("", request->sysroot ?: "/");
     g_autoptr(Scope) scope = g_new0(Scope, 1);
     scope->request = *request;
-    scope->sysroot = g_strdup(sysroot && strcmp(sysroot, "/") != 0 ? sysroot : "");
+    scope->sysroot = sysroot_prefix(request->sysroot);
     scope->roots = g_ptr_array_new_with_free_func(g_free);
     scope->objects = g_ptr_array_new_with_free_func((GDestroyNotify)module_free);
     scope->warnings = g_ptr_array_new_with_free_func(g_free);
@@ -97,20 +94,4 @@ bool object_may_get_debug_file(const Scope *scope, const Object *object)
 {
     return !scope->request.debuginfod && debuginfod_has_servers() && object->build_id &&
            !object->has_dwarf;
-}
-
-char *find_preload(const char *sysroot, const char *name)
-{
-    g_autofree char *real_root = sysroot ? sysroot_real_path("", sysroot) : NULL;
-    const char *root = real_root && strcmp(real_root, "/") != 0 ? real_root : "";
-    g_autoptr(LoaderCache) cache = loader_cache_read(root);
-    g_autoptr(GArray) dirs = loader_system_dirs(root);
-    loader_cache_append_dirs(cache, name, dirs);
-    FOR_EACH (SearchDir, dir, dirs) {
-        g_autofree char *path = g_canonicalize_filename(name, dir->path);
-        g_autofree char *real = sysroot_real_path(root, path);
-        if (real)
-            return g_steal_pointer(&path);
-    }
-    return NULL;
 }

@@ -1,11 +1,12 @@
 /* Picks symbols out of all of an object's tables at once. */
-#include "symbol_names.h"
+#include "reader_private.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum {
     BATCH_ENTRIES = 2048,
+    BLOCK_BYTES = 32,        /* of a table of names: about the length of one */
     MOST_SINGLE_NAMES = 256, /* that are read one by one; for more, the table is loaded */
 };
 
@@ -161,27 +162,82 @@ static GArray *merge_tables(GArray *symbols)
     return g_array_set_size(symbols, kept);
 }
 
+/* A copy that lasts as long as the reader. */
+static const char *keep_name(Reader *reader, const char *name)
+{
+    reader->names = reader->names ?: g_string_chunk_new(WINDOW_BYTES / 8);
+    return g_string_chunk_insert(reader->names, name);
+}
+
 static const char *any_name(Reader *reader G_GNUC_UNUSED, const Table *table, const GElf_Sym *entry,
                             const void *data G_GNUC_UNUSED)
 {
     return table->names.data + entry->st_name;
 }
 
-static const char *sifted_name(Reader *reader G_GNUC_UNUSED, const Table *table G_GNUC_UNUSED,
-                               const GElf_Sym *entry, const void *sifted)
+/* A FoundString, by its offsets in the whole table. */
+typedef struct {
+    size_t start, last_token;
+    const char *text;
+} SiftedString;
+
+/* The names in a table that pass a sieve, found without holding all of a large table. */
+typedef struct {
+    Reader *reader;
+    const Table *table;
+    const Sieve *sieve;
+    GArray *strings; /* SiftedString, in order */
+    bool *blocks;    /* for each block of the table: such a name may begin in it */
+} Sifting;
+
+static bool sift_window(Bytes window, uint64_t offset, void *data)
 {
-    return sifted_name_at(sifted, entry->st_name);
+    const Sifting *sifting = data;
+    if (!bytes_end_in_nul(window))
+        return false; /* it is being rewritten, which closing the reader will show */
+    g_autoptr(GArray) found = sieve_find_strings(sifting->sieve, window.data, window.size);
+    FOR_EACH (const FoundString, each, found) {
+        SiftedString string = {offset + each->start, offset + each->last_token,
+                               window.data + each->start};
+        if (!sifting->table->names.data)
+            string.text = keep_name(sifting->reader, string.text);
+        g_array_append_val(sifting->strings, string);
+        for (size_t i = string.start / BLOCK_BYTES; i <= string.last_token / BLOCK_BYTES; i++)
+            sifting->blocks[i] = true;
+    }
+    return true;
+}
+
+static const char *sifted_name(Reader *reader G_GNUC_UNUSED, const Table *table G_GNUC_UNUSED,
+                               const GElf_Sym *entry, const void *data)
+{
+    const Sifting *sifting = data;
+    const SiftedString *all = (const SiftedString *)sifting->strings->data;
+    size_t offset = entry->st_name;
+    if (!sifting->blocks[offset / BLOCK_BYTES])
+        return NULL;
+    unsigned count = sifting->strings->len, i = BISECT(at, count, all[at].last_token < offset);
+    return i < count && all[i].start <= offset ? all[i].text + (offset - all[i].start) : NULL;
 }
 
 static void sift_table(Reader *reader, Table *table, const Sieve *sieve, GArray *symbols)
 {
-    g_auto(SiftedNames) sifted = {0};
     if (!sieve || sieve_passes_all(sieve)) {
         if (table_load_names(reader, table))
             collect(reader, table, any_name, NULL, symbols);
-    } else if (sifted_names_find(&sifted, reader, table, sieve)) {
-        collect(reader, table, sifted_name, &sifted, symbols);
+        return;
     }
+    g_autoptr(GArray) strings = ARRAY_OF(SiftedString, NULL);
+    g_autofree bool *blocks = g_new0(bool, table->names.size / BLOCK_BYTES + 1);
+    g_autoptr(GError) error = NULL;
+    Sifting sifting = {reader, table, sieve, strings, blocks};
+    if (table->names.data)
+        sift_window(table->names, 0, &sifting);
+    else if (!elf_file_each_window(table->file, &table->names_section, sift_window, &sifting,
+                                   &error))
+        reader_note_gap(reader, GAP_SYMBOLS, &error);
+    if (strings->len > 0)
+        collect(reader, table, sifted_name, &sifting, symbols);
 }
 
 GArray *reader_symbols(Reader *reader, const Sieve *sieve)
@@ -215,7 +271,7 @@ static const char *name_of_alias(Reader *reader, const Table *table, const GElf_
         elf_file_string_at(table->file, table->names_section.offset + entry->st_name);
     if (!name)
         note_damage(reader, table);
-    return name ? reader_keep_name(reader, name) : NULL;
+    return name ? keep_name(reader, name) : NULL;
 }
 
 GArray *reader_aliases(Reader *reader, const GArray *symbols)

@@ -49,6 +49,12 @@ char *sysroot_resolve(const char *sysroot, const char *real_dir, const char *pat
     return g_strdup(done->len > root ? done->str + root : "/");
 }
 
+char *sysroot_prefix(const char *given)
+{
+    g_autofree char *real = given ? realpath(given, NULL) : NULL;
+    return g_strdup(real && strcmp(real, "/") != 0 ? real : "");
+}
+
 char *sysroot_real_path(const char *sysroot, const char *path)
 {
     return *sysroot ? sysroot_resolve(sysroot, "/", path, NULL) : realpath(path, NULL);

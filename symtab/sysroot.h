@@ -3,6 +3,9 @@
 
 #include <glib.h>
 
+/* What goes before a path in the directory `given` (NULL: none): real, or "". The caller frees. */
+char *sysroot_prefix(const char *given);
+
 /*
  * realpath() of an absolute `path` as seen from inside `sysroot` ("" for none). NULL, with errno
  * set, if it does not exist. The caller frees.

@@ -88,18 +88,25 @@ typedef struct {
 static void note_reached(GArray *reached, Reached *next, const char *name)
 {
     next->name = name;
-    next->first = next->first ?: next->hops == 1 ? name : NULL;
+    if (next->hops == 1 && !next->first)
+        next->first = name;
     g_array_append_vals(reached, next, 1);
 }
 
 static bool is_queued(const GArray *queue, Export function)
 {
-    FOR_EACH (const Arrival, arrival, queue) {
-        const Export *known = &arrival->function;
-        if (known->object == function.object && known->address == function.address)
+    FOR_EACH (const Arrival, known, queue)
+        if (known->function.object == function.object &&
+            known->function.address == function.address)
             return true;
-    }
     return false;
+}
+
+/* A call of a PLT stub goes where the stub's jump does. */
+static const Edge *past_stub(const Edge *edge)
+{
+    bool is_to_stub = edge->node && edge->node->is_stub && edge->node->edges->len > 0;
+    return is_to_stub ? &g_array_index(edge->node->edges, Edge, 0) : edge;
 }
 
 static void follow(CallWalker *walker, const Reached *from, const Edge *edge, GArray *queue,
@@ -107,14 +114,13 @@ static void follow(CallWalker *walker, const Reached *from, const Edge *edge, GA
 {
     Reached next = {.first = from->first, .hops = from->hops + 1};
     next.is_tail_call = next.hops == 1 ? !edge->is_call : from->is_tail_call;
-    if (edge->node && edge->node->is_stub && edge->node->edges->len > 0)
-        edge = &g_array_index(edge->node->edges, Edge, 0);
+    edge = past_stub(edge);
     const Node *node = edge->node && !edge->node->is_ifunc ? edge->node : NULL;
     Export function = {0};
     if (node) {
         function = (Export){node->object, node->bounds.start};
-        for (unsigned i = 0; i < node->names->len; i++)
-            note_reached(reached, &next, node->names->pdata[i]);
+        FOR_EACH (const char, name, node->names)
+            note_reached(reached, &next, name);
     } else {
         const Export *export =
             edge->import ? g_hash_table_lookup(walker->exports, edge->import->name) : NULL;
@@ -146,8 +152,8 @@ static GArray *walk_from(CallWalker *walker, const Object *object, uint64_t addr
         if (at.reached.hops == most_hops)
             break;
         const Node *node = expanded_node(walker, at.function.object, at.function.address);
-        for (unsigned n = 0; node && n < node->edges->len; n++)
-            follow(walker, &at.reached, &g_array_index(node->edges, Edge, n), queue, reached);
+        FOR_EACH (const Edge, edge, node ? node->edges : NULL)
+            follow(walker, &at.reached, edge, queue, reached);
         /* What cannot be decoded counts as one call that cannot be followed. */
         if (!node || node->doubt)
             follow(walker, &at.reached, &(Edge){.is_call = true}, queue, reached);
@@ -176,21 +182,18 @@ bool call_walker_calls(CallWalker *walker, const Object *object, uint64_t addres
                        const char *symbol)
 {
     g_autoptr(GArray) reached = walk_from(walker, object, address, 1);
-    FOR_EACH (const Reached, each, reached) {
-        const char *name = each->name;
-        if (name && symbols_share_base(name, symbol))
+    FOR_EACH (const Reached, each, reached)
+        if (each->name && symbols_share_base(each->name, symbol))
             return true;
-    }
     return false;
 }
 
 static const char *callee_name(const Edge *edge)
 {
-    if (edge->node && edge->node->is_stub && edge->node->edges->len > 0)
-        edge = &g_array_index(edge->node->edges, Edge, 0);
+    edge = past_stub(edge);
     if (edge->import)
         return edge->import->name;
-    return edge->node && edge->node->names->len > 0 ? node_label(edge->node) : NULL;
+    return edge->node ? node_name(edge->node) : NULL;
 }
 
 CallAtSite call_walker_call_at(CallWalker *walker, const Object *object, uint64_t address,
@@ -211,13 +214,15 @@ CallAtSite call_walker_call_at(CallWalker *walker, const Object *object, uint64_
     if (!best)
         return (CallAtSite){0};
     Bounds lead = {node->bounds.start, best->site + 1};
-    FOR_EACH (const Edge, call, node->edges)
-        lead.start = call->is_call && call->site < best->site ? call->site + 1 : lead.start;
+    CallAtSite call = {callee_name(best)};
+    FOR_EACH (const Edge, edge, node->edges) {
+        if (edge->is_call && edge->site < best->site)
+            lead.start = edge->site + 1;
+        call.count += g_strcmp0(callee_name(edge), call.name) == 0;
+    }
     Code *code = graph_module(walker->graph, object, reader_of(walker, object))->code;
-    unsigned count = 0;
-    FOR_EACH (const Edge, call, node->edges)
-        count += g_strcmp0(callee_name(call), callee_name(best)) == 0;
-    return (CallAtSite){callee_name(best), count,
-                        code_follow_result(code, node->bounds, best->site, NULL),
-                        !code_may_pass_pointer(code, lead), lead.start == node->bounds.start};
+    call.result = code_follow_result(code, node->bounds, best->site, NULL);
+    call.passes_no_pointer = !code_may_pass_pointer(code, lead);
+    call.is_first = lead.start == node->bounds.start;
+    return call;
 }

@@ -1,9 +1,7 @@
-/* The code that a frame of a rule stands for, as the caller of another frame and as its callee. */
+/* The code that a frame of a rule stands for, and what that code calls. */
 #pragma once
 
 #include "graph.h"
-
-#include <stdatomic.h>
 
 enum {
     DEPTH_OF_FUNCTION = -1
@@ -70,33 +68,3 @@ void caller_fold(const CallGraph *graph, Caller *caller);
 
 /* Of its callees that a fun: matches, one that is shown if there is any such; else NULL. */
 const Callee *caller_find_callee(const Caller *caller, Pattern pattern);
-
-/* One fun: or obj: in the place of the called frame: what could put it above a stranger. */
-typedef struct {
-    const Lookup *lookup;
-    bool asks_about_pointers;
-
-    bool lacks_unwind;      /* below it the unwinder may skip frames */
-    bool pointer_may_reach; /* known only if that was asked */
-    bool precedes_function; /* one that a signal may find at its first byte, and name after this */
-    bool holds_trampoline;  /* the frame below a signal handler lies in this object */
-} Target;
-
-/* Target * or NULL: the one for the lookup, if it is new or must now learn about pointers. */
-Target *graph_ask_target(CallGraph *graph, const Lookup *lookup, bool about_pointers);
-
-/* A round that fills in these Targets. */
-void targets_resolve(CallGraph *graph, const GPtrArray *targets);
-
-/* May code in scope install a signal handler? Its frame can stand above any other. */
-bool graph_may_handle_signals(CallGraph *graph);
-
-/* May an object in scope point one of the caller's imports at the callee? */
-typedef struct {
-    const Caller *caller;
-    const Lookup *callee;
-    atomic_bool may_be_hooked;
-} HookQuery;
-
-/* A round that answers these HookQueries. */
-void graph_find_hooks(CallGraph *graph, const GPtrArray *queries);

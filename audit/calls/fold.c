@@ -170,14 +170,14 @@ static void drain(const Fold *fold)
             add_doubt(caller, node, node->doubt ?: "an IFUNC chooses the function", node->is_ifunc);
         if (!node->is_stub && !node->is_ifunc) {
             g_ptr_array_add(caller->frames, node);
-            if (node->names->len == 0)
+            if (!node_name(node))
                 object_keep_first(&caller->calls.hides_callee, node->object);
         }
         for (unsigned i = 0; i < node->names->len; i++)
             add_function(fold, node->names->pdata[i], node->object, i == 0);
-        for (unsigned i = 0; i < node->edges->len && !is_replaced_operator(node); i++)
-            if (!g_array_index(node->edges, Edge, i).is_call)
-                follow(fold, node, &g_array_index(node->edges, Edge, i));
+        FOR_EACH (const Edge, edge, is_replaced_operator(node) ? NULL : node->edges)
+            if (!edge->is_call)
+                follow(fold, node, edge);
     }
 }
 

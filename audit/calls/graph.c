@@ -31,7 +31,6 @@ CallGraph *call_graph_new(Resolver *resolver)
         .imports = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, import_free),
         .new_imports = g_ptr_array_new(),
         .callers = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)caller_free),
-        .targets = g_hash_table_new_full(NULL, NULL, NULL, g_free),
         .lock = PTHREAD_MUTEX_INITIALIZER,
     };
     return graph;
@@ -48,7 +47,6 @@ void call_graph_free(CallGraph *graph)
     g_hash_table_unref(graph->imports);
     g_ptr_array_unref(graph->new_imports);
     g_hash_table_unref(graph->callers);
-    g_hash_table_unref(graph->targets);
     g_free(graph);
 }
 
@@ -222,7 +220,7 @@ static int compare_sites(const void *left, const void *right)
 
 static void add_edges(CallGraph *graph, GraphObject *module, Node *node, const GArray *branches)
 {
-    bool leaves_stack = node->names->len > 0 && function_leaves_stack(node->names->pdata[0]);
+    bool leaves_stack = node_name(node) && function_leaves_stack(node_name(node));
     FOR_EACH (const Branch, branch, branches) {
         Edge edge = {branch->site, branch->target, .is_call = branch->is_call};
         if (branch->is_to_resolver)
@@ -260,7 +258,7 @@ static Node *decoded_node(CallGraph *graph, GraphObject *module, uint64_t addres
     } else if (has_bounds) {
         add_names(node, module->code);
         node->doubt = code_read_branches(module->code, bounds, branches);
-        if (node->names->len > 0 && function_is_planted(node->names->pdata[0]))
+        if (node_name(node) && function_is_planted(node_name(node)))
             node->doubt = "it stands below functions that it does not call";
     } else {
         node->doubt = "it has neither a symbol nor an unwind table";
@@ -285,8 +283,7 @@ Node *graph_node(CallGraph *graph, GraphObject *module, uint64_t address)
 
 void graph_expand(CallGraph *graph, GraphObject *module, Node *node)
 {
-    for (unsigned i = 0; i < node->edges->len && !node->is_expanded; i++) {
-        Edge *edge = &g_array_index(node->edges, Edge, i);
+    FOR_EACH (Edge, edge, node->is_expanded ? NULL : node->edges) {
         if (edge->is_call && edge->import)
             want_import(graph, edge->import);
         else if (edge->is_call && edge->target && !edge->node)

@@ -68,7 +68,7 @@ typedef struct {
     GHashTable *nodes;   /* a key of its start to Node */
     GStringChunk *names; /* of inlined calls */
     GPtrArray *pending;  /* Node *: those that the round under way is about */
-    bool is_surveyed, lacks_unwind, holds_trampoline; /* as in Target, of all its code */
+    bool is_surveyed, lacks_unwind, holds_trampoline; /* of all its code (see strangers.c) */
     Powers powers;
 } GraphObject;
 
@@ -78,7 +78,6 @@ struct CallGraph {
     GHashTable *imports;    /* name to Import */
     GPtrArray *new_imports; /* Import *: those whose nodes are not yet looked for */
     GHashTable *callers;    /* Lookup * to Caller */
-    GHashTable *targets;    /* Lookup * to Target */
     bool has_powers;        /* the modules have theirs */
     pthread_mutex_t lock;   /* for all that workers share */
 };
@@ -134,10 +133,16 @@ const Stretch *node_stretch_at(const Node *node, uint64_t address);
 const InlinedCall *node_inlined_below(const Node *node, const Stretch *stretch, int depth,
                                       unsigned *count);
 
+/* The name that Valgrind shows; NULL if it has none. */
+static inline const char *node_name(const Node *node)
+{
+    return node->names->len > 0 ? node->names->pdata[0] : NULL;
+}
+
 /* For messages: its name, or its object's. */
 static inline const char *node_label(const Node *node)
 {
-    return node->names->len > 0 ? node->names->pdata[0] : node->object->name;
+    return node_name(node) ?: node->object->name;
 }
 
 /* May the import be bound to this definition, when the call is made from `from`? */

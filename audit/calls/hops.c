@@ -20,8 +20,8 @@ static void add_hop(const HopWalk *walk, Hop hop)
 /* Outside the system's libraries Valgrind replaces only allocators. */
 static const Replacement *replacement_of(const Node *node)
 {
-    for (unsigned i = 0; i < node->names->len; i++) {
-        const Replacement *replacement = valgrind_replacement(node->names->pdata[i]);
+    FOR_EACH (const char, name, node->names) {
+        const Replacement *replacement = valgrind_replacement(name);
         if (replacement && (replacement->kind == OWN_ALLOCATOR || is_system_library(node->object)))
             return replacement;
     }
@@ -41,7 +41,7 @@ static void enter(const HopWalk *walk, Node *node, const char *import)
 {
     if (!g_hash_table_add(walk->seen, node))
         return;
-    Hop hop = {.frame = node, .name = node->names->len > 0 ? node->names->pdata[0] : NULL};
+    Hop hop = {.frame = node, .name = node_name(node)};
     if (node->is_ifunc && !is_system_library(node->object)) {
         add_hop(walk, (Hop){.name = import ?: node_label(node), .doubt = PATH_POINTER});
     } else if (node->is_ifunc && import) {

@@ -3,7 +3,7 @@
  * slots to hook functions by name, as UCX, GOTCHA and plthook do.
  */
 #include "audit/words.h"
-#include "callers.h"
+#include "links.h"
 
 #include <string.h>
 
@@ -94,9 +94,9 @@ bool graph_may_handle_signals(CallGraph *graph)
 /* ---- Hooks ---- */
 
 typedef struct {
-    const GPtrArray *queries; /* HookQuery * */
-    const Sieve *imports;     /* of all their callers */
-    Sieve *callees;           /* NULL if an import of any name may be shown as one of them */
+    const GPtrArray *pairs; /* Pair * */
+    const Sieve *imports;   /* of all their callers */
+    Sieve *callees;         /* NULL if an import of any name may be shown as one of them */
 } HookSearch;
 
 /* What one object knows of, that a hook needs. */
@@ -136,8 +136,8 @@ static bool may_hold_hook(const HookSearch *search, const GraphObject *module)
 {
     if (!search->callees)
         return true;
-    FOR_EACH (const HookQuery, query, search->queries)
-        if (answer_holds(&query->callee->answer, module->object))
+    FOR_EACH (const Pair, pair, search->pairs)
+        if (answer_holds(&pair->callee->answer, module->object))
             return true;
     g_autoptr(GArray) named = reader_exports(module->reader, search->callees);
     return named->len > 0;
@@ -182,11 +182,11 @@ static bool offers_hook(const Hooker *hooker, const Object *object, const Lookup
 }
 
 /* Does the object hold the slots in question, or the hook? */
-static bool takes_part(const Object *object, const HookQuery *query)
+static bool takes_part(const Object *object, const Pair *pair)
 {
-    return answer_holds(&query->caller->lookup->answer, object) ||
-           index_set_holds(query->caller->callee_objects, object->index) ||
-           answer_holds(&query->callee->answer, object);
+    return answer_holds(&pair->caller->lookup->answer, object) ||
+           index_set_holds(pair->caller->callee_objects, object->index) ||
+           answer_holds(&pair->callee->answer, object);
 }
 
 /* Code that works on the loader's tables needs no help from the C library, and no names. */
@@ -194,9 +194,9 @@ static void find_hooks_by_tables(const HookSearch *search, const GraphObject *mo
 {
     if (!code_refers_to_loader_tables(module->code))
         return;
-    FOR_EACH (HookQuery, query, search->queries)
-        if (takes_part(module->object, query))
-            query->may_be_hooked = true;
+    FOR_EACH (Pair, pair, search->pairs)
+        if (takes_part(module->object, pair))
+            pair->may_be_hooked = true;
 }
 
 static void find_hooks_by_name(const CallGraph *graph, const HookSearch *search,
@@ -216,11 +216,11 @@ static void find_hooks_by_name(const CallGraph *graph, const HookSearch *search,
     hooker.jumps = jumps;
     hooker.pointers = pointers;
     code_each_import_by_address(module->code, add_name, pointers);
-    FOR_EACH (HookQuery, query, search->queries)
-        if ((locates_any || (module->powers.locates_program && lies_in_program(query->caller))) &&
-            names_import_of(&hooker, query->caller) &&
-            offers_hook(&hooker, module->object, query->callee))
-            query->may_be_hooked = true;
+    FOR_EACH (Pair, pair, search->pairs)
+        if ((locates_any || (module->powers.locates_program && lies_in_program(pair->caller))) &&
+            names_import_of(&hooker, pair->caller) &&
+            offers_hook(&hooker, module->object, pair->callee))
+            pair->may_be_hooked = true;
 }
 
 static void find_hooks_in(CallGraph *graph, GraphObject *module, void *data)
@@ -229,34 +229,34 @@ static void find_hooks_in(CallGraph *graph, GraphObject *module, void *data)
     bool is_involved = false;
     if (is_runtime(module->object))
         return;
-    FOR_EACH (const HookQuery, query, search->queries)
-        is_involved |= takes_part(module->object, query);
+    FOR_EACH (const Pair, pair, search->pairs)
+        is_involved |= takes_part(module->object, pair);
     if (is_involved)
         find_hooks_by_tables(search, module);
     if ((is_involved || imports_means(graph, module)) && may_hold_hook(search, module))
         find_hooks_by_name(graph, search, module);
 }
 
-void graph_find_hooks(CallGraph *graph, const GPtrArray *queries)
+void find_hooks(CallGraph *graph, const GPtrArray *pairs)
 {
-    if (queries->len == 0)
+    if (pairs->len == 0)
         return;
     g_autoptr(Sieve) imports = sieve_new();
     g_autoptr(Sieve) callees = sieve_new();
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     bool callees_have_names = true;
     sieve_add(imports, MAP_OF_PROCESS, NULL);
-    FOR_EACH (const HookQuery, query, queries) {
-        if (g_hash_table_add(seen, (void *)query->caller))
-            FOR_EACH (const Import, import, query->caller->imports)
+    FOR_EACH (const Pair, pair, pairs) {
+        if (g_hash_table_add(seen, (void *)pair->caller))
+            FOR_EACH (const Import, import, pair->caller->imports)
                 if (strlen(import->name) >= SIEVE_SHORTEST_TOKEN)
                     sieve_add(imports, import->name, NULL);
-        callees_have_names &= !(query->callee->sees & SEES_OBJ) && !query->callee->answer.own_kinds;
-        sieve_add_pattern(graph, callees, query->callee, NULL);
+        callees_have_names &= !(pair->callee->sees & SEES_OBJ) && !pair->callee->answer.own_kinds;
+        sieve_add_pattern(graph, callees, pair->callee, NULL);
     }
     sieve_seal(imports);
     sieve_seal(callees);
     survey_powers(graph);
     graph_round_of_all(graph, find_hooks_in,
-                       &(HookSearch){queries, imports, callees_have_names ? callees : NULL});
+                       &(HookSearch){pairs, imports, callees_have_names ? callees : NULL});
 }

@@ -56,7 +56,7 @@ static const char *name_called(Code *code, const Edge *edge)
         return edge->import ? edge->import->name : "";
     if (code_read_stub(code, edge->target, &jump))
         return jump.import ?: "";
-    g_autoptr(GArray) symbols = code_symbols_in(code, (Bounds){edge->target, edge->target + 1});
+    g_autoptr(GArray) symbols = code_symbols_at(code, edge->target);
     return symbols->len > 0 ? g_array_index(symbols, Symbol, 0).name : "";
 }
 
@@ -130,7 +130,7 @@ static bool may_bear_name(const Lookup *lookup, const char *symbol)
 /* The fast unwinder may take a pointer for a return address. Only start-up code holds main's. */
 static bool precedes_pointer(Code *code, uint64_t end)
 {
-    g_autoptr(GArray) next = code_symbols_in(code, (Bounds){end, end + 1});
+    g_autoptr(GArray) next = code_symbols_at(code, end);
     return next->len > 0 && strcmp(g_array_index(next, Symbol, 0).name, "main") != 0 &&
            code_address_may_be_taken(code, end);
 }

@@ -3,6 +3,8 @@
 
 #include "callers.h"
 
+#include <stdatomic.h>
+
 static inline const Lookup *lookup_of(const RuleLinks *rule, unsigned index)
 {
     return rule->resolution->frames[index].lookup;
@@ -38,6 +40,30 @@ bool has_all_matches(const RuleLinks *rule);
 
 /* Does one of the caller's own calls lead to the callee? With `is_shown`, as Valgrind's default. */
 bool caller_calls(const Caller *caller, const Lookup *callee, bool is_shown);
+
+/* Two neighbouring frames of a rule. */
+typedef struct {
+    RuleLinks *rule;
+    unsigned index; /* of the calling frame */
+    const Lookup *callee;
+    Caller *caller;
+    atomic_bool may_be_hooked; /* an object may point one of the caller's imports at the callee */
+} Pair;
+
+static inline FrameLink *calling_frame(const Pair *pair)
+{
+    return &pair->rule->frames[pair->index];
+}
+
+/* A round that sets `may_be_hooked` of these Pairs. */
+void find_hooks(CallGraph *graph, const GPtrArray *pairs);
+
+/* May code in scope install a signal handler? Its frame can stand above any other. */
+bool graph_may_handle_signals(CallGraph *graph);
+
+/* Of Pairs whose callers do not call their callees, makes unsure those that may meet all the same.
+ */
+void doubt_strangers(CallGraph *graph, GArray *pairs);
 
 /* Sets `calls`, `link` and what goes with them. */
 void find_neighbours(CallGraph *graph, const Links *links);

@@ -201,18 +201,18 @@ void find_wrappers(CallGraph *graph, const Links *links)
 {
     g_autoptr(GArray) queries = ARRAY_OF(BlockQuery, NULL);
     for (RuleLinks *rule = links->rules; rule < links->rules + links->count; rule++) {
-        unsigned depth = depth_of(rule) > 1 || rule->has_false_top ? depth_of(rule) : 0;
-        for (unsigned i = cannot_match(rule) && may_be_repaired(graph, rule) ? 0 : depth; i < depth;
-             i++) {
+        if ((depth_of(rule) == 1 && !rule->has_false_top) || !cannot_match(rule) ||
+            !may_be_repaired(graph, rule))
+            continue;
+        for (unsigned i = 0; i < depth_of(rule); i++) {
             ask_of_frame(graph, rule, i, queries);
             ask_of_path(graph, rule, &rule->frames[i].path, queries);
         }
     }
     g_autoptr(GArray) objects = NULL;
-    for (unsigned i = 0; i < queries->len; i++)
-        index_set_add(&objects, g_array_index(queries, BlockQuery, i).call.object->index);
-    if (objects)
-        graph_round(graph, objects, follow_blocks, queries);
+    FOR_EACH (const BlockQuery, query, queries)
+        index_set_add(&objects, query->call.object->index);
+    graph_round(graph, objects, follow_blocks, queries);
     settle_queries(graph, queries);
     for (RuleLinks *rule = links->rules; rule < links->rules + links->count; rule++)
         for (unsigned i = 0; i < depth_of(rule); i++) {

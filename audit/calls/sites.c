@@ -51,7 +51,7 @@ static void add_site(uint64_t site, const char *allocator, void *data)
     bool is_covered = matches(visit, allocator, &shown) || visit->covers_object ||
                       (frame->is_known && strcmp(frame->known.name, allocator) == 0);
     g_autofree char *through = g_strdup(shown);
-    g_autoptr(GArray) symbols = code_symbols_in(visit->code, (Bounds){site, site + 1});
+    g_autoptr(GArray) symbols = code_symbols_at(visit->code, site);
     shown = "unnamed code";
     for (unsigned i = 0; i < symbols->len && !(is_covered && i > 0); i++)
         is_covered |= matches(visit, g_array_index(symbols, Symbol, i).name, &shown);

@@ -2,8 +2,6 @@
  */
 #include "resolver_private.h"
 
-#include "symtab/device_code.h"
-
 #include <string.h>
 
 enum {

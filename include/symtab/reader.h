@@ -178,6 +178,12 @@ void reader_each_recorded_string(Reader *reader, StringVisitor visit, void *data
  */
 void reader_each_string_end(Reader *reader, const Sieve *sieve, StringVisitor visit, void *data);
 
+/*
+ * Visits the strings in its embedded code for GPUs that pass `sieve`, which include the names of
+ * that code's symbols and DWARF. False if some of it is compressed, or is PTX or bitcode.
+ */
+bool reader_each_device_string(Reader *reader, const Sieve *sieve, StringVisitor visit, void *data);
+
 /* The `size` bytes that the file holds for `address`; NULL if it does not hold them all. */
 const uint8_t *reader_bytes(Reader *reader, uint64_t address, uint64_t size);
 

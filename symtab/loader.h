@@ -1,4 +1,4 @@
-/* The directories in which the loader looks for a library, worked out without running it. */
+/* What the loader would load, and where it would look, worked out without running it. */
 #pragma once
 
 #include "object.h"
@@ -29,3 +29,18 @@ GPtrArray *loader_hwcaps_folders(const char *sysroot, const char *real_dir, unsi
 
 /* The libraries that /etc/ld.so.preload brings into every program. The caller frees. */
 char **loader_preloads(const char *sysroot);
+
+/*
+ * /etc/ld.so.cache, which alone knows of a directory that was given to ldconfig as an argument.
+ * One that is missing or damaged is empty, as it is to the loader. The caller frees.
+ */
+GBytes *loader_cache_read(const char *sysroot);
+
+/* Appends a SearchDir for each entry of that name, in the loader's order. */
+void loader_cache_append_dirs(GBytes *cache, const char *name, GArray *dirs);
+
+/*
+ * The names or paths (char *) of what the scope's objects may make this copy of glibc load by
+ * itself. Some may not be installed. The caller frees.
+ */
+GPtrArray *libc_modules(const Scope *scope, const Object *libc);
