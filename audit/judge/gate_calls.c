@@ -144,6 +144,14 @@ Reason doubt_of_path(const Result *result, unsigned index)
     return REASON(REASON_NONE);
 }
 
+/* Has a library lost the function just as it would by inlining, and no DWARF to tell? */
+static bool may_be_inlined(const Result *result, unsigned index)
+{
+    const Answer *caller = frame_answer(result, index + 1);
+    return frame_is_gone(result, index) && !is_own(result, index + 1) && caller &&
+           caller->objects && !scope_object(result->facts->scope, caller->objects, 0)->has_dwarf;
+}
+
 Reason doubt_of_dropping(const Result *result, unsigned index)
 {
     const FrameLink *link = frame_link(result, index);
@@ -153,12 +161,9 @@ Reason doubt_of_dropping(const Result *result, unsigned index)
     if (old_call_stays(result, (CallChange){CALL_LED_PAST, caller,
                                             rule_frame(result->rule, index - 1)->pattern}))
         return about_call(REASON_OLD_CALL_STAYS, result, caller);
-    if (!has_site_above(result, caller) || call_is_written(result, caller))
-        return REASON(REASON_NONE);
-    if (!frame_is_gone(result, index))
+    if (has_site_above(result, index) && !call_is_written(result, caller) &&
+        !may_be_inlined(result, index))
         return about_call(REASON_MAY_BE_NEW_CALLER, result, index);
-    if (is_own(result, caller) && !call_is_known(result, caller))
-        return about_call(REASON_OLD_CALL_UNKNOWN, result, caller);
     return REASON(REASON_NONE);
 }
 

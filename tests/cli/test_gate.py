@@ -185,7 +185,7 @@ class Gate(Case):
         for frames, with_sources in (
             ("malloc quay_load quay_moved", ""),
             ("malloc quay_load quay_reload quay_direct", ""),
-            ("malloc quay_load quay_dissolved quay_direct", "malloc quay_load quay_direct"),
+            ("malloc quay_load quay_dissolved quay_direct", ""),
             ("malloc quay_load quay_eager", ""),
             ("malloc quay_load quay_by_macro", ""),
             ("malloc quay_zeroed", "calloc quay_zeroed"),
@@ -198,6 +198,13 @@ class Gate(Case):
         rule = valgrind_rule("fun:malloc", "fun:quay_traced")
         notes = finding(self.audit_one(rule, *app, "--source=src"), "impossible-stack")["notes"]
         self.assertIn("quay_traced still calls malloc in the sources", notes[-1])
+
+    def test_a_caller_is_dropped_only_if_the_compiler_may_have_inlined_it(self):
+        source = PRELUDE + CALLS + "".join(f"void {name}(void) {{}}" for name in family("quay"))
+        for flags, new in ("-O0", "malloc quay_load quay_direct"), ("-g -O0", ""):
+            self.library("lib/libquay.so", source, flags)
+            old = "malloc quay_load quay_dissolved quay_direct"
+            self.assertEqual(self.repaired(old, *LIBS), new)
 
     def test_a_log_shows_no_move_in_the_projects_code_that_may_be_a_new_call(self):
         self.program("app", PRELUDE + CALLS)

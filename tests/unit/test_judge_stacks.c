@@ -87,10 +87,10 @@ TEST(every_doubt_forbids_both_repair_and_removal)
 TEST(a_frame_is_dropped_unless_a_path_keeps_it)
 {
     const Row rows[] = {
-        {TRIPLE, {[1] = {CANNOT, .is_bridged = true, .hands_on = true}}, REPAIR, PAIR},
-        {TRIPLE, {[1] = {.is_bridged = true, .hands_on = true}, [2] = {CANNOT}}, REPAIR, PAIR},
+        {TRIPLE, {[1] = {CANNOT, .is_bridged = true}}, REPAIR, PAIR},
+        {TRIPLE, {[1] = {.is_bridged = true}, [2] = {CANNOT}}, REPAIR, PAIR},
         {TRIPLE,
-         {[1] = {CANNOT, .path = {.doubt = PATH_POINTER}, .is_bridged = true, .hands_on = true}},
+         {[1] = {CANNOT, .path = {.doubt = PATH_POINTER}, .is_bridged = true}},
          REPAIR,
          PAIR},
         {TRIPLE,
