@@ -18,8 +18,8 @@ static const char *const locators[] = {"dlopen", "dlmopen", "dladdr", "mprotect"
 /* They walk the loaded objects and catch signals, but only to make their own reports. */
 static bool is_runtime(const Object *object)
 {
-    return is_system_library(object) || object->is_for_libc ||
-           text_matches("^(lib([alt]|ub|hwa)san\\.so|libclang_rt\\.|vgpreload_)", object->name);
+    return object->is_for_libc ||
+           library_is(object->name, SYSTEM_LIBRARY | SANITIZER_RUNTIME | VALGRIND_PRELOAD);
 }
 
 static bool installs_handler(const char *name, void *data G_GNUC_UNUSED)

@@ -234,6 +234,15 @@ static bool take_step(Sources *sources, const Checkout *checkout, Trace *trace)
     return false;
 }
 
+char *respell_pattern(Pattern pattern, const char *old, const char *new, bool has_new_parameters)
+{
+    g_autofree char *written = source_name_of(pattern, SEES_FUN).name;
+    g_autofree char *respelt = pattern_with_new_name(pattern.text, written ?: old, old, new);
+    /* Rust's hash is of the whole name. */
+    bool is_too_exact = respelt && (has_new_parameters || name_rust_hash(respelt));
+    return is_too_exact ? pattern_for_any_signature(respelt) : g_steal_pointer(&respelt);
+}
+
 static void write_new_pattern(Trace *trace)
 {
     HistoryAnswer *answer = &trace->answer;

@@ -155,10 +155,7 @@ void companions_free(Companions *companions);
 /* Does the project call one that it no longer defines, or keep one as other people's code? */
 bool is_used_from_elsewhere(Repository *repository, Companions *companions);
 
-/* ---- The rule's new pattern (respell.c) ---- */
+/* ---- The rule's new pattern (history.c) ---- */
 
 /* NULL if the pattern cannot be made to spell `new` for `old`. The caller frees. */
 char *respell_pattern(Pattern pattern, const char *old, const char *new, bool has_new_parameters);
-
-/* Does the pattern match longer names too, at its start or at its end? */
-bool pattern_is_open(Pattern pattern, bool at_end);

@@ -140,9 +140,6 @@ bool caller_is_specific(const Result *result, unsigned index);
  */
 char *unpinned_library(const Frame *frame, const char *path, const Object *object);
 
-/* Does the frame name this file's soname, or leave the version open? */
-bool names_same_soname(const Frame *frame, const char *file);
-
 /* Does the pattern have a file's name without a wildcard, up to `ending`, such as ".so"? */
 bool spells_out_library(const char *pattern, const char *ending);
 

@@ -66,19 +66,6 @@ static Finding *slipped(Result *result, unsigned index, const Frame *frame, cons
     return finding;
 }
 
-static bool pins_version(const char *file)
-{
-    const char *ending = strstr(file, ".so");
-    if (!ending || strpbrk(file + (*file == '*'), "*?"))
-        return false;
-    /* One number is the soname. A version before the .so is part of it, unless nothing follows. */
-    const char *dash = memrchr(file, '-', (size_t)(ending - file));
-    return (ending[3] == '.' && strchr(ending + 4, '.')) ||
-           (dash && (!ending[3] || ending[3] == '$') &&
-            dash + 1 + strspn(dash + 1, "0123456789.") > ending && strchr(dash, '.') < ending &&
-            strncmp(ending - 2, ".0", 2) != 0);
-}
-
 static bool pins_directory(const char *pattern)
 {
     const char *file = path_base(pattern);
@@ -93,7 +80,7 @@ static Finding *pinned_library(Result *result, unsigned index, const Frame *fram
     const char *file = path_base(frame->pattern);
     if (!(lookup->sees & (SEES_OBJ | SEES_MODULE)) || !strstr(frame->pattern, "lib"))
         return NULL;
-    if (pins_version(file)) {
+    if (library_is_pinned(file)) {
         const GArray *objects = lookup->answer.objects;
         const Object *object = objects ? scope_object(result->facts->scope, objects, 0) : NULL;
         g_autofree char *repair = unpinned_library(frame, frame->pattern, object);
@@ -189,7 +176,7 @@ static Finding *one_spelling(Result *result, unsigned index, const Frame *frame,
     name_shape_of_pattern(frame_pattern(frame), &shape);
     if (!portable && shape.is_scoped && (answer->shown & SHOWN_ALWAYS) == SHOWN_LLVM &&
         kind == HIT_FUNCTION)
-        finding_help(finding, REASON(REASON_BARE_STATIC_NAME, strrchr(shape.stem, ':') + 1));
+        finding_help(finding, REASON(REASON_BARE_STATIC_NAME, name_last_word(shape.stem)));
     return finding;
 }
 
@@ -211,7 +198,7 @@ static Finding *needs_debug_file(Result *result, unsigned index, const Frame *fr
         rule_dialect(result->rule)->is_compile_time)
         return NULL;
     for (unsigned i = 0; frame->kind == FRAME_FUN && i < answer->objects->len; i++)
-        if (g_str_has_prefix(scope_object(scope, answer->objects, i)->name, "ld-"))
+        if (library_is(scope_object(scope, answer->objects, i)->name, SYSTEM_LOADER))
             return NULL;
     return fragile(
         result, index,

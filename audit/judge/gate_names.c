@@ -5,8 +5,7 @@
 
 bool names_other_overload(const Frame *frame, const char *function)
 {
-    const char *start = frame->pattern + (*frame->pattern == '^');
-    g_autofree char *old = g_strndup(start, strcspn(start, "$"));
+    g_autofree char *old = pattern_without_anchors(frame->pattern);
     return (name_is_mangled(old) || strpbrk(old, "(<")) &&
            (names_relate(old, function).differences &
             (DIFFERS_IN_PARAMETERS | DIFFERS_IN_ARGUMENTS)) &&
@@ -49,7 +48,7 @@ HideGround ground_for_shown_name(const Missing *missing, const char *shown)
 
 static HideGround ground_for_library(const Missing *missing, const Near *near)
 {
-    if (!names_same_soname(missing->frame, near->object->name))
+    if (!sonames_agree(missing->frame->pattern, near->object->name))
         return HIDE_NONE;
     bool is_named_so = near->kind == NEAR_LIBRARY && strstr(near->symbol, near->stem);
     return is_named_so ? HIDE_MOVED_LIBRARY : HIDE_SLIP;

@@ -75,9 +75,6 @@ Finding *judge_moved_library(const Missing *missing);
 Finding *judge_old_glibc_file(const Missing *missing);
 Finding *judge_variant(const Missing *missing);
 
-/* A glob for the function of a mangled name, whatever its parameters. The caller frees. */
-char *any_signature(const Near *near);
-
 /* ---- What history shows (missing_history.c) ---- */
 
 /* Adds a finding if history shows where the name went; else NULL. */

@@ -110,7 +110,7 @@ Finding *judge_moved_library(const Missing *missing)
     g_autofree char *repair = unpinned_library(
         missing->frame, missing->frame->kind == FRAME_OBJ ? near->symbol : near->object->name,
         near->object);
-    bool is_same_soname = names_same_soname(missing->frame, near->object->name);
+    bool is_same_soname = sonames_agree(missing->frame->pattern, near->object->name);
     if (repair)
         suggest_pattern(finding, missing->frame, repair, ground_for_near(missing, near));
     if (!is_same_soname)
@@ -132,17 +132,6 @@ Finding *judge_old_glibc_file(const Missing *missing)
     finding->exceeds_binaries = finding->is_mendable = true;
     finding_help(finding, REASON(REASON_IF_OLD_GLIBC_IS_OUT));
     return finding;
-}
-
-char *any_signature(const Near *near)
-{
-    ParsedName name;
-    name_scan_mangled(near->symbol, &name);
-    if (name.count == 0)
-        return g_strndup(near->symbol, symbol_base_length(near->symbol));
-    const char *end = word_end(name.parts[name.count - 1].word);
-    return g_strdup_printf("%.*s*", (int)(end - near->symbol) + (name.count > 1 && *end == 'E'),
-                           near->symbol);
 }
 
 static bool has_other_signature(const Missing *missing, const Near *near)
@@ -178,7 +167,7 @@ static char *glob_for_variants(const Missing *missing, const Near *first)
     if (missing->surroundings->has_more_variants)
         return NULL;
     if (has_other_signature(missing, first))
-        return any_signature(first);
+        return glob_for_any_signature(first->symbol);
     if (!has_version && resolved_frame(missing->result, missing->index)->unpinned &&
         star_fits_one_function(missing->result, missing->index))
         return g_strdup_printf("%.*s*", (int)length, first->symbol);

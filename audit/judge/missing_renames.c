@@ -34,7 +34,7 @@ bool family_has_moved(const Missing *missing)
 static char *with_stem_of(const Missing *missing, const Near *near)
 {
     if (missing->lookup->pattern.syntax == PATTERN_GLOB && name_is_mangled(near->symbol))
-        return any_signature(near);
+        return glob_for_any_signature(near->symbol);
     GString *repair = g_string_new(missing->frame->pattern);
     return g_string_free(repair, g_string_replace(repair, missing->shape.stem, near->stem, 1) == 0);
 }

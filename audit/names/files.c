@@ -46,7 +46,7 @@ char *library_stem(const char *path)
     while (stem.length > 0 && word_end(stem)[-1] == '*')
         stem.length--;
     bool is_plain = stem.length > 0 && strcspn(stem.start, "*?") >= stem.length;
-    return is_plain ? g_strndup(stem.start, stem.length) : NULL;
+    return is_plain ? word_dup(stem) : NULL;
 }
 
 const char *library_without_lib(const char *name)
@@ -77,4 +77,54 @@ LibraryKinship library_kinship(const char *path, const NameShape *name)
     if (!has_same_length || g_ascii_strncasecmp(library, family, MIN(length, family_length)) != 0)
         return LIBRARY_UNRELATED;
     return library[length] ? LIBRARY_OF_SUITE : LIBRARY_OF_FAMILY;
+}
+
+Word library_version(const char *path)
+{
+    const char *ending = strstr(path_base(path), ".so.");
+    const char *start = ending ? ending + strlen(".so.") : "";
+    size_t length = strspn(start, G_CSET_DIGITS ".");
+    return (Word){start, length - (length > 0 && start[length - 1] == '.')};
+}
+
+bool version_begins(Word start, Word version)
+{
+    return start.length <= version.length &&
+           memcmp(start.start, version.start, start.length) == 0 &&
+           (start.length == 0 || start.length == version.length ||
+            version.start[start.length] == '.');
+}
+
+/* libc-2.*.so leaves the release open, and libc-2.17.so or libc-2.3*.so chooses one. */
+static bool releases_agree(const char *pattern, const char *file)
+{
+    g_autofree char *wanted = word_dup(library_release(pattern));
+    g_autofree char *found = word_dup(library_release(file));
+    const char *dot = strchr(wanted, '.');
+    bool is_open = dot ? !g_ascii_isdigit(dot[1]) : !strpbrk(wanted, G_CSET_DIGITS);
+    return is_open || pattern_matches((Pattern){PATTERN_GLOB, wanted}, found, NULL);
+}
+
+bool sonames_agree(const char *pattern, const char *file)
+{
+    Word wanted = library_version(pattern), found = library_version(file);
+    g_autofree char *package = library_stem(pattern), *stem = library_stem(file);
+    /* libpfm4 is the package of libpfm.so.4. */
+    if (!strstr(path_base(pattern), ".so") && package && stem && strlen(package) > strlen(stem))
+        wanted = word_of(package + strlen(stem));
+    return releases_agree(pattern, file) &&
+           (version_begins(found, wanted) || version_begins(wanted, found));
+}
+
+bool library_is_pinned(const char *pattern)
+{
+    const char *file = path_base(pattern), *ending = strstr(file, ".so");
+    if (!ending || strpbrk(file + (*file == '*'), "*?"))
+        return false;
+    /* One number is the soname. A release before the .so is part of it, unless nothing follows. */
+    const char *rest = ending + strlen(".so");
+    if (*rest == '.')
+        return strchr(rest + 1, '.');
+    g_autofree char *release = word_dup(library_release(file));
+    return (!*rest || *rest == '$') && strchr(release, '.') && !g_str_has_suffix(release, ".0");
 }

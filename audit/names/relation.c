@@ -110,8 +110,7 @@ static unsigned compare_identifiers(Word old_word, Word new_word)
     if (!old_word.length || !new_word.length ||
         MAX(old_word.length, new_word.length) > LONGEST_STEM)
         return UNRELATED;
-    g_autofree char *old = g_strndup(old_word.start, old_word.length);
-    g_autofree char *new = g_strndup(new_word.start, new_word.length);
+    g_autofree char *old = word_dup(old_word), *new = word_dup(new_word);
     g_auto(GStrv) olds = name_words(old), news = name_words(new);
     if (strpbrk(old, "$.") || strpbrk(new, "$.") ||
         MAX(g_strv_length(olds), g_strv_length(news)) == MOST_WORDS)

@@ -13,7 +13,7 @@ static bool is_runtime(const CodePlace *place)
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
         if (sanitizer_own_family((Pattern){PATTERN_SUBSTRING, names[i]}, SEES_OWN_FRAMES | sees[i]))
             return true;
-    return g_str_has_prefix(library, "vgpreload_") ||
+    return library_is(library, VALGRIND_PRELOAD) ||
            g_str_has_prefix(path_base(source), "vg_replace_") ||
            words_hold("hg_intercepts.c drd_pthread_intercepts.c drd_libstdcxx_intercepts.c "
                       "vg_preloaded.c",
@@ -63,7 +63,7 @@ static bool is_system(const CodePlace *place)
         (place->source && is_standard_header(place)) || is_rusts_library(place))
         return true;
     if (place->library)
-        return is_system_library(&(Object){.name = (char *)place->library});
+        return library_is(place->library, SYSTEM_LIBRARY);
     return g_str_has_prefix(function, "_dl_") || g_str_has_prefix(function, "__libc_") ||
            g_str_has_prefix(function, "__GI_") || strstr(function, "@GLIBC_") ||
            strstr(place->source ?: "", "/sysdeps/");

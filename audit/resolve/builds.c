@@ -236,7 +236,7 @@ static GPtrArray *list_programs(const Scope *scope)
             continue;
         g_ptr_array_add(programs, object);
         FOR_EACH (Object, needed, object->needs)
-            if (may_be_sanitizer_runtime(needed))
+            if (library_is(needed->name, SANITIZER_RUNTIME))
                 g_ptr_array_add(programs, needed);
     }
     return programs;
@@ -317,7 +317,8 @@ static void count_checks(const Builds *builds, const GArray *matched, const Chec
     FOR_EACH (const unsigned, index, matched)
         facts->checks |= checks_of(&builds->objects[*index], wanted);
     FOR_EACH (const Object, program, builds->programs)
-        if (!facts->checked_program && program->is_bin && !may_be_sanitizer_runtime(program) &&
+        if (!facts->checked_program && program->is_bin &&
+            !library_is(program->name, SANITIZER_RUNTIME) &&
             (checks_of(&builds->objects[program->index], wanted) & CHECKS_OTHER))
             facts->checked_program = program;
 }

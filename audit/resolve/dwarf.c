@@ -1,7 +1,7 @@
 /* Matches patterns with what only DWARF knows: inlined functions and the paths of sources. */
 #include "resolver_private.h"
 
-#include <string.h>
+#include "audit/names.h"
 
 static ObjectStanding standing_of(const Object *object)
 {
@@ -84,8 +84,8 @@ static bool may_end_in_match(DwarfVisit *visit, const Lookup *lookup, const char
     const char *pattern = lookup->pattern.text;
     bool is_glob = lookup->pattern.syntax == PATTERN_GLOB;
     g_autofree char *loose =
-        is_glob ? g_strconcat("*", pattern, NULL) : g_strndup(pattern, strcspn(pattern, "$"));
-    Pattern anywhere = {lookup->pattern.syntax, loose + (*loose == '^')};
+        is_glob ? g_strconcat("*", pattern, NULL) : pattern_without_anchors(pattern);
+    Pattern anywhere = {lookup->pattern.syntax, loose};
     if (pattern_matches(anywhere, text, NULL))
         return true;
     for (const char *name = text, *shown = NULL; !is_glob && (name = strchr(name, '_')); name++) {

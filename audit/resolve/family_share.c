@@ -16,7 +16,8 @@ unsigned family_share_members(const FamilyShare *share, const NameShape *name)
     if (share->reserved == 0 || g_str_has_prefix(name->stem, "__"))
         return share->members;
     /* The few plain names that a runtime has are no interface of it. */
-    return may_be_sanitizer_runtime(share->object) ? 0 : share->members - share->reserved;
+    return library_is(share->object->name, SANITIZER_RUNTIME) ? 0
+                                                              : share->members - share->reserved;
 }
 
 Claim family_share_claim(const FamilyShare *share, const NameShape *name, bool holds_subfamily)

@@ -145,7 +145,7 @@ static void try_redirection(const SymbolVisit *visit, const Sieve *sieve, const 
                             GPtrArray *candidates)
 {
     char *name = valgrind_redirected_name(symbol->name);
-    if (!name || g_str_has_prefix(visit->object->name, "vgpreload_")) {
+    if (!name || library_is(visit->object->name, VALGRIND_PRELOAD)) {
         g_free(name);
         return;
     }

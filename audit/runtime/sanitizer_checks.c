@@ -55,11 +55,6 @@ const char *word_of_newer_runtimes(const Rule *rule)
     return rule_has_newer_type(rule) ? rule->type : NULL;
 }
 
-bool may_be_sanitizer_runtime(const Object *object)
-{
-    return text_matches("^lib([a-z]{1,3}san\\.so|clang_rt\\.)", object->name);
-}
-
 bool function_is_asan_check(const char *name)
 {
     /* After a report that it recovers from, a callback of the program's may have leaked. */

@@ -77,15 +77,17 @@ const char *sanitizer_own_family(Pattern pattern, unsigned sees)
     return NULL;
 }
 
-bool is_system_library(const Object *object)
+const char *without_interceptor_prefix(const char *name)
 {
-    static const char *const libraries[] = {
-        "libc.so",      "libc.musl",   "libm.so",     "libpthread.so", "libdl.so",
-        "librt.so",     "libutil.so",  "libcrypt.so", "libresolv.so",  "libtirpc.so",
-        "libstdc++.so", "libgcc_s.so", "ld-",
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(libraries); i++)
-        if (g_str_has_prefix(object->name, libraries[i]))
-            return true;
-    return false;
+    const char *plain = name;
+    for (const char *const *prefix = interceptor_prefixes; *prefix; prefix++)
+        if (g_str_has_prefix(name, *prefix) && name + strlen(*prefix) > plain)
+            plain = name + strlen(*prefix);
+    return plain;
+}
+
+bool runtime_function_is_interceptor(const char *name)
+{
+    return !strpbrk(name, "(:") && !g_str_has_prefix(name, "__asan_") &&
+           !g_str_has_prefix(name, "__tsan_") && !strstr(name, "_common");
 }

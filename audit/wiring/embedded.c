@@ -54,7 +54,7 @@ static HookState state_of_hook(const ObjectHookSearch *search, const Object *pro
     for (unsigned i = 0; i < search->scope->objects->len && state == HOOK_CALLED; i++) {
         Object *object = search->scope->objects->pdata[i];
         if ((object->is_bin || g_ptr_array_find(program->needs, object, NULL)) &&
-            object != program && may_be_sanitizer_runtime(object))
+            object != program && library_is(object->name, SANITIZER_RUNTIME))
             state = state_under(search, object, hook, tool);
     }
     return state;

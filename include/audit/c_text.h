@@ -35,6 +35,12 @@ static inline const char *word_end(Word word)
     return word.start + word.length;
 }
 
+/* The caller frees. */
+static inline char *word_dup(Word word)
+{
+    return g_strndup(word.start, word.length);
+}
+
 static inline bool word_is(Word word, const char *text)
 {
     return strlen(text) == word.length && memcmp(word.start, text, word.length) == 0;

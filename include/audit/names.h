@@ -234,6 +234,23 @@ unsigned name_count_rare_words(const NameShape *shape, unsigned first);
 /* Would another project be unlikely to use the same words, from word `first` on? */
 bool name_is_distinctive(const NameShape *shape, unsigned first);
 
+/* ---- Names in patterns. The caller frees each result. ---- */
+
+/* Without a sanitizer's '^' and '$'. */
+char *pattern_without_anchors(const char *pattern);
+
+/* Does the pattern match longer names too, at its start or at its end? */
+bool pattern_is_open(Pattern pattern, bool at_end);
+
+/* For the function of a mangled symbol, whatever its parameters; and of a pattern in any spelling.
+ */
+char *glob_for_any_signature(const char *symbol);
+char *pattern_for_any_signature(const char *pattern);
+
+/* Spells `new` for `old`, of which the pattern has the end, `written`. NULL if it cannot. */
+char *pattern_with_new_name(const char *pattern, const char *written, const char *old,
+                            const char *new);
+
 /* ---- The names of files. A `path` may be a pattern for one. ---- */
 
 /* Does it end as the name of a source file does? */
@@ -247,6 +264,18 @@ char *library_stem(const char *path);
 
 /* 1.2 of the same; empty if there is none. */
 Word library_release(const char *path);
+
+/* 3 of the same, up to any wildcard; empty if there is none. */
+Word library_version(const char *path);
+
+/* Is `start` the first numbers of `version`, as 1.2 is of 1.2.3? An empty one is. */
+bool version_begins(Word start, Word version);
+
+/* Does a pattern for this library name the file's soname, or leave the version open? */
+bool sonames_agree(const char *pattern, const char *file);
+
+/* Does it name more of a version than the soname has, so that the next release will not match? */
+bool library_is_pinned(const char *pattern);
 
 /* Its first word in lower case, without "lib": foo of libFoo-core.so.1. The caller frees. */
 char *library_first_word(const char *path);

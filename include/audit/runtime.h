@@ -122,8 +122,29 @@ const char *sanitizer_own_family(Pattern pattern, unsigned sees);
 /* What the runtimes put before the name of an intercepted function; NULL-terminated. */
 extern const char *const interceptor_prefixes[];
 
-/* Is it part of the C or C++ runtime? The sanitizers may intercept all that such a one exports. */
-bool is_system_library(const Object *object);
+const char *without_interceptor_prefix(const char *name);
+
+/* Of a function of the runtime's that a report shows without that prefix: does it intercept one? */
+bool runtime_function_is_interceptor(const char *name);
+
+/* ---- The libraries of the system and of the tools ---- */
+
+typedef enum {
+    SYSTEM_LOADER = 1 << 0,
+    SYSTEM_CODE = 1 << 1, /* of C and C++. The sanitizers may intercept all that these export */
+    SANITIZER_RUNTIME = 1 << 2,
+    VALGRIND_PRELOAD = 1 << 3,
+
+    SYSTEM_LIBRARY = SYSTEM_LOADER | SYSTEM_CODE,
+} LibraryKind;
+
+/* By its soname or its file's name. `kinds` holds LibraryKind bits. */
+bool library_is(const char *name, unsigned kinds);
+
+static inline bool is_system_library(const Object *object)
+{
+    return library_is(object->name, SYSTEM_LIBRARY);
+}
 
 /* ---- What depends on how a program was built ---- */
 
@@ -141,9 +162,6 @@ const CheckHandlers *checks_for_rule(const Rule *rule);
 
 /* A string that only the runtimes that can use the rule hold; NULL if all of them can. */
 const char *word_of_newer_runtimes(const Rule *rule);
-
-/* By its name, is it a sanitizer's shared runtime? */
-bool may_be_sanitizer_runtime(const Object *object);
 
 /* Is it one that ASan's instrumentation calls, and under which no block is ever allocated? */
 bool function_is_asan_check(const char *name);

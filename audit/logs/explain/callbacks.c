@@ -89,7 +89,8 @@ unsigned passed_to_library(PatternFinder *finder, const Object *library)
         bool is_kin = object == library || needs(object, library) || needs(library, object);
         if (object != library && (is_kin || object->is_bin) && is_projects(finder->logs, object))
             g_ptr_array_add(callers, object);
-        else if (is_kin && !is_system_library(object) && !may_be_sanitizer_runtime(object))
+        else if (is_kin && !is_system_library(object) &&
+                 !library_is(object->name, SANITIZER_RUNTIME))
             add_exports(exports, scope, object);
     }
     unsigned passed = callers->len == 0 ? TAKES_POINTER : 0;

@@ -66,7 +66,7 @@ static inline bool frame_is_in_runtime_or_libc(const LogFrame *frame)
 static inline bool frame_is_readable(const LogFrame *frame)
 {
     return frame->detail->address && !is_system_library(frame->object) &&
-           !may_be_sanitizer_runtime(frame->object);
+           !library_is(frame->object->name, SANITIZER_RUNTIME);
 }
 
 /* By its definition, or else by the project's declaration of it. */

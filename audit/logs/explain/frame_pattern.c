@@ -32,7 +32,8 @@ char *literal_pattern(const char *before, const char *text, const char *after)
 bool frame_has_lasting_name(const LogFrame *frame)
 {
     /* Valgrind does not start without the loader's symbols, so those are always there. */
-    bool is_loader = frame->is_valgrind && g_str_has_prefix(log_frame_library(frame) ?: "", "ld-");
+    bool is_loader =
+        frame->is_valgrind && library_is(log_frame_library(frame) ?: "", SYSTEM_LOADER);
     const FrameDetail *detail = frame->detail;
     return log_frame_name(frame) && (is_loader || !detail->needs_debug_file) &&
            !(detail->has_own_namesake && frame->origin == ORIGIN_LIBRARY) &&
@@ -48,7 +49,7 @@ char *library_pattern(const LogFrame *frame, PatternSyntax syntax)
     g_autofree char *stem = library && strstr(library, ".so") ? library_stem(library) : NULL;
     if (!stem)
         return NULL;
-    if (g_str_has_prefix(stem, "vgpreload_"))
+    if (library_is(stem, VALGRIND_PRELOAD))
         stem[strcspn(stem, "-")] = '\0';
     GString *pattern = g_string_new(syntax == PATTERN_GLOB ? "*/" : "/");
     append_literal(pattern, stem, strlen(stem), syntax);

@@ -27,7 +27,7 @@ static bool is_same_function(const Frame *wanted, const LogFrame *frame)
     g_autofree char *word = pattern_word(wanted);
     if (!word || !frame->function || frame->origin == ORIGIN_RUNTIME)
         return false;
-    g_autofree char *plain = pattern_without_anchors(wanted);
+    g_autofree char *plain = pattern_without_anchors(wanted->pattern);
     /* A mangled symbol has the scopes that a symbolizer may leave out; any other has none. */
     bool is_mangled = frame->symbol && name_is_mangled(frame->symbol);
     NameRelation relation = names_relate(plain, is_mangled ? frame->symbol : frame->function);
@@ -99,7 +99,7 @@ static bool find_in_frame(const Rule *rule, unsigned position, NearMiss *miss)
     }
     miss->kind = MISS_SPELLING;
     if ((sees & SEES_FUNCTION) && is_same_function(wanted, frame)) {
-        g_autofree char *plain = pattern_without_anchors(wanted);
+        g_autofree char *plain = pattern_without_anchors(wanted->pattern);
         miss->is_name_alike = symbols_share_base(plain, frame->function);
         miss->pattern = function_pattern(frame);
         return true;

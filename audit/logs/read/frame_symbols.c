@@ -33,15 +33,6 @@ bool frame_fits_symbol(const LogFrame *frame, const Symbol *symbol)
     return ((frame->page_offset - symbol->address) & PAGE_MASK) <= symbol->size;
 }
 
-const char *without_interceptor_prefix(const char *name)
-{
-    const char *plain = name;
-    for (const char *const *prefix = interceptor_prefixes; *prefix; prefix++)
-        if (g_str_has_prefix(name, *prefix) && name + strlen(*prefix) > plain)
-            plain = name + strlen(*prefix);
-    return plain;
-}
-
 static char *without_spaces(char *text)
 {
     char *kept = text;
@@ -136,8 +127,7 @@ static void filter_names(const Symbol *symbol, const Object *object G_GNUC_UNUSE
     if (symbol->is_local) {
         NameShape shape;
         name_shape_of_symbol(base, &shape);
-        want_name(lookup, strrchr(shape.stem, ':') ? strrchr(shape.stem, ':') + 1 : shape.stem,
-                  items);
+        want_name(lookup, name_last_word(shape.stem), items);
     }
     if (!sieve_passes(lookup->demangled, base, strlen(base)))
         return;

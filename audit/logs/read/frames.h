@@ -17,6 +17,3 @@ bool frame_is_demangled(const LogFrame *frame);
 
 /* Does the frame's address lie in this function, as far as the offset in a page tells? */
 bool frame_fits_symbol(const LogFrame *frame, const Symbol *symbol);
-
-/* The name of an intercepted function, without the runtime's prefix. */
-const char *without_interceptor_prefix(const char *name);

@@ -68,7 +68,6 @@ void find_origins(Logs *logs)
     FOR_EACH (LogFrame, frame, logs->frames) {
         const char *name = frame->function;
         frame->is_interceptor = !frame->is_valgrind && frame->origin == ORIGIN_RUNTIME && name &&
-                                !strpbrk(name, "(:") && !g_str_has_prefix(name, "__asan_") &&
-                                !g_str_has_prefix(name, "__tsan_") && !strstr(name, "_common");
+                                runtime_function_is_interceptor(name);
     }
 }

@@ -105,15 +105,9 @@ void tokens_sort(GPtrArray *tokens)
     g_ptr_array_sort(tokens, compare_rarity);
 }
 
-char *pattern_without_anchors(const Frame *frame)
-{
-    const char *text = frame->pattern + (*frame->pattern == '^');
-    return g_strndup(text, strcspn(text, "$"));
-}
-
 char *pattern_word(const Frame *frame)
 {
-    g_autofree char *plain = pattern_without_anchors(frame);
+    g_autofree char *plain = pattern_without_anchors(frame->pattern);
     if ((frame->kind != FRAME_FUN && frame->kind != FRAME_PATTERN) || strchr(plain, '/') ||
         strstr(plain, ".so") || name_is_source_file(plain) ||
         strcspn(plain, "*?") < MIN(symbol_base_length(plain), strcspn(plain, "(<")))

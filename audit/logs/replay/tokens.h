@@ -26,9 +26,6 @@ void tokens_sort(GPtrArray *tokens);
 
 /* ---- The text to look for. The caller frees a string ---- */
 
-/* The pattern without a sanitizer's anchors. */
-char *pattern_without_anchors(const Frame *frame);
-
 /* The function's own word in a pattern that names just one; else NULL. */
 char *pattern_word(const Frame *frame);
 

@@ -1,8 +1,13 @@
-/* Writes a new name into a pattern, in the spelling that the pattern has: shown or mangled. */
-#include "symtab/demangle.h"
-#include "trace.h"
+/* Rewrites the name in a pattern, in the spelling that the pattern has: shown or mangled. */
+#include "audit/names.h"
 
-#include <string.h>
+#include "symtab/demangle.h"
+
+char *pattern_without_anchors(const char *pattern)
+{
+    const char *start = pattern + (*pattern == '^');
+    return g_strndup(start, strcspn(start, "$"));
+}
 
 /* Replaces the first from `*from` on, with its length where it is mangled, and moves past it. */
 static void replace_word(GString *pattern, size_t *from, const char *old, const char *new)
@@ -27,24 +32,30 @@ static void replace_repeat(GString *pattern, size_t from, const char *old, const
         replace_word(pattern, &from, old, new);
 }
 
-static void open_parameters(GString *pattern)
+char *glob_for_any_signature(const char *symbol)
 {
     ParsedName name;
-    name_scan_mangled(pattern->str, &name);
-    if (name_is_mangled(pattern->str) && name.count > 0) {
-        const char *end = word_end(name.parts[name.count - 1].word);
-        g_string_truncate(pattern, (size_t)(end - pattern->str) + (name.count > 1 && *end == 'E'));
-        g_string_append_c(pattern, '*');
-    } else if (strchr(pattern->str, '(') && !strstr(pattern->str, "(anonymous")) {
-        g_string_truncate(pattern, strcspn(pattern->str, "(") + 1);
-    }
+    name_scan_mangled(symbol, &name);
+    if (name.count == 0)
+        return g_strndup(symbol, symbol_base_length(symbol));
+    const char *end = word_end(name.parts[name.count - 1].word);
+    end += name.count > 1 && *end == 'E';
+    return g_strdup_printf("%.*s*", (int)(end - symbol), symbol);
 }
 
-char *respell_pattern(Pattern pattern, const char *old, const char *new, bool has_new_parameters)
+char *pattern_for_any_signature(const char *pattern)
+{
+    if (name_is_mangled(pattern))
+        return glob_for_any_signature(pattern);
+    const char *open = strstr(pattern, "(anonymous") ? NULL : strchr(pattern, '(');
+    return open ? g_strndup(pattern, (size_t)(open - pattern) + 1) : g_strdup(pattern);
+}
+
+char *pattern_with_new_name(const char *pattern, const char *written, const char *old,
+                            const char *new)
 {
     g_auto(GStrv) old_words = g_strsplit(old, "::", -1), new_words = g_strsplit(new, "::", -1);
-    g_autoptr(GString) text = g_string_new(pattern.text);
-    g_autofree char *written = source_name_of(pattern, SEES_FUN).name ?: g_strdup(old);
+    g_autoptr(GString) text = g_string_new(pattern);
     g_auto(GStrv) written_words = g_strsplit(written, "::", -1);
     unsigned count = g_strv_length(old_words);
     if (count == g_strv_length(new_words)) {
@@ -53,16 +64,11 @@ char *respell_pattern(Pattern pattern, const char *old, const char *new, bool ha
         for (unsigned i = count - MIN(count, g_strv_length(written_words)); i < count; i++)
             replace_word(text, &from, old_words[i], new_words[i]);
         replace_repeat(text, from, old_words[count - 1], new_words[count - 1]);
-    } else if (!name_is_mangled(pattern.text)) {
+    } else if (!name_is_mangled(pattern)) {
         /* In other scopes a symbol is mangled anew, which only a compiler can do. */
         g_string_replace(text, written, new, 1);
     }
-    if (strcmp(text->str, pattern.text) == 0)
-        return NULL;
-    /* Rust's hash is of the whole name. */
-    if (has_new_parameters || name_rust_hash(text->str))
-        open_parameters(text);
-    return g_strdup(text->str);
+    return strcmp(text->str, pattern) == 0 ? NULL : g_strdup(text->str);
 }
 
 bool pattern_is_open(Pattern pattern, bool at_end)
