@@ -1,6 +1,7 @@
 /*
  * The one gate. A change is a rule out and some rules in. A check only says what could be written,
- * and asks here on what ground. Once the new rules have been audited, gate_admit() decides.
+ * and asks here on what ground; only a slip, or the user's word, is its own ground. Once the new
+ * rules have been audited, gate_admit() decides.
  */
 #pragma once
 

@@ -61,8 +61,7 @@ bool frame_is_gone(const Result *result, unsigned index)
 /* Do the sources have the frame's call of the one above, in any configuration? */
 static bool call_is_written(const Result *result, unsigned caller)
 {
-    const SourceCall *call =
-        caller < result->rule->depth ? frame_facts(result, caller)->call : NULL;
+    const SourceCall *call = frame_facts(result, caller)->call;
     return call && call->has_call;
 }
 
@@ -144,12 +143,16 @@ Reason doubt_of_path(const Result *result, unsigned index)
     return REASON(REASON_NONE);
 }
 
-/* Has a library lost the function just as it would by inlining, and no DWARF to tell? */
+/* With DWARF an inlined call would still be a frame. Only a library is believed without sources. */
 static bool may_be_inlined(const Result *result, unsigned index)
 {
-    const Answer *caller = frame_answer(result, index + 1);
-    return frame_is_gone(result, index) && !is_own(result, index + 1) && caller &&
-           caller->objects && !scope_object(result->facts->scope, caller->objects, 0)->has_dwarf;
+    unsigned caller = index + 1;
+    const Answer *answer = caller < result->rule->depth ? frame_answer(result, caller) : NULL;
+    if (!answer || !answer->objects ||
+        scope_object(result->facts->scope, answer->objects, 0)->has_dwarf)
+        return false;
+    return call_is_written(result, caller) ||
+           (frame_is_gone(result, index) && !is_own(result, caller));
 }
 
 Reason doubt_of_dropping(const Result *result, unsigned index)
@@ -161,54 +164,49 @@ Reason doubt_of_dropping(const Result *result, unsigned index)
     if (old_call_stays(result, (CallChange){CALL_LED_PAST, caller,
                                             rule_frame(result->rule, index - 1)->pattern}))
         return about_call(REASON_OLD_CALL_STAYS, result, caller);
-    if (has_site_above(result, index) && !call_is_written(result, caller) &&
-        !may_be_inlined(result, index))
+    if (has_site_above(result, index) && !may_be_inlined(result, index))
         return about_call(REASON_MAY_BE_NEW_CALLER, result, index);
     return REASON(REASON_NONE);
 }
 
 /* ---- By a log, for which other people's code is taken as it is installed ---- */
 
-static bool has_foreign_code_at(const NearMiss *miss, unsigned position)
-{
-    Origin origin = miss->report->frames[MIN(position, miss->report->depth - 1)]->origin;
-    return origin != ORIGIN_OWN && origin != ORIGIN_UNKNOWN;
-}
-
-/* Below the site, the project's functions may only come by the compiler, or go by it or for good.
- */
+/* Below the site, the project's frames may change only by the compiler's doing, or by a suffix. */
 static bool has_other_caller(const Result *result, const NearMiss *miss)
 {
+    const LoggedReport *report = miss->report;
     FrameRange lost = miss->in_rule, gained = miss->in_report;
-    if (miss->report->site >= gained.start || miss->drops_jump ||
-        has_foreign_code_at(miss, gained.start))
+    Origin origin = report->frames[MIN(gained.start, report->depth - 1)]->origin;
+    if (report->site >= gained.start || (origin != ORIGIN_OWN && origin != ORIGIN_UNKNOWN))
+        return false;
+    if (miss->drops_jump || (miss->is_name_alike && frame_is_gone(result, lost.start)))
         return false;
     for (unsigned i = lost.start; i < lost.end; i++)
-        if (!frame_is_gone(result, i) && !call_is_written(result, i + 1))
+        if (!may_be_inlined(result, i))
             return true;
-    for (unsigned i = gained.start; i < gained.end && lost.start == lost.end; i++)
-        if (!is_clone_at(result, MIN(lost.end, result->rule->depth - 1),
-                         log_frame_name(miss->report->frames[i]) ?: ""))
+    unsigned caller = MIN(lost.end, result->rule->depth - 1);
+    for (unsigned i = gained.start; i < gained.end; i++)
+        if (!is_clone_at(result, caller, log_frame_name(report->frames[i]) ?: ""))
             return true;
     return false;
 }
 
 bool miss_may_be_other_call(const Result *result, const NearMiss *miss)
 {
-    unsigned caller = miss->in_rule.end;
-    if (miss->in_report.end == 0 || miss->kind == MISS_SPELLING)
+    FrameRange lost = miss->in_rule, gained = miss->in_report;
+    if (gained.end == 0 || miss->kind == MISS_SPELLING)
         return false;
     /* A frame that now ends in a jump has left its place to the function that it calls. */
-    bool is_jump_replaced = miss->drops_jump && miss->in_report.start < miss->in_report.end;
-    if (has_other_caller(result, miss) ||
-        (is_jump_replaced && call_is_written(result, miss->in_rule.start)))
+    bool is_jump_replaced = miss->drops_jump && gained.start < gained.end;
+    if (has_other_caller(result, miss) || (is_jump_replaced && call_is_written(result, lost.start)))
         return true;
+    unsigned caller = lost.end;
     if (caller >= result->rule->depth)
         return false;
-    if (miss->kind == MISS_ALLOCATOR && miss->in_report.end == 1 && caller == 1 &&
-        is_own(result, caller) && !call_is_known(result, caller))
+    bool replaces_top = miss->kind == MISS_ALLOCATOR && caller == 1 && gained.end == 1;
+    if (replaces_top && is_own(result, caller) && !call_is_known(result, caller))
         return true;
-    const LogFrame *callee = miss->report->frames[miss->in_report.end - 1];
-    return old_call_stays(result, (CallChange){miss->kind == MISS_FRAME_ADDED ? CALL_LED_THROUGH : CALL_REPLACED,
-                                     caller, callee->symbol ?: callee->function ?: ""});
+    const LogFrame *callee = miss->report->frames[gained.end - 1];
+    CallChange change = {miss->kind == MISS_FRAME_ADDED ? CALL_LED_THROUGH : CALL_REPLACED, caller, callee->symbol ?: callee->function ?: ""};
+    return old_call_stays(result, change);
 }

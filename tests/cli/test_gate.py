@@ -211,6 +211,7 @@ class Gate(Case):
         self.library("lib/libquay.so", PRELUDE + CALLS)
         for old, logged in (
             ("malloc quay_load quay_moved", "malloc quay_load quay_reload quay_moved"),
+            ("malloc quay_load quay_warm quay_moved", "malloc quay_load quay_reload quay_moved"),
             ("malloc quay_traced", "calloc quay_traced"),
         ):
             with self.subTest(old):
