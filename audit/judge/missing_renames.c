@@ -121,9 +121,8 @@ static bool suggest_from_binaries(const Missing *missing, Finding *finding)
 
 static void suggest_from_sources(const Missing *missing, Finding *finding)
 {
-    const GArray *all = missing->source->near;
-    const SourceNear *near = all && all->len > 0 ? &g_array_index(all, SourceNear, 0) : NULL;
-    if (!near || !is_close(missing, near->name, near->likeness))
+    const SourceNear *near = &missing->source->near;
+    if (!near->name || !is_close(missing, near->name, near->likeness))
         return;
     finding_note(finding,
                  REASON(REASON_NEAREST_IN_SOURCES, near->name, near->place.path, near->place.line));

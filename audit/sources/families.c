@@ -269,5 +269,5 @@ void families_conclude(Inquiry *inquiry)
                           subfamily && subfamily->is_common) ||
         (inquiry->owner_is_class && !subfamily && answer->members > 0);
     if (!answer->defines_family)
-        g_clear_pointer(&answer->near, g_array_unref);
+        g_clear_pointer(&answer->near.name, g_free);
 }

@@ -98,7 +98,7 @@ Inquiry *inquiry_new(Pattern pattern, unsigned sees)
 
 void inquiry_free(Inquiry *inquiry)
 {
-    g_clear_pointer(&inquiry->answer.near, g_array_unref);
+    g_free(inquiry->answer.near.name);
     g_free(inquiry->answer.family);
     g_free(inquiry->sure.name);
     g_free(inquiry->sure.condition);
@@ -137,7 +137,7 @@ void inquiry_conclude(Inquiry *inquiry)
         answer->maker = place_of(&inquiry_maker(inquiry)->place);
         return;
     }
-    g_clear_pointer(&answer->near, g_array_unref);
+    g_free(answer->near.name);
     g_free(answer->family);
     *answer = (SourceAnswer){SOURCE_FOUND,
                              place_of(best),

@@ -3,7 +3,6 @@
 enum {
     /* A like name shares its start or its end, so it sorts close by. This keeps the time linear. */
     NEIGHBOURS_ON_EACH_SIDE = 16,
-    MOST_NEAR_NAMES = 4,
 };
 
 typedef int (*Order)(const char *a, const char *b);
@@ -45,11 +44,6 @@ void tail_index_clear(TailIndex *tails)
     g_clear_pointer(&tails->backwards, g_ptr_array_unref);
 }
 
-static void near_clear(void *near)
-{
-    g_free(((SourceNear *)near)->name);
-}
-
 static int compare_near(const SourceNear *a, const SourceNear *b)
 {
     return (int)b->likeness - (int)a->likeness
@@ -57,24 +51,14 @@ static int compare_near(const SourceNear *a, const SourceNear *b)
                ?: strcmp(a->place.path, b->place.path) ?: (int)a->place.line - (int)b->place.line;
 }
 
-static void insert_near(SourceAnswer *answer, SourceNear near)
+/* Copies the name. */
+static void keep_nearer(SourceNear *kept, SourceNear near)
 {
-    if (!answer->near) {
-        answer->near = ARRAY_OF(SourceNear, near_clear);
-    }
-    GArray *all = answer->near;
-    unsigned place = 0;
-    for (; place < all->len && compare_near(&g_array_index(all, SourceNear, place), &near) <= 0;
-         place++)
-        if (strcmp(g_array_index(all, SourceNear, place).name, near.name) == 0)
-            return;
-    if (place < all->len && strcmp(g_array_index(all, SourceNear, place).name, near.name) == 0) {
-        g_array_index(all, SourceNear, place).place = near.place;
-    } else if (place < MOST_NEAR_NAMES) {
-        near.name = g_strdup(near.name);
-        g_array_insert_val(all, place, near);
-        g_array_set_size(all, MIN(all->len, MOST_NEAR_NAMES));
-    }
+    if (kept->name && compare_near(kept, &near) <= 0)
+        return;
+    g_free(kept->name);
+    *kept = near;
+    kept->name = g_strdup(near.name);
 }
 
 static void offer_around(const GPtrArray *sorted, Order order, Visit *visit, const NameShape *stem,
@@ -92,7 +76,7 @@ static void offer_around(const GPtrArray *sorted, Order order, Visit *visit, con
         SourceNear near = {
             (char *)stem->stem, {visit->source->file->path, visit_line(visit, at)}, likeness};
         pthread_mutex_lock(visit->lock);
-        insert_near(&inquiry->answer, near);
+        keep_nearer(&inquiry->answer.near, near);
         pthread_mutex_unlock(visit->lock);
     }
 }

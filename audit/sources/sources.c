@@ -182,8 +182,8 @@ static void conclude(Sources *sources, Inquiry *inquiry)
         inquiry->names_file ? !inquiry->has_namesake_file : inquiry_is_searchable(inquiry);
     bool may_be_there = answer->unreadable || maker_is_likely(inquiry_maker(inquiry));
     answer->presence = was_sought && !may_be_there ? SOURCE_NOT_THERE : SOURCE_CANNOT_TELL;
-    FOR_EACH (SourceNear, near, answer->near)
-        g_hash_table_insert(sources->offered, near->name, near);
+    if (answer->near.name)
+        g_hash_table_insert(sources->offered, answer->near.name, &answer->near);
 }
 
 static void answer_queue(Sources *sources)

@@ -45,7 +45,7 @@ typedef struct {
     bool defines_family;    /* as against using it. owners.h weighs whose the name is */
     SourcePlace maker;      /* of a macro or generator that could have made the name; may be none */
     const char *unreadable; /* the first part of the project that is missing; NULL if it is whole */
-    GArray *near;           /* SourceNear: the likest few, the likest first; may be NULL */
+    SourceNear near;        /* the likest; its name is NULL if none is like it */
 } SourceAnswer;
 
 typedef struct {

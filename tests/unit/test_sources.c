@@ -19,8 +19,8 @@ static char *describe(const SourceAnswer *answer)
                            answer->presence == SOURCE_CANNOT_TELL ? "unknown"
                            : answer->defines_family               ? "gone"
                                                                   : "absent",
-                           answer->maker.path ? " made" : "", answer->near ? " near " : "",
-                           answer->near ? g_array_index(answer->near, SourceNear, 0).name : "");
+                           answer->maker.path ? " made" : "", answer->near.name ? " near " : "",
+                           answer->near.name ?: "");
 }
 
 /* So many names are found by the starts of words, and a few by the sieve. */
