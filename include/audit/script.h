@@ -61,8 +61,9 @@ typedef struct {
     char *root;       /* absolute */
     GPtrArray *files;
     GArray *scripts;
-    GHashTable *doers; /* a deed with its word, to the paths of the first scripts that do it */
-    bool has_gaps;     /* some of those could not be listed or read */
+    GHashTable *doers;    /* a deed with its word, to the paths of the first scripts that do it */
+    unsigned num_callers; /* the least of those scripts that were read; as in Script */
+    bool has_gaps;        /* some of those could not be listed or read */
 } Neighbours;
 
 typedef struct {
@@ -248,6 +249,7 @@ typedef const char *const *Words;
 Words value_split(Script *script, const char *value, const char *separators);
 Words value_items(Script *script, const char *list);
 const char *value_join(Script *script, Words words, const char *separator);
+const char *items_add(Script *script, const char *list, const char *item);
 
 /* Of `values` (const char *), to which it adds the NULL. */
 Words words_of(Script *script, GPtrArray *values);

@@ -247,5 +247,12 @@ class Depth(Checkout):
         self.assertTrue(is_live("loose", "--source=../top"))
         self.assertTrue(is_live("top"))
         self.assertTrue(is_live("top", "--no-source"))
+        loose = {"a.sh": "export VALGRIND_OPTS=--num-callers=2", "b.py": f"usage = '{script}'"}
+        self.checkout(loose)
+        self.assertFalse(is_live("top"))
+        self.checkout({**loose, "c.sh": "valgrind --suppressions=../loose/k.supp ./app"})
+        self.assertTrue(is_live("top"))
+        self.checkout({"a.sh": script.replace("$1", f"{self.dir}/loose/k.supp")})
+        self.assertTrue(is_live("top"))
         self.write("loose/.valgrindrc", "--num-callers=2")
         self.assertTrue(is_live("lib"))

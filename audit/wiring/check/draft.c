@@ -3,25 +3,17 @@
 
 #include "audit/text_file.h"
 
-static void rules_free(void *file)
-{
-    if (file)
-        rule_file_free(file);
-}
-
-WiringDraft *wiring_draft_new(const char *path, const char *sysroot)
+Wiring *wiring_new(const char *path)
 {
     Wiring *wiring = g_new(Wiring, 1);
-    *wiring = (Wiring){g_strdup(path),
-                       ARRAY_OF(WiredFile, NULL),
-                       g_ptr_array_new(),
-                       g_ptr_array_new(),
-                       g_ptr_array_new(),
-                       ARRAY_OF(WiringFault, NULL),
+    *wiring = (Wiring){.path = g_strdup(path),
+                       .files = ARRAY_OF(WiredFile, NULL),
+                       .preloads = g_ptr_array_new(),
+                       .parts = g_ptr_array_new(),
+                       .included = g_ptr_array_new(),
+                       .faults = ARRAY_OF(WiringFault, NULL),
                        .strings = g_string_chunk_new(BUFSIZ)};
-    WiringDraft draft = {wiring, sysroot, STRING_TABLE(NULL), STRING_TABLE(NULL),
-                         STRING_TABLE(rules_free)};
-    return g_memdup2(&draft, sizeof draft);
+    return wiring;
 }
 
 void wiring_free(Wiring *wiring)
@@ -34,30 +26,6 @@ void wiring_free(Wiring *wiring)
     g_string_chunk_free(wiring->strings);
     g_free(wiring->path);
     g_free(wiring);
-}
-
-static int compare_lines(const void *a, const void *b)
-{
-    return COMPARE(((const WiringFault *)a)->line, ((const WiringFault *)b)->line);
-}
-
-Wiring *wiring_draft_finish(WiringDraft *draft, unsigned num_callers)
-{
-    Wiring *wiring = draft->wiring;
-    g_autoptr(GArray) found = wiring->faults;
-    wiring->faults = ARRAY_OF(WiringFault, NULL);
-    FOR_EACH (const WiringFault, fault, found)
-        if (!fault->unless || !g_hash_table_contains(draft->facts, fault->unless))
-            g_array_append_val(wiring->faults, *fault);
-    g_array_sort(wiring->faults, compare_lines);
-    FOR_EACH (WiredFile, file, wiring->files)
-        file->reading.num_callers = file->reading.num_callers ?: num_callers;
-
-    g_hash_table_unref(draft->by_key);
-    g_hash_table_unref(draft->facts);
-    g_hash_table_unref(draft->rules);
-    g_free(draft);
-    return wiring;
 }
 
 const char *kept_by_wiring(Script *script, const char *text)
@@ -109,9 +77,14 @@ bool add_fact(Script *script, const char *fact)
 
 void add_wired_file(Script *script, const char *path, RuleReading reading)
 {
+    note_depth(script->draft->reader, path, reading.num_callers);
+    /* A search is for the project's own files, not for those that the system has installed. */
+    bool is_wanted =
+        script->origin == SCRIPT_NAMED || is_in_checkout(script, path) ||
+        ((script->syntax->traits & SYNTAX_IS_GENERATED) && !g_str_has_prefix(path, "/usr/"));
     g_autofree char *shown = path_for_reports(path);
-    if (add_fact(script,
-                 value_printf(script, "wired %d %u %s", reading.tool, reading.num_callers, path)))
+    if (is_wanted && add_fact(script, value_printf(script, "wired %d %u %s", reading.tool,
+                                                   reading.num_callers, path)))
         g_array_append_val(script->draft->wiring->files,
                            ((WiredFile){kept_by_wiring(script, shown), reading}));
 }
@@ -124,12 +97,12 @@ void add_listed(Script *script, GPtrArray *list, const char *path)
 
 const RuleFile *rules_at(Script *script, const char *path)
 {
-    void *file = NULL;
-    if (!g_hash_table_lookup_extended(script->draft->rules, path, NULL, &file)) {
-        g_autofree char *shown = path_for_reports(path);
-        if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
-            file = rule_file_load(shown, (RuleReading){0}, NULL);
+    RuleFile *file = path ? g_hash_table_lookup(script->draft->rules, path) : NULL;
+    if (file || !path || !add_fact(script, value_printf(script, "opened %s", path)))
+        return file;
+    g_autofree char *shown = path_for_reports(path);
+    if (g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
+        (file = rule_file_load(shown, (RuleReading){0}, NULL)))
         g_hash_table_insert(script->draft->rules, g_strdup(path), file);
-    }
     return file;
 }

@@ -11,11 +11,16 @@ static const char *settled(Script *script, const char *path)
     return value_printf(script, "settled %s", path_base(path));
 }
 
+static const char *found_by_command(Script *script, const char *path)
+{
+    return value_printf(script, "found %s", path);
+}
+
 static void note_found(Script *script, const ToolRun *run, const char *path)
 {
     add_fact(script, settled(script, path));
     if (run->extent == EXTENT_WHOLE)
-        add_fact(script, value_printf(script, "found %s", path));
+        add_fact(script, found_by_command(script, path));
 }
 
 /*
@@ -33,8 +38,8 @@ static const char *once_right(Script *script, const ToolRun *run)
 static void add_path_fault(Script *script, const ToolRun *run, WiringFault fault)
 {
     const char *path = fault.text;
-    if (run->extent != EXTENT_WHOLE || run->is_inherited)
-        fault.unless = value_printf(script, "found %s", path);
+    fault.unless =
+        run->extent != EXTENT_WHOLE || run->is_inherited ? found_by_command(script, path) : NULL;
     if (!script_does(script, SCRIPT_SPELLS, path_base(path)) && !line_with(script, path_base(path)))
         fault.unless = once_right(script, run) ?: fault.unless;
     add_fault(script, run, fault);
@@ -54,70 +59,61 @@ static bool is_worth_a_note(const Script *script, const ToolRun *run, const Wiri
 }
 
 /* Says why the path gives no file. `namesake` is a file that it may be meant for, or NULL. */
-static void report_lost(Script *script, const ToolRun *run, const char *path, Destination place,
+static void report_lost(Script *script, const ToolRun *run, const char *path, Trap why,
                         Trap missing, const char *namesake)
 {
     bool is_preload = missing == TRAP_MISSING_PRELOAD;
-    script->has_withheld |= script->origin == SCRIPT_FOUND && place.kind != DESTINATION_MISSING;
-    bool is_missing = place.kind == DESTINATION_MISSING ||
-                      (place.kind == DESTINATION_OTHER_MACHINE && runs_here(script) && !namesake);
-    /* A library in the checkout is there only after a build. */
-    if (is_preload && !runs_here(script))
-        is_missing = false;
+    script->has_withheld |= script->origin == SCRIPT_FOUND && why != TRAP_MISSING_RULES;
     const char *word = is_preload ? "LD_PRELOAD" : "suppressions=";
-    WiringFault fault = {is_missing ? missing : place.trap,
+    WiringFault fault = {why,
                          path,
                          run->folder,
                          run->tool,
                          .subject = subject_of_lost_path(script, path, word),
+                         .unless = settled(script, path),
                          .namesake = namesake};
-    if ((is_missing || place.kind == DESTINATION_TRAPPED) && !run->is_doubtful) {
+    /* A library in the checkout is there only after a build. */
+    if (why == TRAP_MISSING_RULES)
+        fault.trap = is_preload && !runs_here(script) ? TRAP_PERHAPS_MISSING : missing;
+    else if (why == TRAP_OTHER_MACHINE && runs_here(script) && !namesake && !run->is_doubtful)
+        fault.trap = missing;
+    else if (why == TRAP_UNKNOWN_RULES && is_preload)
+        fault.trap = TRAP_UNKNOWN_PRELOAD;
+
+    if (trap_is_certain(fault.trap) && !run->is_doubtful) {
         add_path_fault(script, run, fault);
     } else if (missing == TRAP_MISSING_RULES && !namesake && !run->is_doubtful &&
                is_written(script, path)) {
         fault.trap = TRAP_WRITTEN_RULES;
-        fault.unless = settled(script, path);
-        add_fault(script, run, fault);
+        add_doubt(script, fault);
     } else if (is_worth_a_note(script, run, &fault, is_preload)) {
-        fault.trap = place.kind == DESTINATION_OTHER_MACHINE ? TRAP_OTHER_MACHINE
-                     : place.kind != DESTINATION_UNKNOWN     ? TRAP_PERHAPS_MISSING
-                     : is_preload                            ? TRAP_UNKNOWN_PRELOAD
-                                                             : TRAP_UNKNOWN_RULES;
+        fault.trap = trap_is_certain(fault.trap) ? TRAP_PERHAPS_MISSING : fault.trap;
         fault.other = subject_of_command(script, word);
-        fault.unless = settled(script, path);
         /* A variable's value shows again wherever it is used, and needs no further note there. */
         if (add_fact(script, value_printf(script, "noted %s", path)) || strstr(fault.other, word))
             add_doubt(script, fault);
     }
 }
 
-/* Are these rules for the run's tool, or for any, if that is not known? */
-static bool suits(const RuleFile *file, const ToolRun *run)
+/* Are these rules for the tool, or for any, if that is not known? */
+static bool suits(const RuleFile *file, Tool tool)
 {
     return file && file->reading.tool && text_looks_like_rules(file->text, file->length) &&
-           (!run->tool || file->reading.tool == run->tool || file->rules->len == 0);
+           (!tool || file->reading.tool == tool || file->rules->len == 0);
 }
 
-/* A search is for the project's own files, not for those that the system has installed. */
-static void audit(Script *script, const char *path, RuleReading reading)
-{
-    if (script->origin == SCRIPT_NAMED || is_in_checkout(script, path) ||
-        ((script->syntax->traits & SYNTAX_IS_GENERATED) && !g_str_has_prefix(path, "/usr/")))
-        add_wired_file(script, path, reading);
-}
-
-/* The first of those that are audited; NULL if there is none. */
+/* The first of those that suit the run; NULL if there is none. */
 static const char *audit_by_tail(Script *script, const ToolRun *run, const char *path,
                                  unsigned depth, bool is_audited)
 {
     const char *first = NULL;
     for (Words each = locate_by_tail(script, path); *each; each++) {
         const RuleFile *file = rules_at(script, *each);
-        if (!suits(file, run))
+        if (!suits(file, run->tool))
             continue;
         first = first ?: file->path;
         if (is_audited)
-            audit(script, *each, (RuleReading){run->tool ?: file->reading.tool, depth});
+            add_wired_file(script, *each, (RuleReading){run->tool ?: file->reading.tool, depth});
     }
     return first;
 }
@@ -127,32 +123,28 @@ static const RuleFile *use_found(Script *script, const ToolRun *run, const char 
 {
     const RuleFile *file = rules_at(script, found);
     if (run->extent == EXTENT_GUESSED || run->is_doubtful) {
-        if (!suits(file, &(ToolRun){.tool = run->kind == RUN_OF_VALGRIND ? run->tool : TOOL_NONE}))
+        if (!suits(file, run->kind == RUN_OF_VALGRIND ? run->tool : TOOL_NONE))
             return NULL;
-        audit(script, found, (RuleReading){file->reading.tool, depth});
+        add_wired_file(script, found, (RuleReading){file->reading.tool, depth});
         return file;
-    }
-    if (!file) {
-        /* A device such as /dev/null stands for no rules. */
-        if (g_file_test(found, G_FILE_TEST_IS_REGULAR))
-            add_fault(script, run,
-                      (WiringFault){TRAP_NOT_RULES, found, .subject = path_base(found)});
-        else if (g_file_test(found, G_FILE_TEST_IS_DIR) && run->extent == EXTENT_WHOLE)
-            add_fault(script, run,
-                      (WiringFault){TRAP_NOT_A_FILE, found, .subject = path_base(found)});
     }
     bool is_wrong =
         file && file->rules->len > 0 && file->reading.tool && file->reading.tool != run->tool;
     const char *right = once_right(script, run);
     if (file)
-        audit(script, found,
-              (RuleReading){is_wrong && right ? file->reading.tool : run->tool, depth});
+        add_wired_file(script, found,
+                       (RuleReading){is_wrong && right ? file->reading.tool : run->tool, depth});
     if (!is_wrong && right)
         add_fact(script, right);
+    /* A device such as /dev/null stands for no rules, and is no fault. */
     if (is_wrong)
-        add_fault(script, run,
-                  (WiringFault){TRAP_WRONG_TOOL, file->path, NULL, run->tool, file->reading.tool,
-                                path_base(file->path), right});
+        add_doubt(script, (WiringFault){TRAP_WRONG_TOOL, file->path, .tool = run->tool,
+                                        .files_tool = file->reading.tool,
+                                        .subject = path_base(file->path), .unless = right});
+    else if (!file && g_file_test(found, G_FILE_TEST_IS_REGULAR))
+        add_doubt(script, (WiringFault){TRAP_NOT_RULES, found, .subject = path_base(found)});
+    else if (!file && g_file_test(found, G_FILE_TEST_IS_DIR) && run->extent == EXTENT_WHOLE)
+        add_doubt(script, (WiringFault){TRAP_NOT_A_FILE, found, .subject = path_base(found)});
     return file;
 }
 
@@ -175,19 +167,18 @@ const RuleFile *use_rule_file(Script *script, const ToolRun *run, const char *pa
                       (WiringFault){TRAP_EMPTY_PATH, .tool = run->tool, .subject = "empty"});
         return NULL;
     }
-    Destination place = locate(script, run, path);
-    if (place.kind == DESTINATION_FOUND) {
+    Trap why = TRAP_UNKNOWN_RULES;
+    const char *found = locate(script, run, path, &why);
+    if (found) {
         note_found(script, run, path);
-        return use_found(script, run, place.path, depth);
+        return use_found(script, run, found, depth);
     }
-    const char *namesake =
-        audit_by_tail(script, run, path, depth, place.kind != DESTINATION_MISSING);
+    const char *namesake = audit_by_tail(script, run, path, depth, why != TRAP_MISSING_RULES);
     /* A command that may go anywhere may well find the file. */
-    if (namesake && place.kind == DESTINATION_UNKNOWN && run->extent == EXTENT_WHOLE &&
-        run->may_move)
-        add_fact(script, value_printf(script, "found %s", path));
+    if (namesake && why == TRAP_UNKNOWN_RULES && run->extent == EXTENT_WHOLE && run->may_move)
+        add_fact(script, found_by_command(script, path));
     if (namesake || is_meant_as_rules(run, path_base(path)))
-        report_lost(script, run, path, place, TRAP_MISSING_RULES, namesake);
+        report_lost(script, run, path, why, TRAP_MISSING_RULES, namesake);
     return NULL;
 }
 
@@ -198,38 +189,52 @@ char *use_options_file(Script *script, const ToolRun *run, const char *path, boo
     };
     ToolRun plain = *run;
     plain.program = NULL; /* include= does not look beside the executable */
-    Destination place = *path ? locate(script, &plain, path) : (Destination){DESTINATION_UNKNOWN};
-    if (place.kind != DESTINATION_FOUND) {
+    Trap why = TRAP_UNKNOWN_RULES;
+    const char *found = *path ? locate(script, &plain, path, &why) : NULL;
+    if (!found) {
         if (!is_optional && run->extent != EXTENT_GUESSED)
-            report_lost(script, run, path, place, TRAP_MISSING_OPTIONS, NULL);
+            report_lost(script, run, path, why, TRAP_MISSING_OPTIONS, NULL);
         return NULL;
     }
     note_found(script, run, path);
-    add_listed(script, script->draft->wiring->included, place.path);
-    return regular_file_read(place.path, LARGEST_OPTIONS_FILE, &(size_t){0});
+    add_listed(script, script->draft->wiring->included, found);
+    return regular_file_read(found, LARGEST_OPTIONS_FILE, &(size_t){0});
 }
 
 /* A compiler stops at a missing list, so that is no fault. It takes run-time rules in silence. */
 void check_ignore_list(Script *script, const ToolRun *run)
 {
-    const char *path = run->options;
-    const char *found = locate_existing(script, run, path);
-    Words guesses = found ? NULL : locate_by_tail(script, path);
-    found = found ?: guesses[0] && !guesses[1] ? guesses[0] : NULL;
-    const RuleFile *file = found ? rules_at(script, found) : NULL;
-    if (file && file->reading.tool && tool_dialect(file->reading.tool)->is_compile_time) {
-        audit(script, found, (RuleReading){file->reading.tool});
+    const char *found = locate_existing(script, run, run->options);
+    Words guesses = found ? NULL : locate_by_tail(script, run->options);
+    if (guesses && guesses[0] && !guesses[1])
+        found = guesses[0];
+    const RuleFile *file = rules_at(script, found);
+    if (file && tool_dialect(file->reading.tool)->is_compile_time) {
+        add_wired_file(script, found, (RuleReading){file->reading.tool});
         return;
     }
-    if (guesses || !suits(file, run) || file->rules->len == 0)
+    if (guesses || !suits(file, TOOL_NONE) || file->rules->len == 0)
         return;
     FOR_EACH (const Rule, rule, file->rules)
         if (rule_has_flaw(rule, FLAW_REFUSED))
             return;
-    audit(script, found, (RuleReading){file->reading.tool});
+    add_wired_file(script, found, (RuleReading){file->reading.tool});
     add_fault(script, run,
               (WiringFault){TRAP_GIVEN_TO_COMPILER, file->path, .files_tool = file->reading.tool,
-                            value_printf(script, "ignorelist %s", path_base(found))});
+                            .subject = value_printf(script, "ignorelist %s", path_base(found))});
+}
+
+/* As locate() does. The caller frees. */
+static char *locate_library(Script *script, const ToolRun *run, const char *path, Trap *why)
+{
+    if (strpbrk(path, MARK_UNKNOWN "$@*"))
+        return NULL;
+    if (*path != '/' && strpbrk(path, "/" FOLDER_MARKS))
+        return g_strdup(locate(script, run, path, why));
+    /* The loader also looks for a bare name along LD_LIBRARY_PATH. */
+    if (*path == '/' || !script_does(script, SCRIPT_SETS, "LD_LIBRARY_PATH"))
+        *why = TRAP_OTHER_MACHINE;
+    return find_preload(script->draft->reader->sysroot, path);
 }
 
 void check_preloads(Script *script, const ToolRun *run)
@@ -239,25 +244,15 @@ void check_preloads(Script *script, const ToolRun *run)
     if (script->origin == SCRIPT_FOUND && !script->names_rules)
         return;
     for (Words path = value_split(script, run->options, ":" BLANKS); *path; path++) {
-        Destination place = {DESTINATION_OTHER_MACHINE};
-        bool is_systems = **path == '/' || !strpbrk(*path, "/" FOLDER_MARKS);
-        if (strpbrk(*path, MARK_UNKNOWN "$@*"))
-            place.kind = DESTINATION_UNKNOWN;
-        else if (!is_systems)
-            place = locate(script, run, *path);
-        g_autofree char *installed = is_systems && place.kind != DESTINATION_UNKNOWN
-                                         ? find_preload(script->draft->sysroot, *path)
-                                         : NULL;
-        /* The loader also looks for a bare name along LD_LIBRARY_PATH. */
-        if (!strchr(*path, '/') && script_does(script, SCRIPT_SETS, "LD_LIBRARY_PATH"))
-            place.kind = DESTINATION_UNKNOWN;
-        if (!installed && place.kind != DESTINATION_FOUND) {
-            report_lost(script, run, *path, place, TRAP_MISSING_PRELOAD, NULL);
+        Trap why = TRAP_UNKNOWN_RULES;
+        g_autofree char *found = locate_library(script, run, *path, &why);
+        if (!found) {
+            report_lost(script, run, *path, why, TRAP_MISSING_PRELOAD, NULL);
             continue;
         }
         note_found(script, run, *path);
-        if (file_opens_with(installed ?: place.path, ELFMAG))
-            add_listed(script, script->draft->wiring->preloads, installed ?: place.path);
+        if (file_opens_with(found, ELFMAG))
+            add_listed(script, script->draft->wiring->preloads, found);
         else
             add_fault(script, run,
                       (WiringFault){TRAP_NOT_A_LIBRARY, *path, .subject = path_base(*path)});

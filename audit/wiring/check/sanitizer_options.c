@@ -27,7 +27,7 @@ static void refuse(const OptionParser *parse, Trap trap, const char *text)
 static void audit_anyway(const OptionParser *parse, const char *path)
 {
     Script *script = parse->script;
-    path = value_new(script, path, strcspn(path, ";\"'"));
+    path = value_before(script, path, ";\"'");
     if (parse->is_checked && locate_existing(script, parse->run, path))
         use_rule_file(script, parse->run, path, 0);
 }
@@ -68,7 +68,7 @@ static void set_option(OptionParser *parse, const char *name, const char *value,
     const char *semicolon = is_quoted ? NULL : strchr(option, ';');
     if (semicolon && strchr(semicolon, '=') && strstr(option, "suppressions=")) {
         refuse(parse, TRAP_SEMICOLON, option);
-        audit_anyway(parse, strstr(option, "suppressions=") + strlen("suppressions="));
+        audit_anyway(parse, text_after(option, "suppressions="));
     } else if (strcmp(name, "suppressions") == 0) {
         set_rules(parse, value, is_quoted);
     } else if (words_hold("include include_if_exists", name)) {
@@ -139,8 +139,7 @@ static void check_folder(const OptionParser *parse, const RuleFile *file)
                                 .subject = "separator"});
 }
 
-/* Settles where the program starts. False if it is such as mkdir, which runs nothing of the
- * project's. */
+/* Settles where the program starts. False if it runs nothing of the project's, as mkdir. */
 static bool place_run(Script *script, ToolRun *run)
 {
     const char *program = g_steal_pointer(&run->program), *name = path_base(program);

@@ -1,5 +1,4 @@
-/* The readers take a script as an editor shows it. These are the bytes that its own tool does not.
- */
+/* The readers take a script as an editor shows it. Here is where its own tool does not. */
 #include "check.h"
 
 #define NO_BREAK_SPACE "\xc2\xa0"

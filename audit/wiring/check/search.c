@@ -17,9 +17,8 @@ static bool is_worth_reading(const ScriptFile *script)
 GPtrArray *wiring_find_scripts(WiringReader *reader, const char *dir)
 {
     Neighbours *neighbours = wiring_neighbours(reader, dir);
-    const GArray *scripts = neighbours_scripts(neighbours);
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
-    FOR_EACH (const ScriptFile, script, scripts) {
+    FOR_EACH (const ScriptFile, script, neighbours_scripts(neighbours)) {
         const char *inside = script->path + strlen(neighbours->root);
         if (script->text ? is_worth_reading(script) : !script->is_vendored)
             g_ptr_array_add(paths, strcmp(dir, ".") == 0 ? g_strdup(inside + (*inside == '/'))
@@ -88,14 +87,14 @@ void wiring_find_unnamed(WiringReader *reader, const char *dir, const GPtrArray 
     if (strcmp(root, neighbours->root) != 0 || neighbours->has_gaps)
         return;
     g_autoptr(GPtrArray) unnamed = g_ptr_array_new();
-    for (unsigned i = 0; i < paths->len; i++) {
-        g_autofree char *whole = g_canonicalize_filename(paths->pdata[i], NULL);
+    FOR_EACH (char, path, paths) {
+        g_autofree char *whole = g_canonicalize_filename(path, NULL);
         if (path_is_within(whole, root) && !path_is_vendored(whole + strlen(root)))
-            g_ptr_array_add(unnamed, paths->pdata[i]);
+            g_ptr_array_add(unnamed, path);
     }
     drop_named(neighbours, unnamed);
-    for (unsigned i = 0; i < unnamed->len; i++) {
-        Wiring *wiring = wiring_draft_finish(wiring_draft_new(unnamed->pdata[i], NULL), 0);
+    FOR_EACH (const char, path, unnamed) {
+        Wiring *wiring = wiring_new(path);
         g_array_append_val(wiring->faults,
                            ((WiringFault){TRAP_UNNAMED, .subject = "unnamed", .line = 1}));
         g_ptr_array_add(wirings, wiring);

@@ -8,7 +8,7 @@
 
 const char *subject_of_path(Script *script, const char *path)
 {
-    return path_base(value_new(script, path, strcspn(path, ":,;)]<>&")));
+    return path_base(value_before(script, path, ":,;)]<>&"));
 }
 
 /* Does `next` belong to the line so far: in CMake's set(), or in the block of a YAML variable? */
@@ -32,8 +32,7 @@ static const char *whole_line(Script *script, const char *at)
         g_autofree char *line = g_strndup(at, strcspn(at, "\n"));
         at += strlen(line) + (at[strlen(line)] != '\0');
         text_cut_comment(line);
-        char *value = strstr(g_strchomp(line), "SAN_OPTIONS: ");
-        value = value ? value + strlen("SAN_OPTIONS: ") : NULL;
+        char *value = text_after(g_strchomp(line), "SAN_OPTIONS: ");
         if (value && words_hold("> >- | |-", value)) {
             is_block = true;
             *value = '\0';

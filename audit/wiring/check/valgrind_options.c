@@ -1,8 +1,6 @@
 /* Valgrind's arguments: one option in each, up to the program. */
 #include "check.h"
 
-#include <stdlib.h>
-
 /* Of an argument that is an option, with the tool that it may be meant for left out; else NULL. */
 static const char *option_name(Script *script, const char *word, const char **value)
 {
@@ -10,8 +8,8 @@ static const char *option_name(Script *script, const char *word, const char **va
         return NULL;
     size_t tool = strspn(word + 2, G_CSET_a_2_z);
     const char *name = word + 2 + (word[2 + tool] == ':' ? tool + 1 : 0);
-    *value = strchr(name, '=') ? strchr(name, '=') + 1 : NULL;
-    return value_new(script, name, strcspn(name, "="));
+    *value = text_after(name, "=");
+    return value_before(script, name, "=");
 }
 
 /* Is it --TOOL:NAME, where the run is known to be another tool's? Valgrind passes over that. */
@@ -53,8 +51,7 @@ static const char *find_parted(Script *script, const ToolRun *run, const char *p
         return NULL;
     for (unsigned i = 0; i < MOST_SPACES && rest[i] && *rest[i] != '-'; i++) {
         path = *path ? value_printf(script, "%s %s", path, rest[i]) : rest[i];
-        const char *found = locate_existing(script, run, path);
-        const RuleFile *file = found ? rules_at(script, found) : NULL;
+        const RuleFile *file = rules_at(script, locate_existing(script, run, path));
         if (file && text_looks_like_rules(file->text, file->length))
             return path;
     }
@@ -69,8 +66,7 @@ static const char *find_path(Script *script, const ToolRun *run, Words word)
     WiringFault fault = {.text = *word, .tool = run->tool};
     const char *path = NULL;
     if (joined && **word == '-') {
-        path = strchr(joined, '=') + 1;
-        path = value_new(script, path, strcspn(path, " ;"));
+        path = value_before(script, text_after(joined, "="), " ;");
         fault.trap = TRAP_UNSPLIT;
     } else if (g_strcmp0(name, "suppressions") != 0) {
         return NULL;
@@ -95,9 +91,9 @@ static void check_after_program(Script *script, const ToolRun *run, Words progra
 {
     for (Words word = program; *word; word++) {
         const char *value = NULL, *name = option_name(script, *word, &value);
-        const char *found =
-            value && strcmp(name, "suppressions") == 0 ? locate_existing(script, run, value) : NULL;
-        const RuleFile *file = found ? rules_at(script, found) : NULL;
+        if (!value || strcmp(name, "suppressions") != 0)
+            continue;
+        const RuleFile *file = rules_at(script, locate_existing(script, run, value));
         if (file && file->reading.tool == run->tool && use_rule_file(script, run, value, 0))
             add_fault(script, run,
                       (WiringFault){TRAP_AFTER_PROGRAM, *word, *program, run->tool,
@@ -120,9 +116,8 @@ void check_valgrind_run(Script *script, const ToolRun *run)
     if (is_set_to(settings, "xml", "yes") || is_set_to(settings, "xtree-leak", "yes"))
         g_hash_table_insert(settings, (char *)"leak-check", (char *)"full");
     const char *callers = g_hash_table_lookup(settings, "num-callers");
-    unsigned depth = callers    ? (unsigned)MIN(strtoul(callers, NULL, 10), MOST_NUM_CALLERS)
-                     : has_more ? 0
-                                : DEFAULT_NUM_CALLERS;
+    unsigned usual = has_more ? 0 : DEFAULT_NUM_CALLERS,
+             depth = callers ? depth_of_value(callers) : usual;
     /* Other files may give options to every run. */
     has_more = has_more || locate_existing(script, run, ".valgrindrc");
 
@@ -131,10 +126,14 @@ void check_valgrind_run(Script *script, const ToolRun *run)
         const char *path = find_path(script, run, word);
         const RuleFile *file = path ? use_rule_file(script, run, path, depth) : NULL;
         /* A path that cannot be worked out may be that of any rule file. */
-        if (path && !file && callers && !*locate_by_tail(script, path))
+        if (path && !file && callers && !*locate_by_tail(script, path)) {
             script->num_callers = least_depth(script->num_callers, depth);
+            if (run->extent == EXTENT_WHOLE && !run->is_doubtful &&
+                !value_is_known(path_base(path)))
+                note_depth(script->draft->reader, ANY_RULE_FILE, depth);
+        }
         /* Where an argument is cut wrongly, so is the end of the options. */
-        is_intact &= !path || strcmp(strchr(*word, '=') ? strchr(*word, '=') + 1 : "", path) == 0;
+        is_intact &= !path || strcmp(text_after(*word, "=") ?: "", path) == 0;
         is_intact &= !strstr(*word, " --") && !strstr(*word, ";--");
         if (file && is_intact && !has_more)
             check_settings(script, run, settings, file);

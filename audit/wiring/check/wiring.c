@@ -3,24 +3,11 @@
 
 #include "audit/text_file.h"
 
-#define ANY_FILE ""
-
-struct WiringReader {
-    Project *project;
-    const char *sysroot;
-    GHashTable *neighbours; /* by their roots */
-    GHashTable *scripts;    /* the absolute paths of those that were read */
-    GHashTable *depths;     /* a rule file's real path, or ANY_FILE, to the least that they give */
-    bool has_all_depths;
-};
-
 WiringReader *wiring_reader_new(Project *project, const char *sysroot)
 {
     WiringReader *reader = g_new(WiringReader, 1);
-    *reader = (WiringReader){
-        project, sysroot,
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)neighbours_free),
-        STRING_TABLE(NULL), STRING_TABLE(NULL)};
+    *reader = (WiringReader){project, sysroot, .neighbours = STRING_TABLE(neighbours_free),
+                             .scripts = STRING_TABLE(NULL), .depths = STRING_TABLE(NULL)};
     return reader;
 }
 
@@ -38,7 +25,7 @@ Neighbours *wiring_neighbours(WiringReader *reader, const char *root)
     Neighbours *neighbours = g_hash_table_lookup(reader->neighbours, whole);
     if (!neighbours) {
         neighbours = neighbours_new(reader->project, whole);
-        g_hash_table_insert(reader->neighbours, (char *)neighbours->root, neighbours);
+        g_hash_table_insert(reader->neighbours, g_strdup(whole), neighbours);
     }
     return neighbours;
 }
@@ -87,15 +74,9 @@ static void check_run(Script *script, const ToolRun *run)
     }
 }
 
-static unsigned depth_of(const WiringReader *reader, const char *file)
+static int compare_lines(const void *a, const void *b)
 {
-    return GPOINTER_TO_UINT(g_hash_table_lookup(reader->depths, file));
-}
-
-static void lower_depth(WiringReader *reader, const char *file, unsigned depth)
-{
-    depth = least_depth(depth, depth_of(reader, file));
-    g_hash_table_insert(reader->depths, g_strdup(file), GUINT_TO_POINTER(depth));
+    return COMPARE(((const WiringFault *)a)->line, ((const WiringFault *)b)->line);
 }
 
 Wiring *wiring_read(WiringReader *reader, const char *path, const char *text, ScriptOrigin origin)
@@ -103,47 +84,29 @@ Wiring *wiring_read(WiringReader *reader, const char *path, const char *text, Sc
     g_autofree char *whole = g_canonicalize_filename(path, NULL), *dir = g_path_get_dirname(whole);
     g_autofree char *root = root_above(dir);
     g_autoptr(Script) script = script_new(path, text, origin, wiring_neighbours(reader, root));
-    script->draft = wiring_draft_new(path, reader->sysroot);
+    g_autoptr(GHashTable) by_key = STRING_TABLE(NULL), facts = STRING_TABLE(NULL);
+    g_autoptr(GHashTable) rules = STRING_TABLE(rule_file_free);
+    Wiring *wiring = wiring_new(path);
+    script->draft = &(WiringDraft){reader, wiring, by_key, facts, rules};
     check_saved_text(script, text);
     while (script_read_next(script)) {
-        for (unsigned i = 0; i < script->runs->len && !script->is_cut; i++)
-            check_run(script, &g_array_index(script->runs, ToolRun, i));
+        FOR_EACH (const ToolRun, run, script->runs)
+            if (!script->is_cut)
+                check_run(script, run);
         if (script->is_cut)
             add_doubt(script, (WiringFault){TRAP_CUT_SHORT, .subject = "cut short"});
     }
-    Wiring *wiring = wiring_draft_finish(script->draft, script->num_callers);
+    g_autoptr(GArray) found = wiring->faults;
+    wiring->faults = ARRAY_OF(WiringFault, NULL);
+    FOR_EACH (const WiringFault, fault, found)
+        if (!g_hash_table_contains(facts, fault->unless ?: ""))
+            g_array_append_val(wiring->faults, *fault);
+    g_array_sort(wiring->faults, compare_lines);
     wiring->has_withheld = script->has_withheld;
-    g_hash_table_add(reader->scripts, g_strdup(whole));
-    lower_depth(reader, ANY_FILE, script->num_callers);
-    FOR_EACH (const WiredFile, file, wiring->files) {
-        g_autofree char *real = realpath(file->path, NULL);
-        lower_depth(reader, real ?: file->path, file->reading.num_callers);
-    }
+    FOR_EACH (WiredFile, file, wiring->files)
+        file->reading.num_callers = file->reading.num_callers ?: script->num_callers;
+    script->neighbours->num_callers =
+        least_depth(script->neighbours->num_callers, script->num_callers);
+    g_hash_table_add(reader->scripts, g_strdup(script->path));
     return wiring;
-}
-
-static void read_scripts_with_depths(WiringReader *reader, const char *root)
-{
-    FOR_EACH (const ScriptFile, file, neighbours_scripts(wiring_neighbours(reader, root)))
-        if (file->text && !file->is_vendored && strstr(file->text, "num-callers=") &&
-            !g_hash_table_contains(reader->scripts, file->path))
-            wiring_free(wiring_read(reader, file->path, file->text, SCRIPT_FOUND));
-}
-
-unsigned wiring_least_depth(WiringReader *reader, const char *path)
-{
-    for (Words root = project_roots(reader->project); *root && !reader->has_all_depths; root++)
-        if (g_file_test(*root, G_FILE_TEST_IS_DIR))
-            read_scripts_with_depths(reader, *root);
-    reader->has_all_depths = true;
-
-    g_autofree char *real = realpath(path, NULL), *beside = g_path_get_dirname(path);
-    unsigned least = least_depth(depth_of(reader, ANY_FILE), depth_of(reader, real ?: path));
-    const char *const folders[] = {beside, ".", g_get_home_dir()};
-    for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
-        g_autofree char *options_path = g_build_filename(folders[i], ".valgrindrc", NULL);
-        g_autofree char *options = typed_text_read(options_path);
-        least = least_depth(least, depth_given(options ?: ""));
-    }
-    return least_depth(least, depth_given(g_getenv("VALGRIND_OPTS") ?: ""));
 }

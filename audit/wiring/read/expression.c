@@ -178,7 +178,7 @@ const char *parse_expression(ExpressionParser *parser)
     const char *value = parse_sum(parser), *operands = value;
     unsigned open_choices = 0;
     while (!script->is_cut && take_other_operator(parser, &open_choices)) {
-        operands = value_printf(script, "%s" MARK_ITEM "%s", operands, parse_sum(parser));
+        operands = items_add(script, operands, parse_sum(parser));
         value = MARK_UNKNOWN;
         parser->target = NULL;
     }

@@ -85,8 +85,7 @@ void read_meson_tests(Script *script, const char *text)
                                     json_value(script, value));
         }
         for (size_t n = 0; n < json_array_size(command); n++)
-            list = value_printf(script, "%s" MARK_ITEM "%s", list,
-                                json_value(script, json_array_get(command, n)));
+            list = items_add(script, list, json_value(script, json_array_get(command, n)));
         const char *folder = json_value(script, json_object_get(test, "workdir"));
         folder_start(script, *folder == '/' ? folder : MARK_SCRIPT_DIR "/..");
         script_command(script, value_items(script, list));

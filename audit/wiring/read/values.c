@@ -115,6 +115,11 @@ const char *value_join(Script *script, Words words, const char *separator)
     return value_new(script, result->str, result->len);
 }
 
+const char *items_add(Script *script, const char *list, const char *item)
+{
+    return value_printf(script, "%s" MARK_ITEM "%s", list, item);
+}
+
 bool value_is_absolute(const char *path)
 {
     return *path && strchr("/" MARK_UNKNOWN FOLDER_MARKS, *path);
