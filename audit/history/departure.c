@@ -23,8 +23,7 @@ static bool folder_has_code(Repository *repository, const char *id, const char *
     return false;
 }
 
-/* How many of the side's files hand the word to a macro, outside any body. */
-static unsigned count_macro_users(const RevisionSide *side, const char *word)
+unsigned count_macro_users(const RevisionSide *side, const char *word)
 {
     unsigned count = 0;
     FOR_EACH (const GPtrArray, definitions, side->outlines)
@@ -91,27 +90,10 @@ bool may_give_up_borrowed_name(const Revision *revision, const PlacedDefinition 
     return !keeps_prefix && may_be_stand_in(revision, old, source);
 }
 
-/* As when `namespace tide` has become `namespace TIDE_NS`, which the build defines as it was. */
-static bool has_macro_for_scope(const Revision *revision, const Definition *old,
-                                const Definition *new)
-{
-    g_auto(GStrv) olds = g_strsplit(old->name, "::", -1), news = g_strsplit(new->name, "::", -1);
-    bool is_scope = old->kind == DEFINES_NAMESPACE;
-    for (char **part = news; *part && (part[1] || is_scope); part++)
-        if (!g_strv_contains((const char *const *)olds, *part) &&
-            c_word_is_capitals(word_of(*part)))
-            return true;
-    for (char **part = olds; *part && (part[1] || is_scope); part++)
-        if (!g_strv_contains((const char *const *)news, *part) &&
-            count_macro_users(&revision->after, *part) > 0)
-            return true;
-    return false;
-}
-
 bool is_made_from(const Revision *revision, const Definition *old, const Definition *new,
                   const SourceAnswer *source)
 {
-    if (has_macro_for_scope(revision, old, new))
+    if (may_keep_its_scopes(revision, old, new))
         return true;
     if (new->is_macro_call)
         return !old->is_macro_call;

@@ -136,6 +136,13 @@ void repository_read(Repository *repository, const FileVersion *version, SourceT
     visit(&source, data);
 }
 
+void repository_read_present(Repository *repository, SourceTextVisitor visit, void *data)
+{
+    g_autoptr(GArray) files = repository_files(repository, "HEAD", ".");
+    FOR_EACH (const FileVersion, file, files)
+        repository_read(repository, &(FileVersion){file->path}, visit, data);
+}
+
 static void keep_definitions(const SourceText *source, void *definitions)
 {
     if (!source->fault)

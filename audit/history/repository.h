@@ -59,5 +59,8 @@ bool file_version_is_own_code(const FileVersion *version);
 void repository_read(Repository *repository, const FileVersion *version, SourceTextVisitor visit,
                      void *data);
 
+/* Likewise for each file of HEAD, as it is on disk. */
+void repository_read_present(Repository *repository, SourceTextVisitor visit, void *data);
+
 /* As definitions_read(); none if it cannot be read. */
 GPtrArray *repository_definitions(Repository *repository, const FileVersion *version);

@@ -233,7 +233,7 @@ void search_definitions(Repository *repository, const Lineage *lineage, const GP
 static void note_namesakes(const SourceText *source, void *sieve)
 {
     g_autoptr(GPtrArray) traces = g_ptr_array_new();
-    if (!source->fault)
+    if (!source->fault && language_is_compiled(source->file->kind.language))
         sieve_items(sieve, source->text, traces);
     g_autoptr(GPtrArray) definitions = NULL;
     FOR_EACH (Trace, trace, traces) {
@@ -247,8 +247,5 @@ static void note_namesakes(const SourceText *source, void *sieve)
 void search_namesakes(Repository *repository, const GPtrArray *traces)
 {
     g_autoptr(Sieve) sieve = sieve_of_names(traces);
-    g_autoptr(GArray) files = repository_files(repository, "HEAD", ".");
-    FOR_EACH (const FileVersion, file, files)
-        if (language_is_compiled(file_kind(file->path).language))
-            repository_read(repository, &(FileVersion){file->path}, note_namesakes, sieve);
+    repository_read_present(repository, note_namesakes, sieve);
 }

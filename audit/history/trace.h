@@ -132,6 +132,9 @@ RemovingCommit bisect_removal(const Checkout *checkout, Trace *trace);
 
 const SourceAnswer *ask_sources_for(Sources *sources, const Definition *definition);
 
+/* How many of the side's files hand the word to a macro, outside any body. */
+unsigned count_macro_users(const RevisionSide *side, const char *word);
+
 /* Does it hand its calls on to a library's function of the same name? */
 bool is_interposer(const Definition *definition);
 
@@ -155,7 +158,21 @@ void companions_free(Companions *companions);
 /* Does the project call one that it no longer defines, or keep one as other people's code? */
 bool is_used_from_elsewhere(Repository *repository, Companions *companions);
 
-/* ---- The rule's new pattern (history.c) ---- */
+/* ---- Has a build its old scopes still? (scopes.c) ---- */
+
+/* By what the commit shows: an #if that chooses a namespace, or a macro in the place of one. */
+bool may_keep_its_scopes(const Revision *revision, const Definition *old, const Definition *new);
+
+/* Makes FATE_GENERATED of each renamed one of `traces` (Trace *) whose new scope is a macro now. */
+void search_scope_macros(Repository *repository, const GPtrArray *traces);
+
+/* ---- What became of it in the end? (follow.c) ---- */
+
+/* Fills in the answers of `traces` (Trace *), each of which has a place. It runs the sources. */
+void follow_names(Sources *sources, const Checkout *checkout, const GPtrArray *traces);
+
+/* Leaves it FATE_UNKNOWN. */
+void history_answer_clear(HistoryAnswer *answer);
 
 /* NULL if the pattern cannot be made to spell `new` for `old`. The caller frees. */
 char *respell_pattern(Pattern pattern, const char *old, const char *new, bool has_new_parameters);

@@ -74,7 +74,7 @@ char *pattern_with_new_name(const char *pattern, const char *written, const char
 bool pattern_is_open(Pattern pattern, bool at_end)
 {
     char edge = *(at_end ? strchr(pattern.text, '\0') - 1 : pattern.text);
-    if (name_is_mangled(pattern.text) || (at_end && strpbrk(pattern.text, ".(")))
+    if (name_is_mangled(pattern.text) || (at_end && (edge == ':' || strpbrk(pattern.text, ".("))))
         return false;
     return edge == '*' || (pattern.syntax != PATTERN_GLOB && edge != (at_end ? '$' : '^'));
 }

@@ -87,13 +87,15 @@ static Definition *definition_for(DefinitionReader *reader, const Occurrence *oc
     if (definition)
         return definition;
     definition = g_new(Definition, 1);
-    *definition = (Definition){.name = name,
-                               .word = strchr(name, '\0') - occurrence->word.length,
-                               .kind = kind,
-                               .is_static = occurrence->is_static,
-                               .is_fortran = reader->language == LANGUAGE_FORTRAN,
-                               .is_macro_call = is_macro_call(occurrence->word),
-                               .body = ARRAY_OF(uint64_t, NULL)};
+    *definition =
+        (Definition){.name = name,
+                     .word = strchr(name, '\0') - occurrence->word.length,
+                     .kind = kind,
+                     .is_static = occurrence->is_static,
+                     .is_fortran = reader->language == LANGUAGE_FORTRAN,
+                     .branch = occurrence->condition.branch ?: occurrence->condition.opening,
+                     .is_macro_call = is_macro_call(occurrence->word),
+                     .body = ARRAY_OF(uint64_t, NULL)};
     g_hash_table_insert(reader->by_name, g_steal_pointer(&name), definition);
     g_ptr_array_add(reader->all, definition);
     return definition;
@@ -150,13 +152,16 @@ static void read_occurrence(const Occurrence *occurrence, void *data)
     }
 }
 
-static void add_to_namespaces(const DefinitionReader *reader, const Definition *member)
+static void add_to_namespaces(const DefinitionReader *reader, Definition *member)
 {
     for (const char *end = member->name; (end = strstr(end, "::")); end++) {
         g_autofree char *scope = g_strndup(member->name, (size_t)(end - member->name));
         Definition *outer = g_hash_table_lookup(reader->by_name, scope);
-        if (outer && outer->kind == DEFINES_NAMESPACE)
-            g_array_append_val(outer->body, (uint64_t){word_hash(word_of(end), 0)});
+        if (!outer || outer->kind != DEFINES_NAMESPACE)
+            continue;
+        g_array_append_val(outer->body, (uint64_t){word_hash(word_of(end), 0)});
+        if (outer->branch && member->branch != outer->branch)
+            member->has_chosen_scope = outer->has_chosen_scope = true;
     }
 }
 
@@ -214,7 +219,7 @@ GPtrArray *definitions_read(const SourceText *source)
         outline_braces(&outline);
     else
         outline_lines(&outline);
-    FOR_EACH (const Definition, definition, reader.all)
+    FOR_EACH (Definition, definition, reader.all)
         add_to_namespaces(&reader, definition);
     FOR_EACH (const Definition, definition, reader.all)
         g_array_sort(definition->body, compare_tokens);

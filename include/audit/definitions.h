@@ -23,6 +23,8 @@ typedef struct {
     const char *word; /* the end of that: drain */
     DefinitionKind kind;
     bool is_static, is_fortran;
+    const char *branch;    /* of an #if, that it first stands in; only to compare. May be NULL */
+    bool has_chosen_scope; /* an #if chooses a namespace of its, so other builds have another */
     bool is_macro_call;  /* as TEST(drain) { } and ns(drain)(int) { } are: `name` is the macro's */
     uint64_t parameters; /* a hash of them as they are written */
     /* uint64_t, sorted: a hash of each word, with the operators and strings that follow it. */

@@ -181,10 +181,13 @@ class History(Case):
         pool = f"namespace %s {{ int Pool::drain{BODY}int Pool::fill() {{ return drain(0); }} }}\n"
         self.write("rules.supp", "race:tide::Pool::drain\nmutex:tide::\ndeadlock:boost::\n")
         self.commit("Add", pool_cc=pool % "tide", boost_cc="namespace boost { void fail() { } }")
-        for macro in pool % "TIDE_NS", "#define ns tide\n" + pool % "ns":
+        chosen = "#if OLD\n" + pool % "tide {\n#else\nnamespace reef"
+        chosen = chosen.replace("{ int Pool::drain", "{\n#endif\nint Pool::drain")
+        self.commit("Configure", Makefile_am="CXXFLAGS = -Dspace=tide\n")
+        for macro in pool % "TIDE_NS", "#define ns tide\n" + pool % "ns", pool % "space", chosen:
             self.write("pool.cc", macro)
             self.assertNotIn("stale", self.run_tool("rules.supp", status=0).stdout)
-        self.commit("Rename", pool_cc=pool % "reef", boost_cc="")
+        self.commit("Rename", pool_cc=pool % "reef" + functions("reef_init"), boost_cc="")
         self.assertEqual(self.mended(), "race:reef::Pool::drain\nmutex:reef::\ndeadlock:boost::\n")
 
     def test_history_overrules_spelling(self):
