@@ -140,10 +140,15 @@ char *path_relative_to(const char *dir, const char *path)
     return g_string_free(g_string_append(relative, *rest || relative->len ? rest : "."), false);
 }
 
+char *path_resolved(const char *path)
+{
+    return realpath(path, NULL) ?: g_canonicalize_filename(path, NULL);
+}
+
 char *path_in_real_folder(const char *path)
 {
     g_autofree char *dir = g_path_get_dirname(path), *name = g_path_get_basename(path);
-    g_autofree char *real = realpath(dir, NULL) ?: g_canonicalize_filename(dir, NULL);
+    g_autofree char *real = path_resolved(dir);
     return g_build_filename(real, name, NULL);
 }
 

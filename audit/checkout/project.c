@@ -91,7 +91,7 @@ static const ListedFolder *listed_folder(Project *project, const char *shown, co
 
 const FileList *project_list(Project *project, const char *folder)
 {
-    g_autofree char *real = realpath(folder, NULL) ?: g_canonicalize_filename(folder, NULL);
+    g_autofree char *real = path_resolved(folder);
     g_autofree char *shown = shown_path(folder);
     return &listed_folder(project, g_hash_table_lookup(project->shown, real) ?: shown, real)->list;
 }

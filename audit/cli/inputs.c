@@ -36,8 +36,8 @@ static void add_file(const Loading *loading, RuleFile *file)
         return;
     }
     g_hash_table_add(loading->inputs->paths, g_canonicalize_filename(file->path, NULL));
-    g_autofree char *real = realpath(file->path, NULL);
-    char *key = g_strconcat(tool_id(file->reading.tool), " ", real ?: file->path, NULL);
+    g_autofree char *real = path_resolved(file->path);
+    char *key = g_strconcat(tool_id(file->reading.tool), " ", real, NULL);
     GPtrArray *files = loading->inputs->files;
     unsigned place = GPOINTER_TO_UINT(g_hash_table_lookup(loading->loaded, key));
     g_hash_table_insert(loading->loaded, key, GUINT_TO_POINTER(place ?: files->len + 1));
@@ -121,7 +121,7 @@ static bool read_script(const Loading *loading, const char *path, ScriptOrigin o
 static bool add_script(const Loading *loading, const char *path, const char *text,
                        ScriptOrigin origin, GError **error)
 {
-    if (!g_hash_table_add(loading->scripts, realpath(path, NULL) ?: g_strdup(path)))
+    if (!g_hash_table_add(loading->scripts, path_resolved(path)))
         return true;
     Wiring *wiring = wiring_read(loading->reader, path, text, origin);
     g_ptr_array_add(loading->inputs->wirings, wiring);

@@ -2,6 +2,7 @@
 #include "fix_private.h"
 
 #include "audit/report.h"
+#include "audit/text_file.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -51,7 +52,7 @@ Draft *draft_new(const RuleFile *original, char *const *named)
     Draft *draft = g_new0(Draft, 1);
     draft->original = literals_host(original);
     draft->is_host = original->literals != NULL;
-    draft->target = realpath(original->path, NULL) ?: g_canonicalize_filename(original->path, NULL);
+    draft->target = path_resolved(original->path);
     draft->reasons = ARRAY_OF(DraftReason, draft_reason_clear);
     draft->is_foreign = !is_in_named_project(draft->target, named);
     return draft;

@@ -2,6 +2,7 @@
 #include "audit/report.h"
 
 #include "audit/literals.h"
+#include "audit/text_file.h"
 #include "audit/words.h"
 
 char *place_parse(const char *place, unsigned *line)
@@ -14,20 +15,14 @@ char *place_parse(const char *place, unsigned *line)
     return g_match_info_fetch(match, 1);
 }
 
-/* The rules that are compiled into a program have a path that is no file's. */
-static char *identity_of(const char *path)
-{
-    return realpath(path, NULL) ?: g_canonicalize_filename(path, NULL);
-}
-
 GPtrArray *rules_at_place(const GPtrArray *files, const char *place)
 {
     GPtrArray *rules = g_ptr_array_new();
     unsigned line = 0;
-    g_autofree char *path = place_parse(place, &line), *wanted = path ? identity_of(path) : NULL;
+    g_autofree char *path = place_parse(place, &line), *wanted = path ? path_resolved(path) : NULL;
     FOR_EACH (const RuleFile, file, files) {
-        g_autofree char *identity = identity_of(file->path);
-        if (g_strcmp0(identity, wanted) != 0)
+        g_autofree char *resolved = path_resolved(file->path);
+        if (g_strcmp0(resolved, wanted) != 0)
             continue;
         FOR_EACH (Rule, rule, file->rules)
             if (rule->span.line <= line && line <= rule_last_line(rule))

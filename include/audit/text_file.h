@@ -38,6 +38,9 @@ bool file_error(GError **error, const char *path, const char *format, ...) G_GNU
 /* The way from `dir` to `path`, by their spelling alone. The caller frees. */
 char *path_relative_to(const char *dir, const char *path);
 
+/* As an absolute path, with its links resolved if it leads to a file. The caller frees. */
+char *path_resolved(const char *path);
+
 /* As an absolute path, with the links among its folders resolved. The caller frees. */
 char *path_in_real_folder(const char *path);
 
