@@ -72,7 +72,6 @@ enum {
 typedef struct {
     char *path, *target;
     char *versions[VERSIONS]; /* temporary files beside the target; NULL for none */
-    bool is_written_in_place;
 } Staged;
 
 struct FileUpdate {
@@ -162,27 +161,12 @@ bool file_update_add(FileUpdate *update, const char *path, Writer write, void *n
                      void *old_data, GError **error)
 {
     Staged *file = add_file(update, path);
-    /* A rename would part it from its other names. Only here can a failed write be undone. */
-    struct stat status;
-    file->is_written_in_place = stat(path, &status) == 0 && status.st_nlink > 1;
     return stage(file, NEW_VERSION, write, new_data, error) &&
            stage(file, OLD_VERSION, write, old_data, error);
 }
 
-static bool copy_over(const char *from, const char *to)
-{
-    g_autofree char *text = NULL;
-    size_t length = 0;
-    int fd = g_file_get_contents(from, &text, &length, NULL) ? open(to, O_WRONLY | O_CLOEXEC) : -1;
-    bool is_copied = fd >= 0 && write(fd, text, length) == (ssize_t)length &&
-                     ftruncate(fd, (off_t)length) == 0 && fsync(fd) == 0;
-    return fd >= 0 && close(fd) == 0 && is_copied;
-}
-
 static bool install(Staged *file, unsigned version)
 {
-    if (file->is_written_in_place)
-        return copy_over(file->versions[version], file->target);
     if (rename(file->versions[version], file->target) != 0)
         return false;
     g_clear_pointer(&file->versions[version], g_free);
@@ -198,8 +182,6 @@ bool file_update_commit(FileUpdate *update, GError **error)
     if (done == update->files->len)
         return true;
     fail_to_write(files[done].path, errno, error);
-    /* One that is written in place may have been changed in part. */
-    done += files[done].is_written_in_place;
     while (done-- > 0)
         if (!install(&files[done], OLD_VERSION))
             g_prefix_error(error, "%s was changed and could not be put back; ", files[done].path);

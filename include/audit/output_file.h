@@ -24,7 +24,7 @@ typedef struct FileUpdate FileUpdate;
 
 FileUpdate *file_update_new(void);
 
-/* `old_data` writes the file as it is now. It keeps its mode, links and, if it may, its owner. */
+/* `old_data` writes the file as it is now. It keeps its mode and, as far as may be, its owner. */
 bool file_update_add(FileUpdate *update, const char *path, Writer write, void *new_data,
                      void *old_data, GError **error);
 

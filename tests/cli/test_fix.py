@@ -97,12 +97,12 @@ class Fix(Case):
         )
         self.assertEqual(os.listdir(real.parent), ["a.supp"])
 
-    def test_a_file_with_two_names_stays_one_file(self):
+    def test_a_hard_linked_snapshot_is_left_alone(self):
         self.write("a.supp", "leak:kelp_open\nleak:kelp_open\n")
         os.link(self.dir / "a.supp", self.dir / "b.supp")
         self.run_tool("--fix", "a.supp", status=0)
-        self.assertEqual(self.read("b.supp"), "leak:kelp_open\n")
-        self.assertTrue((self.dir / "a.supp").samefile(self.dir / "b.supp"))
+        self.assertEqual(self.read("a.supp"), "leak:kelp_open\n")
+        self.assertEqual(self.read("b.supp"), "leak:kelp_open\nleak:kelp_open\n")
         self.assertEqual(list(self.dir.glob(".suppaudit*")), [])
 
     def test_another_repositorys_file_is_changed_only_if_it_is_named(self):
