@@ -8,28 +8,6 @@ enum {
     MOST_TRIALS = 6, /* of one rule, each of the repair that the last brought to light */
 };
 
-/* What is known of the user's rules alone, and not of repairs: their file and other runs. */
-static void add_file_facts(Batch *batch, Facts *const *all, const RuleFile *file,
-                           const Witnesses *witnesses)
-{
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    for (unsigned i = 0; i < file->rules->len; i++) {
-        Facts *facts = all[i];
-        /* Rules that mean the same are told apart by their order. */
-        unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(seen, facts->meaning)) + 1;
-        g_hash_table_insert(seen, facts->meaning, GUINT_TO_POINTER(count));
-        if (count > 1) {
-            g_autofree char *digest = facts->id;
-            facts->id = g_strdup_printf("%s-%u", digest, count);
-        }
-        facts->earlier = evidence_earlier(witnesses->evidence, facts->id);
-        facts->elsewhere =
-            evidence_elsewhere(witnesses->evidence, facts->id, &facts->is_in_all_others);
-    }
-    g_hash_table_insert(batch->indexes, (void *)file,
-                        rule_index_new(all, file->rules->len, witnesses->scope->request.jobs));
-}
-
 static unsigned inputs_of(const Witnesses *witnesses)
 {
     const EvidenceRequest *request = evidence_request(witnesses->evidence);
@@ -60,12 +38,6 @@ static Report *gather(const GPtrArray *files, const Witnesses *witnesses, bool i
     g_ptr_array_add(report->batches, batch);
     report->witnesses.settings.earlier = batch->resolver;
     report->facts = batch->facts;
-    unsigned first = 0;
-    FOR_EACH (const RuleFile, file, is_trial ? NULL : files) {
-        if (file->rules->len > 0)
-            add_file_facts(batch, (Facts *const *)batch->facts->pdata + first, file, witnesses);
-        first += file->rules->len;
-    }
     return report;
 }
 

@@ -38,29 +38,28 @@ void batch_free(Batch *batch)
 /* A frame that the runtime reads, and that names something. */
 typedef struct {
     const Batch *batch;
-    const Witnesses *witnesses;
     const Facts *rule;
     unsigned index;
     const Lookup *lookup;
     FrameFacts *facts;
 } AskedFrame;
 
-static void ask_of_each_frame(const Batch *batch, const Witnesses *witnesses,
-                              void (*ask)(const AskedFrame *frame))
+static void ask_of_each_frame(const Batch *batch, void (*ask)(const AskedFrame *frame))
 {
     FOR_EACH (Facts, facts, batch->facts)
         for (unsigned n = 0; n < facts->rule->depth; n++) {
             const Lookup *lookup = facts->resolution->frames[n].lookup;
             if (lookup)
-                ask(&(AskedFrame){batch, witnesses, facts, n, lookup, &facts->frames[n]});
+                ask(&(AskedFrame){batch, facts, n, lookup, &facts->frames[n]});
         }
 }
 
-static void ask_binaries(Batch *batch, const Witnesses *witnesses, bool is_trial)
+static void ask_binaries(Batch *batch)
 {
+    const Witnesses *witnesses = &batch->witnesses;
     ResolveSettings settings = witnesses->settings;
     settings.has_logs = witnesses->logs != NULL;
-    if (is_trial)
+    if (batch->is_trial)
         settings.focus = NULL;
     batch->resolver = resolver_new(witnesses->scope, &settings);
     g_autoptr(GPtrArray) resolutions = g_ptr_array_new();
@@ -107,7 +106,7 @@ static const SourceAnswer *ask_about_longer_name(const Lookup *lookup, Sources *
 /* Mostly for the names that the binaries lack, which are all if there are none. */
 static void ask_sources(const AskedFrame *asked)
 {
-    Sources *sources = asked->witnesses->sources;
+    Sources *sources = asked->batch->witnesses.sources;
     const Lookup *lookup = asked->lookup;
     const Frame *frame = rule_frame(asked->rule->rule, asked->index);
     if (lookup->surroundings || frame_awaits_binaries(asked->rule, asked->index))
@@ -127,7 +126,7 @@ static void ask_sources(const AskedFrame *asked)
 static void ask_history(const AskedFrame *asked)
 {
     if (asked->facts->source && !asked->rule->resolution->frames[asked->index].is_known)
-        asked->facts->history = history_ask(asked->witnesses->history, asked->lookup->pattern,
+        asked->facts->history = history_ask(asked->batch->witnesses.history, asked->lookup->pattern,
                                             asked->lookup->sees, asked->rule->rule->file);
 }
 
@@ -143,13 +142,13 @@ static void ask_as_neighbour(const AskedFrame *asked)
     unsigned index = asked->index;
     if ((index > 0 && has_common_past(asked->rule, index - 1)) ||
         has_common_past(asked->rule, index + 1))
-        asked->facts->as_neighbour =
-            sources_ask(asked->witnesses->sources, asked->lookup->pattern, asked->lookup->sees);
+        asked->facts->as_neighbour = sources_ask(asked->batch->witnesses.sources,
+                                                 asked->lookup->pattern, asked->lookup->sees);
 }
 
 static void find_owner_and_gap(const AskedFrame *asked)
 {
-    Sources *sources = asked->witnesses->sources;
+    Sources *sources = asked->batch->witnesses.sources;
     const Lookup *lookup = asked->lookup;
     char *const *roots = sources ? (char *const *)sources_roots(sources) : NULL;
     asked->facts->owner = lookup->surroundings
@@ -159,18 +158,53 @@ static void find_owner_and_gap(const AskedFrame *asked)
         asked->facts->gap = resolver_gap(asked->batch->resolver, lookup);
 }
 
-/* The id is only a digest so far: the rule's place among its equals comes later. */
-static void identify_rule(unsigned index, void *data)
+/* Rules that mean the same are told apart by their order. `seen` counts them. */
+static char *rule_id(char *meaning, GHashTable *seen)
 {
-    Facts *facts = ((GPtrArray *)data)->pdata[index];
-    facts->meaning = rule_meaning(facts->rule);
-    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, facts->meaning, -1);
-    facts->id = g_strndup(digest, ID_DIGITS);
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, meaning, -1);
+    unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(seen, meaning)) + 1;
+    g_hash_table_insert(seen, meaning, GUINT_TO_POINTER(count));
+    return count > 1 ? g_strdup_printf("%.*s-%u", ID_DIGITS, digest, count)
+                     : g_strndup(digest, ID_DIGITS);
+}
+
+/* What is known of the user's rules alone, and not of repairs: their file and other runs. */
+static void add_file_facts(Batch *batch, Facts *const *all, const Evidence *evidence)
+{
+    const RuleFile *file = all[0]->rule->file;
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (unsigned i = 0; i < file->rules->len; i++) {
+        Facts *facts = all[i];
+        facts->id = rule_id(facts->meaning, seen);
+        facts->earlier = evidence_earlier(evidence, facts->id);
+        facts->elsewhere = evidence_elsewhere(evidence, facts->id, &facts->is_in_all_others);
+    }
+    g_hash_table_insert(batch->indexes, (void *)file, rule_index_new(all, file->rules->len));
+}
+
+static void read_meanings(Batch *batch)
+{
+    Facts *const *all = (Facts *const *)batch->facts->pdata;
+    FOR_EACH (Facts, facts, batch->facts)
+        facts->meaning = rule_meaning(facts->rule);
+    for (unsigned i = 0; i < batch->facts->len && !batch->is_trial;
+         i += all[i]->rule->file->rules->len)
+        add_file_facts(batch, all + i, batch->witnesses.evidence);
+}
+
+/* Both are slow for many rules, and neither needs the other. */
+static void (*const first_steps[])(Batch *batch) = {ask_binaries, read_meanings};
+
+static void take_first_step(unsigned index, void *batch)
+{
+    first_steps[index](batch);
 }
 
 Batch *batch_gather(const GPtrArray *rules, const Witnesses *witnesses, bool is_trial)
 {
     Batch *batch = g_new0(Batch, 1);
+    batch->witnesses = *witnesses;
+    batch->is_trial = is_trial;
     batch->facts = g_ptr_array_new_full(rules->len, facts_free);
     batch->files = g_ptr_array_new_with_free_func((GDestroyNotify)rule_file_free);
     batch->indexes = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)rule_index_free);
@@ -186,18 +220,20 @@ Batch *batch_gather(const GPtrArray *rules, const Witnesses *witnesses, bool is_
             facts->logs = *log_replay_facts(batch->replay, batch->facts->len);
         g_ptr_array_add(batch->facts, facts);
     }
-    parallel_for_small(rules->len, witnesses->scope->request.jobs, identify_rule, batch->facts);
-    ask_binaries(batch, witnesses, is_trial);
+    unsigned jobs = witnesses->scope->request.jobs;
+    parallel_for(G_N_ELEMENTS(first_steps), jobs, take_first_step, batch);
+    FOR_EACH_VALUE (RuleIndex, index, batch->indexes)
+        rule_index_find_covered(index, jobs);
     if (witnesses->sources) {
-        ask_of_each_frame(batch, witnesses, ask_sources);
+        ask_of_each_frame(batch, ask_sources);
         sources_run(witnesses->sources);
     }
     if (witnesses->history) {
-        ask_of_each_frame(batch, witnesses, ask_history);
+        ask_of_each_frame(batch, ask_history);
         history_run(witnesses->history);
-        ask_of_each_frame(batch, witnesses, ask_as_neighbour);
+        ask_of_each_frame(batch, ask_as_neighbour);
         sources_run(witnesses->sources);
     }
-    ask_of_each_frame(batch, witnesses, find_owner_and_gap);
+    ask_of_each_frame(batch, find_owner_and_gap);
     return batch;
 }

@@ -6,9 +6,12 @@
 /* The rules of one file, for finding those that cover another (overlap.c). */
 typedef struct RuleIndex RuleIndex;
 
-/* Also sets `repeats`, `covered_by` and `twin` among these facts. */
-RuleIndex *rule_index_new(Facts *const *facts, unsigned count, unsigned jobs);
+/* Also sets `repeats` and `twin` among these facts, of which it needs only the meanings. */
+RuleIndex *rule_index_new(Facts *const *facts, unsigned count);
 void rule_index_free(RuleIndex *index);
+
+/* Sets `covered_by`, once the rules are resolved. */
+void rule_index_find_covered(RuleIndex *index, unsigned jobs);
 
 /* The rule that would do the job of one that is proposed in the place of `origin`; or NULL. */
 const Facts *rule_index_find_standing(const RuleIndex *index, const Facts *proposed,
@@ -16,6 +19,8 @@ const Facts *rule_index_find_standing(const RuleIndex *index, const Facts *propo
 
 /* Owns the facts and all that they point to, but for the rules. */
 typedef struct {
+    Witnesses witnesses;
+    bool is_trial;
     LogReplay *replay; /* may be NULL */
     GPtrArray *facts;  /* Facts *, in the order of the rules */
     Resolver *resolver;
@@ -26,7 +31,7 @@ typedef struct {
     GHashTable *indexes; /* RuleFile * to RuleIndex *; empty for any other */
 } Batch;
 
-/* `rules` holds Rule *. */
+/* `rules` holds Rule *: all of each file's, in turn. */
 Batch *batch_gather(const GPtrArray *rules, const Witnesses *witnesses, bool is_trial);
 void batch_free(Batch *batch);
 

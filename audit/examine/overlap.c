@@ -12,7 +12,7 @@ enum {
 
 struct RuleIndex {
     GHashTable *by_meaning; /* to the last Facts that has it and is no repeat */
-    GPtrArray *distinct;    /* Facts *: those that load, say what was meant, and repeat no other */
+    GPtrArray *distinct;    /* Facts *: those that load, and repeat no other */
     Sieve *sieve;           /* of their indexes in that, from 1 */
 };
 
@@ -63,33 +63,6 @@ static Sieve *sieve_of_rules(const GPtrArray *distinct)
     return sieve;
 }
 
-/* Facts *: the rules that may cover this one, in the file's order. The caller frees the array. */
-static GPtrArray *candidates_for(const RuleIndex *index, const Facts *narrow)
-{
-    GPtrArray *found = sieve_items(index->sieve, narrow->meaning, g_ptr_array_new());
-    g_ptr_array_set_size(found, (int)MIN(found->len, MOST_COMPARISONS));
-    for (unsigned i = 0; i < found->len; i++)
-        found->pdata[i] = index->distinct->pdata[GPOINTER_TO_UINT(found->pdata[i]) - 1];
-    return found;
-}
-
-static void find_covering(unsigned position, void *data)
-{
-    const RuleIndex *index = data;
-    Facts *facts = index->distinct->pdata[position];
-    g_autoptr(GPtrArray) candidates = candidates_for(index, facts);
-    FOR_EACH (const Facts, other, candidates) {
-        const Rule *narrow = facts->rule, *wide = other->rule;
-        /* Of two that cover each other, the first stays. */
-        if (wide != narrow && wide->depth == wide->frames->len && rule_implies(narrow, wide) &&
-            rule_covers(wide, narrow) &&
-            (wide->span.start < narrow->span.start || !rule_covers(narrow, wide))) {
-            facts->covered_by = other;
-            return;
-        }
-    }
-}
-
 /* A rule that does not say what was meant neither covers another nor is covered. */
 static bool has_slip(const Facts *facts)
 {
@@ -99,6 +72,36 @@ static bool has_slip(const Facts *facts)
             return true;
     }
     return false;
+}
+
+/* Facts *: the rules that may cover this one, in the file's order. The caller frees the array. */
+static GPtrArray *candidates_for(const RuleIndex *index, const Facts *narrow)
+{
+    GPtrArray *found = sieve_items(index->sieve, narrow->meaning, g_ptr_array_new());
+    g_ptr_array_set_size(found, (int)MIN(found->len, MOST_COMPARISONS));
+    for (unsigned i = found->len; i-- > 0;) {
+        found->pdata[i] = index->distinct->pdata[GPOINTER_TO_UINT(found->pdata[i]) - 1];
+        if (has_slip(found->pdata[i]))
+            g_ptr_array_remove_index(found, i);
+    }
+    return found;
+}
+
+static void find_covering(unsigned position, void *data)
+{
+    const RuleIndex *index = data;
+    Facts *facts = index->distinct->pdata[position];
+    g_autoptr(GPtrArray) candidates = candidates_for(index, facts);
+    FOR_EACH (const Facts, other, has_slip(facts) ? NULL : candidates) {
+        const Rule *narrow = facts->rule, *wide = other->rule;
+        /* Of two that cover each other, the first stays. */
+        if (wide != narrow && wide->depth == wide->frames->len && rule_implies(narrow, wide) &&
+            rule_covers(wide, narrow) &&
+            (wide->span.start < narrow->span.start || !rule_covers(narrow, wide))) {
+            facts->covered_by = other;
+            return;
+        }
+    }
 }
 
 static bool is_loaded(const Rule *rule)
@@ -112,7 +115,7 @@ static bool is_named_as_twin(const Rule *rule, const Rule *of)
            g_str_has_prefix(rule->name + strlen(of->name), TWIN_MARK);
 }
 
-RuleIndex *rule_index_new(Facts *const *facts, unsigned count, unsigned jobs)
+RuleIndex *rule_index_new(Facts *const *facts, unsigned count)
 {
     RuleIndex *index = g_new(RuleIndex, 1);
     *index = (RuleIndex){g_hash_table_new(g_str_hash, g_str_equal), g_ptr_array_new()};
@@ -128,12 +131,15 @@ RuleIndex *rule_index_new(Facts *const *facts, unsigned count, unsigned jobs)
             continue;
         }
         g_hash_table_insert(index->by_meaning, facts[i]->meaning, facts[i]);
-        if (!has_slip(facts[i]))
-            g_ptr_array_add(index->distinct, facts[i]);
+        g_ptr_array_add(index->distinct, facts[i]);
     }
     index->sieve = sieve_of_rules(index->distinct);
-    parallel_for_small(index->distinct->len, jobs, find_covering, index);
     return index;
+}
+
+void rule_index_find_covered(RuleIndex *index, unsigned jobs)
+{
+    parallel_for_small(index->distinct->len, jobs, find_covering, index);
 }
 
 void rule_index_free(RuleIndex *index)
