@@ -84,7 +84,6 @@ Logs *logs_new(GPtrArray *warnings)
     logs->uses = g_ptr_array_new_with_free_func(g_free);
     logs->use_set = g_hash_table_new(use_hash, use_equal);
     logs->warnings = g_ptr_array_ref(warnings);
-    logs->scratch = g_byte_array_new();
     logs->imports = STRING_TABLE(NULL);
     logs->wrappers = g_hash_table_new(g_str_hash, g_str_equal);
     logs->oldest_ns = INT64_MAX;
@@ -100,8 +99,8 @@ void logs_free(Logs *logs)
     g_strfreev(logs->allocators);
     g_hash_table_unref(logs->imports);
     g_hash_table_unref(logs->wrappers);
+    g_clear_pointer(&logs->numbered_tests, g_hash_table_unref);
     g_free(logs->details);
-    g_byte_array_unref(logs->scratch);
     g_ptr_array_unref(logs->files);
     g_ptr_array_unref(logs->causes);
     g_ptr_array_unref(logs->reports);
@@ -122,6 +121,14 @@ const GPtrArray *logs_jobs(const Logs *logs)
     return logs->jobs;
 }
 
+void logs_warn(const Logs *logs, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_ptr_array_add(logs->warnings, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+}
+
 const char *logs_string(Logs *logs, const char *text)
 {
     return text ? g_string_chunk_insert_const(logs->strings, text) : NULL;
@@ -139,27 +146,24 @@ const LogFrame *logs_frame(Logs *logs, const LogFrame *frame)
     return kept;
 }
 
-void logs_add_report(Logs *logs, const LoggedReport *head, const LogFrame *const *frames,
-                     bool is_repeat)
+void logs_take_report(Logs *logs, LoggedReport *report, bool is_repeat)
 {
-    g_byte_array_set_size(logs->scratch, 0);
-    g_byte_array_append(logs->scratch, (const uint8_t *)head, offsetof(LoggedReport, frames));
-    g_byte_array_append(logs->scratch, (const uint8_t *)frames,
-                        (head->frame_count + head->block_depth) * (unsigned)sizeof(LogFrame *));
     logs->sightings++;
-    LoggedReport *kept = g_hash_table_lookup(logs->report_set, logs->scratch->data);
+    LoggedReport *kept = g_hash_table_lookup(logs->report_set, report);
     if (!kept) {
-        kept = g_memdup2(logs->scratch->data, logs->scratch->len);
-        kept->count = 1;
-        kept->test = logs_string(logs, head->test);
-        kept->index = logs->reports->len;
-        g_ptr_array_add(logs->reports, kept);
-        g_hash_table_add(logs->report_set, kept);
-    } else if (!is_repeat) {
-        kept->count++;
-        kept->bytes += head->bytes;
-        kept->blocks += head->blocks;
+        report->count = 1;
+        report->test = logs_string(logs, report->test);
+        report->index = logs->reports->len;
+        g_ptr_array_add(logs->reports, report);
+        g_hash_table_add(logs->report_set, report);
+        return;
     }
+    if (!is_repeat) {
+        kept->count++;
+        kept->bytes += report->bytes;
+        kept->blocks += report->blocks;
+    }
+    g_free(report);
 }
 
 static LoggedJob *current_job(const Logs *logs)
@@ -213,14 +217,4 @@ const char *log_frame_name(const LogFrame *frame)
 const char *log_frame_library(const LogFrame *frame)
 {
     return frame->module ? path_base(frame->module) : frame->object ? frame->object->name : NULL;
-}
-
-const char *leak_kinds_text(unsigned kinds)
-{
-    static const char *const names[] = {"definite", "indirect", "possible", "reachable"};
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
-        if (kinds & (1U << i))
-            g_string_append_printf(text, "%s%s", text->len ? "," : "", names[i]);
-    return g_intern_string(text->str);
 }

@@ -45,14 +45,14 @@ typedef struct FrameDetail {
 struct Logs {
     GStringChunk *strings;
     GHashTable *frame_set, *report_set, *use_set;
-    GPtrArray *frames;   /* LogFrame *, by index */
-    GPtrArray *reports;  /* LoggedReport *, by index */
-    GPtrArray *causes;   /* Cause *, by index */
-    GPtrArray *files;    /* char * */
-    GPtrArray *jobs;     /* LoggedJob *, by index */
-    GPtrArray *uses;     /* ListedUse *, by job */
-    GPtrArray *warnings; /* char *; the caller's */
-    GByteArray *scratch;
+    GPtrArray *frames;          /* LogFrame *, by index */
+    GPtrArray *reports;         /* LoggedReport *, by index */
+    GPtrArray *causes;          /* Cause *, by index */
+    GPtrArray *files;           /* char * */
+    GPtrArray *jobs;            /* LoggedJob *, by index */
+    GPtrArray *uses;            /* ListedUse *, by job */
+    GPtrArray *warnings;        /* char *; the caller's */
+    GHashTable *numbered_tests; /* of test_names.c; may be NULL */
 
     uint64_t sightings; /* of lists and reports: it grows if a log tells anything */
     int64_t oldest_ns;  /* when the oldest log with reports was last written */
@@ -66,15 +66,16 @@ struct Logs {
 
 Logs *logs_new(GPtrArray *warnings);
 
+void logs_warn(const Logs *logs, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
 /* The one copy of this text, so that such strings are equal only if their addresses are. */
 const char *logs_string(Logs *logs, const char *text);
 
 /* The one copy of a frame whose strings come from logs_string(). */
 const LogFrame *logs_frame(Logs *logs, const LogFrame *frame);
 
-/* Counts a report with the frames given. A repeat counts only if the report is new. */
-void logs_add_report(Logs *logs, const LoggedReport *head, const LogFrame *const *frames,
-                     bool is_repeat);
+/* Counts the report, and keeps or frees it. A repeat counts only if the report is new. */
+void logs_take_report(Logs *logs, LoggedReport *report, bool is_repeat);
 
 /* The job that is read until the next call. It is kept only if a tool turns out to have run. */
 LoggedJob *logs_begin_job(Logs *logs, const char *path);

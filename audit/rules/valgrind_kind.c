@@ -26,6 +26,14 @@ static const ToolKinds tool_kinds[] = {
 
 static const ToolKinds *const tool_kinds_end = tool_kinds + G_N_ELEMENTS(tool_kinds);
 
+const char *valgrind_tool_name(unsigned tool)
+{
+    const ToolKinds *row = tool_kinds;
+    while (row + 1 < tool_kinds_end && row->tool != tool)
+        row++;
+    return row->name;
+}
+
 /* Valgrind tests only the first place where the name occurs. */
 static bool list_names(const char *list, const char *name)
 {
@@ -134,30 +142,40 @@ void valgrind_read_kind(Rule *rule, Line line)
         rule->leak_kinds = LEAK_ALL;
 }
 
+static const struct {
+    const char *name;
+    unsigned kinds;
+} leak_names[] = {{"definite", LEAK_DEFINITE},
+                  {"indirect", LEAK_INDIRECT},
+                  {"possible", LEAK_POSSIBLE},
+                  {"reachable", LEAK_REACHABLE},
+                  {"all", LEAK_ALL},
+                  {"none", 0},
+                  {"", 0}};
+
+const char *leak_kinds_text(unsigned kinds)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (size_t i = 0; leak_names[i].kinds != LEAK_ALL; i++)
+        if (kinds & leak_names[i].kinds)
+            g_string_append_printf(text, "%s%s", text->len ? "," : "", leak_names[i].name);
+    return g_intern_string(text->str);
+}
+
 /* Empty items are passed over, and "all" or "none" must stand alone. */
 static bool parse_leak_kinds(const char *list, unsigned *kinds)
 {
-    static const struct {
-        const char *name;
-        unsigned kinds;
-    } names[] = {{"definite", LEAK_DEFINITE},
-                 {"indirect", LEAK_INDIRECT},
-                 {"possible", LEAK_POSSIBLE},
-                 {"reachable", LEAK_REACHABLE},
-                 {"all", LEAK_ALL},
-                 {"none", 0},
-                 {"", 0}};
     g_auto(GStrv) words = g_strsplit(list, ",", -1);
     unsigned count = 0;
     bool must_be_alone = false;
     *kinds = 0;
     for (char **word = words; *word; word++) {
         size_t row = 0;
-        while (row < G_N_ELEMENTS(names) && strcmp(*word, names[row].name) != 0)
+        while (row < G_N_ELEMENTS(leak_names) && strcmp(*word, leak_names[row].name) != 0)
             row++;
-        if (row == G_N_ELEMENTS(names))
+        if (row == G_N_ELEMENTS(leak_names))
             return false;
-        *kinds |= names[row].kinds;
+        *kinds |= leak_names[row].kinds;
         must_be_alone |= words_hold("all none", *word);
         count += **word != '\0';
     }

@@ -45,9 +45,6 @@ const char *log_frame_name(const LogFrame *frame);
 /* The base name of its module, likewise. */
 const char *log_frame_library(const LogFrame *frame);
 
-/* "definite,possible", for LeakKind bits, as a rule has them. */
-const char *leak_kinds_text(unsigned kinds);
-
 /* Whether a lost block seems to be pointed into varies from run to run. */
 static inline unsigned leak_kinds_in_any_run(unsigned kinds)
 {

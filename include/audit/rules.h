@@ -148,6 +148,10 @@ typedef enum {
     LEAK_ALL = (1 << 4) - 1,
 } LeakKind;
 
+/* As a rule spells one ValgrindTool, and LeakKind bits: "Memcheck", "definite,possible". */
+const char *valgrind_tool_name(unsigned tool);
+const char *leak_kinds_text(unsigned kinds);
+
 typedef struct RuleFile RuleFile;
 
 /* A rule, or text that stands where one should and has a flaw. */

@@ -1,5 +1,6 @@
 /* The patterns of a cause's reports as the text of rules. */
-#include "../read/parser.h"
+#include "audit/logs.h"
+
 #include "audit/names.h"
 
 /* Whatever a log put into it, it stays one line of the rule. */

@@ -16,8 +16,9 @@ static uint64_t read_size(const char *text)
                : 0;
 }
 
-static bool read_error(Parser *parser, LogLine *line, const void *data G_GNUC_UNUSED)
+static bool read_error(Parser *parser)
 {
+    LogLine *line = &parser->line;
     DraftReport *draft = &parser->reprinted;
     ValgrindRun run = {VALGRIND_MEMCHECK};
     draft->is_mid_stack = false;
@@ -35,29 +36,36 @@ static bool read_error(Parser *parser, LogLine *line, const void *data G_GNUC_UN
 }
 
 /* The line before a stack, or the summary. Only the first stack is the error's own. */
-static bool read_heading(Parser *parser, LogLine *line, const void *data G_GNUC_UNUSED)
+static bool read_heading(Parser *parser)
 {
     DraftReport *draft = &parser->reprinted;
-    draft->is_mid_stack =
-        draft->head && draft->frames->len == 0 && strstr(line->rest, "stack trace (user code");
+    draft->is_mid_stack = draft->head && draft->frames->len == 0 &&
+                          strstr(parser->line.rest, "stack trace (user code");
     if (!draft->is_mid_stack)
         draft_keep(parser, draft);
     return false;
 }
 
-static bool read_frame(Parser *parser, LogLine *line, const void *data G_GNUC_UNUSED)
+static bool read_frame(Parser *parser)
 {
     if (!parser->reprinted.is_mid_stack || parser->is_partial)
         return false;
-    DraftFrame frame = read_valgrind_frame(parser->logs, 0, line->rest);
+    DraftFrame frame = read_valgrind_frame(parser->logs, 0, parser->line.rest);
     if (g_strcmp0(frame.frame.function, "unknown") == 0)
         frame.frame.function = NULL;
     draft_add_frame(&parser->reprinted, &frame);
     return true;
 }
 
-const LineMark cargo_valgrind_marks[] = {{"       Error ", read_error},
-                                         {"        Info ", read_heading},
-                                         {"     Summary Leaked ", read_heading},
-                                         {"             at ", read_frame},
-                                         {NULL}};
+static void finish(Parser *parser)
+{
+    draft_keep(parser, &parser->reprinted);
+}
+
+static const LineMark marks[] = {{"       Error ", read_error},
+                                 {"        Info ", read_heading},
+                                 {"     Summary Leaked ", read_heading},
+                                 {"             at ", read_frame},
+                                 {NULL}};
+
+const LogReader cargo_valgrind_reader = {marks, .finish = finish};

@@ -12,12 +12,14 @@ void draft_open(Parser *parser, DraftReport *draft, Tool tool, const char *type,
     head->log_line = parser->line_number - parser->unpacked_lines;
     head->test = running_test(parser);
     draft_keep(parser, draft);
-    draft->frames = draft->frames ?: g_array_sized_new(false, false, sizeof(DraftFrame), 1);
+    draft->frames = g_array_sized_new(false, false, sizeof(DraftFrame), DEFAULT_NUM_CALLERS);
     draft->head = head;
 }
 
 void draft_add_frame(DraftReport *draft, const DraftFrame *frame)
 {
+    if (!draft->head)
+        return;
     draft->is_mid_stack = draft->block_start == 0;
     if (draft->frames->len < MOST_FRAMES)
         g_array_append_vals(draft->frames, frame, 1);
@@ -39,12 +41,12 @@ bool draft_begin_block(DraftReport *draft, BlockEvent event)
 
 void draft_discard(DraftReport *draft)
 {
-    if (draft->head)
+    if (draft->head) {
         g_free((char *)draft->head->test);
-    g_free(draft->head);
-    if (draft->frames)
-        g_array_set_size(draft->frames, 0);
-    *draft = (DraftReport){.frames = draft->frames};
+        g_free(draft->head);
+        g_array_unref(draft->frames);
+    }
+    *draft = (DraftReport){0};
 }
 
 /*
@@ -63,32 +65,38 @@ static void mark_inlined(DraftFrame *frames, unsigned count)
     }
 }
 
+static bool has_global(const DraftReport *draft)
+{
+    return draft->global.function || draft->global.source || draft->global.module;
+}
+
+/* The caller frees. */
+static LoggedReport *finish_report(Logs *logs, DraftReport *draft)
+{
+    DraftFrame *frames = (DraftFrame *)draft->frames->data;
+    unsigned count = draft->frames->len;
+    LoggedReport *report = g_malloc(sizeof *report + count * sizeof(const LogFrame *));
+    *report = *draft->head;
+    report->frame_count = draft->block_start ?: count;
+    report->block_depth = count - report->frame_count;
+    report->depth = report->depth ?: report->frame_count;
+    report->gaps |= draft->is_mid_stack ? GAP_CUT_LOG : 0;
+    report->global = has_global(draft) ? logs_frame(logs, &draft->global) : NULL;
+    mark_inlined(frames, report->depth);
+    mark_inlined(frames + report->depth, report->frame_count - report->depth);
+    mark_inlined(frames + report->frame_count, report->block_depth);
+    for (unsigned i = 0; i < count; i++)
+        report->frames[i] = logs_frame(logs, &frames[i].frame);
+    return report;
+}
+
 void draft_keep(Parser *parser, DraftReport *draft)
 {
-    LoggedReport *head = draft->head;
-    bool has_global = draft->global.function || draft->global.source || draft->global.module;
-    if (head && (draft->frames->len > 0 || has_global)) {
-        DraftFrame *frames = (DraftFrame *)draft->frames->data;
-        head->frame_count = draft->block_start ?: draft->frames->len;
-        head->block_depth = draft->frames->len - head->frame_count;
-        head->depth = head->depth ?: head->frame_count;
-        head->gaps |= draft->is_mid_stack ? GAP_CUT_LOG : 0;
-        head->global = has_global ? logs_frame(parser->logs, &draft->global) : NULL;
-        mark_inlined(frames, head->depth);
-        mark_inlined(frames + head->depth, head->frame_count - head->depth);
-        mark_inlined(frames + head->frame_count, head->block_depth);
-        g_autofree const LogFrame **kept = g_new(const LogFrame *, draft->frames->len);
-        for (unsigned i = 0; i < draft->frames->len; i++)
-            kept[i] = logs_frame(parser->logs, &frames[i].frame);
-        logs_add_report(parser->logs, head, kept, draft->is_repeat);
+    const LoggedReport *head = draft->head;
+    if (head && (draft->frames->len > 0 || has_global(draft))) {
+        logs_take_report(parser->logs, finish_report(parser->logs, draft), draft->is_repeat);
         parser->job->runs[head->tool].is_logged = true;
         parser->kept[head->tool] += report_is_leak(head) ? head->blocks : 1;
     }
     draft_discard(draft);
-}
-
-void draft_finish(Parser *parser, DraftReport *draft)
-{
-    draft_keep(parser, draft);
-    g_clear_pointer(&draft->frames, g_array_unref);
 }

@@ -61,28 +61,6 @@ DraftFrame read_valgrind_frame(Logs *logs, uint64_t address, char *name)
     return draft;
 }
 
-#define KNOWN_FRAMES 2039 /* a prime, since addresses are aligned */
-
-typedef struct KnownFrame {
-    DraftFrame draft;
-    char name[256];
-} KnownFrame;
-
-KnownFrame *known_frames_new(void)
-{
-    return g_new0(KnownFrame, KNOWN_FRAMES);
-}
-
-DraftFrame recall_valgrind_frame(Parser *parser, uint64_t address, char *name)
-{
-    KnownFrame *known = &parser->known_frames[address % KNOWN_FRAMES];
-    if (*name && known->draft.address == address && strcmp(known->name, name) == 0)
-        return known->draft;
-    size_t length = strlen(name);
-    *(char *)mempcpy(known->name, name, length < sizeof known->name ? length : 0) = '\0';
-    return known->draft = read_valgrind_frame(parser->logs, address, name);
-}
-
 bool read_sanitizer_module(Logs *logs, char *text, LogFrame *frame)
 {
     char *bracket = last_bracket(text);
@@ -116,13 +94,13 @@ static char *space_before_source(char *text)
     return strrchr(text, ' ');
 }
 
-void read_sanitizer_frame(Logs *logs, char *text, DraftFrame *draft)
+DraftFrame read_sanitizer_frame(Logs *logs, char *text)
 {
-    *draft = (DraftFrame){0};
-    LogFrame *frame = &draft->frame;
+    DraftFrame draft = {0};
+    LogFrame *frame = &draft.frame;
     bool has_address = g_str_has_prefix(text, "0x");
     if (has_address)
-        draft->address = strtoull(text, &text, 16);
+        draft.address = strtoull(text, &text, 16);
     text += strspn(text, " ");
     bool has_function = !has_address || g_str_has_prefix(text, "in ");
     text += has_address && has_function ? strlen("in ") : 0;
@@ -138,8 +116,9 @@ void read_sanitizer_frame(Logs *logs, char *text, DraftFrame *draft)
         frame->source = known_string(logs, source);
     }
     frame->function = has_function ? known_string(logs, text) : NULL;
-    draft->address = draft->address ?: frame->offset;
-    frame->page_offset = draft->address & PAGE_MASK;
+    draft.address = draft.address ?: frame->offset;
+    frame->page_offset = draft.address & PAGE_MASK;
     if (frame->function)
         frame->offset = 0;
+    return draft;
 }

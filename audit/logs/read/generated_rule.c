@@ -21,18 +21,16 @@ typedef struct GeneratedRules {
     GeneratedRule *latest; /* may be NULL */
 } GeneratedRules;
 
-static void generated_rule_free(void *data)
+static void generated_rule_free(void *rule)
 {
-    GeneratedRule *rule = data;
-    draft_discard(&rule->draft);
-    g_clear_pointer(&rule->draft.frames, g_array_unref);
+    draft_discard(&((GeneratedRule *)rule)->draft);
     g_free(rule);
 }
 
-GeneratedRules *generated_rules_new(void)
+static void start(Parser *parser)
 {
-    GeneratedRules rules = {g_hash_table_new_full(NULL, NULL, NULL, generated_rule_free)};
-    return g_memdup2(&rules, sizeof rules);
+    parser->generated = g_new0(GeneratedRules, 1);
+    parser->generated->by_writer = g_hash_table_new_full(NULL, NULL, NULL, generated_rule_free);
 }
 
 static bool is_same_frame(const LogFrame *shown, const LogFrame *generated)
@@ -68,12 +66,13 @@ static bool lend_names(const DraftReport *generated, DraftReport *error)
 static void end_rule(Parser *parser, GeneratedRule *rule)
 {
     DraftReport *draft = &rule->draft;
-    g_autoptr(GPtrArray) errors = valgrind_text_recent_drafts(parser);
+    g_autoptr(GPtrArray) errors = g_ptr_array_new();
+    valgrind_text_recent_drafts(parser, errors);
     g_ptr_array_add(errors, valgrind_xml_draft(parser));
     draft->is_mid_stack = false;
-    for (unsigned i = 0; draft->head && i < errors->len; i++) {
-        if (lend_names(draft, errors->pdata[i])) {
-            draft_keep(parser, errors->pdata[i]);
+    FOR_EACH (DraftReport, error, errors) {
+        if (draft->head && lend_names(draft, error)) {
+            draft_keep(parser, error);
             draft_discard(draft);
         }
     }
@@ -84,80 +83,82 @@ static void end_rule(Parser *parser, GeneratedRule *rule)
 }
 
 /* The rule that a line which has been parted belongs to; NULL if there is none. */
-static GeneratedRule *rule_of(const Parser *parser, const LogLine *line)
+static GeneratedRule *rule_of(const Parser *parser)
 {
     GeneratedRule *latest = parser->generated->latest;
-    GeneratedRule *own = g_hash_table_lookup(parser->generated->by_writer, line_writer(line));
+    GeneratedRule *own =
+        g_hash_table_lookup(parser->generated->by_writer, line_writer(&parser->line));
     if (own)
         own->has_steady_prefix = true;
     return own ?: latest && !latest->has_steady_prefix ? latest : NULL;
 }
 
-static DraftReport *open_draft_of(const Parser *parser, const LogLine *line)
+static DraftReport *open_draft_of(const Parser *parser)
 {
-    GeneratedRule *rule = rule_of(parser, line);
+    GeneratedRule *rule = rule_of(parser);
     return rule && rule->draft.head ? &rule->draft : NULL;
 }
 
-static bool read_frame(Parser *parser, const LogLine *line, bool is_function)
+static bool read_frame(Parser *parser, bool is_function)
 {
-    DraftReport *draft = open_draft_of(parser, line);
+    DraftReport *draft = open_draft_of(parser);
     if (!draft)
         return false;
     LogFrame frame = {.is_valgrind = true,
-                      .is_unmapped = !is_function && g_str_equal(line->rest, "*")};
+                      .is_unmapped = !is_function && g_str_equal(parser->line.rest, "*")};
     if (is_function)
-        frame.symbol = frame.function = logs_string(parser->logs, line->rest);
+        frame.symbol = frame.function = logs_string(parser->logs, parser->line.rest);
     else if (!frame.is_unmapped)
-        frame.module = logs_string(parser->logs, line->rest);
+        frame.module = logs_string(parser->logs, parser->line.rest);
     draft_add_frame(draft, &(DraftFrame){frame});
     return true;
 }
 
-static bool read_leak_kind(Parser *parser, const LogLine *line)
+static bool read_leak_kind(Parser *parser)
 {
-    DraftReport *draft = open_draft_of(parser, line);
+    DraftReport *draft = open_draft_of(parser);
     for (unsigned kind = LEAK_DEFINITE; draft && (kind & LEAK_ALL); kind <<= 1)
-        if (strcmp(line->rest, leak_kinds_text(kind)) == 0)
+        if (strcmp(parser->line.rest, leak_kinds_text(kind)) == 0)
             draft->head->leak_kind = kind;
     return draft != NULL;
 }
 
 /* The line of its kind, or the extra line that follows for some kinds. */
-static bool read_head(Parser *parser, const LogLine *line)
+static bool read_head(Parser *parser)
 {
-    GeneratedRule *rule = rule_of(parser, line);
+    GeneratedRule *rule = rule_of(parser);
     if (!rule)
         return false;
     DraftReport *draft = &rule->draft;
-    const char *type = text_after(line->text, ":");
-    unsigned tool = valgrind_tool_named(line->text);
+    const char *type = text_after(parser->line.text, ":");
+    unsigned tool = valgrind_tool_named(parser->line.text);
     if (!draft->head && tool && type) {
         draft_open(parser, draft, TOOL_VALGRIND, type, type);
         draft->head->valgrind_tool = tool;
         draft->head->leak_kind = strcmp(type, "Leak") == 0 ? LEAK_DEFINITE : 0;
         return true;
     }
-    if (!draft->head || draft->frames->len > 0 || !strchr(line->text, '(') ||
+    if (!draft->head || draft->frames->len > 0 || !strchr(parser->line.text, '(') ||
         !words_hold("Param FishyValue", draft->head->type))
         return false;
-    draft->head->extra = logs_string(parser->logs, line->text);
+    draft->head->extra = logs_string(parser->logs, parser->line.text);
     return true;
 }
 
-bool generated_rule_read(Parser *parser, LogLine *line)
+static bool read_line(Parser *parser)
 {
+    LogLine *line = &parser->line;
     static const char indent[] = "   ";
     if (g_hash_table_size(parser->generated->by_writer) == 0)
         return false;
     if (line_seek(line, " fun:") || line_seek(line, " obj:"))
-        return read_frame(parser, line, line->text[1] == 'f');
+        return read_frame(parser, line->text[1] == 'f');
     if (line_seek(line, " match-leak-kinds: "))
-        return read_leak_kind(parser, line);
+        return read_leak_kind(parser);
     line_seek_last_word(line);
     if (g_str_has_suffix(line->text, "}")) {
         line->text += strlen(line->text) - 1;
-        GeneratedRule *rule = open_draft_of(parser, line) ? rule_of(parser, line) : NULL;
+        GeneratedRule *rule = open_draft_of(parser) ? rule_of(parser) : NULL;
         if (rule)
             end_rule(parser, rule);
         return rule != NULL;
@@ -165,11 +166,12 @@ bool generated_rule_read(Parser *parser, LogLine *line)
     /* An extra line may hold spaces. */
     char *indented = g_str_has_suffix(line->text, ")") ? g_strrstr(line->start, indent) : NULL;
     line->text = indented ? indented + strlen(indent) : line->text;
-    return read_head(parser, line);
+    return read_head(parser);
 }
 
-static bool begin_rule(Parser *parser, LogLine *line, const void *data G_GNUC_UNUSED)
+static bool begin_rule(Parser *parser)
 {
+    LogLine *line = &parser->line;
     GeneratedRules *rules = parser->generated;
     if (*line->rest)
         return false;
@@ -181,10 +183,13 @@ static bool begin_rule(Parser *parser, LogLine *line, const void *data G_GNUC_UN
     return true;
 }
 
-const LineMark generated_rule_marks[] = {{" <insert_a_suppression_name_here>", begin_rule}, {NULL}};
+static const LineMark marks[] = {{" <insert_a_suppression_name_here>", begin_rule}, {NULL}};
 
-void generated_rules_finish(Parser *parser)
+static void finish(Parser *parser)
 {
     g_hash_table_unref(parser->generated->by_writer);
     g_free(parser->generated);
 }
+
+const LogReader generated_rule_reader = {marks, .start = start, .read = read_line,
+                                         .finish = finish};

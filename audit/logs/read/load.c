@@ -1,11 +1,12 @@
 /* Finds the logs, tells them from other files by their content, and streams them to the parser. */
-#include "copies.h"
 #include "parser.h"
 #include "unpack.h"
 
 #include "audit/text_file.h"
 #include "audit/words.h"
 
+#include <ar.h>
+#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -22,16 +23,16 @@ enum {
 
 typedef struct {
     Logs *logs;
-    Parser *parser;
-    GHashTable *runs;  /* as in copies.h */
+    GHashTable *runs;  /* of the files that others may repeat, as run_of() names them */
     GHashTable *seen;  /* "DEVICE INODE": a file that is reached twice counts once */
     GPtrArray *silent; /* char *: the files that tell nothing, of the path that is being read */
     char *buffer;
 } LogLoader;
 
-/* One text, as it streams by. */
+/* ---- One text, as it streams by ---- */
+
 typedef struct {
-    Parser *parser;
+    Parser parser;
     char *buffer;
     size_t held;      /* the start of a line, left from the last read */
     bool is_skipping; /* the rest of a line that is too long */
@@ -42,23 +43,16 @@ typedef struct {
 /* What a file that begins so is, if it is no log. */
 static const char *foreign_format(const char *start, size_t length)
 {
-    static const struct {
-        const char *magic, *cause;
-    } formats[] = {
-        {"\177ELF", "not a log: it is a program, a library or a core file"},
-        {"!<arch>\n", "not a log: it is a static library"},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
-        size_t size = strlen(formats[i].magic);
-        if (length >= size && memcmp(start, formats[i].magic, size) == 0)
-            return formats[i].cause;
-    }
-    return NULL;
+    if (length >= SELFMAG && memcmp(start, ELFMAG, SELFMAG) == 0)
+        return "not a log: it is a program, a library or a core file";
+    return length >= SARMAG && memcmp(start, ARMAG, SARMAG) == 0
+               ? "not a log: it is a static library"
+               : NULL;
 }
 
 static bool is_noise(const LogStream *stream)
 {
-    return stream->parser->logs->sightings == stream->parser->sightings_before &&
+    return stream->parser.logs->sightings == stream->parser.sightings_before &&
            stream->nuls * FEW_NULS_IN > stream->bytes;
 }
 
@@ -81,7 +75,7 @@ static void read_lines(LogStream *stream, size_t length)
     for (char *line; (line = text_next_line(&text)); stream->is_skipping = false) {
         if (stream->is_skipping)
             *line = '\0';
-        parser_read_line(stream->parser, line);
+        parser_read_line(&stream->parser, line);
     }
     last[1] = first_held;
     stream->held = (size_t)(end - last - 1);
@@ -117,7 +111,7 @@ static const char *read_stream(LogStream *stream, PackedText *text)
             return NULL;
     }
     if (stream->held > 0) {
-        stream->parser->is_partial = true;
+        stream->parser.is_partial = true;
         stream->buffer[stream->held] = '\n';
         read_lines(stream, stream->held + 1);
     }
@@ -126,9 +120,9 @@ static const char *read_stream(LogStream *stream, PackedText *text)
 
 static bool read_log(LogLoader *loader, const char *path, PackedText *text, GError **error)
 {
-    Parser *parser = loader->parser;
-    LogStream stream = {parser, loader->buffer};
-    parser_start(parser, path);
+    LogStream stream = {.buffer = loader->buffer};
+    Parser *parser = &stream.parser;
+    parser_start(parser, loader->logs, path);
     const char *failure = read_stream(&stream, text);
     parser_finish(parser, failure == NULL);
     if (failure)
@@ -139,6 +133,52 @@ static bool read_log(LogLoader *loader, const char *path, PackedText *text, GErr
            file_error(error, path, "the log is cut short in %s", parser->cut_list);
 }
 
+/* ---- Some systems save one run's output in several files. It must count once ---- */
+
+/* Two paths are of one run if the groups of their patterns, joined, are equal. */
+static const struct {
+    const char *original, *copy;
+} layouts[] = {
+    /* GitHub's archive has a file for each job, and a folder with a file for each of its steps. */
+    {"^(.*/)-?\\d+_([^/]+)\\.txt$", "^(.*)/\\d+_[^/]+\\.txt$"},
+    /* CTest repeats its checker's logs for the dashboard, and may shorten them there. */
+    {"^(.*/)Temporary/MemoryChecker\\.[^/]+$", "^(.*/)[^/]+/DynamicAnalysis[^/]*\\.xml$"},
+    /* Meson writes three formats. */
+    {"^(.*/testlog[^/]*)\\.txt$", "^(.*/testlog[^/]*)\\.(?:json|junit\\.xml)$"},
+};
+
+/* NULL if the path does not fit. The caller frees. */
+static char *run_of(const char *pattern, const char *path)
+{
+    g_autoptr(GMatchInfo) match = NULL;
+    return g_regex_match(regex_of(pattern), path, 0, &match)
+               ? g_match_info_expand_references(match, "\\1\\2", NULL)
+               : NULL;
+}
+
+/* Notes a file that is going to be read. */
+static void note_original(GHashTable *runs, const char *path)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(layouts); i++) {
+        char *run = run_of(layouts[i].original, path);
+        if (run)
+            g_hash_table_add(runs, run);
+    }
+}
+
+/* Does this one only repeat what such a file holds? */
+static bool is_copy(GHashTable *runs, const char *path)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(layouts); i++) {
+        g_autofree char *run = run_of(layouts[i].copy, path);
+        if (run && g_hash_table_contains(runs, run))
+            return true;
+    }
+    return false;
+}
+
+/* ---- Files and directories ---- */
+
 /* As in a directory, one odd member of an archive does not stop the audit. */
 static bool read_text(const char *path, bool is_member, PackedText *text, void *data,
                       GError **error)
@@ -147,28 +187,28 @@ static bool read_text(const char *path, bool is_member, PackedText *text, void *
     if (!is_member)
         return read_log(loader, path, text, error);
     g_autoptr(GError) failure = NULL;
-    if (!log_is_copy(loader->runs, path) && !read_log(loader, path, text, &failure))
-        g_ptr_array_add(loader->logs->warnings, g_strdup(failure->message));
+    if (!is_copy(loader->runs, path) && !read_log(loader, path, text, &failure))
+        logs_warn(loader->logs, "%s", failure->message);
     return true;
 }
 
 static void note_member(const char *path, void *loader)
 {
-    log_note_original(((LogLoader *)loader)->runs, path);
+    note_original(((LogLoader *)loader)->runs, path);
 }
 
 static bool read_file(LogLoader *loader, const char *path, int fd, const struct stat *status,
                       GError **error)
 {
     Logs *logs = loader->logs;
-    unsigned reports = logs->reports->len, warnings = loader->logs->warnings->len;
+    unsigned reports = logs->reports->len, warnings = logs->warnings->len;
     uint64_t sightings = logs->sightings;
     g_ptr_array_add(logs->files, g_strdup(path));
     bool is_read = unpack_file(path, fd, &(TextVisitor){note_member, read_text, loader}, error);
     if (logs->reports->len > reports)
         logs->oldest_ns = MIN(logs->oldest_ns, status->st_mtim.tv_sec * INT64_C(1000000000) +
                                                    status->st_mtim.tv_nsec);
-    if (is_read && logs->sightings == sightings && loader->logs->warnings->len == warnings)
+    if (is_read && logs->sightings == sightings && logs->warnings->len == warnings)
         g_ptr_array_add(loader->silent, g_strdup(path));
     return is_read;
 }
@@ -200,12 +240,12 @@ static bool list_directory(LogLoader *loader, const char *dir, GPtrArray *paths,
         g_autofree char *path = g_build_filename(dir, names->pdata[i], NULL);
         g_autoptr(GError) failure = NULL;
         if (g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
-            log_note_original(loader->runs, path);
+            note_original(loader->runs, path);
             g_ptr_array_add(paths, g_steal_pointer(&path));
         } else if (g_file_test(path, G_FILE_TEST_IS_DIR) &&
                    !g_file_test(path, G_FILE_TEST_IS_SYMLINK) &&
                    !list_directory(loader, path, paths, &failure)) {
-            g_ptr_array_add(loader->logs->warnings, g_strdup(failure->message));
+            logs_warn(loader->logs, "%s", failure->message);
         }
     }
     return names != NULL;
@@ -221,10 +261,10 @@ static bool read_directory(LogLoader *loader, const char *dir, GError **error)
         g_ptr_array_add(loader->silent, g_strdup(dir));
     for (unsigned i = 0; i < paths->len; i++) {
         g_autoptr(GError) failure = NULL;
-        if (log_is_copy(loader->runs, paths->pdata[i]))
+        if (is_copy(loader->runs, paths->pdata[i]))
             g_ptr_array_add(loader->logs->files, g_strdup(paths->pdata[i]));
         else if (!open_log(loader, paths->pdata[i], &failure))
-            g_ptr_array_add(loader->logs->warnings, g_strdup(failure->message));
+            logs_warn(loader->logs, "%s", failure->message);
     }
     return true;
 }
@@ -235,24 +275,40 @@ static void warn_of_silent(LogLoader *loader, bool do_others_tell)
     if (silent->len == 0)
         return;
     g_autofree char *paths = words_listed(silent, MOST_SHOWN, silent->len);
-    g_ptr_array_add(loader->logs->warnings,
-                    g_strdup_printf("%s: no list of used rules is in %s, and no report; %s", paths,
-                                    silent->len == 1 ? "it" : "them",
-                                    do_others_tell
-                                        ? "only the other files count"
-                                        : "Valgrind needs -s, and TSan print_suppressions=1"));
+    logs_warn(loader->logs, "%s: no list of used rules is in %s, and no report; %s", paths,
+              silent->len == 1 ? "it" : "them",
+              do_others_tell ? "only the other files count"
+                             : "Valgrind needs -s, and TSan print_suppressions=1");
     g_ptr_array_set_size(silent, 0);
+}
+
+/* Such logs keep those that do list their used rules from showing any to be unused. */
+static void warn_of_unlisted_uses(const Logs *logs)
+{
+    g_autoptr(GPtrArray) paths = g_ptr_array_new();
+    bool has_list = false;
+    FOR_EACH (const LoggedJob, job, logs->jobs) {
+        has_list |= job->runs[TOOL_VALGRIND].lists_uses;
+        if (job->runs[TOOL_VALGRIND].hides_uses)
+            g_ptr_array_add(paths, (void *)job->path);
+    }
+    if (!has_list || paths->len == 0)
+        return;
+    g_autofree char *listed = words_listed(paths, MOST_SHOWN, paths->len);
+    logs_warn(logs,
+              "%s: Valgrind used rules that are not listed there, so none is "
+              "called unused; run it with -s, and give the whole log",
+              listed);
 }
 
 Logs *logs_load(char *const *paths, GPtrArray *warnings, GError **error)
 {
     g_autoptr(Logs) logs = logs_new(warnings);
-    g_autoptr(Parser) parser = parser_new(logs);
     g_autoptr(GHashTable) runs = STRING_TABLE(NULL);
     g_autoptr(GHashTable) seen = STRING_TABLE(NULL);
     g_autoptr(GPtrArray) silent = g_ptr_array_new_with_free_func(g_free);
     g_autofree char *buffer = g_malloc(LONGEST_LINE + 1);
-    LogLoader loader = {logs, parser, runs, seen, silent, buffer};
+    LogLoader loader = {logs, runs, seen, silent, buffer};
     for (; paths && *paths; paths++) {
         uint64_t sightings = logs->sightings;
         bool is_directory = g_file_test(*paths, G_FILE_TEST_IS_DIR);

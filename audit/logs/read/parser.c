@@ -1,83 +1,68 @@
 #include "parser.h"
 
 #include "audit/words.h"
+#include "symtab/sieve.h"
 
 #include <string.h>
 
 enum {
-    SHORTEST_LINE = sizeof "<ip>" - 1,
-    MOST_SHOWN = 5, /* of the logs that a warning is about */
+    SHORTEST_LINE = sizeof "<ip>" - 1
 };
 
-Parser *parser_new(Logs *logs)
+/* A test's name comes first, since a runtime may go on where its runner left the line. */
+static const LogReader *const readers[] = {
+    &test_name_reader,     &test_result_reader,  &generated_rule_reader,
+    &valgrind_text_reader, &valgrind_xml_reader, &cargo_valgrind_reader,
+    &sanitizer_reader,     &use_list_reader,     NULL};
+
+/* It leads to the LineMarks of all readers. They are copied, to come out in their order. */
+static const Sieve *all_marks(void)
 {
-    /* A test's name comes first, since a runtime may go on where its runner left the line. */
-    static const LineMark *const lists[] = {
-        test_name_marks, test_result_marks,   valgrind_xml_marks, generated_rule_marks,
-        sanitizer_marks, valgrind_text_marks, use_list_marks,     cargo_valgrind_marks};
-    Parser parser = {logs,
-                     sieve_new(),
-                     ARRAY_OF(LineMark, NULL),
-                     valgrind_error_marks_new(),
-                     g_ptr_array_new(),
-                     g_ptr_array_new(),
-                     test_names_new(),
-                     use_lists_new(),
-                     known_frames_new()};
-    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
-        for (const LineMark *mark = lists[i]; mark->mark; mark++)
-            g_array_append_vals(parser.all_marks, mark, 1);
-    FOR_EACH (LineMark, mark, parser.all_marks)
-        sieve_add(parser.marks, mark->mark, mark);
-    sieve_seal(parser.marks);
-    return g_memdup2(&parser, sizeof parser);
+    static Sieve *sieve;
+    static GArray *marks;
+    if (sieve)
+        return sieve;
+    sieve = sieve_new();
+    marks = ARRAY_OF(LineMark, NULL);
+    for (const LogReader *const *reader = readers; *reader; reader++)
+        for (const LineMark *mark = (*reader)->marks; mark->text; mark++)
+            g_array_append_vals(marks, mark, 1);
+    FOR_EACH (LineMark, mark, marks)
+        sieve_add(sieve, mark->text, mark);
+    sieve_seal(sieve);
+    return sieve;
 }
 
-void parser_free(Parser *parser)
+void parser_start(Parser *parser, Logs *logs, const char *path)
 {
-    sieve_free(parser->marks);
-    sieve_free(parser->error_marks);
-    g_array_unref(parser->all_marks);
-    g_ptr_array_unref(parser->found);
-    g_ptr_array_unref(parser->found_errors);
-    test_names_free(parser->tests);
-    use_lists_free(parser->lists);
-    g_free(parser->known_frames);
-    g_free(parser);
+    *parser =
+        (Parser){logs, logs_begin_job(logs, path), logs->sightings, .found = g_ptr_array_new()};
+    for (const LogReader *const *reader = readers; *reader; reader++)
+        if ((*reader)->start)
+            (*reader)->start(parser);
 }
 
-void parser_start(Parser *parser, const char *path)
+static bool read_marks(Parser *parser)
 {
-    memset(&parser->job, 0, sizeof *parser - offsetof(Parser, job));
-    parser->job = logs_begin_job(parser->logs, path);
-    parser->sightings_before = parser->logs->sightings;
-    parser->valgrind = valgrind_text_new();
-    parser->xml = valgrind_xml_new();
-    parser->generated = generated_rules_new();
-    parser->sanitizer = sanitizer_text_new();
-    test_names_start(parser);
-}
-
-static bool read_marks(Parser *parser, LogLine *line)
-{
-    sieve_items(parser->marks, line->start, parser->found);
-    FOR_EACH (const LineMark, mark, parser->found)
-        if (line_seek(line, mark->mark) && mark->read(parser, line, mark->data))
+    FOR_EACH (const LineMark, mark, sieve_items(all_marks(), parser->line.start, parser->found)) {
+        parser->mark = mark;
+        if (line_seek(&parser->line, mark->text) && mark->read(parser))
             return true;
+    }
     return false;
 }
 
 /* Before the first line of an error may stand one of a test runner's that was not finished. */
-static void read_prefix(Parser *parser, LogLine *line)
+static void read_prefix(Parser *parser)
 {
-    if (line->text == line->start || !*line->rest || *line->rest == ' ')
+    LogLine whole = parser->line;
+    if (whole.text == whole.start || !*whole.rest || *whole.rest == ' ')
         return;
-    LogLine whole = *line;
     char first = *whole.text;
     *whole.text = '\0';
-    read_marks(parser, line);
+    read_marks(parser);
     *whole.text = first;
-    *line = whole;
+    parser->line = whole;
 }
 
 void parser_read_line(Parser *parser, char *text)
@@ -88,49 +73,38 @@ void parser_read_line(Parser *parser, char *text)
         return;
     if (text[0] == '{' && text[1] == '"' && json_record_read(parser, text))
         return;
-    LogLine *line = &parser->line;
-    *line = line_new(parser->is_escaped ? xml_unescape(text) : text);
-    if (parser->heading_line + 1 == parser->line_number)
-        test_names_read_underline(parser, line);
+    parser->line = line_new(parser->is_escaped ? xml_unescape(text) : text);
     unsigned id = 0;
-    if (line_seek_process(line, '=', &id)) {
-        read_prefix(parser, line);
-        valgrind_text_read(parser, line, id);
-    } else if (!generated_rule_read(parser, line) && !valgrind_xml_read(parser, line) &&
-               !sanitizer_frame_read(parser, line) && !read_marks(parser, line)) {
-        use_list_read_row(parser, line);
+    if (line_seek_process(&parser->line, '=', &id)) {
+        read_prefix(parser);
+        valgrind_text_read(parser, id);
+        return;
     }
-}
-
-void parser_warn(Parser *parser, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    g_ptr_array_add(parser->logs->warnings, g_strconcat(parser->job->path, ": ", text, NULL));
+    for (const LogReader *const *reader = readers; *reader; reader++)
+        if ((*reader)->read && (*reader)->read(parser))
+            return;
+    if (!read_marks(parser))
+        use_list_read_row(parser);
 }
 
 static void warn_of_unread(Parser *parser, Tool tool, uint64_t count)
 {
-    parser_warn(parser,
-                "%s counted %" G_GUINT64_FORMAT " more error%s than the log shows, so causes may "
-                "be missing; give the whole log%s",
-                tool ? tool_title(tool) : "the sanitizer", count, plural(count),
-                tool_dialect(tool)->has_blocks
-                    ? ", with each kind of leak that counts as an error in --show-leak-kinds"
-                    : ", with a file for each process");
+    logs_warn(parser->logs,
+              "%s: %s counted %" G_GUINT64_FORMAT " more error%s than the log shows, so causes may "
+              "be missing; give the whole log%s",
+              parser->job->path, tool ? tool_title(tool) : "the sanitizer", count, plural(count),
+              tool_dialect(tool)->has_blocks
+                  ? ", with each kind of leak that counts as an error in --show-leak-kinds"
+                  : ", with a file for each process");
 }
 
 void parser_finish(Parser *parser, bool is_whole)
 {
     parser->line = (LogLine){0};
-    generated_rules_finish(parser);
-    valgrind_text_finish(parser);
-    valgrind_xml_finish(parser);
-    draft_finish(parser, &parser->reprinted);
-    sanitizer_text_finish(parser);
-    use_lists_finish(parser);
+    for (const LogReader *const *reader = readers; *reader; reader++)
+        if ((*reader)->finish)
+            (*reader)->finish(parser);
+    g_ptr_array_unref(parser->found);
     for (Tool tool = 0; tool < (Tool)TOOL_COUNT; tool++) {
         ToolRuns *runs = &parser->job->runs[tool];
         runs->hides_uses |= runs->is_logged && !is_whole;
@@ -138,22 +112,4 @@ void parser_finish(Parser *parser, bool is_whole)
             warn_of_unread(parser, tool, runs->unread_reports);
     }
     logs_end_job(parser->logs);
-}
-
-void warn_of_unlisted_uses(const Logs *logs)
-{
-    g_autoptr(GPtrArray) paths = g_ptr_array_new();
-    bool has_list = false;
-    FOR_EACH (const LoggedJob, job, logs->jobs) {
-        has_list |= job->runs[TOOL_VALGRIND].lists_uses;
-        if (job->runs[TOOL_VALGRIND].hides_uses)
-            g_ptr_array_add(paths, (void *)job->path);
-    }
-    if (!has_list || paths->len == 0)
-        return;
-    g_autofree char *listed = words_listed(paths, MOST_SHOWN, paths->len);
-    g_ptr_array_add(logs->warnings,
-                    g_strdup_printf("%s: Valgrind used rules that are not listed there, so none is "
-                                    "called unused; run it with -s, and give the whole log",
-                                    listed));
 }

@@ -27,18 +27,17 @@ typedef struct SanitizerText {
     uint64_t summed[TOOL_COUNT], reported[TOOL_COUNT];
 } SanitizerText;
 
-SanitizerText *sanitizer_text_new(void)
+static void start(Parser *parser)
 {
-    SanitizerText *text = g_new0(SanitizerText, 1);
-    text->streams = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    return text;
+    parser->sanitizer = g_new0(SanitizerText, 1);
+    parser->sanitizer->streams = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 }
 
 /* A program's unfinished line can stand before a head, and give it a prefix of its own. */
-static Stream *find_stream(Parser *parser, const LogLine *line)
+static Stream *find_stream(Parser *parser)
 {
     SanitizerText *text = parser->sanitizer;
-    Stream *stream = g_hash_table_lookup(text->streams, line_writer(line));
+    Stream *stream = g_hash_table_lookup(text->streams, line_writer(&parser->line));
     stream = stream && stream->draft.head ? stream : text->latest;
     return stream && stream->draft.head ? stream : NULL;
 }
@@ -51,25 +50,22 @@ static void note_stack_end(const Parser *parser, Stream *stream)
 
 static void end_streams(Parser *parser)
 {
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, parser->sanitizer->streams);
-    for (void *value; g_hash_table_iter_next(&each, NULL, &value);) {
-        Stream *stream = value;
+    FOR_EACH_VALUE (Stream, stream, parser->sanitizer->streams) {
         const LoggedReport *head = stream->draft.head;
         /* Only its summary shows that a report of TSan's has nothing more to come. */
         stream->draft.is_mid_stack =
             (head && head->tool == TOOL_TSAN) ||
             (stream->takes_frames && stream->last_frame_line == parser->line_number);
-        draft_finish(parser, &stream->draft);
+        draft_keep(parser, &stream->draft);
     }
     g_hash_table_remove_all(parser->sanitizer->streams);
     parser->sanitizer->latest = NULL;
 }
 
-static Stream *open_report(Parser *parser, const LogLine *line, Tool tool, SanitizerKind kind)
+static Stream *open_report(Parser *parser, Tool tool, SanitizerKind kind)
 {
     SanitizerText *text = parser->sanitizer;
-    void *key = line_writer(line);
+    void *key = line_writer(&parser->line);
     Stream *stream = g_hash_table_lookup(text->streams, key);
     if (!stream) {
         if (g_hash_table_size(text->streams) >= MOST_OPEN_PROCESSES)
@@ -108,11 +104,11 @@ static void begin_stack(Parser *parser, Stream *stream)
     stream->next_number = 0;
 }
 
-bool sanitizer_frame_read(Parser *parser, LogLine *line)
+static bool read_frame(Parser *parser)
 {
     uint64_t number = 0;
-    bool is_frame = parser->sanitizer->latest && line_seek_frame(line, &number);
-    Stream *stream = is_frame ? find_stream(parser, line) : NULL;
+    bool is_frame = parser->sanitizer->latest && line_seek_frame(&parser->line, &number);
+    Stream *stream = is_frame ? find_stream(parser) : NULL;
     if (!stream)
         return false;
     if (number == 0)
@@ -126,8 +122,7 @@ bool sanitizer_frame_read(Parser *parser, LogLine *line)
     }
     stream->last_frame_line = parser->line_number;
     if (!parser->is_partial) {
-        DraftFrame frame;
-        read_sanitizer_frame(parser->logs, line->rest, &frame);
+        DraftFrame frame = read_sanitizer_frame(parser->logs, parser->line.rest);
         draft_add_frame(&stream->draft, &frame);
     }
     return true;
@@ -135,22 +130,23 @@ bool sanitizer_frame_read(Parser *parser, LogLine *line)
 
 /* ---- The lines that begin and end a report ---- */
 
-static bool read_leak(Parser *parser, LogLine *line, const void *data G_GNUC_UNUSED)
+static bool read_leak(Parser *parser)
 {
+    LogLine *line = &parser->line;
     bool is_direct = *line->text == 'D';
     SanitizerKind kind = {"leak", is_direct ? "direct leak" : "indirect leak", 1};
-    LoggedReport *head = open_report(parser, line, TOOL_LSAN, kind)->draft.head;
+    LoggedReport *head = open_report(parser, TOOL_LSAN, kind)->draft.head;
     head->leak_kind = is_direct ? LEAK_DEFINITE : LEAK_INDIRECT;
     head->bytes = read_count(line->rest);
     head->blocks = read_count(text_after(line->rest, " in ") ?: "");
     return true;
 }
 
-static void read_summary(Parser *parser, const LogLine *line, Tool tool)
+static void read_summary(Parser *parser, Tool tool)
 {
-    const char *blocks = text_after(line->rest, " leaked in ");
+    const char *blocks = text_after(parser->line.rest, " leaked in ");
     parser->sanitizer->summed[blocks ? TOOL_LSAN : tool] += blocks ? read_count(blocks) : 1;
-    Stream *stream = find_stream(parser, line);
+    Stream *stream = find_stream(parser);
     if (!stream)
         return;
     stream->draft.is_mid_stack = false;
@@ -169,25 +165,27 @@ static bool take_label(LogLine *line, const char *label)
 }
 
 /* "LABEL: SomeSanitizer: text", whichever sanitizer it is. */
-static bool read_named_line(Parser *parser, LogLine *line, const void *data G_GNUC_UNUSED)
+static bool read_named_line(Parser *parser)
 {
+    LogLine *line = &parser->line;
     while (line->text > line->start && g_ascii_isalpha(line->text[-1]))
         line->text--;
     char *name = line->text;
     Tool tool = sanitizer_named(name);
     if (take_label(line, "SUMMARY: "))
-        read_summary(parser, line, tool);
+        read_summary(parser, tool);
     else if (g_str_has_prefix(line->rest, "reported "))
         parser->sanitizer->reported[tool] += read_count(line->rest + strlen("reported "));
     else if (!take_label(line, "ERROR: ") && !take_label(line, "WARNING: "))
         return false;
     else if (!g_str_has_prefix(line->rest, "detected memory leaks"))
-        open_report(parser, line, tool, sanitizer_kind(tool, tool ? line->rest : name));
+        open_report(parser, tool, sanitizer_kind(tool, tool ? line->rest : name));
     return true;
 }
 
-static bool read_ubsan(Parser *parser, LogLine *line, const void *data G_GNUC_UNUSED)
+static bool read_ubsan(Parser *parser)
 {
+    LogLine *line = &parser->line;
     LogFrame check = {0};
     SanitizerKind kind = ubsan_kind(line->rest);
     *line->text = '\0';
@@ -200,121 +198,118 @@ static bool read_ubsan(Parser *parser, LogLine *line, const void *data G_GNUC_UN
             return true;
         check.source = logs_string(parser->logs, line->text);
     }
-    open_report(parser, line, TOOL_UBSAN, kind)->draft.global = check;
+    open_report(parser, TOOL_UBSAN, kind)->draft.global = check;
     return true;
 }
 
 /* ---- Lines within a report ---- */
 
-static void read_global(Parser *parser, Stream *stream, char *rest)
+/* The stream whose open report the line belongs to, if that is of the mark's tool; else NULL. */
+static Stream *stream_of_mark(Parser *parser)
 {
-    char *name = text_after(rest, "'"), *end = name ? strrchr(name, '\'') : NULL;
-    if (!end || stream->draft.global.function)
-        return;
-    if (stream->draft.head->tool == TOOL_TSAN)
-        read_sanitizer_module(parser->logs, end + 1, &stream->draft.global);
-    *end = '\0';
-    stream->draft.global.offset = 0;
-    stream->draft.global.function = strcmp(name, "<null>") ? logs_string(parser->logs, name) : NULL;
+    Stream *stream = parser->sanitizer->latest ? find_stream(parser) : NULL;
+    return stream && stream->draft.head->tool == parser->mark->tool ? stream : NULL;
 }
 
 /* A vptr_check rule sees the type's mangled name, which for a plain class is easily had. */
-static void read_dynamic_type(Parser *parser, Stream *stream, char *rest)
+static const char *mangled_type(Logs *logs, const char *name)
 {
-    read_global(parser, stream, rest);
-    const char *name = stream->draft.global.function;
-    if (!name || strpbrk(name, "<({[ ") || g_str_has_prefix(name, "std::"))
-        return;
+    if (strpbrk(name, "<({[ ") || g_str_has_prefix(name, "std::"))
+        return NULL;
     g_auto(GStrv) parts = g_strsplit(name, "::", -1);
     bool is_nested = g_strv_length(parts) > 1;
     g_autoptr(GString) mangled = g_string_new(is_nested ? "N" : "");
     for (char **part = parts; *part; part++)
         g_string_append_printf(mangled, "%zu%s", strlen(*part), *part);
-    g_string_append(mangled, is_nested ? "E" : "");
-    stream->draft.global.symbol = logs_string(parser->logs, mangled->str);
+    return logs_string(logs, g_string_append(mangled, is_nested ? "E" : "")->str);
 }
 
-static void skip_stack(Parser *parser G_GNUC_UNUSED, Stream *stream, char *rest G_GNUC_UNUSED)
+/* The variable, or for UBSan the dynamic type, in quotes. */
+static bool read_global(Parser *parser)
 {
-    stream->stacks_left -= stream->stacks_left > 0;
-}
-
-/* Where a thread was created matters only if the thread is what leaked. */
-static void read_thread(Parser *parser G_GNUC_UNUSED, Stream *stream, char *rest)
-{
-    if (strstr(rest, " created by ") && strcmp(stream->draft.head->type, "thread") != 0)
-        stream->stacks_left = 0;
-}
-
-/* _Nonnull and the attributes share their messages, and only this note tells them apart. */
-static void read_nullability(Parser *parser, Stream *stream, char *rest G_GNUC_UNUSED)
-{
-    LoggedReport *head = stream->draft.head;
-    if (strcmp(head->type, "nonnull-attribute") == 0)
-        head->type = logs_string(parser->logs, "nullability-arg");
-    else if (strcmp(head->type, "returns-nonnull-attribute") == 0)
-        head->type = logs_string(parser->logs, "nullability-return");
-}
-
-static void read_called_function(Parser *parser, Stream *stream, char *rest)
-{
-    rest[strcspn(rest, "`")] = '\0';
-    stream->draft.global.function = logs_string(parser->logs, rest);
-}
-
-static void read_freeing(Parser *parser G_GNUC_UNUSED, Stream *stream, char *rest G_GNUC_UNUSED)
-{
-    stream->stacks_left += draft_begin_block(&stream->draft, BLOCK_FREED);
-}
-
-static void read_allocating(Parser *parser G_GNUC_UNUSED, Stream *stream, char *rest G_GNUC_UNUSED)
-{
-    stream->stacks_left += draft_begin_block(&stream->draft, BLOCK_ALLOCATED);
-}
-
-typedef struct {
-    Tool tool;
-    void (*read)(Parser *parser, Stream *stream, char *rest);
-} ReportDetail;
-
-static bool read_detail(Parser *parser, LogLine *line, const void *data)
-{
-    const ReportDetail *detail = data;
-    Stream *stream = parser->sanitizer->latest ? find_stream(parser, line) : NULL;
-    if (!stream || stream->draft.head->tool != detail->tool)
-        return false;
-    detail->read(parser, stream, line->rest);
+    Stream *stream = stream_of_mark(parser);
+    char *name = text_after(parser->line.rest, "'"), *end = name ? strrchr(name, '\'') : NULL;
+    if (!stream || !end || stream->draft.global.function)
+        return stream != NULL;
+    LogFrame *global = &stream->draft.global;
+    if (parser->mark->tool == TOOL_TSAN)
+        read_sanitizer_module(parser->logs, end + 1, global);
+    *end = '\0';
+    global->offset = 0;
+    global->function = strcmp(name, "<null>") ? logs_string(parser->logs, name) : NULL;
+    if (parser->mark->tool == TOOL_UBSAN)
+        global->symbol = mangled_type(parser->logs, name);
     return true;
 }
 
-#define DETAIL(mark, tool, read)                 \
-    {                                            \
-        mark, read_detail, &(const ReportDetail) \
-        {                                        \
-            tool, read                           \
-        }                                        \
-    }
+static bool read_called_function(Parser *parser)
+{
+    Stream *stream = stream_of_mark(parser);
+    g_autofree char *name = g_strndup(parser->line.rest, strcspn(parser->line.rest, "`"));
+    if (stream)
+        stream->draft.global.function = logs_string(parser->logs, name);
+    return stream != NULL;
+}
 
-const LineMark sanitizer_marks[] = {
+static bool skip_stack(Parser *parser)
+{
+    Stream *stream = stream_of_mark(parser);
+    if (stream && stream->stacks_left > 0)
+        stream->stacks_left--;
+    return stream != NULL;
+}
+
+/* Where a thread was created matters only if the thread is what leaked. */
+static bool read_thread(Parser *parser)
+{
+    Stream *stream = stream_of_mark(parser);
+    if (stream && strstr(parser->line.rest, " created by ") &&
+        strcmp(stream->draft.head->type, "thread") != 0)
+        stream->stacks_left = 0;
+    return stream != NULL;
+}
+
+static bool begin_block(Parser *parser)
+{
+    Stream *stream = stream_of_mark(parser);
+    bool is_freed = g_str_has_prefix(parser->line.text, "freed");
+    if (stream && draft_begin_block(&stream->draft, is_freed ? BLOCK_FREED : BLOCK_ALLOCATED))
+        stream->stacks_left++;
+    return stream != NULL;
+}
+
+/* _Nonnull and the attributes share their messages, and only this note tells them apart. */
+static bool read_nullability(Parser *parser)
+{
+    Stream *stream = stream_of_mark(parser);
+    LoggedReport *head = stream ? stream->draft.head : NULL;
+    if (head && strcmp(head->type, "nonnull-attribute") == 0)
+        head->type = logs_string(parser->logs, "nullability-arg");
+    else if (head && strcmp(head->type, "returns-nonnull-attribute") == 0)
+        head->type = logs_string(parser->logs, "nullability-return");
+    return stream != NULL;
+}
+
+static const LineMark marks[] = {
     {"Direct leak of ", read_leak},
     {"Indirect leak of ", read_leak},
     {": runtime error: ", read_ubsan},
     {"Sanitizer: ", read_named_line},
-    DETAIL("Location is global ", TOOL_TSAN, read_global),
-    DETAIL("Location is heap block ", TOOL_TSAN, read_allocating),
-    DETAIL("[failed to restore the stack]", TOOL_TSAN, skip_stack),
-    DETAIL("Thread T", TOOL_TSAN, read_thread),
-    DETAIL("[1] size=", TOOL_ASAN, read_global),
-    DETAIL("freed by thread ", TOOL_ASAN, read_freeing),
-    DETAIL("allocated by thread ", TOOL_ASAN, read_allocating),
-    DETAIL("vptr for ", TOOL_UBSAN, read_dynamic_type),
-    DETAIL(": note: _Nonnull ", TOOL_UBSAN, read_nullability),
-    DETAIL("Intercepted call to real-time unsafe function `", TOOL_RTSAN, read_called_function),
-    DETAIL("Call to blocking function `", TOOL_RTSAN, read_called_function),
+    {"Location is global ", read_global, .tool = TOOL_TSAN},
+    {"Location is heap block ", begin_block, .tool = TOOL_TSAN},
+    {"[failed to restore the stack]", skip_stack, .tool = TOOL_TSAN},
+    {"Thread T", read_thread, .tool = TOOL_TSAN},
+    {"[1] size=", read_global, .tool = TOOL_ASAN},
+    {"freed by thread ", begin_block, .tool = TOOL_ASAN},
+    {"allocated by thread ", begin_block, .tool = TOOL_ASAN},
+    {"vptr for ", read_global, .tool = TOOL_UBSAN},
+    {": note: _Nonnull ", read_nullability, .tool = TOOL_UBSAN},
+    {"Intercepted call to real-time unsafe function `", read_called_function, .tool = TOOL_RTSAN},
+    {"Call to blocking function `", read_called_function, .tool = TOOL_RTSAN},
     {NULL},
 };
 
-void sanitizer_text_finish(Parser *parser)
+static void finish(Parser *parser)
 {
     SanitizerText *text = parser->sanitizer;
     end_streams(parser);
@@ -324,10 +319,12 @@ void sanitizer_text_finish(Parser *parser)
         parser->job->runs[tool].unread_reports += counted - MIN(counted, parser->kept[tool]);
     }
     if (text->tangled > 0)
-        parser_warn(parser,
-                    "left out %u report%s whose lines are mixed with another process's; "
-                    "log_path= gives each a file of its own",
-                    text->tangled, plural(text->tangled));
+        logs_warn(parser->logs,
+                  "%s: left out %u report%s whose lines are mixed with another process's; "
+                  "log_path= gives each a file of its own",
+                  parser->job->path, text->tangled, plural(text->tangled));
     g_hash_table_unref(text->streams);
     g_free(text);
 }
+
+const LogReader sanitizer_reader = {marks, .start = start, .read = read_frame, .finish = finish};

@@ -1,6 +1,5 @@
 /* What each report fails to show, and why. */
 #include "frames.h"
-#include "parser.h"
 
 #include "audit/words.h"
 

@@ -3,85 +3,71 @@
 
 #include <string.h>
 
-/* A name is empty while it is not known. */
 typedef struct {
-    GString *program, *test_case;
-    bool is_running; /* of a numbered one */
+    char *program, *test_case; /* each is NULL while it is not known */
+    bool is_running;           /* of a numbered one */
 } RunningTest;
 
 typedef struct TestNames {
-    GHashTable *numbered; /* CTest's, by number. They outlast a log, for the checker's own files */
-    RunningTest *unnumbered;
-    GString *heading; /* "FAIL: name", which an underline on the next line would confirm */
+    RunningTest unnumbered;
+    char *heading; /* "FAIL: name", which an underline on the next line would confirm */
+    uint64_t heading_line;
 } TestNames;
 
-static RunningTest *running_test_new(void)
+/* To the text from `name` up to `end`, or for NULL to its own end. `name` may be NULL too. */
+static void set_name(char **kept, const char *name, const char *end)
 {
-    return g_memdup2(&(RunningTest){g_string_new(NULL), g_string_new(NULL)}, sizeof(RunningTest));
-}
-
-static void running_test_free(void *data)
-{
-    RunningTest *test = data;
-    g_string_free(test->program, true);
-    g_string_free(test->test_case, true);
-    g_free(test);
-}
-
-TestNames *test_names_new(void)
-{
-    TestNames names = {g_hash_table_new_full(NULL, NULL, NULL, running_test_free),
-                       running_test_new(), g_string_new(NULL)};
-    return g_memdup2(&names, sizeof names);
-}
-
-void test_names_free(TestNames *names)
-{
-    g_hash_table_unref(names->numbered);
-    running_test_free(names->unnumbered);
-    g_string_free(names->heading, true);
-    g_free(names);
-}
-
-/* From `name` up to `end`, or for NULL to its own end. */
-static void set_name(GString *kept, const char *name, const char *end)
-{
-    g_string_append_len(g_string_truncate(kept, 0), name, end ? end - name : -1);
+    g_free(*kept);
+    *kept = end ? g_strndup(name, (size_t)(end - name)) : g_strdup(name);
 }
 
 static void set_program(RunningTest *test, const char *name, const char *end)
 {
-    set_name(test->program, name, end);
-    g_string_truncate(test->test_case, 0);
+    set_name(&test->program, name, end);
+    set_name(&test->test_case, NULL, NULL);
 }
 
-static RunningTest *numbered_test(const TestNames *names, uint64_t number)
+static void running_test_free(void *test)
 {
-    return g_hash_table_lookup(names->numbered, GUINT_TO_POINTER(number));
+    set_program(test, NULL, NULL);
+    g_free(test);
 }
 
-/* CTest names a checker's file after the number of its test. */
-void test_names_start(Parser *parser)
+/* CTest's. They outlast a log, since it names a checker's file after the number of its test. */
+static RunningTest *numbered_test(const Parser *parser, uint64_t number)
 {
+    return g_hash_table_lookup(parser->logs->numbered_tests, GUINT_TO_POINTER(number));
+}
+
+static void start(Parser *parser)
+{
+    if (!parser->logs->numbered_tests)
+        parser->logs->numbered_tests = g_hash_table_new_full(NULL, NULL, NULL, running_test_free);
     const char *number = text_after(path_base(parser->job->path), "MemoryChecker.");
-    const RunningTest *test = number ? numbered_test(parser->tests, read_count(number)) : NULL;
-    set_program(parser->tests->unnumbered, test ? test->program->str : "", NULL);
-    g_string_truncate(parser->tests->heading, 0);
+    const RunningTest *test = number ? numbered_test(parser, read_count(number)) : NULL;
+    parser->tests = g_new0(TestNames, 1);
+    parser->tests->unnumbered.program = test ? g_strdup(test->program) : NULL;
+}
+
+static void finish(Parser *parser)
+{
+    set_program(&parser->tests->unnumbered, NULL, NULL);
+    g_free(parser->tests->heading);
+    g_clear_pointer(&parser->tests, g_free);
 }
 
 static RunningTest *test_of_line(const Parser *parser)
 {
-    TestNames *names = parser->tests;
-    RunningTest *test = g_hash_table_size(names->numbered) > 0
-                            ? numbered_test(names, line_test_number(&parser->line))
+    RunningTest *test = g_hash_table_size(parser->logs->numbered_tests) > 0
+                            ? numbered_test(parser, line_test_number(&parser->line))
                             : NULL;
-    return test && test->is_running ? test : names->unnumbered;
+    return test && test->is_running ? test : &parser->tests->unnumbered;
 }
 
 char *running_test(const Parser *parser)
 {
     const RunningTest *test = test_of_line(parser);
-    const char *program = test->program->str, *test_case = test->test_case->str;
+    const char *program = test->program ?: "", *test_case = test->test_case ?: "";
     if (strstr(program, test_case))
         return *program ? g_strdup(program) : NULL;
     return g_strconcat(program, *program ? ": " : "", test_case, NULL);
@@ -97,71 +83,76 @@ static const char *word_before(const LogLine *line, const char *end)
 
 /* ---- The runners' lines. None is a reader's own, since a runtime may go on in it ---- */
 
-/* The name follows the mark, and `data` is what follows the name; NULL for the line's end. */
-static bool begin_program(Parser *parser, LogLine *line, const void *data)
+/* The name follows the mark, and goes up to its closing or else to the line's end. */
+static bool begin_program(Parser *parser)
 {
-    const char *end = data ? strstr(line->rest, data) : NULL;
-    if (end || !data)
-        set_program(parser->tests->unnumbered, line->rest, end);
+    const char *name = parser->line.rest, *closing = parser->mark->closing;
+    const char *end = closing ? strstr(name, closing) : NULL;
+    if (end || !closing)
+        set_program(&parser->tests->unnumbered, name, end);
     return false;
 }
 
-static bool begin_case(Parser *parser, LogLine *line, const void *data)
+static bool begin_case(Parser *parser)
 {
-    const char *end = strchrnul(line->rest, ' ');
-    if (!data || g_str_has_prefix(end, data))
-        set_name(test_of_line(parser)->test_case, line->rest, end);
+    const char *end = strchrnul(parser->line.rest, ' ');
+    if (g_str_has_prefix(end, parser->mark->closing ?: ""))
+        set_name(&test_of_line(parser)->test_case, parser->line.rest, end);
     return false;
 }
 
-static bool end_program(Parser *parser, LogLine *line G_GNUC_UNUSED, const void *data G_GNUC_UNUSED)
+static bool end_program(Parser *parser)
 {
-    set_program(parser->tests->unnumbered, "", NULL);
+    set_program(&parser->tests->unnumbered, NULL, NULL);
     return false;
 }
 
-static bool end_case(Parser *parser, LogLine *line G_GNUC_UNUSED, const void *data G_GNUC_UNUSED)
+static bool end_case(Parser *parser)
 {
-    g_string_truncate(test_of_line(parser)->test_case, 0);
+    set_name(&test_of_line(parser)->test_case, NULL, NULL);
     return false;
 }
 
 /* With -V a running test's output stands behind its number. Else it follows the test's result. */
-static void name_number(TestNames *names, uint64_t number, const char *name, const char *end,
+static void name_number(Parser *parser, uint64_t number, const char *name, const char *end,
                         bool is_running)
 {
-    RunningTest *test = numbered_test(names, number);
-    if (!test)
-        g_hash_table_insert(names->numbered, GUINT_TO_POINTER(number), test = running_test_new());
+    RunningTest *test = numbered_test(parser, number);
+    if (!test) {
+        test = g_new0(RunningTest, 1);
+        g_hash_table_insert(parser->logs->numbered_tests, GUINT_TO_POINTER(number), test);
+    }
     set_program(test, name, end);
     test->is_running = is_running && number > 0;
-    set_program(names->unnumbered, is_running ? "" : test->program->str, NULL);
+    set_program(&parser->tests->unnumbered, is_running ? NULL : test->program, NULL);
 }
 
 /* "Start 12: name", or "3/40 Test #12: name ....". */
-static bool read_ctest_line(Parser *parser, LogLine *line, const void *data G_GNUC_UNUSED)
+static bool read_ctest_line(Parser *parser)
 {
-    char *number = line->rest + strspn(line->rest, " "), *name = NULL;
+    char *number = parser->line.rest + strspn(parser->line.rest, " "), *name = NULL;
     bool is_result = *number == '#';
     uint64_t value = g_ascii_strtoull(number + is_result, &name, 10);
     const char *end = is_result ? strstr(name, " ..") : NULL;
-    if (value > 0 && name[0] == ':' && name[1] == ' ' && (!is_result || end > name))
-        name_number(parser->tests, value, name + strlen(": "), end, !is_result);
+    if (value > 0 && name[0] == ':' && name[1] == ' ' && (!is_result || end > name + 1))
+        name_number(parser, value, name + strlen(": "), end, !is_result);
     return false;
 }
 
 /* "12/40 Testing: name", in CTest's own log. */
-static bool read_ctest_heading(Parser *parser, LogLine *line, const void *data G_GNUC_UNUSED)
+static bool read_ctest_heading(Parser *parser)
 {
+    LogLine *line = &parser->line;
     uint64_t number = read_count(word_before(line, line->text));
     if (number > 0)
-        name_number(parser->tests, number, line->rest, NULL, false);
+        name_number(parser, number, line->rest, NULL, false);
     return false;
 }
 
 /* "3/40 suite / name     FAIL  0.1s". */
-static bool read_meson_result(Parser *parser, LogLine *line, const void *data G_GNUC_UNUSED)
+static bool read_meson_result(Parser *parser)
 {
+    LogLine *line = &parser->line;
     const char *end = line->text;
     while (end > line->start && end[-1] == ' ')
         end--;
@@ -169,53 +160,56 @@ static bool read_meson_result(Parser *parser, LogLine *line, const void *data G_
         const char *after = at + 1 + strspn(at + 1, "0123456789");
         if (at > line->start && g_ascii_isdigit(at[-1]) && after > at + 1 && *after == ' ' &&
             after < end)
-            set_program(parser->tests->unnumbered, after + 1, end);
+            set_program(&parser->tests->unnumbered, after + 1, end);
     }
     return false;
 }
 
 /* Automake prints such a line after a test too. Only before its output is it underlined. */
-static bool read_automake_heading(Parser *parser, LogLine *line, const void *data G_GNUC_UNUSED)
+static bool read_automake_heading(Parser *parser)
 {
+    LogLine *line = &parser->line;
     if (strchr(line->rest, ' '))
         return false;
-    set_name(parser->tests->heading, word_before(line, line->text), NULL);
-    parser->heading_line = parser->line_number;
+    set_name(&parser->tests->heading, word_before(line, line->text), NULL);
+    parser->tests->heading_line = parser->line_number;
     return false;
 }
 
-void test_names_read_underline(Parser *parser, const LogLine *line)
+static bool read_underline(Parser *parser)
 {
-    const GString *heading = parser->tests->heading;
-    const char *word = word_before(line, line->start + strlen(line->start));
-    if (heading->len > 0 && strspn(word, "=") == heading->len)
-        set_program(parser->tests->unnumbered, text_after(heading->str, ": "), NULL);
+    const char *heading = parser->tests->heading, *text = parser->line.start;
+    if (heading && parser->tests->heading_line + 1 == parser->line_number &&
+        strspn(word_before(&parser->line, text + strlen(text)), "=") == strlen(heading))
+        set_program(&parser->tests->unnumbered, text_after(heading, ": "), NULL);
+    return false;
 }
 
-static bool read_junit_case(Parser *parser, LogLine *line, const void *data G_GNUC_UNUSED)
+static bool read_junit_case(Parser *parser)
 {
-    const char *name = text_after(line->text, " name=\"");
+    const char *name = text_after(parser->line.text, " name=\"");
     if (name)
-        set_program(parser->tests->unnumbered, name, strchr(name, '"'));
+        set_program(&parser->tests->unnumbered, name, strchr(name, '"'));
     return false;
 }
 
-static bool read_bazel_heading(Parser *parser, LogLine *line, const void *data G_GNUC_UNUSED)
+static bool read_bazel_heading(Parser *parser)
 {
-    set_program(parser->tests->unnumbered, line->rest, strrchr(line->rest, ':'));
+    set_program(&parser->tests->unnumbered, parser->line.rest, strrchr(parser->line.rest, ':'));
     return false;
 }
 
 /* "tests/test_a.py::test_b", with -v. */
-static bool read_pytest_case(Parser *parser, LogLine *line, const void *data G_GNUC_UNUSED)
+static bool read_pytest_case(Parser *parser)
 {
-    set_name(test_of_line(parser)->test_case, word_before(line, line->text),
+    LogLine *line = &parser->line;
+    set_name(&test_of_line(parser)->test_case, word_before(line, line->text),
              strchr(line->rest, ' '));
     return false;
 }
 
 /* Those that end a test come after those that begin one, since a line may have both. */
-const LineMark test_name_marks[] = {
+static const LineMark marks[] = {
     {" Start ", read_ctest_line},
     {" Test ", read_ctest_line},
     {" MemCheck ", read_ctest_line},
@@ -261,3 +255,6 @@ const LineMark test_name_marks[] = {
     {"- FAIL: ", end_case},
     {NULL},
 };
+
+const LogReader test_name_reader = {marks, .start = start, .read = read_underline,
+                                    .finish = finish};

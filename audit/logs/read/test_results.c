@@ -8,8 +8,9 @@
 #include <libdeflate.h>
 #include <string.h>
 
-static bool begin_xml(Parser *parser, LogLine *line, const void *data G_GNUC_UNUSED)
+static bool begin_xml(Parser *parser)
 {
+    LogLine *line = &parser->line;
     /* Behind a prefix, it is only printed in some other log. */
     parser->is_escaped |= line->text == line->start || line->text[-1] == '>';
     return false;
@@ -40,9 +41,9 @@ bool json_record_read(Parser *parser, const char *text)
 }
 
 /* CTest says "gzip", and means zlib's own format, which no archive has. */
-static bool read_packed_output(Parser *parser, LogLine *line, const void *data G_GNUC_UNUSED)
+static bool read_packed_output(Parser *parser)
 {
-    char *encoded = parser->is_escaped ? text_after(line->rest, ">") : NULL;
+    char *encoded = parser->is_escaped ? text_after(parser->line.rest, ">") : NULL;
     if (!encoded)
         return false;
     encoded[strcspn(encoded, "<")] = '\0';
@@ -55,8 +56,9 @@ static bool read_packed_output(Parser *parser, LogLine *line, const void *data G
                                                               most, &size) == LIBDEFLATE_SUCCESS;
     libdeflate_free_decompressor(inflater);
     if (!is_inflated) {
-        parser_warn(parser, "left out a test's output that is damaged, or inflates over %d times",
-                    MOST_INFLATION);
+        logs_warn(parser->logs,
+                  "%s: left out a test's output that is damaged, or inflates over %d times",
+                  parser->job->path, MOST_INFLATION);
         return true;
     }
     output[size] = '\0';
@@ -66,16 +68,20 @@ static bool read_packed_output(Parser *parser, LogLine *line, const void *data G
 }
 
 /* The files may be those of a later run by now, so they are only named. */
-static bool read_checker_path(Parser *parser, LogLine *line, const void *data G_GNUC_UNUSED)
+static bool read_checker_path(Parser *parser)
 {
+    LogLine *line = &parser->line;
     line_seek_last_word(line);
     if (parser->logs->sightings == parser->sightings_before)
-        parser_warn(parser, "CTest keeps the reports in %s; give that folder to --log", line->text);
+        logs_warn(parser->logs, "%s: CTest keeps the reports in %s; give that folder to --log",
+                  parser->job->path, line->text);
     return true;
 }
 
-const LineMark test_result_marks[] = {{"<Site BuildName=", begin_xml},
-                                      {"<testsuite", begin_xml},
-                                      {" compression=\"gzip\"", read_packed_output},
-                                      {"/MemoryChecker.<#>.log", read_checker_path},
-                                      {NULL}};
+static const LineMark marks[] = {{"<Site BuildName=", begin_xml},
+                                 {"<testsuite", begin_xml},
+                                 {" compression=\"gzip\"", read_packed_output},
+                                 {"/MemoryChecker.<#>.log", read_checker_path},
+                                 {NULL}};
+
+const LogReader test_result_reader = {marks};

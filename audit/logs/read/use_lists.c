@@ -1,6 +1,8 @@
 /* LSan's table and TSan's list of the rules that a run used. */
 #include "parser.h"
 
+#include "audit/words.h"
+
 #include <string.h>
 
 enum {
@@ -10,19 +12,23 @@ enum {
     MOST_LINES_BETWEEN = 200,
 };
 
+/* A row's first group is the count, and its last the name. */
+static const char LSAN_ROW[] = "(?<!\\d)(\\d++) ( *+\\d++) (?! *\\d+ )(.*)$";
+static const char TSAN_ROW[] =
+    "(?<!\\d)(\\d++) ((?:race|race_top|mutex|deadlock|signal|thread|called_from_lib):.*)$";
+
 typedef struct UseLists {
-    GRegex *lsan_row, *tsan_row;
     bool in_table;
     uint64_t last_table_line; /* 0 before the first table */
     uint64_t tsan_owed;       /* uses that a head announced, and no row has shown yet */
 } UseLists;
 
-UseLists *use_lists_new(void)
+static void start(Parser *parser)
 {
-    return g_new0(UseLists, 1);
+    parser->lists = g_new0(UseLists, 1);
 }
 
-/* A row's first group is the count, and its last the name. Returns the count. */
+/* Returns the count. */
 static uint64_t add_row(Parser *parser, Tool tool, const GMatchInfo *match, uint64_t bytes)
 {
     g_autofree char *digits = g_match_info_fetch(match, 1);
@@ -41,7 +47,7 @@ static bool read_lsan_row(Parser *parser, const char *line)
     g_autoptr(GMatchInfo) match = NULL;
     if (!lists->last_table_line ||
         parser->line_number > lists->last_table_line + MOST_LINES_BETWEEN ||
-        !g_regex_match(lists->lsan_row, line, 0, &match))
+        !g_regex_match(regex_of(LSAN_ROW), line, 0, &match))
         return false;
     int start = 0, end = 0;
     g_match_info_fetch_pos(match, 2, &start, &end);
@@ -57,7 +63,7 @@ static void read_tsan_row(Parser *parser, const char *line)
 {
     UseLists *lists = parser->lists;
     g_autoptr(GMatchInfo) match = NULL;
-    if (!lists->tsan_owed || !g_regex_match(lists->tsan_row, line, 0, &match))
+    if (!lists->tsan_owed || !g_regex_match(regex_of(TSAN_ROW), line, 0, &match))
         return;
     uint64_t count = add_row(parser, TOOL_TSAN, match, 0);
     lists->tsan_owed -= MIN(count, lists->tsan_owed);
@@ -71,46 +77,38 @@ static bool ends_in_ruler(const char *line)
     return dashes == TABLE_RULER;
 }
 
-static void compile(GRegex **regex, const char *pattern)
+static bool begin_tsan_list(Parser *parser)
 {
-    *regex = *regex ?: g_regex_new(pattern, G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
-}
-
-static bool begin_tsan_list(Parser *parser, LogLine *line, const void *data G_GNUC_UNUSED)
-{
-    compile(&parser->lists->tsan_row, "(?<!\\d)(\\d++) ((?:race|race_top|mutex|deadlock|signal|"
-                                      "thread|called_from_lib):.*)$");
-    parser->lists->tsan_owed += read_count(line->rest);
+    parser->lists->tsan_owed += read_count(parser->line.rest);
     logs_note_list(parser->logs, TOOL_TSAN);
     return true;
 }
 
-static bool begin_lsan_table(Parser *parser, LogLine *line G_GNUC_UNUSED,
-                             const void *data G_GNUC_UNUSED)
+static bool begin_lsan_table(Parser *parser)
 {
-    compile(&parser->lists->lsan_row, "(?<!\\d)(\\d++) ( *+\\d++) (?! *\\d+ )(.*)$");
     parser->lists->in_table = true;
     parser->lists->last_table_line = parser->line_number;
     logs_note_list(parser->logs, TOOL_LSAN);
     return true;
 }
 
-const LineMark use_list_marks[] = {{"ThreadSanitizer: Matched ", begin_tsan_list},
-                                   {"Suppressions used:", begin_lsan_table},
-                                   {NULL}};
+static const LineMark marks[] = {{"ThreadSanitizer: Matched ", begin_tsan_list},
+                                 {"Suppressions used:", begin_lsan_table},
+                                 {NULL}};
 
-void use_list_read_row(Parser *parser, const LogLine *line)
+void use_list_read_row(Parser *parser)
 {
+    const char *line = parser->line.start;
     UseLists *lists = parser->lists;
-    if (lists->in_table && ends_in_ruler(line->start)) {
+    if (lists->in_table && ends_in_ruler(line)) {
         lists->in_table = false;
         lists->last_table_line = parser->line_number;
-    } else if (!read_lsan_row(parser, line->start)) {
-        read_tsan_row(parser, line->start);
+    } else if (!read_lsan_row(parser, line)) {
+        read_tsan_row(parser, line);
     }
 }
 
-void use_lists_finish(Parser *parser)
+static void finish(Parser *parser)
 {
     UseLists *lists = parser->lists;
     if (lists->in_table)
@@ -119,12 +117,7 @@ void use_lists_finish(Parser *parser)
         parser->cut_list = "TSan's list of matched suppressions";
     parser->job->runs[TOOL_LSAN].hides_uses |= lists->in_table;
     parser->job->runs[TOOL_TSAN].hides_uses |= lists->tsan_owed > 0;
-    *lists = (UseLists){lists->lsan_row, lists->tsan_row};
-}
-
-void use_lists_free(UseLists *lists)
-{
-    g_clear_pointer(&lists->lsan_row, g_regex_unref);
-    g_clear_pointer(&lists->tsan_row, g_regex_unref);
     g_free(lists);
 }
+
+const LogReader use_list_reader = {marks, .start = start, .finish = finish};

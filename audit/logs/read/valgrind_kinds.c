@@ -1,6 +1,8 @@
 /* What the first line of a Valgrind error says of the rule that would hide it. */
 #include "parser.h"
 
+#include "symtab/sieve.h"
+
 #include <string.h>
 
 typedef struct {
@@ -111,20 +113,23 @@ static char *extra_line(const char *type, const char *text)
                            (int)strcspn(argument, "'"), argument);
 }
 
-Sieve *valgrind_error_marks_new(void)
+static const Sieve *error_marks(void)
 {
-    Sieve *marks = sieve_new();
+    static Sieve *marks;
+    if (marks)
+        return marks;
+    marks = sieve_new();
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
         sieve_add(marks, kinds[i].mark, (void *)&kinds[i]);
     sieve_seal(marks);
     return marks;
 }
 
-static const ErrorKind *find_kind(Parser *parser, const ValgrindRun *run, const char *text)
+static const ErrorKind *find_kind(const ValgrindRun *run, const char *text)
 {
     static const ErrorKind misuse = {NULL, VALGRIND_HELGRIND, "Misc", "misuse of pthreads"};
-    sieve_items(parser->error_marks, text, parser->found_errors);
-    FOR_EACH (const ErrorKind, kind, parser->found_errors) {
+    g_autoptr(GPtrArray) found = g_ptr_array_new();
+    FOR_EACH (const ErrorKind, kind, sieve_items(error_marks(), text, found)) {
         bool is_of_run = !run->tool || kind->tool == run->tool || kind->tool == VALGRIND_CORE;
         /* With -q the version is not known. Old ones skip the core's rules, but refuse others. */
         bool is_of_version = run->version ? run->version >= kind->since
@@ -144,7 +149,7 @@ ValgrindHead valgrind_open_report(Parser *parser, DraftReport *draft, ValgrindRu
         run->checks_leaks = true;
         return HEAD_OF_ERROR;
     }
-    const ErrorKind *kind = find_kind(parser, run, text);
+    const ErrorKind *kind = find_kind(run, text);
     if (!kind || !kind->type)
         return kind ? HEAD_OF_NO_ERROR : HEAD_UNKNOWN;
     char sized[sizeof "Value" + 20];
@@ -177,28 +182,12 @@ bool valgrind_open_block(DraftReport *draft, const char *text)
     return strstr(text, " value was created by ") && draft_begin_block(draft, BLOCK_LEFT_UNSET);
 }
 
-static const struct {
-    const char *name;
-    ValgrindTool tool;
-} tools[] = {{"Memcheck", VALGRIND_MEMCHECK},
-             {"Helgrind", VALGRIND_HELGRIND},
-             {"drd", VALGRIND_DRD},
-             {"CoreError", VALGRIND_CORE}};
-
 unsigned valgrind_tool_named(const char *name)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(tools); i++)
-        if (g_ascii_strncasecmp(name, tools[i].name, strlen(tools[i].name)) == 0)
-            return tools[i].tool;
+    for (unsigned tool = VALGRIND_MEMCHECK; tool <= VALGRIND_CORE; tool <<= 1)
+        if (!g_ascii_strncasecmp(name, valgrind_tool_name(tool), strlen(valgrind_tool_name(tool))))
+            return tool;
     return 0;
-}
-
-const char *valgrind_tool_name(unsigned tool)
-{
-    size_t i = 0;
-    while (i + 1 < G_N_ELEMENTS(tools) && tools[i].tool != tool)
-        i++;
-    return tools[i].name;
 }
 
 bool valgrind_read_banner(ValgrindRun *run, const char *text)

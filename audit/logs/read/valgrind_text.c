@@ -6,8 +6,15 @@
 
 enum {
     /* A generated rule follows its error at once; only other processes can come between. */
-    RECENT_DRAFTS = 64
+    RECENT_DRAFTS = 64,
+    KNOWN_FRAMES = 2039, /* a prime, since addresses are aligned */
 };
+
+/* Most lines of a large log are frames that came before. */
+typedef struct {
+    DraftFrame draft;
+    char text[256];
+} KnownFrame;
 
 /* A run's own counts, beside what was read of it. */
 typedef struct {
@@ -38,13 +45,15 @@ typedef struct ValgrindText {
     bool has_banner;
     Process *recent[RECENT_DRAFTS];
     unsigned opened;
+    KnownFrame *known; /* by address; NULL until there is one */
 } ValgrindText;
 
-ValgrindText *valgrind_text_new(void)
+static void start(Parser *parser)
 {
-    ValgrindText text = {g_ptr_array_new_with_free_func(g_free), g_hash_table_new(NULL, NULL),
-                         g_hash_table_new(NULL, NULL)};
-    return g_memdup2(&text, sizeof text);
+    ValgrindText *text = parser->valgrind = g_new0(ValgrindText, 1);
+    text->processes = g_ptr_array_new_with_free_func(g_free);
+    text->by_id = g_hash_table_new(NULL, NULL);
+    text->twins = g_hash_table_new(NULL, NULL);
 }
 
 static void end_process(Parser *parser, Process *process)
@@ -56,7 +65,7 @@ static void end_process(Parser *parser, Process *process)
     runs->hides_uses |= counts->suppressed > counts->listed;
     process->run.has_list = counts->suppressed <= counts->listed &&
                             (counts->listed > 0 || (counts->has_summary && !counts->hides_list));
-    draft_finish(parser, &process->draft);
+    draft_keep(parser, &process->draft);
     valgrind_run_end(parser, &process->run);
     g_free(process->unknown_head);
     *process = (Process){0};
@@ -65,8 +74,8 @@ static void end_process(Parser *parser, Process *process)
 static void end_processes(Parser *parser)
 {
     ValgrindText *text = parser->valgrind;
-    for (unsigned i = 0; i < text->processes->len; i++)
-        end_process(parser, text->processes->pdata[i]);
+    FOR_EACH (Process, process, text->processes)
+        end_process(parser, process);
     g_ptr_array_set_size(text->processes, 0);
     g_hash_table_remove_all(text->by_id);
     g_hash_table_remove_all(text->twins);
@@ -90,27 +99,26 @@ static void *twin_key(void *writer, unsigned id)
     return GUINT_TO_POINTER(GPOINTER_TO_UINT(writer) * 65599 + id);
 }
 
-static Process *find_process(Parser *parser, const LogLine *line, unsigned id)
+static Process *find_process(Parser *parser, unsigned id)
 {
     const ValgrindText *text = parser->valgrind;
     Process *twin = g_hash_table_size(text->twins) > 0
-                        ? g_hash_table_lookup(text->twins, twin_key(line_writer(line), id))
+                        ? g_hash_table_lookup(text->twins, twin_key(line_writer(&parser->line), id))
                         : NULL;
     return twin ?: g_hash_table_lookup(text->by_id, GUINT_TO_POINTER(id)) ?: add_process(parser, id);
 }
 
 /* The last process of this id has ended, unless another writer's is still running. */
-static void begin_run(Parser *parser, Process *last, const LogLine *line, unsigned id,
-                      unsigned tool)
+static void begin_run(Parser *parser, Process *last, unsigned id, unsigned tool)
 {
     ValgrindText *text = parser->valgrind;
     Process *process = last;
-    if (last->run.tool && !last->counts.has_summary && last->writer != line_writer(line)) {
+    if (last->run.tool && !last->counts.has_summary && last->writer != line_writer(&parser->line)) {
         g_hash_table_insert(text->twins, twin_key(last->writer, id), last);
         process = add_process(parser, id);
     }
     end_process(parser, process);
-    process->writer = line_writer(line);
+    process->writer = line_writer(&parser->line);
     process->run.tool = tool;
     text->has_banner = parser->job->runs[TOOL_VALGRIND].is_logged = true;
 }
@@ -122,6 +130,19 @@ static void note_error(Parser *parser, Process *process)
     process->takes_frames = process->has_known_head = true;
     g_clear_pointer(&process->unknown_head, g_free);
     parser->valgrind->recent[parser->valgrind->opened++ % RECENT_DRAFTS] = process;
+}
+
+static const DraftFrame *recall_frame(Parser *parser, uint64_t address, char *text)
+{
+    ValgrindText *all = parser->valgrind;
+    all->known = all->known ?: g_new0(KnownFrame, KNOWN_FRAMES);
+    KnownFrame *known = &all->known[address % KNOWN_FRAMES];
+    if (!*text || known->draft.address != address || strcmp(known->text, text) != 0) {
+        if (g_strlcpy(known->text, text, sizeof known->text) >= sizeof known->text)
+            *known->text = '\0';
+        known->draft = read_valgrind_frame(parser->logs, address, text);
+    }
+    return &known->draft;
 }
 
 static void read_frame(Parser *parser, Process *process, char *text)
@@ -141,10 +162,8 @@ static void read_frame(Parser *parser, Process *process, char *text)
         address = address << 4 | (uint64_t)((*text & 0xf) + (*text > '9' ? 9 : 0));
     process->takes_frames =
         is_first == (draft->frames->len == draft->block_start) && text[0] == ':' && text[1] == ' ';
-    if (process->takes_frames) {
-        DraftFrame frame = recall_valgrind_frame(parser, address, text + strlen(": "));
-        draft_add_frame(draft, &frame);
-    }
+    if (process->takes_frames)
+        draft_add_frame(draft, recall_frame(parser, address, text + strlen(": ")));
 }
 
 /* Says if it is a line of the run's about itself. */
@@ -180,9 +199,9 @@ static void read_indented(Process *process, const char *text)
         process->takes_frames = true;
 }
 
-static void read_message(Parser *parser, Process *process, const LogLine *line, unsigned id)
+static void read_message(Parser *parser, Process *process, unsigned id)
 {
-    const char *text = line->rest;
+    const char *text = parser->line.rest;
     DraftReport *draft = &process->draft;
     draft->is_mid_stack = false;
     bool awaits_stack = draft->head && draft->frames->len == 0;
@@ -199,7 +218,7 @@ static void read_message(Parser *parser, Process *process, const LogLine *line, 
     if (!*text) {
         process->has_known_head = false;
     } else if (valgrind_read_banner(&next, text)) {
-        begin_run(parser, process, line, id, next.tool);
+        begin_run(parser, process, id, next.tool);
     } else if (!read_run_line(parser, process, text)) {
         process->run.version = next.version;
         ValgrindHead head = valgrind_open_report(parser, draft, &process->run, text);
@@ -211,22 +230,24 @@ static void read_message(Parser *parser, Process *process, const LogLine *line, 
     }
 }
 
-void valgrind_text_read(Parser *parser, const LogLine *line, unsigned id)
+void valgrind_text_read(Parser *parser, unsigned id)
 {
-    Process *process = find_process(parser, line, id);
-    char *word = line->rest;
+    Process *process = find_process(parser, id);
+    char *word = parser->line.rest;
     while (*word == ' ')
         word++;
     if (strncmp(word, "by 0x", strlen("by 0x")) == 0 ||
         strncmp(word, "at 0x", strlen("at 0x")) == 0)
         read_frame(parser, process, word);
-    else if (!parser->is_partial || g_ascii_isupper(*line->rest)) /* else it may be half a frame */
-        read_message(parser, process, line, id);
+    else if (!parser->is_partial ||
+             g_ascii_isupper(*parser->line.rest)) /* else it may be half a frame */
+        read_message(parser, process, id);
 }
 
 /* "COUNT NAME PATH:LINE", and for a leak what it came to. Old versions give no place. */
-static bool read_use(Parser *parser, LogLine *line, const void *data G_GNUC_UNUSED)
+static bool read_use(Parser *parser)
 {
+    LogLine *line = &parser->line;
     char *count = line->rest + strspn(line->rest, " "), *text = count + strspn(count, "0123456789");
     if (text == count || *text != ' ')
         return false;
@@ -238,7 +259,7 @@ static bool read_use(Parser *parser, LogLine *line, const void *data G_GNUC_UNUS
     logs_add_use(parser->logs, TOOL_VALGRIND, text, number, read_count(count),
                  leaked ? read_count(leaked + strlen(" suppressed: ")) : 0);
     line_seek_process(line, '-', &id);
-    Process *process = find_process(parser, line, id);
+    Process *process = find_process(parser, id);
     /* A row that has lost its end may credit nothing. */
     process->counts.listed += parser->is_partial && !number ? 0 : read_count(count);
     if (leaked) {
@@ -248,22 +269,23 @@ static bool read_use(Parser *parser, LogLine *line, const void *data G_GNUC_UNUS
     return true;
 }
 
-const LineMark valgrind_text_marks[] = {{"used_suppression:", read_use}, {NULL}};
+static const LineMark marks[] = {{"used_suppression:", read_use}, {NULL}};
 
-GPtrArray *valgrind_text_recent_drafts(const Parser *parser)
+void valgrind_text_recent_drafts(const Parser *parser, GPtrArray *drafts)
 {
     const ValgrindText *text = parser->valgrind;
-    GPtrArray *drafts = g_ptr_array_new();
     for (unsigned back = 1; back <= MIN(text->opened, RECENT_DRAFTS); back++)
         g_ptr_array_add(drafts, &text->recent[(text->opened - back) % RECENT_DRAFTS]->draft);
-    return drafts;
 }
 
-void valgrind_text_finish(Parser *parser)
+static void finish(Parser *parser)
 {
     end_processes(parser);
     g_ptr_array_unref(parser->valgrind->processes);
     g_hash_table_unref(parser->valgrind->by_id);
     g_hash_table_unref(parser->valgrind->twins);
+    g_free(parser->valgrind->known);
     g_free(parser->valgrind);
 }
+
+const LogReader valgrind_text_reader = {marks, .start = start, .finish = finish};

@@ -19,9 +19,9 @@ typedef struct ValgrindXml {
     uint64_t count;
 } ValgrindXml;
 
-ValgrindXml *valgrind_xml_new(void)
+static void start(Parser *parser)
 {
-    return g_new0(ValgrindXml, 1);
+    parser->xml = g_new0(ValgrindXml, 1);
 }
 
 DraftReport *valgrind_xml_draft(const Parser *parser)
@@ -42,7 +42,7 @@ static void end_run(Parser *parser)
         parser->cut_list = "Valgrind's <suppcounts>";
         parser->job->runs[TOOL_VALGRIND].hides_uses = true;
     }
-    draft_finish(parser, &xml->draft);
+    draft_keep(parser, &xml->draft);
     valgrind_run_end(parser, &xml->run);
     *xml = (ValgrindXml){0};
 }
@@ -168,24 +168,26 @@ static bool read_tags(Parser *parser, char *tag)
     return parser->xml->kind || parser->xml->takes_frames || parser->xml->in_counts;
 }
 
-bool valgrind_xml_read(Parser *parser, LogLine *line)
+static bool read_line(Parser *parser)
 {
-    char *tag = parser->xml->is_open ? strchr(line->start, '<') : NULL;
+    char *tag = parser->xml->is_open ? strchr(parser->line.start, '<') : NULL;
     if (!tag)
         return false;
-    line->text = tag;
+    parser->line.text = tag;
     return read_tags(parser, tag);
 }
 
-static bool begin_output(Parser *parser, LogLine *line, const void *data G_GNUC_UNUSED)
+static bool begin_output(Parser *parser)
 {
-    return !parser->xml->is_open && read_tags(parser, line->text);
+    return !parser->xml->is_open && read_tags(parser, parser->line.text);
 }
 
-const LineMark valgrind_xml_marks[] = {{"<valgrindoutput>", begin_output}, {NULL}};
+static const LineMark marks[] = {{"<valgrindoutput>", begin_output}, {NULL}};
 
-void valgrind_xml_finish(Parser *parser)
+static void finish(Parser *parser)
 {
     end_run(parser);
     g_free(parser->xml);
 }
+
+const LogReader valgrind_xml_reader = {marks, .start = start, .read = read_line, .finish = finish};
