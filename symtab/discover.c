@@ -153,12 +153,6 @@ static void resolve_entry(Walk *walk, const Unresolved *entry)
     }
 }
 
-/* Cheaper than g_build_filename(), which shows in a walk of thousands of entries. */
-static char *path_in(const char *dir, const char *name)
-{
-    return g_strconcat(dir, strcmp(dir, "/") == 0 ? "" : "/", name, NULL);
-}
-
 static void walk_entry(Walk *walk, const DirectoryPaths *dir, const DirectoryEntry *entry)
 {
     g_autofree char *real = path_in(dir->real, entry->name);

@@ -45,6 +45,13 @@ typedef struct {
     void *data;
 } DieWalk;
 
+/* A class may, since it holds the functions of a local one. */
+static bool may_hold_code(int tag)
+{
+    return tag != DW_TAG_enumeration_type && tag != DW_TAG_array_type &&
+           tag != DW_TAG_subroutine_type && tag != DW_TAG_call_site && tag != DW_TAG_GNU_call_site;
+}
+
 static bool walk_children(const DieWalk *walk, Dwarf_Die *parent, bool is_dropped, unsigned depth)
 {
     Dwarf_Die die;
@@ -65,7 +72,7 @@ static bool walk_children(const DieWalk *walk, Dwarf_Die *parent, bool is_droppe
                 walk->visit(walk->unit, &die, depth, is_dropped || place == PLACE_OVER_CODE,
                             walk->data);
         }
-        if (tag != DW_TAG_enumeration_type && dwarf_haschildren(&die) > 0 &&
+        if (may_hold_code(tag) && dwarf_haschildren(&die) > 0 &&
             !walk_children(walk, &die, drops_children, depth + 1))
             return false;
     }

@@ -6,6 +6,19 @@
 #include <string.h>
 
 typedef struct {
+    char *real;         /* NULL if it is not there */
+    GPtrArray *folders; /* loader_hwcaps_folders() for `machine`; NULL until asked for */
+    unsigned machine;
+} KnownDirectory;
+
+static void directory_free(KnownDirectory *dir)
+{
+    g_free(dir->real);
+    g_clear_pointer(&dir->folders, g_ptr_array_unref);
+    g_free(dir);
+}
+
+typedef struct {
     Scope *scope;
     GArray *system_dirs; /* SearchDir */
     GBytes *cache;
@@ -13,8 +26,8 @@ typedef struct {
     GHashTable *by_path;   /* any path tried, to Object *; NULL where there is none */
     GHashTable *by_name;   /* a soname or file name, to a GPtrArray of Object * */
     GHashTable *inherited; /* Object *, to the RPATH directories of those that load it */
-    GHashTable *real_dirs; /* a directory, to its real path; NULL where there is none */
-    GHashTable *hwcaps;    /* a machine and a real directory, to loader_hwcaps_folders() */
+    GHashTable *dirs;      /* a path, to its KnownDirectory */
+    GHashTable *cached;    /* a name, to its SearchDirs in the cache */
     GArray *unmet;         /* MissingLibrary, with borrowed names: what a search did not find */
 } Loader;
 
@@ -26,8 +39,8 @@ static void loader_clear(Loader *loader)
     g_hash_table_unref(loader->by_path);
     g_hash_table_unref(loader->by_name);
     g_hash_table_unref(loader->inherited);
-    g_hash_table_unref(loader->real_dirs);
-    g_hash_table_unref(loader->hwcaps);
+    g_hash_table_unref(loader->dirs);
+    g_hash_table_unref(loader->cached);
     g_array_unref(loader->unmet);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Loader, loader_clear)
@@ -65,20 +78,29 @@ static bool can_load(const Object *user, const Object *library)
             user->is_big_endian == library->is_big_endian);
 }
 
-static const char *real_dir_of(const Loader *loader, const char *dir)
+static KnownDirectory *directory_at(const Loader *loader, const char *path)
 {
-    char *real = NULL;
-    if (!g_hash_table_lookup_extended(loader->real_dirs, dir, NULL, (void **)&real)) {
-        real = sysroot_real_path(loader->scope->sysroot, dir);
-        g_hash_table_insert(loader->real_dirs, g_strdup(dir), real);
+    KnownDirectory *dir = g_hash_table_lookup(loader->dirs, path);
+    if (dir)
+        return dir;
+    /* Most have the same parents, whose links are then read once. */
+    g_autofree char *above = g_path_get_dirname(path);
+    const char *sysroot = loader->scope->sysroot, *name = path_base(path);
+    dir = g_new0(KnownDirectory, 1);
+    if (!*name || name == path || strlen(path) > PATH_MAX) {
+        dir->real = sysroot_real_path(sysroot, path);
+    } else {
+        const char *parent = directory_at(loader, above)->real;
+        dir->real = parent ? sysroot_resolve(sysroot, parent, name, NULL) : NULL;
     }
-    return real;
+    g_hash_table_insert(loader->dirs, g_strdup(path), dir);
+    return dir;
 }
 
 static char *real_path_of(const Loader *loader, const char *path)
 {
     g_autofree char *dir = g_path_get_dirname(path);
-    const char *real_dir = real_dir_of(loader, dir);
+    const char *real_dir = directory_at(loader, dir)->real;
     if (!real_dir)
         return NULL;
     /* An RPATH mostly leads, by another spelling, to a folder whose links the walk has read. */
@@ -167,16 +189,14 @@ static bool take(LibrarySearch *search, Object *library)
 /* Which of these the loader prefers depends on the processor, so all are in scope. */
 static void take_hwcaps_copies(Loader *loader, LibrarySearch *search, const char *dir)
 {
-    const char *real_dir = real_dir_of(loader, dir);
-    if (!real_dir)
-        return;
-    g_autofree char *key = g_strdup_printf("%u%s", search->user->machine, real_dir);
-    GPtrArray *folders = g_hash_table_lookup(loader->hwcaps, key);
-    if (!folders) {
-        folders = loader_hwcaps_folders(loader->scope->sysroot, real_dir, search->user->machine);
-        g_hash_table_insert(loader->hwcaps, g_steal_pointer(&key), folders);
+    KnownDirectory *known = directory_at(loader, dir);
+    unsigned machine = search->user->machine;
+    if (known->real && (!known->folders || known->machine != machine)) {
+        g_clear_pointer(&known->folders, g_ptr_array_unref);
+        known->folders = loader_hwcaps_folders(loader->scope->sysroot, known->real, machine);
+        known->machine = machine;
     }
-    FOR_EACH (const char, folder, folders) {
+    FOR_EACH (const char, folder, known->folders) {
         g_autofree char *path = g_build_filename(dir, folder, search->name, NULL);
         take(search, load(loader, search->user, path));
     }
@@ -201,7 +221,7 @@ static bool is_requested_copy(Loader *loader, LibrarySearch *search, const char 
 static bool search_dirs(Loader *loader, LibrarySearch *search, const GArray *dirs)
 {
     FOR_EACH (const SearchDir, dir, dirs) {
-        g_autofree char *path = g_build_filename(dir->path, search->name, NULL);
+        g_autofree char *path = path_in(dir->path, search->name);
         bool is_taken =
             (!search->stand_in || dir->is_conditional || is_requested_copy(loader, search, path)) &&
             take(search, load(loader, search->user, path));
@@ -236,8 +256,11 @@ static bool find_library(Loader *loader, Object *user, const GArray *dirs, const
         take_hwcaps_copies(loader, &search, home);
         return true;
     }
-    g_autoptr(GArray) cached = search_dirs_new();
-    loader_cache_append_dirs(loader->cache, name, cached);
+    GArray *cached = g_hash_table_lookup(loader->cached, name);
+    if (!cached) {
+        g_hash_table_insert(loader->cached, g_strdup(name), cached = search_dirs_new());
+        loader_cache_append_dirs(loader->cache, name, cached);
+    }
     return search_dirs(loader, &search, cached) ||
            search_dirs(loader, &search, loader->system_dirs) || search.is_found;
 }
@@ -348,8 +371,8 @@ void discover_needed(Scope *scope)
         .by_path = STRING_TABLE(NULL),
         .by_name = STRING_TABLE(g_ptr_array_unref),
         .inherited = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
-        .real_dirs = STRING_TABLE(g_free),
-        .hwcaps = STRING_TABLE(g_ptr_array_unref),
+        .dirs = STRING_TABLE(directory_free),
+        .cached = STRING_TABLE(g_array_unref),
         .unmet = ARRAY_OF(MissingLibrary, NULL),
     };
 

@@ -6,7 +6,8 @@
 
 enum {
     BATCH_ENTRIES = 2048,
-    BLOCK_BYTES = 32,        /* of a table of names: about the length of one */
+    BLOCK_BYTES = 32, /* of a table of names: about the length of one */
+    PAGE_BLOCKS = 32,
     MOST_SINGLE_NAMES = 256, /* that are read one by one; for more, the table is loaded */
 };
 
@@ -181,13 +182,19 @@ typedef struct {
     const char *text;
 } SiftedString;
 
+/* Which of the SiftedStrings lie in one page of the table. */
+typedef struct {
+    uint32_t blocks; /* a bit for each in which a name that passes may begin */
+    unsigned first;  /* the first string that reaches into the page */
+} SiftedPage;
+
 /* The names in a table that pass a sieve, found without holding all of a large table. */
 typedef struct {
     Reader *reader;
     const Table *table;
     const Sieve *sieve;
     GArray *strings; /* SiftedString, in order */
-    bool *blocks;    /* for each block of the table: such a name may begin in it */
+    SiftedPage *pages;
 } Sifting;
 
 static bool sift_window(Bytes window, uint64_t offset, void *data)
@@ -201,9 +208,12 @@ static bool sift_window(Bytes window, uint64_t offset, void *data)
                                window.data + each->start};
         if (!sifting->table->names.data)
             string.text = keep_name(sifting->reader, string.text);
+        for (size_t i = string.start / BLOCK_BYTES; i <= string.last_token / BLOCK_BYTES; i++) {
+            SiftedPage *page = &sifting->pages[i / PAGE_BLOCKS];
+            page->first = page->blocks ? page->first : sifting->strings->len;
+            page->blocks |= 1U << i % PAGE_BLOCKS;
+        }
         g_array_append_val(sifting->strings, string);
-        for (size_t i = string.start / BLOCK_BYTES; i <= string.last_token / BLOCK_BYTES; i++)
-            sifting->blocks[i] = true;
     }
     return true;
 }
@@ -212,12 +222,16 @@ static const char *sifted_name(Reader *reader G_GNUC_UNUSED, const Table *table 
                                const GElf_Sym *entry, const void *data)
 {
     const Sifting *sifting = data;
-    const SiftedString *all = (const SiftedString *)sifting->strings->data;
-    size_t offset = entry->st_name;
-    if (!sifting->blocks[offset / BLOCK_BYTES])
+    size_t offset = entry->st_name, block = offset / BLOCK_BYTES;
+    SiftedPage page = sifting->pages[block / PAGE_BLOCKS];
+    if (!(page.blocks >> block % PAGE_BLOCKS & 1))
         return NULL;
-    unsigned count = sifting->strings->len, i = BISECT(at, count, all[at].last_token < offset);
-    return i < count && all[i].start <= offset ? all[i].text + (offset - all[i].start) : NULL;
+    for (unsigned i = page.first; i < sifting->strings->len; i++) {
+        const SiftedString *string = &g_array_index(sifting->strings, SiftedString, i);
+        if (string->last_token >= offset)
+            return string->start <= offset ? string->text + (offset - string->start) : NULL;
+    }
+    return NULL;
 }
 
 static void sift_table(Reader *reader, Table *table, const Sieve *sieve, GArray *symbols)
@@ -228,9 +242,10 @@ static void sift_table(Reader *reader, Table *table, const Sieve *sieve, GArray 
         return;
     }
     g_autoptr(GArray) strings = ARRAY_OF(SiftedString, NULL);
-    g_autofree bool *blocks = g_new0(bool, table->names.size / BLOCK_BYTES + 1);
+    g_autofree SiftedPage *pages =
+        g_new0(SiftedPage, table->names.size / BLOCK_BYTES / PAGE_BLOCKS + 1);
     g_autoptr(GError) error = NULL;
-    Sifting sifting = {reader, table, sieve, strings, blocks};
+    Sifting sifting = {reader, table, sieve, strings, pages};
     if (table->names.data)
         sift_window(table->names, 0, &sifting);
     else if (!elf_file_each_window(table->file, &table->names_section, sift_window, &sifting,

@@ -49,6 +49,11 @@ char *sysroot_resolve(const char *sysroot, const char *real_dir, const char *pat
     return g_strdup(done->len > root ? done->str + root : "/");
 }
 
+char *path_in(const char *dir, const char *name)
+{
+    return g_strconcat(dir, g_str_has_suffix(dir, "/") ? "" : "/", name, NULL);
+}
+
 char *sysroot_prefix(const char *given)
 {
     g_autofree char *real = given ? realpath(given, NULL) : NULL;

@@ -3,6 +3,9 @@
 
 #include <glib.h>
 
+/* As g_build_filename(), whose cost shows in a walk of thousands of entries. The caller frees. */
+char *path_in(const char *dir, const char *name);
+
 /* What goes before a path in the directory `given` (NULL: none): real, or "". The caller frees. */
 char *sysroot_prefix(const char *given);
 
