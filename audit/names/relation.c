@@ -23,8 +23,8 @@ static const char qualifiers[] =
     "impl implementation internal int inner core real raw priv private helper common generic base "
     "default main body entry wrapper wrap stub ex ext extended full next old legacy compat alt "
     "locked unlocked nolock lockless atomic mt ts safe unsafe checked unchecked nocheck strict "
-    "fast "
-    "slow fastpath slowpath direct simple once lazy now async sync blocking nonblocking nb cached "
+    "fast slow fastpath slowpath direct simple once lazy now async sync blocking nonblocking nb "
+    "cached "
     "uncached aligned sized static local inline noinline fn func";
 
 /* As in foo_locked, foo_r and foo_64. */
@@ -46,10 +46,10 @@ static bool is_plural_of(const char *singular, const char *plural)
     if (strncmp(singular, plural, last) != 0)
         return false;
     const char *ending = plural + last;
-    return *ending == singular[last] ? words_hold("s es", ending + 1)
-                                     : strcmp(ending, singular[last] == 'y'   ? "ies"
-                                                      : singular[last] == 'f' ? "ves"
-                                                                              : "?") == 0;
+    if (*ending == singular[last])
+        return words_hold("s es", ending + 1);
+    return (singular[last] == 'y' && strcmp(ending, "ies") == 0) ||
+           (singular[last] == 'f' && strcmp(ending, "ves") == 0);
 }
 
 /* `root` is how many letters they begin with alike. */
@@ -217,7 +217,7 @@ static unsigned compare_bases(const ParsedName *old, const ParsedName *new)
         difference(old->hash, new->hash, DIFFERS_IN_HASH);
     bool are_two_symbols =
         (old_path.is_symbol && new_path.is_symbol) || old->is_internal != new->is_internal;
-    return differences ?: are_two_symbols ? DIFFERS_IN_MANGLING : 0;
+    return !differences && are_two_symbols ? DIFFERS_IN_MANGLING : differences;
 }
 
 NameRelation name_relation(const ParsedName *old, const ParsedName *new)
@@ -227,11 +227,11 @@ NameRelation name_relation(const ParsedName *old, const ParsedName *new)
                            (read_alike(old->base, new->base) ? 0 : compare_bases(old, new));
     if (differences & UNRELATED)
         return (NameRelation){NAMES_OTHER};
-    return (NameRelation){differences & DIFFERS_BY_QUALIFIER ? NAMES_SIBLING
-                          : differences & MAKES_OVERLOAD     ? NAMES_OVERLOAD
-                          : differences                      ? NAMES_RESPELLED
-                                                             : NAMES_SAME,
-                          differences};
+    if (differences & DIFFERS_BY_QUALIFIER)
+        return (NameRelation){NAMES_SIBLING, differences};
+    if (differences & MAKES_OVERLOAD)
+        return (NameRelation){NAMES_OVERLOAD, differences};
+    return (NameRelation){differences ? NAMES_RESPELLED : NAMES_SAME, differences};
 }
 
 NameRelation names_relate(const char *old, const char *new)

@@ -18,8 +18,8 @@ static const char common_words[] =
     "mutex my net new node object on open parse plugin poll pool print process put queue read "
     "realloc receive recv register release remove reset resource run runtime search send server "
     "session set setup show signal socket stack start state stop str stream string sys system "
-    "table task "
-    "test thread time timer to tree try type update user util utils value wait worker write";
+    "table task test thread time timer to tree try type update user util utils value wait worker "
+    "write";
 
 /* Prefixes that a suite of libraries shares, of which only some may be installed. */
 static const char umbrella_words[] = "absl av boost cu cuda gl google gst hip mca py qt rte xcb";

@@ -1,23 +1,16 @@
 /* Whose name a missing one would be, by the objects that provide its family and by the sources. */
 #include "audit/owners.h"
 
-static unsigned count_providers(const Surroundings *surroundings)
-{
-    return surroundings->providers ? surroundings->providers->len : 0;
-}
-
 /* Where some hold the name's sub-family, as an add-on does, the others have no say. */
 static GPtrArray *nearest_providers(const Surroundings *surroundings)
 {
     GPtrArray *nearest = g_ptr_array_new();
     bool is_subfamily_held = false;
-    for (unsigned i = 0; i < count_providers(surroundings); i++)
-        is_subfamily_held |= g_array_index(surroundings->providers, Provider, i).holds_subfamily;
-    for (unsigned i = 0; i < count_providers(surroundings); i++) {
-        Provider *provider = &g_array_index(surroundings->providers, Provider, i);
+    FOR_EACH (const Provider, provider, surroundings->providers)
+        is_subfamily_held |= provider->holds_subfamily;
+    FOR_EACH (Provider, provider, surroundings->providers)
         if (provider->holds_subfamily == is_subfamily_held)
             g_ptr_array_add(nearest, provider);
-    }
     return nearest;
 }
 
@@ -33,9 +26,9 @@ static bool sources_define_most(Sources *sources, const Provider *provider)
     if (!provider->sample)
         return provider->object->is_program;
     unsigned defined = 0, lacking = 0;
-    for (unsigned i = 0; i < provider->sample->len; i++) {
+    FOR_EACH (const char, symbol, provider->sample) {
         const SourceAnswer *answer =
-            sources_ask(sources, (Pattern){PATTERN_GLOB, provider->sample->pdata[i]}, SEES_FUN);
+            sources_ask(sources, (Pattern){PATTERN_GLOB, symbol}, SEES_FUN);
         defined += is_defined_by_project(answer);
         /* What a macro or a generator could make speaks for neither side. */
         lacking += !is_defined_by_project(answer) && !answer->maker.path;
@@ -46,8 +39,8 @@ static bool sources_define_most(Sources *sources, const Provider *provider)
 void owners_ask_sources(Sources *sources, const Surroundings *surroundings)
 {
     g_autoptr(GPtrArray) providers = nearest_providers(surroundings);
-    for (unsigned i = 0; i < providers->len; i++)
-        sources_define_most(sources, providers->pdata[i]);
+    FOR_EACH (const Provider, provider, providers)
+        sources_define_most(sources, provider);
 }
 
 static bool builds_on_any(const Provider *provider, const GPtrArray *others)
@@ -88,16 +81,19 @@ Owner owner_of_missing_name(const Lookup *lookup, const SourceAnswer *source, So
 {
     const Surroundings *surroundings = lookup->surroundings;
     g_autoptr(GPtrArray) providers = nearest_providers(surroundings);
-    bool is_defined = source && is_defined_by_project(source);
-    if (is_defined || (source && source->defines_family)) {
-        g_autoptr(GPtrArray) own =
-            is_defined ? g_ptr_array_ref(providers) : take_own(providers, sources);
-        const Object *object = largest(own);
-        if (is_defined || providers->len == 0)
-            return (Owner){ORIGIN_OWN, object ? object->name : surroundings->family, object};
+    const Object *object = NULL;
+    bool is_own = source && is_defined_by_project(source);
+    if (is_own) {
+        object = largest(providers);
+    } else if (source && source->defines_family) {
+        g_autoptr(GPtrArray) own = take_own(providers, sources);
+        object = largest(own);
+        is_own = providers->len == 0;
     }
+    if (is_own)
+        return (Owner){ORIGIN_OWN, object ? object->name : surroundings->family, object};
     const Near *moved = surroundings_near(surroundings, NEAR_LIBRARY);
-    const Object *object = largest(providers) ?: moved ? moved->object : NULL;
+    object = largest(providers) ?: (moved ? moved->object : NULL);
     /* A program may hold a static library, so its names are not the project's by that alone. */
     if (!object || object->is_program)
         return (Owner){ORIGIN_UNKNOWN, surroundings->family, object};

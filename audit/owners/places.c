@@ -82,7 +82,9 @@ static Origin origin_of_module(const CodePlace *place, const char *const *roots)
 
 static Origin origin_of_toolchain(const CodePlace *place)
 {
-    return is_runtime(place) ? ORIGIN_RUNTIME : is_system(place) ? ORIGIN_SYSTEM : ORIGIN_UNKNOWN;
+    if (is_runtime(place))
+        return ORIGIN_RUNTIME;
+    return is_system(place) ? ORIGIN_SYSTEM : ORIGIN_UNKNOWN;
 }
 
 /* ---- A module is judged by all its places together ---- */
@@ -92,36 +94,29 @@ typedef struct {
     unsigned places[FILE_OF_PROJECT + 1];
 } ModuleTally;
 
-typedef struct {
-    const SourceFiles *files;
-    const char *const *roots;
-    bool has_asked, makes_library; /* source_files_make_a_library() */
-} ProjectView;
-
 /* An interpreter or a server runs the project's plug-in, and is itself other people's. */
-static bool is_host(const CodePlace *place, const ModuleTally *tally, ProjectView *view)
+static bool is_host(const CodePlace *place, const ModuleTally *tally, SourceFiles *files,
+                    const char *const *roots)
 {
     const Object *program = place->object;
     if (!program || tally->places[FILE_ALIKE] || tally->places[FILE_OF_PROJECT])
         return false;
     /* Without debug information, only its place tells it from a test of the project's. */
-    if (!tally->places[FILE_ELSEWHERE] && (path_is_in_project(program->host_path, view->roots) ||
-                                           !strstr(program->real_path, "bin/")))
+    if (!tally->places[FILE_ELSEWHERE] &&
+        (path_is_in_project(program->host_path, roots) || !strstr(program->real_path, "bin/")))
         return false;
-    if (!view->has_asked)
-        view->makes_library = source_files_make_a_library(view->files);
-    view->has_asked = true;
-    return view->makes_library;
+    return source_files_make_a_library(files);
 }
 
-static Origin origin_in_module(const CodePlace *place, const ModuleTally *tally, ProjectView *view)
+static Origin origin_in_module(const CodePlace *place, const ModuleTally *tally, SourceFiles *files,
+                               const char *const *roots)
 {
     const Object *object = place->object;
-    Origin usual = origin_of_module(place, view->roots);
+    Origin usual = origin_of_module(place, roots);
     if (tally->places[FILE_OF_PROJECT])
         return ORIGIN_OWN;
     if (object && object->is_program)
-        return is_host(place, tally, view) ? ORIGIN_LIBRARY : ORIGIN_OWN;
+        return is_host(place, tally, files, roots) ? ORIGIN_LIBRARY : ORIGIN_OWN;
     /* Many projects have a util.c, and a library that is merely needed is seldom the user's. */
     if (tally->places[FILE_ALIKE] > tally->places[FILE_ELSEWHERE] &&
         (!object || object->is_requested || usual == ORIGIN_OWN))
@@ -147,7 +142,7 @@ CodeOwner *owners_of_places(const CodePlace *places, unsigned count, const Scope
         if (module)
             ((ModuleTally *)g_hash_table_lookup(tallies, module))->places[standings[i]]++;
     }
-    ProjectView view = {files, project ? project_roots(project) : NULL};
+    const char *const *roots = project ? project_roots(project) : NULL;
     for (unsigned i = 0; i < count; i++) {
         if (owners[i].origin != ORIGIN_UNKNOWN)
             continue;
@@ -159,7 +154,8 @@ CodeOwner *owners_of_places(const CodePlace *places, unsigned count, const Scope
         bool is_others = standings[i] == FILE_OF_OTHERS ||
                          (standings[i] == FILE_ELSEWHERE && tally->places[FILE_OF_PROJECT] &&
                           strstr(places[i].source, "/include/"));
-        owners[i].origin = is_others ? ORIGIN_LIBRARY : origin_in_module(&places[i], tally, &view);
+        owners[i].origin =
+            is_others ? ORIGIN_LIBRARY : origin_in_module(&places[i], tally, files, roots);
     }
     return owners;
 }
@@ -169,12 +165,12 @@ Owner owner_of_matches(const Answer *answer, const Scope *scope, char *const *ro
     if (answer->own_kinds)
         return (Owner){ORIGIN_RUNTIME, "the runtime"};
     Owner owner = {ORIGIN_UNKNOWN};
-    for (unsigned i = 0; answer->objects && i < answer->objects->len; i++) {
-        const Object *object = scope->objects->pdata[g_array_index(answer->objects, unsigned, i)];
+    FOR_EACH (const unsigned, index, answer->objects) {
+        const Object *object = scope->objects->pdata[*index];
         const CodePlace place = {.library = object->name, .object = object};
         Origin origin =
             origin_of_toolchain(&place) ?: origin_of_module(&place, (const char *const *)roots);
-        if (i == 0)
+        if (!owner.object)
             owner = (Owner){origin, object->name, object};
         else if (origin != owner.origin)
             return (Owner){ORIGIN_UNKNOWN};

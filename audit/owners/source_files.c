@@ -7,6 +7,7 @@ struct SourceFiles {
     const char *const *roots; /* may be NULL */
     GHashTable *by_name;      /* to a GPtrArray of ProjectFile * */
     GHashTable *prefixes;     /* under which libraries are installed */
+    bool has_looked, makes_library;
 };
 
 SourceFiles *source_files_new(Project *project, const Scope *scope)
@@ -16,14 +17,9 @@ SourceFiles *source_files_new(Project *project, const Scope *scope)
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref),
         STRING_TABLE(NULL)};
     const GArray *all = project ? project_witnesses(project)->files : NULL;
-    FOR_EACH (const ProjectFile, file, all) {
-        const char *name = path_base(file->inside);
-        if (!language_is_compiled(file->kind.language))
-            continue;
-        if (!g_hash_table_contains(files.by_name, name))
-            g_hash_table_insert(files.by_name, (void *)name, g_ptr_array_new());
-        g_ptr_array_add(g_hash_table_lookup(files.by_name, name), (void *)file);
-    }
+    FOR_EACH (const ProjectFile, file, all)
+        if (language_is_compiled(file->kind.language))
+            lists_add(files.by_name, path_base(file->inside), file);
     g_hash_table_add(files.prefixes, g_strdup("/usr"));
     g_hash_table_add(files.prefixes, g_strdup("/usr/local"));
     FOR_EACH (Object, object, scope->objects) {
@@ -70,9 +66,8 @@ static const ProjectFile *likest_file(const SourceFiles *files, const char *path
     const ProjectFile *best = NULL;
     size_t most = 0;
     FOR_EACH (const ProjectFile, file, namesakes) {
-        size_t shared = ends_in_path(path, file->inside)   ? strlen(file->inside)
-                        : ends_in_path(file->inside, path) ? strlen(path)
-                                                           : 0;
+        bool are_alike = ends_in_path(path, file->inside) || ends_in_path(file->inside, path);
+        size_t shared = are_alike ? MIN(strlen(path), strlen(file->inside)) : 0;
         if (shared > most || (shared == most && best && best->is_vendored)) {
             best = file;
             most = shared;
@@ -103,9 +98,10 @@ FileStanding source_files_find(const SourceFiles *files, const char *path, const
         return FILE_OF_OTHERS;
     if (!inside && is_installed && !(file && strchr(file->inside, '/')))
         return FILE_OF_OTHERS;
-    if (file)
-        *shown = file->path;
-    return !file ? FILE_ELSEWHERE : inside ? FILE_OF_PROJECT : FILE_ALIKE;
+    if (!file)
+        return FILE_ELSEWHERE;
+    *shown = file->path;
+    return inside ? FILE_OF_PROJECT : FILE_ALIKE;
 }
 
 static bool is_made_from(const SourceFiles *files, Object *object)
@@ -124,12 +120,12 @@ static bool is_made_from(const SourceFiles *files, Object *object)
     return false;
 }
 
-bool source_files_make_a_library(const SourceFiles *files)
+bool source_files_make_a_library(SourceFiles *files)
 {
-    for (unsigned i = 0; g_hash_table_size(files->by_name) && i < files->scope->objects->len; i++) {
-        Object *object = files->scope->objects->pdata[i];
-        if (object->is_requested && !object->is_program && is_made_from(files, object))
-            return true;
-    }
-    return false;
+    bool is_new = !files->has_looked && g_hash_table_size(files->by_name) > 0;
+    FOR_EACH (Object, object, is_new ? files->scope->objects : NULL)
+        if (!files->makes_library && object->is_requested && !object->is_program)
+            files->makes_library = is_made_from(files, object);
+    files->has_looked = true;
+    return files->makes_library;
 }

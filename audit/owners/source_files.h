@@ -22,8 +22,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SourceFiles, source_files_free)
 /* `path` may be NULL. If the file is the project's or alike, sets `*shown` to its path there. */
 FileStanding source_files_find(const SourceFiles *files, const char *path, const char **shown);
 
-/* Was any library that the user asked about built from them? It reads DWARF. */
-bool source_files_make_a_library(const SourceFiles *files);
+/* Was any library that the user asked about built from them? It reads DWARF, once. */
+bool source_files_make_a_library(SourceFiles *files);
 
 /* Is the absolute path below one of `roots`, and not in a folder of other people's code? */
 bool path_is_in_project(const char *path, const char *const *roots);

@@ -32,16 +32,13 @@ void answer_clear(Answer *answer)
 
 static HitGroup *group_for(Answer *answer, HitKind kind, Fit fit)
 {
-    if (!answer->groups) {
-        answer->groups = ARRAY_OF(HitGroup, group_clear);
-    }
+    answer->groups = answer->groups ?: ARRAY_OF(HitGroup, group_clear);
     unsigned place = 0;
-    for (; place < answer->groups->len; place++) {
-        HitGroup *group = &g_array_index(answer->groups, HitGroup, place);
-        if (group->kind == kind && group->fit == fit)
+    FOR_EACH (HitGroup, group, answer->groups) {
+        int order = COMPARE(group->kind, kind) ?: COMPARE(group->fit, fit);
+        if (order == 0)
             return group;
-        if (group->kind > kind || (group->kind == kind && group->fit > fit))
-            break;
+        place += order < 0;
     }
     HitGroup group = {kind, fit, 0, ARRAY_OF(Hit, hit_clear)};
     g_array_insert_val(answer->groups, place, group);
@@ -50,9 +47,10 @@ static HitGroup *group_for(Answer *answer, HitKind kind, Fit fit)
 
 static int compare_to_hit(const Match *match, const Hit *hit)
 {
-    return COMPARE(strlen(match->name), strlen(hit->name))
-               ?: COMPARE(match->object ? match->object->index + 1 : 0,
-                                  hit->object ? hit->object->index + 1 : 0)
+    /* A runtime's frame has no object, and comes first. */
+    int new = match->object ? (int)match->object->index : -1;
+    int old = hit->object ? (int)hit->object->index : -1;
+    return COMPARE(strlen(match->name), strlen(hit->name)) ?: COMPARE(new, old)
                ?: strcmp(match->name, hit->name)
                ?: g_strcmp0(match->instead, hit->instead) ?: g_strcmp0(match->detail, hit->detail);
 }
@@ -66,9 +64,12 @@ static void keep_example(GArray *examples, const Match *match, unsigned most)
         place--;
     if (order == 0 || place == most)
         return;
-    Hit hit = {match->object,           g_strdup(match->name),
-               g_strdup(match->detail), g_strdup(match->instead),
-               match->address,          match->size};
+    Hit hit = {.object = match->object,
+               .name = g_strdup(match->name),
+               .detail = g_strdup(match->detail),
+               .instead = g_strdup(match->instead),
+               .address = match->address,
+               .size = match->size};
     g_array_insert_val(examples, place, hit);
     g_array_set_size(examples, MIN(examples->len, most));
 }

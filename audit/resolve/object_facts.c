@@ -23,38 +23,34 @@ void resolver_measure_dwarf(Resolver *resolver, const GArray *set)
     resolver_round_on_set(resolver, set, measure_dwarf, resolver->notes);
 }
 
-/* Marks `start`, and all that `edges` (a GPtrArray of Object * for each object) lead to from it. */
-static void spread(const MissingLibrary **marks, GPtrArray *const *edges, const Object *start,
-                   const MissingLibrary *library)
+/* Marks the object that needs the library, and all that `edges` lead to from that. */
+static void spread(const MissingLibrary **marks, GHashTable *edges, const MissingLibrary *library)
 {
-    g_autoptr(GPtrArray) stack = g_ptr_array_new();
-    g_ptr_array_add(stack, (void *)start);
-    while (stack->len > 0) {
-        const Object *object = g_ptr_array_steal_index_fast(stack, stack->len - 1);
-        if (marks[object->index])
-            continue;
-        marks[object->index] = library;
-        g_ptr_array_extend(stack, edges[object->index], NULL, NULL);
+    g_autoptr(GPtrArray) queue = g_ptr_array_new();
+    g_ptr_array_add(queue, (void *)library->needed_by);
+    FOR_EACH (const Object, object, queue) {
+        GPtrArray *next = marks[object->index] ? NULL : g_hash_table_lookup(edges, object);
+        marks[object->index] = marks[object->index] ?: library;
+        if (next)
+            g_ptr_array_extend(queue, next, NULL, NULL);
     }
 }
 
 static void find_lacking(const Scope *scope, ObjectFacts *object_facts)
 {
-    unsigned count = scope->objects->len;
-    g_autofree GPtrArray **needs = g_new(GPtrArray *, count);
-    g_autoptr(GPtrArray) clients = g_ptr_array_new_full(count, (GDestroyNotify)g_ptr_array_unref);
-    for (unsigned i = 0; i < count; i++)
-        g_ptr_array_add(clients, g_ptr_array_new());
-    for (unsigned i = 0; i < count; i++) {
-        needs[i] = ((const Object *)scope->objects->pdata[i])->needs;
-        FOR_EACH (const Object, object, needs[i])
-            g_ptr_array_add(clients->pdata[object->index], scope->objects->pdata[i]);
+    g_autoptr(GHashTable) needs = lists_by_pointer(), clients = lists_by_pointer();
+    FOR_EACH (const Object, client, scope->objects) {
+        FOR_EACH (const Object, needed, client->needs) {
+            lists_add(needs, client, needed);
+            lists_add(clients, needed, client);
+        }
     }
+    unsigned count = scope->objects->len;
     g_autofree const MissingLibrary **needing = g_new0(const MissingLibrary *, count);
     g_autofree const MissingLibrary **beside = g_new0(const MissingLibrary *, count);
     FOR_EACH (const MissingLibrary, library, scope->missing) {
-        spread(needing, (GPtrArray *const *)clients->pdata, library->needed_by, library);
-        spread(beside, needs, library->needed_by, library);
+        spread(needing, clients, library);
+        spread(beside, needs, library);
     }
     for (unsigned i = 0; i < count; i++)
         object_facts[i].lacking = needing[i] ?: beside[i];

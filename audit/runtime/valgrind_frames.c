@@ -182,10 +182,11 @@ Purpose valgrind_top_purpose(const Rule *rule)
 {
     if (!(rule->valgrind_tools & VALGRIND_MEMCHECK))
         return PURPOSE_NONE;
-    return rule_is_leak(rule)                   ? PURPOSE_ALLOCATE
-           : strcmp(rule->type, "Free") == 0    ? PURPOSE_RELEASE
-           : strcmp(rule->type, "Overlap") == 0 ? PURPOSE_COPY
-                                                : PURPOSE_NONE;
+    if (rule_is_leak(rule))
+        return PURPOSE_ALLOCATE;
+    if (strcmp(rule->type, "Free") == 0)
+        return PURPOSE_RELEASE;
+    return strcmp(rule->type, "Overlap") == 0 ? PURPOSE_COPY : PURPOSE_NONE;
 }
 
 bool leak_top_is_no_allocator(const Rule *rule)
