@@ -38,6 +38,20 @@ bool may_keep_its_scopes(const Revision *revision, const Definition *old, const 
     return loses_namespace(revision, old, new);
 }
 
+bool sources_have_old_scope(Sources *sources, const Trace *trace)
+{
+    g_autoptr(GPtrArray) dropped =
+        scopes_only_in(trace->answer.name, trace->answer.new_name, trace->was_namespace);
+    bool is_there = false;
+    FOR_EACH (const char, scope, dropped) {
+        g_autofree char *text = g_strconcat("^", scope, "::", NULL);
+        const SourceAnswer *answer =
+            sources_ask(sources, (Pattern){PATTERN_SUBSTRING, text}, SEES_FUNCTION);
+        is_there |= answer->presence == SOURCE_FOUND;
+    }
+    return is_there;
+}
+
 typedef struct {
     Sieve *sieve;       /* each new scope is its own item */
     GHashTable *traces; /* by each of those, a list of the Trace * that have it */

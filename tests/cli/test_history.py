@@ -190,6 +190,13 @@ class History(Case):
         self.commit("Rename", pool_cc=pool % "reef" + functions("reef_init"), boost_cc="")
         self.assertEqual(self.mended(), "race:reef::Pool::drain\nmutex:reef::\ndeadlock:boost::\n")
 
+    def test_a_copy_in_a_new_namespace_leaves_the_rule_to_the_library_that_is_still_called(self):
+        pool = f"namespace %s {{ int Pool::drain{BODY}}}\n"
+        self.commit("Add", pool_cc=pool % "tide", rules_supp="race:tide::Pool::drain\n")
+        user = "int use(int *p) { return tide::Pool::drain(p); }\n"
+        self.commit("Fork", pool_cc=pool % "reef", user_cc=user)
+        self.assert_rule("unknown", "keep")
+
     def test_history_overrules_spelling(self):
         twin = functions("kelp_count_bump_v2")
         self.commit("Add another", rules_supp="race:^kelp_count_bump$\n", twin_c=twin)

@@ -1,7 +1,7 @@
 /* The thresholds behind the facts on a missing name, each from either side. */
 #include "unit.h"
 
-#include "audit/surroundings.h"
+#include "audit/owners.h"
 
 TEST(whose_family_it_is)
 {
@@ -149,6 +149,16 @@ TEST(a_change_that_parts_two_functions_is_no_renaming)
     assert_false(change_parts_two_of("row>cell", names));
 }
 
+TEST(a_short_namespace_is_only_a_prefix)
+{
+    g_autoptr(GPtrArray) objects = g_ptr_array_new();
+    Scope scope = {.objects = objects};
+    Lookup three = {{PATTERN_SUBSTRING, "tim::graph"}, SEES_FUNCTION};
+    Lookup four = {{PATTERN_SUBSTRING, "tide::graph"}, SEES_FUNCTION};
+    assert_int_equal(subject_of(&three, NULL, &scope).form, SUBJECT_PREFIX);
+    assert_int_equal(subject_of(&four, NULL, &scope).form, SUBJECT_LIBRARY);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -162,6 +172,7 @@ int main(void)
         cmocka_unit_test(a_new_spelling_is_no_sibling),
         cmocka_unit_test(a_change_of_words_keeps_the_operation),
         cmocka_unit_test(a_change_that_parts_two_functions_is_no_renaming),
+        cmocka_unit_test(a_short_namespace_is_only_a_prefix),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
