@@ -300,7 +300,8 @@ static bool add_roots(const Inputs *inputs, const Options *options, const char *
         g_autofree char *folder = g_path_get_dirname(options->write_rules);
         project_add_tree_of(project, folder);
     }
-    project_add_tree_of(project, ".");
+    if (!options->no_source)
+        project_add_tree_of(project, ".");
     return true;
 }
 

@@ -152,6 +152,7 @@ typedef struct {
 typedef enum {
     SCRIPT_SETS,     /* a variable */
     SCRIPT_RESETS,   /* the same, more than once */
+    SCRIPT_MAY_SET,  /* the same, in a way or at a time that is not followed */
     SCRIPT_USES,     /* the same, in a command */
     SCRIPT_RESPELLS, /* NAME=$(NAME), in Make */
     SCRIPT_DEFINES,  /* a function */

@@ -67,6 +67,7 @@ class Exact(Checkout):
             'P=`dirname "\\`readlink -f \\$0\\`"`/ci/FILE',
             'P=$(realpath "$(dirname "$0")/ci/FILE")',
             "D=ci; P=${D:+$D/}FILE",
+            "f() { local P=a; [ $1 ] && P=b; }; P=ci/FILE; f",
             "function f { local P; }; P=ci/FILE; n=$((1 + 2))",
         ]
         self.hold_ways_to_a_path("run.sh", [f"{x}\n{VALGRIND} --suppressions=$P ./a" for x in ways])
@@ -75,6 +76,7 @@ class Exact(Checkout):
         top = "${CMAKE_SOURCE_DIR}"
         ways = [
             "get_filename_component(P ci/FILE ABSOLUTE)",
+            f"function(f)\nset(P a)\nendfunction()\nset(P {top}/ci/FILE)\nf()",
             f"string(CONCAT P {top} /ci/ FILE)",
             f"string(JOIN / P {top} ci FILE)",
             f"string(REPLACE X ci P {top}/X/FILE)",
@@ -121,6 +123,34 @@ class Exact(Checkout):
         ):
             self.write(name, way + run + "\n")
             self.assertNotIn("lost/v.supp", self.run_tool(name, "ci/v.supp", status=0).stdout)
+
+    def test_a_value_that_is_not_followed_is_not_exact(self):
+        shell = f'cd "$(dirname "$0")"\n%s\n{VALGRIND} --suppressions=$S ./a\n'
+        python = f"S = 'lost.supp'\n%s\nos.system(f'{VALGRIND} --suppressions={{S}} ./a')\n"
+        cmake = "set(S ${CMAKE_SOURCE_DIR}/ci/v.supp)\n%s\n"
+        cmake += f"add_test(t {VALGRIND} --suppressions=${{S}} a)"
+        job = "env: {S: lost.supp}\njobs:\n  a:\n    runs-on: x\n    steps:\n    - run: %s\n"
+        job += f"    - run: {VALGRIND} --suppressions=$S ./a\n"
+        for name, text in [
+            ("run.sh", shell % "f() { S=ci/v.supp; }; S=lost.supp; f"),
+            ("run.sh", shell % "S=ci/v.supp; cd ci && make &"),
+            ("run.sh", shell % "S=(ci/v.supp lost.supp)"),
+            ("run.sh", shell % "S=lost.supp; S[0]=ci/v.supp"),
+            ("run.sh", shell % "declare -n S=T; T=ci/v.supp"),
+            ("run.py", python % "def f():\n  global S\n  S = 'ci/v.supp'\nf()"),
+            ("run.py", python % "from paths import (T,\n  S)"),
+            ("run.py", python % "T = S = 'ci/v.supp'"),
+            ("run.py", python % "print(S := 'ci/v.supp')"),
+            ("run.py", python % "S = 'ci/v.supp'\nclass A:\n  S = 'lost.supp'"),
+            ("run.py", python.replace("%s\n", "[").rstrip() + " for S in files]"),
+            ("CMakeLists.txt", cmake % "set(S /lost.supp PARENT_SCOPE)"),
+            ("CMakeLists.txt", cmake % "block()\nset(S /lost.supp)\nendblock()"),
+            (WORKFLOW, job % "echo S=ci/v.supp | tee -a $GITHUB_ENV"),
+        ]:
+            with self.subTest(text):
+                self.checkout({name: text})
+                findings = self.audit_checkout(name, "ci/v.supp")["findings"]
+                self.assertEqual([each for each in findings if each["level"] != "note"], [])
 
     def test_python_methods_that_change_a_string(self):
         start, unknown = "env['LSAN_OPTIONS'] = 'suppressions=' + ", "note: worked out"
@@ -246,7 +276,7 @@ class Depth(Checkout):
         self.assertTrue(is_live("loose", "strangers/run.sh"))
         self.assertTrue(is_live("loose", "--source=../top"))
         self.assertTrue(is_live("top"))
-        self.assertTrue(is_live("top", "--no-source"))
+        self.assertFalse(is_live("top", "--no-source"))
         loose = {"a.sh": "export VALGRIND_OPTS=--num-callers=2", "b.py": f"usage = '{script}'"}
         self.checkout(loose)
         self.assertFalse(is_live("top"))

@@ -21,7 +21,8 @@ static void read_scripts_with_depths(WiringReader *reader, const char *root)
             wiring_free(wiring_read(reader, file->path, file->text, SCRIPT_FOUND));
 }
 
-/* A depth that stands apart from any rule file is for those that its checkout holds or names. */
+/* A depth that stands apart from any rule file is for those that its checkout holds, or
+ * that a script there gives to an option or a variable for suppressions. */
 static bool is_for_file(Neighbours *neighbours, const char *path)
 {
     g_autofree char *top = checkout_top(neighbours->root) ?: realpath(neighbours->root, NULL);
@@ -29,7 +30,7 @@ static bool is_for_file(Neighbours *neighbours, const char *path)
     if (top && real && path_is_within(real, top))
         return true;
     FOR_EACH (const ScriptFile, file, neighbours->scripts)
-        if (file->text && text_says(file->text, path_base(path), NULL))
+        if (file->text && text_says(file->text, path_base(path), "(?i)sup\\w*\\s*[:+?]?="))
             return true;
     return false;
 }

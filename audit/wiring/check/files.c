@@ -82,8 +82,8 @@ static void report_lost(Script *script, const ToolRun *run, const char *path, Tr
 
     if (trap_is_certain(fault.trap) && !run->is_doubtful) {
         add_path_fault(script, run, fault);
-    } else if (missing == TRAP_MISSING_RULES && !namesake && !run->is_doubtful &&
-               is_written(script, path)) {
+    } else if (missing == TRAP_MISSING_RULES && !namesake &&
+               (!run->is_doubtful || script->origin == SCRIPT_NAMED) && is_written(script, path)) {
         fault.trap = TRAP_WRITTEN_RULES;
         add_doubt(script, fault);
     } else if (is_worth_a_note(script, run, &fault, is_preload)) {

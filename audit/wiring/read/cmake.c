@@ -20,6 +20,10 @@ static void read_set(Script *script, const char *name, Words rest)
     /* An empty entry of the cache is there for the user to fill. */
     if (has_word(rest, "CACHE") && !is_forced && (variable_find(script, name) || !*value))
         value = variable_value(script, name);
+    /* Its own scope keeps the old value. */
+    if (has_word(rest, "PARENT_SCOPE") && strcmp(variable_value(script, name), value) != 0 &&
+        variable_find(script, name))
+        statement_doubt(script);
     assign(script, name, value);
 }
 
@@ -121,12 +125,12 @@ static bool read_control(Script *script, Words words)
         block_open(script, BLOCK_CHOICE);
     } else if (words_fit(words, "elseif|else")) {
         block_next_branch(script, words_fit(words, "else"));
-    } else if (words_fit(words, "function|macro")) {
-        block_open(script, BLOCK_MACRO);
+    } else if (words_fit(words, "function|macro|block")) {
+        block_open(script, words_fit(words, "macro") ? BLOCK_MACRO : BLOCK_SETTER);
         variables_preset(script, value_join(script, words + 1, " "), NULL);
         /* These are the caller's. */
         variables_preset(script, "CMAKE_CURRENT_SOURCE_DIR CMAKE_CURRENT_LIST_DIR", MARK_SOME_DIR);
-    } else if (words_fit(words, "endif|endfunction|endmacro")) {
+    } else if (words_fit(words, "endif|endfunction|endmacro|endblock")) {
         block_close(script);
     } else if (words_fit(words, "foreach _")) {
         loop_open(script, words[1], loop_values(script, words + 2));

@@ -49,6 +49,15 @@ static Words parse_items(ExpressionParser *parser, GPtrArray *keywords)
     return words_of(script, items);
 }
 
+/* The names that come next get values which are not followed, here or in another scope. */
+static void learn_bound_names(ExpressionParser ahead)
+{
+    do {
+        ahead.brackets += parser_take(&ahead, "(");
+        script_learn(ahead.in.script, SCRIPT_MAY_SET, parser_name(&ahead));
+    } while (parser_take(&ahead, ",") || parser_take(&ahead, "as"));
+}
+
 static const char *parse_operand(ExpressionParser *parser)
 {
     Script *script = parser->in.script;
@@ -67,6 +76,11 @@ static const char *parse_operand(ExpressionParser *parser)
     const char *name = parser_name(parser);
     if (g_ascii_isdigit(*name))
         return name;
+    parser_skip(parser);
+    if (words_hold("import global nonlocal lambda", name))
+        learn_bound_names(*parser);
+    else if (cursor_sees(&parser->in, ":="))
+        script_learn(script, SCRIPT_MAY_SET, name);
     parser->target = *name ? name : NULL;
     return variable_value(script, name);
 }
@@ -164,6 +178,8 @@ static bool take_other_operator(ExpressionParser *parser, unsigned *open_choices
     for (size_t i = 0; i < G_N_ELEMENTS(operators); i++) {
         if (parser_take(parser, operators[i])) {
             *open_choices += *operators[i] == '?';
+            if (strcmp(operators[i], "for") == 0)
+                learn_bound_names(*parser);
             return true;
         }
     }

@@ -90,10 +90,11 @@ static bool read_directive(Makefile *makefile, const char *line)
     Script *script = makefile->script;
     const char *word = value_before(script, line, " \t(");
     Words words = value_split(script, value_before(script, line, "="), " \t:?+!");
+    words += words_fit(words, "override|export define|undefine");
     /* Its value is not worked out. */
     if (words_fit(words, "define|undefine|$(eval _"))
         variable_put(script, value_printf(script, MAKE_PREFIX "%s", words[1]), MARK_UNKNOWN);
-    makefile->is_in_define = strcmp(word, "define") == 0;
+    makefile->is_in_define = words_fit(words, "define");
     if (words_hold("ifeq ifneq ifdef ifndef if", word))
         block_open(script, BLOCK_CHOICE);
     else if (strcmp(word, "else") == 0)
@@ -105,7 +106,7 @@ static bool read_directive(Makefile *makefile, const char *line)
     else if (words_hold("include -include sinclude", word))
         script->include_line = script->line;
     else
-        return words_hold("define undefine", word);
+        return words_fit(words, "define|undefine");
     return true;
 }
 

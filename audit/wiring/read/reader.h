@@ -41,6 +41,7 @@ typedef struct {
     unsigned line;     /* 0 if the script itself has not set it */
     unsigned commands; /* that had been run by then */
     BranchNeed need;
+    bool is_local;
 } Variable;
 
 /* As the statement would set it. statement_resume() goes back to that statement. */
@@ -76,7 +77,8 @@ typedef enum {
     BLOCK_CHOICE,   /* what one of its branches sets outlasts it */
     BLOCK_LOCAL,    /* nothing outlasts it */
     BLOCK_FUNCTION, /* likewise, but it runs later, when outer variables may have changed */
-    BLOCK_MACRO,    /* runs later, and sets its caller's variables */
+    BLOCK_SETTER,   /* a function that may also set some variables of its caller's */
+    BLOCK_MACRO,    /* one that sets all of them, but for those that were preset within it */
 } BlockKind;
 
 void block_open(Script *script, BlockKind kind);

@@ -11,6 +11,7 @@ typedef struct {
     Cursor *in;
     GString *open;
     GPtrArray *here_ends; /* values: the words that end the here-documents of this line */
+    const char *folder;   /* after the last command that was ended by ; or a newline */
     bool is_function;     /* the next group is a function's body */
 
     /* Of the last command. */
@@ -266,10 +267,15 @@ static void read_separator(CommandList *list)
         skip_lines(list);
     } else {
         bool ends_case = cursor_take(in, ";;") || cursor_take(in, ";&");
+        bool is_background = *in->at == '&' && !ends_case;
         if (!ends_case && *in->at++ == '\n')
             read_here_documents(list);
         while (innermost(list) == OPEN_GUARD)
             pop(list);
+        /* What runs in the background has a shell of its own. */
+        if (is_background && strcmp(folder_get(list->script), list->folder) != 0)
+            folder_change(list->script, MARK_UNKNOWN);
+        list->folder = folder_get(list->script);
         if (ends_case)
             read_label(list, false);
     }
@@ -287,7 +293,7 @@ static const char *read_list(Cursor *in, bool is_subshell)
         block_open(script, BLOCK_LOCAL);
     g_autoptr(GString) open = g_string_new(NULL);
     g_autoptr(GPtrArray) here_ends = g_ptr_array_new();
-    CommandList list = {script, in, open, here_ends, .printed = MARK_UNKNOWN};
+    CommandList list = {script, in, open, here_ends, folder_get(script), .printed = MARK_UNKNOWN};
     for (skip_blanks(in); cursor_is_before(in, is_subshell ? ")" : ""); skip_blanks(in)) {
         /* Commands within a command need what that one needs, and it needs what they do. */
         cursor_begin(in);

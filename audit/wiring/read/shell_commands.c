@@ -60,10 +60,14 @@ static bool change_state(Script *script, Words words)
         const char *back = variable_value(script, "OLDPWD"), *path = operand(words);
         variable_put(script, "OLDPWD", path ? folder_get(script) : MARK_UNKNOWN);
         folder_change(script, words_fit(words, "cd|pushd $") ? MARK_UNKNOWN : path ?: back);
+    } else if (text_matches("^\\w+\\[.*\\]\\+?=", *words)) {
+        variable_put(script, value_before(script, *words, "["), MARK_UNKNOWN);
     } else if (words_hold(DECLARING_COMMANDS, *words)) {
+        /* These change what is assigned. */
+        if (words_fit(words, "_ -n|-l|-u|-i|-A"))
+            statement_doubt(script);
         for (Words name = words + 1; *name && words_fit(words, "local"); name++)
-            if (!strchr(*name, '='))
-                variables_preset(script, *name, NULL);
+            variables_preset(script, value_before(script, *name, "+="), NULL);
         shell_assign(script, words + 1);
     } else if (words_fit(words, "unset|read|mapfile|readarray|getopts")) {
         for (Words name = words + 1; *name; name++)
@@ -93,6 +97,7 @@ static const char *print(Script *script, const char *line, bool is_to_github_env
             variable_new(script, value_before(script, line, "="), text_after(line, "="));
         g_array_append_val(script->passed_on, passed);
     } else if (shell_assignment_length(line) && script_does(script, SCRIPT_USES, "GITHUB_ENV")) {
+        script_learn(script, SCRIPT_MAY_SET, value_before(script, line, "+="));
         script_scan_in_doubt(script, line);
     }
     return line;

@@ -9,20 +9,24 @@ typedef enum {
 
 static const char *read_until(Cursor *in, const char *ends, WordQuoting quoting);
 
-/* NULL if it is not set. */
-static const char *get(Script *script, const char *name)
+/* NULL if it is not set. Of an array, only all the elements are worked out. */
+static const char *get(Script *script, const char *name, bool takes_all)
 {
     script_learn(script, SCRIPT_USES, name);
-    return strcmp(name, "PWD") == 0 ? folder_get(script) : variable_get(script, name);
+    const char *value = strcmp(name, "PWD") == 0 ? folder_get(script) : variable_get(script, name);
+    if (!value || *value != *MARK_ITEM)
+        return value;
+    return takes_all ? value_join(script, value_items(script, value), MARK_ITEM) : MARK_UNKNOWN;
 }
 
 /* From after the brace of ${NAME...}. */
 static const char *expand_braces(Cursor *in, WordQuoting quoting)
 {
     Script *script = in->script;
-    const char *name = cursor_name(in), *value = get(script, name);
-    if (!cursor_take(in, "[@]") && !cursor_take(in, "[*]") && strcmp(name, "BASH_SOURCE") == 0)
+    const char *name = cursor_name(in);
+    if (strcmp(name, "BASH_SOURCE") == 0)
         cursor_take(in, "[0]");
+    const char *value = get(script, name, cursor_take(in, "[@]") || cursor_take(in, "[*]"));
     bool has_colon = *in->at == ':', is_set = value && (*value || !has_colon);
     char operation = in->at[has_colon];
     bool has_word = operation && strchr("-=+?", operation);
@@ -72,7 +76,7 @@ static const char *expand(Cursor *in, WordQuoting quoting)
     bool is_sign = *in->at && strchr(G_CSET_DIGITS "@*#?!$-", *in->at);
     const char *name = is_sign ? value_new(script, in->at++, 1) : cursor_name(in);
     if (*name)
-        return get(script, name) ?: variable_value(script, name);
+        return get(script, name, false) ?: variable_value(script, name);
     return quoting != WORD_QUOTED && (*in->at == '\'' || *in->at == '"') ? "" : "$";
 }
 

@@ -84,6 +84,13 @@ static void read_simple_statement(ExpressionParser *parser)
     bool adds = parser_take(parser, "+="), joins = parser_take(parser, "/=");
     if (adds || joins || parser_take(parser, "=")) {
         const char *value = parse_expression(parser);
+        /* Each name of `a = b = ...` gets the last value. */
+        while (parser->target && cursor_sees(&parser->in, "=")) {
+            const char *other = parser->target;
+            parser->in.at++;
+            value = parse_expression(parser);
+            variable_put(script, other, value);
+        }
         if (joins)
             value = value_join_path(script, old, value);
         else if (adds)
@@ -125,7 +132,9 @@ static void read_python_head(ExpressionParser *parser, GArray *suites, size_t in
     } else if (parser_take(parser, "while")) {
         suite = (Suite){indent, .is_loop = true};
         loop_open(script, NULL, NULL);
-    } else if (parser_take(parser, "with") || parser_take(parser, "class")) {
+    } else if (parser_take(parser, "class")) {
+        block_open(script, BLOCK_LOCAL);
+    } else if (parser_take(parser, "with")) {
         suite.is_script_block = false;
     } else {
         return;

@@ -21,7 +21,7 @@ typedef struct ScriptBranch {
     GHashTable *variables;   /* a name to its Variable */
     const char *outer_output;
     BranchNeed need;
-    bool is_last, exits;
+    bool is_in_macro, is_last, exits;
 } ScriptBranch;
 
 /* No branch holds this one, nor does it hold any. */
@@ -89,9 +89,11 @@ static const Variable *look_up(const Script *script, const char *name, bool *is_
 {
     for (const ScriptBranch *branch = script->branch; branch; branch = branch->outer) {
         const Variable *variable = g_hash_table_lookup(branch->variables, name);
-        if (variable)
+        if (variable) {
+            *is_stale |= !branch->is_in_macro && script_does(script, SCRIPT_MAY_SET, name);
             return variable->value ? variable : NULL;
-        if (branch->kind == BLOCK_FUNCTION || branch->kind == BLOCK_MACRO)
+        }
+        if (branch->kind >= BLOCK_FUNCTION)
             *is_stale = script_does(script, SCRIPT_RESETS, name);
     }
     return NULL;
@@ -140,6 +142,8 @@ Variable variable_new(const Script *script, const char *name, const char *value)
 
 static void store(Script *script, Variable variable)
 {
+    const Variable *old = g_hash_table_lookup(script->branch->variables, variable.name);
+    variable.is_local |= old && old->is_local;
     variable.name = g_string_chunk_insert_const(script->values, variable.name);
     g_hash_table_insert(script->branch->variables, (char *)variable.name,
                         g_memdup2(&variable, sizeof variable));
@@ -165,7 +169,7 @@ void variable_put(Script *script, const char *name, const char *value)
 void variables_preset(Script *script, const char *names, const char *value)
 {
     for (Words name = value_split(script, names, " "); *name; name++)
-        store(script, (Variable){*name, value});
+        store(script, (Variable){*name, value, .is_local = true});
 }
 
 /* ---- Loops ---- */
@@ -256,6 +260,8 @@ static void add_branch(Script *script, const ScriptBranch *model)
     branch->variables = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     branch->exits = false;
     branch->need = branch->outer ? branch->outer->need : NULL;
+    branch->is_in_macro =
+        branch->kind >= BLOCK_SETTER || (branch->outer && branch->outer->is_in_macro);
     if (branch->kind == BLOCK_CHOICE && branch->need != &doubt)
         branch->need = branch;
     g_ptr_array_add(branch->siblings, branch);
@@ -314,6 +320,7 @@ static void merge_choice(Script *script, const GPtrArray *branches)
             const Variable *kept =
                 g_hash_table_lookup(chosen->variables, name) ?: variable_find(script, name);
             Variable merged = kept ? *kept : (Variable){name};
+            merged.is_local = false;
             merged.need = both(merged.need, chosen->need);
             store(script, merged);
         }
@@ -323,11 +330,13 @@ static void merge_choice(Script *script, const GPtrArray *branches)
 static void merge_macro(Script *script, const ScriptBranch *body)
 {
     FOR_EACH_VALUE (Variable, variable, body->variables) {
+        if (variable->is_local || variable->line == 0)
+            continue;
         if (script_does(script, SCRIPT_RESETS, variable->name))
             variable->need = &doubt;
-        /* What has no line is a parameter, or was preset for the body. */
-        if (variable->line > 0)
-            store(script, *variable);
+        if (variable->need == &doubt && body->kind == BLOCK_MACRO)
+            script_learn(script, SCRIPT_MAY_SET, variable->name);
+        store(script, *variable);
     }
 }
 
@@ -341,7 +350,7 @@ void blocks_close_to(Script *script, unsigned depth)
         script->output = last->outer_output;
         if (last->kind == BLOCK_CHOICE)
             merge_choice(script, last->siblings);
-        else if (last->kind == BLOCK_MACRO)
+        else if (last->kind >= BLOCK_SETTER)
             merge_macro(script, last);
         g_ptr_array_unref(last->siblings);
     }

@@ -14,11 +14,6 @@ typedef struct {
     bool is_in_container; /* the job, and the container does not mount folders of its own choice */
 } Workflow;
 
-static const YamlNode *child_at(const YamlNode *node, unsigned index)
-{
-    return node && index < node->children->len ? node->children->pdata[index] : NULL;
-}
-
 static const char *value_of_expression(const Workflow *workflow, const char *name)
 {
     if (strcmp(name, "github.workspace") == 0)
@@ -37,11 +32,14 @@ static bool is_not_in_matrix(const Workflow *workflow, const char *key, bool is_
     const YamlNode *matrix = workflow->matrix, *rows = yaml_child(matrix, "include");
     if (!matrix || matrix->text || (rows && rows->text) || yaml_child(matrix, key))
         return false;
-    unsigned giving = 0, count = 0;
-    for (; child_at(rows, count); count++)
-        giving += yaml_child(child_at(rows, count), key) || child_at(rows, count)->text;
+    bool some_give = false, some_lack = false;
+    FOR_EACH_CHILD (row, rows) {
+        bool gives = yaml_child(row, key) || row->text;
+        some_give |= gives;
+        some_lack |= !gives;
+    }
     /* Beside other keys, a row may add to all combinations. */
-    return giving == 0 || (giving < count && matrix->children->len == 1 && is_for_valgrind);
+    return !some_give || (some_lack && matrix->first == matrix->last && is_for_valgrind);
 }
 
 /* `before` is the text up to ${{ `name` }}. */
@@ -91,9 +89,9 @@ static const char *value_of_text(const Workflow *workflow, const char *text)
 static void read_environment(const Workflow *workflow, const YamlNode *node)
 {
     Script *script = workflow->script;
-    FOR_EACH (const YamlNode, entry, node->children) {
-        const YamlNode *scalar = entry->text ? entry : yaml_child(entry, "value");
-        if (!scalar || !scalar->text)
+    FOR_EACH_CHILD (entry, node) {
+        const YamlNode *scalar = yaml_child(entry, "value") ?: entry;
+        if (!scalar->text)
             continue;
         statement_begin(script, scalar->line);
         const char *value = value_of_text(workflow, scalar->text);
@@ -120,11 +118,11 @@ static void set_matrix_value(const Workflow *workflow, const char *name, const Y
             script_scan_variable(script, key, value);
         variable_put(script, name, value);
     }
-    if (child_at(node, 0) && !child_at(node, 0)->key) {
+    if (node->first && !node->first->key) {
         read_choices(workflow, name, node);
         return;
     }
-    FOR_EACH (const YamlNode, child, node->children)
+    FOR_EACH_CHILD (child, node)
         set_matrix_value(workflow,
                          value_printf(script, "%s%s%s", name, *name ? "." : "", child->key ?: ""),
                          child);
@@ -132,13 +130,13 @@ static void set_matrix_value(const Workflow *workflow, const char *name, const Y
 
 static void read_choices(const Workflow *workflow, const char *name, const YamlNode *choices)
 {
-    bool has_choice = child_at(choices, 1);
+    bool has_choice = choices->first != choices->last;
     if (has_choice)
         block_open(workflow->script, BLOCK_CHOICE);
-    for (unsigned i = 0; child_at(choices, i); i++) {
-        if (i > 0)
+    FOR_EACH_CHILD (choice, choices) {
+        if (choice != choices->first)
             block_next_branch(workflow->script, true);
-        set_matrix_value(workflow, name, child_at(choices, i));
+        set_matrix_value(workflow, name, choice);
     }
     if (has_choice)
         block_close(workflow->script);
@@ -148,7 +146,7 @@ static void read_choices(const Workflow *workflow, const char *name, const YamlN
 static void read_matrix(const Workflow *workflow, const YamlNode *matrix)
 {
     Workflow early = {workflow->script, workflow->is_github, MARK_NO_WORKSPACE};
-    FOR_EACH (const YamlNode, axis, yaml_children(matrix)) {
+    FOR_EACH_CHILD (axis, matrix) {
         const char *key = axis->key ?: "exclude";
         if (strcmp(key, "include") == 0)
             read_choices(&early, "matrix", axis);
@@ -165,7 +163,7 @@ static void read_commands(const Workflow *workflow, const YamlNode *node)
         g_autofree char *commands = fill_in(workflow, node->text, false);
         shell_read_text(script, commands);
     }
-    FOR_EACH (const YamlNode, child, node->children)
+    FOR_EACH_CHILD (child, node)
         if (!child->key || words_hold(COMMAND_KEYS, child->key))
             read_commands(workflow, child);
 }
@@ -181,7 +179,7 @@ static void read_settings(const Workflow *workflow, const YamlNode *node)
     const YamlNode *defaults = yaml_child(yaml_child(node, "defaults"), "run");
     const YamlNode *folder =
         yaml_child(node, "working-directory") ?: yaml_child(defaults, "working-directory");
-    FOR_EACH (const YamlNode, child, node->children)
+    FOR_EACH_CHILD (child, node)
         if (words_hold(ENVIRONMENT_KEYS, child->key ?: ""))
             read_environment(workflow, child);
     if (folder && folder->text)
@@ -247,7 +245,7 @@ static void read_node(Workflow workflow, const YamlNode *node)
     if (is_foreign(node))
         block_doubt(script);
     read_settings(&workflow, node);
-    FOR_EACH (const YamlNode, child, node->children) {
+    FOR_EACH_CHILD (child, node) {
         const char *key = child->key ?: "";
         if (script->is_cut || words_hold(ENVIRONMENT_KEYS " " PROSE_KEYS, key))
             continue;
@@ -281,14 +279,14 @@ static void survey(const YamlNode *node, WorkflowSurvey *seen)
     seen->moves_checkout |=
         strstr(action, "checkout") && (yaml_child(with, "path") || yaml_child(with, "repository"));
     seen->brings_artifacts |= strstr(action, "download-artifact") != NULL;
-    FOR_EACH (const YamlNode, child, node->children)
+    FOR_EACH_CHILD (child, node)
         survey(child, seen);
 }
 
 void read_workflow(Script *script, const char *text)
 {
     WiringFault error = {0};
-    g_autoptr(YamlNode) root = yaml_tree_parse(text, &error);
+    const YamlNode *root = yaml_tree_parse(script, text, &error);
     WorkflowSurvey seen = {0};
     if (root)
         survey(root, &seen);
