@@ -6,7 +6,7 @@ static void literals_free(void *data)
 {
     Literals *literals = data;
     rule_file_free(literals->host);
-    source_free(literals->source);
+    source_release(literals->source);
     g_array_unref(literals->pieces);
     g_array_unref(literals->origins);
     g_free(literals);
@@ -95,7 +95,6 @@ static RuleFile *make_file(Source *source, const char *text, Tool tool, GPtrArra
     RuleFile *host = literals_host_new(source->path, text, source->length, (RuleReading){tool});
     Literals *literals = g_new(Literals, 1);
     *literals = (Literals){host, source, ARRAY_OF(Piece, NULL), ARRAY_OF(ByteOrigin, NULL)};
-    source->path = host->path;
 
     g_autoptr(GString) rules = g_string_new(NULL);
     pieces_decode(literals, tool, rules, warnings);
@@ -118,8 +117,7 @@ void literals_parse(const char *path, const char *text, size_t length, GPtrArray
     FOR_EACH (const LiteralRun, run, source->runs) {
         Tool tool = run->tool;
         if (!is_made[tool])
-            g_ptr_array_add(files,
-                            make_file(read_any_runs(path, text, length), text, tool, warnings));
+            g_ptr_array_add(files, make_file(g_rc_box_acquire(source), text, tool, warnings));
         is_made[tool] = true;
     }
     FOR_EACH (const Token, hook, warnings ? source->unclear : NULL)

@@ -266,7 +266,7 @@ void source_add_arrays(Source *source, const char *name)
 
 Source *source_read(const char *path, const char *text, size_t length)
 {
-    Source *source = g_new(Source, 1);
+    Source *source = g_rc_box_new(Source);
     char *buffer =
         memset(g_malloc0(SOURCE_PADDING + length + SOURCE_PADDING), '\n', SOURCE_PADDING);
     char *copy = memcpy(buffer + SOURCE_PADDING, text, length);
@@ -275,10 +275,10 @@ Source *source_read(const char *path, const char *text, size_t length)
     if (g_str_has_prefix(copy, UTF8_BOM))
         memset(copy, ' ', strlen(UTF8_BOM));
     *source =
-        (Source){path,
-                 buffer,
-                 copy,
-                 length,
+        (Source){.path = g_strdup(path),
+                 .buffer = buffer,
+                 .text = copy,
+                 .length = length,
                  .branches = ARRAY_OF(IfBranch, NULL),
                  .macro_tokens = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
                  .definitions = STRING_TABLE(g_ptr_array_unref),
@@ -293,8 +293,10 @@ Source *source_read(const char *path, const char *text, size_t length)
     return source;
 }
 
-void source_free(Source *source)
+static void source_clear(void *data)
 {
+    Source *source = data;
+    g_free(source->path);
     g_free(source->buffer);
     g_array_unref(source->tokens);
     g_array_unref(source->branches);
@@ -303,7 +305,11 @@ void source_free(Source *source)
     g_array_unref(source->runs);
     g_ptr_array_unref(source->elsewhere);
     g_ptr_array_unref(source->unclear);
-    g_free(source);
+}
+
+void source_release(Source *source)
+{
+    g_rc_box_release_full(source, source_clear);
 }
 
 const Token *run_next(const Token *token)

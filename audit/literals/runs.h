@@ -15,7 +15,7 @@ typedef struct {
 
 /* A source file, read. */
 typedef struct {
-    const char *path;
+    char *path;
     char *buffer;     /* its text, with the padding that c_text.h asks for */
     const char *text; /* in that */
     size_t length;
@@ -27,10 +27,10 @@ typedef struct {
     GPtrArray *unclear;      /* const Token *: hooks that return what is no literal */
 } Source;
 
-/* Borrows `path`. */
+/* A GRcBox: the rule files of all tools share it. */
 Source *source_read(const char *path, const char *text, size_t length);
-void source_free(Source *source);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_free)
+void source_release(Source *source);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_release)
 
 /* Adds the runs of a variable, or with no `name` of all, that hold nothing but one tool's rules. */
 void source_add_arrays(Source *source, const char *name);

@@ -85,7 +85,7 @@ static void read_pass(Script *script)
     g_array_set_size(script->runs, 0);
     g_ptr_array_set_size(script->owned, 0);
     g_string_chunk_clear(script->values);
-    g_autoptr(GArray) passed_on = script->passed_on = ARRAY_OF(Variable, NULL);
+    script->passed_on = ARRAY_OF(Variable, NULL);
     script->commands = script->include_line = script->open_loops = script->loop_nests = 0;
     block_open(script, BLOCK_LOCAL);
     if (script->syntax->traits & SYNTAX_IS_FOREIGN)
@@ -102,6 +102,7 @@ static void read_pass(Script *script)
     if (script->is_cut)
         script_add_run(script, (ToolRun){RUN_SPOILT, .line = script->line, .fault = &cut});
     blocks_close_to(script, 0);
+    g_array_unref(script->passed_on);
     renew_limits(script);
     script->pass++;
 }

@@ -262,7 +262,7 @@ static void read_separator(CommandList *list)
         skip_lines(list);
         if (list->was_test)
             push(list, OPEN_GUARD, BLOCK_CHOICE);
-    } else if (cursor_take(in, "|")) {
+    } else if (cursor_take(in, "|&") || cursor_take(in, "|")) {
         list->script->takes_output |= !list->was_simple;
         skip_lines(list);
     } else {
