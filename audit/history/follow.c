@@ -29,8 +29,6 @@ static void take_new_name(Sources *sources, Trace *trace, const Revision *revisi
     trace_take_paths(trace, revision);
     g_ptr_array_set_size(trace->longer_names, 0);
     trace->source = ask_sources_for(sources, new);
-    if (trace->is_seen_in_sources)
-        sources_have_old_scope(sources, trace);
     for (int at_end = 0; at_end < 2; at_end++) {
         g_autofree char *longer = g_strdup_printf(at_end ? "%s?*" : "*_%s*", new->name);
         if (pattern_is_open(trace->pattern, at_end))
@@ -120,14 +118,13 @@ static void write_new_pattern(Trace *trace)
  * Any project may add to a library's namespace, so one that went says nothing. Nor does a name that
  * the sources still show, unless what they show is that name in its new scopes.
  */
-static bool is_conclusive(Sources *sources, const Trace *trace)
+static bool is_conclusive(const Trace *trace)
 {
     const HistoryAnswer *answer = &trace->answer;
     if (answer->fate != FATE_RENAMED)
         return !trace->was_namespace && !trace->is_seen_in_sources;
     return !trace->is_seen_in_sources ||
-           (strcmp(name_last_word(answer->name), name_last_word(answer->new_name)) == 0 &&
-            !sources_have_old_scope(sources, trace));
+           strcmp(name_last_word(answer->name), name_last_word(answer->new_name)) == 0;
 }
 
 void follow_names(Sources *sources, const Checkout *checkout, const GPtrArray *traces)
@@ -139,12 +136,12 @@ void follow_names(Sources *sources, const Checkout *checkout, const GPtrArray *t
                 g_ptr_array_remove_index_fast(open, i);
         sources_run(sources);
     }
-    search_scope_macros(checkout->repository, traces);
+    search_changed_scopes(checkout->repository, traces);
     g_autoptr(GPtrArray) shared = g_ptr_array_new(); /* names that several files may define */
     FOR_EACH (Trace, trace, traces) {
         if (trace->companions && is_used_from_elsewhere(checkout->repository, trace->companions))
             trace->answer.fate = FATE_MOVED_OUT;
-        if (!is_conclusive(sources, trace))
+        if (!is_conclusive(trace))
             history_answer_clear(&trace->answer);
         if (trace->answer.fate != FATE_RENAMED)
             continue;

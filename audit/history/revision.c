@@ -222,8 +222,42 @@ static bool absorbs_another(const Revision *revision, const Definition *old,
     return false;
 }
 
+/* Pool::drain, of tide::Pool::drain. */
+static const char *without_namespaces(const RevisionSide *side, const char *name)
+{
+    const char *rest = name;
+    for (const char *end = name; (end = strstr(end, "::")); end++) {
+        g_autofree char *scope = g_strndup(name, (size_t)(end - name));
+        const Definition *outer = g_hash_table_lookup(side->by_name, scope);
+        if (outer && outer->kind == DEFINES_NAMESPACE)
+            rest = end + strlen("::");
+    }
+    return rest;
+}
+
+/* The same name in the same file and another namespace, however many have a like body; or NULL. */
+static const PlacedDefinition *in_new_namespace(const Revision *revision,
+                                                const PlacedDefinition *old)
+{
+    const char *name = without_namespaces(&revision->before, old->definition->name);
+    const PlacedDefinition *found = NULL;
+    FOR_EACH (const PlacedDefinition, new, revision->after.all) {
+        if (strcmp(new->definition->word, old->definition->word) != 0 ||
+            strcmp(new->path, old->path) != 0 || !is_changed_and_like(new, old->definition) ||
+            strcmp(without_namespaces(&revision->after, new->definition->name), name) != 0)
+            continue;
+        if (found)
+            return NULL;
+        found = new;
+    }
+    return found;
+}
+
 static Successor successor_of(const Revision *revision, const PlacedDefinition *old)
 {
+    const PlacedDefinition *moved = in_new_namespace(revision, old);
+    if (moved)
+        return (Successor){moved, .is_rename = true};
     g_autoptr(GPtrArray) users = former_users(revision, old->definition);
     const PlacedDefinition *best = NULL, *lookalike = NULL, *in_place = NULL;
     unsigned best_score = 0, second_score = 0, lookalike_score = 0;

@@ -38,24 +38,28 @@ bool may_keep_its_scopes(const Revision *revision, const Definition *old, const 
     return loses_namespace(revision, old, new);
 }
 
-bool sources_have_old_scope(Sources *sources, const Trace *trace)
-{
-    g_autoptr(GPtrArray) dropped =
-        scopes_only_in(trace->answer.name, trace->answer.new_name, trace->was_namespace);
-    bool is_there = false;
-    FOR_EACH (const char, scope, dropped) {
-        g_autofree char *text = g_strconcat("^", scope, "::", NULL);
-        const SourceAnswer *answer =
-            sources_ask(sources, (Pattern){PATTERN_SUBSTRING, text}, SEES_FUNCTION);
-        is_there |= answer->presence == SOURCE_FOUND;
-    }
-    return is_there;
-}
+/* ---- By the files as they are now ---- */
 
 typedef struct {
-    Sieve *sieve;       /* each new scope is its own item */
-    GHashTable *traces; /* by each of those, a list of the Trace * that have it */
-} MacroSearch;
+    Sieve *sieve; /* each scope is its own item */
+    GHashTable *added,
+        *dropped; /* by a scope, a list of the Trace * whose name has got or lost it */
+} ScopeSearch;
+
+/* Does code, and no mere comment, open the scope or qualify a name with it? */
+static bool code_uses_scope(const char *text, const char *scope)
+{
+    Word last = {0};
+    for (const char *at = text; *at;) {
+        Word word = c_word_at(at);
+        at = word.length > 0 ? word_end(word) : c_step(at);
+        if (word_is(word, scope) &&
+            (word_is(last, "namespace") || g_str_has_prefix(c_skip_space(at), "::")))
+            return true;
+        last = word.length > 0 ? word : last;
+    }
+    return false;
+}
 
 /* By #define, by -Dname=value, or as name=value in a list of definitions. */
 static bool text_defines_macro(const char *text, const char *name)
@@ -65,34 +69,50 @@ static bool text_defines_macro(const char *text, const char *name)
     return g_regex_match_simple(regex, text, G_REGEX_RAW, 0);
 }
 
-static void note_macros(const SourceText *source, void *data)
+static void note_scopes(const SourceText *source, void *data)
 {
-    const MacroSearch *search = data;
+    const ScopeSearch *search = data;
     g_autoptr(GPtrArray) scopes = g_ptr_array_new();
-    FOR_EACH (const char, scope,
-              source->fault ? NULL : sieve_items(search->sieve, source->text, scopes)) {
-        const GPtrArray *traces = g_hash_table_lookup(search->traces, scope);
-        FOR_EACH (Trace, trace, text_defines_macro(source->text, scope) ? traces : NULL)
-            trace->answer.fate = FATE_GENERATED;
+    if (!source->fault)
+        sieve_items(search->sieve, source->text, scopes);
+    bool is_code = language_is_compiled(source->file->kind.language);
+    FOR_EACH (const char, scope, scopes) {
+        const GPtrArray *gainers = g_hash_table_lookup(search->added, scope);
+        const GPtrArray *losers = g_hash_table_lookup(search->dropped, scope);
+        if (gainers && text_defines_macro(source->text, scope))
+            FOR_EACH (Trace, trace, gainers)
+                trace->answer.fate = FATE_GENERATED;
+        if (losers && is_code && code_uses_scope(source->text, scope))
+            FOR_EACH (Trace, trace, losers)
+                trace->answer.fate = FATE_MOVED_OUT;
     }
 }
 
-void search_scope_macros(Repository *repository, const GPtrArray *traces)
+static void index_scopes(GHashTable *index, const Trace *trace, const char *name, const char *other)
 {
-    g_autoptr(Sieve) sieve = sieve_new();
-    g_autoptr(GHashTable) by_scope = STRING_TABLE(g_ptr_array_unref);
+    g_autoptr(GPtrArray) scopes = scopes_only_in(name, other, trace->was_namespace);
+    FOR_EACH (const char, scope, scopes)
+        lists_add(index, g_strdup(scope), trace);
+}
+
+void search_changed_scopes(Repository *repository, const GPtrArray *traces)
+{
+    g_autoptr(GHashTable) added = STRING_TABLE(g_ptr_array_unref);
+    g_autoptr(GHashTable) dropped = STRING_TABLE(g_ptr_array_unref);
     FOR_EACH (const Trace, trace, traces) {
         const HistoryAnswer *answer = &trace->answer;
-        g_autoptr(GPtrArray) added =
-            answer->fate == FATE_RENAMED
-                ? scopes_only_in(answer->new_name, answer->name, trace->was_namespace)
-                : NULL;
-        FOR_EACH (const char, scope, added)
-            lists_add(by_scope, g_strdup(scope), trace);
+        if (answer->fate != FATE_RENAMED)
+            continue;
+        index_scopes(added, trace, answer->new_name, answer->name);
+        if (trace->is_seen_in_sources)
+            index_scopes(dropped, trace, answer->name, answer->new_name);
     }
-    FOR_EACH_KEY (char, scope, by_scope)
+    g_autoptr(Sieve) sieve = sieve_new();
+    FOR_EACH_KEY (char, scope, added)
+        sieve_add(sieve, scope, scope);
+    FOR_EACH_KEY (char, scope, dropped)
         sieve_add(sieve, scope, scope);
     sieve_seal(sieve);
     if (!sieve_is_empty(sieve))
-        repository_read_present(repository, note_macros, &(MacroSearch){sieve, by_scope});
+        repository_read_present(repository, note_scopes, &(ScopeSearch){sieve, added, dropped});
 }

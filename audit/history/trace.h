@@ -163,12 +163,11 @@ bool is_used_from_elsewhere(Repository *repository, Companions *companions);
 /* By what the commit shows: an #if that chooses a namespace, or a macro in the place of one. */
 bool may_keep_its_scopes(const Revision *revision, const Definition *old, const Definition *new);
 
-/* Of a renamed name, as a library that keeps the scope would. It holds after the sources' next run.
+/*
+ * Takes back the rename of each of `traces` (Trace *) whose new scope is a macro now, or that the
+ * sources still show while they use its old scope, which a library may then have.
  */
-bool sources_have_old_scope(Sources *sources, const Trace *trace);
-
-/* Makes FATE_GENERATED of each renamed one of `traces` (Trace *) whose new scope is a macro now. */
-void search_scope_macros(Repository *repository, const GPtrArray *traces);
+void search_changed_scopes(Repository *repository, const GPtrArray *traces);
 
 /* ---- What became of it in the end? (follow.c) ---- */
 

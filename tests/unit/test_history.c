@@ -135,6 +135,14 @@ TEST(a_function_that_was_there_before_is_no_new_name)
                      "void twin() { a(); } void use() { twin(); }", "");
 }
 
+TEST(a_function_keeps_its_name_in_a_renamed_namespace)
+{
+    assert_successor(
+        "namespace a { void old() { f(); } void twin() { f(); } void use() { old(); } }",
+        "namespace b { void old() { f(); } void twin() { f(); } void use() { twin(); } }",
+        "b::old");
+}
+
 TEST(a_table_or_a_renamed_caller_shows_the_swap)
 {
     assert_successor("void old() { a(); b(); } void x() {} struct ops ops = { .run = old };",
@@ -228,6 +236,7 @@ int main(void)
         cmocka_unit_test(a_function_that_was_split_has_no_new_name),
         cmocka_unit_test(two_functions_that_became_one_have_no_new_name),
         cmocka_unit_test(a_function_that_was_there_before_is_no_new_name),
+        cmocka_unit_test(a_function_keeps_its_name_in_a_renamed_namespace),
         cmocka_unit_test(a_table_or_a_renamed_caller_shows_the_swap),
         cmocka_unit_test(a_pattern_keeps_its_spelling),
         cmocka_unit_test(each_part_of_the_search_ends_at_its_limit),
