@@ -105,6 +105,7 @@ typedef struct {
     const Result *rule;
     CauseResult *cause;
     unsigned order;
+    bool is_for_others;
 } AdmittedRule;
 
 /* Rules for other people's faults must do without those for the project's, which are seldom taken.
@@ -112,18 +113,19 @@ typedef struct {
 static int compare_reach(const void *left, const void *right)
 {
     const AdmittedRule *a = left, *b = right;
-    return COMPARE(share_is_others_for_sure(b->cause->share),
-                   share_is_others_for_sure(a->cause->share))
+    return COMPARE(b->is_for_others, a->is_for_others)
                ?: COMPARE(b->rule->facts->logs.matched->len, a->rule->facts->logs.matched->len)
                       ?: COMPARE(a->order, b->order);
 }
 
 static void put_to_gate(const CauseFacts *facts, CauseResult *result, GArray *admitted)
 {
+    bool is_for_others = share_is_others_for_sure(facts->share);
     FOR_EACH (const Result, rule, facts->proposed) {
         Reason refusal = gate_new_rule(rule, facts->share->first->cause);
         if (!refusal.sentence)
-            g_array_append_val(admitted, ((AdmittedRule){rule, result, admitted->len}));
+            g_array_append_val(admitted,
+                               ((AdmittedRule){rule, result, admitted->len, is_for_others}));
         else if (!result->finding->refusal.sentence)
             reason_store(&result->finding->refusal, refusal);
     }
