@@ -260,22 +260,31 @@ static void read_words(Scanner *scanner)
     }
 }
 
-/* A generator may take its names from any file, and the preprocessor may include any. */
+/* Any file may be a generator or hold its names, and the preprocessor may include any. */
 static void read_data(Scanner *scanner)
 {
     const SourceText *source = scanner->visit.source;
     const SourceSearch *search = scanner->search;
     g_auto(Marks) marks = marker_mark(search->marker, source, false);
     bool is_witness = false;
+    const char *read_to = source->text;
     for (const char *at = source->text; *(at = marks_next(&marks, at)); at++) {
         Word word = c_word_at(at);
-        if (!parts_may_be_listed(search->parts, &scanner->visit, word))
+        bool is_template = may_be_generated(word) && at >= read_to;
+        bool is_argument = word_is_macro_argument(word) && word_callee(word).length &&
+                           word_callee(word).start[-1] == '\n';
+        if (!parts_may_be_listed(search->parts, &scanner->visit, word) &&
+            (scanner->visit.kind.may_be_prose || !(is_template || is_argument)))
             continue;
         if (!is_witness && (text_is_record(source->text, source->length) ||
                             text_looks_like_rules(source->text, source->length)))
             return;
         is_witness = true;
         parts_note_listed(search->parts, &scanner->visit, word);
+        if (is_template)
+            read_to = templates_read_line(search->templates, &scanner->visit, at);
+        if (is_argument)
+            parts_note_argument(search->parts, &scanner->visit, word);
     }
 }
 

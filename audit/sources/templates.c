@@ -20,7 +20,7 @@ struct Templates {
 Templates *templates_new(void)
 {
     Templates *templates = g_new(Templates, 1);
-    *templates = (Templates){STRING_TABLE(g_free), SIEVE_OF("##", ")(", ") (")};
+    *templates = (Templates){STRING_TABLE(g_free), SIEVE_OF("##", ")(", ") (", "[<")};
     return templates;
 }
 
@@ -114,6 +114,21 @@ static void read_naming(Templates *templates, Visit *visit, const char *close)
     add_template(templates, visit, glob, open, word_names_procedure(macro));
 }
 
+/* Rust's paste! makes one name of [<get_ $name _at>]. */
+static void read_rust_paste(Templates *templates, Visit *visit, const char *open)
+{
+    g_autoptr(GString) glob = g_string_new(NULL);
+    for (const char *at = open; *at && *at != '>' && at - open < LONGEST_HOLE;) {
+        Word word = c_word_at(at);
+        if (word.length && at[-1] == '$')
+            g_string_append_c(glob, '*');
+        else if (at[-1] != ':') /* as in $name:snake */
+            g_string_append_len(glob, word.start, (gssize)word.length);
+        at += MAX(word.length, 1);
+    }
+    add_template(templates, visit, glob->str, open, word_is(word_previous((Word){open}), "fn"));
+}
+
 typedef struct {
     Templates *templates;
     Visit *visit;
@@ -126,6 +141,9 @@ static bool read_mark(size_t offset, void *data)
     const char *at = scan->visit->source->text + offset;
     if (*at == ')') {
         read_naming(scan->templates, scan->visit, at);
+    } else if (*at == '[') {
+        if (scan->visit->kind.language == LANGUAGE_RUST)
+            read_rust_paste(scan->templates, scan->visit, at);
     } else if (at >= scan->read_to) {
         scan->read_to = c_line_end(at);
         Word macro = macro_around(at);
@@ -205,6 +223,10 @@ static const char *skip_hole(const char *at, Language language)
     case '%':
         at = at[1] == '(' ? past(at, ")") : at + 1 + strspn(at + 1, "0123456789");
         return at && *at && strchr("sdiux", *at) ? at + 1 : NULL;
+    case '"':
+    case '\'': /* what stands between two strings that are joined, as in "get_" + name + "_at" */
+        at = at[-1] == '_' ? past(at, (char[]){*at, '\0'}) : NULL;
+        return at && (*at == '_' || *at == '(') ? at : NULL;
     default:
         return NULL;
     }
@@ -233,6 +255,8 @@ const char *templates_read_line(Templates *templates, Visit *visit, const char *
             add_template(templates, visit, glob->str, start,
                          at[*at == ' '] == '(' &&
                              word_previous((Word){start - (start[-1] == '*')}).length > 0);
+        /* What looked like a hole may be a block of code, with templates of its own. */
+        at = *start == '{' ? start : at;
     }
     return end;
 }
