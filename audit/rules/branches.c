@@ -15,7 +15,8 @@ typedef enum {
 /* Of Jinja, Go and ERB. */
 #define TAG "(?:\\{%|\\{\\{|<%)"
 #define TAG_OF(words) "^[#\\s]*" TAG "[-+\\s]*(?:" words ")\\b(?!.*" TAG ")"
-#define CPP(words) "^\\s*#\\s*(?:" words ")\\b"
+/* And of its imitators, as fypp's #:if. */
+#define CPP(words) "^\\s*#[:@%]?\\s*(?:" words ")\\b"
 
 static BranchMark mark_of(const RuleFile *file, Line line)
 {

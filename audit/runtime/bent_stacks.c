@@ -55,5 +55,5 @@ const char *const signal_installers[] = {"signal",        "sigaction",   "__siga
                                          "bsd_signal",    "ssignal",     "sigset",
                                          "__sysv_signal", "sysv_signal", NULL};
 
-const char *const loaded_object_finders[] = {"dl_iterate_phdr", "dlinfo", "dladdr1", "_r_debug",
-                                             NULL};
+const char *const loaded_object_finders[] = {"dl_iterate_phdr", "dlinfo",          "dladdr1",
+                                             "_r_debug",        "_dl_find_object", NULL};

@@ -182,9 +182,10 @@ class Calls(Case):
         self.library("lib/libhook.so", hooker)
         self.stack("live", "malloc", "hook_close", "net_shut")
         self.stack("stale", "malloc", "hook_close", "net_sync")
-        self.library("lib/libhook.so", hooker.replace("dl_iterate_phdr", "dlopen"))
-        self.stack("live", "malloc", "hook_close", "net_shut")
-        self.stack("stale", "malloc", "hook_close", "net_sync")
+        for means in "dlopen", "_dl_find_object":
+            self.library("lib/libhook.so", hooker.replace("dl_iterate_phdr", means))
+            self.stack("live", "malloc", "hook_close", "net_shut")
+            self.stack("stale", "malloc", "hook_close", "net_sync")
 
     def test_a_hook_may_find_its_slot_by_address(self):
         self.library("lib/libnet.so", "int close(int); void net_shut(int f) { close(f); }")

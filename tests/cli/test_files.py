@@ -26,6 +26,7 @@ class Branches(Case):
             ("a.supp.tmpl", "{{- if .Gpu }}", "{{ else }}", "{{ end }}"),
             ("a.supp.erb", "<% if gpu %>", "<% else %>", "<% end %>"),
             ("a.supp.in", "@IF_GPU@", "@ELSE@", "@END@"),
+            ("a.supp", "#:if GPU", "#:else", "#:endif"),
             ("a.supp", "ifdef GPU", "else", "endif"),
         ):
             for one, other in (A, A), ("leak:pool_\n", A), (STACK, STACK):

@@ -284,5 +284,11 @@ class Depth(Checkout):
         self.assertTrue(is_live("top"))
         self.checkout({"a.sh": script.replace("$1", f"{self.dir}/loose/k.supp")})
         self.assertTrue(is_live("top"))
+        for name, text in (
+            ("a.sh", "echo --num-callers=2 >~/.valgrindrc"),
+            (".cargo/config.toml", 'runner = "valgrind --num-callers=2"'),
+        ):
+            self.checkout({name: text, "c.sh": "valgrind --suppressions=../loose/k.supp ./app"})
+            self.assertTrue(is_live("top"), name)
         self.write("loose/.valgrindrc", "--num-callers=2")
         self.assertTrue(is_live("lib"))

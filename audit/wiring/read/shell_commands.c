@@ -89,6 +89,8 @@ static bool change_state(Script *script, Words words)
 /* A workflow's step passes a variable on by printing it into the file $GITHUB_ENV. */
 static const char *print(Script *script, const char *line, bool is_to_github_env)
 {
+    if (g_str_has_suffix(script->output ?: "", "valgrindrc"))
+        script_note_depth(script, line);
     if (shell_assignment_length(line) && is_to_github_env) {
         block_open(script, BLOCK_LOCAL);
         shell_assign(script, (const char *[]){line, NULL});

@@ -12,7 +12,7 @@ static const Syntax python = {"*.py SConstruct SConscript wscript", read_python,
                               SYNTAX_HAS_BRACKETS | SYNTAX_IS_PROGRAM};
 static const Syntax foreign = {
     "*.in *.m4 *.pl *.pm *.tcl *.rb *.bzl BUILD BUILD.bazel configure.ac Dockerfile* *.Dockerfile "
-    "*.dockerfile Jenkinsfile* Rakefile tox.ini CMakePresets.json",
+    "*.dockerfile Jenkinsfile* Rakefile tox.ini CMakePresets.json config.toml [Jj]ustfile",
     read_foreign_script, SYNTAX_IS_FOREIGN};
 
 /* The first that fits counts. */
