@@ -129,3 +129,13 @@ bool checkout_may_ignore(const char *path)
             return true;
     return false;
 }
+
+bool checkout_may_have_elsewhere(const char *path)
+{
+    g_autofree char *top = nearest_checkout(path);
+    if (!top || !has_repository(top))
+        return false;
+    Git *git = git_start(top, (const char *[]){"ls-files", "-z", "-t", "--", path, NULL});
+    bool is_left_out = g_str_has_prefix(git_read_record(git, '\0') ?: "", "S ");
+    return git_finish(git, NULL) != 0 || is_left_out || checkout_may_ignore(path);
+}

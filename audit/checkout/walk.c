@@ -13,7 +13,7 @@
 
 enum {
     MOST_FILES = 2000000, /* more than the largest checkouts have; a home folder may not end */
-    LARGEST_GITMODULES = 1 << 20,
+    LARGEST_GIT_LIST = 1 << 20,
 };
 
 const char help_make_readable[] = "make it readable";
@@ -62,7 +62,7 @@ static void read_gitmodules(const FolderWalk *walk)
 {
     const char *inside = walk->path->str + walk->root_length;
     size_t length = 0;
-    g_autofree char *text = text_file_read(walk->path->str, LARGEST_GITMODULES, &length, NULL);
+    g_autofree char *text = text_file_read(walk->path->str, LARGEST_GIT_LIST, &length, NULL);
     for (char *rest = text, *line; rest && (line = text_next_line(&rest));) {
         g_auto(GStrv) setting = g_strsplit(line, "=", 2);
         if (g_strv_length(setting) != 2 || strcmp(g_strstrip(setting[0]), "path") != 0)
@@ -70,6 +70,26 @@ static void read_gitmodules(const FolderWalk *walk)
         g_autofree char *path = g_strdup_printf("%.*s%s", (int)(path_base(inside) - inside), inside,
                                                 g_strstrip(g_strdelimit(setting[1], "\"", ' ')));
         check_submodule(walk, path, false);
+    }
+}
+
+/* An archive lacks what is marked export-ignore, which is often the tests. */
+static void read_gitattributes(const FolderWalk *walk)
+{
+    const char *inside = walk->path->str + walk->root_length;
+    size_t length = 0;
+    g_autofree char *text = text_file_read(walk->path->str, LARGEST_GIT_LIST, &length, NULL);
+    for (char *rest = text, *line; rest && (line = text_next_line(&rest));) {
+        line += *line == '/';
+        if (!text_matches("^[^#.\\s]\\S*\\s(.*\\s)?export-ignore", line))
+            continue;
+        g_autofree char *path = g_strdup_printf("%.*s%.*s", (int)(path_base(inside) - inside),
+                                                inside, (int)strcspn(line, " \t"), line);
+        FileKind kind = file_kind(path);
+        bool may_be_folder = kind.language == LANGUAGE_UNKNOWN && !strchr(path_base(path), '.');
+        if ((may_be_folder || language_is_compiled(kind.language)) && !kind.may_be_prose &&
+            !folder_has(walk->listed->real, path))
+            add_gap(walk, path, "left out of this archive by export-ignore", "audit a git clone");
     }
 }
 
@@ -146,6 +166,9 @@ static void walk_entry(const FolderWalk *walk, const struct dirent *entry)
     }
     if (type == DT_REG && strcmp(entry->d_name, ".gitmodules") == 0)
         read_gitmodules(walk);
+    if (type == DT_REG && strcmp(entry->d_name, ".gitattributes") == 0 && !walk->is_in_checkout &&
+        !walk->is_vendored)
+        read_gitattributes(walk);
     g_string_truncate(path, folder_length);
 }
 

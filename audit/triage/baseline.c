@@ -6,6 +6,7 @@
  */
 #include "triage_private.h"
 
+#include "audit/checkout.h"
 #include "audit/json_file.h"
 #include "audit/output_file.h"
 #include "audit/text_file.h"
@@ -24,6 +25,7 @@ struct Baseline {
     char *path;
     json_t *root;
     GHashTable *keys;    /* a file as entries name it, to its file_key() */
+    GHashTable *gone;    /* the keys of files that are no more, in any checkout or build */
     GHashTable *by_rule; /* rule_key() to a GArray of BaselineEntry, for the checks that we know */
 };
 
@@ -34,6 +36,7 @@ void baseline_free(Baseline *baseline)
     g_hash_table_unref(baseline->by_rule);
     json_decref(baseline->root);
     g_free(baseline->path);
+    g_hash_table_unref(baseline->gone);
     g_hash_table_unref(baseline->keys);
     g_free(baseline);
 }
@@ -89,8 +92,12 @@ static char *name_in_entries(const char *baseline, const char *path)
 static const char *key_of_entry(const Baseline *baseline, const json_t *entry)
 {
     const char *file = json_get_text(entry, "file");
-    if (!g_hash_table_contains(baseline->keys, file))
-        g_hash_table_insert(baseline->keys, (char *)file, key_of_named(baseline->path, file));
+    if (!g_hash_table_contains(baseline->keys, file)) {
+        char *key = key_of_named(baseline->path, file);
+        g_hash_table_insert(baseline->keys, (char *)file, key);
+        if (!file_exists(key) && !checkout_may_have_elsewhere(key))
+            g_hash_table_add(baseline->gone, key);
+    }
     return g_hash_table_lookup(baseline->keys, file);
 }
 
@@ -128,7 +135,7 @@ Baseline *baseline_load(const char *path, GError **error)
     g_autoptr(Baseline) baseline = g_new(Baseline, 1);
     *baseline = (Baseline){g_strdup(path), root,
                            g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
-                           STRING_TABLE(g_array_unref)};
+                           g_hash_table_new(g_str_hash, g_str_equal), STRING_TABLE(g_array_unref)};
     for (size_t i = 0; i < json_array_size(entries_of(baseline)); i++) {
         const json_t *entry = json_array_get(entries_of(baseline), i);
         for (size_t n = 0; n < G_N_ELEMENTS(key_fields); n++)
@@ -187,7 +194,7 @@ static bool is_within_audit(const Baseline *baseline, const Report *report, GHas
 {
     const char *file = key_of_entry(baseline, entry);
     if (!g_hash_table_contains(audited, file))
-        return !file_exists(file);
+        return g_hash_table_contains(baseline->gone, file);
     g_autofree char *key = rule_key(file, json_get_text(entry, "rule"));
     const Result *result = g_hash_table_lookup(audited, key);
     const Check *check = check_find(json_get_text(entry, "check"));

@@ -26,6 +26,9 @@ char *source_tree_top(const char *path);
  */
 bool checkout_may_ignore(const char *path);
 
+/* Is the absolute `path` left out by a sparse checkout, or ignored as what a build makes is? */
+bool checkout_may_have_elsewhere(const char *path);
+
 /* Is the absolute `path` the folder, or below it, by its spelling? */
 bool path_is_within(const char *path, const char *folder);
 

@@ -82,6 +82,26 @@ class Project(Case):
         self.shell("git sparse-checkout set --sparse-index src lib")
         self.assert_not_whole("tests/a.c: left out by a sparse checkout (and 1 more)")
 
+    def test_an_archive_is_whole_only_if_no_code_was_left_out_of_it(self):
+        marked = "".join(f"{n} export-ignore\n" for n in (".github", "docs/", "a.md", "/src"))
+        self.write(".gitattributes", marked)
+        self.assertEqual((self.action(), self.warnings()), ("remove", []))
+        self.write(".gitattributes", marked + "/tests/ -text export-ignore\n")
+        self.assert_not_whole("tests: left out of this archive")
+        self.commit()
+        self.assertEqual(self.action(), "remove")
+
+    def test_a_baseline_keeps_the_entries_of_files_that_other_checkouts_have(self):
+        for name in "sparse", "made", "deleted":
+            self.write(f"{name}/a.supp", "leak:kelp_frond_op1\n" * 2)
+        self.write(".gitignore", "made\n")
+        self.commit()
+        self.run_tool("--write-baseline", "b.json", "sparse", "made/a.supp", "deleted")
+        self.shell("rm -r made && git rm -qr deleted && git sparse-checkout set src lib")
+        self.run_tool("--write-baseline", "b.json", "lsan.supp")
+        kept = [n for n in ("sparse", "made", "deleted") if f"{n}/a.supp" in self.read("b.json")]
+        self.assertEqual(kept, ["sparse", "made"])
+
     def test_a_tracked_file_is_missing_until_its_removal_is_staged(self):
         self.write("tests/a.c", UNBUILT)
         self.commit()
