@@ -9,8 +9,7 @@
 
 /* ---- Grounds for another name (gate_names.c). Each gives HIDE_NONE if there is none. ---- */
 
-/* For a working pattern that is freed of a library's directory or version; or of a clone or hash.
- */
+/* For a working pattern without its library's directory or version; or its clone or hash. */
 HideGround ground_for_unpinned_library(const Frame *frame, bool drops_version);
 HideGround ground_for_unpinned_function(const Result *result, unsigned index, const char *pattern);
 

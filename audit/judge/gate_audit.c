@@ -48,10 +48,9 @@ Reason new_rule_is_gone(const Proposal *proposal G_GNUC_UNUSED, const Result *ru
 Reason new_rule_is_rival(const Proposal *proposal, const Result *rule)
 {
     bool are_both_live = proposal->old->verdict == VERDICT_LIVE && rule->verdict == VERDICT_LIVE;
-    return REASON(are_both_live && facts_have_binaries(rule->facts) &&
-                          !rule_covers(rule->rule, proposal->old->rule)
-                      ? REASON_BOTH_HERE
-                      : REASON_NONE);
+    bool is_rival = are_both_live && facts_have_binaries(rule->facts) &&
+                    !rule_covers(rule->rule, proposal->old->rule);
+    return REASON(is_rival ? REASON_BOTH_HERE : REASON_NONE);
 }
 
 Reason new_rule_is_broad(const Proposal *proposal, const Result *rule)
@@ -67,10 +66,10 @@ static bool names_library(const Result *rule, unsigned index)
 {
     const Frame *frame = rule_frame(rule->rule, index);
     const Answer *answer = frame_answer(rule, index);
-    return frame->kind == FRAME_OBJ || (frame->kind == FRAME_PATTERN &&
-                                        (strstr(frame->pattern, ".so") ||
-                                         (answer && answer_group(answer, HIT_MODULE, FIT_NAME) &&
-                                          !answer_group(answer, HIT_FUNCTION, FIT_NAME))));
+    if (frame->kind != FRAME_PATTERN)
+        return frame->kind == FRAME_OBJ;
+    return strstr(frame->pattern, ".so") || (answer && answer_group(answer, HIT_MODULE, FIT_NAME) &&
+                                             !answer_group(answer, HIT_FUNCTION, FIT_NAME));
 }
 
 static bool names_site(const Result *rule, unsigned index)
@@ -80,8 +79,8 @@ static bool names_site(const Result *rule, unsigned index)
     /* Below a "...", main and its like stand under everything. */
     Role most_common = ROLE_WRAPPER;
     for (unsigned i = 0; i < index; i++)
-        most_common =
-            rule_frame(rule->rule, i)->kind == FRAME_ELLIPSIS ? ROLE_DISPATCHER : most_common;
+        if (rule_frame(rule->rule, i)->kind == FRAME_ELLIPSIS)
+            most_common = ROLE_DISPATCHER;
     return frame->kind != FRAME_ELLIPSIS && !names_library(rule, index) &&
            !pattern_matches_everything(frame_pattern(frame)) &&
            !(resolved->is_known && resolved->known.role <= most_common);
@@ -100,9 +99,8 @@ Reason new_rule_lacks_site(const Proposal *proposal, const Result *rule)
                       rule_allows_one_module(rule->rule);
     /* A sanitizer's rule has one pattern, so a library's name is often all that its author had. */
     bool is_as_meant = proposal->hides == 1 << HIDE_SLIP && !rule_dialect(rule->rule)->has_blocks;
-    return REASON(has_site || !has_library || needs_none || is_as_meant || !wakes_rule(proposal)
-                      ? REASON_NONE
-                      : REASON_NO_SITE);
+    bool lacks_site = has_library && !has_site && !needs_none && !is_as_meant;
+    return REASON(lacks_site && wakes_rule(proposal) ? REASON_NO_SITE : REASON_NONE);
 }
 
 /* ---- A wider pattern must fit no second function or library ---- */

@@ -62,8 +62,7 @@ static bool has_other_explanation(const Missing *missing)
            missing->surroundings->is_search_cut || missing->absence.kind > ABSENCE_IN_DOUBT;
 }
 
-/* A name with a further word, as read_async has, is another function unless others gained it too.
- */
+/* A further word, as read_async has, makes another function unless others gained it too. */
 static HideGround ground_for_new_name(const Missing *missing, const Near *near)
 {
     const Surroundings *surroundings = missing->surroundings;

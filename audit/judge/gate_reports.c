@@ -172,7 +172,8 @@ static bool has_left_no_heir(const Result *result, const NearMiss *miss)
 /* A rule that one log did not use has not changed: its own stack must be no more. */
 HideGround ground_for_miss(const Result *result, const NearMiss *miss, bool has_rival)
 {
-    bool has_changed = rule_is_dead(result) && !is_in_use(result->facts) && !has_rival;
+    bool is_idle = !is_in_use(result->facts) && !has_rival;
+    bool has_changed = is_idle && rule_is_dead(result);
     bool is_same = false;
     if (miss->is_faint || has_second_reading(result, miss) ||
         miss_may_be_other_call(result, miss) || has_left_no_heir(result, miss))
@@ -187,10 +188,11 @@ HideGround ground_for_miss(const Result *result, const NearMiss *miss, bool has_
     case MISS_SPELLING:
         if (miss->is_name_alike)
             return HIDE_RESPELLED;
-        is_same = shows_same_function(miss)
-                      ? !is_in_use(result->facts) && !has_rival
-                      : has_changed && frame_is_gone(result, miss->in_rule.start) &&
-                            may_be_changed_signature(miss);
+        if (shows_same_function(miss))
+            is_same = is_idle;
+        else
+            is_same = has_changed && frame_is_gone(result, miss->in_rule.start) &&
+                      may_be_changed_signature(miss);
         break;
     case MISS_RENAMED:
     case MISS_ALLOCATOR:

@@ -24,9 +24,10 @@ static void judge_use(Result *result)
         return;
     bool is_credited = logs->uses > 0 && !logs->are_uses_shared;
     bool is_sure = is_credited || logs->reports > 0;
-    Reason reason = is_credited ? REASON(REASON_USED_IN_LOGS, .count = logs->uses)
-                    : is_sure   ? REASON(REASON_MATCHES_IN_LOGS, .count = logs->reports)
-                                : REASON(REASON_NAMESAKE_USED, result->rule->name);
+    Reason reason = {REASON_NAMESAKE_USED, result->rule->name};
+    if (is_sure)
+        reason = is_credited ? REASON(REASON_USED_IN_LOGS, .count = logs->uses)
+                             : REASON(REASON_MATCHES_IN_LOGS, .count = logs->reports);
     Finding *finding = overrule(result, &check_incomplete_scope, reason);
     if (!finding)
         return;

@@ -38,9 +38,9 @@ static void append_narrow_rule(GString *text, const Rule *rule, CauseShare share
 {
     const Cause *cause = share.first->cause;
     const LogFrame *site = cause->site;
-    const char *place = cause->keeper
-                            ?: site ? log_frame_name(site) ?: log_frame_library(site)
-                                    : NULL;
+    const char *place = cause->keeper;
+    if (!place && site)
+        place = log_frame_name(site) ?: log_frame_library(site);
     g_autofree char *name = g_strdup_printf("%s: %.*s", rule->name, LONGEST_STEM, place ?: "???");
     share.leak_kinds = leak_kinds_in_any_run(share.leak_kinds) & rule->leak_kinds;
     g_autofree char *narrow = cause_rule(&share, name);

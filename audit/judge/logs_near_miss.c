@@ -137,30 +137,32 @@ static const char *advice_on_repair(const Finding *finding, const NearMiss *miss
 
 /* ---- Findings ---- */
 
+/* What the report shows where it differs from the rule's `pattern`; may be NULL. */
+static const char *shown_in_report(const NearMiss *miss, const char *pattern)
+{
+    bool has_frame = miss->in_report.start < miss->in_report.end;
+    const LogFrame *frame =
+        miss->report->frames[has_frame ? miss->in_report.start : MAX(miss->in_report.start, 1) - 1];
+    bool is_library = miss->kind == MISS_SPELLING && strstr(pattern, ".so");
+    return is_library || !log_frame_name(frame) ? log_frame_library(frame) : log_frame_name(frame);
+}
+
 static Reason reason_for(const Rule *rule, const NearMiss *miss)
 {
     const LoggedReport *report = miss->report;
-    Reason reason = {REASON_OF_MISS[miss->kind], .miss = miss};
-    if (miss->kind == MISS_LEAK_KIND) {
-        reason.name = leak_kinds_text(rule->leak_kinds);
-        reason.other = leak_kinds_text(report->leak_kind);
-    } else if (miss->kind == MISS_TYPE) {
-        reason.name = rule->type;
-        reason.other = report->type;
-    } else if (miss->kind == MISS_EXTRA) {
-        reason.name = rule->extra;
-        reason.other = report->extra;
-    } else {
-        bool has_frame = miss->in_report.start < miss->in_report.end;
-        reason.name = rule_frame(rule, MIN(miss->in_rule.start, rule->depth - 1))->pattern;
-        const LogFrame *frame =
-            report->frames[has_frame ? miss->in_report.start : MAX(miss->in_report.start, 1) - 1];
-        bool is_library = miss->kind == MISS_SPELLING && strstr(reason.name, ".so");
-        reason.other = is_library ? log_frame_library(frame) : log_frame_name(frame) ?: log_frame_library(frame);
+    const char *sentence = REASON_OF_MISS[miss->kind];
+    const char *pattern = rule_frame(rule, MIN(miss->in_rule.start, rule->depth - 1))->pattern;
+    switch (miss->kind) {
+    case MISS_LEAK_KIND:
+        return REASON(sentence, leak_kinds_text(rule->leak_kinds),
+                      leak_kinds_text(report->leak_kind), .miss = miss);
+    case MISS_TYPE:
+        return REASON(sentence, rule->type, report->type, .miss = miss);
+    case MISS_EXTRA:
+        return REASON(sentence, rule->extra ?: "", report->extra ?: "???", .miss = miss);
+    default:
+        return REASON(sentence, pattern, shown_in_report(miss, pattern) ?: "???", .miss = miss);
     }
-    reason.name = reason.name ?: "";
-    reason.other = reason.other ?: "???";
-    return reason;
 }
 
 /*

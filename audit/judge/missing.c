@@ -50,8 +50,7 @@ static const Check *const table[SOURCES_SHOW_COUNT][ABSENCE_KINDS] = {
 };
 /* clang-format on */
 
-/* Why a rule may go whose name is gone by that table. With --complete, the sources say only this.
- */
+/* Why a rule may go whose name is gone by that table. With --complete the sources do no more. */
 static const DropGround claims[SOURCES_SHOW_COUNT] = {
     [SOURCES_LACK_IT] = DROP_OWN_NAME_GONE, [SOURCES_SILENT] = DROP_COMPLETE};
 
@@ -66,9 +65,9 @@ static SourcesShow sources_show(const Missing *missing, const Owner *owner)
         return SOURCES_IN_DOUBT;
     if (source->presence == SOURCE_NOT_THERE && owner->origin == ORIGIN_OWN)
         return source->maker.path ? SOURCES_MAY_MAKE_IT : SOURCES_LACK_IT;
-    return source->maker.path   ? SOURCES_IN_DOUBT
-           : source->unreadable ? SOURCES_NOT_WHOLE
-                                : SOURCES_SILENT;
+    if (source->maker.path)
+        return SOURCES_IN_DOUBT;
+    return source->unreadable ? SOURCES_NOT_WHOLE : SOURCES_SILENT;
 }
 
 Finding *missing_finding(const Missing *missing, const Check *check, Reason reason)
@@ -90,35 +89,30 @@ Finding *missing_because(const Missing *missing, const Check *check, Reason caus
     return finding;
 }
 
-static Finding *judge_packed_device_code(const Missing *missing)
-{
-    const Object *object = missing->lookup->answer.packed_device_code;
-    if (!object)
-        return NULL;
-    Finding *finding = missing_because(missing, &check_unreadable,
-                                       REASON(REASON_MAY_BE_DEVICE_CODE, .object = object));
-    finding_help(finding, REASON(REASON_UNPACK_DEVICE_CODE, .object = object));
-    return finding;
-}
-
+/* What could not be read, or with --complete was not found, may hold any name. */
 static Finding *judge_unreadable(const Missing *missing)
 {
     const Result *result = missing->result;
-    const Object *damaged = result->facts->frames[missing->index].gap;
+    const Object *damaged = frame_facts(result, missing->index)->gap;
+    const Object *packed = missing->lookup->answer.packed_device_code;
     const GArray *lacking = result->facts->scope->missing;
-    if (!damaged && !(result->policy->complete && lacking->len > 0))
-        return NULL;
-    const MissingLibrary *library = damaged ? NULL : &g_array_index(lacking, MissingLibrary, 0);
-    Finding *finding = missing_because(missing, &check_unreadable,
-                                       damaged ? REASON(REASON_MAY_BE_IN_DAMAGED, .object = damaged)
-                                               : REASON(REASON_MAY_BE_IN_LACKING, library->name));
+    Finding *finding = NULL;
     if (damaged) {
+        finding = missing_because(missing, &check_unreadable,
+                                  REASON(REASON_MAY_BE_IN_DAMAGED, .object = damaged));
         finding_note(finding, REASON(REASON_AS_GIVEN, damaged->trouble));
         finding_help(finding, REASON(REASON_REINSTALL, .object = damaged));
-    } else {
+    } else if (result->policy->complete && lacking->len > 0) {
+        const MissingLibrary *library = &g_array_index(lacking, MissingLibrary, 0);
+        finding = missing_because(missing, &check_unreadable,
+                                  REASON(REASON_MAY_BE_IN_LACKING, library->name));
         finding_note(finding,
                      REASON(REASON_NEEDED_BY, library->name, .object = library->needed_by));
         finding_help(finding, REASON(REASON_ADD_ITS_DIRECTORY, library->name));
+    } else if (packed) {
+        finding = missing_because(missing, &check_unreadable,
+                                  REASON(REASON_MAY_BE_DEVICE_CODE, .object = packed));
+        finding_help(finding, REASON(REASON_UNPACK_DEVICE_CODE, .object = packed));
     }
     return finding;
 }
@@ -249,9 +243,8 @@ static Finding *judge_by_table(const Missing *missing)
 static Finding *judge_frame(const Missing *missing)
 {
     static Finding *(*const before_table[])(const Missing *) = {
-        judge_unreadable,    judge_packed_device_code, judge_shadowed,
-        judge_moved_library, judge_old_glibc_file,     judge_variant,
-        judge_by_history};
+        judge_unreadable,     judge_shadowed, judge_moved_library,
+        judge_old_glibc_file, judge_variant,  judge_by_history};
     Finding *finding = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(before_table) && !finding; i++)
         finding = before_table[i](missing);

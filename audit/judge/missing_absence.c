@@ -170,13 +170,14 @@ bool missing_names_code(const Missing *missing)
 /* None, if the pattern names a library: that would be seen, stripped or not. */
 static Reason stripped_objects(const Missing *missing)
 {
-    const GPtrArray *objects = missing->result->facts->scope->objects;
     Reason reason = {REASON_NONE};
-    for (unsigned i = objects->len; missing_names_code(missing) && i-- > 0;)
-        if (!((const Object *)objects->pdata[i])->has_symtab)
-            reason =
-                REASON(reason.count ? REASON_MAY_BE_IN_STRIPPED : REASON_MAY_BE_IN_ONE_STRIPPED,
-                       .count = reason.count + 1, .object = objects->pdata[i]);
+    FOR_EACH (const Object, object,
+              missing_names_code(missing) ? missing->result->facts->scope->objects : NULL)
+        if (!object->has_symtab && reason.count++ == 0)
+            reason.object = object;
+    if (reason.count > 0)
+        reason.sentence =
+            reason.count > 1 ? REASON_MAY_BE_IN_STRIPPED : REASON_MAY_BE_IN_ONE_STRIPPED;
     return reason;
 }
 

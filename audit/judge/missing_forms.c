@@ -54,11 +54,10 @@ Finding *judge_shadowed(const Missing *missing)
     if (!hit || !(answer->shadowed_by_debug_file || belongs_to(missing, hit->object)))
         return NULL;
     /* Another build may have it out of line, or have other aliases. */
-    const Check *check = answer->shadowed_by_debug_file ? &check_hidden
-                         : hit->instead                 ? &check_likely_gone
-                                                        : &check_gone;
-    Finding *finding = missing_finding(missing, check,
-                                       REASON(REASON_SHADOWED, hit->detail, .object = hit->object));
+    const Check *check = hit->instead ? &check_likely_gone : &check_gone;
+    Finding *finding =
+        missing_finding(missing, answer->shadowed_by_debug_file ? &check_hidden : check,
+                        REASON(REASON_SHADOWED, hit->detail, .object = hit->object));
     finding->is_mendable = true;
     if (answer->shadowed_by_debug_file)
         finding_note(finding, REASON(REASON_SHADOWED_BY_DEBUG_FILE, .object = hit->object));
@@ -174,8 +173,9 @@ static char *glob_for_variants(const Missing *missing, const Near *first)
     /* The audit of a rule for one clone shows whether a star would fit other functions too. */
     if (!has_version && !has_bare && !name_clone_suffix(pattern))
         return g_strdup(first->symbol);
-    const char *ending = has_version || (has_bare && has_clone) ? "*" : has_bare ? "" : ".*";
-    return g_strdup_printf("%.*s%s", (int)length, first->symbol, ending);
+    if (has_version || (has_bare && has_clone))
+        return g_strdup_printf("%.*s*", (int)length, first->symbol);
+    return g_strdup_printf("%.*s%s", (int)length, first->symbol, has_bare ? "" : ".*");
 }
 
 Finding *judge_variant(const Missing *missing)

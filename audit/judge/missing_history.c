@@ -47,9 +47,9 @@ static const Check *const table[FATE_RENAMED + 1][REFUGE_KINDS] = {
 
 static Refuge refuge_of(const SourceAnswer *source)
 {
-    return source->unreadable                                           ? REFUGE_GAP
-           : source->maker.path && source->presence != SOURCE_NOT_THERE ? REFUGE_MAKER
-                                                                        : REFUGE_NONE;
+    if (source->unreadable)
+        return REFUGE_GAP;
+    return source->maker.path && source->presence != SOURCE_NOT_THERE ? REFUGE_MAKER : REFUGE_NONE;
 }
 
 static bool is_or_was_own(const FrameFacts *frame)

@@ -132,9 +132,8 @@ static void suggest_from_sources(const Missing *missing, Finding *finding)
 static void note_new_family(const Missing *missing, const Near *twin, Finding *finding)
 {
     const Surroundings *surroundings = missing->surroundings;
-    const char *joint = missing->shape.is_scoped                                   ? "::"
-                        : missing->shape.stem[strlen(surroundings->family)] == '_' ? "_"
-                                                                                   : "";
+    const char *c_joint = missing->shape.stem[strlen(surroundings->family)] == '_' ? "_" : "";
+    const char *joint = missing->shape.is_scoped ? "::" : c_joint;
     g_autofree char *old = g_strconcat(surroundings->family, joint, NULL);
     g_autofree char *new = g_strconcat(surroundings->new_family, joint, NULL);
     reason_store(&finding->summary, REASON(REASON_FAMILY_IS_NOW, old, new, .object = twin->object));

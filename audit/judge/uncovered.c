@@ -108,8 +108,7 @@ typedef struct {
     bool is_for_others;
 } AdmittedRule;
 
-/* Rules for other people's faults must do without those for the project's, which are seldom taken.
- */
+/* Rules for other people's faults must do without the project's, which are seldom taken. */
 static int compare_reach(const void *left, const void *right)
 {
     const AdmittedRule *a = left, *b = right;
