@@ -89,7 +89,7 @@ void unit_each_code_die(Unit *unit, DieVisitor visit, void *data)
 
 typedef struct {
     const Sieve *sieve;
-    const NameOffsets *names;
+    const Sieve *name_offsets;
     FunctionVisitor visit;
     void *data;
 } FunctionWalk;
@@ -147,7 +147,7 @@ static void collect_function(const Unit *unit, Dwarf_Die *die, unsigned depth G_
 static void gather_functions(Unit *unit, const void *data, GArray *functions)
 {
     const FunctionWalk *walk = data;
-    if (!unit_may_mention(unit, walk->names))
+    if (!unit_may_mention(unit, walk->name_offsets))
         return;
     g_autoptr(GHashTable) origins = g_hash_table_new(NULL, NULL);
     unit_each_code_die(unit, collect_function, &(UnitFunctions){walk->sieve, origins, functions});
@@ -163,10 +163,10 @@ static void deliver_functions(GArray *functions, void *data)
 void reader_each_function(Reader *reader, const NameSearch *search, FunctionVisitor visit,
                           void *data)
 {
-    g_autoptr(NameOffsets) names = NULL;
-    if (search && !reader_find_names(reader, search, &names))
+    g_autoptr(Sieve) offsets = NULL;
+    if (search && !reader_find_names(reader, search, &offsets))
         return;
-    FunctionWalk walk = {search ? search->sieve : NULL, names, visit, data};
+    FunctionWalk walk = {search ? search->sieve : NULL, offsets, visit, data};
     reader_each_unit(
         reader, &(UnitWalk){gather_functions, sizeof(DwarfFunction), deliver_functions, &walk});
 }

@@ -189,7 +189,8 @@ static bool entries_may_pass(Reader *reader, const Sieve *sieve, size_t shortest
 
 typedef struct {
     const NameSearch *search;
-    GArray *offsets; /* uint32_t; NULL if any one name is to end the search */
+    GArray *offsets; /* uint32_t, as the file has them; NULL if any one name is to end the search */
+    bool is_big_endian;
 } DebugStringSearch;
 
 /* The linker lets a string begin inside another that ends alike. */
@@ -209,7 +210,9 @@ static bool collect_offsets(Bytes window, uint64_t offset, void *data)
             if (!strings->offsets || strings->offsets->len == MOST_OFFSETS ||
                 offset + at > UINT32_MAX)
                 return false;
-            g_array_append_val(strings->offsets, (uint32_t){(uint32_t)(offset + at)});
+            uint32_t word = (uint32_t)(offset + at);
+            word = strings->is_big_endian ? GUINT32_TO_BE(word) : GUINT32_TO_LE(word);
+            g_array_append_val(strings->offsets, word);
         }
     }
     return true;
@@ -221,32 +224,76 @@ static bool strings_may_pass(Reader *reader, const NameSearch *search, GArray *o
     const ElfFile *file = reader->dwarf;
     return sieve_passes_all(search->sieve) || !elf_file_section(file, ".debug_str") ||
            search_section(reader, file, ".debug_str", collect_offsets,
-                          &(DebugStringSearch){search, offsets}) ||
+                          &(DebugStringSearch){search, offsets, reader->object->is_big_endian}) ||
            search_section(reader, reader->common, ".debug_str", collect_offsets,
                           &(DebugStringSearch){search, NULL}) ||
            entries_may_pass(reader, search->sieve,
                             MAX(search->shortest, sieve_shortest(search->sieve)));
 }
 
-bool reader_find_names(Reader *reader, const NameSearch *search, NameOffsets **names)
+static bool passes(const Sieve *sieve, Bytes bytes)
+{
+    return sieve_passes(sieve, bytes.data, bytes.size);
+}
+
+/*
+ * An entry gives a name by its offset in .debug_str, and a 64-bit offset holds the same four bytes.
+ * To search for those is many times as fast as a walk.
+ */
+bool reader_find_names(Reader *reader, const NameSearch *search, Sieve **name_offsets)
 {
     g_autoptr(GArray) offsets = ARRAY_OF(uint32_t, NULL);
-    *names = NULL;
+    *name_offsets = NULL;
     if (sieve_is_empty(search->sieve) || !reader_dwarf_file(reader))
         return false;
     if (strings_may_pass(reader, search, offsets))
         return true;
-    if (offsets->len > 0 && !has_trait(reader, DWARF_HIDES_NAMES))
-        *names = name_offsets_new(offsets, reader->object->is_big_endian);
+    if (offsets->len == 0 || has_trait(reader, DWARF_HIDES_NAMES))
+        return offsets->len > 0;
+    g_autoptr(Sieve) sieve = sieve_of_words(offsets);
     /* Where a function may have its name from another unit, one mention opens them all. */
-    if (*names && has_trait(reader, DWARF_CROSSES_UNITS)) {
-        g_autoptr(NameOffsets) mentioned = g_steal_pointer(names);
-        return name_offsets_occur(mentioned, section_bytes(reader, reader->dwarf, ".debug_info")) ||
-               name_offsets_occur(mentioned,
-                                  section_bytes(reader, reader->dwarf, ".debug_str_offsets")) ||
+    if (has_trait(reader, DWARF_CROSSES_UNITS))
+        return passes(sieve, section_bytes(reader, reader->dwarf, ".debug_info")) ||
+               passes(sieve, section_bytes(reader, reader->dwarf, ".debug_str_offsets")) ||
                elf_file_section(reader->dwarf, ".debug_types");
-    }
-    return offsets->len > 0;
+    *name_offsets = g_steal_pointer(&sieve);
+    return true;
+}
+
+/* Its part of .debug_str_offsets, through which clang's DWARF 5 goes. All of it, if in doubt. */
+static Bytes own_string_offsets(Unit *unit)
+{
+    enum {
+        OFFSET_BYTES = sizeof(uint32_t),
+        HEADER_BYTES = 8 /* a length that counts from after itself, a version, and padding */
+    };
+    Bytes all = unit->images->string_offsets;
+    Dwarf_Attribute attribute;
+    Dwarf_Word base = 0;
+    uint8_t offset_size = 0;
+    if (!dwarf_attr(&unit->skeleton, DW_AT_str_offsets_base, &attribute) ||
+        dwarf_cu_info(attribute.cu, NULL, NULL, NULL, NULL, NULL, NULL, &offset_size) != 0 ||
+        offset_size != OFFSET_BYTES || attribute.form != DW_FORM_sec_offset)
+        return all;
+    attribute.form = DW_FORM_data4;
+    if (dwarf_formudata(&attribute, &base) != 0 || base < HEADER_BYTES || base > all.size)
+        return all;
+    size_t length = read_word(all.data + base - HEADER_BYTES, unit->reader->object->is_big_endian) -
+                    OFFSET_BYTES;
+    return length <= all.size - base ? (Bytes){all.data + base, length} : all;
+}
+
+bool unit_may_mention(Unit *unit, const Sieve *name_offsets)
+{
+    Dwarf_Off start = dwarf_dieoffset(&unit->skeleton) - dwarf_cuoffset(&unit->skeleton), end = 0;
+    Bytes info = unit->images->info;
+    if (!name_offsets ||
+        dwarf_next_unit(dwarf_cu_getdwarf(unit->skeleton.cu), start, &end, NULL, NULL, NULL, NULL,
+                        NULL, NULL, NULL) != 0 ||
+        end > info.size || start > end)
+        return true;
+    return passes(name_offsets, (Bytes){info.data + start, end - start}) ||
+           passes(name_offsets, own_string_offsets(unit));
 }
 
 /* ---- Paths of sources ---- */
@@ -258,24 +305,28 @@ static bool line_headers_pass(Reader *reader, const Sieve *sieve)
         LENGTH_BYTES = 4,
         VERSION_BYTES = 2,
         SIZES_BYTES = 2,
-        SHORTEST_HEADER = 12
+        SHORTEST_HEADER = 12,
+        USUAL_HEADER = 512, /* so much is read at once */
     };
     const ElfFile *file = reader->dwarf;
     const Section *lines = elf_file_section(file, ".debug_line");
     bool is_big = reader->object->is_big_endian;
     g_autoptr(GByteArray) header = g_byte_array_new();
     uint64_t at = 0, size = lines ? elf_file_section_size(file, lines, NULL) : 0;
-    for (char start[SHORTEST_HEADER]; at < size;) {
-        if (!elf_file_read_in(file, lines, at, sizeof start, start))
+    while (at < size) {
+        g_byte_array_set_size(header, (unsigned)CLAMP(size - at, SHORTEST_HEADER, USUAL_HEADER));
+        const char *start = (const char *)header->data;
+        if (!elf_file_read_in(file, lines, at, header->len, header->data))
             return true;
         uint64_t unit = (uint64_t)read_word(start, is_big) + LENGTH_BYTES;
         if (unit > size - at || unit < SHORTEST_HEADER)
             return true; /* 64-bit DWARF, or damage */
         char version = start[LENGTH_BYTES + is_big];
         size_t field = LENGTH_BYTES + VERSION_BYTES + (version >= 5 ? SIZES_BYTES : 0);
-        uint64_t length = field + LENGTH_BYTES + read_word(start + field, is_big);
-        g_byte_array_set_size(header, (unsigned)MIN(length, unit));
-        if (!elf_file_read_in(file, lines, at, header->len, header->data) ||
+        uint64_t length = MIN(field + LENGTH_BYTES + read_word(start + field, is_big), unit);
+        bool is_read = length <= header->len;
+        g_byte_array_set_size(header, (unsigned)length);
+        if ((!is_read && !elf_file_read_in(file, lines, at, header->len, header->data)) ||
             sieve_passes(sieve, (const char *)header->data, header->len))
             return true;
         at += unit;

@@ -12,9 +12,9 @@ enum {
 };
 
 typedef struct {
-    const GArray *stretches;    /* Bounds, as a set; NULL for all */
-    const Sieve *names;         /* NULL for all */
-    const NameOffsets *offsets; /* of those names */
+    const GArray *stretches; /* Bounds, as a set; NULL for all */
+    const Sieve *names;      /* NULL for all */
+    const Sieve *offsets;    /* of those names */
     InliningVisitor visit;
     void *data;
 } InliningWalk;
@@ -89,7 +89,7 @@ void reader_each_inlining_in(Reader *reader, const GArray *stretches, InliningVi
 void reader_each_inlining_of(Reader *reader, const NameSearch *search, InliningVisitor visit,
                              void *data)
 {
-    g_autoptr(NameOffsets) offsets = NULL;
+    g_autoptr(Sieve) offsets = NULL;
     if (reader_find_names(reader, search, &offsets))
         walk_inlining(reader, (InliningWalk){NULL, search->sieve, offsets, visit, data});
 }

@@ -114,21 +114,13 @@ void unit_each_code_die(Unit *unit, DieVisitor visit, void *data);
 
 /* ---- Which units may hold a name ---- */
 
-/* Offsets in .debug_str. */
-typedef struct NameOffsets NameOffsets;
-
-NameOffsets *name_offsets_new(const GArray *offsets, bool is_big_endian); /* of uint32_t */
-void name_offsets_free(NameOffsets *names);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(NameOffsets, name_offsets_free)
-
-bool name_offsets_occur(const NameOffsets *names, Bytes bytes);
-
 /* False only if no function in the unit has one of these names. NULL stands for any name. */
-bool unit_may_mention(Unit *unit, const NameOffsets *names);
+bool unit_may_mention(Unit *unit, const Sieve *name_offsets);
 
 /*
  * Cheap tests that spare a walk. False only if no function has a name that is wanted, or no path
- * passes `sieve`. The first also sets `*names` for unit_may_mention(), which the caller frees.
+ * passes `sieve`. The first also sets `*name_offsets` for unit_may_mention(), which the caller
+ * frees.
  */
-bool reader_find_names(Reader *reader, const NameSearch *search, NameOffsets **names);
+bool reader_find_names(Reader *reader, const NameSearch *search, Sieve **name_offsets);
 bool reader_may_name_source(Reader *reader, const Sieve *sieve);

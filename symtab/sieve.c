@@ -20,7 +20,7 @@ typedef struct {
     size_t gram, stride;
 } TierShape;
 
-static const TierShape tier_shapes[] = {{8, 4}, {4, 2}, {3, 1}, {SHORTEST_SEARCHED, 1}};
+static const TierShape tier_shapes[] = {{8, 4}, {4, 2}, {3, 2}, {3, 1}, {SHORTEST_SEARCHED, 1}};
 
 enum {
     TIERS = G_N_ELEMENTS(tier_shapes),
@@ -212,6 +212,19 @@ Sieve *sieve_of_list(const char *const *tokens)
     return sieve;
 }
 
+Sieve *sieve_of_words(const GArray *words)
+{
+    Sieve *sieve = sieve_new();
+    FOR_EACH (const uint32_t, word, words) {
+        const char *text =
+            g_string_chunk_insert_len(sieve->texts, (const char *)word, sizeof *word);
+        g_array_append_val(sieve->tokens, ((SieveToken){text, sizeof *word}));
+        sieve->shortest = sizeof *word;
+    }
+    sieve_seal(sieve);
+    return sieve;
+}
+
 bool sieve_is_empty(const Sieve *sieve)
 {
     return sieve->shortest == SIZE_MAX;
@@ -279,9 +292,9 @@ static inline __attribute__((always_inline)) bool tier_scan(const Sieve *sieve, 
 
 bool sieve_scan_tokens(const Sieve *sieve, const TokenScan *scan)
 {
-    G_STATIC_ASSERT(TIERS == 4);
+    G_STATIC_ASSERT(TIERS == 5);
     return tier_scan(sieve, 0, scan) && tier_scan(sieve, 1, scan) && tier_scan(sieve, 2, scan) &&
-           tier_scan(sieve, 3, scan) &&
+           tier_scan(sieve, 3, scan) && tier_scan(sieve, 4, scan) &&
            (sieve->vector.count == 0 || vector_set_scan(&sieve->vector, scan));
 }
 

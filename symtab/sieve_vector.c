@@ -28,14 +28,14 @@ void vector_set_add(VectorSet *set, SieveToken *token)
             token->window = at;
     uint8_t bit = (uint8_t)(1U << set->count % BUCKETS);
     for (size_t i = 0; i < VECTOR_WINDOW; i++) {
-        uint8_t byte = i < token->length ? (uint8_t)text[token->window + i] : 0;
-        /* Past the end of a token, any byte will do. */
+        bool takes_any = i >= token->length;
+        uint8_t byte = takes_any ? 0 : (uint8_t)text[token->window + i];
         for (unsigned half = 0; half < VECTOR_HALVES; half++) {
-            set->low[i][half] |= !byte || half == byte % VECTOR_HALVES ? bit : 0;
-            set->high[i][half] |= !byte || half == byte / VECTOR_HALVES ? bit : 0;
+            set->low[i][half] |= takes_any || half == byte % VECTOR_HALVES ? bit : 0;
+            set->high[i][half] |= takes_any || half == byte / VECTOR_HALVES ? bit : 0;
         }
         for (unsigned value = 0; value < VECTOR_BYTES; value++)
-            set->whole[i][value] |= !byte || value == byte % VECTOR_BYTES ? bit : 0;
+            set->whole[i][value] |= takes_any || value == byte % VECTOR_BYTES ? bit : 0;
     }
     set->tokens[set->count++] = token;
 }

@@ -33,6 +33,9 @@ void sieve_seal(Sieve *sieve);
 Sieve *sieve_of_list(const char *const *tokens);
 #define SIEVE_OF(...) sieve_of_list((const char *const[]){__VA_ARGS__, NULL})
 
+/* A sealed sieve, without items, whose tokens are the bytes of each of these uint32_t. */
+Sieve *sieve_of_words(const GArray *words);
+
 /* A sealed sieve, without items, that passes what any of a NULL-terminated list does. */
 Sieve *sieve_union(const Sieve *const *parts);
 

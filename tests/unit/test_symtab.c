@@ -1,22 +1,29 @@
 #include "unit.h"
 
-#include "../../symtab/dwarf_private.h"
+#include "symtab/reader.h"
 
+#include <string.h>
+
+/* A few words are searched for by vector instructions, and many by their hashes. */
 TEST(an_offset_is_found_at_every_place)
 {
-    const uint32_t offset = 0x01c2b3a4;
-    g_autoptr(GArray) offsets = g_array_new(false, false, sizeof(uint32_t));
-    g_array_append_val(offsets, offset);
-    for (int is_big = 0; is_big <= 1; is_big++) {
-        g_autoptr(NameOffsets) names = name_offsets_new(offsets, is_big);
-        const uint32_t stored = is_big ? GUINT32_TO_BE(offset) : GUINT32_TO_LE(offset);
-        for (size_t size = sizeof stored; size < 80; size++) {
-            for (size_t at = 0; at + sizeof stored <= size; at++) {
-                g_autofree char *bytes = memset(g_malloc(size), 0x55, size);
-                memcpy(bytes + at, &stored, sizeof stored);
-                assert_true(name_offsets_occur(names, (Bytes){bytes, size}));
-                bytes[at + size % sizeof stored]++;
-                assert_false(name_offsets_occur(names, (Bytes){bytes, size}));
+    const uint32_t offsets[] = {0x01c2b3a4, 0xa4b3c201, 0x00000a00, 0};
+    for (unsigned others = 0; others <= 100; others += 100) {
+        for (size_t i = 0; i < G_N_ELEMENTS(offsets); i++) {
+            const uint32_t offset = offsets[i];
+            g_autoptr(GArray) words = ARRAY_OF(uint32_t, NULL);
+            g_array_append_val(words, offset);
+            for (uint32_t other = 0x77770000; words->len <= others; other++)
+                g_array_append_val(words, other);
+            g_autoptr(Sieve) sieve = sieve_of_words(words);
+            for (size_t size = sizeof offset; size < 80; size++) {
+                for (size_t at = 0; at + sizeof offset <= size; at++) {
+                    g_autofree char *bytes = memset(g_malloc(size), 0x55, size);
+                    memcpy(bytes + at, &offset, sizeof offset);
+                    assert_true(sieve_passes(sieve, bytes, size));
+                    bytes[at + size % sizeof offset]++;
+                    assert_false(sieve_passes(sieve, bytes, size));
+                }
             }
         }
     }
