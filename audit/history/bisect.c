@@ -5,11 +5,10 @@
 #include <string.h>
 
 /* What could not be read is asked for again each time, so that each miss is counted. */
-static const GPtrArray *outline_at(const Checkout *checkout, const char *id, const char *path)
+static const GPtrArray *outline_at(Repository *repository, const char *id, const char *path)
 {
-    Repository *repository = checkout->repository;
     g_autofree char *key = g_strconcat(id, ":", path, NULL);
-    GPtrArray *definitions = g_hash_table_lookup(checkout->outlines, key);
+    GPtrArray *definitions = g_hash_table_lookup(repository->outlines, key);
     if (definitions)
         return definitions;
     unsigned misses = repository->misses;
@@ -20,15 +19,15 @@ static const GPtrArray *outline_at(const Checkout *checkout, const char *id, con
         g_ptr_array_unref(definitions);
         return NULL;
     }
-    g_hash_table_insert(checkout->outlines, g_steal_pointer(&key), definitions);
+    g_hash_table_insert(repository->outlines, g_steal_pointer(&key), definitions);
     return definitions;
 }
 
 /* A new name may have passed on to another function since, so its body must be alike too. */
-static bool commit_defines(const Checkout *checkout, const char *id, const Trace *trace)
+static bool commit_defines(Repository *repository, const char *id, const Trace *trace)
 {
     FOR_EACH (const char, path, trace->paths) {
-        const GPtrArray *definitions = outline_at(checkout, id, path);
+        const GPtrArray *definitions = outline_at(repository, id, path);
         FOR_EACH (const Definition, definition, definitions)
             if (definition_is_of(definition, &trace->name) &&
                 (!trace->body || bodies_are_alike(trace->body, definition)))
@@ -38,14 +37,14 @@ static bool commit_defines(const Checkout *checkout, const char *id, const Trace
 }
 
 /* A place whose files lack the name while its parent's have it. Place 0 is taken to lack it. */
-static unsigned halve(const Checkout *checkout, const Lineage *lineage, unsigned has,
+static unsigned halve(Repository *repository, const Lineage *lineage, unsigned has,
                       const Trace *trace)
 {
     unsigned lacks = 0;
     while (has - lacks > 1) {
         /* Most new names are still there at HEAD. */
         unsigned middle = trace->body && lacks == 0 ? 1 : lacks + (has - lacks) / 2;
-        if (commit_defines(checkout, lineage->pdata[middle], trace))
+        if (commit_defines(repository, lineage->pdata[middle], trace))
             has = middle;
         else
             lacks = middle;
@@ -53,13 +52,13 @@ static unsigned halve(const Checkout *checkout, const Lineage *lineage, unsigned
     return lacks;
 }
 
-static const Revision *revision_at(const Checkout *checkout, const Lineage *lineage, unsigned place)
+static const Revision *revision_at(Repository *repository, const Lineage *lineage, unsigned place)
 {
     const char *id = lineage->pdata[place];
-    Revision *revision = g_hash_table_lookup(checkout->revisions, id ?: "");
+    Revision *revision = g_hash_table_lookup(repository->revisions, id ?: "");
     if (!revision) {
-        revision = revision_read(checkout->repository, lineage->pdata[place + 1], id);
-        g_hash_table_insert(checkout->revisions, g_strdup(id ?: ""), revision);
+        revision = revision_read(repository, lineage->pdata[place + 1], id);
+        g_hash_table_insert(repository->revisions, g_strdup(id ?: ""), revision);
     }
     return revision;
 }
@@ -80,16 +79,16 @@ static bool passes_name_on(const Revision *revision, const Trace *trace, const D
 }
 
 /* Follows the name from `*place`, which defines it, through each move to another file. */
-static const Revision *follow_moves(const Checkout *checkout, const Lineage *lineage,
-                                    unsigned *place, Trace *trace)
+static const Revision *follow_moves(Repository *repository, const Lineage *lineage, unsigned *place,
+                                    Trace *trace)
 {
     while (*place > 0) {
-        unsigned misses = checkout->repository->misses;
-        *place = halve(checkout, lineage, *place, trace);
+        unsigned misses = repository->misses;
+        *place = halve(repository, lineage, *place, trace);
         /* What could not be read has looked like a file without the name. */
-        if (checkout->repository->misses > misses)
+        if (repository->misses > misses)
             return NULL;
-        const Revision *revision = revision_at(checkout, lineage, *place);
+        const Revision *revision = revision_at(repository, lineage, *place);
         const PlacedDefinition *moved = side_find(&revision->after, &trace->name, NULL);
         if (!moved)
             return side_find(&revision->before, &trace->name, NULL) ? revision : NULL;
@@ -117,21 +116,23 @@ static Lineage *merged_branch(const Repository *repository, const char *merge)
 }
 
 /* Of a merge, the commit of its branch that took the name away, if that can be told. */
-static const Revision *look_into_merge(const Checkout *checkout, const Revision *merge,
-                                       Trace *trace)
+static const Revision *look_into_merge(Repository *repository, const Revision *merge, Trace *trace)
 {
     if (!merge->id)
         return merge;
-    g_autoptr(GPtrArray) branch = merged_branch(checkout->repository, merge->id);
+    g_autoptr(GPtrArray) branch = merged_branch(repository, merge->id);
     unsigned place = branch->len - 1;
-    if (branch->len < 2 || !commit_defines(checkout, branch->pdata[place], trace))
+    if (branch->len < 2 || !commit_defines(repository, branch->pdata[place], trace))
         return merge;
-    const Revision *inner = follow_moves(checkout, branch, &place, trace);
-    return inner ? look_into_merge(checkout, inner, trace) : merge;
+    const Revision *inner = follow_moves(repository, branch, &place, trace);
+    return inner ? look_into_merge(repository, inner, trace) : merge;
 }
 
-RemovingCommit bisect_removal(const Checkout *checkout, Trace *trace)
+RemovingCommit bisect_removal(Repository *repository, Trace *trace)
 {
-    const Revision *whole = follow_moves(checkout, checkout->lineage, &trace->defined_at, trace);
-    return (RemovingCommit){whole, whole ? look_into_merge(checkout, whole, trace) : NULL};
+    repository->outlines = repository->outlines ?: STRING_TABLE(g_ptr_array_unref);
+    repository->revisions = repository->revisions ?: STRING_TABLE(revision_free);
+    const Revision *whole =
+        follow_moves(repository, repository->lineage, &trace->defined_at, trace);
+    return (RemovingCommit){whole, whole ? look_into_merge(repository, whole, trace) : NULL};
 }

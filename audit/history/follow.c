@@ -49,10 +49,10 @@ static Successor successor_after(RemovingCommit removal, const SourceName *name)
 }
 
 /* Finds what became of the trace's name, and asks the sources about that. True if it is renamed. */
-static bool take_step(Sources *sources, const Checkout *checkout, Trace *trace)
+static bool take_step(Sources *sources, Repository *repository, Trace *trace)
 {
     HistoryAnswer *answer = &trace->answer;
-    RemovingCommit removal = bisect_removal(checkout, trace);
+    RemovingCommit removal = bisect_removal(repository, trace);
     if (!removal.whole) {
         if (answer->commit && trace->source->presence != SOURCE_FOUND)
             answer->fate = FATE_DROPPED;
@@ -61,7 +61,7 @@ static bool take_step(Sources *sources, const Checkout *checkout, Trace *trace)
     const PlacedDefinition *old = side_find(&removal.inner->before, &trace->name, NULL);
     if (!answer->commit && is_interposer(old->definition))
         return false;
-    answer->last_commit = repository_commit(checkout->repository, removal.inner->id);
+    answer->last_commit = repository_commit(repository, removal.inner->id);
     if (!answer->commit) {
         answer->commit = answer->last_commit;
         trace->was_namespace = old->definition->kind == DEFINES_NAMESPACE;
@@ -83,7 +83,7 @@ static bool take_step(Sources *sources, const Checkout *checkout, Trace *trace)
     /* A new name that is back may be the same function's, or another's. */
     if (likest || trace->source->is_defined)
         answer->lookalike = g_strdup(likest ? likest->name : answer->new_name);
-    answer->fate = fate_by_commit(checkout->repository, removal.inner, old, trace->source);
+    answer->fate = fate_by_commit(repository, removal.inner, old, trace->source);
     trace->companions = ask_about_companions(sources, removal.inner, old);
     return false;
 }
@@ -127,19 +127,19 @@ static bool is_conclusive(const Trace *trace)
            strcmp(name_last_word(answer->name), name_last_word(answer->new_name)) == 0;
 }
 
-void follow_names(Sources *sources, const Checkout *checkout, const GPtrArray *traces)
+void follow_names(Sources *sources, Repository *repository, const GPtrArray *traces)
 {
     g_autoptr(GPtrArray) open = g_ptr_array_copy((GPtrArray *)traces, NULL, NULL);
     while (open->len > 0) {
         for (unsigned i = open->len; i-- > 0;)
-            if (!take_step(sources, checkout, open->pdata[i]))
+            if (!take_step(sources, repository, open->pdata[i]))
                 g_ptr_array_remove_index_fast(open, i);
         sources_run(sources);
     }
-    search_changed_scopes(checkout->repository, traces);
+    search_changed_scopes(repository, traces);
     g_autoptr(GPtrArray) shared = g_ptr_array_new(); /* names that several files may define */
     FOR_EACH (Trace, trace, traces) {
-        if (trace->companions && is_used_from_elsewhere(checkout->repository, trace->companions))
+        if (trace->companions && is_used_from_elsewhere(repository, trace->companions))
             trace->answer.fate = FATE_MOVED_OUT;
         if (!is_conclusive(trace))
             history_answer_clear(&trace->answer);
@@ -150,5 +150,5 @@ void follow_names(Sources *sources, const Checkout *checkout, const GPtrArray *t
             g_ptr_array_add(shared, trace);
     }
     if (shared->len > 0)
-        search_namesakes(checkout->repository, shared);
+        search_namesakes(repository, shared);
 }

@@ -22,9 +22,9 @@ static const SearchLimits usual_search_limits = {
 struct History {
     Sources *sources;
     const char *baseline;
-    GHashTable *traces;   /* by all that was asked, to Trace */
-    GPtrArray *queue;     /* Trace * */
-    GPtrArray *checkouts; /* Checkout *; NULL until they are needed */
+    GHashTable *traces;      /* by all that was asked, to Trace */
+    GPtrArray *queue;        /* Trace * */
+    GPtrArray *repositories; /* Repository *; NULL until they are needed */
     GPtrArray *warnings;
     unsigned followed;
 };
@@ -41,17 +41,6 @@ static void trace_free(void *data)
     g_free(trace);
 }
 
-static void checkout_free(void *data)
-{
-    Checkout *checkout = data;
-    g_hash_table_unref(checkout->outlines);
-    g_hash_table_unref(checkout->revisions);
-    g_ptr_array_unref(checkout->lineage);
-    g_free(checkout->deepen);
-    repository_free(checkout->repository);
-    g_free(checkout);
-}
-
 History *history_new(Sources *sources, const char *baseline)
 {
     History *history = g_new(History, 1);
@@ -64,7 +53,7 @@ void history_free(History *history)
 {
     g_hash_table_unref(history->traces);
     g_ptr_array_unref(history->queue);
-    g_clear_pointer(&history->checkouts, g_ptr_array_unref);
+    g_clear_pointer(&history->repositories, g_ptr_array_unref);
     g_ptr_array_unref(history->warnings);
     g_free(history);
 }
@@ -113,37 +102,33 @@ const HistoryAnswer *history_ask(History *history, Pattern pattern, unsigned see
     return &trace->answer;
 }
 
-/* How deep is enough cannot be seen from this side of the edge. The caller frees. */
-static char *advise_depth(unsigned depth)
-{
-    unsigned advised = MAX(LEAST_ADVISED_DEPTH, depth * 10);
-    return g_strdup_printf(
-        "it is %u commit%s deep: run 'git fetch --depth=%u', or set 'fetch-depth: "
-        "%u' on GitHub or 'GIT_DEPTH: %u' on GitLab; for all of history, "
-        "--unshallow or 0",
-        depth, plural(depth), advised, advised, advised);
-}
-
 /* Of a part of a checkout, what left that part would look removed. */
-static GPtrArray *open_checkouts(const char *const *roots, const char *baseline)
+static GPtrArray *open_repositories(const char *const *roots, const char *baseline)
 {
-    GPtrArray *checkouts = g_ptr_array_new_with_free_func(checkout_free);
+    GPtrArray *all = g_ptr_array_new_with_free_func((GDestroyNotify)repository_free);
     for (; *roots; roots++) {
         g_autofree char *top = checkout_top(*roots);
         Repository *repository =
             g_strcmp0(top, *roots) == 0 ? repository_open(top, baseline) : NULL;
-        if (!repository)
-            continue;
-        const char *const first_parents[] = {"rev-list", "--first-parent", "HEAD", "--", NULL};
-        Checkout checkout = {.repository = repository,
-                             .lineage = repository_lines(repository, first_parents),
-                             .outlines = STRING_TABLE(g_ptr_array_unref),
-                             .revisions = STRING_TABLE(revision_free)};
-        checkout.deepen = repository->is_shallow ? advise_depth(checkout.lineage->len) : NULL;
-        g_ptr_array_insert(checkout.lineage, 0, NULL);
-        g_ptr_array_add(checkouts, g_memdup2(&checkout, sizeof checkout));
+        if (repository)
+            g_ptr_array_add(all, repository);
     }
-    return checkouts;
+    return all;
+}
+
+/* How to fetch what the clone lacks; NULL if that is nothing. Interned. */
+static const char *advise_fetch(const Repository *repository)
+{
+    if (!repository->is_shallow)
+        return repository->misses > 0 ? "run 'git fetch --refetch --no-filter'" : NULL;
+    /* How deep is enough cannot be seen from this side of the edge. */
+    unsigned depth = repository->lineage->len - 1, advised = MAX(LEAST_ADVISED_DEPTH, depth * 10);
+    g_autofree char *advice =
+        g_strdup_printf("it is %u commit%s deep: run 'git fetch --depth=%u', or set 'fetch-depth: "
+                        "%u' on GitHub or 'GIT_DEPTH: %u' on GitLab; for all of history, "
+                        "--unshallow or 0",
+                        depth, plural(depth), advised, advised, advised);
+    return g_intern_string(advice);
 }
 
 /* Takes the sentence. */
@@ -156,10 +141,10 @@ static void warn(History *history, char *sentence)
 }
 
 /* Leaves in the queue what this checkout does not settle. */
-static void ask_checkout(History *history, const Checkout *checkout)
+static void ask_repository(History *history, Repository *repository)
 {
     GPtrArray *queue = history->queue;
-    search_definitions(checkout->repository, checkout->lineage, queue, &usual_search_limits);
+    search_definitions(repository, queue, &usual_search_limits);
     g_autoptr(GPtrArray) found = g_ptr_array_new();
     FOR_EACH (Trace, trace, queue)
         if (trace->defined_at > 0 && history->followed++ < MOST_NAMES_FOLLOWED)
@@ -168,11 +153,9 @@ static void ask_checkout(History *history, const Checkout *checkout)
         warn(history, g_strdup_printf("history was followed for only %d names, which is the limit; "
                                       "mend their rules, and audit again",
                                       MOST_NAMES_FOLLOWED));
-    follow_names(history->sources, checkout, found);
+    follow_names(history->sources, repository, found);
 
-    const char *deepen = checkout->deepen;
-    if (!deepen && checkout->repository->misses > 0)
-        deepen = "run 'git fetch --refetch --no-filter'";
+    const char *deepen = advise_fetch(repository);
     for (unsigned i = queue->len; i-- > 0;) {
         Trace *trace = queue->pdata[i];
         if (trace->answer.commit || trace->is_seen_in_sources || trace->was_namespace) {
@@ -188,11 +171,12 @@ static void ask_checkout(History *history, const Checkout *checkout)
 
 void history_run(History *history)
 {
-    if (history->queue->len > 0 && !history->checkouts)
-        history->checkouts = open_checkouts(sources_roots(history->sources), history->baseline);
-    FOR_EACH (const Checkout, checkout, history->checkouts)
+    if (history->queue->len > 0 && !history->repositories)
+        history->repositories =
+            open_repositories(sources_roots(history->sources), history->baseline);
+    FOR_EACH (Repository, repository, history->repositories)
         if (history->queue->len > 0)
-            ask_checkout(history, checkout);
+            ask_repository(history, repository);
     FOR_EACH (const Trace, trace, history->queue)
         if (trace->answer.deepen)
             warn(history, g_strdup_printf("this clone lacks history that would show whether a "

@@ -47,20 +47,34 @@ Repository *repository_open(const char *top, const char *baseline)
                                                        "--verify", "HEAD", NULL});
     if (said->len != 2)
         return NULL;
+    const char *const first_parents[] = {"rev-list", "--first-parent", "HEAD", "--", NULL};
+    const char *const diff_tree[] = {"diff-tree",
+                                     "--stdin",
+                                     "-r",
+                                     "-z",
+                                     "--no-commit-id",
+                                     "--no-renames",
+                                     "--ignore-submodules=none",
+                                     NULL};
     repository = (Repository){
-        g_strdup(top),
-        git_start(top, (const char *[]){"cat-file", "--batch", NULL}),
-        git_start(top, (const char *[]){"diff-tree", "--stdin", "-r", "-z", "--no-commit-id",
-                                        "--no-renames", "--ignore-submodules=none", NULL}),
-        g_string_new(NULL),
-        STRING_TABLE(commit_free),
-        last_commit_of(&repository, baseline),
-        .is_shallow = strcmp(said->pdata[0], "true") == 0};
+        .top = g_strdup(top),
+        .lineage = repository_lines(&repository, first_parents),
+        .objects = git_start(top, (const char *[]){"cat-file", "--batch", NULL}),
+        .trees = git_start(top, diff_tree),
+        .text = g_string_new(NULL),
+        .commits = STRING_TABLE(commit_free),
+        .baseline_commit = last_commit_of(&repository, baseline),
+        .is_shallow = strcmp(said->pdata[0], "true") == 0,
+    };
+    g_ptr_array_insert(repository.lineage, 0, NULL);
     return g_memdup2(&repository, sizeof repository);
 }
 
 void repository_free(Repository *repository)
 {
+    g_clear_pointer(&repository->outlines, g_hash_table_unref);
+    g_clear_pointer(&repository->revisions, g_hash_table_unref);
+    g_ptr_array_unref(repository->lineage);
     git_finish(repository->objects, NULL);
     git_finish(repository->trees, NULL);
     g_string_free(repository->text, true);
@@ -136,11 +150,13 @@ void repository_read(Repository *repository, const FileVersion *version, SourceT
     visit(&source, data);
 }
 
-void repository_read_present(Repository *repository, SourceTextVisitor visit, void *data)
+void repository_read_present(Repository *repository, bool only_code, SourceTextVisitor visit,
+                             void *data)
 {
     g_autoptr(GArray) files = repository_files(repository, "HEAD", ".");
     FOR_EACH (const FileVersion, file, files)
-        repository_read(repository, &(FileVersion){file->path}, visit, data);
+        if (!only_code || language_is_compiled(file_kind(file->path).language))
+            repository_read(repository, &(FileVersion){file->path}, visit, data);
 }
 
 static void keep_definitions(const SourceText *source, void *definitions)

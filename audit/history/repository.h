@@ -5,8 +5,15 @@
 #include "audit/git.h"
 #include "audit/history.h"
 
+/*
+ * A run of first parents: commit ids, the newest first. In a repository's own, place 0 is NULL for
+ * the working tree, and place 1 is HEAD.
+ */
+typedef GPtrArray Lineage;
+
 typedef struct {
     char *top;
+    Lineage *lineage;
     Git *objects, *trees;  /* a cat-file and a diff-tree, which answer one request after another */
     GString *text;         /* of the last object that was read */
     GHashTable *commits;   /* by id, the Commit * that were described */
@@ -14,6 +21,10 @@ typedef struct {
     size_t bytes_read;
     bool is_shallow;
     unsigned misses; /* requests for what is not here, as in a partial clone */
+
+    /* Kept for bisect.c, which makes them; each may be NULL. Many names go in one commit. */
+    GHashTable *outlines;  /* by "COMMIT:PATH", the definitions that halving has read */
+    GHashTable *revisions; /* by their ids, "" for the working tree */
 } Repository;
 
 /* NULL if git cannot read the checkout at `top`, or that has no commit. `baseline` may be NULL. */
@@ -60,7 +71,8 @@ void repository_read(Repository *repository, const FileVersion *version, SourceT
                      void *data);
 
 /* Likewise for each file of HEAD, as it is on disk. */
-void repository_read_present(Repository *repository, SourceTextVisitor visit, void *data);
+void repository_read_present(Repository *repository, bool only_code, SourceTextVisitor visit,
+                             void *data);
 
 /* As definitions_read(); none if it cannot be read. */
 GPtrArray *repository_definitions(Repository *repository, const FileVersion *version);

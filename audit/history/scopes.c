@@ -114,5 +114,6 @@ void search_changed_scopes(Repository *repository, const GPtrArray *traces)
         sieve_add(sieve, scope, scope);
     sieve_seal(sieve);
     if (!sieve_is_empty(sieve))
-        repository_read_present(repository, note_scopes, &(ScopeSearch){sieve, added, dropped});
+        repository_read_present(repository, false, note_scopes,
+                                &(ScopeSearch){sieve, added, dropped});
 }

@@ -207,11 +207,11 @@ static Sieve *sieve_of_names(const GPtrArray *traces)
     return sieve;
 }
 
-void search_definitions(Repository *repository, const Lineage *lineage, const GPtrArray *traces,
-                        const SearchLimits *limits)
+void search_definitions(Repository *repository, const GPtrArray *traces, const SearchLimits *limits)
 {
     g_autoptr(Sieve) sieve = sieve_of_names(traces);
     g_autoptr(GHashTable) seen = STRING_TABLE(NULL);
+    const Lineage *lineage = repository->lineage;
     HistorySearch search = {repository, lineage, traces, sieve, seen, .open = traces->len};
 
     /* HEAD comes first, since even a partial clone has its files. */
@@ -233,7 +233,7 @@ void search_definitions(Repository *repository, const Lineage *lineage, const GP
 static void note_namesakes(const SourceText *source, void *sieve)
 {
     g_autoptr(GPtrArray) traces = g_ptr_array_new();
-    if (!source->fault && language_is_compiled(source->file->kind.language))
+    if (!source->fault)
         sieve_items(sieve, source->text, traces);
     g_autoptr(GPtrArray) definitions = NULL;
     FOR_EACH (Trace, trace, traces) {
@@ -247,5 +247,5 @@ static void note_namesakes(const SourceText *source, void *sieve)
 void search_namesakes(Repository *repository, const GPtrArray *traces)
 {
     g_autoptr(Sieve) sieve = sieve_of_names(traces);
-    repository_read_present(repository, note_namesakes, sieve);
+    repository_read_present(repository, true, note_namesakes, sieve);
 }

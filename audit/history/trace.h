@@ -4,12 +4,6 @@
 #include "audit/names.h"
 #include "repository.h"
 
-/*
- * A run of first parents: commit ids, the newest first. In a checkout's own, place 0 is NULL for
- * the working tree, and place 1 is HEAD.
- */
-typedef GPtrArray Lineage;
-
 /* The functions that went with a name: from its file, or with that from any deleted one. */
 typedef struct {
     const char *commit; /* its id; NULL for the working tree */
@@ -44,7 +38,7 @@ typedef struct {
 } SearchLimits;
 
 /* Sets the places and paths of each of `traces` (Trace *) that an ancestor is found to define. */
-void search_definitions(Repository *repository, const Lineage *lineage, const GPtrArray *traces,
+void search_definitions(Repository *repository, const GPtrArray *traces,
                         const SearchLimits *limits);
 
 /* Sets `has_namesake` of each of `traces` (Trace *) that a file beyond its paths defines now. */
@@ -108,14 +102,6 @@ bool revision_had_user(const Revision *revision, const Definition *old);
 
 /* ---- Which commit took it away? (bisect.c) ---- */
 
-typedef struct {
-    Repository *repository;
-    Lineage *lineage;
-    char *deepen;          /* how to fetch more of a shallow clone; else NULL */
-    GHashTable *outlines;  /* by "COMMIT:PATH", the definitions that halving has read */
-    GHashTable *revisions; /* by their ids, "" for the working tree: many names go in one commit */
-} Checkout;
-
 /* Both are NULL if there is none, or it cannot be told. */
 typedef struct {
     const Revision *whole; /* the commit of the lineage */
@@ -126,7 +112,7 @@ typedef struct {
 void trace_take_paths(Trace *trace, const Revision *revision);
 
 /* Moves the trace on to the place of the commit that took its name away. */
-RemovingCommit bisect_removal(const Checkout *checkout, Trace *trace);
+RemovingCommit bisect_removal(Repository *repository, Trace *trace);
 
 /* ---- Did its code only leave the tree? (departure.c) ---- */
 
@@ -172,7 +158,7 @@ void search_changed_scopes(Repository *repository, const GPtrArray *traces);
 /* ---- What became of it in the end? (follow.c) ---- */
 
 /* Fills in the answers of `traces` (Trace *), each of which has a place. It runs the sources. */
-void follow_names(Sources *sources, const Checkout *checkout, const GPtrArray *traces);
+void follow_names(Sources *sources, Repository *repository, const GPtrArray *traces);
 
 /* Leaves it FATE_UNKNOWN. */
 void history_answer_clear(HistoryAnswer *answer);

@@ -262,7 +262,7 @@ static void hand_out_near(const Census *census, const SoughtName *name)
         near_list_add(&surroundings->near, variant);
     surroundings->has_more_variants = variants && variants->len > MOST_VARIANTS;
     FOR_EACH (const Near, twin, twins)
-        if (strcmp(twin->stem, name->stem) != 0)
+        if (strcmp(twin->stem, surroundings->stem) != 0)
             near_list_add(&surroundings->near, twin);
 }
 

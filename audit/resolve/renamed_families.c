@@ -48,8 +48,7 @@ const Near *surroundings_twin(const Surroundings *surroundings)
     return twin;
 }
 
-/* Any two projects share short names such as init, so those count only between like families. */
-static void count_twins(const GPtrArray *orphans, bool with_short_ones)
+static void count_twins(const GPtrArray *orphans)
 {
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
     unsigned twins = 0;
@@ -57,10 +56,6 @@ static void count_twins(const GPtrArray *orphans, bool with_short_ones)
         if (g_hash_table_add(names, surroundings->stem))
             twins += surroundings_twin(surroundings) != NULL;
     FOR_EACH (Surroundings, surroundings, orphans) {
-        if (with_short_ones &&
-            !(surroundings->new_family &&
-              families_are_alike(surroundings->family, surroundings->new_family)))
-            continue;
         surroundings->twins = twins;
         surroundings->missing_names = g_hash_table_size(names);
     }
@@ -91,11 +86,8 @@ static void find_twins(Reader *reader, const Object *object, void *data)
     }
 }
 
-static void follow(TwinSearch *search, const GPtrArray *orphans)
+static void follow(TwinSearch *search, const GPtrArray *orphans, const char *new_family)
 {
-    g_autofree char *new_family = elect_family(orphans);
-    if (!new_family)
-        return;
     sieve_add(search->sieve, new_family, NULL);
     FOR_EACH (Surroundings, surroundings, orphans) {
         surroundings->new_family = g_strdup(new_family);
@@ -106,22 +98,29 @@ static void follow(TwinSearch *search, const GPtrArray *orphans)
                   g_strconcat(new_family, surroundings->stem + strlen(surroundings->family), NULL),
                   surroundings);
     }
-    count_twins(orphans, false);
+    count_twins(orphans);
 }
 
 void families_follow_renamed(const GPtrArray *families, Resolver *resolver)
 {
     g_autoptr(Sieve) sieve = sieve_new();
     g_autoptr(GHashTable) wanted = STRING_TABLE(g_ptr_array_unref);
-    g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GPtrArray) recounted =
+        g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     TwinSearch search = {resolver, sieve, wanted};
     FOR_EACH (const Family, family, families) {
-        g_ptr_array_add(all, orphans_of(family));
-        follow(&search, all->pdata[all->len - 1]);
+        g_autoptr(GPtrArray) orphans = orphans_of(family);
+        g_autofree char *new_family = elect_family(orphans);
+        if (!new_family)
+            continue;
+        follow(&search, orphans, new_family);
+        /* Any two projects share short names such as init, so those count only in like families. */
+        if (families_are_alike(((const Surroundings *)orphans->pdata[0])->family, new_family))
+            g_ptr_array_add(recounted, g_steal_pointer(&orphans));
     }
     sieve_seal(sieve);
     g_autoptr(GArray) holders = search.objects;
     resolver_round_on_set(resolver, holders, find_twins, &search);
-    FOR_EACH (const GPtrArray, orphans, all)
-        count_twins(orphans, true);
+    FOR_EACH (const GPtrArray, orphans, recounted)
+        count_twins(orphans);
 }

@@ -99,9 +99,8 @@ static Slip quotes(WrittenPattern written)
 
 static Slip matches_nothing(WrittenPattern written)
 {
-    bool is_empty = !written.is_glob ? strchr(written.pattern, '$') &&
-                                           (!*written.text || strcmp(written.text, "^") == 0)
-                                     : !*written.text;
+    bool ends_at_once = strchr(written.pattern, '$') && !written.text[*written.text == '^'];
+    bool is_empty = written.is_glob ? !*written.text : ends_at_once;
     return is_empty ? certain("no name is empty", NULL) : no_slip;
 }
 
@@ -138,7 +137,7 @@ static Slip regular_expression(WrittenPattern written)
     if (close && close - open > 3 && open[2] == '-')
         return suspect("brackets match only brackets",
                        g_strdup_printf("%.*s%s%s", (int)(open - text), text,
-                                       !written.is_glob ? "*" : "?",
+                                       written.is_glob ? "?" : "*",
                                        written.pattern + (close - text) + 1));
     if (written.is_glob && (*text == '^' || g_str_has_suffix(text, "$")))
         return suspect("Valgrind has no '^' or '$': a pattern always matches the whole name",

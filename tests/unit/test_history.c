@@ -192,9 +192,6 @@ static void run_in(const char *folder, const char *script)
 static unsigned place_found(const char *top, const char *name, SearchLimits limits)
 {
     Repository *repository = repository_open(top, NULL);
-    g_autoptr(GPtrArray) lineage =
-        repository_lines(repository, (const char *[]){"rev-list", "HEAD", NULL});
-    g_ptr_array_insert(lineage, 0, NULL);
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) rule_paths = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) traces = g_ptr_array_new();
@@ -202,7 +199,7 @@ static unsigned place_found(const char *top, const char *name, SearchLimits limi
     Trace trace = {
         .rule_paths = rule_paths, .name = {(char *)name, DEFINES_FUNCTION}, .paths = paths};
     g_ptr_array_add(traces, &trace);
-    search_definitions(repository, lineage, traces, &limits);
+    search_definitions(repository, traces, &limits);
     repository_free(repository);
     return trace.defined_at;
 }
