@@ -19,10 +19,10 @@ typedef enum {
 } Asked;
 
 typedef struct {
-    const char *name, *source;
+    char *name, *source;
 } DefinedAllocator;
 
-/* What is kept of one object. Each array is NULL unless it was asked for. Strings are interned. */
+/* What is kept of one object. Each array is NULL unless it was asked for. */
 typedef struct {
     unsigned asked;      /* Asked bits */
     GPtrArray *handlers; /* of checks, which it calls; also NULL if that cannot be told */
@@ -40,9 +40,15 @@ struct Builds {
     GHashTable *imports; /* the name of a function to the first --bin that imports it */
 };
 
-static void add_string(GPtrArray *strings, const char *text)
+static GPtrArray *new_strings(void)
 {
-    g_ptr_array_add(strings, (char *)g_intern_string(text));
+    return g_ptr_array_new_with_free_func(g_free);
+}
+
+static void allocator_clear(void *data)
+{
+    g_free(((DefinedAllocator *)data)->name);
+    g_free(((DefinedAllocator *)data)->source);
 }
 
 static bool holds_string(GPtrArray *strings, const char *text)
@@ -60,14 +66,14 @@ static bool is_ubsan_handler(const char *name, void *data G_GNUC_UNUSED)
 static void add_handler(uint64_t site G_GNUC_UNUSED, const char *name, void *handlers)
 {
     if (!holds_string(handlers, name))
-        add_string(handlers, name);
+        g_ptr_array_add(handlers, g_strdup(name));
 }
 
 static GPtrArray *read_handlers(Reader *reader, const Object *object)
 {
     g_autoptr(Sieve) sieve = SIEVE_OF("__ubsan_handle_", "__tsan_init");
     g_autoptr(GArray) symbols = reader_symbols(reader, sieve);
-    g_autoptr(GPtrArray) handlers = g_ptr_array_new();
+    g_autoptr(GPtrArray) handlers = new_strings();
     bool defines_all = false;
     FOR_EACH (const Symbol, symbol, symbols) {
         if (symbol->kind != SYMBOL_IMPORT && is_ubsan_handler(symbol->name, NULL))
@@ -93,10 +99,10 @@ static GPtrArray *read_words(const Builds *builds, Reader *reader)
     bool is_runtime = false;
     FOR_EACH (const Symbol, symbol, marks)
         is_runtime |= symbol->kind == SYMBOL_FUNCTION;
-    GPtrArray *words = g_ptr_array_new();
+    GPtrArray *words = new_strings();
     FOR_EACH_KEY (const char, word, builds->words)
         if (is_runtime && reader_may_hold_string(reader, word))
-            add_string(words, word);
+            g_ptr_array_add(words, g_strdup(word));
     return words;
 }
 
@@ -105,14 +111,13 @@ static GArray *read_allocators(const ProjectCode *project, Reader *reader)
     g_autofree const char **wrappers = known_wrappers(project);
     g_autoptr(Sieve) sieve = sieve_of_list(wrappers);
     g_autoptr(GArray) symbols = reader_symbols(reader, sieve);
-    GArray *allocators = ARRAY_OF(DefinedAllocator, NULL);
+    GArray *allocators = ARRAY_OF(DefinedAllocator, allocator_clear);
     FOR_EACH (const Symbol, symbol, symbols) {
         if (symbol->kind != SYMBOL_FUNCTION || !g_strv_contains(wrappers, symbol->name))
             continue;
-        g_autofree char *source = reader_source_at(reader, symbol->address);
-        DefinedAllocator found = {g_intern_string(symbol->name), g_intern_string(source)};
+        char *source = reader_source_at(reader, symbol->address);
         if (source)
-            g_array_append_val(allocators, found);
+            g_array_append_val(allocators, ((DefinedAllocator){g_strdup(symbol->name), source}));
     }
     return allocators;
 }
@@ -121,7 +126,7 @@ static void read_called(const Builds *builds, Reader *reader, const Object *obje
 {
     g_autoptr(GArray) exports = reader_exports(reader, NULL);
     g_autoptr(GString) spelt = g_string_new(NULL);
-    build->called = g_ptr_array_new();
+    build->called = new_strings();
     FOR_EACH (const Symbol, symbol, exports) {
         const Object *caller = symbol->kind == SYMBOL_FUNCTION
                                    ? g_hash_table_lookup(builds->imports, symbol->name)
@@ -131,7 +136,7 @@ static void read_called(const Builds *builds, Reader *reader, const Object *obje
             continue;
         build->caller = caller;
         bool is_demangled = demangle(symbol->name, spelt) >= DEMANGLE_PLAIN;
-        add_string(build->called, is_demangled ? spelt->str : symbol->name);
+        g_ptr_array_add(build->called, g_strdup(is_demangled ? spelt->str : symbol->name));
     }
     g_ptr_array_sort(build->called, compare_strings);
 }
