@@ -199,15 +199,17 @@ GHashTable *code_slots(Code *code)
     return code->slots;
 }
 
-void code_each_import_by_address(Code *code, StringVisitor visit, void *data)
+GHashTable *code_symbols_pointed_to(Code *code)
 {
+    GHashTable *names = g_hash_table_new(g_str_hash, g_str_equal);
     Table imports = object_is_decodable(code->reader->object) ? load_imports(code) : (Table){0};
     g_autoptr(GArray) relocations = read_symbol_relocations(code);
     FOR_EACH (const Relocation, relocation, relocations) {
         Slot slot = slot_of_symbol(code, &imports, relocation);
         if (slot.import)
-            visit(slot.import, data);
+            g_hash_table_add(names, (char *)slot.import);
     }
+    return names;
 }
 
 bool code_read_slot(Code *code, uint64_t address, Branch *branch)

@@ -57,7 +57,12 @@ struct Node {
 
 /* What an object's symbols show that it can do to other code's stacks. */
 typedef struct {
-    bool handles_signals, finds_objects, locates, locates_program, unprotects;
+    bool is_runtime; /* the system's or a tool's, which has none of these */
+    bool handles_signals;
+    bool finds_objects;   /* all that are loaded */
+    bool locates;         /* the tables of some object, or makes them writable */
+    bool locates_program; /* those of the program alone */
+    bool unprotects;
 } Powers;
 
 /* What the graph knows of one object. */
@@ -118,6 +123,12 @@ void graph_expand(CallGraph *graph, GraphObject *module, Node *node);
 
 /* Rounds, until every import has its nodes. */
 void graph_bind_imports(CallGraph *graph);
+
+/* A round, the first time, that gives the modules their powers. */
+void graph_survey_powers(CallGraph *graph);
+
+/* May code in scope install a signal handler? Its frame can stand above any other. */
+bool graph_may_handle_signals(CallGraph *graph);
 
 /* A round that gives these Nodes their stretches. */
 void graph_add_inlining(CallGraph *graph, const GPtrArray *nodes);

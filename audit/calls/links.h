@@ -47,7 +47,7 @@ typedef struct {
     unsigned index; /* of the calling frame */
     const Lookup *callee;
     Caller *caller;
-    atomic_bool may_be_hooked; /* an object may point one of the caller's imports at the callee */
+    atomic_bool may_be_hooked; /* an object may send one of the caller's calls to the callee */
 } Pair;
 
 static inline FrameLink *calling_frame(const Pair *pair)
@@ -57,9 +57,6 @@ static inline FrameLink *calling_frame(const Pair *pair)
 
 /* A round that sets `may_be_hooked` of these Pairs. */
 void find_hooks(CallGraph *graph, const GPtrArray *pairs);
-
-/* May code in scope install a signal handler? Its frame can stand above any other. */
-bool graph_may_handle_signals(CallGraph *graph);
 
 /* Of Pairs whose callers do not call their callees, makes unsure those that may meet all the same.
  */

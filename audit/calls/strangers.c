@@ -181,11 +181,11 @@ static const Object *host_without_dwarf(const Pair *pair)
 
 void doubt_strangers(CallGraph *graph, GArray *pairs)
 {
-    g_autoptr(GPtrArray) importers = g_ptr_array_new();
+    g_autoptr(GPtrArray) direct = g_ptr_array_new();
     FOR_EACH (Pair, pair, pairs)
-        if (!pair->caller->uses_pointer && pair->caller->imports->len > 0)
-            g_ptr_array_add(importers, pair);
-    find_hooks(graph, importers);
+        if (!pair->caller->uses_pointer && pair->caller->makes_call)
+            g_ptr_array_add(direct, pair);
+    find_hooks(graph, direct);
 
     g_autoptr(GHashTable) targets = find_targets(graph, pairs);
     FOR_EACH (const Pair, pair, pairs) {

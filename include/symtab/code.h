@@ -101,8 +101,8 @@ typedef void (*CallSiteVisitor)(uint64_t site, const char *name, void *data);
  */
 void code_each_call_site(Code *code, TargetFilter wanted, CallSiteVisitor visit, void *data);
 
-/* Visits the names of the imports whose addresses the object loads. */
-void code_each_import_by_address(Code *code, StringVisitor visit, void *data);
+/* The names of the symbols whose addresses the object holds, as a set. The caller frees it. */
+GHashTable *code_symbols_pointed_to(Code *code);
 
 /* The names of the imports that the object jumps to, as a set. The caller frees it. */
 GHashTable *code_imports_jumped_to(Code *code);

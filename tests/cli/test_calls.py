@@ -228,6 +228,19 @@ class Calls(Case):
                     self.library("lib/libnet.so", text, "-nostdlib", compiler)
                     self.stack(verdict, "malloc", "hook_close", "net_shut")
 
+    def test_a_function_may_be_overwritten_with_a_jump_to_its_hook(self):
+        source = functions("net_grab", "hook_grab", linkage="static") + (
+            "void net_open(void) { net_grab(); } int mprotect(), mlock();\n"
+            "void *hook = hook_grab; void hook_all(void) { %s(%s, 0, 0); }"
+        )
+        for call, place, verdict in (
+            ("mprotect", "net_grab", "live"),
+            ("mprotect", "0", "stale"),
+            ("mlock", "net_grab", "stale"),
+        ):
+            self.library("lib/libnet.so", source % (call, place))
+            self.stack(verdict, "malloc", "hook_grab", "net_open")
+
     def test_the_last_stub_may_end_its_segment(self):
         source = functions("net_grab") + "int close(int); void net_shut(int f) { close(f); }"
         self.library("lib/libnet.so", source, "-fuse-ld=lld")

@@ -1,97 +1,13 @@
 /*
- * Code in scope that bends other code's stacks: signal handlers, and libraries that rewrite GOT
- * slots to hook functions by name, as UCX, GOTCHA and plthook do.
+ * Libraries that hook functions: by rewriting GOT slots, as UCX, GOTCHA and plthook do, or by
+ * writing a jump over a function's start. For that an object needs the means, a way to tell the
+ * function, and the hook.
  */
-#include "audit/words.h"
 #include "links.h"
 
 #include <string.h>
 
-/*
- * They give an object's address or its link map, as a handle from dlopen is. A lazily bound slot
- * then needs no mprotect.
- */
-static const char *const locators[] = {"dlopen", "dlmopen", "dladdr", "mprotect", NULL};
 #define MAP_OF_PROCESS "/proc/self/maps"
-#define PROGRAM_LOCATOR "getauxval"
-
-/* They walk the loaded objects and catch signals, but only to make their own reports. */
-static bool is_runtime(const Object *object)
-{
-    return object->is_for_libc ||
-           library_is(object->name, SYSTEM_LIBRARY | SANITIZER_RUNTIME | VALGRIND_PRELOAD);
-}
-
-static bool installs_handler(const char *name, void *data G_GNUC_UNUSED)
-{
-    return g_strv_contains(signal_installers, name);
-}
-
-typedef struct {
-    Code *code;
-    bool is_found;
-} InstallerSearch;
-
-/* Clang links the sanitizer's runtime into the program, which then defines these functions. */
-static void note_installer(uint64_t site, const char *installer G_GNUC_UNUSED, void *data)
-{
-    InstallerSearch *search = data;
-    g_autoptr(GArray) hosts = code_symbols_at(search->code, site);
-    bool is_runtimes = false;
-    FOR_EACH (const Symbol, symbol, hosts) {
-        const char *name = symbol->name;
-        is_runtimes |= strstr(name, "__sanitizer") || strstr(name, "__interceptor");
-    }
-    search->is_found |= !is_runtimes;
-}
-
-static void survey_module(CallGraph *graph G_GNUC_UNUSED, GraphObject *module, void *sieve)
-{
-    if (is_runtime(module->object))
-        return;
-    g_autoptr(GArray) symbols = reader_exports(module->reader, sieve);
-    InstallerSearch search = {module->code, object_is_static(module->object)};
-    Powers *powers = &module->powers;
-    bool defines_installer = false;
-    FOR_EACH (const Symbol, symbol, symbols) {
-        bool is_import = symbol->kind == SYMBOL_IMPORT;
-        search.is_found |= is_import && installs_handler(symbol->name, NULL);
-        defines_installer |= !is_import && installs_handler(symbol->name, NULL);
-        powers->finds_objects |= g_strv_contains(loaded_object_finders, symbol->name);
-        powers->unprotects |= strcmp(symbol->name, "mprotect") == 0;
-        powers->locates_program |= strcmp(symbol->name, PROGRAM_LOCATOR) == 0;
-        powers->locates |= g_strv_contains(locators, symbol->name);
-    }
-    if (defines_installer && !search.is_found)
-        code_each_call_site(module->code, installs_handler, note_installer, &search);
-    powers->handles_signals = search.is_found;
-}
-
-static void survey_powers(CallGraph *graph)
-{
-    const char *const *lists[] = {locators, signal_installers, loaded_object_finders};
-    if (graph->has_powers)
-        return;
-    g_autoptr(Sieve) sieve = sieve_new();
-    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
-        for (const char *const *name = lists[i]; *name; name++)
-            sieve_add(sieve, *name, NULL);
-    sieve_add(sieve, PROGRAM_LOCATOR, NULL);
-    sieve_seal(sieve);
-    graph_round_of_all(graph, survey_module, sieve);
-    graph->has_powers = true;
-}
-
-bool graph_may_handle_signals(CallGraph *graph)
-{
-    survey_powers(graph);
-    FOR_EACH (const Object, object, resolver_scope(graph->resolver)->objects)
-        if (graph->modules[object->index].powers.handles_signals || (object->gaps & GAP_SYMBOLS))
-            return true;
-    return false;
-}
-
-/* ---- Hooks ---- */
 
 typedef struct {
     const GPtrArray *pairs; /* Pair * */
@@ -114,11 +30,6 @@ static void note_name(const char *text, void *data)
     if (import)
         g_hash_table_add(hooker->named, import);
     hooker->reads_map |= g_str_equal(text, MAP_OF_PROCESS);
-}
-
-static void add_name(const char *name, void *names)
-{
-    g_hash_table_add(names, (char *)name);
 }
 
 /* The library that rewrites the slots may take the names and the hooks from its clients. */
@@ -195,8 +106,37 @@ static void find_hooks_by_tables(const HookSearch *search, const GraphObject *mo
     if (!code_refers_to_loader_tables(module->code))
         return;
     FOR_EACH (Pair, pair, search->pairs)
-        if (takes_part(module->object, pair))
+        if (pair->caller->imports->len > 0 && takes_part(module->object, pair))
             pair->may_be_hooked = true;
+}
+
+/* `pointers` are the names of the symbols that the object points to. */
+static bool points_to_hooked(const GraphObject *module, GHashTable *pointers, const Caller *caller)
+{
+    FOR_EACH (const Import, import, caller->imports)
+        if (g_hash_table_contains(pointers, import->name))
+            return true;
+    FOR_EACH (const Node, node, module->powers.unprotects ? caller->frames : NULL)
+        if (node->object == module->object &&
+            code_address_may_be_taken(module->code, node->bounds.start))
+            return true;
+    return false;
+}
+
+/*
+ * Many objects hold the address of what a caller calls, so an export is a hook here only if the
+ * object points to it too. Whether it does to a private function is asked later, of all pointers.
+ */
+static void find_hooks_by_address(const HookSearch *search, const GraphObject *module)
+{
+    g_autoptr(GHashTable) pointers = code_symbols_pointed_to(module->code);
+    FOR_EACH (Pair, pair, search->pairs) {
+        const Answer *answer = &pair->callee->answer;
+        if (answer_holds(answer, module->object) &&
+            (!answer->is_exported || may_be_shown_as(pointers, pair->callee)) &&
+            points_to_hooked(module, pointers, pair->caller))
+            pair->may_be_hooked = true;
+    }
 }
 
 static void find_hooks_by_name(const CallGraph *graph, const HookSearch *search,
@@ -205,17 +145,20 @@ static void find_hooks_by_name(const CallGraph *graph, const HookSearch *search,
     g_autoptr(GHashTable) named = g_hash_table_new(NULL, NULL);
     Hooker hooker = {graph, named};
     reader_each_string_end(module->reader, search->imports, note_name, &hooker);
-    /* It may find a slot by the address in it. */
-    if (module->powers.finds_objects && module->powers.unprotects)
-        code_each_import_by_address(module->code, note_name, &hooker);
+    /* It may find the slots of other objects by the address in them. */
+    bool compares = module->powers.finds_objects && module->powers.unprotects;
+    if (g_hash_table_size(named) == 0 && !compares)
+        return;
+    g_autoptr(GHashTable) pointers = code_symbols_pointed_to(module->code);
+    if (compares)
+        FOR_EACH_KEY (const char, name, pointers)
+            note_name(name, &hooker);
     if (g_hash_table_size(named) == 0)
         return;
     bool locates_any = hooker.reads_map || imports_means(graph, module);
     g_autoptr(GHashTable) jumps = code_imports_jumped_to(module->code);
-    g_autoptr(GHashTable) pointers = g_hash_table_new(g_str_hash, g_str_equal);
     hooker.jumps = jumps;
     hooker.pointers = pointers;
-    code_each_import_by_address(module->code, add_name, pointers);
     FOR_EACH (Pair, pair, search->pairs)
         if ((locates_any || (module->powers.locates_program && lies_in_program(pair->caller))) &&
             names_import_of(&hooker, pair->caller) &&
@@ -227,12 +170,14 @@ static void find_hooks_in(CallGraph *graph, GraphObject *module, void *data)
 {
     const HookSearch *search = data;
     bool is_involved = false;
-    if (is_runtime(module->object))
+    if (module->powers.is_runtime)
         return;
     FOR_EACH (const Pair, pair, search->pairs)
         is_involved |= takes_part(module->object, pair);
     if (is_involved)
         find_hooks_by_tables(search, module);
+    if (is_involved && module->powers.locates)
+        find_hooks_by_address(search, module);
     if ((is_involved || imports_means(graph, module)) && may_hold_hook(search, module))
         find_hooks_by_name(graph, search, module);
 }
@@ -256,7 +201,7 @@ void find_hooks(CallGraph *graph, const GPtrArray *pairs)
     }
     sieve_seal(imports);
     sieve_seal(callees);
-    survey_powers(graph);
+    graph_survey_powers(graph);
     graph_round_of_all(graph, find_hooks_in,
                        &(HookSearch){pairs, imports, callees_have_names ? callees : NULL});
 }
