@@ -246,8 +246,7 @@ void parts_note_script_word(const Parts *parts, Visit *visit, Word word)
 
 static unsigned weigh_listed(const Part *part, Word word, const Visit *visit)
 {
-    if (part->before > 1 || part->after > 0 || !is_spelt_alike(part, word) ||
-        word_is_in_hash_comment(word) || (visit->kind.may_be_prose && !word_opens_body(word)))
+    if (part->before > 1 || part->after > 0 || !is_spelt_alike(part, word))
         return 0;
     /* One word is too often chance, unless it is all of the name and its class is there too. */
     return part->words > 1 || (is_whole(part) && (!part->outer || part->of == OF_OWNER ||

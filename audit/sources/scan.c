@@ -268,19 +268,26 @@ static void read_data(Scanner *scanner)
     g_auto(Marks) marks = marker_mark(search->marker, source, false);
     bool is_witness = false;
     const char *read_to = source->text;
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (const char *at = source->text; *(at = marks_next(&marks, at)); at++) {
         Word word = c_word_at(at);
+        if (word_is_in_hash_comment(word) ||
+            (scanner->visit.kind.may_be_prose && !word_opens_body(word)))
+            continue;
         bool is_template = may_be_generated(word) && at >= read_to;
         bool is_argument = word_is_macro_argument(word) && word_callee(word).length &&
                            word_callee(word).start[-1] == '\n';
-        if (!parts_may_be_listed(search->parts, &scanner->visit, word) &&
-            (scanner->visit.kind.may_be_prose || !(is_template || is_argument)))
+        /* A word says the same wherever it is listed, and thousands of rules may ask for it. */
+        bool is_listed = g_hash_table_add(seen, GSIZE_TO_POINTER(word_hash(word, 0))) &&
+                         parts_may_be_listed(search->parts, &scanner->visit, word);
+        if (!is_listed && !is_template && !is_argument)
             continue;
         if (!is_witness && (text_is_record(source->text, source->length) ||
                             text_looks_like_rules(source->text, source->length)))
             return;
         is_witness = true;
-        parts_note_listed(search->parts, &scanner->visit, word);
+        if (is_listed)
+            parts_note_listed(search->parts, &scanner->visit, word);
         if (is_template)
             read_to = templates_read_line(search->templates, &scanner->visit, at);
         if (is_argument)
