@@ -70,6 +70,9 @@ static const struct {
     [TRAP_QUOTED_OPTION] = {"the quotes in {other} reach the sanitizer, which then has no option "
                             "of that name, silently ignores it, and reads no rules",
                             "take the quotes out: no shell removes them here"},
+    [TRAP_QUOTED_PATH] = {"the quotes in {name} reach Valgrind, which takes them for a part of the "
+                          "path, and stops",
+                          "take the quotes out: no shell removes them here"},
     [TRAP_SILENCED] = {"a second suppressions= overrides the first: the sanitizer reads {other}, "
                        "and never {name}",
                        "a sanitizer reads one file: put all its rules in one"},

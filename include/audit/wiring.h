@@ -35,6 +35,7 @@ typedef enum {
     TRAP_SPLIT,         /* other: the argument that it was parted from */
     TRAP_UNSPLIT,       /* several options in one argument */
     TRAP_NO_EQUALS_SIGN,
+    TRAP_QUOTED_PATH,
     TRAP_EMPTY_PATH,
     TRAP_AFTER_PROGRAM,    /* other: the program */
     TRAP_JOINED_VARIABLES, /* in one item of a test's ENVIRONMENT */

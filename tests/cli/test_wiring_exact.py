@@ -100,6 +100,19 @@ class Exact(Checkout):
         rule = f"t: ; {VALGRIND} --suppressions=$(P) ./a"
         self.hold_ways_to_a_path("Makefile", [f"{way}\n{rule}" for way in ways])
 
+    def test_quotes_that_reach_valgrind(self):
+        run = f'COMMAND {VALGRIND} --suppressions="${{CMAKE_SOURCE_DIR}}/ci/v.supp" ./app)'
+        rows = [(f"add_test(NAME t {run}", "v", "error: reach Valgrind")]
+        self.hold("CMakeLists.txt", rows + [(f"add_custom_target(t {run}", "v")])
+        options = "O=\"--suppressions='ci/v.supp'\"; "
+        rows = [(f"{options}{VALGRIND} $O ./app", "v", "error: reach Valgrind")]
+        self.hold("run.sh", rows + [(f"{options}eval {VALGRIND} $O ./app", "v")])
+
+    def test_a_shells_variable_needs_two_dollars_in_a_recipe(self):
+        recipe = f"t: ; {VALGRIND} --suppressions=%sPWD/ci/v.supp ./app"
+        rows = [(recipe % "$$", "v"), (recipe % "$", "", "error: WD/ci/v.supp is not there")]
+        self.hold("Makefile", rows)
+
     def test_makes_flavours(self):
         recipe, late = "\nt:\n\tvalgrind $(O) ./app", "O += --suppressions=$(D)/v.supp\nD = lost"
         rules = f"{FAILS} --suppressions=ci/v.supp"
@@ -135,6 +148,7 @@ class Exact(Checkout):
             ("run.sh", shell % "f() { S=ci/v.supp; }; S=lost.supp; f"),
             ("run.sh", shell % "S=ci/v.supp; cd ci && make &"),
             ("run.sh", shell % "S=(ci/v.supp lost.supp)"),
+            ("run.sh", shell.replace("\n%s\n", "\n%s ") % "S=v.supp; env --chdir=ci"),
             ("run.sh", shell % "S=lost.supp; S[0]=ci/v.supp"),
             ("run.sh", shell % "declare -n S=T; T=ci/v.supp"),
             ("run.py", python % "def f():\n  global S\n  S = 'ci/v.supp'\nf()"),
@@ -232,6 +246,7 @@ class Yaml(Checkout):
             [
                 (job + step % workspace, "lsan", "warning: the host's path"),
                 (job + step % "$GITHUB_WORKSPACE", "lsan"),
+                (job.replace("debian", "''") + step % workspace, "lsan"),
                 (f"{job}    env:\n      W: {workspace}\n" + step % "$W", "lsan"),
             ],
         )

@@ -76,6 +76,9 @@ static const char *find_path(Script *script, const ToolRun *run, Words word)
     } else if ((joined = strstr(value, " --") ?: strstr(value, ";--"))) {
         path = value_new(script, value, (size_t)(joined - value));
         fault.trap = TRAP_UNSPLIT;
+    } else if (!run->is_doubtful && text_matches("^([\"']).+\\1$", value)) {
+        path = value_new(script, value + 1, strlen(value) - 2);
+        fault.trap = TRAP_QUOTED_PATH;
     } else if ((path = find_parted(script, run, value, word + 1))) {
         fault = (WiringFault){TRAP_SPLIT, word[1], *word, run->tool};
     } else {

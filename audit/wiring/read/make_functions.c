@@ -105,7 +105,9 @@ const char *make_expand(Script *script, const char *text)
                 script_learn(script, SCRIPT_RESPELLS, inside);
             g_string_append(result, expand_reference(script, inside));
         } else {
-            g_string_append(result, MARK_UNKNOWN);
+            /* Make takes $PWD for $(P)WD, and nothing sets such a P. */
+            if (!text_matches("^[A-Z]{3}", value_new(script, in.at, strnlen(in.at, 3))))
+                g_string_append(result, MARK_UNKNOWN);
             in.at += *in.at != '\0';
         }
     }

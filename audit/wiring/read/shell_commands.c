@@ -113,6 +113,8 @@ void script_command(Script *script, Words words)
         g_ptr_array_add(own, (char *)*word);
         if (words_fit(word, "env|-E -C|--chdir|chdir _"))
             folder_change(script, word[2]);
+        else if (g_str_has_prefix(*word, "--chdir="))
+            folder_change(script, text_after(*word, "="));
         /* Such a command has other folders, and another shell may take its words apart again. */
         if (words_fit(word, "docker|podman|ssh|chroot|kubectl|adb|singularity")) {
             folder_start(script, MARK_UNKNOWN);

@@ -201,7 +201,7 @@ static bool has_plain_container(const YamlNode *job)
 {
     const YamlNode *container = yaml_child(job, "container");
     return container && !yaml_child(container, "volumes") && !yaml_child(container, "options") &&
-           !strstr(container->text ?: "", "${{");
+           !text_matches("^(null|~|)$|\\$\\{\\{", container->text ?: "a mapping");
 }
 
 /* An action may run what it is given anywhere, and another shell has another grammar. */
