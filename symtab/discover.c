@@ -10,90 +10,73 @@
 #include <string.h>
 #include <sys/stat.h>
 
-/* A file that may turn out to be a module. */
-typedef struct {
-    Module *module;
-    GError *refusal;  /* why it is none */
-    unsigned indexed; /* how many of its paths Walk.below has seen */
-} Candidate;
-
-/* A directory by the path that led to it and by its real one. */
+/* A file or a directory by the path that led to it, and by its own real one. */
 typedef struct {
     char *path, *real;
-} DirectoryPaths;
-
-/* A link, by its own real path, or another entry that is not known to be a file or a directory. */
-typedef struct {
-    DirectoryPaths place;
+    /* Of a link, or of another entry that is not known to be a file or a directory. */
     char *target; /* its real path; NULL if there is none */
     int failure;  /* errno, if so */
-} Unresolved;
+} WalkedPath;
 
 /* One of an object's paths that is named like a library. */
 typedef struct {
-    Candidate *candidate;
+    Module *module;
     const char *path; /* the object's */
 } Library;
 
 /* One --libs or --bin. */
 typedef struct {
     const char *option, *typed;
-    DirectoryPaths place;
+    WalkedPath place;
     bool is_directory;
-    GPtrArray *reached; /* Candidate *, borrowed */
+    GPtrArray *reached; /* Module *, borrowed */
 } Root;
 
 typedef struct {
     Scope *scope;
-    GPtrArray *candidates;
-    GHashTable *by_real_path; /* to Candidate *, borrowed */
+    GPtrArray *candidates;    /* Module *: each file that may turn out to be one */
+    GHashTable *by_real_path; /* to Module *, borrowed */
     GHashTable *seen; /* the real path of each file and directory walked, to its EntryKind */
     Root *root;
     GHashTable *entered; /* real paths of the directories walked under this root */
-    GArray *unresolved;  /* Unresolved, until their targets are walked */
-    GArray *links;       /* DirectoryPaths: links to directories, which wait for the real ones */
+    GArray *unresolved;  /* WalkedPath: links and the like, until their targets are walked */
+    GArray *links;       /* WalkedPath: links to directories, which wait for the real ones */
     GHashTable *below;   /* a directory, to a GArray of the Libraries at any depth in it */
     unsigned indexed;    /* how many of the root's candidates that has seen */
 } Walk;
 
-static void candidate_free(void *data)
+/* One that has moved into the scope leaves NULL. */
+static void candidate_free(void *module)
 {
-    Candidate *candidate = data;
-    g_clear_pointer(&candidate->module, module_free);
-    g_clear_error(&candidate->refusal);
-    g_free(candidate);
+    if (module)
+        module_free(module);
 }
 
-static void place_clear(void *data)
+static void walked_path_clear(void *data)
 {
-    g_free(((DirectoryPaths *)data)->path);
-    g_free(((DirectoryPaths *)data)->real);
-}
-
-static void unresolved_clear(void *data)
-{
-    place_clear(&((Unresolved *)data)->place);
-    g_free(((Unresolved *)data)->target);
+    WalkedPath *place = data;
+    g_free(place->path);
+    g_free(place->real);
+    g_free(place->target);
 }
 
 static void root_clear(void *data)
 {
-    place_clear(&((Root *)data)->place);
+    walked_path_clear(&((Root *)data)->place);
     g_ptr_array_unref(((Root *)data)->reached);
 }
 
-static Object *add_file(Walk *walk, const char *path, const char *real)
+static Module *add_file(Walk *walk, const char *path, const char *real)
 {
-    Candidate *candidate = g_hash_table_lookup(walk->by_real_path, real);
-    if (!candidate) {
-        candidate = g_new0(Candidate, 1);
-        candidate->module = module_new(walk->scope, real);
-        g_ptr_array_add(walk->candidates, candidate);
-        g_hash_table_insert(walk->by_real_path, candidate->module->object.real_path, candidate);
+    Module *module = g_hash_table_lookup(walk->by_real_path, real);
+    if (!module) {
+        module = module_new(walk->scope, real);
+        g_ptr_array_add(walk->candidates, module);
+        g_hash_table_insert(walk->by_real_path, module->object.real_path, module);
     }
-    g_ptr_array_add(walk->root->reached, candidate);
-    object_add_path(&candidate->module->object, path);
-    return &candidate->module->object;
+    g_ptr_array_add(walk->root->reached, module);
+    object_add_path(&module->object, path);
+    return module;
 }
 
 static void warn(Walk *walk, const char *path, const char *cause)
@@ -109,16 +92,16 @@ static const char *path_below(const char *path, const char *dir)
     return strncmp(path, dir, length) == 0 && path[length] == '/' ? path + length : NULL;
 }
 
-static void note_unreadable(Walk *walk, const DirectoryPaths *place, int cause)
+static void note_unreadable(Walk *walk, const WalkedPath *place, int cause)
 {
-    Object *object = add_file(walk, place->path, place->real);
+    Object *object = &add_file(walk, place->path, place->real)->object;
     g_autofree char *trouble = g_strdup_printf("%s: %s", object->host_path, g_strerror(cause));
     object_note_gap(object, GAP_CONTENTS | GAP_PATHS, trouble);
 }
 
-static void walk_directory(Walk *walk, const DirectoryPaths *dir, const Listing *listing);
+static void walk_directory(Walk *walk, const WalkedPath *dir, const Listing *listing);
 
-static void list_and_walk(Walk *walk, const DirectoryPaths *dir)
+static void list_and_walk(Walk *walk, const WalkedPath *dir)
 {
     g_autoptr(Listing) listing = listing_read(walk->scope, dir->real, walk->entered);
     if (listing)
@@ -126,50 +109,50 @@ static void list_and_walk(Walk *walk, const DirectoryPaths *dir)
 }
 
 /* Finds out what an entry is that its directory does not call a file or a directory. */
-static void resolve_entry(Walk *walk, const Unresolved *entry)
+static void resolve_entry(Walk *walk, const WalkedPath *entry)
 {
-    const char *path = entry->place.path, *own = entry->place.real, *real = entry->target;
+    const char *path = entry->path, *own = entry->real, *real = entry->target;
     if (real && g_hash_table_lookup(walk->seen, real) == GINT_TO_POINTER(ENTRY_NO_MODULE))
         return;
-    const Candidate *known = real ? g_hash_table_lookup(walk->by_real_path, real) : NULL;
+    const Module *known = real ? g_hash_table_lookup(walk->by_real_path, real) : NULL;
     g_autofree char *host_path = real ? g_strconcat(walk->scope->sysroot, real, NULL) : NULL;
     struct stat status = {.st_mode = S_IFREG};
-    if (!real || (!(known && known->module->is_regular) && stat(host_path, &status) != 0)) {
+    if (!real || (!(known && known->is_regular) && stat(host_path, &status) != 0)) {
         int cause = real ? errno : entry->failure;
         if (cause == EACCES)
-            note_unreadable(walk, &entry->place, cause);
+            note_unreadable(walk, entry, cause);
         else if (cause == ELOOP)
             warn(walk, path, "a loop of symbolic links");
     } else if (S_ISREG(status.st_mode)) {
-        object_add_path(add_file(walk, path, real), own);
+        object_add_path(&add_file(walk, path, real)->object, own);
     } else if (!S_ISDIR(status.st_mode)) {
         if (path_names_library(path))
             warn(walk, path, "not a regular file");
     } else if (strcmp(real, own) == 0) {
-        list_and_walk(walk, &entry->place);
+        list_and_walk(walk, entry);
     } else {
-        DirectoryPaths link = {g_strdup(path), g_strdup(real)};
+        WalkedPath link = {g_strdup(path), g_strdup(real)};
         g_array_append_val(walk->links, link);
     }
 }
 
-static void walk_entry(Walk *walk, const DirectoryPaths *dir, const DirectoryEntry *entry)
+static void walk_entry(Walk *walk, const WalkedPath *dir, const DirectoryEntry *entry)
 {
     g_autofree char *real = path_in(dir->real, entry->name);
     g_autofree char *path = entry->kind == ENTRY_NO_MODULE ? NULL : path_in(dir->path, entry->name);
     if (entry->kind == ENTRY_OTHER) {
-        Unresolved unresolved = {{g_steal_pointer(&path), g_steal_pointer(&real)}};
+        WalkedPath unresolved = {g_steal_pointer(&path), g_steal_pointer(&real)};
         g_array_append_val(walk->unresolved, unresolved);
     } else if (entry->below) {
-        walk_directory(walk, &(DirectoryPaths){path, real}, entry->below);
+        walk_directory(walk, &(WalkedPath){path, real}, entry->below);
     } else {
         if (entry->kind == ENTRY_FILE)
-            ((Module *)add_file(walk, path, real))->is_regular = true;
+            add_file(walk, path, real)->is_regular = true;
         g_hash_table_insert(walk->seen, g_steal_pointer(&real), GINT_TO_POINTER(entry->kind));
     }
 }
 
-static void walk_directory(Walk *walk, const DirectoryPaths *dir, const Listing *listing)
+static void walk_directory(Walk *walk, const WalkedPath *dir, const Listing *listing)
 {
     g_hash_table_add(walk->entered, g_strdup(dir->real));
     g_hash_table_insert(walk->seen, g_strdup(dir->real), GINT_TO_POINTER(ENTRY_DIRECTORY));
@@ -182,24 +165,24 @@ static void walk_directory(Walk *walk, const DirectoryPaths *dir, const Listing 
 static void find_target(unsigned index, void *data)
 {
     const Walk *walk = data;
-    Unresolved *entry = &g_array_index(walk->unresolved, Unresolved, index);
-    const char *own = entry->place.real;
+    WalkedPath *entry = &g_array_index(walk->unresolved, WalkedPath, index);
+    const char *own = entry->real;
     g_autofree char *dir = g_path_get_dirname(own);
     entry->target = sysroot_resolve(walk->scope->sysroot, dir, path_base(own), walk->seen);
     entry->failure = errno;
 }
 
 /* Links come last, so that those to files in the tree need no look at their targets. */
-static void walk_tree(Walk *walk, const DirectoryPaths *top)
+static void walk_tree(Walk *walk, const WalkedPath *top)
 {
-    walk->unresolved = ARRAY_OF(Unresolved, unresolved_clear);
+    walk->unresolved = ARRAY_OF(WalkedPath, walked_path_clear);
     list_and_walk(walk, top);
     /* Where the file system does not say what an entry is, each level takes a turn. */
     while (walk->unresolved->len > 0) {
         g_autoptr(GArray) entries = walk->unresolved;
         parallel_for_small(entries->len, walk->scope->request.jobs, find_target, walk);
-        walk->unresolved = ARRAY_OF(Unresolved, unresolved_clear);
-        FOR_EACH (const Unresolved, unresolved, entries)
+        walk->unresolved = ARRAY_OF(WalkedPath, walked_path_clear);
+        FOR_EACH (const WalkedPath, unresolved, entries)
             resolve_entry(walk, unresolved);
     }
     g_clear_pointer(&walk->unresolved, g_array_unref);
@@ -222,15 +205,15 @@ static void index_library(Walk *walk, Library library)
 }
 
 /* Indexes the paths that an object has gained. */
-static void index_libraries(Walk *walk, Candidate *candidate)
+static void index_libraries(Walk *walk, Module *module)
 {
-    Object *object = &candidate->module->object;
-    for (; candidate->indexed < object->paths->len; candidate->indexed++)
-        index_library(walk, (Library){candidate, object->paths->pdata[candidate->indexed]});
+    const GPtrArray *paths = module->object.paths;
+    for (; module->indexed_paths < paths->len; module->indexed_paths++)
+        index_library(walk, (Library){module, paths->pdata[module->indexed_paths]});
 }
 
 /* A link to a directory that was walked already only gives its libraries further paths. */
-static void add_paths_through(Walk *walk, const DirectoryPaths *link)
+static void add_paths_through(Walk *walk, const WalkedPath *link)
 {
     for (; walk->indexed < walk->root->reached->len; walk->indexed++)
         index_libraries(walk, walk->root->reached->pdata[walk->indexed]);
@@ -238,12 +221,12 @@ static void add_paths_through(Walk *walk, const DirectoryPaths *link)
     for (unsigned i = 0, known = libraries ? libraries->len : 0; i < known; i++) {
         Library library = g_array_index(libraries, Library, i);
         g_autofree char *path = g_strconcat(link->path, library.path + strlen(link->real), NULL);
-        object_add_path(&library.candidate->module->object, path);
-        index_libraries(walk, library.candidate);
+        object_add_path(&library.module->object, path);
+        index_libraries(walk, library.module);
     }
 }
 
-static void follow_link(Walk *walk, const DirectoryPaths *link)
+static void follow_link(Walk *walk, const WalkedPath *link)
 {
     if (path_below(walk->root->place.real, link->real))
         return; /* it leads up, to everything beside the tree */
@@ -287,7 +270,7 @@ static bool walk_root(Walk *walk, Root *root, GError **error)
     g_autofree char *host_path = g_strconcat(sysroot, root->place.real, NULL);
     root->is_directory = g_file_test(host_path, G_FILE_TEST_IS_DIR);
     if (!root->is_directory) {
-        add_file(walk, root->place.path, root->place.real)->is_bin |= is_bin;
+        add_file(walk, root->place.path, root->place.real)->object.is_bin |= is_bin;
         return true;
     }
     if (is_bin)
@@ -296,13 +279,13 @@ static bool walk_root(Walk *walk, Root *root, GError **error)
     g_ptr_array_add(walk->scope->roots, g_strdup(root->place.path));
     g_ptr_array_add(walk->scope->roots, g_strdup(root->place.real));
     g_autoptr(GHashTable) entered = STRING_TABLE(NULL);
-    g_autoptr(GArray) links = ARRAY_OF(DirectoryPaths, place_clear);
+    g_autoptr(GArray) links = ARRAY_OF(WalkedPath, walked_path_clear);
     walk->entered = entered;
     walk->indexed = 0;
     walk->links = links;
     walk_tree(walk, &root->place);
-    FOR_EACH (const DirectoryPaths, paths, links) {
-        DirectoryPaths link = *paths; /* a copy: the array may grow */
+    FOR_EACH (const WalkedPath, paths, links) {
+        WalkedPath link = *paths; /* a copy: the array may grow */
         follow_link(walk, &link);
     }
     return true;
@@ -311,15 +294,15 @@ static bool walk_root(Walk *walk, Root *root, GError **error)
 static void survey_candidate(unsigned index, void *data)
 {
     const Walk *walk = data;
-    Candidate *candidate = walk->candidates->pdata[index];
-    if (!candidate->module->object.gaps)
-        module_survey(walk->scope, candidate->module, &candidate->refusal);
+    Module *candidate = walk->candidates->pdata[index];
+    if (!candidate->object.gaps)
+        module_survey(walk->scope, candidate);
 }
 
 static bool check_root(const Root *root, GError **error)
 {
-    FOR_EACH (const Candidate, candidate, root->reached) {
-        const Object *object = &candidate->module->object;
+    FOR_EACH (const Module, candidate, root->reached) {
+        const Object *object = &candidate->object;
         bool is_root = strcmp(object->real_path, root->place.real) == 0;
         if (is_root && (candidate->refusal || (object->gaps & GAP_PATHS)))
             return root_fail(
@@ -332,8 +315,7 @@ static bool check_root(const Root *root, GError **error)
 
 static int compare_candidates(const void *a, const void *b)
 {
-    return strcmp((*(Candidate *const *)a)->module->object.real_path,
-                  (*(Candidate *const *)b)->module->object.real_path);
+    return strcmp((*(Object *const *)a)->real_path, (*(Object *const *)b)->real_path);
 }
 
 static void note_unopened(Scope *scope, const Object *file, const GError *cause)
@@ -347,8 +329,9 @@ static void keep_modules(Walk *walk)
 {
     g_autoptr(GHashTable) by_stamp = g_hash_table_new(stamp_hash, stamp_equal);
     g_ptr_array_sort(walk->candidates, compare_candidates);
-    FOR_EACH (Candidate, candidate, walk->candidates) {
-        Object *object = &candidate->module->object;
+    for (unsigned i = 0; i < walk->candidates->len; i++) {
+        Module *candidate = walk->candidates->pdata[i];
+        Object *object = &candidate->object;
         if (g_error_matches(candidate->refusal, ELF_FILE_ERROR, ELF_FILE_UNREADABLE))
             note_unopened(walk->scope, object, candidate->refusal);
         if (candidate->refusal)
@@ -364,7 +347,7 @@ static void keep_modules(Walk *walk)
         object->is_requested = true;
         object->index = walk->scope->objects->len;
         g_hash_table_insert(by_stamp, &object->stamp, object);
-        g_ptr_array_add(walk->scope->objects, g_steal_pointer(&candidate->module));
+        g_ptr_array_add(walk->scope->objects, g_steal_pointer(&walk->candidates->pdata[i]));
     }
 }
 

@@ -142,7 +142,7 @@ static Object *add_to_scope(Loader *loader, const Object *user, const char *path
     g_autoptr(Module) module = module_new(loader->scope, real);
     Object *object = &module->object;
     object_add_path(object, path);
-    if (!module_survey(loader->scope, module, NULL)) {
+    if (!module_survey(loader->scope, module)) {
         g_hash_table_insert(loader->by_path, g_strdup(path), NULL);
         return NULL;
     }

@@ -88,6 +88,7 @@ void module_free(Module *module)
     g_ptr_array_unref(module->optional);
     g_clear_pointer(&module->described, g_array_unref);
     g_clear_pointer(&module->path_set, g_hash_table_unref);
+    g_clear_error(&module->refusal);
     g_free(module);
 }
 
@@ -125,11 +126,12 @@ static void keep_string(Module *module, int64_t tag, const char *text)
         g_auto(GStrv) names = g_strsplit(text, ":", -1);
         for (char **name = names; *name; name++)
             g_ptr_array_add(module->optional, g_strdup(*name));
+    } else if (tag == DT_SONAME) {
+        module->soname = module->soname ?: g_strdup(text);
+    } else if (tag == DT_RPATH) {
+        module->rpath = module->rpath ?: g_strdup(text);
     } else {
-        char **field = tag == DT_SONAME  ? &module->soname
-                       : tag == DT_RPATH ? &module->rpath
-                                         : &module->runpath;
-        *field = *field ?: g_strdup(text);
+        module->runpath = module->runpath ?: g_strdup(text);
     }
 }
 
@@ -233,7 +235,7 @@ static bool may_be_module(const char *path, const GError *failure)
     }
 }
 
-bool module_survey(const Scope *scope, Module *module, GError **error)
+bool module_survey(const Scope *scope, Module *module)
 {
     Object *object = &module->object;
     g_autoptr(GError) failure = NULL;
@@ -241,7 +243,7 @@ bool module_survey(const Scope *scope, Module *module, GError **error)
         (module->is_regular ? elf_file_open_regular : elf_file_open)(object->host_path, &failure);
     if (!file) {
         if (!may_be_module(object->host_path, failure)) {
-            g_propagate_error(error, g_steal_pointer(&failure));
+            module->refusal = g_steal_pointer(&failure);
             return false;
         }
         object_note_gap(object, GAP_CONTENTS, failure->message);
@@ -249,7 +251,7 @@ bool module_survey(const Scope *scope, Module *module, GError **error)
     }
     const char *reason = why_no_module(file->header.e_type, file->header.e_machine);
     if (reason || is_debug_file(file))
-        return elf_file_fail(file, error, "%s", reason ?: "a debug file");
+        return elf_file_fail(file, &module->refusal, "%s", reason ?: "a debug file");
 
     object->stamp = file->stamp;
     object->machine = file->header.e_machine;

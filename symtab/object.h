@@ -17,7 +17,11 @@ typedef struct {
     GPtrArray *needed;                            /* char * */
     GPtrArray *optional;  /* char *: libraries that the loader goes on without */
     GHashTable *path_set; /* the object's paths, once they are many; else NULL */
-    bool is_regular;      /* its directory has said so */
+
+    /* While it is only a file that --libs or --bin leads to. */
+    bool is_regular;        /* its directory has said so */
+    GError *refusal;        /* why it is no module */
+    unsigned indexed_paths; /* how many of its paths the walk has filed by their directories */
 
     /* What readers have worked out, for later rounds. */
     GArray *described;             /* Bounds: the code that DWARF describes; may be NULL */
@@ -30,10 +34,10 @@ void module_free(Module *module);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Module, module_free)
 
 /*
- * Reads the headers and finds the debug file. False, with the reason, for a file that can never
+ * Reads the headers and finds the debug file. False, with `refusal`, for a file that can never
  * be on a host's stack. A damaged module is still a module, with gaps.
  */
-bool module_survey(const Scope *scope, Module *module, GError **error);
+bool module_survey(const Scope *scope, Module *module);
 
 /* Adds a path that it may be loaded by, unless it is known. */
 void object_add_path(Object *object, const char *path);

@@ -6,9 +6,10 @@
 
 /*
  * They give an object's address or its link map, as a handle from dlopen is. A lazily bound slot
- * then needs no mprotect.
+ * then needs no mprotect, and an auditing library is simply asked what to bind.
  */
-static const char *const locators[] = {"dlopen", "dlmopen", "dladdr", "mprotect", NULL};
+static const char *const locators[] = {"dlopen",   "dlmopen",      "dladdr",
+                                       "mprotect", "la_symbind64", NULL};
 #define PROGRAM_LOCATOR "getauxval"
 
 /* They walk the loaded objects and catch signals, but only to make their own reports. */

@@ -1,8 +1,8 @@
 /* Reads the input as an object, in every way that a round can. */
 #include "fuzz.h"
 
+#include "symtab/code.h"
 #include "symtab/demangle.h"
-#include "symtab/reader.h"
 
 #include <string.h>
 
@@ -74,6 +74,20 @@ static void read_symbols(Reader *reader, const Sieve *sieve, GString *scratch)
     reader_count_functions(reader);
 }
 
+static void read_code(Reader *reader)
+{
+    g_autoptr(Code) code = code_open(reader);
+    g_autoptr(GArray) functions = code_all_functions(code, UINT_MAX);
+    g_autoptr(GArray) branches = ARRAY_OF(Branch, NULL);
+    FOR_EACH (const Bounds, function, functions) {
+        code_read_branches(code, *function, branches);
+        code_pointer_may_reach(code, *function);
+    }
+    code_refers_to_loader_tables(code);
+    g_hash_table_unref(code_symbols_pointed_to(code));
+    g_hash_table_unref(code_imports_jumped_to(code));
+}
+
 static void read_object(Reader *reader)
 {
     g_autoptr(GString) scratch = g_string_new(NULL);
@@ -93,6 +107,7 @@ static void read_object(Reader *reader)
     reader_code_may_hold(reader, (const uint8_t *)"ledger", strlen("ledger"));
     reader_may_hold_string(reader, "ledger");
     reader_has_clang_code(reader);
+    read_code(reader);
 }
 
 static bool read_path(const char *path)
