@@ -51,9 +51,12 @@ bool hands_block_on(const char *function, const ProjectCode *project, WrapperTes
 /* Is one of the name's words, after its family's, among these? */
 static bool has_later_word(const char *word, const char *words)
 {
-    g_auto(GStrv) parts = name_words(word);
-    for (char **part = parts; *part && part[1]; part++)
-        if (words_hold(words, part[1]))
+    NameShape shape;
+    name_shape_of_symbol(word, &shape);
+    for (char *at = shape.stem; *at; at++)
+        *at = g_ascii_tolower(*at);
+    for (const Extent *part = shape.words + 1; part < shape.words + shape.word_count; part++)
+        if (word_is_among((Word){shape.stem + part->start, part->end - part->start}, words))
             return true;
     return false;
 }

@@ -7,8 +7,9 @@
 #include <fnmatch.h>
 #include <pthread.h>
 
-static GArray *rows;       /* KnownCode: one for each name of the table */
-static GString *all_names; /* theirs, each on a line */
+static GArray *rows;          /* KnownCode: one for each name of the table */
+static GHashTable *leak_rows; /* by name: the first of those that hold for leaks */
+static GString *all_names;    /* theirs, each on a line */
 
 static void make_rows(void)
 {
@@ -24,6 +25,11 @@ static void make_rows(void)
             g_string_append_c(g_string_append(all_names, *name), '\n');
         }
     }
+    leak_rows = g_hash_table_new(g_str_hash, g_str_equal);
+    FOR_EACH (KnownCode, row, rows)
+        if ((!row->types || strcmp(row->types, LEAKS) == 0) &&
+            !g_hash_table_contains(leak_rows, row->name))
+            g_hash_table_insert(leak_rows, (char *)row->name, row);
 }
 
 static const GArray *known_rows(void)
@@ -177,13 +183,12 @@ const char **known_wrappers(const ProjectCode *project)
 
 bool known_function_role(const char *name, const ProjectCode *project, Role *role)
 {
-    size_t length = strcspn(name, "@");
-    FOR_EACH (const KnownCode, row, known_rows()) {
-        if (*row->name == *name && strncmp(row->name, name, length) == 0 && !row->name[length] &&
-            (!row->types || strcmp(row->types, LEAKS) == 0)) {
-            *role = row->role;
-            return true;
-        }
+    known_rows();
+    g_autofree char *unversioned = strchr(name, '@') ? g_strndup(name, strcspn(name, "@")) : NULL;
+    const KnownCode *row = g_hash_table_lookup(leak_rows, unversioned ?: name);
+    if (row) {
+        *role = row->role;
+        return true;
     }
     *role = ROLE_WRAPPER;
     return project->allocators && g_strv_contains((const char *const *)project->allocators, name);

@@ -44,31 +44,34 @@ static bool calls_next_frame(const GArray *reached, const LoggedReport *report, 
     return false;
 }
 
+/* `reached` is a walk from the frame at `position`. */
 static AllocatorPaths paths_among(const GArray *reached, const LoggedReport *report,
                                   unsigned position, const ProjectCode *project)
 {
+    /* Then one function that it calls has left the stack by a jump: `jumper`. */
     bool has_jump = !calls_next_frame(reached, report, position, project);
     const char *jumper = NULL;
+    bool has_other_way = false;
     g_autofree bool *is_passed = g_new0(bool, position + 1); /* by hops up the stack */
-    AllocatorPaths paths = PATHS_ONE;
     FOR_EACH (const Reached, next, reached) {
         unsigned hops = hops_on_stack(report, position, next->name);
-        const char *first = next->first;
-        bool starts_alike = first && hops_on_stack(report, position, first) == 1;
-        /* A sibling may reach the same allocator in as many calls. */
-        bool is_the_way = hops > 0 && hops == next->hops && starts_alike && !is_passed[hops];
-        is_passed[hops] |= is_the_way;
-        if (hops ? is_the_way
-                 : next->name && !next->is_foreign && !is_allocator(next->name, project))
+        bool may_allocate =
+            hops > 0 || !next->name || next->is_foreign || is_allocator(next->name, project);
+        bool starts_alike = hops_on_stack(report, position, next->first) == 1;
+        /* The report's own way counts once: a sibling may reach the allocator in as many calls. */
+        if (starts_alike && hops == next->hops && !is_passed[hops]) {
+            is_passed[hops] = true;
             continue;
-        paths = PATHS_OWN;
-        if (starts_alike || (first && allocates_for_caller(first, project)))
+        }
+        has_other_way |= may_allocate;
+        if (!may_allocate || starts_alike ||
+            (next->first && allocates_for_caller(next->first, project)))
             continue;
-        if (!first || !has_jump || (jumper && strcmp(jumper, first) != 0))
+        if (!next->first || !has_jump || (jumper && strcmp(jumper, next->first) != 0))
             return PATHS_MANY;
-        jumper = first;
+        jumper = next->first;
     }
-    return has_jump && paths == PATHS_OWN ? PATHS_THROUGH_JUMP : paths;
+    return has_jump && has_other_way ? PATHS_THROUGH_JUMP : PATHS_OWN;
 }
 
 static AllocatorPaths walk_to_allocators(PatternFinder *finder, const LoggedReport *report,
@@ -80,7 +83,7 @@ static AllocatorPaths walk_to_allocators(PatternFinder *finder, const LoggedRepo
         return PATHS_MANY;
     /* Most functions have many paths by their own calls, and the whole walk decodes hundreds. */
     static const unsigned limits[] = {1, 2, G_MAXUINT};
-    AllocatorPaths paths = PATHS_ONE;
+    AllocatorPaths paths = PATHS_OWN;
     for (size_t i = 0; i < G_N_ELEMENTS(limits) && paths != PATHS_MANY; i++)
         paths = paths_among(
             call_walker_reach(finder->walker, frame->object, frame->detail->address, limits[i]),

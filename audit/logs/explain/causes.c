@@ -64,22 +64,41 @@ typedef enum {
     MEETING_COUNT
 } StackMeeting;
 
-/* NULL if that frame tells nothing. The caller frees. */
-static char *meeting_key(const LoggedReport *report, unsigned position, StackMeeting meeting)
+typedef struct {
+    Tool tool;
+    StackMeeting meeting;
+    const char *name; /* of the function or the library; NULL if the frame tells nothing */
+    const LogFrame *caller;
+} MeetingPlace;
+
+static unsigned place_hash(const void *data)
+{
+    const MeetingPlace *place = data;
+    return g_str_hash(place->name) + g_direct_hash(place->caller);
+}
+
+static gboolean place_equal(const void *left, const void *right)
+{
+    const MeetingPlace *a = left, *b = right;
+    return a->tool == b->tool && a->meeting == b->meeting && a->caller == b->caller &&
+           strcmp(a->name, b->name) == 0;
+}
+
+static MeetingPlace meeting_place(const LoggedReport *report, unsigned position,
+                                  StackMeeting meeting)
 {
     const LogFrame *frame = report->frames[position];
-    const LogFrame *caller = position + 1 < report->depth ? report->frames[position + 1] : NULL;
+    MeetingPlace place = {report->tool, meeting};
     if (frame->origin == ORIGIN_RUNTIME || frame->origin == ORIGIN_SYSTEM)
-        return NULL;
+        return place;
     if (meeting == MEETING_LIBRARY)
-        return log_frame_library(frame) && frame->origin != ORIGIN_OWN
-                   ? g_strdup_printf("%u in %s", report->tool, log_frame_library(frame))
-                   : NULL;
+        place.name = frame->origin != ORIGIN_OWN ? log_frame_library(frame) : NULL;
     /* All that a thread does meets at its bottom, which so counts only as a root's site. */
-    if (!log_frame_name(frame) || (frame->detail->is_bottom && position != report->site))
-        return NULL;
-    return g_strdup_printf("%u %p %p", report->tool, (const void *)log_frame_name(frame),
-                           meeting == MEETING_CALL ? (const void *)caller : NULL);
+    else if (!frame->detail->is_bottom || position == report->site)
+        place.name = log_frame_name(frame);
+    if (meeting == MEETING_CALL && position + 1 < report->depth)
+        place.caller = report->frames[position + 1];
+    return place;
 }
 
 /* The project's faults win, since a rule for the others must not take in their blocks. */
@@ -87,10 +106,12 @@ static void note_root(GHashTable *roots, const LoggedReport *report)
 {
     for (unsigned i = 1; i < report->depth; i++) {
         for (StackMeeting meeting = 0; meeting < MEETING_COUNT; meeting++) {
-            g_autofree char *key = meeting_key(report, i, meeting);
-            const LoggedReport *known = key ? g_hash_table_lookup(roots, key) : NULL;
-            if (key && (!known || (known->fault != ORIGIN_OWN && report->fault == ORIGIN_OWN)))
-                g_hash_table_insert(roots, g_steal_pointer(&key), (void *)report);
+            MeetingPlace place = meeting_place(report, i, meeting);
+            if (!place.name)
+                continue;
+            const LoggedReport *known = g_hash_table_lookup(roots, &place);
+            if (!known || (known->fault != ORIGIN_OWN && report->fault == ORIGIN_OWN))
+                g_hash_table_insert(roots, g_memdup2(&place, sizeof place), (void *)report);
         }
     }
 }
@@ -100,9 +121,9 @@ static const Cause *cause_of_root(GHashTable *roots, const LoggedReport *report)
 {
     for (StackMeeting meeting = 0; meeting < MEETING_COUNT; meeting++) {
         for (unsigned i = 1; i < report->depth; i++) {
-            g_autofree char *key =
-                report->frames[i]->detail->is_wrapper ? NULL : meeting_key(report, i, meeting);
-            const LoggedReport *root = key ? g_hash_table_lookup(roots, key) : NULL;
+            MeetingPlace place = meeting_place(report, i, meeting);
+            bool tells = place.name && !report->frames[i]->detail->is_wrapper;
+            const LoggedReport *root = tells ? g_hash_table_lookup(roots, &place) : NULL;
             if (root && (root->fault == ORIGIN_OWN || report->fault != ORIGIN_OWN))
                 return root->cause;
         }
@@ -113,7 +134,7 @@ static const Cause *cause_of_root(GHashTable *roots, const LoggedReport *report)
 void find_causes(Logs *logs)
 {
     g_autoptr(GHashTable) causes = STRING_TABLE(NULL);
-    g_autoptr(GHashTable) roots = STRING_TABLE(NULL);
+    g_autoptr(GHashTable) roots = g_hash_table_new_full(place_hash, place_equal, g_free, NULL);
     /* A site without a name goes by the rule for it, which names a frame further down. */
     g_autoptr(GPtrArray) unnamed = g_ptr_array_new();
     FOR_EACH (LoggedReport, report, logs->reports)

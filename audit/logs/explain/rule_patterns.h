@@ -25,9 +25,8 @@ bool may_lead_to_callbacks(PatternFinder *finder, const LogFrame *host);
 /* The ways from a frame of a leak's stack to allocators, all of which a "..." above it takes in. */
 typedef enum {
     PATHS_MANY, /* another function that it calls may allocate, or its code is not at hand */
-    PATHS_OWN,  /* it has other calls of allocators, but they are its own */
+    PATHS_OWN,  /* any other calls of allocators are its own */
     PATHS_THROUGH_JUMP, /* as that, and it called a wrapper that left the stack by a tail call */
-    PATHS_ONE,          /* the report's is its only way to an allocator */
 } AllocatorPaths;
 
 AllocatorPaths paths_to_allocators(PatternFinder *finder, const LoggedReport *report,

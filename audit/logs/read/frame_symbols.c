@@ -6,17 +6,14 @@
 
 #include "../symbol_search.h"
 #include "audit/names.h"
+#include "audit/resolve.h"
+#include "symtab/code.h"
 
 #include <string.h>
 
-/* The frames that show one name, and the symbols that may be it. */
 typedef struct {
-    GPtrArray *frames; /* LogFrame * */
-    GPtrArray *found;  /* FoundSymbol * */
-} FramesOfName;
-
-typedef struct {
-    GHashTable *groups; /* by the name without its spaces, which demanglers place differently */
+    /* A GPtrArray of the FoundSymbols that may be a name, by that name without_spaces(). */
+    GHashTable *symbols;
     Sieve *all;
     Sieve *demangled; /* passes only what is worth demangling */
 } NameLookup;
@@ -33,6 +30,9 @@ bool frame_fits_symbol(const LogFrame *frame, const Symbol *symbol)
     return ((frame->page_offset - symbol->address) & PAGE_MASK) <= symbol->size;
 }
 
+/* ---- Frames that have a name ---- */
+
+/* Demanglers place them differently. */
 static char *without_spaces(char *text)
 {
     char *kept = text;
@@ -43,29 +43,22 @@ static char *without_spaces(char *text)
     return text;
 }
 
-static void name_group_free(void *data)
+static bool is_new_or_delete(const char *shown)
 {
-    FramesOfName *group = data;
-    g_ptr_array_unref(group->frames);
-    g_ptr_array_unref(group->found);
-    g_free(group);
+    return g_str_has_prefix(shown, "operator new") || g_str_has_prefix(shown, "operator delete");
 }
 
 /* Text that the symbol of a demangled function must hold. The caller frees. */
 static char *mangled_token(const char *shown, const ParsedName *name)
 {
-    if (g_str_has_prefix(shown, "operator new") || g_str_has_prefix(shown, "operator delete"))
-        return g_strndup(shown[strlen("operator ")] == 'n' ? strchr(shown, '[') ? "_Zna" : "_Znw"
-                         : strchr(shown, '[')              ? "_Zda"
-                                                           : "_Zdl",
-                         strlen("_Znw"));
+    static const char *const codes[2][2] = {{"_Zdl", "_Zda"}, {"_Znw", "_Zna"}};
+    if (is_new_or_delete(shown))
+        return g_strdup(codes[g_str_has_prefix(shown, "operator new")][strchr(shown, '[') != NULL]);
     if (*name->word && !(name->is_special && name->is_standard))
         return g_strdup_printf("%zu%s", strlen(name->word), name->word);
     g_auto(GStrv) tokens = spelling_tokens((Pattern){PATTERN_SUBSTRING, shown});
-    const char *longest = "_ZN";
-    for (char **token = tokens; *token; token++)
-        longest = strlen(*token) > strlen(longest) ? *token : longest;
-    return g_strdup(longest);
+    const char *longest = longest_of(tokens);
+    return g_strdup(strlen(longest) > strlen("_ZN") ? longest : "_ZN");
 }
 
 static bool is_rust_symbol(const char *symbol)
@@ -85,29 +78,29 @@ static void add_rust_token(Sieve *sieve, const char *shown)
         sieve_add(sieve, word, NULL);
 }
 
-static void add_name(NameLookup *lookup, LogFrame *frame)
+/* Returns the array that its symbols will be put in. */
+static GPtrArray *add_name(NameLookup *lookup, const char *shown)
 {
-    g_autofree char *key = without_spaces(g_strdup(frame->function));
-    FramesOfName *group = g_hash_table_lookup(lookup->groups, key);
-    if (!group) {
-        group = g_memdup2(&(FramesOfName){g_ptr_array_new(), g_ptr_array_new()}, sizeof *group);
-        g_hash_table_insert(lookup->groups, g_steal_pointer(&key), group);
-        g_auto(ParsedName) name = name_parse(frame->function);
-        bool is_demangled = strchr(frame->function, '(') || name.count > 1;
-        g_autofree char *token = is_demangled ? mangled_token(frame->function, &name) : NULL;
-        sieve_add(lookup->all, token ?: frame->function, NULL);
-        add_rust_token(lookup->all, frame->function);
-        if (token)
-            sieve_add(lookup->demangled, token, NULL);
-    }
-    g_ptr_array_add(group->frames, frame);
+    g_autofree char *key = without_spaces(g_strdup(shown));
+    GPtrArray *symbols = g_hash_table_lookup(lookup->symbols, key);
+    if (symbols)
+        return symbols;
+    g_auto(ParsedName) name = name_parse(shown);
+    bool is_demangled = strchr(shown, '(') || name.count > 1;
+    g_autofree char *token = is_demangled ? mangled_token(shown, &name) : NULL;
+    sieve_add(lookup->all, token ?: shown, NULL);
+    add_rust_token(lookup->all, shown);
+    if (token)
+        sieve_add(lookup->demangled, token, NULL);
+    g_hash_table_insert(lookup->symbols, g_steal_pointer(&key), symbols = g_ptr_array_new());
+    return symbols;
 }
 
 static void want_name(const NameLookup *lookup, const char *key, GPtrArray *items)
 {
-    FramesOfName *group = g_hash_table_lookup(lookup->groups, key);
-    if (group && !g_ptr_array_find(items, group, NULL))
-        g_ptr_array_add(items, group);
+    GPtrArray *symbols = g_hash_table_lookup(lookup->symbols, key);
+    if (symbols && !g_ptr_array_find(items, symbols, NULL))
+        g_ptr_array_add(items, symbols);
 }
 
 /* A sanitizer may show a clone, a static C++ function or an interceptor by its bare name. */
@@ -139,8 +132,8 @@ static void filter_names(const Symbol *symbol, const Object *object G_GNUC_UNUSE
 
 static bool is_module(const Object *object, const char *module)
 {
-    for (unsigned i = 0; i < object->paths->len; i++)
-        if (strcmp(path_base(object->paths->pdata[i]), path_base(module)) == 0)
+    FOR_EACH (const char, path, object->paths)
+        if (strcmp(path_base(path), path_base(module)) == 0)
             return true;
     return strcmp(object->name, path_base(module)) == 0;
 }
@@ -160,50 +153,42 @@ static bool may_be_frame(const FoundSymbol *found, const LogFrame *frame)
             (name_clone_suffix(name) != NULL) == (strstr(frame->function, "[clone") != NULL));
 }
 
-/* Two C++ functions of one symbol are copies of one inline function. */
-static bool has_own_namesake(const FoundSymbol *function, const GPtrArray *found)
+/* How well the symbol suits the frame; 0 if it cannot be its function. */
+static unsigned rank_of(const FoundSymbol *found, const LogFrame *frame)
 {
-    for (unsigned i = 0; i < found->len && !name_is_mangled(function->symbol.name); i++) {
-        const Object *object = ((const FoundSymbol *)found->pdata[i])->object;
-        if (object->is_bin && object != function->object)
-            return true;
-    }
-    return false;
-}
-
-/* The other programs of a tree have a main too, but the one that ran is given with --bin. */
-static bool is_main_of_bin(const FoundSymbol *found)
-{
-    return found->object->is_bin && strcmp(found->symbol.name, "main") == 0;
+    /* The other programs of a tree have a main too, but the one that ran is given with --bin. */
+    bool is_main_of_bin = found->object->is_bin && strcmp(found->symbol.name, "main") == 0;
+    return may_be_frame(found, frame)
+               ? 1 + frame_fits_symbol(frame, &found->symbol) + 2 * is_main_of_bin
+               : 0;
 }
 
 static void choose_symbol(Logs *logs, LogFrame *frame, const GPtrArray *found)
 {
-    bool is_in_bin = false;
-    FOR_EACH (const FoundSymbol, next, found)
-        is_in_bin |= is_main_of_bin(next) && may_be_frame(next, frame);
+    /* Of two aliases the first by name is kept, as Valgrind prefers C1 to C2. */
     const FoundSymbol *best = NULL;
-    bool fits = false, has_rival_name = false, has_rival_object = false, is_intercepted = false;
+    unsigned best_rank = 0;
     FOR_EACH (const FoundSymbol, next, found) {
-        const char *name = next->symbol.name;
-        bool next_fits = frame_fits_symbol(frame, &next->symbol);
-        if (!may_be_frame(next, frame) || next_fits < fits || (is_in_bin && !next->object->is_bin))
-            continue;
-        is_intercepted |= next_fits && without_interceptor_prefix(name) != name;
-        if (!best || next_fits > fits) {
-            has_rival_name = has_rival_object = false;
-            fits = next_fits;
-            best = next;
-        }
-        /* Of two aliases the first by name is kept, as Valgrind prefers C1 to C2. */
-        bool is_alias =
-            next->object == best->object && next->symbol.address == best->symbol.address;
-        has_rival_object |= next->object != best->object;
-        has_rival_name |= !is_alias && strcmp(name, best->symbol.name) != 0;
+        unsigned rank = rank_of(next, frame);
+        best = rank > best_rank ? next : best;
+        best_rank = MAX(best_rank, rank);
     }
     if (!best)
         return;
-    frame->is_interceptor = is_intercepted && !frame->is_valgrind;
+    bool fits = frame_fits_symbol(frame, &best->symbol);
+    bool has_rival_name = false, has_rival_object = false, is_in_other_bin = false;
+    FOR_EACH (const FoundSymbol, next, found) {
+        const char *name = next->symbol.name;
+        bool is_elsewhere = next->object != best->object;
+        is_in_other_bin |= is_elsewhere && next->object->is_bin;
+        if (rank_of(next, frame) < best_rank)
+            continue;
+        frame->is_interceptor |=
+            fits && !frame->is_valgrind && without_interceptor_prefix(name) != name;
+        has_rival_object |= is_elsewhere;
+        has_rival_name |= (is_elsewhere || next->symbol.address != best->symbol.address) &&
+                          strcmp(name, best->symbol.name) != 0;
+    }
     if (!has_rival_name)
         frame->symbol = logs_string(logs, best->symbol.name);
     if (has_rival_object)
@@ -214,51 +199,39 @@ static void choose_symbol(Logs *logs, LogFrame *frame, const GPtrArray *found)
     detail->address = fits && !has_rival_name ? best->symbol.address : 0;
     detail->size = best->symbol.size;
     detail->is_local = best->symbol.is_local;
-    detail->has_own_namesake = has_own_namesake(best, found);
+    /* Two C++ functions of one symbol are copies of one inline function. */
+    detail->has_own_namesake = is_in_other_bin && !name_is_mangled(best->symbol.name);
     detail->needs_debug_file = !(best->symbol.tables & (TABLE_DYNSYM | TABLE_SYMTAB));
 }
 
-static void keep_own_frame(const OwnFrame *own, const NameLookup *lookup)
+/* Of one of Valgrind's own operators, which are in no audited object; else NULL. */
+static const char *replacement_symbol(const char *shown)
 {
-    g_autoptr(GString) shown = g_string_new(NULL);
-    if (demangle(own->name, shown) < DEMANGLE_PLAIN)
-        return;
-    const FramesOfName *group = g_hash_table_lookup(lookup->groups, without_spaces(shown->str));
-    for (unsigned i = 0; group && i < group->frames->len; i++) {
-        LogFrame *frame = group->frames->pdata[i];
-        if (frame->is_valgrind && !frame->symbol && g_str_has_prefix(frame->function, "operator"))
-            frame->symbol = own->name;
-    }
+    g_autofree char *wanted = without_spaces(g_strdup(shown));
+    g_autoptr(GString) name = g_string_new(NULL);
+    for (const OwnFrame *own = valgrind_own_frames(); own->name; own++)
+        if (demangle(own->name, name) >= DEMANGLE_PLAIN &&
+            strcmp(without_spaces(name->str), wanted) == 0)
+            return own->name;
+    return NULL;
 }
 
 static void find_named(Logs *logs)
 {
-    g_autoptr(GHashTable) groups = STRING_TABLE(name_group_free);
+    g_autoptr(GHashTable) symbols = STRING_TABLE(g_ptr_array_unref);
     g_autoptr(Sieve) all = sieve_new(), demangled = sieve_new();
-    NameLookup lookup = {groups, all, demangled};
-    bool has_objects = logs->context.scope->objects->len > 0;
-    FOR_EACH (LogFrame, frame, logs->frames) {
-        if (frame->is_valgrind && !frame->symbol && !frame_is_demangled(frame))
-            frame->symbol = frame->function;
-        if (frame->function && !frame->is_inlined &&
-            (has_objects || g_str_has_prefix(frame->function, "operator ")))
-            add_name(&lookup, frame);
-    }
+    NameLookup lookup = {symbols, all, demangled};
+    g_autofree GPtrArray **by_frame = g_new0(GPtrArray *, logs->frames->len);
+    FOR_EACH (const LogFrame, frame, logs->frames)
+        if (frame->function && !frame->is_inlined)
+            by_frame[frame->index] = add_name(&lookup, frame->function);
     sieve_seal(all);
     sieve_seal(demangled);
-    for (const OwnFrame *own = valgrind_own_frames(); own->name; own++)
-        keep_own_frame(own, &lookup);
-
     g_autoptr(GArray) found = search_symbols(logs->context.scope, all, filter_names, &lookup);
     FOR_EACH (FoundSymbol, symbol, found)
-        g_ptr_array_add(((FramesOfName *)symbol->item)->found, symbol);
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, groups);
-    for (void *value; g_hash_table_iter_next(&each, NULL, &value);) {
-        const FramesOfName *group = value;
-        for (unsigned i = 0; i < group->frames->len; i++)
-            choose_symbol(logs, group->frames->pdata[i], group->found);
-    }
+        g_ptr_array_add(symbol->item, symbol);
+    FOR_EACH (LogFrame, frame, logs->frames)
+        choose_symbol(logs, frame, by_frame[frame->index]);
 }
 
 /* ---- Frames that have only a module ---- */
@@ -293,32 +266,23 @@ static void find_module(Logs *logs, LogFrame *frame, GHashTable *known)
     }
 }
 
-static const Symbol *symbol_around(const GArray *symbols, uint64_t address)
-{
-    enum {
-        MOST_NESTED = 16 /* labels and aliases that may lie between a function's start and there */
-    };
-    unsigned after = symbols_first_at(symbols, address + 1);
-    for (unsigned i = after; i-- > 0 && after - i <= MOST_NESTED;) {
-        const Symbol *symbol = &g_array_index(symbols, Symbol, i);
-        if (symbol->kind == SYMBOL_FUNCTION && address - symbol->address < symbol->size)
-            return symbol;
-    }
-    return NULL;
-}
-
 static void name_offsets(Logs *logs, Object *object, const GPtrArray *frames)
 {
     g_autoptr(Reader) reader = reader_open(logs->context.scope, object);
-    g_autoptr(GArray) symbols = reader ? reader_symbols(reader, NULL) : NULL;
-    for (unsigned i = 0; symbols && i < frames->len; i++) {
-        LogFrame *frame = frames->pdata[i];
-        const Symbol *symbol = symbol_around(symbols, frame->offset);
-        if (!symbol)
-            continue;
-        frame->symbol = logs_string(logs, symbol->name);
-        frame->detail->address = symbol->address;
-        frame->detail->is_local = symbol->is_local;
+    if (!reader)
+        return;
+    g_autoptr(Code) code = code_open(reader);
+    FOR_EACH (LogFrame, frame, frames) {
+        g_autoptr(GArray) around =
+            code_symbols_in(code, (Bounds){frame->offset, frame->offset + 1});
+        /* The last is the innermost. */
+        FOR_EACH (const Symbol, symbol, around) {
+            if (symbol->kind != SYMBOL_FUNCTION)
+                continue;
+            frame->symbol = logs_string(logs, symbol->name);
+            frame->detail->address = symbol->address;
+            frame->detail->is_local = symbol->is_local;
+        }
     }
 }
 
@@ -330,15 +294,10 @@ static void find_unnamed(Logs *logs)
         if (!frame->module || frame->object)
             continue;
         find_module(logs, frame, known);
-        if (frame->function || !frame->offset || !frame->is_same_build)
-            continue;
-        if (!g_hash_table_contains(by_object, frame->object))
-            g_hash_table_insert(by_object, (void *)frame->object, g_ptr_array_new());
-        g_ptr_array_add(g_hash_table_lookup(by_object, frame->object), frame);
+        if (!frame->function && frame->offset && frame->is_same_build)
+            lists_add(by_object, frame->object, frame);
     }
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, by_object);
-    for (void *object, *frames; g_hash_table_iter_next(&each, &object, &frames);)
+    FOR_EACH_ENTRY (Object, object, const GPtrArray, frames, by_object)
         name_offsets(logs, object, frames);
 }
 
@@ -366,19 +325,27 @@ static void warn_of_other_builds(const Logs *logs)
                 continue;
             const Object *object = other_build(logs->context.scope, frame);
             if (object && g_hash_table_add(seen, (void *)object))
-                g_ptr_array_add(logs->warnings,
-                                g_strdup_printf("%s: the log is of another build of %s (build id "
-                                                "%s, not %s); give --bin the program that ran",
-                                                report->log, object->name, frame->build_id,
-                                                object->build_id));
+                logs_warn(logs,
+                          "%s: the log is of another build of %s (build id "
+                          "%s, not %s); give --bin the program that ran",
+                          report->log, object->name, frame->build_id, object->build_id);
         }
     }
 }
 
 void find_frame_symbols(Logs *logs)
 {
+    FOR_EACH (LogFrame, frame, logs->frames) {
+        if (!frame->is_valgrind || frame->symbol)
+            continue;
+        if (!frame_is_demangled(frame))
+            frame->symbol = frame->function;
+        else if (is_new_or_delete(frame->function))
+            frame->symbol = replacement_symbol(frame->function);
+    }
+    if (logs->context.scope->objects->len == 0)
+        return;
     warn_of_other_builds(logs);
     find_named(logs);
-    if (logs->context.scope->objects->len > 0)
-        find_unnamed(logs);
+    find_unnamed(logs);
 }

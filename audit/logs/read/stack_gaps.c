@@ -64,8 +64,8 @@ static bool has_refused_kind(const LoggedReport *report, GHashTable *known)
     if (!tool_dialect(report->tool)->has_blocks)
         return false;
     g_autofree char *text =
-        g_strdup_printf("{\nname\n%s:%s\n%s\nfun:f\n}\n", valgrind_tool_name(report->valgrind_tool),
-                        report->type, report->extra ?: "");
+        g_strconcat("{\nname\n", valgrind_tool_name(report->valgrind_tool), ":", report->type, "\n",
+                    report->extra ?: "", "\nfun:f\n}\n", NULL);
     void *is_refused = NULL;
     if (g_hash_table_lookup_extended(known, text, NULL, &is_refused))
         return is_refused;
