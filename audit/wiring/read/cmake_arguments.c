@@ -89,6 +89,8 @@ static const char *read_until(const CMakeArguments *arguments, const char *ends)
 
 Words cmake_split_list(Script *script, const char *list)
 {
+    if (!strchr(list, '\\'))
+        return value_split(script, list, ";" MARK_ITEM);
     const char *items = value_replace(script, list, ";", MARK_ITEM);
     return value_items(script, value_replace(script, items, "\\" MARK_ITEM, ";"));
 }

@@ -30,9 +30,11 @@ Tool tool_of_variable(const char *name)
 
 static Tool tool_of_command(const char *word)
 {
-    for (unsigned tool = TOOL_NONE + 1; tool < TOOL_COUNT && !strchr(word, '='); tool++)
-        if (words_hold(tool_dialect((Tool)tool)->commands ?: "", path_base(word)))
+    for (unsigned tool = TOOL_NONE + 1; tool < TOOL_COUNT; tool++) {
+        const char *commands = tool_dialect((Tool)tool)->commands;
+        if (commands && words_hold(commands, path_base(word)) && !strchr(word, '='))
             return (Tool)tool;
+    }
     return TOOL_NONE;
 }
 

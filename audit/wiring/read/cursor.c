@@ -1,12 +1,5 @@
 #include "reader.h"
 
-bool cursor_take(Cursor *in, const char *token)
-{
-    bool is_there = cursor_sees(in, token);
-    in->at += is_there ? strlen(token) : 0;
-    return is_there;
-}
-
 void cursor_skip(Cursor *in, const char *bytes)
 {
     in->at += strspn(in->at, bytes);
@@ -67,18 +60,26 @@ const char *closing_bracket(Script *script, const char *open)
     return at;
 }
 
+/* Moves past one alternative of a shape. */
+static bool is_alternative(const char *word, const char **shape)
+{
+    bool is_any = **shape == '_', is_same = true;
+    for (; **shape && **shape != '|' && **shape != ' '; ++*shape)
+        is_same = is_same && *word++ == **shape;
+    return is_any || (is_same && !*word);
+}
+
 bool words_fit(Words words, const char *shape)
 {
-    for (; *shape && *shape != '$'; words++) {
-        bool fits = false;
-        do {
-            size_t length = strcspn(shape, "| ");
-            fits |= *words &&
-                    (*shape == '_' || (strncmp(*words, shape, length) == 0 && !(*words)[length]));
-            shape += length;
-        } while (*shape && *shape++ == '|');
+    /* Most commands are put to dozens of shapes that are for another. */
+    if (*words && *shape != '_' && !strstr(shape, *words))
+        return false;
+    for (; *words && *shape && *shape != '$'; words++) {
+        bool fits = is_alternative(*words, &shape);
+        while (*shape && *shape++ == '|')
+            fits |= is_alternative(*words, &shape);
         if (!fits)
             return false;
     }
-    return !*shape || !*words;
+    return !*shape || (*shape == '$' && !*words);
 }

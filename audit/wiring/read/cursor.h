@@ -27,7 +27,12 @@ static inline bool cursor_sees(const Cursor *in, const char *token)
 }
 
 /* Moves past `token` if it is next. */
-bool cursor_take(Cursor *in, const char *token);
+static inline bool cursor_take(Cursor *in, const char *token)
+{
+    bool is_there = cursor_sees(in, token);
+    in->at += is_there ? strlen(token) : 0;
+    return is_there;
+}
 
 /* Past any of the `bytes`. The second also passes comments and escaped newlines. */
 void cursor_skip(Cursor *in, const char *bytes);

@@ -50,9 +50,9 @@ char *typed_text_read(const char *path)
 /* Without its NUL bytes, so that a search sees what a damaged or UTF-16 script speaks of. */
 static char *read_script(const char *path)
 {
-    size_t length = 0, kept = 0;
+    size_t length = 0;
     char *text = text_file_read(path, LARGEST_RULE_FILE, &length, NULL);
-    for (size_t i = 0; text && i <= length; i++)
+    for (size_t kept = text ? strlen(text) : 0, i = kept; text && i <= length; i++)
         if (text[i] || i == length)
             text[kept++] = text[i];
     return text;

@@ -69,7 +69,8 @@ void script_learn_file(Script *script, ScriptAct act, const char *path)
 
 bool script_does(const Script *script, ScriptAct act, const char *name)
 {
-    return g_hash_table_contains(script->acts[act], name);
+    return g_hash_table_size(script->acts[act]) > 0 &&
+           g_hash_table_contains(script->acts[act], name);
 }
 
 /* Gives the next piece of work its own allowance. */

@@ -119,8 +119,11 @@ static Words read_words(CommandList *list, SimpleCommand *command)
             word = value_printf(list->script, "%s%s", word, read_array(list));
         declares |= !command->has_program && words_hold(DECLARING_COMMANDS, word);
         command->has_program |= !assigns;
-        for (Words each = value_split(list->script, word, assigns ? "" : MARK_ITEM); *each; each++)
-            g_ptr_array_add(words, (char *)*each);
+        if (assigns || (*word && !strchr(word, *MARK_ITEM)))
+            g_ptr_array_add(words, (char *)word);
+        else
+            for (Words each = value_items(list->script, word); *each; each++)
+                g_ptr_array_add(words, (char *)*each);
     }
     return words_of(list->script, words);
 }

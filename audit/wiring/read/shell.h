@@ -18,8 +18,8 @@ const char *shell_output_of(Script *script, const char *commands);
  */
 const char *shell_read_word(Cursor *in, bool is_split);
 
-/* A simple command. Returns what it prints. */
-const char *shell_run(Script *script, Words words, bool is_to_github_env);
+/* A simple command, with the assignments before it. Returns what it prints. */
+const char *shell_run(Script *script, Words all, bool is_to_github_env);
 
 /* NAME=VALUE or NAME+=VALUE, each as a command of its own. */
 void shell_assign(Script *script, Words assignments);

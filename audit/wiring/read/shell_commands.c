@@ -60,7 +60,7 @@ static bool change_state(Script *script, Words words)
         const char *back = variable_value(script, "OLDPWD"), *path = operand(words);
         variable_put(script, "OLDPWD", path ? folder_get(script) : MARK_UNKNOWN);
         folder_change(script, words_fit(words, "cd|pushd $") ? MARK_UNKNOWN : path ?: back);
-    } else if (text_matches("^\\w+\\[.*\\]\\+?=", *words)) {
+    } else if (strchr(*words, '[') && text_matches("^\\w+\\[.*\\]\\+?=", *words)) {
         variable_put(script, value_before(script, *words, "["), MARK_UNKNOWN);
     } else if (words_hold(DECLARING_COMMANDS, *words)) {
         /* These change what is assigned. */

@@ -97,8 +97,10 @@ Words words_of(Script *script, GPtrArray *values)
 Words value_split(Script *script, const char *value, const char *separators)
 {
     g_autoptr(GPtrArray) words = g_ptr_array_new();
-    for (; *(value += strspn(value, separators)); value += strcspn(value, separators))
-        g_ptr_array_add(words, (char *)value_before(script, value, separators));
+    for (size_t length; *(value += strspn(value, separators)); value += length) {
+        length = strcspn(value, separators);
+        g_ptr_array_add(words, (char *)value_new(script, value, length));
+    }
     return words_of(script, words);
 }
 
