@@ -1,5 +1,4 @@
-/* Finds a few kinds of instruction by their encodings, far faster than decoding the object would.
- */
+/* Finds a few kinds of instruction by their encodings, which is far faster than decoding. */
 #include "code_private.h"
 
 enum {

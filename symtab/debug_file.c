@@ -151,8 +151,8 @@ static bool read_common_link(const ElfFile *file, const char **name, char **buil
                              GError **error)
 {
     enum {
-        SUP_HEADER_BYTES = 3
-    }; /* a version, and whether this is the common file itself */
+        SUP_HEADER_BYTES = 3 /* a version, and whether this is the common file itself */
+    };
     Bytes link, sup;
     if (!elf_file_bytes(file, ".gnu_debugaltlink", &link, error) ||
         !elf_file_bytes(file, ".debug_sup", &sup, error))

@@ -5,8 +5,8 @@
 #include <dwarf.h>
 
 enum {
-    DEEPEST_DIE = 1000
-}; /* real ones reach 38 */
+    DEEPEST_DIE = 1000 /* real ones reach 38 */
+};
 
 typedef enum {
     PLACE_NONE,

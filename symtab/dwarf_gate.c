@@ -108,39 +108,22 @@ static bool abbreviations_cross_units(Bytes table)
 
 /* ---- Sections ---- */
 
-typedef struct {
-    WindowVisitor visit;
-    void *data;
-    bool is_ended;
-} WindowSearch;
-
-static bool search_window(Bytes window, uint64_t offset, void *data)
-{
-    WindowSearch *search = data;
-    search->is_ended = !search->visit(window, offset, search->data);
-    return !search->is_ended;
-}
-
 /* Did the visitor end it? A section that cannot be read is a gap, and holds nothing to look for. */
 static bool search_section(Reader *reader, const ElfFile *file, const char *name,
                            WindowVisitor visit, const void *data)
 {
     g_autoptr(GError) error = NULL;
-    WindowSearch search = {visit, (void *)data, false};
-    if (file &&
-        !elf_file_each_window(file, elf_file_section(file, name), search_window, &search, &error))
-        reader_note_gap(reader, GAP_DWARF, &error);
-    return search.is_ended;
+    if (!file ||
+        elf_file_each_window(file, elf_file_section(file, name), visit, (void *)data, &error))
+        return false;
+    if (!error)
+        return true;
+    return reader_note_gap(reader, GAP_DWARF, &error);
 }
 
 static bool lacks_tokens(Bytes window, uint64_t offset G_GNUC_UNUSED, void *sieve)
 {
     return !sieve_passes(sieve, window.data, window.size);
-}
-
-static bool lacks_text(Bytes window, uint64_t offset G_GNUC_UNUSED, void *text)
-{
-    return !memmem(window.data, window.size, text, strlen(text));
 }
 
 static Bytes section_bytes(Reader *reader, const ElfFile *file, const char *name)
@@ -154,8 +137,12 @@ static Bytes section_bytes(Reader *reader, const ElfFile *file, const char *name
 
 static bool find_trait(Reader *reader, DwarfTrait trait)
 {
-    if (trait == DWARF_IS_64_BIT)
-        return search_section(reader, reader->dwarf, ".debug_str", lacks_text, "-gdwarf64");
+    /* gcc gives each unit a few bytes of this section, and a 64-bit one begins with this mark. */
+    static const char mark[] = "\xff\xff\xff\xff";
+    if (trait == DWARF_IS_64_BIT) {
+        Bytes ranges = section_bytes(reader, reader->dwarf, ".debug_aranges");
+        return memmem(ranges.data, ranges.size, mark, strlen(mark));
+    }
     Bytes table = section_bytes(reader, reader->dwarf, ".debug_abbrev");
     return trait == DWARF_HIDES_NAMES ? abbreviations_hide_names(table)
                                       : abbreviations_cross_units(table);
@@ -267,7 +254,7 @@ static Bytes own_string_offsets(Unit *unit)
         OFFSET_BYTES = sizeof(uint32_t),
         HEADER_BYTES = 8 /* a length that counts from after itself, a version, and padding */
     };
-    Bytes all = unit->images->string_offsets;
+    Bytes all = unit->images->own.contents[DEBUG_STRING_OFFSETS];
     Dwarf_Attribute attribute;
     Dwarf_Word base = 0;
     uint8_t offset_size = 0;
@@ -286,7 +273,7 @@ static Bytes own_string_offsets(Unit *unit)
 bool unit_may_mention(Unit *unit, const Sieve *name_offsets)
 {
     Dwarf_Off start = dwarf_dieoffset(&unit->skeleton) - dwarf_cuoffset(&unit->skeleton), end = 0;
-    Bytes info = unit->images->info;
+    Bytes info = unit->images->own.contents[DEBUG_INFO];
     if (!name_offsets ||
         dwarf_next_unit(dwarf_cu_getdwarf(unit->skeleton.cu), start, &end, NULL, NULL, NULL, NULL,
                         NULL, NULL, NULL) != 0 ||

@@ -10,20 +10,12 @@
 #include <dwarf.h>
 #include <string.h>
 
-/* The largest first, since they are loaded side by side. */
-enum {
-    INFO,
-    STRINGS,
-    LINES,
-    LINE_STRINGS,
-    STRING_OFFSETS
-};
 static const char *const section_names[] = {
-    [INFO] = ".debug_info",
-    [STRINGS] = ".debug_str",
-    [LINES] = ".debug_line",
-    [LINE_STRINGS] = ".debug_line_str",
-    [STRING_OFFSETS] = ".debug_str_offsets",
+    [DEBUG_INFO] = ".debug_info",
+    [DEBUG_STRINGS] = ".debug_str",
+    [DEBUG_LINES] = ".debug_line",
+    [DEBUG_LINE_STRINGS] = ".debug_line_str",
+    [DEBUG_STRING_OFFSETS] = ".debug_str_offsets",
     ".debug_types",
     ".debug_ranges",
     ".debug_rnglists",
@@ -67,14 +59,15 @@ static bool load_image(const ElfFile *file, bool with_lines, unsigned jobs, Dwar
 {
     const Section **sections = image->sections;
     for (size_t i = 0; i < DWARF_SECTIONS; i++)
-        sections[i] = i != LINES || with_lines ? elf_file_section(file, section_names[i]) : NULL;
+        sections[i] =
+            i != DEBUG_LINES || with_lines ? elf_file_section(file, section_names[i]) : NULL;
     if (!elf_file_load(file, sections, DWARF_SECTIONS, jobs, error))
         return false;
     image->file = file;
     for (size_t i = 0; i < DWARF_SECTIONS; i++) {
         Bytes bytes = image->contents[i] = *elf_file_loaded(file, sections[i]);
         /* libdw hands out a string without looking for its end. */
-        if ((i == STRINGS || i == LINE_STRINGS) && !bytes_end_in_nul(bytes))
+        if ((i == DEBUG_STRINGS || i == DEBUG_LINE_STRINGS) && !bytes_end_in_nul(bytes))
             return elf_file_fail(file, error, "damaged %s", section_names[i]);
     }
     return true;
@@ -91,9 +84,6 @@ bool reader_load_dwarf(Reader *reader, bool with_lines, DwarfImages *images)
     if (!load_image(file, with_lines, jobs, &images->own, &error) ||
         (reader->common && !load_image(reader->common, with_lines, jobs, &images->common, &error)))
         return reader_note_gap(reader, GAP_DWARF, &error);
-    images->info = images->own.contents[INFO];
-    images->string_offsets = images->own.contents[STRING_OFFSETS];
-    images->common_strings = images->common.contents[STRINGS];
     return true;
 }
 
@@ -185,8 +175,9 @@ const char *unit_string(const Unit *unit, Dwarf_Die *die, unsigned name)
     if (!dwarf_attr_integrate(die, name, &attribute))
         return NULL;
     bool is_common = attribute.form == DW_FORM_GNU_strp_alt || attribute.form == DW_FORM_strp_sup;
-    const char *text = is_common ? common_string(unit->images->common_strings, &attribute)
-                                 : dwarf_formstring(&attribute);
+    const char *text = is_common
+                           ? common_string(unit->images->common.contents[DEBUG_STRINGS], &attribute)
+                           : dwarf_formstring(&attribute);
     if (!text)
         reader_note_dwarf_error(unit->reader);
     return text;

@@ -13,8 +13,14 @@ bool reader_note_dwarf_error(Reader *reader);
 
 /* ---- Handles ---- */
 
+/* The largest first, since they are loaded side by side. */
 enum {
-    DWARF_SECTIONS = 10
+    DEBUG_INFO,
+    DEBUG_STRINGS,
+    DEBUG_LINES,
+    DEBUG_LINE_STRINGS,
+    DEBUG_STRING_OFFSETS,
+    DWARF_SECTIONS = 10 /* with those that only libdw reads */
 };
 
 /* One file's sections, in memory. Any number of handles may share them. */
@@ -26,7 +32,6 @@ typedef struct {
 
 typedef struct {
     DwarfImage own, common;
-    Bytes info, string_offsets, common_strings; /* of those, what is read without libdw too */
 } DwarfImages;
 
 /* False, perhaps with a gap, if there is nothing to read. Line tables come only if asked for. */
@@ -55,8 +60,7 @@ typedef struct {
     /* On any thread, for many units at once. It appends what it finds, in items of this size. */
     void (*gather)(Unit *unit, const void *data, GArray *found);
     unsigned item_bytes;
-    /* Is shown what was found: one unit's at a time and in their order, while its handle is open.
-     */
+    /* Is shown each unit's items in turn and in order, while the unit's handle is open. */
     void (*deliver)(GArray *found, void *data);
     void *data;
     GDestroyNotify clear_item; /* may be NULL */

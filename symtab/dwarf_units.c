@@ -200,7 +200,7 @@ void reader_each_unit(Reader *reader, const UnitWalk *walk)
                        .turned = PTHREAD_COND_INITIALIZER, .idle = idle};
     if (!reader_load_dwarf(reader, walk->needs_lines, &batches.images))
         return;
-    size_t bytes = batches.images.info.size;
+    size_t bytes = batches.images.own.contents[DEBUG_INFO].size;
     batches.batch_bytes = MAX(SMALLEST_BATCH_BYTES, bytes / MOST_BATCHES + 1);
     parallel_for((unsigned)(bytes / batches.batch_bytes) + 1, reader->scope->request.jobs,
                  run_batch, &batches);

@@ -54,14 +54,15 @@ char *elf_file_string_at(const ElfFile *file, uint64_t offset)
     return NULL;
 }
 
-static bool slide(const ElfFile *file, const Section *section, WindowVisitor visit, void *data)
+static bool slide(const ElfFile *file, const Section *section, WindowVisitor visit, void *data,
+                  GError **error)
 {
     size_t room = MIN(WINDOW_BYTES, section->size);
     g_autofree char *window = g_malloc(room);
     for (uint64_t at = 0; at < section->size;) {
         size_t size = MIN(room, section->size - at);
         if (!elf_file_read(file, section->offset + at, size, window))
-            return false;
+            return elf_file_fail(file, error, "cannot read %s", section->name);
         const char *last = at + size < section->size ? memrchr(window, 0, size) : window + size - 1;
         if (!last) {
             room *= 2;
@@ -70,7 +71,7 @@ static bool slide(const ElfFile *file, const Section *section, WindowVisitor vis
         }
         size = (size_t)(last - window) + 1;
         if (!visit((Bytes){window, size}, at, data))
-            break;
+            return false;
         at += size;
     }
     return true;
@@ -81,14 +82,10 @@ bool elf_file_each_window(const ElfFile *file, const Section *section, WindowVis
 {
     if (!elf_file_loaded(file, section) && !section->is_compressed)
         return elf_file_check_inflation(file, section, error) &&
-               (slide(file, section, visit, data) ||
-                elf_file_fail(file, error, "cannot read %s", section->name));
+               slide(file, section, visit, data, error);
     Bytes whole;
-    if (!elf_file_section_bytes(file, section, &whole, error))
-        return false;
-    if (whole.size > 0)
-        visit(whole, 0, data);
-    return true;
+    return elf_file_section_bytes(file, section, &whole, error) &&
+           (whole.size == 0 || visit(whole, 0, data));
 }
 
 Section elf_file_rest_of_segment(const ElfFile *file, uint64_t address)

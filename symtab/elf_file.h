@@ -164,12 +164,14 @@ char *elf_file_string_at(const ElfFile *file, uint64_t offset);
 /* `window` lasts for the visit, and lies at `offset` in its section. False ends the visits. */
 typedef bool (*WindowVisitor)(Bytes window, uint64_t offset, void *data);
 
-/* Shows a section piece by piece, without keeping it. Each piece but the last ends in a NUL. */
+/*
+ * Shows a section piece by piece, without keeping it. Each piece but the last ends in a NUL. False
+ * if the visitor ended that, and with an error if the section cannot be read.
+ */
 bool elf_file_each_window(const ElfFile *file, const Section *section, WindowVisitor visit,
                           void *data, GError **error);
 
-/* What the file holds from `address` to the end of its segment. Its size is 0 if that is nothing.
- */
+/* What the file holds from `address` to the end of its segment, which may be nothing. */
 Section elf_file_rest_of_segment(const ElfFile *file, uint64_t address);
 
 /* What the file holds for `size` bytes at `address`; NULL if it does not hold them all. */

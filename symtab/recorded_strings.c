@@ -4,8 +4,6 @@
  */
 #include "reader_private.h"
 
-#include <string.h>
-
 typedef struct {
     uint64_t address, size;
     const char *bytes;

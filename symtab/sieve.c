@@ -116,8 +116,7 @@ void sieve_add_leading(Sieve *sieve, const char *text, void *item)
 
 static inline size_t gram_hash(const char *text, size_t gram, unsigned shift)
 {
-    /* A copy of three bytes, or of a number that is not constant, goes through memory and stalls.
-     */
+    /* A copy of three bytes, or of a count that is not constant, stalls in memory. */
     uint64_t word = 0;
     if (gram == sizeof word)
         memcpy(&word, text, sizeof word);
@@ -157,7 +156,7 @@ static size_t rarest_window(const SieveToken *token, TierShape shape, const Tier
 
 static void tier_build(Tier *tier, TierShape shape, const GPtrArray *tokens)
 {
-    unsigned bits = CLAMP(g_bit_storage(tokens->len * shape.stride) + 4, 14, 22);
+    unsigned bits = CLAMP(g_bit_storage(tokens->len * shape.stride) + 4, 15, 22);
     size_t size = (size_t)1 << bits;
     tier->shift = 64 - bits;
     tier->filter = g_malloc0(size);

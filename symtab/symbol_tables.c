@@ -162,8 +162,7 @@ static Section dynamic_part(const ElfFile *file, int64_t tag)
     return elf_file_rest_of_segment(file, elf_file_dynamic_value(file, tag));
 }
 
-/* Only a hash table tells how long .dynsym is: the GNU one ends with its last chain. 0 if damaged.
- */
+/* Only a hash table tells: the GNU one ends with its last chain. 0 if it is damaged. */
 static uint64_t count_dynamic_symbols(const Reader *reader)
 {
     uint64_t old_hash = elf_file_dynamic_value(reader->main, DT_HASH);

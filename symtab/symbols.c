@@ -246,7 +246,8 @@ static void sift_table(Reader *reader, Table *table, const Sieve *sieve, GArray 
         g_new0(SiftedPage, table->names.size / BLOCK_BYTES / PAGE_BLOCKS + 1);
     g_autoptr(GError) error = NULL;
     Sifting sifting = {reader, table, sieve, strings, pages};
-    if (!elf_file_each_window(table->file, &table->names_section, sift_window, &sifting, &error))
+    if (!elf_file_each_window(table->file, &table->names_section, sift_window, &sifting, &error) &&
+        error)
         reader_note_gap(reader, GAP_SYMBOLS, &error);
     if (strings->len > 0)
         collect(reader, table, sifted_name, &sifting, symbols);

@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 enum {
-    MOST_LINKS = 40
-}; /* as in the kernel */
+    MOST_LINKS = 40 /* as in the kernel */
+};
 
 char *sysroot_resolve(const char *sysroot, const char *real_dir, const char *path,
                       GHashTable *known)

@@ -73,7 +73,7 @@ typedef struct {
     GHashTable *nodes;   /* a key of its start to Node */
     GStringChunk *names; /* of inlined calls */
     GPtrArray *pending;  /* Node *: those that the round under way is about */
-    bool is_surveyed, lacks_unwind, holds_trampoline; /* of all its code (see strangers.c) */
+    bool is_surveyed, lacks_unwind, holds_trampoline; /* of all its code (see other_ways.c) */
     Powers powers;
 } GraphObject;
 

@@ -18,8 +18,7 @@ typedef struct {
 /* What one object knows of, that a hook needs. */
 typedef struct {
     const CallGraph *graph;
-    GHashTable *named;            /* Import *: those whose slots it can tell from others */
-    GHashTable *jumps, *pointers; /* the names of the imports that it jumps to, and points to */
+    GHashTable *named; /* Import *: those whose slots it can tell from others */
     bool reads_map;
 } Hooker;
 
@@ -41,8 +40,7 @@ static bool imports_means(const CallGraph *graph, const GraphObject *module)
     return has_means;
 }
 
-/* Could a hook of the object's be one of the callees? Asking is far cheaper than reading its data.
- */
+/* Could one of the callees be its hook? Asking is far cheaper than reading its data. */
 static bool may_hold_hook(const HookSearch *search, const GraphObject *module)
 {
     if (!search->callees)
@@ -70,26 +68,20 @@ static bool names_import_of(const Hooker *hooker, const Caller *caller)
     return false;
 }
 
+/* May a frame of one of these functions, a set of names, match? */
 static bool may_be_shown_as(GHashTable *functions, const Lookup *callee)
 {
+    if (callee->sees & SEES_OBJ)
+        return g_hash_table_size(functions) > 0;
+    if (!callee->answer.own_kinds && !strpbrk(callee->pattern.text, "*?"))
+        return g_hash_table_contains(functions, callee->pattern.text);
     FOR_EACH_KEY (const char, name, functions) {
         const Replacement *replacement = valgrind_replacement(name);
-        if ((callee->sees & SEES_OBJ) || pattern_matches(callee->pattern, name, NULL) ||
+        if (pattern_matches(callee->pattern, name, NULL) ||
             (replacement && replacement_may_match(replacement, callee->pattern)))
             return true;
     }
     return false;
-}
-
-/*
- * A hook is the object's own function, which may end in a jump to any other; or one that it
- * imports, though not from the system.
- */
-static bool offers_hook(const Hooker *hooker, const Object *object, const Lookup *callee)
-{
-    return answer_holds(&callee->answer, object) || may_be_shown_as(hooker->jumps, callee) ||
-           (!set_holds_system_library(hooker->graph, callee->answer.objects) &&
-            may_be_shown_as(hooker->pointers, callee));
 }
 
 /* Does the object hold the slots in question, or the hook? */
@@ -153,17 +145,20 @@ static void find_hooks_by_name(const CallGraph *graph, const HookSearch *search,
     if (compares)
         FOR_EACH_KEY (const char, name, pointers)
             note_name(name, &hooker);
-    if (g_hash_table_size(named) == 0)
-        return;
     bool locates_any = hooker.reads_map || imports_means(graph, module);
-    g_autoptr(GHashTable) jumps = code_imports_jumped_to(module->code);
-    hooker.jumps = jumps;
-    hooker.pointers = pointers;
-    FOR_EACH (Pair, pair, search->pairs)
-        if ((locates_any || (module->powers.locates_program && lies_in_program(pair->caller))) &&
-            names_import_of(&hooker, pair->caller) &&
-            offers_hook(&hooker, module->object, pair->callee))
+    g_autoptr(GHashTable) jumps = NULL;
+    FOR_EACH (Pair, pair, search->pairs) {
+        const Lookup *callee = pair->callee;
+        if (!names_import_of(&hooker, pair->caller) ||
+            !(locates_any || (module->powers.locates_program && lies_in_program(pair->caller))))
+            continue;
+        jumps = jumps ?: code_imports_jumped_to(module->code);
+        /* The hook is its own, and may end in a jump; or it is an import, but not the system's. */
+        if (answer_holds(&callee->answer, module->object) || may_be_shown_as(jumps, callee) ||
+            (!set_holds_system_library(graph, callee->answer.objects) &&
+             may_be_shown_as(pointers, callee)))
             pair->may_be_hooked = true;
+    }
 }
 
 static void find_hooks_in(CallGraph *graph, GraphObject *module, void *data)

@@ -58,9 +58,8 @@ static inline FrameLink *calling_frame(const Pair *pair)
 /* A round that sets `may_be_hooked` of these Pairs. */
 void find_hooks(CallGraph *graph, const GPtrArray *pairs);
 
-/* Of Pairs whose callers do not call their callees, makes unsure those that may meet all the same.
- */
-void doubt_strangers(CallGraph *graph, GArray *pairs);
+/* Of Pairs that no call joins, makes unsure those that may be neighbours all the same. */
+void find_other_ways(CallGraph *graph, GArray *pairs);
 
 /* Sets `calls`, `link` and what goes with them. */
 void find_neighbours(CallGraph *graph, const Links *links);

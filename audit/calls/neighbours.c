@@ -127,5 +127,5 @@ void find_neighbours(CallGraph *graph, const Links *links)
     resolve_callers(graph, pairs, INLINING_ANYWHERE);
     sort_out(graph, pairs, possible);
     find_inlined_between(graph, possible);
-    doubt_strangers(graph, pairs);
+    find_other_ways(graph, pairs);
 }

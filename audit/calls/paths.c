@@ -8,8 +8,7 @@
 #include <string.h>
 
 enum {
-    /* A search that would visit more stops. So many nearly always hold a second path or a pointer.
-     */
+    /* A search ends past so many, which nearly always hold a second path or a pointer. */
     MOST_FUNCTIONS = 1000,
     SEARCHES_AT_ONCE = 256, /* they share rounds; more would only take memory */
     ARRIVAL = 0,            /* as the stop that a step leads to, since none leads to the start */
@@ -33,10 +32,9 @@ typedef struct {
 typedef struct {
     PathQuery *query;
     GArray *stops, *steps;
-    GHashTable *index; /* Node * to the index of its stop; 0 for the calling frame's functions */
-    GHashTable
-        *inlined;   /* Node * to a GPtrArray of the Bodies of query->to that are inlined there */
-    unsigned front; /* the first stop that is not yet visited */
+    GHashTable *index;   /* Node * to the index of its stop; 0 for the calling frame's functions */
+    GHashTable *inlined; /* Node * to the Bodies of query->to that are inlined there */
+    unsigned front;      /* the first stop that is not yet visited */
     bool is_over, has_arrived, meets_opaque;
     const Node *hands_out_function;
     GArray *routes[2]; /* Leg; each may be NULL */

@@ -76,8 +76,7 @@ typedef struct {
     Link link;               /* to the frame above */
     bool rules_out_pointers; /* it calls through one, which cannot lead to the frame above */
 
-    /* Of LINK_CANNOT: holds both frames and no DWARF, so one may be inlined in the other; or NULL.
-     */
+    /* Of LINK_CANNOT: holds both frames and no DWARF, which may hide inlining; or NULL. */
     const Object *hides_inlining;
 
     /* Of LINK_CAN: a frame that Valgrind shows between the two if it reads the DWARF; else NULL. */

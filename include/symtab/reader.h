@@ -103,8 +103,7 @@ typedef struct {
 
 typedef void (*FunctionVisitor)(const DwarfFunction *function, void *data);
 
-/* Visits the functions and inlined calls with code: at least those that `search` wants (NULL: all).
- */
+/* Visits functions and inlined calls with code: at least those that `search` wants (NULL: all). */
 void reader_each_function(Reader *reader, const NameSearch *search, FunctionVisitor visit,
                           void *data);
 
@@ -158,8 +157,7 @@ typedef void (*SourceVisitor)(const DwarfSource *source, void *data);
  */
 void reader_each_source(Reader *reader, const Sieve *sieve, SourceVisitor visit, void *data);
 
-/* The path of the source file of the line at `address`; NULL if DWARF has none. The caller frees.
- */
+/* The source file of the line at `address`; NULL if DWARF has none. The caller frees. */
 char *reader_source_at(Reader *reader, uint64_t address);
 
 /* Does the address lie in code that DWARF describes? */

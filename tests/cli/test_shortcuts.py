@@ -48,6 +48,16 @@ class Shortcuts(Case):
                     self.verdicts("leak:take_slot\nleak:^depot_give_slot$\n"), ["live", "stale"]
                 )
 
+    def test_a_name_may_stand_in_its_entry(self):
+        """gcc keeps those there that are no longer than an offset, or on request all."""
+        for name, flags in (
+            ("z_take", "-gdwarf64 -gno-record-gcc-switches"),
+            ("z_take_a_slot", "-fno-merge-debug-strings"),
+        ):
+            source = HELPER.format(name) + f"void z_fill(void) {{ {name}(); }}"
+            self.library("lib/libz.so", source, f"-g -O1 {flags}")
+            self.assertEqual(self.verdicts(f"leak:{name}\n"), ["live"])
+
     def test_units_shared_among_workers(self):
         """Each unit's types make it larger than the share of one worker."""
         fields = "".join(f"int field{index};\n" for index in range(20000))

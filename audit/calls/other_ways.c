@@ -179,7 +179,7 @@ static const Object *host_without_dwarf(const Pair *pair)
     return NULL;
 }
 
-void doubt_strangers(CallGraph *graph, GArray *pairs)
+void find_other_ways(CallGraph *graph, GArray *pairs)
 {
     g_autoptr(GPtrArray) direct = g_ptr_array_new();
     FOR_EACH (Pair, pair, pairs)
