@@ -30,10 +30,9 @@ static bool has_callback_member(Dwarf_Die *type)
 {
     Dwarf_Die member, target;
     for (int more = dwarf_child(type, &member); more == 0; more = dwarf_siblingof(&member, &member))
-        if (dwarf_hasattr(&member, DW_AT_virtuality) ||
-            (dwarf_tag(&member) == DW_TAG_member &&
-             type_of(&member, &target) == DW_TAG_pointer_type &&
-             type_of(&target, &target) == DW_TAG_subroutine_type))
+        if (dwarf_tag(&member) == DW_TAG_member &&
+            type_of(&member, &target) == DW_TAG_pointer_type &&
+            type_of(&target, &target) == DW_TAG_subroutine_type)
             return true;
     return false;
 }

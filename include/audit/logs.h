@@ -70,8 +70,7 @@ typedef enum {
     DOUBT_NO_PROGRAM, /* nothing shows what the call does. The fault counts as the library's */
 } FaultDoubt;
 
-/* Faults of the project's that no log shows, and that a sanitizer's rule for a library could hide.
- */
+/* Unlogged faults of the project's that a sanitizer's rule for a library could hide. */
 typedef enum {
     RISK_NONE,
     RISK_CALLBACKS, /* the function may lead to one that the project has given the library */

@@ -77,7 +77,7 @@ typedef enum {
     TAKES_CALLBACK = 1 << 8,
     RETURNS_OBJECT = 1 << 9,        /* a struct or a class, which may own a block */
     TAKES_OWN_OBJECT = 1 << 10,     /* a constructor, or a method that is not const */
-    TAKES_CALLBACK_TABLE = 1 << 11, /* a struct with pointers to functions, or virtual methods */
+    TAKES_CALLBACK_TABLE = 1 << 11, /* a struct with pointers to functions */
 } SignatureBit;
 
 typedef struct {

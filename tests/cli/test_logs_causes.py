@@ -348,6 +348,20 @@ class AddRules(Case):
                 self.assertEqual("leak:^dock_poll$" in self.read("a.supp"), is_added)
                 self.assertEqual("faults in a callback" in ran.stdout, not is_added)
 
+    @unittest.skipUnless(os.path.exists("/proc/self"), "the real runtimes need /proc")
+    def test_a_virtual_method_is_a_callback(self):
+        head = "struct Job { virtual void run() = 0; }; void add(Job *), poll();\n"
+        body = "Job *job; void add(Job *given) { job = given; }\n"
+        body += "void *volatile p; void poll() { p = new char; p = 0; job->run(); }"
+        self.library("libjob.so", head + body, "-s", "g++")
+        source = head + "struct Mine : Job { void run() {} } mine;\n"
+        source += "int main() { add(&mine); poll(); }"
+        self.program("app", source, "-g -fsanitize=leak -L. -ljob -Wl,-rpath,'$ORIGIN'", "g++")
+        self.write("a.supp", "")
+        ran = self.add(self.shell(LSAN_JOB), "--bin", "app", "--fix", "a.supp")
+        self.assertEqual(self.read("a.supp"), "")
+        self.assertIn("faults in a callback", ran.stdout)
+
     def test_a_race_in_a_library_that_is_passed_memory_gets_no_rule(self):
         def race(allocation):
             log = tsan("memcpy dock_fill main", "memcpy dock_fill app_work", allocation)

@@ -1,5 +1,4 @@
-/* A fact from the call graph, which gives a written rule its form. The gate still has to admit it.
- */
+/* A fact from the call graph that gives a written rule its form. Only the gate admits a rule. */
 #include "rule_patterns.h"
 
 #include "audit/allocators.h"

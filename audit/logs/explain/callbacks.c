@@ -4,6 +4,8 @@
  */
 #include "rule_patterns.h"
 
+#include "audit/names.h"
+
 /* The project's calls of some libraries' functions, in one of its objects. */
 typedef struct {
     GHashTable *exports; /* char *: the functions */
@@ -11,7 +13,7 @@ typedef struct {
     GPtrArray *names;    /* char *: what each calls */
 } CallsOfExports;
 
-static gboolean needs(const Object *object, const Object *library)
+static bool needs(const Object *object, const Object *library)
 {
     return g_ptr_array_find(object->needs, library, NULL);
 }
@@ -56,6 +58,16 @@ static unsigned passed_by_code(Code *code, uint64_t site, const char *name)
            (may_pass_function ? TAKES_CALLBACK : 0);
 }
 
+static bool has_virtual_methods(Reader *reader)
+{
+    g_autoptr(Sieve) tables = SIEVE_OF("_ZTV");
+    g_autoptr(GArray) symbols = reader_symbols(reader, tables);
+    FOR_EACH (const Symbol, symbol, symbols)
+        if (symbol->kind == SYMBOL_DATA)
+            return true;
+    return false;
+}
+
 static unsigned passed_by_object(const Scope *scope, Object *object, GHashTable *exports)
 {
     g_autoptr(Reader) reader = object_is_decodable(object) ? reader_open(scope, object) : NULL;
@@ -67,12 +79,14 @@ static unsigned passed_by_object(const Scope *scope, Object *object, GHashTable 
     code_each_call_site(code, is_export, add_call, &(CallsOfExports){exports, addresses, names});
     g_autoptr(GHashTable) declared = reader_declared_signatures(reader, addresses, exports);
     unsigned passed = 0;
-    for (unsigned i = 0; i < names->len && !(passed & TAKES_CALLBACK && passed & TAKES_POINTER);
-         i++)
-        passed |=
-            GPOINTER_TO_UINT(g_hash_table_lookup(declared, names->pdata[i]))
-                ?: passed_by_code(code, g_array_index(addresses, uint64_t, i), names->pdata[i]);
-    return passed;
+    bool calls_cxx = false;
+    for (unsigned i = 0; i < names->len; i++) {
+        const char *name = names->pdata[i];
+        unsigned signature = GPOINTER_TO_UINT(g_hash_table_lookup(declared, name));
+        passed |= signature ?: passed_by_code(code, g_array_index(addresses, uint64_t, i), name);
+        calls_cxx |= name_is_mangled(name);
+    }
+    return passed | (calls_cxx && has_virtual_methods(reader) ? TAKES_CALLBACK_TABLE : 0);
 }
 
 unsigned passed_to_library(PatternFinder *finder, const Object *library)
@@ -110,11 +124,6 @@ static bool calls_through_pointer(CallWalker *walker, const LogFrame *frame, uns
     return false;
 }
 
-static bool is_given_callbacks(PatternFinder *finder, const LogFrame *frame)
-{
-    return passed_to_library(finder, frame->object) & (TAKES_CALLBACK | TAKES_CALLBACK_TABLE);
-}
-
 bool runs_callbacks(PatternFinder *finder, const LogFrame *frame)
 {
     if (frame_signature(frame) & TAKES_CALLBACK)
@@ -123,12 +132,13 @@ bool runs_callbacks(PatternFinder *finder, const LogFrame *frame)
     bool is_undescribed = frame->detail->is_call_read && !frame_signature(frame);
     /* The call itself is often left to a helper. */
     return frame->origin == ORIGIN_LIBRARY && frame->detail->address &&
-           (is_undescribed || is_given_callbacks(finder, frame)) &&
+           (is_undescribed || (passed_to_library(finder, frame->object) & TAKES_CALLBACK)) &&
            calls_through_pointer(finder->walker, frame, 2);
 }
 
 bool may_lead_to_callbacks(PatternFinder *finder, const LogFrame *host)
 {
-    return host->origin == ORIGIN_LIBRARY && is_given_callbacks(finder, host) &&
+    return host->origin == ORIGIN_LIBRARY &&
+           (passed_to_library(finder, host->object) & (TAKES_CALLBACK | TAKES_CALLBACK_TABLE)) &&
            (!host->detail->address || calls_through_pointer(finder->walker, host, G_MAXUINT));
 }

@@ -67,9 +67,8 @@ static char *plain_name(const LogFrame *frame)
 {
     const char *shown = frame->lost_name ?: log_frame_name(frame) ?: "";
     g_auto(ParsedName) name = name_parse(shown);
-    GString *plain = g_string_new(*name.qualified ? name.qualified
-                                  : *shown        ? shown
-                                                  : "unnamed code");
+    const char *text = *name.qualified ? name.qualified : shown;
+    GString *plain = g_string_new(*text ? text : "unnamed code");
     g_string_replace(plain, "<*", "", 0);
     return g_string_free(g_string_truncate(plain, LONGEST_STEM), false);
 }
@@ -82,7 +81,7 @@ char *cause_name(const CauseShare *share)
     const LogFrame *landmark = log_frame_name(site) ? site : report_landmark(report) ?: site;
     const char *file = cause->keeper ?: log_frame_library(site);
     g_autofree char *library = file ? library_stem(file) : NULL, *function = plain_name(landmark);
-    GString *name = g_string_new(library);
+    g_autoptr(GString) name = g_string_new(library);
     g_string_append(name, library ? ": " : "");
     if (cause->keeper)
         g_string_append(name, "still-reachable state");
@@ -95,5 +94,5 @@ char *cause_name(const CauseShare *share)
     /* Valgrind would take a name that begins so for a comment, or for the end of the rule. */
     if (!g_ascii_isalnum(*name->str))
         *name->str = '_';
-    return g_strchomp(g_string_free(name, false));
+    return g_strdup(g_strchomp(name->str));
 }

@@ -41,9 +41,10 @@ static const Cause *find_cause(Logs *logs, GHashTable *causes, const LoggedRepor
                      .index = logs->causes->len};
     unsigned start = report->site < report->depth ? report->site : 0;
     unsigned own = first_own_position(report, start, report->depth);
-    cause->own_frame = own < report->depth           ? report->frames[own]
-                       : cause->origin == ORIGIN_OWN ? cause->site
-                                                     : NULL;
+    if (own < report->depth)
+        cause->own_frame = report->frames[own];
+    else if (cause->origin == ORIGIN_OWN)
+        cause->own_frame = cause->site;
     cause->own_path = cause->own_frame ? cause->own_frame->detail->project_path : NULL;
     g_ptr_array_add(logs->causes, cause);
     g_hash_table_insert(causes, g_steal_pointer(&key), cause);

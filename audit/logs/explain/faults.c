@@ -62,8 +62,7 @@ static Origin holder_after(const LoggedReport *report, unsigned end, unsigned wa
         if (frame_gives_block(frame) ||
             (detail->signature & ways & (TAKES_STRUCT | TAKES_OWN_OBJECT)))
             continue;
-        /* The C library runs a constructor, or a function that is to run once, and keeps nothing.
-         */
+        /* The C library runs a constructor, or what is to run once, and keeps nothing. */
         bool is_called_back = frame->origin == ORIGIN_SYSTEM && !frame->is_inlined &&
                               !name_is_mangled(frame->symbol ?: "");
         if (detail->signature || detail->is_dispatcher || is_called_back)
@@ -192,10 +191,9 @@ static Origin fault_of_error(LoggedReport *report, unsigned own)
         report_is_from_uninstrumented(report) || is_librarys_memory(report, own) ||
         first_without_input(report, report->site, own) < own)
         return report->frames[report->site]->origin;
-    return doubted(report, own,
-                   report_lacks_origin(report)   ? DOUBT_VALUE
-                   : report->frames[own]->object ? DOUBT_ARGUMENT
-                                                 : DOUBT_NO_PROGRAM);
+    if (report_lacks_origin(report))
+        return doubted(report, own, DOUBT_VALUE);
+    return doubted(report, own, report->frames[own]->object ? DOUBT_ARGUMENT : DOUBT_NO_PROGRAM);
 }
 
 static Origin fault_of(LoggedReport *report)
@@ -205,11 +203,11 @@ static Origin fault_of(LoggedReport *report)
     Origin origin = report->frames[report->site]->origin;
     unsigned own = first_own_position(report, report->site, report->depth);
     /* A library of the project's that has no DWARF hands blocks on as any other does. */
+    unsigned receiver = receiver_position(report);
     if (origin == ORIGIN_OWN && report_is_lost(report) &&
-        !report->frames[report->site]->detail->signature &&
-        receiver_position(report) > report->site && receiver_position(report) < report->depth &&
-        ways_out_of(report->frames[receiver_position(report) - 1]))
-        fault_of_lost_block(report, receiver_position(report));
+        !report->frames[report->site]->detail->signature && receiver > report->site &&
+        receiver < report->depth && ways_out_of(report->frames[receiver - 1]))
+        fault_of_lost_block(report, receiver);
     if (origin == ORIGIN_OWN || origin == ORIGIN_UNKNOWN)
         return origin;
     if (!report_is_leak(report))

@@ -245,10 +245,8 @@ static void try_gap(LostFrameSearch *search, const SuspectRule *suspect, const F
     if (!looks_down || !fits_kind_and_top(rule, report) ||
         !(is_end || (gap.position + 1 < report->depth && skips(search, gap, home))))
         return;
-    MissKind kind = reached->is_tail_call                  ? MISS_FRAME_GONE
-                    : is_end && (report->gaps & GAP_DEPTH) ? MISS_DEPTH
-                                                           : MISS_UNWINDER;
-    add_miss(search, suspect, kind, gap, reached->hops);
+    MissKind cut = is_end && (report->gaps & GAP_DEPTH) ? MISS_DEPTH : MISS_UNWINDER;
+    add_miss(search, suspect, reached->is_tail_call ? MISS_FRAME_GONE : cut, gap, reached->hops);
 }
 
 static void try_cut_short(LostFrameSearch *search, const SuspectRule *suspect,

@@ -115,8 +115,7 @@ static MissKind kind_of_difference(const StackDifference *difference, const Logg
     return is_allocator && !difference->is_jump_target ? MISS_ALLOCATOR : MISS_RENAMED;
 }
 
-/* The site goes by names and signatures. To hide more on the strength of it, the code must agree.
- */
+/* The site goes by names and signatures. To hide more because of it, the code must agree. */
 static bool adds_frame_that_keeps_block(const MissSearch *search, const NearMiss *miss)
 {
     const LoggedReport *report = miss->report;

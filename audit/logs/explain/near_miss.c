@@ -89,35 +89,27 @@ static int compare_distances(const void *a, const void *b)
     return COMPARE(left, right);
 }
 
-/* What the rule has where the report differs; "" if it has nothing there. */
 static const char *dropped_pattern(const NearMiss *miss)
 {
-    return miss->in_rule.start < miss->in_rule.end
-               ? rule_frame(miss->rule, miss->in_rule.start)->pattern
-               : "";
+    return rule_frame(miss->rule, miss->in_rule.start)->pattern;
 }
 
 /* A rule and its twin for a later version are equally near to any new function in that place. */
 static void mark_contested(GArray *candidates, const unsigned *least)
 {
-    g_autoptr(GHashTable) firsts = STRING_TABLE(NULL);
+    g_autoptr(GHashTable) by_repair = STRING_TABLE(g_ptr_array_unref);
     FOR_EACH (RankedMiss, candidate, candidates) {
         NearMiss *miss = &candidate->miss;
-        if (candidate->distance != least[miss->report->index] || !miss->pattern ||
-            !miss->drops_place)
-            continue;
-        g_autofree char *key = g_strdup_printf("%u %s", miss->report->index, miss->pattern);
-        NearMiss *first = g_hash_table_lookup(firsts, key);
-        if (!first)
-            g_hash_table_insert(firsts, g_steal_pointer(&key), miss);
-        else if (strcmp(dropped_pattern(first), dropped_pattern(miss)) != 0)
-            first->is_contested = true;
+        if (candidate->distance == least[miss->report->index] && miss->pattern && miss->drops_place)
+            lists_add(by_repair, g_strdup_printf("%u %s", miss->report->index, miss->pattern),
+                      miss);
     }
-    FOR_EACH (RankedMiss, ranked_miss, candidates) {
-        NearMiss *miss = &ranked_miss->miss;
-        g_autofree char *key = g_strdup_printf("%u %s", miss->report->index, miss->pattern ?: "");
-        const NearMiss *first = g_hash_table_lookup(firsts, key);
-        miss->is_contested = first && first->is_contested;
+    FOR_EACH_VALUE (const GPtrArray, misses, by_repair) {
+        bool is_contested = false;
+        FOR_EACH (const NearMiss, miss, misses)
+            is_contested |= strcmp(dropped_pattern(miss), dropped_pattern(misses->pdata[0])) != 0;
+        FOR_EACH (NearMiss, miss, misses)
+            miss->is_contested = is_contested;
     }
 }
 

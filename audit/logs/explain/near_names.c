@@ -71,9 +71,9 @@ static bool explain_fit(const Rule *rule, unsigned position, NearMiss *miss)
         const LogFrame *frame = report->frames[seen];
         miss->kind = MISS_FRAME_ADDED;
         miss->in_report = (FrameRange){seen, position};
-        miss->pattern = frame->is_interceptor ? NULL
-                        : names_function      ? function_pattern(frame)
-                                              : library_pattern(frame, PATTERN_SUBSTRING);
+        if (!frame->is_interceptor)
+            miss->pattern = names_function ? function_pattern(frame)
+                                           : library_pattern(frame, PATTERN_SUBSTRING);
         return true;
     }
     /* A check of another kind, further down or in the same file, is simply another fault. */

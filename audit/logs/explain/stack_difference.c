@@ -68,9 +68,9 @@ static bool fill_fits(Comparison *comparison)
         g_autofree char *word = pattern_word(frame);
         bool is_present = frame->kind == FRAME_ELLIPSIS;
         for (unsigned n = 0; n < report->depth && frame->kind != FRAME_ELLIPSIS; n++) {
-            FrameFit fit = valgrind_match_frame(rule, frame, report, n) != MATCH_NO ? FIT_EXACT
-                           : is_respelt(frame, word, report->frames[n])             ? FIT_RESPELT
-                                                                                    : FIT_NONE;
+            FrameFit fit = FIT_EXACT;
+            if (valgrind_match_frame(rule, frame, report, n) == MATCH_NO)
+                fit = is_respelt(frame, word, report->frames[n]) ? FIT_RESPELT : FIT_NONE;
             comparison->fits[i * report->depth + n] = (uint8_t)fit;
             is_present |= fit != FIT_NONE;
         }
@@ -122,9 +122,11 @@ static bool try_change(Comparison *comparison, FrameChange change)
 static FrameRange added_range(const Comparison *comparison)
 {
     FrameChange change = comparison->change;
-    unsigned start = change.start < count_steps(comparison) ? comparison->positions[change.start]
-                     : change.start > 0 ? comparison->positions[change.start - 1] + 1
-                                        : 0;
+    unsigned start = 0;
+    if (change.start < count_steps(comparison))
+        start = comparison->positions[change.start];
+    else if (change.start > 0)
+        start = comparison->positions[change.start - 1] + 1;
     return (FrameRange){start, start + change.added};
 }
 
@@ -212,8 +214,7 @@ static Likeness likeness_after(Comparison *comparison, FrameChange change)
         return LIKENESS_NONE;
     if (is_name_alike(comparison))
         return LIKENESS_FIRM;
-    /* The target of a jump may have other callers, so it alone does not tell whose report this is.
-     */
+    /* It may have other callers, so it alone does not tell whose report this is. */
     if (is_jump_target(comparison))
         return likeness_of_rest(comparison) == LIKENESS_NONE ? LIKENESS_FAINT : LIKENESS_FIRM;
     Likeness likeness = is_in_place(comparison) ? likeness_of_rest(comparison) : LIKENESS_NONE;

@@ -9,12 +9,11 @@
 #include "frame_pattern.h"
 
 enum {
-    /* In libraries. Most handles have a block with fewer above it, and nearly all with twice that.
-     */
+    /* In libraries. Most handles have a block with fewer above it. */
     USUAL_STATE_FRAMES = 4,
+    /* So do nearly all. More would not fit, with the inlined ones, into Valgrind's twelve. */
     MOST_STATE_FRAMES = 8,
-    /* Each length of a shorter stack takes a rule. No more frames are asked for than allows these.
-     */
+    /* Each length of a shorter stack takes a rule. Past the usual depth, no more are worth it. */
     MOST_STATE_RULES = 8,
 };
 

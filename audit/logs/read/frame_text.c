@@ -108,9 +108,11 @@ DraftFrame read_sanitizer_frame(Logs *logs, char *text)
     /* TSan shows the source and the module; the others show the module if they have no source. */
     bool has_source = !read_sanitizer_module(logs, text, frame) || !has_address;
     char *space = has_source && has_function ? space_before_source(text) : NULL;
-    char *source = space ? space + 1 : has_function ? NULL : text;
-    if (space)
+    char *source = has_function ? NULL : text;
+    if (space) {
         *space = '\0';
+        source = space + 1;
+    }
     if (source) {
         frame->line = cut_line_number(source);
         frame->source = known_string(logs, source);

@@ -104,8 +104,7 @@ void line_seek_last_word(LogLine *line)
     part_at(line, at, at);
 }
 
-/* Leaves out spaces, "==ID==", and clocks: numbers that are long, or have ':', '.' or '-' inside.
- */
+/* Leaves out spaces, "==ID==", and clocks: long numbers, and those with ':', '.' or '-' inside. */
 void *line_writer(const LogLine *line)
 {
     unsigned hash = 0;

@@ -236,8 +236,8 @@ static bool open_log(LogLoader *loader, const char *path, GError **error)
 static bool list_directory(LogLoader *loader, const char *dir, GPtrArray *paths, GError **error)
 {
     g_autoptr(GPtrArray) names = directory_names(dir, error);
-    for (unsigned i = 0; names && i < names->len; i++) {
-        g_autofree char *path = g_build_filename(dir, names->pdata[i], NULL);
+    FOR_EACH (const char, name, names) {
+        g_autofree char *path = g_build_filename(dir, name, NULL);
         g_autoptr(GError) failure = NULL;
         if (g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
             note_original(loader->runs, path);
@@ -259,11 +259,11 @@ static bool read_directory(LogLoader *loader, const char *dir, GError **error)
         return false;
     if (paths->len == 0)
         g_ptr_array_add(loader->silent, g_strdup(dir));
-    for (unsigned i = 0; i < paths->len; i++) {
+    FOR_EACH (const char, path, paths) {
         g_autoptr(GError) failure = NULL;
-        if (is_copy(loader->runs, paths->pdata[i]))
-            g_ptr_array_add(loader->logs->files, g_strdup(paths->pdata[i]));
-        else if (!open_log(loader, paths->pdata[i], &failure))
+        if (is_copy(loader->runs, path))
+            g_ptr_array_add(loader->logs->files, g_strdup(path));
+        else if (!open_log(loader, path, &failure))
             logs_warn(loader->logs, "%s", failure->message);
     }
     return true;

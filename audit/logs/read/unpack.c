@@ -195,8 +195,7 @@ static bool visit_texts(PackedFile *file, struct archive *archive, const char *p
     return status == ARCHIVE_EOF || file_error(error, path, "%s", failure_of(file, archive));
 }
 
-/* A zip file ends in a list of its members. A tar file is read through, unless it inflates too far.
- */
+/* A zip file ends in a list of its members. A tar file is read through, if it inflates little. */
 static void note_members(const char *path, int fd, const TextVisitor *visitor)
 {
     off_t size = lseek(fd, 0, SEEK_END);

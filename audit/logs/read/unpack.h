@@ -19,8 +19,7 @@ const char *packed_text_failure(const PackedText *text);
 
 /* A member's path is its archive's and its own, with a '/' between. */
 typedef struct {
-    /* Is told of each member before it is read, and of all of the outermost archive's before any
-     * is. */
+    /* Is told of each member before it is read, and of the outermost archive's before any is. */
     void (*note)(const char *path, void *data);
     /* Returns false to fail the whole. It need not read the text to its end. */
     bool (*read)(const char *path, bool is_member, PackedText *text, void *data, GError **error);

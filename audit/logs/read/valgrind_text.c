@@ -239,8 +239,8 @@ void valgrind_text_read(Parser *parser, unsigned id)
     if (strncmp(word, "by 0x", strlen("by 0x")) == 0 ||
         strncmp(word, "at 0x", strlen("at 0x")) == 0)
         read_frame(parser, process, word);
-    else if (!parser->is_partial ||
-             g_ascii_isupper(*parser->line.rest)) /* else it may be half a frame */
+    /* A line that has lost its end may be half a frame. */
+    else if (!parser->is_partial || g_ascii_isupper(*parser->line.rest))
         read_message(parser, process, id);
 }
 

@@ -49,8 +49,8 @@ static ReportMatch match_object(Pattern pattern, const LogFrame *frame)
 {
     const Object *object = frame->object;
     unsigned matching = 0;
-    for (unsigned i = 0; i < object->paths->len; i++)
-        matching += pattern_matches(pattern, object->paths->pdata[i], NULL);
+    FOR_EACH (const char, path, object->paths)
+        matching += pattern_matches(pattern, path, NULL);
     bool matches_name = *pattern.text != '^' && match_joined(pattern, "/", object->name);
     if (frame->is_same_build && (matches_name || matching == object->paths->len))
         return MATCH_YES;
@@ -70,10 +70,9 @@ static ReportMatch match_module(Pattern pattern, const LogFrame *frame)
         return MATCH_YES;
     if (frame->object)
         return match_object(pattern, frame);
-    if (frame->module)
-        return strchr(pattern.text, '/') && pattern_may_name_module(pattern.text) ? MATCH_UNTOLD
-                                                                                  : MATCH_NO;
-    return pattern_may_name_module(pattern.text) ? MATCH_UNTOLD : MATCH_NO;
+    /* Of a module that is shown by its base name, only the directory is left to match. */
+    bool is_settled = frame->module && !strchr(pattern.text, '/');
+    return !is_settled && pattern_may_name_module(pattern.text) ? MATCH_UNTOLD : MATCH_NO;
 }
 
 ReportMatch sanitizer_match_frame(Pattern pattern, unsigned sees, const LoggedReport *report,

@@ -62,9 +62,9 @@ static ReportMatch match_object(Pattern pattern, unsigned sees, const LogFrame *
     if (frame->origin == ORIGIN_RUNTIME) {
         /* Where Valgrind is installed is not shown. */
         bool is_anywhere = *pattern.text == '*' && strchr(pattern.text, '/') <= pattern.text + 1;
-        return !valgrind_own_family(pattern, sees) ? MATCH_NO
-               : is_anywhere                       ? MATCH_YES
-                                                   : MATCH_UNTOLD;
+        if (!valgrind_own_family(pattern, sees))
+            return MATCH_NO;
+        return is_anywhere ? MATCH_YES : MATCH_UNTOLD;
     }
     if (!frame->object)
         return MATCH_UNTOLD;
@@ -205,9 +205,9 @@ ReportMatch valgrind_match_stack(const Rule *rule, const LoggedReport *report)
 
 const char *valgrind_rule_type(const Rule *rule)
 {
-    return strcmp(rule->type, "Value0") == 0           ? "Cond"
-           : strcmp(rule->type, "UnsafeZeroSize") == 0 ? "BadSize"
-                                                       : rule->type;
+    if (strcmp(rule->type, "Value0") == 0)
+        return "Cond";
+    return strcmp(rule->type, "UnsafeZeroSize") == 0 ? "BadSize" : rule->type;
 }
 
 ReportMatch valgrind_match_report(const Rule *rule, const LoggedReport *report)
