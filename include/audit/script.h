@@ -57,7 +57,7 @@ const Syntax *syntax_of(const char *path, const char *text);
 
 /* The files below a folder. They are listed and read on first use. */
 typedef struct {
-    Project *project; /* borrowed */
+    Project *project; /* borrowed; with none, no file is listed */
     char *root;       /* absolute */
     GPtrArray *files;
     GArray *scripts;

@@ -195,6 +195,14 @@ class Exact(Checkout):
 
 
 class BadInput(Checkout):
+    def test_a_script_at_home_is_no_project_with_all_that_lies_there(self):
+        self.write("v.supp", valgrind_rule("fun:malloc", "fun:pool_open"))
+        self.write("run.sh", f"{VALGRIND} --suppressions=$(dirname $0)/lost.supp ./app")
+        self.write("strangers/prepare.sh", "touch lost.supp")
+        self.assert_findings(self.report("run.sh", "v.supp"), ["note: cannot be worked out"])
+        with mock.patch.dict(os.environ, HOME=str(self.dir)):
+            self.assert_findings(self.report("run.sh", "v.supp"), [LOST])
+
     def test_files_of_the_wrong_kind_are_findings(self):
         preload = "LD_PRELOAD=./shim.so LSAN_OPTIONS=suppressions=ci/lsan.supp ./app"
         binary = {"app": b"\x7fELF\2\1\1\0\0\0"}

@@ -19,15 +19,18 @@ void wiring_reader_free(WiringReader *reader)
     g_free(reader);
 }
 
+static Neighbours *find_neighbours(WiringReader *reader, Project *project, const char *root)
+{
+    g_autofree char *key = g_strdup_printf("%s%s", project ? "" : "unlisted ", root);
+    if (!g_hash_table_contains(reader->neighbours, key))
+        g_hash_table_insert(reader->neighbours, g_strdup(key), neighbours_new(project, root));
+    return g_hash_table_lookup(reader->neighbours, key);
+}
+
 Neighbours *wiring_neighbours(WiringReader *reader, const char *root)
 {
     g_autofree char *whole = g_canonicalize_filename(root, NULL);
-    Neighbours *neighbours = g_hash_table_lookup(reader->neighbours, whole);
-    if (!neighbours) {
-        neighbours = neighbours_new(reader->project, whole);
-        g_hash_table_insert(reader->neighbours, g_strdup(whole), neighbours);
-    }
-    return neighbours;
+    return find_neighbours(reader, reader->project, whole);
 }
 
 /* Where nothing marks a top, the current folder is one, and so is the one that holds .github. */
@@ -41,6 +44,16 @@ char *root_above(const char *dir)
     }
     const char *github = strstr(dir, "/.github/");
     return g_strndup(dir, github && github > dir ? (size_t)(github - dir) : strlen(dir));
+}
+
+/* What else lies in /tmp or at home is a stranger's to a script there, and may be a great deal. */
+static Neighbours *neighbours_of_script(WiringReader *reader, const char *path, ScriptOrigin origin)
+{
+    g_autofree char *whole = g_canonicalize_filename(path, NULL), *dir = g_path_get_dirname(whole);
+    g_autofree char *root = root_above(dir), *top = checkout_top(root);
+    const char *const shared[] = {"/", "/tmp", g_get_tmp_dir(), g_get_home_dir(), NULL};
+    bool is_alone = origin == SCRIPT_NAMED && !top && g_strv_contains(shared, root);
+    return find_neighbours(reader, is_alone ? NULL : reader->project, root);
 }
 
 static void check_run(Script *script, const ToolRun *run)
@@ -81,9 +94,8 @@ static int compare_lines(const void *a, const void *b)
 
 Wiring *wiring_read(WiringReader *reader, const char *path, const char *text, ScriptOrigin origin)
 {
-    g_autofree char *whole = g_canonicalize_filename(path, NULL), *dir = g_path_get_dirname(whole);
-    g_autofree char *root = root_above(dir);
-    g_autoptr(Script) script = script_new(path, text, origin, wiring_neighbours(reader, root));
+    g_autoptr(Script) script =
+        script_new(path, text, origin, neighbours_of_script(reader, path, origin));
     g_autoptr(GHashTable) by_key = STRING_TABLE(NULL), facts = STRING_TABLE(NULL);
     g_autoptr(GHashTable) rules = STRING_TABLE(rule_file_free);
     Wiring *wiring = wiring_new(path);

@@ -197,7 +197,8 @@ void script_run(Script *script, Words words, RunExtent extent)
                             extent);
             continue;
         }
-        options = tool ? *word : name && g_ascii_islower(*name) ? options : NULL;
+        if (tool || !name || !g_ascii_islower(*name))
+            options = tool ? *word : NULL;
         own |= tool ? 1U << tool : 0;
         if (g_strcmp0(name, "LD_LIBRARY_PATH") == 0)
             script_learn(script, SCRIPT_SETS, name);

@@ -31,10 +31,11 @@ const GPtrArray *neighbours_files(Neighbours *neighbours)
 {
     if (neighbours->files)
         return neighbours->files;
-    const FileList *list = project_list(neighbours->project, neighbours->root);
-    neighbours->has_gaps = list->gaps->len > 0;
+    const FileList *list =
+        neighbours->project ? project_list(neighbours->project, neighbours->root) : NULL;
+    neighbours->has_gaps = !list || list->gaps->len > 0;
     neighbours->files = g_ptr_array_new_with_free_func(g_free);
-    FOR_EACH (const ProjectFile, file, list->files)
+    FOR_EACH (const ProjectFile, file, list ? list->files : NULL)
         g_ptr_array_add(neighbours->files, g_build_filename(neighbours->root, file->inside, NULL));
     g_ptr_array_sort(neighbours->files, compare_strings);
     return neighbours->files;
