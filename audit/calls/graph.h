@@ -63,6 +63,9 @@ typedef struct {
     bool locates;         /* the tables of some object, or makes them writable */
     bool locates_program; /* those of the program alone */
     bool unprotects;
+
+    /* Itself or by a library that it needs, which may take names and hooks from its clients. */
+    bool may_find_objects, may_write_code;
 } Powers;
 
 /* What the graph knows of one object. */

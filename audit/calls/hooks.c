@@ -31,13 +31,9 @@ static void note_name(const char *text, void *data)
     hooker->reads_map |= g_str_equal(text, MAP_OF_PROCESS);
 }
 
-/* The library that rewrites the slots may take the names and the hooks from its clients. */
-static bool imports_means(const CallGraph *graph, const GraphObject *module)
+static bool imports_means(const GraphObject *module)
 {
-    bool has_means = module->powers.finds_objects || module->powers.locates;
-    FOR_EACH (const Object, needed, module->object->needs)
-        has_means |= graph->modules[needed->index].powers.finds_objects;
-    return has_means;
+    return module->powers.locates || module->powers.may_find_objects;
 }
 
 /* Could one of the callees be its hook? Asking is far cheaper than reading its data. */
@@ -108,7 +104,7 @@ static bool points_to_hooked(const GraphObject *module, GHashTable *pointers, co
     FOR_EACH (const Import, import, caller->imports)
         if (g_hash_table_contains(pointers, import->name))
             return true;
-    FOR_EACH (const Node, node, module->powers.unprotects ? caller->frames : NULL)
+    FOR_EACH (const Node, node, module->powers.may_write_code ? caller->frames : NULL)
         if (node->object == module->object &&
             code_address_may_be_taken(module->code, node->bounds.start))
             return true;
@@ -145,7 +141,7 @@ static void find_hooks_by_name(const CallGraph *graph, const HookSearch *search,
     if (compares)
         FOR_EACH_KEY (const char, name, pointers)
             note_name(name, &hooker);
-    bool locates_any = hooker.reads_map || imports_means(graph, module);
+    bool locates_any = hooker.reads_map || imports_means(module);
     g_autoptr(GHashTable) jumps = NULL;
     FOR_EACH (Pair, pair, search->pairs) {
         const Lookup *callee = pair->callee;
@@ -171,9 +167,9 @@ static void find_hooks_in(CallGraph *graph, GraphObject *module, void *data)
         is_involved |= takes_part(module->object, pair);
     if (is_involved)
         find_hooks_by_tables(search, module);
-    if (is_involved && module->powers.locates)
+    if (is_involved && (module->powers.locates || module->powers.may_write_code))
         find_hooks_by_address(search, module);
-    if ((is_involved || imports_means(graph, module)) && may_hold_hook(search, module))
+    if ((is_involved || imports_means(module)) && may_hold_hook(search, module))
         find_hooks_by_name(graph, search, module);
 }
 

@@ -65,6 +65,17 @@ static void survey_module(CallGraph *graph G_GNUC_UNUSED, GraphObject *module, v
     powers->handles_signals = search.is_found;
 }
 
+static void add_powers_of_needed(CallGraph *graph, const Object *object)
+{
+    Powers *powers = &graph->modules[object->index].powers;
+    powers->may_find_objects = powers->finds_objects;
+    powers->may_write_code = powers->unprotects;
+    FOR_EACH (const Object, needed, object->needs) {
+        powers->may_find_objects |= graph->modules[needed->index].powers.finds_objects;
+        powers->may_write_code |= graph->modules[needed->index].powers.unprotects;
+    }
+}
+
 void graph_survey_powers(CallGraph *graph)
 {
     const char *const *lists[] = {locators, signal_installers, loaded_object_finders};
@@ -77,6 +88,8 @@ void graph_survey_powers(CallGraph *graph)
     sieve_add(sieve, PROGRAM_LOCATOR, NULL);
     sieve_seal(sieve);
     graph_round_of_all(graph, survey_module, sieve);
+    FOR_EACH (const Object, object, resolver_scope(graph->resolver)->objects)
+        add_powers_of_needed(graph, object);
     graph->has_powers = true;
 }
 

@@ -240,6 +240,9 @@ class Calls(Case):
         ):
             self.library("lib/libnet.so", source % (call, place))
             self.stack(verdict, "malloc", "hook_grab", "net_open")
+        self.library("lib/libpatch.so", "int mprotect(); void mlock(void) { mprotect(0, 0, 0); }")
+        self.library("lib/libnet.so", source % ("mlock", "net_grab"), "-Llib -lpatch")
+        self.stack("live", "malloc", "hook_grab", "net_open")
 
     def test_the_last_stub_may_end_its_segment(self):
         source = functions("net_grab") + "int close(int); void net_shut(int f) { close(f); }"
