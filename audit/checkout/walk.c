@@ -93,6 +93,15 @@ static void read_gitattributes(const FolderWalk *walk)
     }
 }
 
+/* A clone has no index until its first checkout has succeeded. */
+static bool has_committed_files(const char *top)
+{
+    Git *git = git_start(top, (const char *[]){"ls-tree", "-z", "HEAD", NULL});
+    bool has_any = git_read_record(git, '\0') != NULL;
+    git_finish(git, NULL);
+    return has_any;
+}
+
 /* Gaps for what git tracks below `folder`, a way that is empty or ends in a slash. */
 static void check_tracked(const FolderWalk *walk, const char *top, const char *folder,
                           unsigned first_file)
@@ -111,9 +120,11 @@ static void check_tracked(const FolderWalk *walk, const char *top, const char *f
         g_hash_table_add(present,
                          (char *)g_array_index(files, ProjectFile, i).inside + strlen(folder));
 
+    bool tracks_any = false;
     /* A record is "S 100644 OBJECT 0\tPATH", with S for a file that a sparse checkout leaves out.
      */
     for (const char *record; (record = git_read_record(git, '\0'));) {
+        tracks_any = true;
         const char *tab = strchr(record, '\t');
         const char *name = tab && strlen(tab + 1) > way_length ? tab + 1 + way_length : NULL;
         if (!name || g_hash_table_contains(present, name))
@@ -135,6 +146,8 @@ static void check_tracked(const FolderWalk *walk, const char *top, const char *f
         add_gap(walk, folder, error ? error->message : "git failed",
                 "make 'git ls-files' work there; a checkout of another user's needs "
                 "'git config --global --add safe.directory DIR'");
+    else if (!tracks_any && way_length == 0 && has_committed_files(top))
+        add_gap(walk, folder, "its files were never checked out in full", "run 'git reset'");
 }
 
 static int is_listed(const struct dirent *entry)

@@ -110,6 +110,12 @@ class Project(Case):
         self.shell("git add -A")
         self.assertEqual(self.action(), "remove")
 
+    def test_a_checkout_that_broke_off_is_not_whole(self):
+        self.write("tests/a.c", UNBUILT)
+        self.commit()
+        self.shell("rm -r tests .git/index")
+        self.assert_not_whole("never checked out in full")
+
     def test_a_submodule_counts_once_it_is_checked_out(self):
         self.write("origin/more.c", UNBUILT)
         self.commit("origin")
