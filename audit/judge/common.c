@@ -153,8 +153,13 @@ bool caller_is_specific(const Result *result, unsigned index)
     if (result->policy->complete || !answer->objects)
         return true;
     const Object *first = scope_object(result->facts->scope, answer->objects, 0);
+    const FrameResolution *resolved = resolved_frame(result, index);
+    /* The compiler gives every object its own __static_initialization_and_destruction_0. */
+    if (resolved->is_known && resolved->known.role == ROLE_DISPATCHER && !answer->is_exported &&
+        !is_glibc(first))
+        return false;
     NameShape shape;
-    name_shape_of_pattern(resolved_frame(result, index)->lookup->pattern, &shape);
+    name_shape_of_pattern(resolved->lookup->pattern, &shape);
     return first->is_bin || (answer->is_exported && !first->is_program) ||
            name_is_distinctive(&shape, 0) ||
            (shape.word_count > 1 && !name_has_common_family(&shape));

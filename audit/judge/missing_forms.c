@@ -187,6 +187,10 @@ Finding *judge_variant(const Missing *missing)
         near = surroundings_next(missing->surroundings, near);
     if (!near || missing->shape.is_open)
         return NULL;
+    /* One that has the name without a version only wraps the library that is meant. */
+    for (const Near *other = near; is_versioned && other && !strchr(near->symbol, '@');
+         other = surroundings_next(missing->surroundings, other))
+        near = strchr(other->symbol, '@') ? other : near;
     /* An overload that only another configuration compiles is not this one. */
     if (missing->source->is_defined && missing->source->condition &&
         has_other_signature(missing, near) && !missing->result->policy->complete)

@@ -74,6 +74,14 @@ static void append_releases(GString *out, const GPtrArray *results)
         g_string_append_printf(out, ", such as %s", listed);
 }
 
+static bool has_stripped_library(const Scope *scope)
+{
+    FOR_EACH (const Object, object, scope->objects)
+        if (!object->has_symtab && !object->is_program && !is_system_library(object))
+            return true;
+    return false;
+}
+
 char *question_sentence(const AskedQuestion *asked)
 {
     unsigned count = asked->results->len;
@@ -83,6 +91,9 @@ char *question_sentence(const AskedQuestion *asked)
     g_string_replace(out, "@", asked->question.library, 1);
     if (asked->question.kind == QUESTION_OLD_RELEASE)
         append_releases(out, asked->results);
+    if ((asked->question.kind == QUESTION_STRAY_NAME || asked->question.kind == QUESTION_PREFIX) &&
+        has_stripped_library(asked->example->facts->scope))
+        g_string_append(out, ", or hidden in a stripped library");
     return g_string_free(out, false);
 }
 

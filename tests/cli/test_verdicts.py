@@ -60,6 +60,26 @@ class Owners(Case):
             with self.subTest(name):
                 self.expect(f"leak:{name}", "dormant", "absent", *LIBS)
 
+    def test_a_caller_that_every_object_has_places_no_name(self):
+        self.write("a.cc", "struct A { A() { new int; } } a; int main() {}")
+        self.shell("g++ -g -O1 -fno-allocation-dce a.cc -o app")
+        caller = "fun:__static_initialization_and_destruction_0"
+        rule = valgrind_rule("fun:malloc", "fun:pool", caller)
+        self.expect(rule, "dormant", "absent", "--bin", "app")
+
+    def test_an_old_version_is_the_librarys_and_not_its_wrappers(self):
+        self.library("lib/libwrap.so", functions("pthread_create") + "int puts(); void *p = puts;")
+        rule = valgrind_rule("...", "fun:pthread_create@@GLIBC_2.1")
+        (found,) = self.audit(rule, *LIBS)
+        self.assertIn("libc.so.6 has", found["findings"][0]["message"])
+
+    def test_a_name_without_an_owner_may_be_static_in_a_stripped_library(self):
+        self.write("a.supp", "leak:^bignum_expand$\n")
+        for flags in "-g", "-s":
+            self.library("lib/libwidget.so", POOL, flags)
+            said = self.run_tool(*LIBS, "a.supp").stdout
+            self.assertEqual("not here, or hidden in a stripped library" in said, flags == "-s")
+
     def test_a_namespace_is_a_family(self):
         self.library(
             "lib/libx.so",
