@@ -91,7 +91,9 @@ const DraftReason *draft_reason_at(const Draft *draft, unsigned line)
 
 bool draft_has_changed(const Draft *draft, const Rule *rule)
 {
-    unsigned last = draft->origins ? MIN(rule_last_line(rule), draft->origins->len) : 0;
+    if (!draft->origins)
+        return false;
+    unsigned last = MIN(rule_last_line(rule), draft->origins->len);
     for (unsigned line = rule->span.line; line <= last; line++) {
         unsigned origin = g_array_index(draft->origins, unsigned, line - 1);
         if (origin == 0 || draft_reason_at(draft, origin))

@@ -155,6 +155,19 @@ static Admission weigh_new_rules(const Proposal *proposal)
                                                           : REASON(REASON_NONE)};
 }
 
+static bool was_live(const Facts *facts)
+{
+    return facts->earlier && facts->earlier->verdict == VERDICT_LIVE;
+}
+
+/* A guess may hit on a sibling's rule: the two once worked together, or the report is back. */
+static bool may_be_siblings_rule(const Proposal *proposal, const Facts *standing)
+{
+    const Result *old = proposal->old;
+    return proposal_has(proposal, HIDE_NONE) &&
+           ((was_live(old->facts) && was_live(standing)) || result_finding(old, &check_near_miss));
+}
+
 /* The rule of the file that does what the last new one would, if each has such a rule; or NULL. */
 static const Facts *find_standing(const Proposal *proposal)
 {
@@ -163,6 +176,7 @@ static const Facts *find_standing(const Proposal *proposal)
     FOR_EACH (const Result, rule, proposal->rules) {
         standing = rule->facts->stands_as;
         if (!standing || is_too_broad(standing, rule->policy) ||
+            may_be_siblings_rule(proposal, standing) ||
             (must_be_live && new_rule_is_dead(proposal, rule).sentence))
             return NULL;
     }
@@ -215,7 +229,8 @@ Admission gate_admit(const Proposal *proposal)
     if (rule_is_protected(old))
         return (Admission){CHANGE_NONE};
 
-    Admission admission = proposal->rules ? weigh_repair(proposal) : (Admission){CHANGE_NONE};
+    Admission admission =
+        proposal->finding && proposal->rules ? weigh_repair(proposal) : (Admission){CHANGE_NONE};
     if (admission.change != CHANGE_NONE)
         return admission;
     Finding *removal = find_removal(old, admission.at_fault);

@@ -29,10 +29,13 @@ static GPtrArray *meant_reports(const Proposal *proposal)
                 g_ptr_array_add(reports, report);
         return reports;
     }
-    /* What revives a rule must lead it to one of its near misses, if it has any. */
-    FOR_EACH (const Finding, each, finding_improves(proposal->finding) ? NULL : old->findings)
-        if (each->miss && (each == proposal->finding || !proposal->finding->miss))
-            g_ptr_array_extend(reports, each->miss->reports, NULL, NULL);
+    if (proposal->finding->miss) {
+        g_ptr_array_extend(reports, proposal->finding->miss->reports, NULL, NULL);
+    } else if (!finding_improves(proposal->finding) && result_finding(old, &check_near_miss)) {
+        /* What revives a rule must lead it to one of its near misses, shown or not. */
+        FOR_EACH (const NearMiss, miss, old->facts->logs.near_misses)
+            g_ptr_array_extend(reports, miss->reports, NULL, NULL);
+    }
     return reports;
 }
 
@@ -73,10 +76,10 @@ static const LoggedReport *find_other(const Proposal *proposal, const GPtrArray 
                                       const GPtrArray *matched)
 {
     g_autoptr(GHashTable) causes = g_hash_table_new(NULL, NULL);
-    FOR_EACH (const LoggedReport, report, meant)
+    /* A repair that no report has led to may take in a single fault, which will have been its. */
+    bool is_unknown = !proposal->finding->miss && !finding_improves(proposal->finding);
+    FOR_EACH (const LoggedReport, report, is_unknown ? NULL : meant)
         g_hash_table_add(causes, (void *)report->cause);
-    /* A dead rule has no report to go by. A single fault behind the new name will have been its. */
-    bool is_unknown = meant->len == 0 && !finding_improves(proposal->finding);
     bool takes_foreign = proposal_has(proposal, HIDE_MOVED_LIBRARY);
     FOR_EACH (const LoggedReport, report, matched) {
         if (proposal->old->facts->logs.is_covered[report->index] ||

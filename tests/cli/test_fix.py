@@ -118,8 +118,9 @@ class Fix(Case):
             for folder in folders:
                 self.write(f"{folder}/lsan.supp", once * 2)
             self.shell(
-                "for each in app app/dep other; do git init -q $each; done; mkdir -p app/.git/modules"
-                "; git init -q --separate-git-dir app/.git/modules/sub app/sub"
+                "for each in app app/dep other; do git init -q $each; done\n"
+                "mkdir -p app/.git/modules\n"
+                "git init -q --separate-git-dir app/.git/modules/sub app/sub"
             )
             said = self.run_tool("--fix", *arguments).stderr
             mended = [each for each in folders if self.read(f"{each}/lsan.supp") == once]

@@ -95,6 +95,16 @@ class Gate(Case):
         self.assertEqual([rule["action"] for rule in rules], ["keep", "keep"])
         self.assertEqual(self.mended(old + twin, *LIBS, "--complete"), twin)
 
+    def test_a_rule_for_a_sibling_is_no_twin(self):
+        self.write("a.supp", "leak:^quay_frame_sort_rows$\nleak:^quay_frame_scan_rows$\n")
+        names = "quay_frame_sort_rows", "quay_frame_scan_rows", *family("quay")
+        self.library("lib/libquay.so", functions(*names))
+        self.store("old.json", *LIBS)
+        self.library("lib/libquay.so", functions(*names[1:]))
+        self.assertEqual(self.report(*LIBS, "a.supp")["rules"][0]["action"], "keep")
+        rule = self.report(*LIBS, "--since=old.json", "a.supp", status=1)["rules"][0]
+        self.assertEqual((rule["action"], checks(rule)), ("review", ["gone", "regressed"]))
+
     def test_a_twin_that_only_a_log_could_find_is_known_by_its_name(self):
         self.library("lib/libquay.so", functions("quay_warm", *family("quay")))
         old = valgrind_rule("fun:malloc", "fun:quay_locale_load")

@@ -264,6 +264,28 @@ TEST(a_repair_must_match_its_own_reports_and_no_others)
     }
 }
 
+TEST(a_new_name_must_lead_to_one_of_the_near_misses_and_no_further)
+{
+    static const struct {
+        void (*replay)(Sketch *repaired);
+        Action action;
+    } rows[] = {{match_theirs, ACTION_REPAIR},
+                {match_nothing, ACTION_REVIEW},
+                {match_a_stranger_too, ACTION_REVIEW}};
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+        g_autoptr(Sketch) sketch = logged_rule(DEAD);
+        char *name = (char *)"wgt_pool_fill_v2";
+        Near near = {
+            .kind = NEAR_RESPELT, .object = &sketch->objects[0], .symbol = name, .stem = name};
+        g_array_append_val(sketch->surroundings[1].near, near);
+        add_miss(sketch, (NearMiss)RENAMED());
+        g_array_index(sketch->facts.logs.near_misses, NearMiss, 0).reports->pdata[0] =
+            reports[STRANGER];
+        add_miss(sketch, (NearMiss)RENAMED(.is_faint = true));
+        assert_int_equal(sketch_judge(sketch, rows[i].replay)->action, rows[i].action);
+    }
+}
+
 TEST(narrowing_covers_all_of_other_peoples_reports_and_none_of_the_programs)
 {
     static const struct {
@@ -308,6 +330,7 @@ int main(void)
         cmocka_unit_test(of_two_readings_neither_is_applied_unless_the_binaries_explain_one),
         cmocka_unit_test(a_function_is_given_up_only_if_there_is_no_second_reading),
         cmocka_unit_test(a_repair_must_match_its_own_reports_and_no_others),
+        cmocka_unit_test(a_new_name_must_lead_to_one_of_the_near_misses_and_no_further),
         cmocka_unit_test(narrowing_covers_all_of_other_peoples_reports_and_none_of_the_programs),
         cmocka_unit_test(narrowing_needs_the_reports_behind_every_use),
     };
