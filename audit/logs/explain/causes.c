@@ -13,7 +13,9 @@ static const LogFrame *site_of(const LoggedReport *report)
 static const char *site_name(const LoggedReport *report)
 {
     const LogFrame *site = site_of(report);
-    const char *name = site ? log_frame_name(site) : NULL;
+    if (!site)
+        return NULL;
+    const char *name = log_frame_name(site);
     return g_strcmp0(name, UNKNOWN_INLINED) == 0 ? site->lost_name : name;
 }
 

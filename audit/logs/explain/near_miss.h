@@ -48,4 +48,4 @@ void compare_sanitizer_names(MissSearch *search, const SoughtRule *sought,
                              const LoggedReport *report);
 
 /* Adds the misses of rules whose frames a report lacks because the run could not show them. */
-void find_lost_frames(MissSearch *search);
+void find_lost_frames(MissSearch *misses);

@@ -13,8 +13,8 @@ enum {
 };
 
 /* A row's first group is the count, and its last the name. */
-static const char LSAN_ROW[] = "(?<!\\d)(\\d++) ( *+\\d++) (?! *\\d+ )(.*)$";
-static const char TSAN_ROW[] =
+static const char lsan_row[] = "(?<!\\d)(\\d++) ( *+\\d++) (?! *\\d+ )(.*)$";
+static const char tsan_row[] =
     "(?<!\\d)(\\d++) ((?:race|race_top|mutex|deadlock|signal|thread|called_from_lib):.*)$";
 
 typedef struct UseLists {
@@ -47,7 +47,7 @@ static bool read_lsan_row(Parser *parser, const char *line)
     g_autoptr(GMatchInfo) match = NULL;
     if (!lists->last_table_line ||
         parser->line_number > lists->last_table_line + MOST_LINES_BETWEEN ||
-        !g_regex_match(regex_of(LSAN_ROW), line, 0, &match))
+        !g_regex_match(regex_of(lsan_row), line, 0, &match))
         return false;
     int start = 0, end = 0;
     g_match_info_fetch_pos(match, 2, &start, &end);
@@ -63,7 +63,7 @@ static void read_tsan_row(Parser *parser, const char *line)
 {
     UseLists *lists = parser->lists;
     g_autoptr(GMatchInfo) match = NULL;
-    if (!lists->tsan_owed || !g_regex_match(regex_of(TSAN_ROW), line, 0, &match))
+    if (!lists->tsan_owed || !g_regex_match(regex_of(tsan_row), line, 0, &match))
         return;
     uint64_t count = add_row(parser, TOOL_TSAN, match, 0);
     lists->tsan_owed -= MIN(count, lists->tsan_owed);

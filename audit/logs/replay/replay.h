@@ -14,7 +14,7 @@ struct LogReplay {
 /* All of logs_replay() that a batch of repairs needs. */
 LogReplay *replay_rules(const Logs *logs, const GPtrArray *rules);
 
-void near_miss_clear(void *miss);
+void near_miss_clear(void *data);
 
 /* ---- The logs' lists of used rules (uses.c). `facts` has one for each Rule * of `rules` ---- */
 
