@@ -2,27 +2,26 @@
 #include "debug_file.h"
 #include "reader_private.h"
 
-static bool check_names(const Table *table, char last, GError **error)
+static bool fail_for_names(const Table *table, GError **error)
 {
-    return (table->names.size > 0 && last == '\0') ||
-           elf_file_fail(table->file, error, "damaged symbol names");
+    return elf_file_fail(table->file, error, "damaged symbol names");
 }
 
 static bool load_names(Table *table, GError **error)
 {
-    return (table->names.data ||
-            elf_file_section_bytes(table->file, &table->names_section, &table->names, error)) &&
-           check_names(table, table->names.data[MAX(table->names.size, 1) - 1], error);
+    Bytes names;
+    if (!elf_file_section_bytes(table->file, &table->names_section, &names, error))
+        return false;
+    if (names.size == 0 || !bytes_end_in_nul(names))
+        return fail_for_names(table, error);
+    table->names = names;
+    return true;
 }
 
 bool table_load_names(Reader *reader, Table *table)
 {
     g_autoptr(GError) error = NULL;
-    Table loaded = *table;
-    if (!load_names(&loaded, &error))
-        return reader_note_gap(reader, GAP_SYMBOLS, &error);
-    *table = loaded;
-    return true;
+    return load_names(table, &error) || reader_note_gap(reader, GAP_SYMBOLS, &error);
 }
 
 /* A large table is left in the file, to be scanned there. */
@@ -33,8 +32,9 @@ static bool open_names(Table *table, GError **error)
         return load_names(table, error);
     char last = 1;
     table->names.size = names->size;
-    elf_file_read(table->file, names->offset + names->size - 1, 1, &last);
-    return elf_file_check_inflation(table->file, names, error) && check_names(table, last, error);
+    elf_file_read_in(table->file, names, names->size - 1, 1, &last);
+    return elf_file_check_inflation(table->file, names, error) &&
+           (last == '\0' || fail_for_names(table, error));
 }
 
 static size_t entry_bytes(const ElfFile *file)
