@@ -147,19 +147,22 @@ bool star_fits_one_function(const Result *result, unsigned index)
             caller_leaves_one(result, index, unpinned->pattern));
 }
 
+bool any_object_may_have(const Result *result, unsigned index, const Object *holder)
+{
+    const FrameResolution *resolved = resolved_frame(result, index);
+    return resolved->is_known && resolved->known.role == ROLE_DISPATCHER && !is_glibc(holder);
+}
+
 bool caller_is_specific(const Result *result, unsigned index)
 {
     const Answer *answer = frame_answer(result, index);
     if (result->policy->complete || !answer->objects)
         return true;
     const Object *first = scope_object(result->facts->scope, answer->objects, 0);
-    const FrameResolution *resolved = resolved_frame(result, index);
-    /* The compiler gives every object its own __static_initialization_and_destruction_0. */
-    if (resolved->is_known && resolved->known.role == ROLE_DISPATCHER && !answer->is_exported &&
-        !is_glibc(first))
+    if (!answer->is_exported && any_object_may_have(result, index, first))
         return false;
     NameShape shape;
-    name_shape_of_pattern(resolved->lookup->pattern, &shape);
+    name_shape_of_pattern(resolved_frame(result, index)->lookup->pattern, &shape);
     return first->is_bin || (answer->is_exported && !first->is_program) ||
            name_is_distinctive(&shape, 0) ||
            (shape.word_count > 1 && !name_has_common_family(&shape));

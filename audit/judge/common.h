@@ -129,6 +129,9 @@ bool caller_leaves_one(const Result *result, unsigned index, Pattern pattern);
 /* Of a frame that has an `unpinned` lookup: does that match only the function and its clones? */
 bool star_fits_one_function(const Result *result, unsigned index);
 
+/* Is the frame's name no sign of `holder`, as the compiler's names for initialisers are none? */
+bool any_object_may_have(const Result *result, unsigned index, const Object *holder);
+
 /* Is the calling frame so particular that its namesake in scope must be what the rule means? */
 bool caller_is_specific(const Result *result, unsigned index);
 

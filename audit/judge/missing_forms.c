@@ -32,7 +32,9 @@ static bool belongs_to(const Missing *missing, const Object *object)
     FOR_EACH (const Provider, provider, missing->surroundings->providers)
         if (provider->object == object)
             return true;
-    if (missing->result->policy->complete || object->is_bin)
+    bool is_anywhere =
+        object->is_program && any_object_may_have(missing->result, missing->index, object);
+    if (missing->result->policy->complete || (object->is_bin && !is_anywhere))
         return true;
     if (shape->is_generic)
         return false;
@@ -42,8 +44,8 @@ static bool belongs_to(const Missing *missing, const Object *object)
             answer_holds(answer, object) && answer->objects->len == 1)
             return true;
     }
-    return name_is_distinctive(shape, 0) ||
-           (shape->word_count > 1 && !name_has_common_family(shape));
+    return !is_anywhere && (name_is_distinctive(shape, 0) ||
+                            (shape->word_count > 1 && !name_has_common_family(shape)));
 }
 
 Finding *judge_shadowed(const Missing *missing)

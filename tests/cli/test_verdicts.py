@@ -62,10 +62,11 @@ class Owners(Case):
 
     def test_a_caller_that_every_object_has_places_no_name(self):
         self.write("a.cc", "struct A { A() { new int; } } a; int main() {}")
-        self.shell("g++ -g -O1 -fno-allocation-dce a.cc -o app")
         caller = "fun:__static_initialization_and_destruction_0"
         rule = valgrind_rule("fun:malloc", "fun:pool", caller)
-        self.expect(rule, "dormant", "absent", "--bin", "app")
+        for level in "-O0", "-O1":
+            self.shell(f"g++ -g {level} -fno-allocation-dce a.cc -o app")
+            self.expect(rule, "dormant", "absent", "--bin", "app")
 
     def test_an_old_version_is_the_librarys_and_not_its_wrappers(self):
         self.library("lib/libwrap.so", functions("pthread_create") + "int puts(); void *p = puts;")
