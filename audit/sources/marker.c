@@ -10,7 +10,9 @@
 enum {
     FILTER_BITS = 17,
     OPENING_BITS = 14,
-    BLOCK = 64, /* bytes that are classified at once */
+    OPENING_BYTES = 3,
+    COUNTED_BITS = 5, /* of an opening's later bytes, so that "any byte" is few cases */
+    BLOCK = 64,       /* bytes that are classified at once */
     CHUNK = 4096,
 };
 
@@ -60,10 +62,10 @@ static inline unsigned first_two(const char *at)
     return (uint16_t)load(at);
 }
 
-/* Only the five low bits of the second and third byte count, so that "any byte" is 32 cases. */
 static inline size_t opening_slot(const char *at)
 {
-    return ((uint32_t)load(at) & 0x1f1fff) * UINT32_C(0x9e3779b1) >> (32 - OPENING_BITS);
+    const uint32_t low = (1U << COUNTED_BITS) - 1, counted = low << 16 | low << 8 | UINT8_MAX;
+    return ((uint32_t)load(at) & counted) * UINT32_C(0x9e3779b1) >> (32 - OPENING_BITS);
 }
 
 /* The top bit of each byte that lies in the range; ASCII alone can. */
@@ -97,15 +99,14 @@ static inline size_t slot_with_next(uint64_t hash, const char *next)
     return slot_of((hash + first_two(next)) * UINT64_C(0xff51afd7ed558ccd));
 }
 
+/* Past the end of `word` any byte may follow. */
 static void add_opening(Marker *marker, const char *word)
 {
-    const size_t length = strlen(word);
-    for (char second = 0; second < (length > 1 ? 1 : 32); second++) {
-        for (char third = 0; third < (length > 2 ? 1 : 32); third++) {
-            char opening[sizeof(uint64_t)] = {0, second, third};
-            memcpy(opening, word, MIN(length, 3));
-            marker->openings[opening_slot(opening)] = 1;
-        }
+    const size_t known = MIN(strlen(word), OPENING_BYTES);
+    for (unsigned rest = 0; rest < 1U << COUNTED_BITS * (OPENING_BYTES - known); rest++) {
+        char opening[sizeof(uint64_t)] = {0, (char)(rest >> COUNTED_BITS), (char)rest};
+        memcpy(opening, word, known);
+        marker->openings[opening_slot(opening)] = 1;
     }
 }
 
@@ -120,7 +121,7 @@ static void add_start(Marker *marker, const char *start, uint8_t alone)
     sieve_add(marker->leads, start, NULL);
     const char underscored[] = {'_', '_', '_', padded[0], padded[1], '\0'};
     add_opening(marker, padded);
-    for (size_t i = 0; i < 3; i++)
+    for (size_t i = 0; i < OPENING_BYTES; i++)
         add_opening(marker, underscored + i);
     unsigned length = head_length(load(padded));
     uint64_t hash = head_hash(load(padded), length);
