@@ -43,11 +43,14 @@ typedef struct {
     const Unit *unit;
     DieVisitor visit;
     void *data;
+    bool is_c;
 } DieWalk;
 
-/* A class may, since it holds the functions of a local one. */
-static bool may_hold_code(int tag)
+/* Most entries are parts of types. A local class holds its functions, but C has no such. */
+static bool may_hold_code(const DieWalk *walk, int tag)
 {
+    if (tag == DW_TAG_structure_type || tag == DW_TAG_union_type)
+        return !walk->is_c;
     return tag != DW_TAG_enumeration_type && tag != DW_TAG_array_type &&
            tag != DW_TAG_subroutine_type && tag != DW_TAG_call_site && tag != DW_TAG_GNU_call_site;
 }
@@ -72,7 +75,7 @@ static bool walk_children(const DieWalk *walk, Dwarf_Die *parent, bool is_droppe
                 walk->visit(walk->unit, &die, depth, is_dropped || place == PLACE_OVER_CODE,
                             walk->data);
         }
-        if (may_hold_code(tag) && dwarf_haschildren(&die) > 0 &&
+        if (may_hold_code(walk, tag) && dwarf_haschildren(&die) > 0 &&
             !walk_children(walk, &die, drops_children, depth + 1))
             return false;
     }
@@ -81,7 +84,9 @@ static bool walk_children(const DieWalk *walk, Dwarf_Die *parent, bool is_droppe
 
 void unit_each_code_die(Unit *unit, DieVisitor visit, void *data)
 {
-    if (!walk_children(&(DieWalk){unit, visit, data}, &unit->entries, false, 0))
+    int language = dwarf_srclang(&unit->entries);
+    bool is_c = language == DW_LANG_C89 || language == DW_LANG_C99 || language == DW_LANG_C11;
+    if (!walk_children(&(DieWalk){unit, visit, data, is_c}, &unit->entries, false, 0))
         reader_note_dwarf_error(unit->reader);
 }
 
