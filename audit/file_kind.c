@@ -131,10 +131,11 @@ bool path_is_vendored(const char *inside)
     for (const char *at = inside, *name = path_base(inside); at < name; at++)
         if (!strchr("-_. ", *at))
             g_string_append_c(folders, *at);
-    return has_piece(folders->str, "/",
-                     "thirdparty thirdparties 3rdparty vendor vendors vendored bundled extern "
-                     "external externals deps subprojects sitepackages nodemodules cmakefiles "
-                     "mesonprivate");
+    return strcasestr(folders->str, "thirdpart") || strcasestr(folders->str, "3rdpart") ||
+           has_piece(folders->str, "/",
+                     "vendor vendors vendored bundled extern external externals deps dependencies "
+                     "subprojects submodules sitepackages nodemodules vcpkginstalled conan2 "
+                     "cmakefiles mesonprivate");
 }
 
 bool path_is_installed(const char *inside)

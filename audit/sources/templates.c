@@ -142,7 +142,7 @@ static bool read_mark(size_t offset, void *data)
     if (*at == ')') {
         read_naming(scan->templates, scan->visit, at);
     } else if (*at == '[') {
-        if (scan->visit->kind.language == LANGUAGE_RUST)
+        if (scan->visit->kind.language == LANGUAGE_RUST && !visit_is_comment(scan->visit, at))
             read_rust_paste(scan->templates, scan->visit, at);
     } else if (at >= scan->read_to) {
         scan->read_to = c_line_end(at);
@@ -232,6 +232,13 @@ static const char *skip_hole(const char *at, Language language)
     }
 }
 
+/* Prose sums functions up as get_{a,b}(). No template has such a hole, and no shell expands it. */
+static bool is_summary(const char *start, const char *end)
+{
+    g_autofree char *name = g_strndup(start, (size_t)(end - start));
+    return *end == '(' && strchr(name, ',') && text_matches("[^${]\\{\\w*(,\\w*)+\\}", name);
+}
+
 const char *templates_read_line(Templates *templates, Visit *visit, const char *at)
 {
     const char *end = at;
@@ -251,7 +258,7 @@ const char *templates_read_line(Templates *templates, Visit *visit, const char *
         }
         if (at[-1] == '_' && (*at == '"' || *at == '\''))
             g_string_append_c(glob, '*');
-        if (strchr(glob->str, '*') && !visit_is_comment(visit, start))
+        if (strchr(glob->str, '*') && !is_summary(start, at) && !visit_is_comment(visit, start))
             add_template(templates, visit, glob->str, start,
                          at[*at == ' '] == '(' &&
                              word_previous((Word){start - (start[-1] == '*')}).length > 0);

@@ -40,7 +40,7 @@ class Owners(Case):
     def test_vendored_code_and_submodules_are_not_the_project(self):
         self.library("lib/libkelp.so", HOST, "-s")
         scope = ("--libs", "lib", "--source", "top")
-        for folder in "3rd_party/kelp", "kelp":
+        for folder in "3rd_party/kelp", "ThirdPartyLibs/kelp", "kelp":
             with self.subTest(folder):
                 self.shell("rm -rf top")
                 self.write(f"top/{folder}/core.c", HOST + functions("kelp_core_spare"))

@@ -244,6 +244,8 @@ TEST(generators_may_be_written_in_any_language)
         {"fun:reef_op_add", "a.c", "int main() { printf(\"reef_op_%s() failed\", n); }", "absent"},
         {"fun:reef_op_add", "a.c", "/*\nsee reef_{op,io}_{add,sub}()\n*/", "absent"},
         {"fun:reef_op_add", "a.c", "/* a */ char *s = \"// void reef_op_%s()\";", "unknown made"},
+        {"fun:reef_op_add", "HACKING", "Call reef_{op,io}_add() first", "absent"},
+        {"fun:reef_op_add", "a.rs", "// was fn [<reef_ $p _add>]()", "absent"},
         {"fun:tree_float_find", "a.c", "// as NAME(tree, find)(a) did", "absent"},
         {"fun:reef_read_", "a.f90", "x = 1 ! see subroutine reef_{read,write}()", "absent"},
         {"fun:__reef_MOD_sum_real8", "a.F90", "#define N(x) SUM_/**/x", "unknown made"},
