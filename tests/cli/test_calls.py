@@ -244,6 +244,15 @@ class Calls(Case):
         self.library("lib/libnet.so", source % ("mlock", "net_grab"), "-Llib -lpatch")
         self.stack("live", "malloc", "hook_grab", "net_open")
 
+    def test_getauxval_leads_to_the_slots_of_the_program_alone(self):
+        shut = "int close(int); void %s(int f) { close(f); }"
+        self.library("lib/libnet.so", shut % "net_shut")
+        self.program("lib/app", shut % "app_shut" + "int main(void) { return 0; }")
+        hooker = 'const char *hooked = "close"; long getauxval(); void all(void) { getauxval(3); }'
+        self.library("lib/libhook.so", functions("hook_close") + hooker)
+        self.stack("live", "malloc", "hook_close", "app_shut")
+        self.stack("stale", "malloc", "hook_close", "net_shut")
+
     def test_the_last_stub_may_end_its_segment(self):
         source = functions("net_grab") + "int close(int); void net_shut(int f) { close(f); }"
         self.library("lib/libnet.so", source, "-fuse-ld=lld")
