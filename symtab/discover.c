@@ -1,7 +1,7 @@
 /* Turns --libs and --bin into the scope's requested objects. */
 #include "discover.h"
 #include "elf_file.h"
-#include "listing.h"
+#include "module_listing.h"
 #include "object.h"
 #include "symtab/parallel.h"
 #include "sysroot.h"
@@ -101,18 +101,11 @@ static void note_unreadable(Walk *walk, const WalkedPath *place, int cause)
 
 static void walk_directory(Walk *walk, const WalkedPath *dir, const Listing *listing);
 
-static void list_and_walk(Walk *walk, const WalkedPath *dir)
-{
-    g_autoptr(Listing) listing = listing_read(walk->scope, dir->real, walk->entered);
-    if (listing)
-        walk_directory(walk, dir, listing);
-}
-
-/* Finds out what an entry is that its directory does not call a file or a directory. */
+/* Of a link, or of another entry that is neither a file nor a directory. */
 static void resolve_entry(Walk *walk, const WalkedPath *entry)
 {
     const char *path = entry->path, *own = entry->real, *real = entry->target;
-    if (real && g_hash_table_lookup(walk->seen, real) == GINT_TO_POINTER(ENTRY_NO_MODULE))
+    if (real && g_hash_table_lookup(walk->seen, real) == GINT_TO_POINTER(ENTRY_PASSED_OVER))
         return;
     const Module *known = real ? g_hash_table_lookup(walk->by_real_path, real) : NULL;
     g_autofree char *host_path = real ? g_strconcat(walk->scope->sysroot, real, NULL) : NULL;
@@ -128,8 +121,6 @@ static void resolve_entry(Walk *walk, const WalkedPath *entry)
     } else if (!S_ISDIR(status.st_mode)) {
         if (path_names_library(path))
             warn(walk, path, "not a regular file");
-    } else if (strcmp(real, own) == 0) {
-        list_and_walk(walk, entry);
     } else {
         WalkedPath link = {g_strdup(path), g_strdup(real)};
         g_array_append_val(walk->links, link);
@@ -139,8 +130,9 @@ static void resolve_entry(Walk *walk, const WalkedPath *entry)
 static void walk_entry(Walk *walk, const WalkedPath *dir, const DirectoryEntry *entry)
 {
     g_autofree char *real = path_in(dir->real, entry->name);
-    g_autofree char *path = entry->kind == ENTRY_NO_MODULE ? NULL : path_in(dir->path, entry->name);
-    if (entry->kind == ENTRY_OTHER) {
+    g_autofree char *path =
+        entry->kind == ENTRY_PASSED_OVER ? NULL : path_in(dir->path, entry->name);
+    if (entry->kind == ENTRY_LINK || entry->kind == ENTRY_OTHER) {
         WalkedPath unresolved = {g_steal_pointer(&path), g_steal_pointer(&real)};
         g_array_append_val(walk->unresolved, unresolved);
     } else if (entry->below) {
@@ -175,17 +167,13 @@ static void find_target(unsigned index, void *data)
 /* Links come last, so that those to files in the tree need no look at their targets. */
 static void walk_tree(Walk *walk, const WalkedPath *top)
 {
-    walk->unresolved = ARRAY_OF(WalkedPath, walked_path_clear);
-    list_and_walk(walk, top);
-    /* Where the file system does not say what an entry is, each level takes a turn. */
-    while (walk->unresolved->len > 0) {
-        g_autoptr(GArray) entries = walk->unresolved;
-        parallel_for_small(entries->len, walk->scope->request.jobs, find_target, walk);
-        walk->unresolved = ARRAY_OF(WalkedPath, walked_path_clear);
-        FOR_EACH (const WalkedPath, unresolved, entries)
-            resolve_entry(walk, unresolved);
-    }
-    g_clear_pointer(&walk->unresolved, g_array_unref);
+    g_autoptr(Listing) listing = module_listing_read(walk->scope, top->real, walk->entered);
+    g_autoptr(GArray) unresolved = walk->unresolved = ARRAY_OF(WalkedPath, walked_path_clear);
+    if (listing)
+        walk_directory(walk, top, listing);
+    parallel_for_small(unresolved->len, walk->scope->request.jobs, find_target, walk);
+    FOR_EACH (const WalkedPath, entry, unresolved)
+        resolve_entry(walk, entry);
 }
 
 static void index_library(Walk *walk, Library library)

@@ -10,18 +10,19 @@
 #include <sys/stat.h>
 
 struct Project {
+    unsigned jobs;
     GHashTable *shown;  /* the real path of each root, to how reports show it */
     GHashTable *listed; /* a real path, to its ListedFolder */
     char **roots;       /* the keys of `shown`, sorted; NULL until they are asked for */
     FileList witnesses; /* empty likewise */
 };
 
-Project *project_new(void)
+Project *project_new(unsigned jobs)
 {
     Project *project = g_new(Project, 1);
-    *project =
-        (Project){STRING_TABLE(g_free), g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
-                                                              (GDestroyNotify)listed_folder_free)};
+    *project = (Project){
+        jobs, STRING_TABLE(g_free),
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)listed_folder_free)};
     return project;
 }
 
@@ -83,7 +84,7 @@ static const ListedFolder *listed_folder(Project *project, const char *shown, co
 {
     ListedFolder *listed = g_hash_table_lookup(project->listed, real);
     if (!listed) {
-        listed = folder_list(shown, real);
+        listed = folder_list(shown, real, project->jobs);
         g_hash_table_insert(project->listed, listed->real, listed);
     }
     return listed;

@@ -3,13 +3,12 @@
 #include "audit/git.h"
 #include "audit/text_file.h"
 #include "audit/words.h"
+#include "symtab/listing.h"
 #include "symtab/scope.h"
 #include "tops.h"
 
-#include <dirent.h>
-#include <errno.h>
+#include <stdatomic.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum {
     MOST_FILES = 2000000, /* more than the largest checkouts have; a home folder may not end */
@@ -150,48 +149,36 @@ static void check_tracked(const FolderWalk *walk, const char *top, const char *f
         add_gap(walk, folder, "its files were never checked out in full", "run 'git reset'");
 }
 
-static int is_listed(const struct dirent *entry)
-{
-    return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
-}
+static void walk_folder(const FolderWalk *walk, const Listing *listing);
 
-static int compare_entries(const struct dirent **a, const struct dirent **b)
+static void walk_entry(const FolderWalk *walk, const DirectoryEntry *entry)
 {
-    return strcmp((*a)->d_name, (*b)->d_name);
-}
-
-static void walk_folder(const FolderWalk *walk);
-
-static void walk_entry(const FolderWalk *walk, const struct dirent *entry)
-{
+    static const FileType types[] = {
+        [ENTRY_FILE] = FILE_REGULAR, [ENTRY_LINK] = FILE_LINK, [ENTRY_OTHER] = FILE_SPECIAL};
     GString *path = walk->path;
     size_t folder_length = path->len;
-    g_string_append(path, entry->d_name);
-    struct stat status;
-    unsigned type = entry->d_type == DT_UNKNOWN && lstat(path->str, &status) == 0
-                        ? IFTODT(status.st_mode)
-                        : entry->d_type;
-    if (type == DT_DIR) {
+    g_string_append(path, entry->name);
+    if (entry->below) {
         g_string_append_c(path, '/');
-        walk_folder(walk);
-    } else {
-        add_file(walk, type == DT_REG ? FILE_REGULAR : type == DT_LNK ? FILE_LINK : FILE_SPECIAL);
+        walk_folder(walk, entry->below);
+    } else if (entry->kind != ENTRY_DIRECTORY) {
+        add_file(walk, types[entry->kind]);
     }
-    if (type == DT_REG && strcmp(entry->d_name, ".gitmodules") == 0)
+    if (entry->kind == ENTRY_FILE && strcmp(entry->name, ".gitmodules") == 0)
         read_gitmodules(walk);
-    if (type == DT_REG && strcmp(entry->d_name, ".gitattributes") == 0 && !walk->is_in_checkout &&
-        !walk->is_vendored)
+    if (entry->kind == ENTRY_FILE && strcmp(entry->name, ".gitattributes") == 0 &&
+        !walk->is_in_checkout && !walk->is_vendored)
         read_gitattributes(walk);
     g_string_truncate(path, folder_length);
 }
 
-static void walk_entries(const FolderWalk *walk, struct dirent **entries, int count)
+static void walk_entries(const FolderWalk *walk, const GArray *entries)
 {
     const char *inside =
         g_string_chunk_insert(walk->listed->strings, walk->path->str + walk->root_length);
     bool has_git = false;
-    for (int i = 0; i < count; i++)
-        has_git |= strcmp(entries[i]->d_name, ".git") == 0;
+    FOR_EACH (const DirectoryEntry, entry, entries)
+        has_git |= strcmp(entry->name, ".git") == 0;
     /* A worktree below a checkout is another branch, which git keeps apart. */
     bool is_nested = has_git && walk->is_in_checkout;
     if (is_nested && is_linked_worktree(walk->path->str))
@@ -201,37 +188,48 @@ static void walk_entries(const FolderWalk *walk, struct dirent **entries, int co
     FolderWalk inner = *walk;
     inner.is_in_checkout |= top != NULL;
     inner.is_vendored |= is_nested || path_is_vendored(inside);
-    const GArray *files = walk->listed->list.files;
-    unsigned first_file = files->len;
+    unsigned first_file = walk->listed->list.files->len;
     g_hash_table_add(walk->listed->folders, (char *)inside);
-    for (int i = 0; i < count && files->len < MOST_FILES; i++)
-        if (!words_hold(version_control, entries[i]->d_name))
-            walk_entry(&inner, entries[i]);
+    FOR_EACH (const DirectoryEntry, entry, entries)
+        if (!words_hold(version_control, entry->name))
+            walk_entry(&inner, entry);
     if (top)
         check_tracked(walk, top, inside, first_file);
 }
 
 /* The path at hand is empty or ends in a slash. */
-static void walk_folder(const FolderWalk *walk)
+static void walk_folder(const FolderWalk *walk, const Listing *listing)
 {
-    struct dirent **entries = NULL;
-    int count =
-        scandir(walk->path->len ? walk->path->str : ".", &entries, is_listed, compare_entries);
-    if (count < 0) {
-        add_gap(walk, walk->path->str + walk->root_length, g_strerror(errno), help_make_readable);
-        if (walk->path->len > walk->root_length) {
-            g_string_truncate(walk->path, walk->path->len - 1);
-            add_file(walk, FILE_CLOSED_FOLDER);
-        }
+    if (!listing->failure) {
+        walk_entries(walk, listing->entries);
         return;
     }
-    walk_entries(walk, entries, count);
-    for (int i = 0; i < count; i++)
-        free(entries[i]);
-    free(entries);
+    add_gap(walk, walk->path->str + walk->root_length, g_strerror(listing->failure),
+            help_make_readable);
+    if (walk->path->len > walk->root_length) {
+        g_string_truncate(walk->path, walk->path->len - 1);
+        add_file(walk, FILE_CLOSED_FOLDER);
+    }
 }
 
-ListedFolder *folder_list(const char *shown, const char *real)
+typedef struct {
+    const char *root;
+    atomic_uint entries; /* so far */
+} ListingTally;
+
+static bool is_entered(const char *folder, void *data)
+{
+    ListingTally *tally = data;
+    return strcmp(folder, tally->root) == 0 ||
+           (!words_hold(version_control, path_base(folder)) && tally->entries < MOST_FILES);
+}
+
+static void count_entries(GArray *entries, int fd G_GNUC_UNUSED, void *data)
+{
+    ((ListingTally *)data)->entries += entries->len;
+}
+
+ListedFolder *folder_list(const char *shown, const char *real, unsigned jobs)
 {
     G_STATIC_ASSERT(MOST_FILES == 2000000);
     ListedFolder *listed = g_new(ListedFolder, 1);
@@ -247,8 +245,11 @@ ListedFolder *folder_list(const char *shown, const char *real)
     if (path->len && !g_str_has_suffix(shown, "/"))
         g_string_append_c(path, '/');
     FolderWalk walk = {listed, path, path->len};
-    walk_folder(&walk);
-    if (listed->list.files->len >= MOST_FILES)
+    ListingTally tally = {shown};
+    g_autoptr(Listing) listing =
+        listing_read(shown, &(ListingRules){jobs, is_entered, count_entries, &tally});
+    walk_folder(&walk, listing);
+    if (tally.entries >= MOST_FILES)
         add_gap(&walk, "", "more files than the limit of 2,000,000",
                 "run the audit in the project's own folder");
     return listed;

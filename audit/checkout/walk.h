@@ -12,7 +12,7 @@ typedef struct {
 } ListedFolder;
 
 /* `shown` is how the paths of its files begin. `real` may be one file, and is copied. */
-ListedFolder *folder_list(const char *shown, const char *real);
+ListedFolder *folder_list(const char *shown, const char *real, unsigned jobs);
 void listed_folder_free(ListedFolder *listed);
 
 extern const char help_make_readable[];

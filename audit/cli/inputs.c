@@ -323,7 +323,7 @@ static void lower_depths(const Loading *loading)
 Inputs *inputs_load(const Options *options, GError **error)
 {
     g_autoptr(Inputs) inputs = g_new0(Inputs, 1);
-    inputs->project = project_new();
+    inputs->project = project_new(options->jobs);
     inputs->files = g_ptr_array_new_with_free_func((GDestroyNotify)rule_file_free);
     inputs->paths = STRING_TABLE(NULL);
     inputs->wirings = g_ptr_array_new_with_free_func((GDestroyNotify)wiring_free);

@@ -63,7 +63,8 @@ typedef struct {
 
 typedef struct Project Project;
 
-Project *project_new(void);
+/* Its folders are listed on up to `jobs` threads. */
+Project *project_new(unsigned jobs);
 void project_free(Project *project);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Project, project_free)
 

@@ -19,7 +19,7 @@ static WiringReader *open_checkout(void)
     write_file("checkout/ignorelist.txt", "fun:pool_open\n");
     write_file("checkout/CMakeLists.txt", "project(p)\ninclude(CTest)\n");
     write_file("checkout/options", "symbolize=0 include=options suppressions=a.supp\n");
-    return wiring_reader_new(project_new(), ".");
+    return wiring_reader_new(project_new(1), ".");
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

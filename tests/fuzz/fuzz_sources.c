@@ -17,7 +17,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autofree char *line = g_strndup(size ? (const char *)data : "", size);
     line[strcspn(line, "\n")] = '\0';
 
-    g_autoptr(Project) project = project_new();
+    g_autoptr(Project) project = project_new(1);
     g_assert_true(project_add_root(project, name, NULL));
     g_autoptr(Sources) sources = sources_new(project, &(SourceSettings){0});
     const char *patterns[] = {line, "kelp_frond_grow", "tide::Pool::drain", "__mesh_MOD_refine"};

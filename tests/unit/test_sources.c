@@ -39,7 +39,7 @@ static bool row_holds(const char *root, const Row *row, bool is_among_many)
     g_mkdir_with_parents(folder, 0700);
     assert_true(
         g_file_set_contents_full(path, row->text, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
-    g_autoptr(Project) project = project_new();
+    g_autoptr(Project) project = project_new(1);
     assert_true(project_add_root(project, root, NULL));
     g_autoptr(Sources) sources = sources_new(project, &(SourceSettings){0});
     bool is_fun = g_str_has_prefix(row->rule, "fun:"), is_src = g_str_has_prefix(row->rule, "src:");
