@@ -7,6 +7,7 @@
 #include "symtab/scope.h"
 #include "tops.h"
 
+#include <malloc.h>
 #include <stdatomic.h>
 #include <string.h>
 
@@ -246,9 +247,11 @@ ListedFolder *folder_list(const char *shown, const char *real, unsigned jobs)
         g_string_append_c(path, '/');
     FolderWalk walk = {listed, path, path->len};
     ListingTally tally = {shown};
-    g_autoptr(Listing) listing =
+    Listing *listing =
         listing_read(shown, &(ListingRules){jobs, is_entered, count_entries, &tally});
     walk_folder(&walk, listing);
+    listing_free(listing);
+    malloc_trim(0); /* or its many small blocks would add to the peak of reading the files */
     if (tally.entries >= MOST_FILES)
         add_gap(&walk, "", "more files than the limit of 2,000,000",
                 "run the audit in the project's own folder");
