@@ -86,6 +86,10 @@ static void read_and_visit(const FileStream *stream, SourceText source, int fd, 
            (got = read(fd, source.text + source.length, size - source.length)) > 0)
         source.length += (size_t)got;
     source.fault = got < 0 ? g_strerror(errno) : NULL;
+    static const char encrypted[] = "\0GITCRYPT";
+    if (!kind_may_be_anything(source.file->kind) && source.length >= sizeof encrypted &&
+        memcmp(source.text, encrypted, sizeof encrypted) == 0)
+        source.fault = "encrypted by git-crypt";
     if (kind_may_be_anything(source.file->kind) && is_binary(source.text, source.length))
         source.length = 0;
     source_text_clean(&source);

@@ -116,7 +116,7 @@ bool word_is_in_alias(Word word)
 bool word_is_cut_short(Word word)
 {
     const char *end = word_end(word);
-    return end[-1] == '_' && *end && strchr("\"'%{$", *end);
+    return end[-1] == '_' && *end && strchr("\"'%{$&", *end);
 }
 
 bool word_is_replacement(Word word)

@@ -50,7 +50,7 @@ void parts_note_script_word(const Parts *parts, Visit *visit, Word word);
 bool parts_may_be_listed(const Parts *parts, const Visit *visit, Word word);
 void parts_note_listed(const Parts *parts, Visit *visit, Word word);
 
-/* Reads the names of the types and interfaces that a schema declares. */
+/* Reads the names of the types, interfaces and procedures that a schema declares. */
 void parts_read_schema(const Parts *parts, Visit *visit);
 
 /*

@@ -283,6 +283,13 @@ static unsigned weigh_type(const Part *part, Word word G_GNUC_UNUSED, const Visi
                : 0;
 }
 
+/* rpcgen makes kelp_open_1_svc() of the procedure KELP_OPEN. */
+static unsigned weigh_procedure(const Part *part, Word word G_GNUC_UNUSED,
+                                const Visit *visit G_GNUC_UNUSED)
+{
+    return part->of == OF_NAME && part->before == 0 && part->words > 1 ? SHOWS_ALL : 0;
+}
+
 void parts_read_schema(const Parts *parts, Visit *visit)
 {
     const char *text = visit->source->text;
@@ -291,6 +298,8 @@ void parts_read_schema(const Parts *parts, Visit *visit)
     for (const char *at = text; *at && (!is_xml || (at = strstr(at, "<interface ")));) {
         Word word = c_word_at(at + is_xml);
         at = word.length ? word_end(word) : at + 1;
+        if (word.length && word_is_called(word) && !word_looks_commented(word))
+            note(parts, visit, word, weigh_procedure);
         if (!word_is_among(word,
                            "interface message service enum struct union exception table program"))
             continue;

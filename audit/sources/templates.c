@@ -227,6 +227,8 @@ static const char *skip_hole(const char *at, Language language)
     case '\'': /* what stands between two strings that are joined, as in "get_" + name + "_at" */
         at = at[-1] == '_' ? past(at, (char[]){*at, '\0'}) : NULL;
         return at && (*at == '_' || *at == '(') ? at : NULL;
+    case '&': /* sed's */
+        return at[-1] == '_' && at[1] == '_' ? at + 1 : NULL;
     default:
         return NULL;
     }
@@ -272,16 +274,19 @@ const char *templates_read_line(Templates *templates, Visit *visit, const char *
 
 /*
  * A template of one word fits too many names to count by itself, unless that word is the name's
- * family and one more follows, or is glued to the rest as in cosf. More would be handed to the
- * maker, and be found as a part.
+ * family and one more follows for each hole, or is glued to the rest as in cosf. More would be
+ * handed to the maker, and be found as a part.
  */
 static bool is_telling(const char *glob, const Template *template, const NameShape *name)
 {
     g_autofree char *literal = g_strdelimit(g_strdup(glob), "*", '_');
     NameShape shape;
     name_shape_of_symbol(literal, &shape);
+    unsigned holes = 1;
+    for (const char *at = glob; (at = strstr(at, "*_*")); at += strlen("*_"))
+        holes++;
     return shape.word_count > 1 || name->word_count == 1 || template->declaration.file ||
-           (*glob != '*' && !name_has_common_family(&shape) && name->word_count <= 2);
+           (*glob != '*' && !name_has_common_family(&shape) && name->word_count <= 1 + holes);
 }
 
 /* Macros of other projects add these, and loops add numbers and the letters of types. */

@@ -200,6 +200,10 @@ class Project(Case):
         self.write("src/table.c", "version https://git-lfs.github.com/spec/v1\n")
         self.assertEqual(self.action("--source", ".", "lsan.supp"), "review")
 
+    def test_so_may_one_that_git_crypt_has_locked(self):
+        self.write("src/table.c", "\0GITCRYPT\0abc")
+        self.assertEqual(self.action("--source", ".", "lsan.supp"), "review")
+
     def test_rules_for_one_method_are_each_found_in_their_class(self):
         for n in range(6):
             self.write(
