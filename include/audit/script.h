@@ -161,6 +161,7 @@ typedef enum {
     SCRIPT_MAY_MAKE, /* a file, by a step of a build or an action */
     SCRIPT_SPELLS,   /* a file, in a value that no choice has a part in */
     SCRIPT_SKIPS_IN, /* a nest of loops, by its number: some rounds may end early */
+    SCRIPT_CARRIES,  /* a variable, after the line of a loop whose rounds change it */
     SCRIPT_ACT_COUNT
 } ScriptAct;
 

@@ -24,6 +24,34 @@ class Exact(Checkout):
             ],
         )
 
+    def test_only_a_value_that_a_round_replaces_is_in_doubt(self):
+        loop = f"S=lost.supp; for i in $*; do {VALGRIND} --suppressions=$S ./a; %s; done"
+        gathers = 'O=; for f in ci/v lost; do O="$O --suppressions=$f.supp"; done; '
+        self.hold(
+            "run.sh",
+            [
+                (loop % "S=ci/v.supp", "", "note: may never"),
+                (loop % "(S=ci/v.supp; cd ci)", "", LOST),
+                (f"{gathers}{VALGRIND} $O ./a", "v", LOST),
+            ],
+        )
+
+    def test_only_code_that_can_run_gives_an_error(self):
+        run = f"{VALGRIND} --suppressions=lost.supp ./a"
+        test = f"add_test(t {VALGRIND} --suppressions=${{CMAKE_SOURCE_DIR}}/lost.supp a)"
+        job = "jobs:\n  a:\n    runs-on: x\n    steps:\n    - if: %s\n      run: " + run
+        for name, text, dead, live in [
+            ("run.sh", f"if %s; then {run}; fi", "false", "false || a"),
+            ("run.sh", f"%s exit 0\n{run}", "make;", "make &&"),
+            ("run.sh", f"%s {{ echo; exit; }}\n{run}", "make;", "make &&"),
+            ("run.py", f"if %s:\n  os.system('{run}')", "False", "0 < n"),
+            ("run.py", f"%s sys.exit()\nos.system('{run}')", "a();", "a() or"),
+            ("Makefile", f"ifeq (%s,1)\nt: ; {run}\nendif", "0", "1"),
+            ("CMakeLists.txt", f"project(a)\nif(%s)\n{test}\nendif()", "0", "0 OR A"),
+            (WORKFLOW, job, "${{ false }}", "always()"),
+        ]:
+            self.hold(name, [(text % dead, "", "note: may never"), (text % live, "", LOST)])
+
     def test_a_run_can_fail_only_through_its_own_log(self):
         run, never = f"valgrind --leak-check=full {RULES}", "warning: cannot fail"
         self.hold(
@@ -160,6 +188,21 @@ class Exact(Checkout):
             ("CMakeLists.txt", cmake % "set(S /lost.supp PARENT_SCOPE)"),
             ("CMakeLists.txt", cmake % "block()\nset(S /lost.supp)\nendblock()"),
             (WORKFLOW, job % "echo S=ci/v.supp | tee -a $GITHUB_ENV"),
+            ("run.sh", shell % "S=ci/v.supp; cd ci | cat"),
+            ("run.sh", shell % "S=ci/v.supp; if :; then cd ci; fi 2>&1 | tee log"),
+            ("run.sh", shell % "S=ci/v.supp; ls | while read f; do S=lost.supp; done"),
+            ("run.sh", shell % "S=lost.supp; shopt -s lastpipe; echo ci/v.supp | read S"),
+            ("run.sh", shell % "S=lost.supp; while read f; do S=$f; done < <(ls ci/v* | sort)"),
+            ("run.sh", shell % "S=ci/a/b/c; for i in 1 2; do S=${S%/*}; done; S=${S%/*}/v.supp"),
+            ("run.sh", shell % "S=v.supp; cd ci/a/b; until [ -d a ]; do cd ..; done"),
+            ("run.sh", shell % "for S in lost.supp ci/v.supp; do :; done"),
+            ("run.sh", shell % "n=0; let n+=1; S=ci/$n.supp"),
+            ("run.sh", shell % "n=0; ((n++)); S=ci/$n.supp"),
+            ("run.sh", shell % "S=$'ci/v\\x2esupp'"),
+            ("run.py", python % "for T in {'ci/v.supp': 1}:\n  S = T"),
+            ("Makefile", f"S = a\\#b/../ci/v.supp\nt: ; {VALGRIND} --suppressions=$(S) ./a"),
+            ("CMakeLists.txt", cmake % "foreach(S /a.c /b.c)\nendforeach()"),
+            ("CMakeLists.txt", cmake % 'set(S /lost.supp CACHE PATH "" FORCE)'),
         ]:
             with self.subTest(text):
                 self.checkout({name: text})

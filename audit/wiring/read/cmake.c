@@ -20,9 +20,13 @@ static void read_set(Script *script, const char *name, Words rest)
     /* An empty entry of the cache is there for the user to fill. */
     if (has_word(rest, "CACHE") && !is_forced && (variable_find(script, name) || !*value))
         value = variable_value(script, name);
-    /* Its own scope keeps the old value. */
-    if (has_word(rest, "PARENT_SCOPE") && strcmp(variable_value(script, name), value) != 0 &&
-        variable_find(script, name))
+    const char *plain = value_printf(script, "plain %s", name);
+    if (!has_word(rest, "CACHE"))
+        script_learn(script, SCRIPT_SETS, plain);
+    /* Its own scope keeps the old value, and by a policy so does a variable over the cache's. */
+    bool may_keep =
+        has_word(rest, "PARENT_SCOPE") || (is_forced && script_does(script, SCRIPT_SETS, plain));
+    if (may_keep && strcmp(variable_value(script, name), value) != 0 && variable_find(script, name))
         statement_doubt(script);
     assign(script, name, value);
 }
@@ -123,6 +127,7 @@ static bool read_control(Script *script, Words words)
             script_learn_file(script, SCRIPT_HANDLES, *word);
     if (words_fit(words, "if")) {
         block_open(script, BLOCK_CHOICE);
+        block_test(script, value_join(script, words + 1, " "));
     } else if (words_fit(words, "elseif|else")) {
         block_next_branch(script, words_fit(words, "else"));
     } else if (words_fit(words, "function|macro|block")) {
@@ -130,14 +135,12 @@ static bool read_control(Script *script, Words words)
         variables_preset(script, value_join(script, words + 1, " "), NULL);
         /* These are the caller's. */
         variables_preset(script, "CMAKE_CURRENT_SOURCE_DIR CMAKE_CURRENT_LIST_DIR", MARK_SOME_DIR);
-    } else if (words_fit(words, "endif|endfunction|endmacro|endblock")) {
+    } else if (words_fit(words, "endif|endfunction|endmacro|endblock|endforeach|endwhile")) {
         block_close(script);
     } else if (words_fit(words, "foreach _")) {
         loop_open(script, words[1], loop_values(script, words + 2));
     } else if (words_fit(words, "while")) {
         loop_open(script, NULL, NULL);
-    } else if (words_fit(words, "endforeach|endwhile")) {
-        loop_close(script);
     } else if (words_fit(words, "continue|break")) {
         loop_skip(script);
     } else if (words_fit(words, "return") || words_fit(words, "message FATAL_ERROR")) {

@@ -10,8 +10,9 @@
 typedef struct {
     Cursor in;
     bool is_meson;
-    unsigned brackets;  /* that are open, within which a line does not end */
-    const char *target; /* the variable that the last operand was, if it was one; else NULL */
+    unsigned brackets;     /* that are open, within which a line does not end */
+    const char *target;    /* the variable that the last operand was, if it was one; else NULL */
+    const char *statement; /* where it begins */
 } ExpressionParser;
 
 typedef struct {

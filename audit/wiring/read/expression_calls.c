@@ -159,7 +159,9 @@ static bool make_run(ExpressionParser *parser, const ScriptCall *call)
         folder_change(script, first ?: MARK_UNKNOWN);
     } else if (words_hold("exit error subdir_done", name) &&
                (!call->receiver || g_strcmp0(call->owner, "sys") == 0)) {
-        block_exit(script);
+        /* Within an expression it may not be reached. */
+        if (parser->statement && g_str_has_prefix(parser->statement, call->owner ?: name))
+            block_exit(script);
     } else {
         return false;
     }

@@ -107,6 +107,9 @@ static bool read_directive(Makefile *makefile, const char *line)
         script->include_line = script->line;
     else
         return words_fit(words, "define|undefine");
+    /* Two constants that differ switch the branch off. */
+    if (strcmp(word, "ifeq") == 0 && text_matches("^ifeq *\\((\\w+), *(?!\\1\\))\\w+\\)", line))
+        block_doubt(script);
     return true;
 }
 
@@ -124,7 +127,7 @@ static void read_line(Makefile *makefile, const char *whole)
         return;
     }
     /* A value keeps the spaces before a comment. */
-    line = value_before(script, line, "#");
+    line = value_before(script, value_replace(script, line, "\\#", MARK_UNKNOWN), "#");
     if (!*line || read_directive(makefile, line))
         return;
     const char *sign = find_sign(script, line, ":=");

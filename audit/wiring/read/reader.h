@@ -60,9 +60,8 @@ void variable_put(Script *script, const char *name, const char *value);
 /* In a way that does not count as a change of the script's. `names` has spaces between them. */
 void variables_preset(Script *script, const char *names, const char *value);
 
-/* Each pass gives the variable another of the values. `name` is NULL if the loop has none. */
+/* A block. Each pass gives the variable another of the values. `name` is NULL if there is none. */
 void loop_open(Script *script, const char *name, Words values);
-void loop_close(Script *script);
 
 /* At a `continue` or a `break`, after which the open loops' commands may not see every value. */
 void loop_skip(Script *script);
@@ -75,6 +74,9 @@ void folder_change(Script *script, const char *path);
 
 typedef enum {
     BLOCK_CHOICE,   /* what one of its branches sets outlasts it */
+    BLOCK_GROUP,    /* all that it sets outlasts it */
+    BLOCK_LOOP,     /* likewise, and reaches its next round */
+    BLOCK_PIPE_END, /* likewise in some shells, and nothing in others */
     BLOCK_LOCAL,    /* nothing outlasts it */
     BLOCK_FUNCTION, /* likewise, but it runs later, when outer variables may have changed */
     BLOCK_SETTER,   /* a function that may also set some variables of its caller's */
@@ -86,8 +88,14 @@ void block_open(Script *script, BlockKind kind);
 /* Of a choice. `is_last` says that this branch is taken if no other is. */
 void block_next_branch(Script *script, bool is_last);
 
-/* What follows the choice does not run after this branch. */
+/* Doubts the branch if the line at `condition` begins with a constant that switches it off. */
+void block_test(Script *script, const char *condition);
+
+/* Neither the rest of this branch runs, nor what follows its choice. */
 void block_exit(Script *script);
+
+/* It turns out to run in a process of its own, so nothing outlasts it. */
+void block_isolate(Script *script);
 
 /* As statement_doubt(), for the rest of the block. */
 void block_doubt(Script *script);

@@ -1,9 +1,9 @@
 /* The shell's grammar: lists, branches, functions and here-documents. */
 #include "shell.h"
 
-/* What is open in a list of commands. */
-#define OPEN_BLOCK 'b' /* an if, a case or a function, for which the script has a block */
-#define OPEN_GROUP '{'
+/* What is open in a list of commands. The script has a block for each. */
+#define OPEN_BLOCK 'b' /* an if, a case, a loop, a group or a function */
+#define OPEN_PIPE '|'  /* the command after one */
 #define OPEN_GUARD '&' /* the commands after a test and && or after ||, which may not run */
 
 typedef struct {
@@ -138,6 +138,13 @@ static const char *pipe_end(Cursor ahead)
     return strpbrk(tee, "|$`\"'" MARK_UNKNOWN) ? MARK_UNKNOWN : strrchr(tee, ' ') + 1;
 }
 
+/* Does a pipe follow, with nothing but redirections before it? */
+static bool is_before_pipe(Cursor ahead)
+{
+    const char *end = ahead.at + strcspn(ahead.at, "\n;|#(){}`");
+    return *end == '|' && end[1] != '|' && !g_strstr_len(ahead.at, end - ahead.at, "&&");
+}
+
 static void read_command(CommandList *list)
 {
     Script *script = list->script;
@@ -151,7 +158,8 @@ static void read_command(CommandList *list)
         script_learn(script, SCRIPT_DEFINES, *words ?: "");
         return;
     }
-    if (*in->at == '|' && !cursor_sees(in, "||") && !command.output)
+    bool is_piped = *in->at == '|' && !cursor_sees(in, "||");
+    if (is_piped && !command.output)
         command.output = pipe_end(*in);
     /* A redirection with no words is that of the group before it. */
     script->takes_output |= command.output && (!*words || words_fit(words, "exec") ||
@@ -159,10 +167,14 @@ static void read_command(CommandList *list)
     const char *outer_output = script->output;
     script->output = command.output ?: outer_output;
     script->drops_status = cursor_sees(in, "|| true");
+    if (is_piped)
+        block_open(script, BLOCK_LOCAL);
     if (!command.has_program)
         shell_assign(script, words);
     else if (*words)
         list->printed = shell_run(script, words, command.is_to_github_env);
+    if (is_piped)
+        block_close(script);
     script->drops_status = false;
     script->output = outer_output;
 }
@@ -182,8 +194,7 @@ static const char *next_word(Cursor *in)
 static void push(CommandList *list, char kind, BlockKind block)
 {
     g_string_append_c(list->open, kind);
-    if (kind != OPEN_GROUP)
-        block_open(list->script, block);
+    block_open(list->script, block);
 }
 
 static char innermost(const CommandList *list)
@@ -193,7 +204,7 @@ static char innermost(const CommandList *list)
 
 static void pop(CommandList *list)
 {
-    if (innermost(list) == OPEN_BLOCK || innermost(list) == OPEN_GUARD)
+    if (innermost(list))
         block_close(list->script);
     g_string_truncate(list->open, MAX(list->open->len, 1) - 1);
 }
@@ -223,16 +234,20 @@ static bool read_keyword(CommandList *list)
             block_next_branch(script, is_else);
     } else if (take_word(in, "if")) {
         push(list, OPEN_BLOCK, BLOCK_CHOICE);
+        block_test(script, in->at);
     } else if (take_word(in, "case")) {
         next_word(in);
         skip_lines(list);
         take_word(in, "in");
         push(list, OPEN_BLOCK, BLOCK_CHOICE);
         read_label(list, true);
-    } else if (take_word(in, "fi") || take_word(in, "esac") || take_word(in, "}")) {
+    } else if (take_word(in, "fi") || take_word(in, "esac") || take_word(in, "}") ||
+               take_word(in, "done")) {
+        if (innermost(list) && is_before_pipe(*in))
+            block_isolate(script);
         pop(list);
     } else if (take_word(in, "{")) {
-        push(list, list->is_function ? OPEN_BLOCK : OPEN_GROUP, BLOCK_MACRO);
+        push(list, OPEN_BLOCK, list->is_function ? BLOCK_MACRO : BLOCK_GROUP);
         list->is_function = false;
     } else if (take_word(in, "function")) {
         script_learn(script, SCRIPT_DEFINES, next_word(in));
@@ -242,10 +257,10 @@ static bool read_keyword(CommandList *list)
         const char *name = next_word(in);
         Words words = read_words(list, &(SimpleCommand){.has_program = true});
         loop_open(script, name, words + words_fit(words, "in"));
+        g_string_append_c(list->open, OPEN_BLOCK);
     } else if (take_word(in, "while") || take_word(in, "until")) {
         loop_open(script, NULL, NULL);
-    } else if (take_word(in, "done")) {
-        loop_close(script);
+        g_string_append_c(list->open, OPEN_BLOCK);
     } else {
         return take_word(in, "then") || take_word(in, "do") || take_word(in, "!");
     }
@@ -255,6 +270,8 @@ static bool read_keyword(CommandList *list)
 static void read_separator(CommandList *list)
 {
     Cursor *in = list->in;
+    if (innermost(list) == OPEN_PIPE)
+        pop(list);
     if (cursor_take(in, "||")) {
         skip_lines(list);
         if (innermost(list) == OPEN_GUARD)
@@ -263,11 +280,14 @@ static void read_separator(CommandList *list)
             push(list, OPEN_GUARD, BLOCK_CHOICE);
     } else if (cursor_take(in, "&&")) {
         skip_lines(list);
-        if (list->was_test)
+        /* Other commands are taken to succeed, unless the script might end on that. */
+        if (list->was_test || cursor_sees(in, "exit") || cursor_sees(in, "return") ||
+            cursor_sees(in, "{"))
             push(list, OPEN_GUARD, BLOCK_CHOICE);
     } else if (cursor_take(in, "|&") || cursor_take(in, "|")) {
         list->script->takes_output |= !list->was_simple;
         skip_lines(list);
+        push(list, OPEN_PIPE, BLOCK_PIPE_END);
     } else {
         bool ends_case = cursor_take(in, ";;") || cursor_take(in, ";&");
         bool is_background = *in->at == '&' && !ends_case;
@@ -303,7 +323,7 @@ static const char *read_list(Cursor *in, bool is_subshell)
         statement_depend(script, need);
         bool is_simple = false;
         if (cursor_sees(in, "((")) {
-            cursor_bracketed(in);
+            shell_run(script, (const char *[]){"let", cursor_bracketed(in), NULL}, false);
         } else if (cursor_take(in, "(")) {
             list.printed = read_list(in, true);
         } else if (strchr("\n;&|", *in->at) && !cursor_sees(in, "&>")) {

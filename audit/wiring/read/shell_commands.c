@@ -72,6 +72,10 @@ static bool change_state(Script *script, Words words)
     } else if (words_fit(words, "unset|read|mapfile|readarray|getopts")) {
         for (Words name = words + 1; *name; name++)
             variable_put(script, *name, words_fit(words, "unset") ? NULL : MARK_UNKNOWN);
+    } else if (words_fit(words, "let")) {
+        const char *sums = value_join(script, words + 1, " ");
+        for (Words name = value_split(script, sums, " (),;=+-*/"); *name; name++)
+            variable_put(script, *name, MARK_UNKNOWN);
     } else if (words_fit(words, "printf -v _")) {
         variable_put(script, words[2], MARK_UNKNOWN);
     } else if (words_fit(words, ".|source")) {

@@ -77,7 +77,15 @@ static const char *expand(Cursor *in, WordQuoting quoting)
     const char *name = is_sign ? value_new(script, in->at++, 1) : cursor_name(in);
     if (*name)
         return get(script, name, false) ?: variable_value(script, name);
-    return quoting != WORD_QUOTED && (*in->at == '\'' || *in->at == '"') ? "" : "$";
+    if (quoting == WORD_QUOTED || !cursor_take(in, "'"))
+        return quoting != WORD_QUOTED && *in->at == '"' ? "" : "$";
+    /* The escapes of $'...' are not worked out. */
+    const char *start = in->at;
+    while (cursor_is_before(in, "'"))
+        in->at += *in->at == '\\' && in->at[1] ? 2 : 1;
+    const char *text = value_new(script, start, (size_t)(in->at - start));
+    cursor_take(in, "'");
+    return strchr(text, '\\') ? MARK_UNKNOWN : text;
 }
 
 static const char *read_until(Cursor *in, const char *ends, WordQuoting quoting)

@@ -4,7 +4,7 @@
 /* A block of Python's. */
 typedef struct {
     size_t indent; /* of its head */
-    bool is_script_block, is_loop;
+    bool is_script_block;
 } Suite;
 
 static void assign(ExpressionParser *parser, const char *target, const char *value)
@@ -49,7 +49,10 @@ static void read_loop_head(ExpressionParser *parser)
     ExpressionParser start = *parser;
     const char *name = parser_name(parser);
     if (parser_take(parser, parser->is_meson ? ":" : "in")) {
-        loop_open(script, name, value_items(script, parse_expression(parser)));
+        const char *list = parse_expression(parser);
+        /* What is KEY=VALUE and no option may be of a dictionary, which gives only its keys. */
+        bool has_keys = text_matches(MARK_ITEM "[^-" MARK_ITEM "][^ " MARK_ITEM "]*=", list);
+        loop_open(script, name, value_items(script, has_keys ? MARK_UNKNOWN : list));
         return;
     }
     *parser = start;
@@ -60,7 +63,7 @@ static void read_loop_head(ExpressionParser *parser)
 static void read_simple_statement(ExpressionParser *parser)
 {
     Script *script = parser->in.script;
-    const char *start = parser->in.at;
+    const char *start = parser->statement = parser->in.at;
     if (parser_take(parser, "return") || parser_take(parser, "raise")) {
         script_scan_in_doubt(script, parse_expression(parser));
         block_exit(script);
@@ -113,8 +116,6 @@ static void read_python_head(ExpressionParser *parser, GArray *suites, size_t in
             break;
         if (last->is_script_block)
             block_close(script);
-        if (last->is_loop)
-            loop_close(script);
     }
     parser_take(parser, "async");
     Suite suite = {indent, true};
@@ -124,13 +125,12 @@ static void read_python_head(ExpressionParser *parser, GArray *suites, size_t in
             block_next_branch(script, is_last);
     } else if (parser_take(parser, "if") || parser_take(parser, "try")) {
         block_open(script, BLOCK_CHOICE);
+        block_test(script, parser->in.at);
     } else if ((binds_all = parser_take(parser, "def"))) {
         block_open(script, BLOCK_FUNCTION);
     } else if (parser_take(parser, "for")) {
-        suite = (Suite){indent, .is_loop = true};
         read_loop_head(parser);
     } else if (parser_take(parser, "while")) {
-        suite = (Suite){indent, .is_loop = true};
         loop_open(script, NULL, NULL);
     } else if (parser_take(parser, "class")) {
         block_open(script, BLOCK_LOCAL);
@@ -148,16 +148,16 @@ static void read_meson_head(ExpressionParser *parser)
 {
     Script *script = parser->in.script;
     bool is_last = parser_take(parser, "else");
-    if (is_last || parser_take(parser, "elif"))
+    if (is_last || parser_take(parser, "elif")) {
         block_next_branch(script, is_last);
-    else if (parser_take(parser, "if"))
+    } else if (parser_take(parser, "if")) {
         block_open(script, BLOCK_CHOICE);
-    else if (parser_take(parser, "endif"))
+        block_test(script, parser->in.at);
+    } else if (parser_take(parser, "endif") || parser_take(parser, "endforeach")) {
         block_close(script);
-    else if (parser_take(parser, "endforeach"))
-        loop_close(script);
-    else if (parser_take(parser, "foreach"))
+    } else if (parser_take(parser, "foreach")) {
         read_loop_head(parser);
+    }
 }
 
 static void read_statements(Script *script, const char *text, bool is_meson)

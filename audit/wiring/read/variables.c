@@ -5,6 +5,7 @@
 #include "reader.h"
 
 #define FOLDER "<folder>"
+#define LIST_SEPARATORS BLANKS MARK_ITEM ";:,"
 
 enum {
     DEEPEST_BLOCKS = 256,
@@ -20,8 +21,10 @@ typedef struct ScriptBranch {
     GPtrArray *siblings;     /* all of its block's */
     GHashTable *variables;   /* a name to its Variable */
     const char *outer_output;
+    const char *loop_variable; /* may be NULL */
+    unsigned line;             /* where its block begins */
     BranchNeed need;
-    bool is_in_macro, is_last, exits;
+    bool is_in_macro, is_last, exits, is_isolated;
 } ScriptBranch;
 
 /* No branch holds this one, nor does it hold any. */
@@ -84,6 +87,12 @@ ToolRun run_new(Script *script, RunKind kind, Tool tool, RunExtent extent, const
 
 /* ---- Variables ---- */
 
+static bool carries(const Script *script, const ScriptBranch *loop, const char *name)
+{
+    g_autofree char *key = g_strdup_printf("%u %s", loop->line, name);
+    return script_does(script, SCRIPT_CARRIES, key);
+}
+
 /* `is_stale` tells whether the variable may have changed by the time that the statement runs. */
 static const Variable *look_up(const Script *script, const char *name, bool *is_stale)
 {
@@ -95,6 +104,8 @@ static const Variable *look_up(const Script *script, const char *name, bool *is_
         }
         if (branch->kind >= BLOCK_FUNCTION)
             *is_stale = script_does(script, SCRIPT_RESETS, name);
+        else if (branch->kind == BLOCK_LOOP)
+            *is_stale |= carries(script, branch, name);
     }
     return NULL;
 }
@@ -157,8 +168,24 @@ static void learn_spelling(Script *script, const char *value)
             script_learn(script, SCRIPT_SPELLS, *name);
 }
 
+/* A loop's body is read once. That holds for every round only if it just adds to a list. */
+static void learn_carrying(Script *script, const char *name, const char *value)
+{
+    const Variable *old = variable_find(script, name);
+    if (!old ||
+        (value && g_str_has_prefix(value, old->value) &&
+         strchr(*old->value ? LIST_SEPARATORS : LIST_SEPARATORS "-", value[strlen(old->value)])))
+        return;
+    for (const ScriptBranch *branch = script->branch; branch->kind < BLOCK_LOCAL;
+         branch = branch->outer)
+        if (branch->kind == BLOCK_LOOP)
+            script_learn(script, SCRIPT_CARRIES, value_printf(script, "%u %s", branch->line, name));
+}
+
 void variable_put(Script *script, const char *name, const char *value)
 {
+    if (script->open_loops > 0)
+        learn_carrying(script, name, value);
     if (script->pass == 0)
         script_learn(script, script_does(script, SCRIPT_SETS, name) ? SCRIPT_RESETS : SCRIPT_SETS,
                      name);
@@ -182,8 +209,10 @@ static const char *nest_name(Script *script)
 void loop_open(Script *script, const char *name, Words values)
 {
     script->loop_nests += script->open_loops++ == 0;
+    block_open(script, BLOCK_LOOP);
     if (!name)
         return;
+    script->branch->loop_variable = name;
     if (!values[0] || !values[1]) {
         variable_put(script, name, values[0] ?: MARK_UNKNOWN);
         return;
@@ -199,11 +228,6 @@ void loop_open(Script *script, const char *name, Words values)
         store(script, variable_new(script, name, *value));
     }
     block_close(script);
-}
-
-void loop_close(Script *script)
-{
-    script->open_loops -= script->open_loops > 0;
 }
 
 void loop_skip(Script *script)
@@ -275,7 +299,7 @@ void block_open(Script *script, BlockKind kind)
                &(ScriptBranch){kind, .outer = script->branch, .depth = block_depth(script) + 1,
                                .choices = choices + (kind == BLOCK_CHOICE),
                                .siblings = g_ptr_array_new_with_free_func(branch_clear),
-                               .outer_output = script->output});
+                               .outer_output = script->output, .line = script->line});
 }
 
 void block_next_branch(Script *script, bool is_last)
@@ -289,6 +313,19 @@ void block_next_branch(Script *script, bool is_last)
 void block_exit(Script *script)
 {
     script->branch->exits = true;
+    script->branch->need = &doubt;
+}
+
+void block_test(Script *script, const char *condition)
+{
+    if (text_matches("(?i)^[ (${]*(0|false|off)[ )}]*($|[:;#]|&&|and )",
+                     value_before(script, condition, "\n")))
+        block_doubt(script);
+}
+
+void block_isolate(Script *script)
+{
+    script->branch->is_isolated = true;
 }
 
 void block_doubt(Script *script)
@@ -326,6 +363,18 @@ static void merge_choice(Script *script, const GPtrArray *branches)
         }
 }
 
+/* What a loop leaves in its own variable differs by language, and by where it ends. */
+static void merge_body(Script *script, const ScriptBranch *body)
+{
+    FOR_EACH_VALUE (Variable, variable, body->variables) {
+        if (body->kind == BLOCK_PIPE_END || g_strcmp0(variable->name, body->loop_variable) == 0)
+            variable->need = &doubt;
+        store(script, *variable);
+    }
+    if (body->exits && body->kind == BLOCK_GROUP)
+        block_exit(script);
+}
+
 /* Whether and when it is called is not known, so what it changes is in doubt. */
 static void merge_macro(Script *script, const ScriptBranch *body)
 {
@@ -343,14 +392,19 @@ static void merge_macro(Script *script, const ScriptBranch *body)
 void blocks_close_to(Script *script, unsigned depth)
 {
     while (block_depth(script) > depth) {
+        bool is_isolated = script->branch->is_isolated;
         if (!script->branch->is_last)
             block_next_branch(script, true);
         const ScriptBranch *last = script->branch;
         script->branch = last->outer;
         script->output = last->outer_output;
-        if (last->kind == BLOCK_CHOICE)
+        script->open_loops -= last->kind == BLOCK_LOOP;
+        BlockKind kind = is_isolated ? BLOCK_LOCAL : last->kind;
+        if (kind == BLOCK_CHOICE)
             merge_choice(script, last->siblings);
-        else if (last->kind >= BLOCK_SETTER)
+        else if (kind < BLOCK_LOCAL)
+            merge_body(script, last);
+        else if (kind >= BLOCK_SETTER)
             merge_macro(script, last);
         g_ptr_array_unref(last->siblings);
     }

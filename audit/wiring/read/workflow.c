@@ -242,6 +242,7 @@ static void read_node(Workflow workflow, const YamlNode *node)
     /* A step may be for some of a matrix's values only. */
     if (has_condition && !is_job)
         block_open(script, BLOCK_CHOICE);
+    block_test(script, yaml_text(node, "if") ?: "");
     if (is_foreign(node))
         block_doubt(script);
     read_settings(&workflow, node);
