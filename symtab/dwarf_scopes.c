@@ -1,6 +1,8 @@
 /* The function at an address, and the calls that are inlined there. */
 #include "dwarf_private.h"
 
+#include "symtab/parallel.h"
+
 #include <dwarf.h>
 #include <stdatomic.h>
 
@@ -40,7 +42,7 @@ static const char *declaring_file(Dwarf_Die *die)
 static const char *source_of(const Unit *unit, Dwarf_Die *die)
 {
     g_autofree char *path = unit_whole_path(unit, declaring_file(die));
-    return g_intern_string(path);
+    return intern_string(path);
 }
 
 static void collect_covers(const Unit *unit, Dwarf_Die *die, unsigned depth G_GNUC_UNUSED,

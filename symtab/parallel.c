@@ -155,3 +155,12 @@ void parallel_for_small(unsigned count, unsigned jobs, ParallelTask task, void *
     parallel_for(count / SMALL_TASKS_AT_ONCE + 1, jobs, run_small_tasks,
                  &(Loop){task, data, count});
 }
+
+const char *intern_string(const char *text)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    const char *interned = g_intern_string(text);
+    pthread_mutex_unlock(&lock);
+    return interned;
+}

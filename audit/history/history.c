@@ -1,5 +1,6 @@
 /* Keeps the names that were asked about, and puts them to each checkout in turn. */
 #include "audit/words.h"
+#include "symtab/parallel.h"
 #include "symtab/scope.h"
 #include "trace.h"
 
@@ -128,7 +129,7 @@ static const char *advise_fetch(const Repository *repository)
                         "%u' on GitHub or 'GIT_DEPTH: %u' on GitLab; for all of history, "
                         "--unshallow or 0",
                         depth, plural(depth), advised, advised, advised);
-    return g_intern_string(advice);
+    return intern_string(advice);
 }
 
 /* Takes the sentence. */

@@ -1,6 +1,7 @@
 /* Makes rule files of a source's literals, and answers for where their rules stand. */
 #include "audit/words.h"
 #include "pieces.h"
+#include "symtab/parallel.h"
 
 static void literals_free(void *data)
 {
@@ -44,7 +45,7 @@ static void name_conditions(const RuleFile *file)
         g_autofree char *text =
             branch == common ? NULL
                              : condition_text(g_array_index(branches, IfBranch, branch).condition);
-        rule->condition = g_intern_string(text);
+        rule->condition = intern_string(text);
     }
 }
 

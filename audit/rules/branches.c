@@ -1,6 +1,8 @@
 /* The conditional parts of a rule file that goes through cpp or a template engine. */
 #include "dialect.h"
 
+#include "symtab/parallel.h"
+
 #include <string.h>
 
 typedef enum {
@@ -68,8 +70,7 @@ static void follow_mark(GArray *open, GPtrArray *waiting, BranchMark mark, Line 
         g_array_set_size(open, open->len - 1);
     if (mark == MARK_OPENS || mark == MARK_TURNS) {
         g_autofree char *text = g_strstrip(line_copy(line));
-        g_array_append_val(open,
-                           ((OpenBranch){line.span.end, g_intern_string(text), waiting->len}));
+        g_array_append_val(open, ((OpenBranch){line.span.end, intern_string(text), waiting->len}));
     }
 }
 

@@ -1,5 +1,7 @@
 #include "valgrind.h"
 
+#include "symtab/parallel.h"
+
 #include <string.h>
 
 typedef struct {
@@ -159,7 +161,7 @@ const char *leak_kinds_text(unsigned kinds)
     for (size_t i = 0; leak_names[i].kinds != LEAK_ALL; i++)
         if (kinds & leak_names[i].kinds)
             g_string_append_printf(text, "%s%s", text->len ? "," : "", leak_names[i].name);
-    return g_intern_string(text->str);
+    return intern_string(text->str);
 }
 
 /* Empty items are passed over, and "all" or "none" must stand alone. */

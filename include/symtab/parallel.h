@@ -22,3 +22,6 @@ typedef struct Team Team;
 Team *team_begin(unsigned jobs);
 void team_end(Team *team);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Team, team_end)
+
+/* As g_intern_string(), whose own lock ThreadSanitizer cannot see. */
+const char *intern_string(const char *text);

@@ -42,6 +42,14 @@ class NearMisses(Case):
                     self.assertRegex(said[0], says)
                 self.assertEqual(self.fixed(rule, log, *arguments), "".join(after) or rule)
 
+    def test_many_rules_are_judged_alike_on_any_number_of_threads(self):
+        stacks = [f"malloc pool_job{number:03}" for number in range(100)]
+        rules = "".join(block(stack, extra=DEFINITE) for stack in stacks)
+        self.write("run.log", memcheck(*(leak(stack, "still reachable") for stack in stacks)))
+        alone, shared = (self.audit(rules, "--log", "run.log", f"--jobs={n}") for n in (1, 4))
+        self.assertEqual(alone, shared)
+        self.assertTrue(all("near-miss" in checks(entry) for entry in shared))
+
     def test_the_one_thing_that_differs(self):
         stack = "malloc pool_open"
         rule, addr4 = block(stack), block("pool_get", "Memcheck:Addr4")
