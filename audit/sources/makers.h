@@ -30,9 +30,10 @@ void templates_match(const Templates *templates, const GPtrArray *inquiries);
 
 /* ---- Parts: runs of a name's words ---- */
 
-typedef GArray Parts; /* sorted by a hash of each part, once it is sealed */
+typedef struct Parts Parts;
 
 Parts *parts_new(void);
+void parts_free(Parts *parts);
 
 /* Adds the parts of the inquiry's name and owner, and to `marker` what finds them. */
 void parts_add(Parts *parts, Inquiry *inquiry, Marker *marker);

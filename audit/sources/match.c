@@ -81,9 +81,9 @@ static bool may_show_term(const Matching *matching, const Term *term)
     if (seen->len >= term->as_name->len || matching->hides_scopes)
         return may_show_any(matching, term->as_name);
     for (unsigned i = 0; i < seen->len; i++)
-        if (may_show_any(matching, g_hash_table_lookup(term->by_scope, seen->pdata[i])))
+        if (may_show_any(matching, g_hash_table_lookup(term->names_by_owner, seen->pdata[i])))
             return true;
-    return may_show_any(matching, g_hash_table_lookup(term->by_scope, NULL));
+    return may_show_any(matching, g_hash_table_lookup(term->names_by_owner, NULL));
 }
 
 bool file_may_show_scoped(const Matching *matching)
@@ -119,12 +119,6 @@ static bool outer_scopes_agree(const TermReading *target, const Word *scopes, un
     return count == 0 || target->scope_count == 1;
 }
 
-/* Do its scopes say whose it is? */
-static bool is_placed(const Occurrence *occurrence)
-{
-    return occurrence->is_qualified || !(occurrence->is_in_body || occurrence->is_in_macro);
-}
-
 static ScopeFit fit_scopes(const Matching *matching, const Occurrence *occurrence,
                            const TermReading *target)
 {
@@ -132,7 +126,7 @@ static ScopeFit fit_scopes(const Matching *matching, const Occurrence *occurrenc
     if (target->scope_count == 0 || target->reading->is_loose)
         return SCOPES_AGREE;
     const Term *owner = target->scopes[target->scope_count - 1];
-    if (!is_placed(occurrence))
+    if (!occurrence_is_placed(occurrence))
         return file_holds(matching, owner) ? SCOPES_UNKNOWN : SCOPES_DIFFER;
     if (count == 0)
         return SCOPES_UNKNOWN;
@@ -200,8 +194,8 @@ static char *qualified_name(const Occurrence *occurrence)
     return g_string_free(name, false);
 }
 
-static void match_name(const Matching *matching, const Occurrence *occurrence,
-                       const TermReading *target, const Term *term)
+void match_name(const Matching *matching, const Occurrence *occurrence, const TermReading *target,
+                const Term *term)
 {
     Visit *visit = matching->visit;
     Inquiry *inquiry = target->inquiry;
@@ -231,8 +225,7 @@ static void match_name(const Matching *matching, const Occurrence *occurrence,
     pthread_mutex_unlock(visit->lock);
 }
 
-static void match_owner(const Matching *matching, const Occurrence *occurrence,
-                        const TermReading *target)
+void match_owner(const Matching *matching, const Occurrence *occurrence, const TermReading *target)
 {
     if (!outer_scopes_agree(target, occurrence->scopes, occurrence->scope_count))
         return;
@@ -248,88 +241,4 @@ static void match_owner(const Matching *matching, const Occurrence *occurrence,
     pthread_mutex_unlock(visit->lock);
     if (words_hold(generated_methods, inquiry->name))
         visit_note_maker(visit, &inquiry->maker, occurrence->word.start);
-}
-
-static void match_names(const Matching *matching, const Occurrence *occurrence,
-                        const GPtrArray *targets, const Term *term)
-{
-    FOR_EACH (const TermReading, target, targets)
-        match_name(matching, occurrence, target, term);
-}
-
-/* Tries the targets of `term` that have one of `scopes` (Term *). */
-static void match_in_scopes(const Matching *matching, const Occurrence *occurrence,
-                            const Term *term, const GPtrArray *scopes)
-{
-    if (scopes->len >= term->as_name->len) {
-        match_names(matching, occurrence, term->as_name, term);
-        return;
-    }
-    match_names(matching, occurrence, g_hash_table_lookup(term->by_scope, NULL), term);
-    for (unsigned i = 0; i < scopes->len; i++)
-        match_names(matching, occurrence, g_hash_table_lookup(term->by_scope, scopes->pdata[i]),
-                    term);
-}
-
-/* A hash of all that match_name() asks, but for the names of the scopes that the file has. */
-static uint64_t manner_of(const Matching *matching, const Occurrence *occurrence, const Term *term)
-{
-    Word word = occurrence->word;
-    unsigned count = occurrence->scope_count;
-    const char traits[] = {
-        (char)occurrence->usage,
-        (char)matching->visit->kind.language,
-        (char)matching->hides_scopes,
-        (char)matching->is_misread,
-        (char)occurrence->is_qualified,
-        (char)occurrence->is_in_body,
-        (char)occurrence->is_in_macro,
-        (char)(count == 0 ? 0 : 1 + c_word_is_capitals(occurrence->scopes[count - 1])),
-        (char)word_is_member(word),
-        (char)(word_qualified(word).length > 0),
-        (char)word_is_among(word_previous(word), "struct enum union")};
-    return word_hash((Word){traits, sizeof traits}, word_hash(word, term->index));
-}
-
-/*
- * Thousands of rules may name one method, each of another class. Since the earliest place wins, a
- * manner of use that came before can tell only those targets more whose scopes are new to it.
- */
-static void match_scoped(const Matching *matching, const Occurrence *occurrence, const Term *term)
-{
-    void *manner = GSIZE_TO_POINTER(manner_of(matching, occurrence, term));
-    unsigned last_file = GPOINTER_TO_UINT(g_hash_table_lookup(matching->manners, manner));
-    g_hash_table_insert(matching->manners, manner, GUINT_TO_POINTER(matching->stamp));
-    if (last_file == 0) {
-        match_names(matching, occurrence, term->as_name, term);
-        return;
-    }
-    if (last_file != matching->stamp)
-        match_in_scopes(matching, occurrence, term, matching->seen);
-    g_autoptr(GPtrArray) scopes = g_ptr_array_new();
-    char text[LONGEST_STEM + 1];
-    if (occurrence->scope_count > 0 && is_placed(occurrence) &&
-        word_copy(occurrence->scopes[occurrence->scope_count - 1], text))
-        terms_match_scope(matching->terms, text, scopes);
-    match_in_scopes(matching, occurrence, term, scopes);
-}
-
-void match_occurrence(Matching *matching, const Occurrence *occurrence, const Term *term)
-{
-    if (occurrence->usage == USAGE_INCLUDER) {
-        FOR_EACH (const TermReading, target, term->as_owner)
-            visit_note_maker(matching->visit, &target->inquiry->maker, occurrence->include);
-        return;
-    }
-    if (term->has_scoped_targets) {
-        matching->has_refuted |=
-            occurrence->scope_count > 0 && is_placed(occurrence) && !occurrence->is_qualified;
-        match_scoped(matching, occurrence, term);
-    } else {
-        match_names(matching, occurrence, term->as_name, term);
-    }
-    bool opens_scope = occurrence->usage >= USAGE_NAMESPACE && occurrence->usage <= USAGE_CLASS;
-    if (opens_scope && word_is(occurrence->word, term->core))
-        FOR_EACH (TermReading, target, term->as_owner)
-            match_owner(matching, occurrence, target);
 }

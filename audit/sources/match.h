@@ -30,5 +30,12 @@ void matching_see(Matching *matching, Term *term);
 /* Once all its words are seen: has the file both the name and the scopes of some reading? */
 bool file_may_show_scoped(const Matching *matching);
 
+/* Notes what the occurrence, whose word matches `term`, shows of the target's name. */
+void match_name(const Matching *matching, const Occurrence *occurrence, const TermReading *target,
+                const Term *term);
+
+/* Likewise, where it defines a scope that is named as the target's owner is. */
+void match_owner(const Matching *matching, const Occurrence *occurrence, const TermReading *target);
+
 /* Notes what the occurrence, whose word matches `term`, shows of each reading that has the term. */
 void match_occurrence(Matching *matching, const Occurrence *occurrence, const Term *term);

@@ -41,6 +41,12 @@ static inline bool occurrence_is_class(const Occurrence *occurrence, Language la
            occurrence->scope_count > 0 || g_ascii_isupper(*occurrence->word.start);
 }
 
+/* Do its scopes say whose it is? */
+static inline bool occurrence_is_placed(const Occurrence *occurrence)
+{
+    return occurrence->is_qualified || !(occurrence->is_in_body || occurrence->is_in_macro);
+}
+
 /* Its scopes from `first` on, and then `last` unless that is empty, each after a "::". */
 void occurrence_append_name(const Occurrence *occurrence, unsigned first, Word last, GString *name);
 

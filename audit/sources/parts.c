@@ -23,9 +23,24 @@ typedef struct {
     uint8_t before, words, after; /* how many of the name's words stand before, in and after it */
 } Part;
 
+struct Parts {
+    GArray *all; /* Part; sorted by key, once it is sealed */
+    GHashTable
+        *manners; /* in which words were used, each to its earliest Sighting; under the lock */
+};
+
 Parts *parts_new(void)
 {
-    return ARRAY_OF(Part, NULL);
+    Parts *parts = g_new(Parts, 1);
+    *parts = (Parts){ARRAY_OF(Part, NULL), g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    return parts;
+}
+
+void parts_free(Parts *parts)
+{
+    g_array_unref(parts->all);
+    g_hash_table_unref(parts->manners);
+    g_free(parts);
 }
 
 /* Generators turn AddMatch into add_match, so case and underscores do not count. */
@@ -78,7 +93,7 @@ static void add_name(Parts *parts, const char *name, Part part, Marker *marker)
             if (is_lone && part.of != OF_SCOPE &&
                 (is_mere_suffix(run.length) || (!part.is_rare && part.after > 0)))
                 continue;
-            g_array_append_val(parts, part);
+            g_array_append_val(parts->all, part);
             char text[LONGEST_STEM + 1];
             if (part.words <= 2 && part.of != OF_SCOPE && word_copy(run, text))
                 (is_lone ? marker_add_argument : marker_add_start)(marker, text);
@@ -108,7 +123,7 @@ static int compare_parts(const void *a, const void *b)
 
 void parts_seal(Parts *parts)
 {
-    g_array_sort(parts, compare_parts);
+    g_array_sort(parts->all, compare_parts);
 }
 
 typedef struct {
@@ -119,11 +134,11 @@ typedef struct {
 static PartRange parts_like(const Parts *parts, Word word)
 {
     uint64_t key = key_of(word);
-    const Part *all = (const Part *)parts->data;
-    unsigned first = BISECT(i, parts->len, all[i].key < key);
-    if (first == parts->len || all[first].key != key)
+    const Part *all = (const Part *)parts->all->data;
+    unsigned first = BISECT(i, parts->all->len, all[i].key < key);
+    if (first == parts->all->len || all[first].key != key)
         return (PartRange){0};
-    return (PartRange){all + first, all + BISECT(i, parts->len, all[i].key <= key)};
+    return (PartRange){all + first, all + BISECT(i, parts->all->len, all[i].key <= key)};
 }
 
 bool parts_hold(const Parts *parts, Word word)
@@ -161,6 +176,25 @@ static void note(const Parts *parts, Visit *visit, Word word, Weigher weigh)
         maker_of(part)->has_ending |= (shows & SHOWS_ENDING) != 0;
         pthread_mutex_unlock(visit->lock);
     }
+}
+
+/*
+ * Thousands of names may share a part, and the earliest place wins. `manner` is a hash of all that
+ * `weigh` asks of the place.
+ */
+static void note_if_earliest(const Parts *parts, Visit *visit, Word word, Weigher weigh,
+                             uint64_t manner)
+{
+    void *key = GSIZE_TO_POINTER(word_hash(word, manner));
+    Sighting here = {RANK_MENTION, visit->source->file, visit_line(visit, word.start)};
+    pthread_mutex_lock(visit->lock);
+    const Sighting *earliest = g_hash_table_lookup(parts->manners, key);
+    bool is_earliest = !earliest || sighting_beats(&here, earliest);
+    if (is_earliest)
+        g_hash_table_insert(parts->manners, key, g_memdup2(&here, sizeof here));
+    pthread_mutex_unlock(visit->lock);
+    if (is_earliest)
+        note(parts, visit, word, weigh);
 }
 
 static const char *name_of(const Part *part)
@@ -220,7 +254,17 @@ static unsigned weigh_argument(const Part *part, Word word, const Visit *visit G
 
 void parts_note_argument(const Parts *parts, Visit *visit, Word word)
 {
-    note(parts, visit, word, weigh_argument);
+    const char traits[] = {word.start[-1], *word_end(word), (char)word_is_in_alias(word),
+                           (char)word_is(word_previous(word), "define"),
+                           (char)word_may_be_in_macro(word)};
+    note_if_earliest(parts, visit, word, weigh_argument,
+                     word_hash((Word){traits, sizeof traits}, word_hash(word_callee(word), 0)));
+}
+
+/* Then it is the pattern of a rule that the script writes. */
+static bool follows_colon(Word word)
+{
+    return word.start[word.start[-1] == '^' || word.start[-1] == '*' ? -2 : -1] == ':';
 }
 
 static unsigned weigh_script_word(const Part *part, Word word, const Visit *visit G_GNUC_UNUSED)
@@ -234,14 +278,17 @@ static unsigned weigh_script_word(const Part *part, Word word, const Visit *visi
     if (part->before == 1 && part->is_rare && word_is_cut_short(word) &&
         strchr("\"'", word.start[-1]))
         return SHOWS_MAKER;
-    /* After a colon it is the pattern of a rule that the script writes. */
-    const char *before = word.start - 1 - (word.start[-1] == '^' || word.start[-1] == '*');
-    return part->after == 0 && part->words > 1 && *before != ':' ? SHOWS_ALL : 0;
+    return part->after == 0 && part->words > 1 && !follows_colon(word) ? SHOWS_ALL : 0;
 }
 
 void parts_note_script_word(const Parts *parts, Visit *visit, Word word)
 {
-    note(parts, visit, word, weigh_script_word);
+    if (!parts_hold(parts, word))
+        return;
+    const char traits[] = {word.start[-1], (char)word_is_replacement(word),
+                           (char)word_is_cut_short(word), (char)follows_colon(word)};
+    note_if_earliest(parts, visit, word, weigh_script_word,
+                     word_hash((Word){traits, sizeof traits}, 0));
 }
 
 static unsigned weigh_listed(const Part *part, Word word, const Visit *visit)

@@ -50,7 +50,7 @@ void search_rest(SourceSearch *search)
         g_clear_pointer(&search->scanners[i], scanner_free);
     g_clear_pointer(&search->marker, marker_free);
     g_clear_pointer(&search->terms, terms_free);
-    g_clear_pointer(&search->parts, g_array_unref);
+    g_clear_pointer(&search->parts, parts_free);
 }
 
 bool search_aim(SourceSearch *search, const GPtrArray *inquiries)

@@ -13,7 +13,9 @@ static void term_free(void *data)
     Term *term = data;
     g_ptr_array_unref(term->as_name);
     g_ptr_array_unref(term->as_owner);
-    g_hash_table_unref(term->by_scope);
+    g_hash_table_unref(term->names_by_owner);
+    g_hash_table_unref(term->names_by_outer);
+    g_hash_table_unref(term->owners_by_outer);
     g_free(term->glob);
     g_free(term->core);
     g_free(term);
@@ -67,7 +69,9 @@ static Term *term_for(Terms *terms, const char *glob, bool is_searched, Marker *
                        g_hash_table_size(terms->by_glob),
                        .as_name = g_ptr_array_new(),
                        .as_owner = g_ptr_array_new(),
-                       lists_by_pointer()};
+                       .names_by_owner = lists_by_pointer(),
+                       .names_by_outer = lists_by_pointer(),
+                       .owners_by_outer = lists_by_pointer()};
         g_hash_table_insert(terms->by_glob, term->glob, term);
         if (!is_exact)
             sieve_add(terms->sieve, literal, term);
@@ -77,6 +81,12 @@ static Term *term_for(Terms *terms, const char *glob, bool is_searched, Marker *
         (is_exact ? marker_add_start : marker_add_token)(marker, literal);
     }
     return term;
+}
+
+static void add_by_outer_scopes(GHashTable *lists, const TermReading *target)
+{
+    for (unsigned i = 0; i + 1 < target->scope_count; i++)
+        lists_add(lists, target->scopes[i], target);
 }
 
 static void add_reading(Terms *terms, Inquiry *inquiry, const Reading *reading, Marker *marker)
@@ -93,15 +103,17 @@ static void add_reading(Terms *terms, Inquiry *inquiry, const Reading *reading, 
     g_ptr_array_add(terms->targets, target);
     g_ptr_array_add(name->as_name, target);
     name->has_scoped_targets |= count > 0;
-    for (unsigned i = 0; i < count; i++)
-        lists_add(name->by_scope, target->scopes[i], target);
-    if (count == 0 || !target->scopes[count - 1]->is_searched)
-        lists_add(name->by_scope, NULL, target);
+    name->has_loose_targets |= reading->is_loose;
+    Term *owner = count > 0 ? target->scopes[count - 1] : NULL;
+    lists_add(name->names_by_owner, owner && owner->is_searched ? owner : NULL, target);
+    add_by_outer_scopes(name->names_by_outer, target);
     bool is_seen = inquiry->sure.rank >= RANK_CALL;
     name->is_wanted |= count == 0 && !is_seen;
     name->wants_definition |= count == 0 && is_seen;
-    if (count > 0 && !is_seen && reading == inquiry_reading(inquiry))
-        g_ptr_array_add(target->scopes[count - 1]->as_owner, target);
+    if (owner && !is_seen && reading == inquiry_reading(inquiry)) {
+        g_ptr_array_add(owner->as_owner, target);
+        add_by_outer_scopes(owner->owners_by_outer, target);
+    }
 }
 
 void terms_add(Terms *terms, Inquiry *inquiry, Marker *marker)

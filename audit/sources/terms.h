@@ -12,10 +12,11 @@ typedef struct {
     bool is_searched;      /* it has a token; else any file may be taken to hold it */
     bool is_wanted;        /* as a name in no scope that has not been seen at all */
     bool wants_definition; /* likewise for one that has been seen, but not where it is defined */
-    bool has_scoped_targets;
+    bool has_scoped_targets, has_loose_targets;
     GPtrArray *as_name, *as_owner; /* TermReading * */
-    /* Those of `as_name` by each Term among their scopes; by NULL, those that any file may show. */
-    GHashTable *by_scope;
+    /* Those of `as_name` by their innermost scope (Term); by NULL, those that any file may show. */
+    GHashTable *names_by_owner;
+    GHashTable *names_by_outer, *owners_by_outer; /* each list by each of the other scopes */
 } Term;
 
 /* A reading, in terms. */
