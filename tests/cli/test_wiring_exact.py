@@ -42,6 +42,8 @@ class Exact(Checkout):
         job = "jobs:\n  a:\n    runs-on: x\n    steps:\n    - if: %s\n      run: " + run
         for name, text, dead, live in [
             ("run.sh", f"if %s; then {run}; fi", "false", "false || a"),
+            ("run.sh", f"if a; then :; elif %s; then {run}; fi", "false", "b"),
+            ("run.sh", f"%s exec ./b\n{run}", "make;", "make &&"),
             ("run.sh", f"%s exit 0\n{run}", "make;", "make &&"),
             ("run.sh", f"%s {{ echo; exit; }}\n{run}", "make;", "make &&"),
             ("run.py", f"if %s:\n  os.system('{run}')", "False", "0 < n"),
@@ -189,6 +191,7 @@ class Exact(Checkout):
             ("CMakeLists.txt", cmake % "block()\nset(S /lost.supp)\nendblock()"),
             (WORKFLOW, job % "echo S=ci/v.supp | tee -a $GITHUB_ENV"),
             ("run.sh", shell % "S=ci/v.supp; cd ci | cat"),
+            ("run.sh", shell % "S=ci/v.supp; S=a & { S=b; } 2>&1 &"),
             ("run.sh", shell % "S=ci/v.supp; if :; then cd ci; fi 2>&1 | tee log"),
             ("run.sh", shell % "S=ci/v.supp; ls | while read f; do S=lost.supp; done"),
             ("run.sh", shell % "S=lost.supp; shopt -s lastpipe; echo ci/v.supp | read S"),

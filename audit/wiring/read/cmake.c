@@ -130,6 +130,7 @@ static bool read_control(Script *script, Words words)
         block_test(script, value_join(script, words + 1, " "));
     } else if (words_fit(words, "elseif|else")) {
         block_next_branch(script, words_fit(words, "else"));
+        block_test(script, value_join(script, words + 1, " "));
     } else if (words_fit(words, "function|macro|block")) {
         block_open(script, words_fit(words, "macro") ? BLOCK_MACRO : BLOCK_SETTER);
         variables_preset(script, value_join(script, words + 1, " "), NULL);

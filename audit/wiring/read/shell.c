@@ -138,11 +138,12 @@ static const char *pipe_end(Cursor ahead)
     return strpbrk(tee, "|$`\"'" MARK_UNKNOWN) ? MARK_UNKNOWN : strrchr(tee, ' ') + 1;
 }
 
-/* Does a pipe follow, with nothing but redirections before it? */
-static bool is_before_pipe(Cursor ahead)
+/* At a command's end: does a pipe or an & follow its redirections, and give it a shell of its own?
+ */
+static bool runs_apart(Cursor ahead)
 {
-    const char *end = ahead.at + strcspn(ahead.at, "\n;|#(){}`");
-    return *end == '|' && end[1] != '|' && !g_strstr_len(ahead.at, end - ahead.at, "&&");
+    const char *rest = value_before(ahead.script, ahead.at, "\n;#(){}`");
+    return strpbrk(rest, "|&") && text_matches("^(?>[<>]&|&>|[^|&])*+([|&])(?!\\1)", rest);
 }
 
 static void read_command(CommandList *list)
@@ -167,13 +168,14 @@ static void read_command(CommandList *list)
     const char *outer_output = script->output;
     script->output = command.output ?: outer_output;
     script->drops_status = cursor_sees(in, "|| true");
-    if (is_piped)
+    bool is_apart = is_piped || (*in->at == '&' && !cursor_sees(in, "&&"));
+    if (is_apart)
         block_open(script, BLOCK_LOCAL);
     if (!command.has_program)
         shell_assign(script, words);
     else if (*words)
         list->printed = shell_run(script, words, command.is_to_github_env);
-    if (is_piped)
+    if (is_apart)
         block_close(script);
     script->drops_status = false;
     script->output = outer_output;
@@ -232,6 +234,8 @@ static bool read_keyword(CommandList *list)
     if (is_else || take_word(in, "elif")) {
         if (innermost(list) == OPEN_BLOCK)
             block_next_branch(script, is_else);
+        if (!is_else)
+            block_test(script, in->at);
     } else if (take_word(in, "if")) {
         push(list, OPEN_BLOCK, BLOCK_CHOICE);
         block_test(script, in->at);
@@ -243,7 +247,7 @@ static bool read_keyword(CommandList *list)
         read_label(list, true);
     } else if (take_word(in, "fi") || take_word(in, "esac") || take_word(in, "}") ||
                take_word(in, "done")) {
-        if (innermost(list) && is_before_pipe(*in))
+        if (innermost(list) && runs_apart(*in))
             block_isolate(script);
         pop(list);
     } else if (take_word(in, "{")) {
@@ -281,8 +285,8 @@ static void read_separator(CommandList *list)
     } else if (cursor_take(in, "&&")) {
         skip_lines(list);
         /* Other commands are taken to succeed, unless the script might end on that. */
-        if (list->was_test || cursor_sees(in, "exit") || cursor_sees(in, "return") ||
-            cursor_sees(in, "{"))
+        Cursor ahead = *in;
+        if (list->was_test || *in->at == '{' || words_hold("exit return exec", cursor_name(&ahead)))
             push(list, OPEN_GUARD, BLOCK_CHOICE);
     } else if (cursor_take(in, "|&") || cursor_take(in, "|")) {
         list->script->takes_output |= !list->was_simple;

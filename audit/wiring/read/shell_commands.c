@@ -180,6 +180,8 @@ const char *shell_run(Script *script, Words all, bool is_to_github_env)
         if (!words_hold(": printf sed grep egrep awk [ [[ test die error warn log info usage",
                         verb))
             script_command(script, all);
+        if (words_fit(words, "exec _"))
+            block_exit(script);
     }
     return MARK_UNKNOWN;
 }
