@@ -85,13 +85,6 @@ static void warn(Walk *walk, const char *path, const char *cause)
                     g_strdup_printf("%s%s: %s; passed over", walk->scope->sysroot, path, cause));
 }
 
-/* The rest of `path` from the slash after `dir`; NULL if it does not lie there. */
-static const char *path_below(const char *path, const char *dir)
-{
-    size_t length = strcmp(dir, "/") == 0 ? 0 : strlen(dir);
-    return strncmp(path, dir, length) == 0 && path[length] == '/' ? path + length : NULL;
-}
-
 static void note_unreadable(Walk *walk, const WalkedPath *place, int cause)
 {
     Object *object = &add_file(walk, place->path, place->real)->object;

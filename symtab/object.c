@@ -16,6 +16,12 @@ const char *path_base(const char *path)
     return slash ? slash + 1 : path;
 }
 
+const char *path_below(const char *path, const char *dir)
+{
+    size_t length = strcmp(dir, "/") == 0 ? 0 : strlen(dir);
+    return strncmp(path, dir, length) == 0 && path[length] == '/' ? path + length + 1 : NULL;
+}
+
 bool path_names_library(const char *path)
 {
     for (const char *dot = path_base(path); (dot = strstr(dot, ".so")); dot++)

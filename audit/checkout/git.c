@@ -69,11 +69,6 @@ void git_write(Git *git, const char *bytes, size_t length)
     g_string_append_len(git->streams[STDIN_FILENO], bytes, (gssize)length);
 }
 
-void git_close_input(Git *git)
-{
-    git->is_input_complete = true;
-}
-
 static void close_end(Git *git, int stream)
 {
     if (git->ends[stream].fd >= 0)
@@ -159,7 +154,7 @@ static int wait_for_answer(Git *git, GError **error)
 
 int git_finish(Git *git, GError **error)
 {
-    git_close_input(git);
+    git->is_input_complete = true;
     while (exchange(git, STDOUT_FILENO) || exchange(git, STDERR_FILENO))
         git->taken = git->streams[STDOUT_FILENO]->len;
     for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)

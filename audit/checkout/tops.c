@@ -4,6 +4,7 @@
 #include "audit/git.h"
 #include "audit/text_file.h"
 #include "audit/words.h"
+#include "symtab/scope.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -25,8 +26,7 @@ bool folder_has(const char *folder, const char *name)
 
 bool path_is_within(const char *path, const char *folder)
 {
-    size_t length = strcmp(folder, "/") == 0 ? 0 : strlen(folder);
-    return strncmp(path, folder, length) == 0 && (!path[length] || path[length] == '/');
+    return strcmp(path, folder) == 0 || path_below(path, folder);
 }
 
 /* Makes an absolute path that of its folder. False at the root. */

@@ -18,7 +18,7 @@ static bool is_in_project(const RuleFile *file)
 {
     g_autofree char *path = realpath(file->path, NULL), *here = source_tree_top(".");
     here = here ?: realpath(".", NULL);
-    return path && here && path_below(here, path);
+    return path && here && path_below(path, here);
 }
 
 static unsigned fit_of(const DraftedFile *drafted, Tool tool, GHashTable *used)

@@ -19,12 +19,6 @@ typedef struct {
     unsigned line; /* from 0 */
 } TextPosition;
 
-const char *path_below(const char *dir, const char *path)
-{
-    size_t length = strcmp(dir, "/") == 0 ? 0 : strlen(dir);
-    return strncmp(path, dir, length) == 0 && path[length] == '/' ? path + length + 1 : NULL;
-}
-
 /*
  * A search or a script may lead into a submodule, a nested clone or an installed library, whose
  * files are for another patch. A folder that is no project stands for the checkouts in it.
@@ -36,7 +30,7 @@ static bool is_in_named_project(const char *target, char *const *named)
     for (; *named; named++) {
         g_autofree char *named_top = source_tree_top(*named), *path = realpath(*named, NULL);
         if (g_strcmp0(named_top, top) == 0 || g_strcmp0(path, target) == 0 ||
-            (path && !named_top && !is_in_submodule && path_below(path, target)))
+            (path && !named_top && !is_in_submodule && path_below(target, path)))
             return true;
     }
     return false;

@@ -54,9 +54,6 @@ const DraftReason *draft_reason_at(const Draft *draft, unsigned line);
 /* Of a rule of the draft's latest text. */
 bool draft_has_changed(const Draft *draft, const Rule *rule);
 
-/* What is left of `path` below `dir`; NULL if it is not there. */
-const char *path_below(const char *dir, const char *path);
-
 /* Each takes edited drafts (Draft *). */
 void drafts_write_patch(const GPtrArray *drafts, bool color, FILE *out);
 bool drafts_save(const GPtrArray *drafts, GError **error);

@@ -167,7 +167,7 @@ static void write_name(const Printer *printer, const char *marker, char side, co
 static bool holds_all(const char *dir, const GPtrArray *drafts)
 {
     FOR_EACH (const Draft, draft, drafts)
-        if (!path_below(dir, draft->target))
+        if (!path_below(draft->target, dir))
             return false;
     return true;
 }
@@ -193,8 +193,8 @@ void drafts_write_patch(const GPtrArray *drafts, bool color, FILE *out)
     Printer printer = {out, color, color || isatty(fileno(out))};
     g_autofree char *base = choose_base(drafts, out);
     FOR_EACH (const Draft, draft, drafts) {
-        write_name(&printer, "---", 'a', path_below(base, draft->target));
-        write_name(&printer, "+++", 'b', path_below(base, draft->target));
+        write_name(&printer, "---", 'a', path_below(draft->target, base));
+        write_name(&printer, "+++", 'b', path_below(draft->target, base));
         write_hunks(&printer, draft);
     }
 }

@@ -185,7 +185,7 @@ GArray *file_versions_new(void)
     return ARRAY_OF(FileVersion, file_version_clear);
 }
 
-void file_versions_add(GArray *versions, const char *path, const char *blob)
+static void file_versions_add(GArray *versions, const char *path, const char *blob)
 {
     FileVersion version = {g_strdup(path), g_strdup(blob)};
     g_array_append_val(versions, version);

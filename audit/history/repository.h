@@ -44,7 +44,6 @@ typedef struct {
 } FileVersion;
 
 GArray *file_versions_new(void);
-void file_versions_add(GArray *versions, const char *path, const char *blob);
 
 /* NULL if none has that path. Every list here is sorted by path, as git sorts. */
 const FileVersion *file_versions_find(const GArray *versions, const char *path);

@@ -24,8 +24,7 @@ static const char qualifiers[] =
     "default main body entry wrapper wrap stub ex ext extended full next old legacy compat alt "
     "locked unlocked nolock lockless atomic mt ts safe unsafe checked unchecked nocheck strict "
     "fast slow fastpath slowpath direct simple once lazy now async sync blocking nonblocking nb "
-    "cached "
-    "uncached aligned sized static local inline noinline fn func";
+    "cached uncached aligned sized static local inline noinline fn func";
 
 /* As in foo_locked, foo_r and foo_64. */
 static bool is_qualifier(const char *word)

@@ -20,9 +20,6 @@ Git *git_start(const char *top, const char *const *arguments);
 /* Queues bytes for its input. They are sent while output is awaited, so neither side can block. */
 void git_write(Git *git, const char *bytes, size_t length);
 
-/* Its input ends after what is queued. */
-void git_close_input(Git *git);
-
 /* The output up to the next `separator`; NULL at its end. It lasts until the next read. */
 char *git_read_record(Git *git, char separator);
 

@@ -43,7 +43,7 @@ typedef struct {
     bool is_item; /* of a note: it is a row of the list that the note before it opens */
 } Reason;
 
-/* REASON(REASON_OWNER_STRIPPED, .object = owner) */
+/* REASON(REASON_GONE, .object = owner) */
 #define REASON(...) ((Reason){__VA_ARGS__})
 
 #define REASON_NONE NULL

@@ -111,3 +111,6 @@ void object_note_gap(Object *object, unsigned gaps, const char *cause);
 
 /* The last component of `path`, pointing into it. */
 const char *path_base(const char *path);
+
+/* What is left of `path` below `dir`, pointing into it; NULL if it does not lie there. */
+const char *path_below(const char *path, const char *dir);

@@ -58,8 +58,7 @@ CallAtSite call_on_stack(CallWalker *walker, const LoggedReport *report, unsigne
 static inline bool frame_is_in_runtime_or_libc(const LogFrame *frame)
 {
     const char *library = log_frame_library(frame);
-    return frame->origin == ORIGIN_RUNTIME ||
-           (library && is_system_library(&(Object){.name = (char *)library}));
+    return frame->origin == ORIGIN_RUNTIME || (library && library_is(library, SYSTEM_LIBRARY));
 }
 
 /* Is its code at hand, and no part of the system or the runtime, of which enough is known? */
