@@ -15,12 +15,13 @@ static const char *option_name(Script *script, const char *word, const char **va
 /* Is it --TOOL:NAME, where the run is known to be another tool's? Valgrind passes over that. */
 static bool is_for_other_tool(Script *script, const ToolRun *run, const char *word)
 {
+    if (word[strlen("--") + strspn(word + strlen("--"), G_CSET_a_2_z)] != ':')
+        return false;
     const char *chosen =
         g_strrstr(run->options, "--tool=") ?: g_strrstr(run->defaults ?: "", "--tool=");
     const char *tool = chosen ? chosen + strlen("--tool=") : "memcheck";
     size_t length = strspn(tool, G_CSET_a_2_z);
-    return length > 0 && (chosen || run->extent == EXTENT_WHOLE) &&
-           text_matches("^--[a-z]+:", word) &&
+    return length > 0 && (chosen || run->extent == EXTENT_WHOLE) && word[strlen("--")] != ':' &&
            !g_str_has_prefix(word, value_printf(script, "--%.*s:", (int)length, tool));
 }
 
@@ -104,6 +105,13 @@ static void check_after_program(Script *script, const ToolRun *run, Words progra
     }
 }
 
+/* All that decides what becomes of an argument in a piece of a command. The caller frees. */
+static char *fact_of_use(const ToolRun *run, const char *word, unsigned depth)
+{
+    return g_strdup_printf("used %d %d %u %s %s", run->extent, run->is_doubtful, depth, run->folder,
+                           word);
+}
+
 void check_valgrind_run(Script *script, const ToolRun *run)
 {
     if (!strstr(run->options, "suppressions"))
@@ -126,8 +134,14 @@ void check_valgrind_run(Script *script, const ToolRun *run)
 
     bool is_intact = true;
     for (Words word = words; word < program; word++) {
+        /* A list of options that grows by a line shows all of its files again on each. */
+        g_autofree char *used = fact_of_use(run, *word, depth);
+        if (run->extent != EXTENT_WHOLE && g_hash_table_contains(script->draft->facts, used))
+            continue;
         const char *path = find_path(script, run, word);
         const RuleFile *file = path ? use_rule_file(script, run, path, depth) : NULL;
+        if (file && g_str_has_suffix(*word, path))
+            add_fact(script, used);
         /* A path that cannot be worked out may be that of any rule file. */
         if (path && !file && callers && !*locate_by_tail(script, path)) {
             script->num_callers = least_depth(script->num_callers, depth);
