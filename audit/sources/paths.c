@@ -50,22 +50,50 @@ static void match_file(Inquiry *inquiry, const ProjectFile *file)
     }
 }
 
+/* The longest literal of a part of a pattern, between any of the `breaks`. The caller frees. */
+static char *token_of(Word part, const char *breaks)
+{
+    g_autofree char *glob = g_strdelimit(g_strndup(part.start, part.length), breaks, '*');
+    return glob_literal(glob);
+}
+
+/* src/pool, of kelp/src/pool.pb.cc. */
+static Word folder_and_first_name(const char *path)
+{
+    const char *start = path_base(path);
+    for (start -= start > path; start > path && start[-1] != '/';)
+        start--;
+    return (Word){start, (size_t)(word_end(first_name(path)) - start)};
+}
+
+/* Thousands of folders may have a file of one name. Only the first says more than its path does. */
+static bool is_later_namesake(GHashTable *names, const ProjectFile *file)
+{
+    uint64_t name = word_hash(word_of(path_base(file->inside)), file->kind.language);
+    return !g_hash_table_add(names, GSIZE_TO_POINTER(name)) && strchr(file->inside, '/');
+}
+
 void paths_search(const GPtrArray *inquiries, const GArray *files)
 {
-    g_autoptr(Sieve) sieve = sieve_new();
+    g_autoptr(Sieve) by_name = sieve_new(), by_folder = sieve_new();
     FOR_EACH (Inquiry, inquiry, inquiries) {
         const char *text = inquiry->pattern.text;
-        Word part = inquiry->names_file ? first_name(text) : word_of(text + (*text == '^'));
-        g_autofree char *glob = g_strdelimit(g_strndup(part.start, part.length), "$/", '*');
-        g_autofree char *token = glob_literal(glob);
-        if (inquiry->names_file ||
-            ((inquiry->sees & SEES_SOURCE) && strlen(token) >= SIEVE_SHORTEST_TOKEN))
-            sieve_add(sieve, token, inquiry);
+        bool names_file = inquiry->names_file;
+        g_autofree char *token =
+            token_of(names_file ? first_name(text) : word_of(text + (*text == '^')), "$/");
+        if (!names_file && (!(inquiry->sees & SEES_SOURCE) || strlen(token) < SIEVE_SHORTEST_TOKEN))
+            continue;
+        g_autofree char *placed = names_file ? token_of(folder_and_first_name(text), "^$") : NULL;
+        sieve_add(by_name, token, inquiry);
+        sieve_add(by_folder, placed ?: token, inquiry);
     }
-    sieve_seal(sieve);
+    sieve_seal(by_name);
+    sieve_seal(by_folder);
     g_autoptr(GPtrArray) candidates = g_ptr_array_new();
-    for (unsigned i = 0; i < files->len && !sieve_is_empty(sieve); i++) {
+    g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
+    for (unsigned i = 0; i < files->len && !sieve_is_empty(by_name); i++) {
         const ProjectFile *file = &g_array_index(files, ProjectFile, i);
+        const Sieve *sieve = is_later_namesake(names, file) ? by_folder : by_name;
         FOR_EACH (Inquiry, inquiry, sieve_items(sieve, file->inside, candidates))
             if (inquiry->sure.rank == RANK_NONE)
                 match_file(inquiry, file);

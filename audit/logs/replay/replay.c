@@ -1,5 +1,6 @@
 #include "replay.h"
 
+#include "audit/c_text.h"
 #include "audit/names.h"
 
 #include <string.h>
@@ -18,10 +19,12 @@ static void add_symbol_tokens(TokenSet *set, const char *symbol, GPtrArray *need
     /* Valgrind shows Rust's names in a way of its own. */
     if (!name.is_mangled || !name.shown || name.hash.length > 0 || symbol[1] == 'R')
         return;
-    g_auto(GStrv) words = spelling_tokens((Pattern){PATTERN_SUBSTRING, name.shown});
-    for (char **word = words; *word; word++)
-        if (strstr(symbol, *word))
-            token_set_add(set, *word, needed);
+    for (const char *at = name.shown; *at;) {
+        g_autofree char *word = g_strndup(at, c_word_at(at).length);
+        if (strstr(symbol, word))
+            token_set_add(set, word, needed);
+        at += MAX(strlen(word), 1);
+    }
 }
 
 /* LogToken *: every report that the rule matches must hold them all. The caller frees the array. */
