@@ -154,6 +154,31 @@ def classes(folder: Path, size: int) -> list[str]:
     return ["--source=src", build_library(folder, callers(20))[-1]]
 
 
+def scopes(folder: Path, size: int) -> list[str]:
+    """Rules for one class and method of many namespaces, and for one file of many folders."""
+    patterns = "leak:tide::v{0}::Pool::run\nleak:src/old{0}/pool.cc"
+    write(folder / "a.supp", map(patterns.format, range(size)))
+    for n in range(size):
+        pool = f"namespace tide::v{n} {{ struct Pool {{ void run() {{}} }}; }}"
+        write(folder / f"src/new{n}/pool.cc", [pool])
+    return ["--source=src", build_library(folder, callers(20))[-1]]
+
+
+def macros(folder: Path, size: int) -> list[str]:
+    """One argument of a macro, in which many missing names end."""
+    write(folder / "a.supp", (f"leak:old{n}_init" for n in range(size)))
+    write(folder / "src/modules.c", (f"MODULE(new{n}, init)" for n in range(size)))
+    return ["--source=src", build_library(folder, callers(20))[-1]]
+
+
+def options(folder: Path, size: int) -> list[str]:
+    """A list of options that grows by a line."""
+    write(folder / "a.supp", [leak("depot_take1")])
+    lines = ["OPTIONS += --suppressions=a.supp"] * size
+    write(folder / "Makefile", [*lines, "check:", "\tvalgrind $(OPTIONS) ./app"])
+    return ["--no-source", "Makefile"]
+
+
 def sources(folder: Path, size: int) -> list[str]:
     write(folder / "a.supp", (f"leak:^depot_part{n}_old3$" for n in range(200)))
     for n in range(size):
@@ -177,6 +202,9 @@ AXES: dict[str, tuple[Callable[[Path, int], list[str]], int]] = {
         (faults, 300),
         (tests, 2000),
         (classes, 2000),
+        (scopes, 1000),
+        (macros, 2000),
+        (options, 50),
         (sources, 500),
     )
 }
