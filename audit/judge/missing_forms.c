@@ -29,6 +29,10 @@ static const char REASON_OTHER_OVERLOADS[] =
 static bool belongs_to(const Missing *missing, const Object *object)
 {
     const NameShape *shape = &missing->shape;
+    /* What the project defines is not in the C library, nor by a mere guess in a dependency. */
+    bool is_own = missing->source->is_defined && !missing->source->is_vendored;
+    if (is_own && is_system_library(object))
+        return false;
     FOR_EACH (const Provider, provider, missing->surroundings->providers)
         if (provider->object == object)
             return true;
@@ -44,8 +48,10 @@ static bool belongs_to(const Missing *missing, const Object *object)
             answer_holds(answer, object) && answer->objects->len == 1)
             return true;
     }
-    return !is_anywhere && (name_is_distinctive(shape, 0) ||
-                            (shape->word_count > 1 && !name_has_common_family(shape)));
+    if (is_anywhere || (is_own && !object->is_requested))
+        return false;
+    return name_is_distinctive(shape, 0) ||
+           (shape->word_count > 1 && !name_has_common_family(shape));
 }
 
 Finding *judge_shadowed(const Missing *missing)
@@ -180,15 +186,38 @@ static char *glob_for_variants(const Missing *missing, const Near *first)
     return g_strdup_printf("%.*s%s", (int)length, first->symbol, has_bare ? "" : ".*");
 }
 
+static bool is_other_form(const Missing *missing, const Near *near)
+{
+    /* The very name, which the runtime does not show. */
+    if (pattern_matches(missing->lookup->pattern, near->symbol, NULL))
+        return false;
+    /* Only a library that exports a name gives it a version, however common the name is. */
+    return strchr(missing->frame->pattern, '@') || belongs_to(missing, near->object);
+}
+
+/* Clones and OpenMP regions are local symbols: a stripped object shows only their function. */
+static Finding *report_hidden_clone(const Missing *missing, const Object *object)
+{
+    Absence absence = absence_from_object(missing, object);
+    Finding *finding = missing_because(missing, &check_hidden, absence.cause);
+    finding_note(finding, absence.note);
+    finding_help(finding, absence.help);
+    return finding;
+}
+
 Finding *judge_variant(const Missing *missing)
 {
     const Near *near = surroundings_near(missing->surroundings, NEAR_VARIANT);
-    /* Only a library that exports a name gives it a version, however common the name is. */
-    bool is_versioned = strchr(missing->frame->pattern, '@');
-    while (near && !belongs_to(missing, near->object) && !is_versioned)
+    const char *pattern = missing->frame->pattern;
+    bool is_versioned = strchr(pattern, '@');
+    while (near && !is_other_form(missing, near))
         near = surroundings_next(missing->surroundings, near);
     if (!near || missing->shape.is_open)
         return NULL;
+    bool is_made_by_compiler = pattern[strcspn(pattern, ".@")] == '.';
+    if (is_made_by_compiler && !near->object->has_symtab)
+        return missing->in_sources == SOURCES_HAVE_IT ? NULL
+                                                      : report_hidden_clone(missing, near->object);
     /* One that has the name without a version only wraps the library that is meant. */
     for (const Near *other = near; is_versioned && other && !strchr(near->symbol, '@');
          other = surroundings_next(missing->surroundings, other))
