@@ -40,6 +40,12 @@ typedef struct {
     unsigned result;    /* ResultUse bits */
 } BlockQuery;
 
+bool may_store_in_argument(unsigned result, unsigned signature)
+{
+    bool takes_object = (signature & TAKES_POINTER) && !(signature & TAKES_OUT_POINTER);
+    return (result & RESULT_STORED) && (!signature || takes_object);
+}
+
 static bool gives_block(const BlockQuery *query, bool is_named_so, bool is_taken)
 {
     g_auto(ParsedName) name = name_parse(query->call.name);
@@ -47,11 +53,12 @@ static bool gives_block(const BlockQuery *query, bool is_named_so, bool is_taken
     unsigned returns_one = RETURNS_POINTER | RETURNS_OBJECT;
     bool is_maker = is_named_so ||
                     (signature && ((signature & TAKES_SIZE) || name_suggests_utility(name.word)));
+    if (may_store_in_argument(result, signature))
+        return false;
     /* What it also keeps may be a singleton, which is its own. */
     if ((result & RESULT_RETURNED) && (signature ? signature & returns_one : is_taken))
         return is_maker || !(result & RESULT_KEPT);
-    return (result & RESULT_STORED) && is_maker &&
-           (!signature || (signature & (returns_one | TAKES_OUT_POINTER)));
+    return (result & RESULT_STORED) && is_maker && (signature & (returns_one | TAKES_OUT_POINTER));
 }
 
 static bool lies_in_inlined(const Node *node, uint64_t address, const char *name)

@@ -7,6 +7,9 @@ static const char REASON_OWN_FINDING[] = "in the new rule, {quoted}";
 static const char REASON_CALLS_NOTHING[] = "'{name}' makes no call, so no leak's stack has it";
 static const char REASON_NO_SITE[] =
     "it names no function, and would hide all such reports in the library, yours too";
+static const char REASON_OWN_FILE[] =
+    "it would hide every such report in '{name}', which is your own code, and new ones too; name "
+    "the function that is at fault";
 static const char REASON_FITS_TWO[] = "'{name}' would also match another function, {other}";
 static const char REASON_FITS_OTHER_FILE[] = "'{name}' would also match another library, {path}";
 static const char REASON_FITS_LONGER[] = "'{name}' would also match functions with longer names";
@@ -86,8 +89,25 @@ static bool names_site(const Result *rule, unsigned index)
            !(resolved->is_known && resolved->known.role <= most_common);
 }
 
+/* Faults may have come into a whole file of the project's while its rule was dead. */
+static bool is_for_own_file(const Result *rule)
+{
+    const Frame *frame = rule_frame(rule->rule, 0);
+    const Answer *answer = frame_answer(rule, 0);
+    if (frame->kind != FRAME_PATTERN ||
+        !(names_library(rule, 0) || name_is_source_file(frame->pattern)))
+        return false;
+    /* A short name has no one owner, as it is the end of other people's files' names too. */
+    for (unsigned i = 0; answer && answer->objects && i < answer->objects->len; i++)
+        if (scope_object(rule->facts->scope, answer->objects, i)->is_program)
+            return true;
+    return frame_facts(rule, 0)->owner.origin == ORIGIN_OWN;
+}
+
 Reason new_rule_lacks_site(const Proposal *proposal, const Result *rule)
 {
+    if (wakes_rule(proposal) && is_for_own_file(rule) && !rule_allows_one_module(rule->rule))
+        return REASON(REASON_OWN_FILE, rule_frame(rule->rule, 0)->pattern);
     bool has_site = false, has_library = false;
     for (unsigned i = 0; i < rule->rule->depth; i++) {
         has_site |= names_site(rule, i);

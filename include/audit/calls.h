@@ -134,3 +134,9 @@ typedef struct {
  * covers. It reads the code of every object. The caller frees.
  */
 GArray *find_allocation_sites(Resolver *resolver, const FrameResolution *frame);
+
+/*
+ * May a function have put a new block into an object that it was given? Then it is no mere wrapper,
+ * whatever it returns. `result` has ResultUse bits, and `signature` is 0 without DWARF.
+ */
+bool may_store_in_argument(unsigned result, unsigned signature);

@@ -23,6 +23,9 @@ KEEP void *quay_get(size_t n) { void *p = malloc(n); if (!p) __builtin_trap(); r
 KEEP void *quay_note(size_t n) { sink = malloc(n); return (void *)&sink; }
 KEEP void quay_alloc(size_t n) { sink = malloc(n); }
 KEEP void *quay_shared(void) { static void *one; return one ? one : (one = malloc(8)); }
+struct Log { char *line; };
+KEEP struct Log *quay_add(struct Log *log, size_t n) { log->line = malloc(n); return log; }
+void quay_open_five(struct Log *log, size_t n) { sink = quay_add(log, n); }
 void quay_open_one(size_t n) { sink = quay_get(n); }
 void quay_open_two(size_t n) { sink = quay_note(n); }
 void quay_open_three(size_t n) { quay_alloc(n); sink = 0; }
@@ -149,6 +152,40 @@ class Gate(Case):
         )
         self.assertIn("leak:libXquay.so\n", self.mended("leak:libxquay\n", *LIBS))
 
+    def test_a_slip_wakes_no_rule_for_a_whole_file_of_the_projects(self):
+        self.library("lib/libquay.so", functions("quay_open"))
+        self.program("app", "void dock_load(void) {} int main(void) {}")
+        rules = "race: app.c\nrace: quay.c\nrace: dock_load\n"
+        mended = self.mended(rules, *LIBS, "--bin=app")
+        self.assertEqual(mended, "race: app.c\nrace:quay.c\nrace:dock_load\n")
+        rule = "race:libquay.so # ours\n"
+        self.assertEqual(self.mended(rule, *LIBS, "--source=."), rule)
+
+    def test_a_stripped_library_only_hides_its_clones(self):
+        self.library("lib/libquay.so", functions("quay_grow", *family("quay")), "-s")
+        clones = [valgrind_rule(f"fun:quay_grow.{end}") for end in ("cold", "part.0", "_omp_fn.0")]
+        for options, check in (((), "hidden"), (("--source=src",), "in-source")):
+            for rule in self.audit("".join(clones), *LIBS, *options):
+                self.assertIn(check, checks(rule))
+                self.assertNotIn(rule["action"], ("repair", "remove"))
+
+    def test_a_dependencys_clone_is_not_the_projects_function(self):
+        clone = 'void c(void) asm("marshal_new_ticket.isra.0"); void c(void) {}\n'
+        self.library("far/libquill.so", functions("quill_open") + clone)
+        own = "static void marshal_new_ticket(void) {}\n" + functions(*family("quay"))
+        needs = f"-s -Wl,--no-as-needed,-rpath,{self.dir}/far far/libquill.so"
+        self.library("lib/libquay.so", own, needs)
+        self.write("ours/quay.c", own)
+        rule = valgrind_rule("fun:marshal_new_ticket")
+        self.assertIn("libquill.so has it", self.audit_one(rule, *LIBS)["findings"][0]["message"])
+        self.assertEqual(checks(self.audit_one(rule, *LIBS, "--source=ours")), ["in-source"])
+
+    def test_a_name_that_valgrind_does_not_show_is_no_other_form_of_itself(self):
+        self.library("lib/liba.so", functions("dock_open"))
+        self.library("lib/libquay.so", functions(*family("frame")))
+        rule = self.audit_one(valgrind_rule("fun:frame_dummy"), *LIBS)
+        self.assertNotIn("has it as", rule["findings"][0]["message"])
+
     def test_a_comment_goes_with_the_last_of_its_repeats(self):
         first = "leak:quay_a\n\nleak:quay_b\n"
         self.assertEqual(self.mended(f"{first}\n# Again:\n{first}"), first)
@@ -184,11 +221,11 @@ class Gate(Case):
             ("aarch64-linux-gnu-gcc", "-O0 -nostdlib"),
         ):
             self.library("lib/libquay.so", source, f"{flags} -Wl,-Bsymbolic", compiler)
-            sites = "quay_open_one", "quay_open_two", "quay_open_three", "quay_open_four"
+            sites = [f"quay_open_{number}" for number in ("one", "two", "three", "four", "five")]
             rules = "".join(valgrind_rule("fun:malloc", f"fun:{site}") for site in sites)
             actions = [rule["action"] for rule in self.audit(rules, *LIBS)]
             with self.subTest(compiler=compiler, flags=flags):
-                self.assertEqual(actions, ["repair", "review", "review", "review"])
+                self.assertEqual(actions, ["repair", "review", "review", "review", "review"])
 
     def test_a_call_has_moved_only_if_no_build_of_the_sources_makes_it(self):
         app = "--bin", str(self.program("app", PRELUDE + CALLS))

@@ -12,7 +12,7 @@ import subprocess
 import sys
 from collections import Counter
 
-from cli.support import Case, valgrind_rule
+from cli.support import Case, checks, valgrind_rule
 
 from .projects.sources import PRELUDE
 from .projects.tools import VALGRIND, reports_in
@@ -148,6 +148,21 @@ class SecondPromise(Case):
                 self.assertEqual(described(new - after), [], "these new leaks are hidden")
                 self.assertEqual(described(after - before), [], "these rules were broken")
             yield witnesses, described(before - new), described(before - new - after)
+
+    def test_what_stores_a_block_in_its_argument_is_no_wrapper(self):
+        source = """#include <stdlib.h>
+            struct Log { char *line; };
+            struct Log *log_add(struct Log *log, size_t n) { log->line = malloc(n); return log; }
+            void catalog_open(void) { struct Log log; log_add(&log, 1000); log.line = 0; }
+            int main(void) { catalog_open(); }
+        """
+        self.program("app", source)
+        self.shell(f"{VALGRIND} --leak-check=full --log-file=red.log ./app")
+        rule = self.audit_one(
+            valgrind_rule("fun:malloc", "fun:catalog_open"), "--bin=app", "--log=red.log"
+        )
+        self.assertIn("near-miss", checks(rule))
+        self.assertEqual(rule["action"], "review")
 
     def test_generated_libraries(self):
         broken, mended = Counter(), Counter()

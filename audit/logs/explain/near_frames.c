@@ -2,6 +2,7 @@
 #include "stack_difference.h"
 
 #include "audit/allocators.h"
+#include "audit/calls.h"
 #include "audit/names.h"
 #include "audit/words.h"
 #include "explain.h"
@@ -134,7 +135,8 @@ static bool adds_frame_that_keeps_block(const MissSearch *search, const NearMiss
                 ? signature & (RETURNS_POINTER | RETURNS_OBJECT)
                 : report->site < report->depth &&
                       (call_on_stack(search->walker, report, report->site).result & RESULT_TAKEN);
-        if (call.count > 0 && !(call.result & (RESULT_STORED | (returns ? RESULT_RETURNED : 0))))
+        bool gives = call.result & (RESULT_STORED | (returns ? RESULT_RETURNED : 0));
+        if (call.count > 0 && (!gives || may_store_in_argument(call.result, signature)))
             return true;
     }
     return false;
