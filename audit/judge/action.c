@@ -39,10 +39,10 @@ static void note_refusal(Finding *finding, Reason refusal, bool fails_audit)
         finding_drop_repair(finding);
 }
 
-static void note_standing_rule(Finding *finding, const char *sentence, const Facts *standing)
+static void note_standing_rule(Finding *finding, const char *sentence, const Rule *standing)
 {
     finding_drop_repair(finding);
-    finding_help(finding, REASON(sentence, .count = standing->rule->span.line));
+    finding_help(finding, REASON(sentence, .count = standing->span.line));
 }
 
 static void note_admission(const Result *result, Finding *finding, bool is_proposed,
@@ -51,9 +51,9 @@ static void note_admission(const Result *result, Finding *finding, bool is_propo
     if (is_proposed && admission->refusal.sentence && finding->hide != HIDE_NONE)
         note_refusal(finding, admission->refusal, admission->at_fault != NULL);
     if (finding_is_excused(result, finding))
-        note_standing_rule(finding, REASON_KEPT_BESIDE, admission->standing);
+        note_standing_rule(finding, REASON_KEPT_BESIDE, result->kept_beside);
     if (finding == admission->finding && admission->standing)
-        note_standing_rule(finding, REASON_REPLACED_BY, admission->standing);
+        note_standing_rule(finding, REASON_REPLACED_BY, admission->standing->rule);
     /* A guess whose help does not say what it hangs on. */
     if (finding->edits && finding->hide == HIDE_NONE && !finding->help.sentence)
         note_refusal(finding, REASON(REASON_MAY_BE_ANOTHER_FAULT), false);

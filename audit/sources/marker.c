@@ -105,7 +105,8 @@ static void add_opening(Marker *marker, const char *word)
     const size_t known = MIN(strlen(word), OPENING_BYTES);
     for (unsigned rest = 0; rest < 1U << COUNTED_BITS * (OPENING_BYTES - known); rest++) {
         char opening[sizeof(uint64_t)] = {0, (char)(rest >> COUNTED_BITS), (char)rest};
-        memcpy(opening, word, known);
+        for (size_t i = 0; i < known; i++)
+            opening[i] = word[i];
         marker->openings[opening_slot(opening)] = 1;
     }
 }

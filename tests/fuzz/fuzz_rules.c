@@ -29,8 +29,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autofree char *written = NULL;
     size_t length = 0;
     FILE *out = open_memstream(&written, &length);
-    for (const Format *const *format = all_formats; *format; format++)
-        (*format)->write(report, &(ReportStyle){0}, out);
+    for (const Format *format = all_formats; format->id; format++)
+        format->write(report, &(ReportStyle){0}, out);
     fix_write_diff(fix, true, out);
     g_assert_cmpint(fclose(out), ==, 0);
     g_assert_true(g_utf8_validate_len(written, length, NULL));
