@@ -52,7 +52,7 @@ static unsigned halve(Repository *repository, const Lineage *lineage, unsigned h
     return lacks;
 }
 
-static const Revision *revision_at(Repository *repository, const Lineage *lineage, unsigned place)
+static Revision *revision_at(Repository *repository, const Lineage *lineage, unsigned place)
 {
     const char *id = lineage->pdata[place];
     Revision *revision = g_hash_table_lookup(repository->revisions, id ?: "");
@@ -79,8 +79,8 @@ static bool passes_name_on(const Revision *revision, const Trace *trace, const D
 }
 
 /* Follows the name from `*place`, which defines it, through each move to another file. */
-static const Revision *follow_moves(Repository *repository, const Lineage *lineage, unsigned *place,
-                                    Trace *trace)
+static Revision *follow_moves(Repository *repository, const Lineage *lineage, unsigned *place,
+                              Trace *trace)
 {
     while (*place > 0) {
         unsigned misses = repository->misses;
@@ -88,7 +88,7 @@ static const Revision *follow_moves(Repository *repository, const Lineage *linea
         /* What could not be read has looked like a file without the name. */
         if (repository->misses > misses)
             return NULL;
-        const Revision *revision = revision_at(repository, lineage, *place);
+        Revision *revision = revision_at(repository, lineage, *place);
         const PlacedDefinition *moved = side_find(&revision->after, &trace->name, NULL);
         if (!moved)
             return side_find(&revision->before, &trace->name, NULL) ? revision : NULL;
@@ -116,15 +116,16 @@ static Lineage *merged_branch(const Repository *repository, const char *merge)
 }
 
 /* Of a merge, the commit of its branch that took the name away, if that can be told. */
-static const Revision *look_into_merge(Repository *repository, const Revision *merge, Trace *trace)
+static const Revision *look_into_merge(Repository *repository, Revision *merge, Trace *trace)
 {
     if (!merge->id)
         return merge;
-    g_autoptr(GPtrArray) branch = merged_branch(repository, merge->id);
+    merge->branch = merge->branch ?: merged_branch(repository, merge->id);
+    const Lineage *branch = merge->branch;
     unsigned place = branch->len - 1;
     if (branch->len < 2 || !commit_defines(repository, branch->pdata[place], trace))
         return merge;
-    const Revision *inner = follow_moves(repository, branch, &place, trace);
+    Revision *inner = follow_moves(repository, branch, &place, trace);
     return inner ? look_into_merge(repository, inner, trace) : merge;
 }
 
@@ -132,7 +133,6 @@ RemovingCommit bisect_removal(Repository *repository, Trace *trace)
 {
     repository->outlines = repository->outlines ?: STRING_TABLE(g_ptr_array_unref);
     repository->revisions = repository->revisions ?: STRING_TABLE(revision_free);
-    const Revision *whole =
-        follow_moves(repository, repository->lineage, &trace->defined_at, trace);
+    Revision *whole = follow_moves(repository, repository->lineage, &trace->defined_at, trace);
     return (RemovingCommit){whole, whole ? look_into_merge(repository, whole, trace) : NULL};
 }

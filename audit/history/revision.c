@@ -81,6 +81,7 @@ void revision_free(Revision *revision)
     side_clear(&revision->after);
     tree_changes_clear(&revision->changes);
     g_hash_table_unref(revision->companions);
+    g_clear_pointer(&revision->branch, g_ptr_array_unref);
     g_free(revision->id);
     g_free(revision);
 }

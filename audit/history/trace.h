@@ -75,6 +75,7 @@ typedef struct {
     RevisionSide before, after;
     bool is_incomplete;     /* the clone lacks one of its files */
     GHashTable *companions; /* by a path, those that were asked about */
+    Lineage *branch;        /* that it merges, which may be empty; NULL until bisect.c has asked */
 } Revision;
 
 /* `parent` and `id` are as repository_changes() takes them. */
