@@ -36,6 +36,17 @@ class Sources(Case):
         for rule in self.judge("tide::*::nest() tide::*nest"):
             self.assertIn("in-source", checks(rule))
 
+    def test_each_namespace_answers_for_its_own_class_of_a_common_name(self):
+        pool = "namespace tide::{} {{ struct Pool {{ void run() {{}} }}; }}\n"
+        self.write("src/one.cc", "".join(map(pool.format, ("ebb", "flow", "wave"))))
+        self.write("src/two.cc", pool.format("surf"))
+        places = {"ebb": "one.cc:1", "flow": "one.cc:2", "wave": "one.cc:3", "surf": "two.cc:1"}
+        scopes = [*places, *(f"old{n}" for n in range(20))]
+        rules = self.judge(" ".join(f"{scope}::Pool::run" for scope in scopes))
+        for rule, place in zip(rules, places.values()):
+            self.assertIn(place, finding(rule, "in-source")["message"])
+        self.assertNotIn("in-source", checks(rules[-1]))
+
     def test_a_submodule_has_the_sources_of_its_superproject(self):
         self.shell("mkdir .git/modules && git init -q --separate-git-dir .git/modules/sub sub")
         self.shell("git init -q own")
