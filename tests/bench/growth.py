@@ -5,6 +5,7 @@ The program is $SUPPAUDIT.
 """
 
 import os
+import random
 import shutil
 import subprocess
 import tempfile
@@ -126,6 +127,20 @@ def methods(folder: Path, size: int) -> list[str]:
     return ["--no-source", "--log=run.log"]
 
 
+def stacks(folder: Path, size: int) -> list[str]:
+    """Generated rules and their reports, whose stacks are made of the same few functions."""
+    pick = random.Random(size).randrange
+    paths = [[f"depot_step{pick(10, 40)}" for _ in range(8)] for _ in range(size)]
+    write(folder / "a.supp", (leak(*path) for path in paths))
+    start = (
+        "==1== 40 bytes in 1 blocks are definitely lost in loss record 1 of 9\n"
+        "==1==    at 0x4841: malloc (vg_replace_malloc.c:381)\n"
+    )
+    frame = "==1==    by 0x1000: {} (depot.c:3)\n"
+    write(folder / "run.log", (f"{start}{''.join(map(frame.format, p))}==1== " for p in paths))
+    return ["--no-source", "--log=run.log"]
+
+
 def faults(folder: Path, size: int) -> list[str]:
     """One wrong path on many lines of a script."""
     write(folder / "a.supp", [leak("depot_take1")])
@@ -199,6 +214,7 @@ AXES: dict[str, tuple[Callable[[Path, int], list[str]], int]] = {
         (reports, 5),
         (logs, 10000),
         (methods, 2000),
+        (stacks, 2000),
         (faults, 300),
         (tests, 2000),
         (classes, 2000),

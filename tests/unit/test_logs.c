@@ -224,6 +224,18 @@ TEST(of_too_many_vague_reports_one_may_match)
     }
 }
 
+TEST(a_rule_of_common_functions_finds_its_reports_among_many)
+{
+    g_autoptr(GString) log = g_string_new(NULL);
+    for (unsigned n = 0; n < 300; n++) {
+        const char *path = n % 100 == 99 ? "take fill" : (n % 2 ? "take" : "fill");
+        add_leak(log, 8, "%s caller%u main", path, n);
+    }
+    g_auto(Replay) run = replay_leak_rule("take fill", log);
+    assert_int_equal(run.facts->matched->len, 3);
+    assert_false(run.facts->may_match_more);
+}
+
 TEST(a_long_name_is_cut_in_a_written_rule)
 {
     for (unsigned length = 2000; length <= 2001; length++) {
@@ -276,6 +288,7 @@ int main(void)
         cmocka_unit_test(a_few_frames_may_stand_below_main),
         cmocka_unit_test(lsan_cuts_a_stack_at_its_depth),
         cmocka_unit_test(of_too_many_vague_reports_one_may_match),
+        cmocka_unit_test(a_rule_of_common_functions_finds_its_reports_among_many),
         cmocka_unit_test(a_long_name_is_cut_in_a_written_rule),
         cmocka_unit_test(a_short_name_gets_no_wildcard),
         cmocka_unit_test(a_rule_finds_its_method_among_many)};

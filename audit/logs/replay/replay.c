@@ -27,10 +27,22 @@ static void add_symbol_tokens(TokenSet *set, const char *symbol, GPtrArray *need
     }
 }
 
-/* LogToken *: every report that the rule matches must hold them all. The caller frees the array. */
-static GPtrArray *add_needed_tokens(TokenSet *set, const Rule *rule)
+/* LogToken *: every report that a rule matches must hold them all. */
+typedef struct {
+    GPtrArray *all;
+    GPtrArray *firm; /* of exact functions: a whole report without one cannot even seem to match */
+} NeededTokens;
+
+static void needed_tokens_clear(void *data)
 {
-    GPtrArray *needed = g_ptr_array_new();
+    NeededTokens *needed = data;
+    g_ptr_array_unref(needed->all);
+    g_ptr_array_unref(needed->firm);
+}
+
+static NeededTokens add_needed_tokens(TokenSet *set, const Rule *rule)
+{
+    NeededTokens needed = {g_ptr_array_new(), g_ptr_array_new()};
     for (unsigned i = 0; i < rule->depth; i++) {
         const Frame *frame = rule_frame(rule, i);
         bool is_function = frame->kind == FRAME_FUN;
@@ -39,10 +51,14 @@ static GPtrArray *add_needed_tokens(TokenSet *set, const Rule *rule)
             continue;
         g_autofree char *word = is_function ? pattern_word(frame) : NULL;
         g_autofree char *piece = pattern_longest_piece(frame);
-        token_set_add(set, word ?: piece, needed);
+        bool is_exact = is_function && !strpbrk(frame->pattern, "*?");
+        bool is_plain = is_exact && !g_str_has_prefix(frame->pattern, "_Z") &&
+                        !g_str_has_prefix(frame->pattern, "_R");
+        token_set_add(set, word ?: piece, is_plain ? needed.firm : needed.all);
         if (is_function)
-            add_symbol_tokens(set, frame->pattern, needed);
+            add_symbol_tokens(set, frame->pattern, is_exact ? needed.firm : needed.all);
     }
+    g_ptr_array_extend(needed.all, needed.firm, NULL, NULL);
     return needed;
 }
 
@@ -140,11 +156,18 @@ static bool names_own_code(const Rule *rule, const LoggedReport *report)
     return false;
 }
 
-static void match_rule(LogReplay *replay, const Rule *rule, GPtrArray *needed, LogFacts *facts)
+/* The caller frees the array. */
+static GPtrArray *reports_to_try(const Logs *logs, const TokenSet *set, const NeededTokens *needed)
 {
-    tokens_sort(needed);
-    const LogToken *rarest = needed->len > 0 ? needed->pdata[0] : NULL;
-    FOR_EACH (LoggedReport, report, rarest ? rarest->reports : replay->logs->reports) {
+    tokens_sort(needed->all);
+    return needed->all->len > 0 ? token_set_reports(set, needed->all->pdata[0], needed->firm)
+                                : g_ptr_array_ref(logs->reports);
+}
+
+static void match_rule(LogReplay *replay, const Rule *rule, const GPtrArray *reports,
+                       LogFacts *facts)
+{
+    FOR_EACH (LoggedReport, report, reports) {
         ReportMatch match = match_report(rule, report);
         facts->may_match_more |= match == MATCH_UNTOLD;
         if (match != MATCH_YES)
@@ -159,9 +182,11 @@ static void match_rule(LogReplay *replay, const Rule *rule, GPtrArray *needed, L
 static void match_rules(LogReplay *replay, const GPtrArray *rules, LogFacts *facts)
 {
     g_autoptr(TokenSet) tokens = token_set_new();
-    g_autoptr(GPtrArray) needed = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    FOR_EACH (const Rule, rule, rules)
-        g_ptr_array_add(needed, add_needed_tokens(tokens, rule));
+    g_autoptr(GArray) needed = ARRAY_OF(NeededTokens, needed_tokens_clear);
+    FOR_EACH (const Rule, rule, rules) {
+        NeededTokens own = add_needed_tokens(tokens, rule);
+        g_array_append_val(needed, own);
+    }
     token_set_fill(tokens, replay->logs);
     g_autofree VagueReports *vague = g_new0(VagueReports, TOOL_COUNT);
     FOR_EACH (const LoggedReport, report, replay->logs->reports)
@@ -170,7 +195,9 @@ static void match_rules(LogReplay *replay, const GPtrArray *rules, LogFacts *fac
         const Rule *rule = rules->pdata[i];
         if (rule->depth == 0 || rule_has_flaw(rule, FLAW_REFUSED))
             continue;
-        match_rule(replay, rule, needed->pdata[i], &facts[i]);
+        g_autoptr(GPtrArray) reports =
+            reports_to_try(replay->logs, tokens, &g_array_index(needed, NeededTokens, i));
+        match_rule(replay, rule, reports, &facts[i]);
         if (!facts[i].may_match_more)
             facts[i].may_match_more = may_match_vague(rule, &vague[rule->file->reading.tool]);
     }

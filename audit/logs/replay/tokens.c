@@ -6,14 +6,26 @@
 
 #include <string.h>
 
+enum {
+    WORD_BITS = 64,
+    /* A token's bits then take no more than a few times the room of its list. */
+    MOST_REPORTS_TO_A_HOLDER = 256,
+};
+
 struct TokenSet {
     GHashTable *tokens; /* by their text */
     Sieve *sieve;
+
+    /* Once it is filled. */
+    const GPtrArray *reports;
+    size_t bit_words; /* of a set that has a bit for each report */
+    uint64_t *cut;    /* the reports in which their log breaks off */
 };
 
 static void token_free(void *token)
 {
     g_ptr_array_unref(((LogToken *)token)->reports);
+    g_free(((LogToken *)token)->holders);
     g_free(token);
 }
 
@@ -26,6 +38,7 @@ void token_set_free(TokenSet *set)
 {
     sieve_free(set->sieve);
     g_hash_table_unref(set->tokens);
+    g_free(set->cut);
     g_free(set);
 }
 
@@ -73,6 +86,11 @@ static void add_holder(const FrameTokens *tokens, const LogFrame *frame, LoggedR
     }
 }
 
+static void add_bit(uint64_t *bits, const LoggedReport *report)
+{
+    bits[report->index / WORD_BITS] |= UINT64_C(1) << report->index % WORD_BITS;
+}
+
 void token_set_fill(TokenSet *set, const Logs *logs)
 {
     sieve_seal(set->sieve);
@@ -87,7 +105,12 @@ void token_set_fill(TokenSet *set, const Logs *logs)
         starts[frame->index + 1] = all->len;
     }
     FrameTokens tokens = {all, starts};
+    set->reports = logs->reports;
+    set->bit_words = logs->reports->len / WORD_BITS + 1;
+    set->cut = g_new0(uint64_t, set->bit_words);
     FOR_EACH (LoggedReport, report, logs->reports) {
+        if (report->gaps & GAP_CUT_LOG)
+            add_bit(set->cut, report);
         for (unsigned i = 0; i < report->frame_count; i++)
             add_holder(&tokens, report->frames[i], report);
         if (report->global)
@@ -103,6 +126,36 @@ static int compare_rarity(const void *a, const void *b)
 void tokens_sort(GPtrArray *tokens)
 {
     g_ptr_array_sort(tokens, compare_rarity);
+}
+
+static const uint64_t *holders_of(const TokenSet *set, LogToken *token)
+{
+    if (!token->holders) {
+        token->holders = g_new0(uint64_t, set->bit_words);
+        FOR_EACH (const LoggedReport, report, token->reports)
+            add_bit(token->holders, report);
+    }
+    return token->holders;
+}
+
+/* Generated rules share their frames, so that each token is common and only their mix is rare. */
+GPtrArray *token_set_reports(const TokenSet *set, LogToken *rarest, const GPtrArray *others)
+{
+    if (rarest->reports->len <= WORD_BITS ||
+        rarest->reports->len < set->reports->len / MOST_REPORTS_TO_A_HOLDER)
+        return g_ptr_array_ref(rarest->reports);
+    g_autofree uint64_t *left = g_memdup2(holders_of(set, rarest), set->bit_words * sizeof *left);
+    FOR_EACH (LogToken, token, others) {
+        const uint64_t *holders = holders_of(set, token);
+        for (size_t i = 0; i < set->bit_words; i++)
+            left[i] &= holders[i] | set->cut[i];
+    }
+    GPtrArray *reports = g_ptr_array_new();
+    for (size_t i = 0; i < set->bit_words; i++)
+        for (uint64_t bits = left[i]; bits; bits &= bits - 1)
+            g_ptr_array_add(reports,
+                            set->reports->pdata[i * WORD_BITS + (size_t)__builtin_ctzll(bits)]);
+    return reports;
 }
 
 char *pattern_word(const Frame *frame)

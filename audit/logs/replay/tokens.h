@@ -7,6 +7,7 @@
 typedef struct {
     GPtrArray *reports; /* LoggedReport *, by index: those that have such a frame */
     unsigned askers;    /* how often it was added */
+    uint64_t *holders;  /* a bit for each of `reports`; NULL until the set needs that */
 } LogToken;
 
 typedef struct TokenSet TokenSet;
@@ -23,6 +24,12 @@ void token_set_fill(TokenSet *set, const Logs *logs);
 
 /* Of filled ones (LogToken *), the one with the fewest reports comes first. */
 void tokens_sort(GPtrArray *tokens);
+
+/*
+ * The reports that hold `rarest`. Where those are many, it leaves out each that lacks one of
+ * `others` (LogToken *), unless its log breaks off in it. The caller frees the array.
+ */
+GPtrArray *token_set_reports(const TokenSet *set, LogToken *rarest, const GPtrArray *others);
 
 /* ---- The text to look for. The caller frees a string ---- */
 
