@@ -1,6 +1,7 @@
 #include "makers.h"
 
 #include "context.h"
+#include "symtab/sieve.h"
 
 enum {
     SCHEMA_HEAD = 16 << 10, /* holds its package, after any licence */
@@ -24,7 +25,8 @@ typedef struct {
 } Part;
 
 struct Parts {
-    GArray *all; /* Part; sorted by key, once it is sealed */
+    GArray *all;     /* Part; sorted by key and then by PartListing, once it is sealed */
+    Sieve *by_class; /* Part *: those that are LISTED_WITH_CLASS */
     GHashTable
         *manners; /* in which words were used, each to its earliest Sighting; under the lock */
 };
@@ -32,13 +34,15 @@ struct Parts {
 Parts *parts_new(void)
 {
     Parts *parts = g_new(Parts, 1);
-    *parts = (Parts){ARRAY_OF(Part, NULL), g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    *parts =
+        (Parts){ARRAY_OF(Part, NULL), sieve_new(), g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     return parts;
 }
 
 void parts_free(Parts *parts)
 {
     g_array_unref(parts->all);
+    sieve_free(parts->by_class);
     g_hash_table_unref(parts->manners);
     g_free(parts);
 }
@@ -116,14 +120,35 @@ void parts_add(Parts *parts, Inquiry *inquiry, Marker *marker)
     }
 }
 
+/* Where in data a part counts as a name. */
+typedef enum {
+    LISTED_ANYWHERE,
+    LISTED_WITH_CLASS,
+    LISTED_NOWHERE,
+} PartListing;
+
+static PartListing listing_of(const Part *part)
+{
+    /* One word is too often chance, unless it is all of the name and its class is there too. */
+    if (part->of == OF_SCOPE || part->before > 1 || part->after > 0 ||
+        (part->words == 1 && !is_whole(part)))
+        return LISTED_NOWHERE;
+    return part->words == 1 && part->outer ? LISTED_WITH_CLASS : LISTED_ANYWHERE;
+}
+
 static int compare_parts(const void *a, const void *b)
 {
-    return COMPARE(((const Part *)a)->key, ((const Part *)b)->key);
+    return COMPARE(((const Part *)a)->key, ((const Part *)b)->key)
+               ?: (int)listing_of(a) - (int)listing_of(b);
 }
 
 void parts_seal(Parts *parts)
 {
     g_array_sort(parts->all, compare_parts);
+    FOR_EACH (Part, part, parts->all)
+        if (listing_of(part) == LISTED_WITH_CLASS)
+            sieve_add(parts->by_class, part->outer, part);
+    sieve_seal(parts->by_class);
 }
 
 typedef struct {
@@ -291,29 +316,36 @@ void parts_note_script_word(const Parts *parts, Visit *visit, Word word)
                      word_hash((Word){traits, sizeof traits}, 0));
 }
 
-static unsigned weigh_listed(const Part *part, Word word, const Visit *visit)
+/* Part *: those that the word counts for in this data. The caller frees the array. */
+static GPtrArray *listed_parts(const Parts *parts, const Visit *visit, Word word)
 {
-    if (part->before > 1 || part->after > 0 || !is_spelt_alike(part, word))
-        return 0;
-    /* One word is too often chance, unless it is all of the name and its class is there too. */
-    return part->words > 1 || (is_whole(part) && (!part->outer || part->of == OF_OWNER ||
-                                                  strstr(visit->source->text, part->outer)))
-               ? SHOWS_ALL
-               : 0;
+    GPtrArray *listed = g_ptr_array_new();
+    PartRange like = parts_like(parts, word);
+    const Part *next = like.begin;
+    for (; next != like.end && listing_of(next) == LISTED_ANYWHERE; next++)
+        if (is_spelt_alike(next, word))
+            g_ptr_array_add(listed, (void *)next);
+    if (next == like.end || listing_of(next) != LISTED_WITH_CLASS)
+        return listed;
+    const char *text = visit->source->text;
+    g_autoptr(GPtrArray) of_classes = sieve_items(parts->by_class, text, g_ptr_array_new());
+    FOR_EACH (Part, part, of_classes)
+        if (part->key == next->key && is_spelt_alike(part, word) && strstr(text, part->outer))
+            g_ptr_array_add(listed, part);
+    return listed;
 }
 
 bool parts_may_be_listed(const Parts *parts, const Visit *visit, Word word)
 {
-    PartRange like = parts_like(parts, word);
-    for (const Part *part = like.begin; part != like.end; part++)
-        if (weigh_listed(part, word, visit))
-            return true;
-    return false;
+    g_autoptr(GPtrArray) listed = listed_parts(parts, visit, word);
+    return listed->len > 0;
 }
 
 void parts_note_listed(const Parts *parts, Visit *visit, Word word)
 {
-    note(parts, visit, word, weigh_listed);
+    g_autoptr(GPtrArray) listed = listed_parts(parts, visit, word);
+    FOR_EACH (const Part, part, listed)
+        visit_note_maker(visit, maker_of(part), word.start);
 }
 
 /* In C++ a type's code begins with its name, in a namespace that the schema gives. */
