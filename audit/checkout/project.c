@@ -1,4 +1,5 @@
 /* Adds the roots up to one project. */
+#include "audit/source_text.h"
 #include "audit/text_file.h"
 #include "audit/words.h"
 #include "symtab/scope.h"
@@ -95,6 +96,36 @@ const FileList *project_list(Project *project, const char *folder)
     g_autofree char *real = path_resolved(folder);
     g_autofree char *shown = shown_path(folder);
     return &listed_folder(project, g_hash_table_lookup(project->shown, real) ?: shown, real)->list;
+}
+
+typedef struct {
+    const char *word;
+    const ProjectFile *files;
+    bool *holds_word; /* for each */
+} WordSearch;
+
+static void search_for_word(const SourceText *source, void *data)
+{
+    const WordSearch *search = data;
+    search->holds_word[source->file - search->files] =
+        !source->fault && strstr(source->text, search->word);
+}
+
+GArray *project_search_scripts(Project *project, const char *folder, const char *word)
+{
+    g_autoptr(GArray) files = ARRAY_OF(ProjectFile, NULL);
+    FOR_EACH (const ProjectFile, file, project_list(project, folder)->files)
+        if (file->type <= FILE_LINK &&
+            (language_generates(file->kind.language) || file->kind.is_loose))
+            g_array_append_val(files, *file);
+    g_autofree bool *holds_word = g_new0(bool, files->len);
+    WordSearch search = {word, (const ProjectFile *)files->data, holds_word};
+    source_files_read(search.files, files->len, project->jobs, search_for_word, &search);
+    GArray *found = ARRAY_OF(ProjectFile, NULL);
+    for (unsigned i = 0; i < files->len; i++)
+        if (holds_word[i])
+            g_array_append_val(found, search.files[i]);
+    return found;
 }
 
 char *project_file_path(const char *folder, const ProjectFile *file)

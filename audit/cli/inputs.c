@@ -314,7 +314,7 @@ static void lower_depths(const Loading *loading)
         if (!tool_dialect(file->reading.tool)->has_blocks)
             continue;
         RuleReading reading = file->reading;
-        reading.num_callers = wiring_least_depth(loading->reader, file->path);
+        reading.num_callers = wiring_least_depth(loading->reader, file->path, reading.num_callers);
         if (reading.num_callers && reading.num_callers < file->reading.num_callers)
             add_file(loading, rule_file_parse(file->path, file->text, file->length, reading));
     }

@@ -83,6 +83,10 @@ const char *const *project_roots(Project *project);
  */
 const FileList *project_list(Project *project, const char *folder);
 
+/* Those of that list (ProjectFile) that hold `word` and may be scripts or data. The caller frees.
+ */
+GArray *project_search_scripts(Project *project, const char *folder, const char *word);
+
 /* The path of a file of that list, from `folder` as the user spelt it. The caller frees. */
 char *project_file_path(const char *folder, const ProjectFile *file);
 

@@ -81,6 +81,9 @@ const GPtrArray *neighbours_files(Neighbours *neighbours);
 /* ScriptFile: the scripts and the build files. */
 const GArray *neighbours_scripts(Neighbours *neighbours);
 
+/* Those that hold `word`, without keeping all the others in memory. The caller frees. */
+GArray *neighbours_scripts_holding(const Neighbours *neighbours, const char *word);
+
 /* NULL unless it is a regular file of text, and small enough to be typed. The caller frees. */
 char *typed_text_read(const char *path);
 

@@ -141,9 +141,10 @@ GPtrArray *wiring_find_scripts(WiringReader *reader, const char *dir);
 /*
  * The least --num-callers at which Valgrind may be run with the rule file: by the scripts that were
  * read or that the project has, by a .valgrindrc beside the file, here or at home, or by
- * $VALGRIND_OPTS. 0 if none gives one. The project must have all its roots.
+ * $VALGRIND_OPTS. 0 if none gives one; those from `known` up may be missed. The project must have
+ * all its roots.
  */
-unsigned wiring_least_depth(WiringReader *reader, const char *path);
+unsigned wiring_least_depth(WiringReader *reader, const char *path, unsigned known);
 
 /*
  * Appends to `wirings` a TRAP_UNNAMED for each of the rule files `paths` (char *) that nothing in

@@ -6,10 +6,10 @@
 struct WiringReader {
     Project *project;
     const char *sysroot;
-    GHashTable *neighbours; /* by their roots */
-    GHashTable *scripts;    /* the absolute paths of those that were read */
-    GHashTable *depths;     /* a rule file's real path to the least that they give it */
-    bool has_all_depths;
+    GHashTable *neighbours;    /* by their roots */
+    GHashTable *scripts;       /* the absolute paths of those that were read */
+    GHashTable *depths;        /* a rule file's real path to the least that they give it */
+    unsigned has_depths_below; /* the project's scripts were searched for those */
 };
 
 /* What all passes over a script come to. */

@@ -13,10 +13,23 @@ void note_depth(WiringReader *reader, const char *path, unsigned depth)
                         GUINT_TO_POINTER(least_depth(depth, depth_of(reader, path))));
 }
 
-static void read_scripts_with_depths(WiringReader *reader, const char *root)
+static const char depth_option[] = "num-callers=";
+
+/* Any run may have the default depth, and a value that is no number may be anything. */
+static bool may_run_below(const char *text, unsigned depth)
 {
-    FOR_EACH (const ScriptFile, file, neighbours_scripts(wiring_neighbours(reader, root)))
-        if (file->text && !file->is_vendored && strstr(file->text, "num-callers=") &&
+    for (const char *at = text; (at = strstr(at, depth_option)); at++)
+        if (MIN(depth_of_value(at + strlen(depth_option)), DEFAULT_NUM_CALLERS) < depth)
+            return true;
+    return false;
+}
+
+static void read_scripts_below(WiringReader *reader, const char *root, unsigned depth)
+{
+    g_autoptr(GArray) scripts =
+        neighbours_scripts_holding(wiring_neighbours(reader, root), depth_option);
+    FOR_EACH (const ScriptFile, file, scripts)
+        if (file->text && !file->is_vendored && may_run_below(file->text, depth) &&
             !g_hash_table_contains(reader->scripts, file->path))
             wiring_free(wiring_read(reader, file->path, file->text, SCRIPT_FOUND));
 }
@@ -29,18 +42,19 @@ static bool is_for_file(Neighbours *neighbours, const char *path)
     g_autofree char *real = realpath(path, NULL);
     if (top && real && path_is_within(real, top))
         return true;
-    FOR_EACH (const ScriptFile, file, neighbours->scripts)
+    FOR_EACH (const ScriptFile, file, neighbours_scripts(neighbours))
         if (file->text && text_says(file->text, path_base(path), "(?i)sup\\w*\\s*[:+?]?="))
             return true;
     return false;
 }
 
-unsigned wiring_least_depth(WiringReader *reader, const char *path)
+unsigned wiring_least_depth(WiringReader *reader, const char *path, unsigned known)
 {
-    for (Words root = project_roots(reader->project); *root && !reader->has_all_depths; root++)
+    for (Words root = project_roots(reader->project); *root && reader->has_depths_below < known;
+         root++)
         if (g_file_test(*root, G_FILE_TEST_IS_DIR))
-            read_scripts_with_depths(reader, *root);
-    reader->has_all_depths = true;
+            read_scripts_below(reader, *root, known);
+    reader->has_depths_below = MAX(reader->has_depths_below, known);
 
     unsigned least = least_depth(depth_of(reader, ANY_RULE_FILE), depth_of(reader, path));
     FOR_EACH_VALUE (Neighbours, neighbours, reader->neighbours)

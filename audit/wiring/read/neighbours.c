@@ -2,6 +2,7 @@
 #include "reader.h"
 
 #include "audit/text_file.h"
+#include "symtab/parallel.h"
 
 #include <unistd.h>
 
@@ -89,6 +90,21 @@ const GArray *neighbours_scripts(Neighbours *neighbours)
         g_array_append_val(neighbours->scripts, file);
     }
     return neighbours->scripts;
+}
+
+GArray *neighbours_scripts_holding(const Neighbours *neighbours, const char *word)
+{
+    GArray *scripts = ARRAY_OF(ScriptFile, script_file_clear);
+    g_autoptr(GArray) files = project_search_scripts(neighbours->project, neighbours->root, word);
+    FOR_EACH (const ProjectFile, file, files) {
+        g_autofree char *path = g_build_filename(neighbours->root, file->inside, NULL);
+        if (!may_be_script(path))
+            continue;
+        ScriptFile script = {intern_string(path), read_script(path),
+                             path_is_vendored(file->inside)};
+        g_array_append_val(scripts, script);
+    }
+    return scripts;
 }
 
 bool text_says(const char *text, const char *word, const char *regex)
