@@ -9,7 +9,7 @@
 
 enum {
     FILTER_BITS = 17,
-    OPENING_BITS = 14,
+    OPENING_BITS = 16,
     OPENING_BYTES = 3,
     COUNTED_BITS = 5, /* of an opening's later bytes, so that "any byte" is few cases */
     BLOCK = 64,       /* bytes that are classified at once */
@@ -29,6 +29,7 @@ enum {
 struct Marker {
     uint8_t openings[1 << OPENING_BITS]; /* may a word that matters begin with these three bytes? */
     uint8_t heads[1 << FILTER_BITS];
+    uint8_t least_first; /* of those words' first bytes; it often rules out numbers and macros */
     Sieve *tokens, *starts;
     Sieve *leads; /* each word that the two tables are for holds one of these */
 };
@@ -36,6 +37,7 @@ struct Marker {
 Marker *marker_new(void)
 {
     Marker *marker = g_new0(Marker, 1);
+    marker->least_first = '_';
     marker->tokens = sieve_new();
     marker->starts = sieve_new();
     marker->leads = sieve_new();
@@ -121,6 +123,7 @@ static void add_start(Marker *marker, const char *start, uint8_t alone)
         return;
     sieve_add(marker->leads, start, NULL);
     const char underscored[] = {'_', '_', '_', padded[0], padded[1], '\0'};
+    marker->least_first = MIN(marker->least_first, (uint8_t)*padded);
     add_opening(marker, padded);
     for (size_t i = 0; i < OPENING_BYTES; i++)
         add_opening(marker, underscored + i);
@@ -162,14 +165,11 @@ bool marker_is_empty(const Marker *marker)
     return sieve_is_empty(marker->leads) && sieve_is_empty(marker->tokens);
 }
 
-/* A bit for each of 16 bytes that can be part of a word. */
-static inline uint64_t word_bytes(const char *at)
+typedef uint8_t ByteVector __attribute__((vector_size(16)));
+
+/* A bit for each byte that is set. */
+static inline uint64_t bits_of(ByteVector flags)
 {
-    typedef uint8_t Bytes __attribute__((vector_size(16)));
-    Bytes bytes;
-    memcpy(&bytes, at, sizeof bytes);
-    Bytes letters = (bytes | 0x20) - 'a', digits = bytes - '0';
-    Bytes flags = (Bytes)((letters <= 'z' - 'a') | (digits <= 9) | (bytes == '_'));
 #ifdef __SSE2__
     return (unsigned)_mm_movemask_epi8((__m128i)flags);
 #else
@@ -179,6 +179,26 @@ static inline uint64_t word_bytes(const char *at)
     return load((const char *)&flags) * gather >> 56 |
            load((const char *)&flags + 8) * gather >> 56 << 8;
 #endif
+}
+
+/* A bit for each byte of a block. */
+typedef struct {
+    uint64_t in_word, may_be_first;
+} BlockBits;
+
+static inline BlockBits classify(const char *block, uint8_t least_first)
+{
+    BlockBits bits = {0};
+#pragma GCC unroll 4
+    for (size_t at = 0; at < BLOCK; at += sizeof(ByteVector)) {
+        ByteVector bytes;
+        memcpy(&bytes, block + at, sizeof bytes);
+        ByteVector letters = (bytes | 0x20) - 'a', digits = bytes - '0';
+        bits.in_word |=
+            bits_of((ByteVector)((letters <= 'z' - 'a') | (digits <= 9) | (bytes == '_'))) << at;
+        bits.may_be_first |= bits_of((ByteVector)(bytes >= least_first)) << at;
+    }
+    return bits;
 }
 
 static inline bool head_matters(const Marker *marker, const char *word)
@@ -211,14 +231,14 @@ static void mark_starts(const Marker *marker, const Marks *marks)
         unsigned count = 0;
         for (size_t block = 0; block < CHUNK && chunk + block < length; block += BLOCK) {
             const char *at = text + chunk + block;
-            uint64_t words = word_bytes(at) | word_bytes(at + 16) << 16 |
-                             word_bytes(at + 32) << 32 | word_bytes(at + 48) << 48;
-            for (uint64_t starts = words & ~(words << 1 | carry); starts; starts &= starts - 1) {
+            BlockBits bits = classify(at, marker->least_first);
+            uint64_t starts = bits.in_word & ~(bits.in_word << 1 | carry) & bits.may_be_first;
+            for (; starts; starts &= starts - 1) {
                 unsigned start = (unsigned)__builtin_ctzll(starts);
                 candidates[count] = (uint16_t)(block + start);
                 count += marker->openings[opening_slot(at + start)];
             }
-            carry = words >> 63;
+            carry = bits.in_word >> 63;
         }
         for (unsigned i = 0; i < count; i++) {
             const char *start = text + chunk + candidates[i];
