@@ -8,7 +8,10 @@ enum {
 
 static bool has_word_that_begins(const char *name, const char *text, bool must_end_there)
 {
-    g_autofree char *key = subject_key(name), *plain = g_strdup(text);
+    g_autofree char *key = subject_key(name);
+    if (!strcasestr(text, key))
+        return false;
+    g_autofree char *plain = g_strdup(text);
     g_auto(GStrv) words = g_strsplit(g_strcanon(plain, ALPHANUMERIC, ' '), " ", -1);
     for (char **word = words; *word; word++) {
         g_autofree char *own = subject_key(*word);

@@ -22,6 +22,9 @@ static void record(Resolver *resolver, Lookup *lookup, const OwnFrame *frame)
 
 static void try_frame(const OwnSearch *search, const OwnFrame *frame)
 {
+    /* Nearly all of the C library's thousands of names end here. */
+    if (!sieve_passes_name(search->sieve, frame->name))
+        return;
     g_autoptr(GPtrArray) candidates = g_ptr_array_new();
     FOR_EACH (Lookup, lookup, sieve_items(search->sieve, frame->name, candidates))
         if ((lookup->sees & frame->needs) == frame->needs &&

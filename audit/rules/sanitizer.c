@@ -47,8 +47,8 @@ static char *intended_type(Line typed)
 {
     typed = line_trim_end(line_trim_start(typed, " \t\f\v\xc2\xa0"), " \t\xc2\xa0");
     g_autofree char *type = g_ascii_strdown(typed.text, (gssize)typed.length);
-    if (tool_of_type(type) || tool_of_type(g_strdelimit(type, "-", '_')) ||
-        tool_of_type(g_strdelimit(type, "_", '-')))
+    if (tool_of_type(type) || (strpbrk(type, "-_") && (tool_of_type(g_strdelimit(type, "-", '_')) ||
+                                                       tool_of_type(g_strdelimit(type, "_", '-')))))
         return g_steal_pointer(&type);
     for (size_t i = 0; i < G_N_ELEMENTS(other_names); i++)
         if (words_hold(other_names[i][0], type))
