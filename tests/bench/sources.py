@@ -34,8 +34,9 @@ def is_cheap(audit: list[str], checkout: Path, names: list[str], turns: int, scr
     (scratch / "names").write_text("".join(f"{name}\n" for name in names))
     search = ["rg", "--no-config", "--no-ignore", "--hidden", "-wFf", str(scratch / "names")]
     search += [f"--glob=*.{{{ENDINGS.replace(' ', ',')}}}", "--glob=!.git", str(checkout)]
+    # In the scratch folder, since the checkout that holds the current one would be read too.
     without, within, rival = in_turns(
-        [[*audit, "--no-source"], [*audit, f"--source={checkout}"], search], turns
+        [[*audit, "--no-source"], [*audit, f"--source={checkout}"], search], turns, scratch
     )
     ratio = (within.seconds - without.seconds) / rival.seconds
     megabytes = within.megabytes - without.megabytes
