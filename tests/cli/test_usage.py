@@ -139,8 +139,10 @@ class Usage(Case):
         self.assertIn("in libc.so.6: ", why)
 
     def test_the_demo_has_each_kind_of_finding(self):
-        self.shell(f"gcc -g -O2 -fPIC -shared {ROOT}/fixtures/demo/cache.c -o libcache.so")
-        rules = self.report("--libs", ".", ROOT / "fixtures/demo")["rules"]
+        # A copy, since builds that run meanwhile change the checkout that holds the original.
+        self.shell(f"cp -r {ROOT}/fixtures/demo .")
+        self.shell("gcc -g -O2 -fPIC -shared demo/cache.c -o libcache.so")
+        rules = self.report("--libs", ".", "demo")["rules"]
         self.assertEqual(
             [checks(rule) for rule in rules], [[], ["gone"], ["too-broad"], ["impossible-stack"]]
         )
